@@ -1,0 +1,3 @@
+//! The `relief` program.
+
+fn main() {}

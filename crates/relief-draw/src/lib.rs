@@ -1,0 +1,1 @@
+//! Pictures and reports, drawn without a GPU.

@@ -1,0 +1,1 @@
+//! File formats, all giving the types of the `relief` crate.

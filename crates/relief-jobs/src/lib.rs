@@ -1,0 +1,1 @@
+//! Each of Relief's jobs as one call from inputs to outputs.

@@ -1,0 +1,8 @@
+//! Real-time geometry for surfaces and the things that move over them.
+//!
+//! Space is right-handed with z up, positions are `f64`, and lengths are in the caller's unit.
+//! This crate reads no files, keeps no clocks and prints nothing.
+
+pub mod geom;
+
+pub mod random;
