@@ -4,5 +4,8 @@
 //! This crate reads no files, keeps no clocks and prints nothing.
 
 pub mod geom;
+pub mod index;
+pub mod terrain;
 
+mod pages;
 pub mod random;

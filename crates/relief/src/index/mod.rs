@@ -1,0 +1,6 @@
+//! Structures that find things in space quickly.
+
+pub(crate) mod hash_grid;
+mod kd_tree;
+
+pub use kd_tree::{KdTree, NearestPoint};

@@ -1,0 +1,66 @@
+//! A growing array that never moves its items, so no push waits for a copy and no memory lies spare.
+
+use std::ops::{Index, IndexMut};
+
+const PAGE: usize = 4096;
+
+/// Items in pages of fixed size, named by `u32`.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Pages<T> {
+    pages: Vec<Box<[T; PAGE]>>,
+    len: u32,
+}
+
+impl<T: Copy + Default> Pages<T> {
+    #[inline]
+    pub fn len(&self) -> u32 {
+        self.len
+    }
+
+    /// Adds `item` and returns its index.
+    #[inline]
+    pub fn push(&mut self, item: T) -> u32 {
+        let index = self.extend_by(1);
+        self[index] = item;
+        index
+    }
+
+    /// Adds `count` default items, at most a page of them, and returns the index of the first.
+    #[inline]
+    pub fn extend_by(&mut self, count: u32) -> u32 {
+        let first = self.len;
+        self.len = first.checked_add(count).expect("fewer than 2^32 items");
+        if self.len as usize > self.pages.len() * PAGE {
+            self.add_page();
+        }
+        first
+    }
+
+    #[cold]
+    fn add_page(&mut self) {
+        let Ok(page) = vec![T::default(); PAGE].try_into() else { unreachable!("the length is a page's") };
+        self.pages.push(page);
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &T> {
+        self.pages.iter().flat_map(|page| page.iter()).take(self.len as usize)
+    }
+}
+
+impl<T> Index<u32> for Pages<T> {
+    type Output = T;
+
+    #[inline(always)]
+    fn index(&self, index: u32) -> &T {
+        debug_assert!(index < self.len);
+        &self.pages[index as usize / PAGE][index as usize % PAGE]
+    }
+}
+
+impl<T> IndexMut<u32> for Pages<T> {
+    #[inline(always)]
+    fn index_mut(&mut self, index: u32) -> &mut T {
+        debug_assert!(index < self.len);
+        &mut self.pages[index as usize / PAGE][index as usize % PAGE]
+    }
+}

@@ -1,0 +1,391 @@
+//! The terrain mesh and how points enter it.
+
+use std::collections::BTreeMap;
+
+use super::hilbert;
+use super::hints::Hints;
+use super::predicates::{LARGEST, Xy, orient, plan};
+use super::topology::{Face, INFINITE, Topology, Vertex};
+use crate::geom::{Aabb, Mesh, Vec3};
+
+/// An edge's name has 30 bits for its face, and there are two faces to a vertex.
+const MOST_VERTICES: usize = (1 << 29) - 1;
+/// Each round of a batch inserts this many times the points of the round before.
+const ROUND_GROWTH: usize = 8;
+/// How far to walk from the previous place before asking the hints instead.
+const SHORT_WALK: u32 = 8;
+
+/// A 2.5D Delaunay mesh that grows one point at a time and can be queried after each.
+///
+/// It needs no bounds in advance. Topology is decided exactly and ties are broken by coordinates, so the same points
+/// give the same triangles in any order. Of points with equal x and y the first stays. There are no triangles until
+/// three points are off one line. Coordinates may be as large as 10⁶⁰; an x or y below 10⁻⁴⁰ counts as 0.
+///
+/// ```
+/// use relief::{geom::Vec3, terrain::Terrain};
+///
+/// let mut terrain = Terrain::new();
+/// for [x, y, z] in [[0.0, 0.0, 1.0], [4.0, 0.0, 1.0], [0.0, 4.0, 5.0]] {
+///     terrain.insert(Vec3::new(x, y, z))?;
+/// }
+/// assert_eq!(terrain.height(1.0, 2.0), Some(3.0));
+/// assert_eq!(terrain.height(9.0, 9.0), None);
+/// # Ok::<(), relief::terrain::TerrainError>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Terrain {
+    pub(super) topology: Topology,
+    hints: Hints,
+    /// While all vertices are on one line, each by its place.
+    line: BTreeMap<[i64; 2], u32>,
+    bounds: Aabb,
+    pub(super) cursor: Cursor,
+    /// Points dropped for their x and y that lay well above or below the vertex there.
+    pub(super) stacked: usize,
+}
+
+/// Where the previous search ended, and whether the searches have lately been close together.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Cursor {
+    face: u32,
+    place: Xy,
+    coherent: bool,
+}
+
+/// Names a triangle of one [`Terrain`] for as long as it exists. No later triangle has the same id.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct TriangleId {
+    pub(super) slot: u32,
+    /// The vertex whose insertion made the triangle, which serves as the slot's generation.
+    pub(super) maker: u32,
+}
+
+impl TriangleId {
+    #[inline]
+    pub(super) fn of(slot: u32, face: &Face) -> Option<Self> {
+        (!face.is_ghost()).then_some(Self { slot, maker: face.corners[0] })
+    }
+
+    /// A number below twice the vertex count that no other existing triangle has: its place in a renderer's buffer.
+    /// Once the triangle is removed, another may take it.
+    #[inline]
+    pub fn slot(self) -> usize {
+        self.slot as usize
+    }
+}
+
+/// What one insertion did. Keep one and pass it again and again; each call replaces its contents.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Changes {
+    /// The triangles that no longer exist. Apply these first, since the added ones reuse their slots.
+    pub removed: Vec<TriangleId>,
+    /// The new triangles.
+    pub added: Vec<TriangleId>,
+}
+
+impl Changes {
+    pub(super) fn clear(&mut self) {
+        self.removed.clear();
+        self.added.clear();
+    }
+}
+
+/// Why points were refused. The terrain is then as it was.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum TerrainError {
+    /// A coordinate of this point is NaN, infinite or beyond 10⁶⁰.
+    #[error("the point ({:?}, {:?}, {:?}) is not finite or lies beyond 1e60", .0.x, .0.y, .0.z)]
+    OutOfRange(Vec3),
+    /// There would be more vertices than a terrain can name.
+    #[error("a terrain holds at most {MOST_VERTICES} points; thin them or cut them into tiles")]
+    Full,
+    /// A setting has a value that means nothing.
+    #[error("the {name} must be {expected}, not {value}")]
+    BadSetting {
+        /// The setting, in words.
+        name: &'static str,
+        /// What it may be.
+        expected: &'static str,
+        /// What it was.
+        value: f64,
+    },
+}
+
+/// The Delaunay mesh of `points` in plan. Its vertices are the points in their order, less those that repeat an
+/// earlier x and y. It has no faces if they all lie on one line.
+pub fn triangulate(points: &[Vec3]) -> Result<Mesh, TerrainError> {
+    Ok(Terrain::from_points(points)?.to_mesh())
+}
+
+/// The point as a terrain would store it.
+#[inline]
+pub(super) fn checked(point: Vec3) -> Result<Vec3, TerrainError> {
+    match plan(point.x, point.y) {
+        Some([x, y]) if point.z.abs() <= LARGEST => Ok(Vec3::new(x, y, point.z)),
+        _ => Err(TerrainError::OutOfRange(point)),
+    }
+}
+
+/// A key that sorts as the place does, by x and then y.
+fn line_key(xy: Xy) -> [i64; 2] {
+    xy.map(|value| value.abs().to_bits() as i64 * value.signum() as i64)
+}
+
+impl Default for Terrain {
+    fn default() -> Self {
+        let (topology, hints, line, cursor) = Default::default();
+        Self { topology, hints, line, bounds: Aabb::EMPTY, cursor, stacked: 0 }
+    }
+}
+
+impl Terrain {
+    /// A terrain without points.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The terrain of these points.
+    pub fn from_points(points: &[Vec3]) -> Result<Self, TerrainError> {
+        let mut terrain = Self::new();
+        terrain.extend(points)?;
+        Ok(terrain)
+    }
+
+    /// How many points it has kept.
+    #[inline]
+    pub fn vertex_count(&self) -> usize {
+        self.topology.vertices.len() as usize - 1
+    }
+
+    /// How many triangles it has. This takes a walk around the hull.
+    pub fn triangle_count(&self) -> usize {
+        if self.has_faces() { self.topology.faces.len() as usize - self.topology.around(INFINITE).count() } else { 0 }
+    }
+
+    /// The least box around the vertices.
+    #[inline]
+    pub fn bounds(&self) -> Aabb {
+        self.bounds
+    }
+
+    #[inline]
+    pub(super) fn has_faces(&self) -> bool {
+        self.topology.faces.len() > 0
+    }
+
+    /// Adds a point. Returns `false`, and changes nothing, if a vertex already has its x and y.
+    pub fn insert(&mut self, point: Vec3) -> Result<bool, TerrainError> {
+        self.insert_observed(point, |_, _| {})
+    }
+
+    /// As [`insert`](Self::insert), and replaces `changes` with the triangles that it removed and added.
+    pub fn insert_tracked(&mut self, point: Vec3, changes: &mut Changes) -> Result<bool, TerrainError> {
+        changes.clear();
+        let had_faces = self.has_faces();
+        let kept = self.insert_observed(point, |slot, face| changes.removed.extend(TriangleId::of(slot, face)))?;
+        if kept && had_faces {
+            let Topology { star, faces, .. } = &self.topology;
+            changes.added.extend(star.iter().filter_map(|&slot| TriangleId::of(slot, &faces[slot])));
+        } else if kept {
+            changes.added.extend(self.triangles().map(|(id, _)| id));
+        }
+        Ok(kept)
+    }
+
+    #[inline(always)]
+    fn insert_observed(&mut self, point: Vec3, removed: impl FnMut(u32, &Face)) -> Result<bool, TerrainError> {
+        let point = checked(point)?;
+        self.check_room(1)?;
+        let (xy, rank) = ([point.x, point.y], self.vertex_count() as u32);
+        let home = self.has_faces().then(|| self.seek(xy));
+        if let Some(earlier) = self.add(Vertex { xy, z: point.z, face: 0, rank }, home, removed) {
+            self.note_repeat(earlier, point.z);
+            return Ok(false);
+        }
+        self.bounds = self.bounds.including(point);
+        Ok(true)
+    }
+
+    /// Adds many points and returns how many it kept. The result is that of inserting them one by one, but it takes
+    /// them in an order of its own, which is several times faster.
+    pub fn extend(&mut self, points: &[Vec3]) -> Result<usize, TerrainError> {
+        self.check_room(points.len())?;
+        points.iter().try_for_each(|&point| checked(point).map(drop))?;
+        let order = hilbert::order(points.len(), |i| [points[i].x, points[i].y]);
+        let before = self.vertex_count();
+        let mut dropped = Vec::new();
+        // Rounds of ever finer samples, each along the curve (after Amenta, Choi and Rote's biased randomised
+        // order): walks are short, and no insertion faces a long bare edge.
+        let coarsest = ROUND_GROWTH.pow(points.len().max(1).ilog(ROUND_GROWTH));
+        let mut block = Vec::with_capacity(256);
+        for stride in std::iter::successors(Some(coarsest), |&stride| (stride > 1).then_some(stride / ROUND_GROWTH)) {
+            let round = order.iter().step_by(stride).enumerate();
+            let mut round = round.filter(|(nth, _)| stride == coarsest || nth % ROUND_GROWTH != 0);
+            loop {
+                // Fetching a block ahead lets the cache misses overlap.
+                block.clear();
+                for (_, &i) in round.by_ref().take(256) {
+                    let Vec3 { x, y, z } = checked(points[i as usize])?;
+                    block.push(Vertex { xy: [x, y], z, face: 0, rank: before as u32 + i });
+                }
+                if block.is_empty() {
+                    break;
+                }
+                self.add_block(&block, &mut dropped);
+            }
+        }
+        self.close_ranks(before, points.len(), &dropped);
+        let added = before as u32 + 1..self.topology.vertices.len();
+        self.bounds = self.bounds.union(Aabb::around(added.map(|v| self.topology.vertices[v].position())));
+        Ok(points.len() - dropped.len())
+    }
+
+    /// Adds vertices that lie near each other, and lists the ranks of those that repeat an x and y.
+    fn add_block(&mut self, block: &[Vertex], dropped: &mut Vec<u32>) {
+        for &vertex in block {
+            let home = self.has_faces().then(|| {
+                let near = self.topology.walk(self.cursor.face, vertex.xy, 4 * SHORT_WALK);
+                near.unwrap_or_else(|| self.locate(vertex.xy))
+            });
+            self.cursor.face = home.unwrap_or(0);
+            if let Some(other) = self.add(vertex, home, |_, _| {}) {
+                self.note_repeat(other, vertex.z);
+                let other = &mut self.topology.vertices[other];
+                dropped.push(other.rank.max(vertex.rank));
+                if vertex.rank < other.rank {
+                    (other.z, other.rank) = (vertex.z, vertex.rank);
+                }
+            }
+        }
+    }
+
+    /// Renumbers a batch's vertices so that the dropped ranks leave no holes.
+    fn close_ranks(&mut self, first: usize, offered: usize, dropped: &[u32]) {
+        if dropped.is_empty() {
+            return;
+        }
+        // A bit for each dropped rank, and how many were dropped before each word of them.
+        let mut words = vec![(0u64, 0u32); offered.div_ceil(64)];
+        for nth in dropped.iter().map(|&rank| rank as usize - first) {
+            words[nth / 64].0 |= 1 << (nth % 64);
+        }
+        words.iter_mut().fold(0, |sum, (bits, earlier)| {
+            *earlier = sum;
+            sum + bits.count_ones()
+        });
+        for vertex in first as u32 + 1..self.topology.vertices.len() {
+            let rank = &mut self.topology.vertices[vertex].rank;
+            let nth = *rank as usize - first;
+            let (bits, earlier) = words[nth / 64];
+            *rank -= earlier + (bits & ((1 << (nth % 64)) - 1)).count_ones();
+        }
+    }
+
+    pub(super) fn check_room(&self, more: usize) -> Result<(), TerrainError> {
+        if self.vertex_count() + more <= MOST_VERTICES { Ok(()) } else { Err(TerrainError::Full) }
+    }
+
+    /// Adds a vertex that lies in the face `home`, or returns the one that is already at its place.
+    #[inline(always)]
+    fn add(&mut self, vertex: Vertex, home: Option<u32>, removed: impl FnMut(u32, &Face)) -> Option<u32> {
+        let Some(home) = home else { return self.add_to_line(vertex) };
+        let earlier = self.topology.corner_at(home, vertex.xy);
+        if earlier.is_none() {
+            let index = self.topology.vertices.push(vertex);
+            self.topology.link(index, home, removed);
+            self.hints.offer(index, &self.topology.vertices);
+        }
+        earlier
+    }
+
+    /// As `add`, before there is a triangle. The first vertex off the line makes a fan to all the others.
+    #[cold]
+    fn add_to_line(&mut self, vertex: Vertex) -> Option<u32> {
+        if let Some(&earlier) = self.line.get(&line_key(vertex.xy)) {
+            return Some(earlier);
+        }
+        let topology = &mut self.topology;
+        let index = topology.vertices.push(vertex);
+        self.hints.offer(index, &topology.vertices);
+        let side = if index < 3 { 0.0 } else { orient(topology.xy(1), topology.xy(2), vertex.xy) };
+        if side == 0.0 {
+            self.line.insert(line_key(vertex.xy), index);
+            return None;
+        }
+        let line: Vec<u32> = std::mem::take(&mut self.line).into_values().collect();
+        let is_left = orient(topology.xy(line[0]), topology.xy(line[1]), vertex.xy) > 0.0;
+        topology.begin(if is_left { [index, line[0], line[1]] } else { [index, line[1], line[0]] });
+        for pair in line[1..].windows(2) {
+            let home = topology.walk(topology.vertices[pair[0]].face, topology.xy(pair[1]), u32::MAX);
+            topology.link(pair[1], home.expect("a walk ends"), |_, _| {});
+        }
+        None
+    }
+
+    /// Counts a point dropped at the place of `vertex` if they differ in height by more than the mesh is fine there.
+    #[cold]
+    fn note_repeat(&mut self, vertex: u32, z: f64) {
+        if self.has_faces() {
+            let Topology { vertices, faces, .. } = &self.topology;
+            let here = vertices[vertex];
+            let neighbours = faces[here.face].corners.into_iter().filter(|&corner| corner != vertex);
+            let mut distances = neighbours.map(|corner| distance_squared(vertices[corner].xy, here.xy));
+            self.stacked += usize::from(distances.any(|squared| squared < (z - here.z).powi(2)));
+        }
+    }
+
+    /// Whether a vertex stands at `xy`.
+    pub(super) fn has_vertex_at(&mut self, xy: Xy) -> bool {
+        if !self.has_faces() {
+            return self.line.contains_key(&line_key(xy));
+        }
+        self.spans(xy) && {
+            let face = self.seek(xy);
+            self.topology.corner_at(face, xy).is_some()
+        }
+    }
+
+    /// Whether `xy` is within the bounds.
+    #[inline]
+    pub(super) fn spans(&self, [x, y]: Xy) -> bool {
+        let Aabb { min, max } = self.bounds;
+        (min.x <= x) & (x <= max.x) & (min.y <= y) & (y <= max.y)
+    }
+
+    /// The face that holds `xy`, or a ghost that faces it. There must be faces.
+    #[inline]
+    pub(super) fn locate(&self, xy: Xy) -> u32 {
+        let start = self.hints.near(xy).map_or(self.cursor.face, |vertex| self.topology.vertices[vertex].face);
+        self.topology.walk(start, xy, u32::MAX).expect("a walk ends")
+    }
+
+    /// As `locate`, but from where the previous search ended while that pays.
+    #[inline]
+    pub(super) fn locate_from(&self, cursor: &mut Cursor, xy: Xy) -> u32 {
+        let near = if cursor.coherent { self.topology.walk(cursor.face, xy, SHORT_WALK) } else { None };
+        cursor.face = near.unwrap_or_else(|| {
+            let face = self.locate(xy);
+            let corner = self.topology.xy(self.topology.faces[face].corners[0]);
+            cursor.coherent = distance_squared(cursor.place, xy) < 64.0 * distance_squared(corner, xy);
+            face
+        });
+        cursor.place = xy;
+        cursor.face
+    }
+
+    /// As `locate_from`, with the terrain's own cursor.
+    #[inline]
+    pub(super) fn seek(&mut self, xy: Xy) -> u32 {
+        let mut cursor = self.cursor;
+        let face = self.locate_from(&mut cursor, xy);
+        self.cursor = cursor;
+        face
+    }
+}
+
+#[inline]
+pub(super) fn distance_squared(a: Xy, b: Xy) -> f64 {
+    (a[0] - b[0]).powi(2) + (a[1] - b[1]).powi(2)
+}

@@ -1,0 +1,123 @@
+//! Puts places in an order in which each is near the one before.
+
+use super::predicates::Xy;
+
+/// The curve's cells along each axis, at one level of refinement.
+const SIDE: f64 = 4096.0;
+/// More places than this in one cell are sorted again on a curve of their own, which copes with clusters and strays.
+const CROWD: usize = 12;
+
+/// Four levels of the Hilbert curve: from its turn (2 bits), x and y (4 each) to the next turn and 8 bits of the index.
+static STEPS: [u16; 1024] = {
+    let mut table = [0; 1024];
+    let mut entry = 0;
+    while entry < 1024 {
+        let (mut swapped, mut mirrored, mut index, mut bit) = (entry >> 8 & 1, entry >> 9, 0, 4);
+        while bit > 0 {
+            bit -= 1;
+            let (x, y) = ((entry >> (4 + bit) & 1) ^ mirrored, (entry >> bit & 1) ^ mirrored);
+            let (x, y) = if swapped == 1 { (y, x) } else { (x, y) };
+            index = index << 2 | ((3 * x) ^ y);
+            if y == 0 {
+                mirrored ^= x;
+                swapped ^= 1;
+            }
+        }
+        table[entry] = (mirrored << 9 | swapped << 8 | index) as u16;
+        entry += 1;
+    }
+    table
+};
+
+#[inline]
+fn curve_index(x: usize, y: usize) -> u64 {
+    let (mut turn, mut index) = (0, 0);
+    for shift in [8, 4, 0] {
+        let step = usize::from(STEPS[turn | (x >> shift & 15) << 4 | (y >> shift & 15)]);
+        (turn, index) = (step & 0x300, index << 8 | (step & 0xff));
+    }
+    index as u64
+}
+
+/// The numbers below `count`, which must fit `u32`, ordered along a Hilbert curve through their finite places.
+pub(super) fn order(count: usize, place: impl Fn(usize) -> Xy + Copy) -> Vec<u32> {
+    let mut items: Vec<u64> = (0..count as u64).collect();
+    sort(&mut items, &mut vec![0; count], place);
+    items.iter().map(|&item| item as u32).collect()
+}
+
+/// An item holds its number in the low half and its key in the high half.
+fn sort(items: &mut [u64], spare: &mut [u64], place: impl Fn(usize) -> Xy + Copy) {
+    let (mut low, mut high) = ([f64::INFINITY; 2], [f64::NEG_INFINITY; 2]);
+    for &item in &*items {
+        let at = place(item as u32 as usize);
+        for axis in 0..2 {
+            low[axis] = if at[axis] < low[axis] { at[axis] } else { low[axis] };
+            high[axis] = if at[axis] > high[axis] { at[axis] } else { high[axis] };
+        }
+    }
+    let scale = (SIDE - 0.01) / (high[0] - low[0]).max(high[1] - low[1]);
+    if !(scale.is_finite() && scale > 0.0) {
+        return;
+    }
+    let spare = &mut spare[..items.len()];
+    for (keyed, &item) in spare.iter_mut().zip(&*items) {
+        let at = place(item as u32 as usize);
+        let [x, y] = [0, 1].map(|axis| ((at[axis] - low[axis]) * scale) as i32 as usize);
+        *keyed = curve_index(x, y) << 32 | u64::from(item as u32);
+    }
+    if items.len() < 256 {
+        spare.sort_unstable();
+        items.copy_from_slice(spare);
+    } else {
+        // The top byte first, so that the other two passes work within the cache.
+        let mut start = 0;
+        for end in spread(spare, items, 48) {
+            let (items, spare) = (&mut items[start..end], &mut spare[start..end]);
+            if items.len() < 64 {
+                items.sort_unstable();
+            } else {
+                spread(items, spare, 32);
+                spread(spare, items, 40);
+            }
+            start = end;
+        }
+    }
+    let mut start = 0;
+    while start + CROWD < items.len() {
+        let key = items[start] >> 32;
+        if items[start + CROWD] >> 32 == key {
+            let length = items[start..].iter().take_while(|&&item| item >> 32 == key).count();
+            sort(&mut items[start..start + length], spare, place);
+            start += length;
+        } else {
+            start += 1;
+        }
+    }
+}
+
+/// One stable pass of a radix sort, on the byte at `shift`. Returns where each byte's run ends.
+fn spread(from: &[u64], to: &mut [u64], shift: u32) -> [usize; 256] {
+    let digit = |item: u64| usize::from((item >> shift) as u8);
+    let mut next = [0; 256];
+    from.iter().for_each(|&item| next[digit(item)] += 1);
+    next.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
+    for &item in from {
+        let next = &mut next[digit(item)];
+        to[*next] = item;
+        *next += 1;
+    }
+    next
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn steps_from_neighbour_to_neighbour_beside_a_far_stray() {
+        let place = |i: usize| if i == 4096 { [1e12, 1e12] } else { [(i % 64) as f64, (i / 64) as f64] };
+        let order = super::order(4097, place);
+        let places: Vec<_> = order.iter().filter(|&&i| i < 4096).map(|&i| place(i as usize)).collect();
+        assert_eq!(places.len(), 4096);
+        assert!(places.windows(2).all(|w| (w[0][0] - w[1][0]).abs() + (w[0][1] - w[1][1]).abs() == 1.0));
+    }
+}

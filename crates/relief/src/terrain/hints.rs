@@ -1,0 +1,125 @@
+//! Where to start a walk: a vertex near any place.
+//!
+//! The plane is cut into tiles of 4 × 4 cells, and a cell holds either a recent vertex or a finer tile. Cells follow
+//! from the coordinates' own bits, so no bounds are needed and nothing is ever rebuilt. A share of the vertices split
+//! the cell that they land in, so the tiles grow as fine as the points are dense, in clusters and corridors too.
+
+use super::predicates::Xy;
+use super::topology::Vertex;
+use crate::pages::Pages;
+
+/// Marks a cell that names a tile. Otherwise it names a vertex, or is 0 for none.
+const TILE: u32 = 1 << 31;
+/// Places whose larger coordinate has its exponent in one band of this many share a root tile.
+const BAND: u64 = 12;
+/// The bit of a key at which the root tile's cells are told apart.
+const TOP: u32 = 60;
+
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(align(64))]
+struct Tile([u32; 16]);
+
+#[derive(Clone, Debug)]
+pub(super) struct Hints {
+    roots: [u32; (2048 / BAND + 1) as usize],
+    tiles: Pages<Tile>,
+}
+
+/// A place's root, and its coordinates as 62-bit fractions of that root's square.
+#[inline]
+fn key([x, y]: Xy) -> (usize, [u64; 2]) {
+    let exponent = (x.abs().to_bits().max(y.abs().to_bits()) >> 52).max(512);
+    let band = (exponent + 9) / BAND;
+    // The band's coordinates are below 2^(12 band + 3 - 1023); this scales that to 2^61.
+    let scale = f64::from_bits((2 * 1023 + 61 - (band * BAND + 3)) << 52);
+    (band as usize, [x, y].map(|value| ((value * scale) as i64 + (1 << 61)) as u64))
+}
+
+#[inline]
+fn cell([x, y]: [u64; 2], shift: u32) -> usize {
+    ((x >> shift & 3) | (y >> shift & 3) << 2) as usize
+}
+
+/// For each cell of a tile, all its cells from the nearest to the farthest.
+const BY_DISTANCE: [[u8; 16]; 16] = {
+    let mut table = [[0; 16]; 16];
+    let mut from = 0usize;
+    while from < 16 {
+        let (mut filled, mut trial) = (0, 0);
+        while filled < 16 {
+            let (squared, to) = (trial / 16, trial % 16);
+            if (from % 4).abs_diff(to % 4).pow(2) + (from / 4).abs_diff(to / 4).pow(2) == squared {
+                table[from][filled] = to as u8;
+                filled += 1;
+            }
+            trial += 1;
+        }
+        from += 1;
+    }
+    table
+};
+
+impl Default for Hints {
+    fn default() -> Self {
+        Self { roots: [0; _], tiles: Pages::default() }
+    }
+}
+
+impl Hints {
+    /// Takes note of a new vertex. One in four is enough to keep walks short.
+    #[inline(always)]
+    pub fn offer(&mut self, vertex: u32, vertices: &Pages<Vertex>) {
+        if vertex.is_multiple_of(4) {
+            self.record(vertex, vertices);
+        }
+    }
+
+    fn record(&mut self, vertex: u32, vertices: &Pages<Vertex>) {
+        let (root, at) = key(vertices[vertex].xy);
+        if self.roots[root] == 0 {
+            self.roots[root] = TILE | self.tiles.extend_by(1);
+        }
+        let (mut tile, mut shift) = (self.roots[root] & !TILE, TOP);
+        let old = loop {
+            let content = self.tiles[tile].0[cell(at, shift)];
+            if content & TILE == 0 {
+                break content;
+            }
+            (tile, shift) = (content & !TILE, shift - 2);
+        };
+        // Multiplying by the golden ratio picks a third of the vertices, in no rhythm that a scanner could share.
+        let splits = old != 0 && shift > 0 && (vertex / 4).wrapping_mul(0x9e37_79b9) < u32::MAX / 3;
+        self.tiles[tile].0[cell(at, shift)] = if splits {
+            let mut finer = Tile::default();
+            finer.0[cell(key(vertices[old].xy).1, shift - 2)] = old;
+            finer.0[cell(at, shift - 2)] = vertex;
+            TILE | self.tiles.push(finer)
+        } else {
+            vertex
+        };
+    }
+
+    /// A vertex near `xy`, unless none of that magnitude has been noted.
+    #[inline]
+    pub fn near(&self, xy: Xy) -> Option<u32> {
+        let (root, mut at) = key(xy);
+        let (mut content, mut shift) = (self.roots[root], TOP + 2);
+        while content & TILE != 0 {
+            shift -= 2;
+            let (cells, own) = (&self.tiles[content & !TILE].0, cell(at, shift));
+            content = cells[own];
+            if content == 0 {
+                // Go on in the nearest cell that holds something, along its side that faces the place.
+                let other =
+                    BY_DISTANCE[own].iter().map(|&other| usize::from(other)).find(|&other| cells[other] != 0)?;
+                content = cells[other];
+                for (axis, (own, other)) in [(own % 4, other % 4), (own / 4, other / 4)].into_iter().enumerate() {
+                    if own != other {
+                        at[axis] = if own < other { 0 } else { u64::MAX };
+                    }
+                }
+            }
+        }
+        (content != 0).then_some(content)
+    }
+}

@@ -1,0 +1,18 @@
+//! Ground as a height over each place in plan: the incremental Delaunay mesh, the scanner that thins points into it,
+//! and its colours.
+
+mod delaunay;
+mod hilbert;
+mod hints;
+mod inspect;
+mod palette;
+mod predicates;
+mod query;
+mod scanner;
+#[cfg(test)]
+mod tests;
+mod topology;
+
+pub use delaunay::{Changes, Terrain, TerrainError, TriangleId, triangulate};
+pub use palette::{Gradient, GradientError, Palette};
+pub use scanner::{Scanner, Thinning};

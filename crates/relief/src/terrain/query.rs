@@ -1,0 +1,210 @@
+//! What a terrain can be asked: heights, normals and triangles.
+
+use std::collections::HashSet;
+
+use rayon::prelude::*;
+
+use super::delaunay::{Cursor, Terrain, TriangleId, distance_squared};
+use super::hilbert;
+use super::predicates::{Xy, orient, plan};
+use super::topology::{Edge, INFINITE};
+use crate::geom::{Aabb, Mesh, Triangle, Vec3};
+
+impl Terrain {
+    /// The height at (x, y), or `None` outside the mesh. Its outline counts as inside.
+    pub fn height(&self, x: f64, y: f64) -> Option<f64> {
+        let xy = self.admitted(x, y)?;
+        self.height_in(self.locate(xy), xy)
+    }
+
+    /// The height at each place. For many places this is much faster than asking for each, and uses all threads.
+    pub fn heights(&self, places: &[[f64; 2]]) -> Vec<Option<f64>> {
+        // Blocks of a fixed size, so that a place on an edge gets the same last bit on any number of threads.
+        const BLOCK: usize = 1 << 19;
+        let mut heights = vec![None; places.len()];
+        heights.par_chunks_mut(BLOCK).zip(places.par_chunks(BLOCK)).for_each(|(heights, places)| {
+            let corner = [self.bounds().min.x, self.bounds().min.y];
+            let order = hilbert::order(places.len(), |i| if self.spans(places[i]) { places[i] } else { corner });
+            let mut cursor = Cursor::default();
+            let mut fetched = Vec::new();
+            for run in order.chunks(256) {
+                fetched.clear();
+                fetched.extend(run.iter().map(|&i| places[i as usize]));
+                for (&i, &[x, y]) in run.iter().zip(&fetched) {
+                    let xy = self.admitted(x, y);
+                    heights[i as usize] = xy.and_then(|xy| self.height_in(self.locate_from(&mut cursor, xy), xy));
+                }
+            }
+        });
+        heights
+    }
+
+    /// The upward unit normal of the triangle at (x, y), or `None` outside the mesh.
+    pub fn normal(&self, x: f64, y: f64) -> Option<Vec3> {
+        let triangle = self.triangle(self.triangle_at(x, y)?)?;
+        let [a, b, c] = triangle.0.map(|corner| [corner.x, corner.y]);
+        Vec3 { z: orient(a, b, c), ..(triangle.0[1] - triangle.0[0]).cross(triangle.0[2] - triangle.0[0]) }.normalized()
+    }
+
+    /// A triangle that holds (x, y) in plan, or `None` outside the mesh.
+    pub fn triangle_at(&self, x: f64, y: f64) -> Option<TriangleId> {
+        self.id(self.locate(self.admitted(x, y)?))
+    }
+
+    /// The triangle's corners, counter-clockwise from above, or `None` if it has been removed.
+    #[inline]
+    pub fn triangle(&self, id: TriangleId) -> Option<Triangle> {
+        let exists = id.slot < self.topology.faces.len() && self.id(id.slot) == Some(id);
+        exists.then(|| self.topology.triangle(&self.topology.faces[id.slot]))
+    }
+
+    /// Every triangle, in the order of their slots.
+    pub fn triangles(&self) -> impl Iterator<Item = (TriangleId, Triangle)> + '_ {
+        let faces = self.topology.faces.iter().zip(0..);
+        faces.filter_map(|(face, slot)| Some((TriangleId::of(slot, face)?, self.topology.triangle(face))))
+    }
+
+    /// Replaces `found` with the triangles that touch `area` in plan, each once and in no particular order.
+    /// The box's z is ignored.
+    pub fn triangles_touching(&self, area: Aabb, found: &mut Vec<TriangleId>) {
+        /// Up to this many triangles, searching the list beats hashing.
+        const FEW: usize = 48;
+        found.clear();
+        let Some(window) = self.window(area) else { return };
+        found.extend(self.first_touching(&window).and_then(|face| self.id(face)));
+        let mut seen = HashSet::new();
+        let mut done = 0;
+        // The triangles that touch a convex window are joined by edges that touch it.
+        while let Some(id) = found.get(done) {
+            done += 1;
+            for twin in self.topology.faces[id.slot].twins {
+                let Some(next) = self.id(twin.face()) else { continue };
+                let is_new = !found[..found.len().min(FEW)].contains(&next) && !seen.contains(&next.slot);
+                if is_new && self.touches(next.slot, &window) {
+                    if found.len() >= FEW {
+                        seen.insert(next.slot);
+                    }
+                    found.push(next);
+                }
+            }
+        }
+    }
+
+    /// The mesh as it stands: the vertices in the order in which they came, and faces counter-clockwise from above.
+    pub fn to_mesh(&self) -> Mesh {
+        self.to_mesh_within(f64::INFINITY)
+    }
+
+    /// As `to_mesh`, without the triangles that have an edge longer than `max_edge` in plan.
+    pub(super) fn to_mesh_within(&self, max_edge: f64) -> Mesh {
+        let topology = &self.topology;
+        let vertices = || {
+            let mut vertices = vec![Vec3::ZERO; self.vertex_count()];
+            topology.vertices.iter().skip(1).for_each(|vertex| vertices[vertex.rank as usize] = vertex.position());
+            vertices
+        };
+        let faces = || {
+            let mut faces = Vec::with_capacity(topology.faces.len() as usize);
+            topology.faces.iter().for_each(|face| {
+                if !face.is_ghost() && (max_edge == f64::INFINITY || edges_within(&topology.triangle(face), max_edge)) {
+                    faces.push(face.corners.map(|corner| topology.vertices[corner].rank));
+                }
+            });
+            faces
+        };
+        let (vertices, faces) = rayon::join(vertices, faces);
+        Mesh::trusted(vertices, faces)
+    }
+
+    #[inline]
+    fn id(&self, slot: u32) -> Option<TriangleId> {
+        TriangleId::of(slot, &self.topology.faces[slot])
+    }
+
+    /// The place, if the mesh might hold it.
+    #[inline]
+    pub(super) fn admitted(&self, x: f64, y: f64) -> Option<Xy> {
+        plan(x, y).filter(|&xy| self.has_faces() && self.spans(xy))
+    }
+
+    #[inline]
+    pub(super) fn height_in(&self, face: u32, xy: Xy) -> Option<f64> {
+        let face = &self.topology.faces[face];
+        if face.is_ghost() {
+            return None;
+        }
+        let [a, b, c] = face.corners.map(|corner| &self.topology.vertices[corner]);
+        let weights = [orient(b.xy, c.xy, xy), orient(c.xy, a.xy, xy), orient(a.xy, b.xy, xy)];
+        // Measuring from the nearest corner makes the height exact at a vertex and on level ground.
+        let (most, base) = if weights[0] > weights[1] { (weights[0], a.z) } else { (weights[1], b.z) };
+        let base = if most > weights[2] { base } else { c.z };
+        let rise = weights[0] * (a.z - base) + weights[1] * (b.z - base) + weights[2] * (c.z - base);
+        Some(base + rise / (weights[0] + weights[1] + weights[2]))
+    }
+
+    /// The part of `area` within the bounds, if there is one and there are faces.
+    fn window(&self, area: Aabb) -> Option<Window> {
+        if !(self.has_faces() && area.min.x <= area.max.x && area.min.y <= area.max.y) {
+            return None;
+        }
+        let (low, high) = (area.min.max(self.bounds().min), area.max.min(self.bounds().max));
+        (low.x <= high.x && low.y <= high.y).then_some(Window { low: plan(low.x, low.y)?, high: plan(high.x, high.y)? })
+    }
+
+    fn first_touching(&self, window: &Window) -> Option<u32> {
+        let topology = &self.topology;
+        let start = self.locate(window.low);
+        if !topology.faces[start].is_ghost() {
+            return Some(start);
+        }
+        // If the window meets the mesh, it meets a hull edge that its corner sees. Look both ways along those.
+        let mut fronts = [Some(start); 2];
+        while fronts != [None; 2] {
+            for (way, front) in fronts.iter_mut().enumerate() {
+                let Some(slot) = front.take() else { continue };
+                let ghost = &topology.faces[slot];
+                let [apex, from, to] = Edge::new(slot, ghost.corner_of(INFINITE)).corners();
+                let (a, b) = (topology.xy(ghost.corners[from]), topology.xy(ghost.corners[to]));
+                if !window.reaches_left_of(b, a) {
+                    return None;
+                } else if self.touches(ghost.twins[apex].face(), window) {
+                    return Some(ghost.twins[apex].face());
+                } else if orient(a, b, window.low) > 0.0 {
+                    *front = Some(ghost.twins[[from, to][way]].face());
+                }
+            }
+        }
+        None
+    }
+
+    #[inline]
+    fn touches(&self, face: u32, window: &Window) -> bool {
+        let [a, b, c] = self.topology.faces[face].corners.map(|corner| self.topology.xy(corner));
+        let overlaps = |axis: usize| {
+            let (low, high, [a, b, c]) = (window.low[axis], window.high[axis], [a[axis], b[axis], c[axis]]);
+            ((a <= high) | (b <= high) | (c <= high)) & ((a >= low) | (b >= low) | (c >= low))
+        };
+        overlaps(0) && overlaps(1) && [(a, b), (b, c), (c, a)].iter().all(|&(p, q)| window.reaches_left_of(p, q))
+    }
+}
+
+/// Whether no edge is longer than `limit` in plan.
+pub(super) fn edges_within(triangle: &Triangle, limit: f64) -> bool {
+    triangle.edges().iter().all(|[a, b]| distance_squared([a.x, a.y], [b.x, b.y]).sqrt() <= limit)
+}
+
+/// A rectangle in plan.
+struct Window {
+    low: Xy,
+    high: Xy,
+}
+
+impl Window {
+    /// Whether any of it lies on or to the left of the line from `a` to `b`.
+    #[inline]
+    fn reaches_left_of(&self, a: Xy, b: Xy) -> bool {
+        let x = if b[1] > a[1] { self.low[0] } else { self.high[0] };
+        let y = if b[0] > a[0] { self.high[1] } else { self.low[1] };
+        orient(a, b, [x, y]) >= 0.0
+    }
+}

@@ -1,0 +1,221 @@
+//! Decides which of a scan's points the terrain needs.
+
+use std::collections::{BTreeMap, HashSet};
+
+use super::delaunay::{Changes, Terrain, TerrainError, checked};
+use super::query::edges_within;
+use crate::geom::{Mesh, Triangle, Vec3};
+use crate::index::KdTree;
+use crate::index::hash_grid::{HashGrid, cell_of, cells_near};
+
+/// How a [`Scanner`] thins its points. By default it keeps every one that has an x and y of its own.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Thinning {
+    /// A point is dropped if a kept one is this close or closer, in 3D. Too large, and ridges and ditches are lost.
+    pub spacing: f64,
+    /// On flat ground a point is also dropped if a kept one is this close or closer. 0 turns the rule off.
+    pub flat_spacing: f64,
+    /// Ground is flat where a point is at most this far above or below the mesh so far; outside the mesh, the nearest
+    /// kept point. Below the scanner's noise nothing counts as flat; too large, and kerbs and banks are smoothed away.
+    pub flat_tolerance: f64,
+    /// The waterline. The flat-ground rule never drops a point in favour of ground on its other side.
+    pub sea_level: f64,
+    /// Lower points are raised to this height before anything else.
+    pub min_height: Option<f64>,
+    /// [`Scanner::to_mesh`] leaves out triangles with a longer edge in plan, so that gaps in the data stay gaps.
+    pub max_edge: Option<f64>,
+}
+
+impl Thinning {
+    /// With this [`spacing`](Self::spacing).
+    pub fn with_spacing(self, spacing: f64) -> Self {
+        Self { spacing, ..self }
+    }
+
+    /// With this [`flat_spacing`](Self::flat_spacing) and [`flat_tolerance`](Self::flat_tolerance).
+    pub fn with_flat_ground(self, flat_spacing: f64, flat_tolerance: f64) -> Self {
+        Self { flat_spacing, flat_tolerance, ..self }
+    }
+
+    /// With this [`sea_level`](Self::sea_level).
+    pub fn with_sea_level(self, sea_level: f64) -> Self {
+        Self { sea_level, ..self }
+    }
+
+    /// With this [`min_height`](Self::min_height).
+    pub fn with_min_height(self, min_height: f64) -> Self {
+        Self { min_height: Some(min_height), ..self }
+    }
+
+    /// With this [`max_edge`](Self::max_edge).
+    pub fn with_max_edge(self, max_edge: f64) -> Self {
+        Self { max_edge: Some(max_edge), ..self }
+    }
+
+    /// Whether [`max_edge`](Self::max_edge) lets this triangle stay.
+    pub fn keeps(&self, triangle: &Triangle) -> bool {
+        self.max_edge.is_none_or(|limit| edges_within(triangle, limit))
+    }
+
+    fn check(&self) -> Result<(), TerrainError> {
+        let (length, height) = (("0 or more", 0.0), ("a finite height", -1e60));
+        let settings = [
+            ("spacing", self.spacing, length),
+            ("flat spacing", self.flat_spacing, length),
+            ("flat tolerance", self.flat_tolerance, length),
+            ("sea level", self.sea_level, height),
+            ("least height", self.min_height.unwrap_or(0.0), height),
+            ("longest edge", self.max_edge.unwrap_or(1.0), ("more than 0", f64::MIN_POSITIVE)),
+        ];
+        match settings.into_iter().find(|(_, value, (_, least))| !(*least..=1e60).contains(value)) {
+            Some((name, value, (expected, _))) => Err(TerrainError::BadSetting { name, expected, value }),
+            None => Ok(()),
+        }
+    }
+}
+
+/// Thins points into a [`Terrain`], deciding on each in the order given. Its memory follows the points that it keeps.
+#[derive(Clone, Debug)]
+pub struct Scanner {
+    thinning: Thinning,
+    terrain: Terrain,
+    /// The kept points, for the spacing rule.
+    grid: Option<HashGrid>,
+    /// The kept points, for the flat-ground rule.
+    forest: Option<Forest>,
+}
+
+impl Scanner {
+    /// A scanner with an empty terrain.
+    pub fn new(thinning: Thinning) -> Result<Self, TerrainError> {
+        thinning.check()?;
+        // Anything finer than a terrain's coordinates thins nothing, and would overflow the cells' numbers.
+        let least = 1e-100;
+        let grid = (thinning.spacing > least).then(|| HashGrid::new(thinning.spacing));
+        let forest = (thinning.flat_spacing > thinning.spacing.max(least))
+            .then(|| Forest { reach: thinning.flat_spacing, trees: BTreeMap::new() });
+        Ok(Self { thinning, terrain: Terrain::new(), grid, forest })
+    }
+
+    /// Its settings.
+    pub fn thinning(&self) -> &Thinning {
+        &self.thinning
+    }
+
+    /// The terrain so far. It covers the whole hull; [`Thinning::keeps`] tells which triangles span gaps.
+    pub fn terrain(&self) -> &Terrain {
+        &self.terrain
+    }
+
+    /// Gives up the terrain.
+    pub fn into_terrain(self) -> Terrain {
+        self.terrain
+    }
+
+    /// The mesh so far: all kept points in their order, and the triangles that [`Thinning::max_edge`] allows.
+    pub fn to_mesh(&self) -> Mesh {
+        self.terrain.to_mesh_within(self.thinning.max_edge.unwrap_or(f64::INFINITY))
+    }
+
+    /// Offers a point, and returns whether it was kept.
+    pub fn insert(&mut self, point: Vec3) -> Result<bool, TerrainError> {
+        self.offer(point, Terrain::insert)
+    }
+
+    /// As [`insert`](Self::insert), and replaces `changes` with the triangles that it removed and added.
+    pub fn insert_tracked(&mut self, point: Vec3, changes: &mut Changes) -> Result<bool, TerrainError> {
+        changes.clear();
+        self.offer(point, |terrain, point| terrain.insert_tracked(point, changes))
+    }
+
+    /// Offers many points and returns how many it kept: the same ones as one by one, but faster.
+    pub fn extend(&mut self, points: &[Vec3]) -> Result<usize, TerrainError> {
+        if self.grid.is_none() && self.forest.is_none() && self.thinning.min_height.is_none() {
+            return self.terrain.extend(points);
+        }
+        self.terrain.check_room(points.len())?;
+        points.iter().try_for_each(|&point| checked(point).map(drop))?;
+        if self.forest.is_some() {
+            // The flat-ground rule asks the mesh about each point, so none can wait for a batch.
+            return points.iter().try_fold(0, |kept, &point| Ok(kept + usize::from(self.insert(point)?)));
+        }
+        let (mut batch, mut places) = (Vec::new(), HashSet::new());
+        for &point in points {
+            let point = self.raised(point)?;
+            if let Some(grid) = &mut self.grid {
+                if grid.any_within(point) {
+                    continue;
+                }
+                // The terrain will drop a repeated x and y, and a dropped point must not crowd out later ones.
+                let xy = [point.x, point.y];
+                if places.insert(xy.map(f64::to_bits)) && !self.terrain.has_vertex_at(xy) {
+                    grid.insert(point);
+                }
+            }
+            batch.push(point);
+        }
+        self.terrain.extend(&batch)
+    }
+
+    #[inline]
+    fn raised(&self, point: Vec3) -> Result<Vec3, TerrainError> {
+        let point = checked(point)?;
+        Ok(self.thinning.min_height.map_or(point, |least| Vec3 { z: point.z.max(least), ..point }))
+    }
+
+    #[inline]
+    fn offer(
+        &mut self,
+        point: Vec3,
+        insert: impl FnOnce(&mut Terrain, Vec3) -> Result<bool, TerrainError>,
+    ) -> Result<bool, TerrainError> {
+        let point = self.raised(point)?;
+        let is_crowded = self.grid.as_mut().is_some_and(|grid| grid.any_within(point));
+        if is_crowded || self.is_on_flat_ground(point) || !insert(&mut self.terrain, point)? {
+            return Ok(false);
+        }
+        self.grid.iter_mut().for_each(|grid| grid.insert(point));
+        self.forest.iter_mut().for_each(|forest| forest.insert(point));
+        Ok(true)
+    }
+
+    fn is_on_flat_ground(&mut self, point: Vec3) -> bool {
+        let Some(forest) = &self.forest else { return false };
+        let Thinning { flat_tolerance, sea_level, .. } = self.thinning;
+        let is_same_side = |z: f64| (z < sea_level) == (point.z < sea_level);
+        let is_level = |z: f64| (z - point.z).abs() <= flat_tolerance && is_same_side(z);
+        let ground = self.terrain.admitted(point.x, point.y).and_then(|xy| {
+            let face = self.terrain.seek(xy);
+            self.terrain.height_in(face, xy)
+        });
+        ground.is_none_or(is_level)
+            && forest.nearest(point).is_some_and(|near| is_same_side(near.z) && is_level(ground.unwrap_or(near.z)))
+    }
+}
+
+/// A k-d tree for each tile of the plane. Small trees are shallow, and rebalancing one cannot stall a live scan.
+#[derive(Clone, Debug)]
+struct Forest {
+    reach: f64,
+    trees: BTreeMap<[u64; 2], KdTree>,
+}
+
+impl Forest {
+    fn tiles_per_unit(&self) -> f64 {
+        1.0 / (16.0 * self.reach)
+    }
+
+    fn insert(&mut self, point: Vec3) {
+        let tile = [point.x, point.y].map(|value| cell_of(value * self.tiles_per_unit()));
+        self.trees.entry(tile).or_default().insert(point);
+    }
+
+    /// The nearest point within reach.
+    fn nearest(&self, to: Vec3) -> Option<Vec3> {
+        let [xs, ys] = [to.x, to.y].map(|value| cells_near(value, self.reach, self.tiles_per_unit()));
+        let trees = xs.flat_map(|x| ys.clone().filter_map(move |y| self.trees.get(&[x, y])));
+        let found = trees.filter_map(|tree| tree.nearest(to, self.reach));
+        found.min_by(|a, b| a.distance_squared.total_cmp(&b.distance_squared)).map(|nearest| nearest.point)
+    }
+}

@@ -1,0 +1,253 @@
+//! The Delaunay triangulation itself: its records, the walk that finds a place, and the insertion.
+//!
+//! Every hull edge has a ghost face outside it, whose third corner is the vertex at infinity. So every face has
+//! three neighbours, and a point outside the hull is inserted like any other.
+
+use super::predicates::{Lifted, Xy, in_circle, in_circle_estimate, orient};
+use crate::geom::{Triangle, Vec3};
+use crate::pages::Pages;
+
+/// The vertex at infinity. Its coordinates are NaN, which fails every filter and so needs no test on the fast path.
+pub(super) const INFINITE: u32 = 0;
+
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C, align(32))]
+pub(super) struct Vertex {
+    pub xy: Xy,
+    pub z: f64,
+    /// One of the faces around it.
+    pub face: u32,
+    /// Its place among the vertices in input order, which differs from its index after a batch.
+    pub rank: u32,
+}
+
+impl Vertex {
+    #[inline]
+    pub fn position(&self) -> Vec3 {
+        Vec3::new(self.xy[0], self.xy[1], self.z)
+    }
+}
+
+/// The side of a face that lies opposite one of its corners.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) struct Edge(u32);
+
+impl Edge {
+    #[inline(always)]
+    pub fn new(face: u32, corner: usize) -> Self {
+        Self(face << 2 | corner as u32)
+    }
+
+    #[inline(always)]
+    pub fn face(self) -> u32 {
+        self.0 >> 2
+    }
+
+    /// The corner opposite, then the two at which the edge starts and ends.
+    #[inline(always)]
+    pub fn corners(self) -> [usize; 3] {
+        // Two-bit tables, whose masks also show the compiler that no index exceeds 2.
+        let shift = (self.0 & 3) * 2;
+        [0b10_01_00u32, 0b00_10_01, 0b01_00_10].map(|table| ((table >> shift & 3) as usize).min(2))
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Face {
+    /// Counter-clockwise. The first is the vertex whose insertion made the face.
+    pub corners: [u32; 3],
+    /// For the edge opposite each corner, the same edge in the neighbouring face.
+    pub twins: [Edge; 3],
+}
+
+impl Face {
+    #[inline(always)]
+    pub fn is_ghost(&self) -> bool {
+        (self.corners[1] == INFINITE) | (self.corners[2] == INFINITE)
+    }
+
+    /// Which corner `vertex` is. It must be one.
+    #[inline(always)]
+    pub fn corner_of(&self, vertex: u32) -> usize {
+        usize::from(self.corners[1] == vertex) + 2 * usize::from(self.corners[2] == vertex)
+    }
+}
+
+/// An edge of the cavity still to be examined, with the vertex at which it ends.
+#[derive(Clone, Copy, Debug)]
+struct Rim {
+    outside: Edge,
+    end: u32,
+    lifted: Lifted,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Topology {
+    pub vertices: Pages<Vertex>,
+    pub faces: Pages<Face>,
+    /// The faces that the latest insertion made, ghosts among them.
+    pub star: Vec<u32>,
+    rims: Vec<Rim>,
+}
+
+impl Default for Topology {
+    fn default() -> Self {
+        let mut vertices = Pages::default();
+        vertices.push(Vertex { xy: [f64::NAN; 2], z: f64::NAN, face: 0, rank: u32::MAX });
+        Self { vertices, faces: Pages::default(), star: Vec::new(), rims: Vec::new() }
+    }
+}
+
+impl Topology {
+    #[inline(always)]
+    pub fn xy(&self, vertex: u32) -> Xy {
+        self.vertices[vertex].xy
+    }
+
+    #[inline]
+    pub fn triangle(&self, face: &Face) -> Triangle {
+        Triangle(face.corners.map(|corner| self.vertices[corner].position()))
+    }
+
+    /// The faces around `vertex`, each as its edge opposite that vertex.
+    pub fn around(&self, vertex: u32) -> impl Iterator<Item = Edge> {
+        let opposite = move |face: u32| Edge::new(face, self.faces[face].corner_of(vertex));
+        let first = self.vertices[vertex].face;
+        std::iter::successors(Some(opposite(first)), move |edge| {
+            let next = self.faces[edge.face()].twins[edge.corners()[1]].face();
+            (next != first).then(|| opposite(next))
+        })
+    }
+
+    /// Makes the first triangle, of three vertices that run counter-clockwise, and its ghosts.
+    pub fn begin(&mut self, corners: [u32; 3]) {
+        self.faces.push(Face { corners, twins: [1, 2, 3].map(|ghost| Edge::new(ghost, 2)) });
+        for k in 0..3 {
+            let (next, previous) = ((k + 1) % 3, (k + 2) % 3);
+            self.faces.push(Face {
+                corners: [corners[previous], corners[next], INFINITE],
+                twins: [Edge::new(previous as u32 + 1, 1), Edge::new(next as u32 + 1, 0), Edge::new(0, k)],
+            });
+            self.vertices[corners[k]].face = 0;
+        }
+        self.vertices[INFINITE].face = 1;
+    }
+
+    /// Walks from the face `from` to one that holds `to`, or to a ghost whose hull edge has it strictly outside.
+    /// Gives up after about `steps` faces. In a Delaunay mesh such a walk cannot circle.
+    #[inline(always)]
+    pub fn walk(&self, from: u32, to: Xy, mut steps: u32) -> Option<u32> {
+        let mut slot = from;
+        let mut face = &self.faces[slot];
+        if face.is_ghost() {
+            slot = face.twins[face.corner_of(INFINITE)].face();
+            face = &self.faces[slot];
+        }
+        let [p, q, r] = face.corners.map(|corner| self.xy(corner));
+        // The edge being crossed runs from `a` to `b` in the face beyond it.
+        let (mut edge, mut a, mut b) = if orient(q, r, to) < 0.0 {
+            (face.twins[0], r, q)
+        } else if orient(r, p, to) < 0.0 {
+            (face.twins[1], p, r)
+        } else if orient(p, q, to) < 0.0 {
+            (face.twins[2], q, p)
+        } else {
+            return Some(slot);
+        };
+        loop {
+            let (face, [apex, start, end]) = (&self.faces[edge.face()], edge.corners());
+            if face.corners[apex] == INFINITE {
+                return Some(edge.face());
+            }
+            let c = self.xy(face.corners[apex]);
+            if orient(b, c, to) < 0.0 {
+                (edge, a) = (face.twins[start], c);
+            } else if orient(c, a, to) < 0.0 {
+                (edge, b) = (face.twins[end], c);
+            } else {
+                return Some(edge.face());
+            }
+            steps = steps.checked_sub(1)?;
+        }
+    }
+
+    /// The corner of this face that stands exactly at `xy`.
+    #[inline(always)]
+    pub fn corner_at(&self, face: u32, xy: Xy) -> Option<u32> {
+        self.faces[face].corners.into_iter().find(|&corner| self.xy(corner) == xy)
+    }
+
+    /// Joins `vertex`, which the walk found in the face `home`, to the mesh, and tells `removed` of each face it ends.
+    ///
+    /// This is Bowyer and Watson's insertion. The faces whose circumcircles hold the vertex form a tree, so a
+    /// depth-first search meets the cavity's rim in order and can write each new face over one that it has passed.
+    #[inline(always)]
+    pub fn link(&mut self, vertex: u32, home: u32, mut removed: impl FnMut(u32, &Face)) {
+        let point = self.xy(vertex);
+        let (mut star, mut rims) = (std::mem::take(&mut self.star), std::mem::take(&mut self.rims));
+        let face = self.faces[home];
+        removed(home, &face);
+        let fresh = self.faces.extend_by(2);
+        star.clear();
+        star.extend_from_slice(&[home, fresh, fresh + 1]);
+
+        let rim = |edge: usize, end: usize| {
+            let end = face.corners[end];
+            Rim { outside: face.twins[edge], end, lifted: Lifted::new(self.xy(end), point) }
+        };
+        let (mut current, second, last) = (rim(2, 1), rim(0, 2), rim(1, 0));
+        rims.extend_from_slice(&[last, second]);
+        let (mut start, mut start_lifted) = (last.end, last.lifted);
+        let (mut made, mut previous) = (0, home);
+        loop {
+            let (beyond, [apex, first, second]) = (current.outside.face(), current.outside.corners());
+            let face = &mut self.faces[beyond];
+            let apex_vertex = face.corners[apex];
+            let lifted = Lifted::new(self.vertices[apex_vertex].xy, point);
+            let (value, error) = in_circle_estimate(start_lifted, lifted, current.lifted);
+            let conflicts = if value.abs() > error {
+                value > 0.0
+            } else {
+                conflicts_exactly(&self.vertices, [start, apex_vertex, current.end], point)
+            };
+            if conflicts {
+                removed(beyond, face);
+                star.push(beyond);
+                rims.push(Rim { outside: face.twins[second], ..current });
+                current = Rim { outside: face.twins[first], end: apex_vertex, lifted };
+                continue;
+            }
+            let slot = star[made];
+            made += 1;
+            face.twins[apex] = Edge::new(slot, 0);
+            let next = star.get(made).copied().unwrap_or(home);
+            self.faces[slot] = Face {
+                corners: [vertex, start, current.end],
+                twins: [current.outside, Edge::new(next, 2), Edge::new(previous, 1)],
+            };
+            self.vertices[start].face = slot;
+            (start, start_lifted, previous) = (current.end, current.lifted, slot);
+            let Some(rim) = rims.pop() else { break };
+            current = rim;
+        }
+        self.faces[home].twins[2] = Edge::new(previous, 1);
+        self.vertices[vertex].face = home;
+        (self.star, self.rims) = (star, rims);
+    }
+}
+
+/// Whether inserting `point` ends the face with these corners, which is entered between the first and the last.
+#[cold]
+#[inline(never)]
+pub(super) fn conflicts_exactly(vertices: &Pages<Vertex>, corners: [u32; 3], point: Xy) -> bool {
+    let [a, apex, b] = corners.map(|corner| vertices[corner].xy);
+    let [from, to] = match corners {
+        [INFINITE, _, _] => [apex, b],
+        [_, INFINITE, _] => [b, a],
+        [_, _, INFINITE] => [a, apex],
+        _ => return in_circle(a, apex, b, point),
+    };
+    // A ghost's circle is the open half-plane beyond its hull edge, and the inside of that edge.
+    let side = orient(from, to, point);
+    side > 0.0 || (side == 0.0 && (from < point) == (point < to))
+}
