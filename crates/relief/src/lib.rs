@@ -5,7 +5,9 @@
 
 pub mod geom;
 pub mod index;
+pub mod raster;
 pub mod terrain;
 
+mod lanes;
 mod pages;
 pub mod random;

@@ -51,16 +51,33 @@ impl Triangle {
         if nearest.0.is_finite() { nearest.1 } else { point - normal * ((point - self.0[0]).dot(normal) / square) }
     }
 
+    /// The solid angle that it fills as seen from `point`, positive from behind (Van Oosterom and Strackee, 1983).
+    #[inline]
+    pub fn solid_angle(&self, point: Vec3) -> f64 {
+        let [a, b, c] = [self.0[0] - point, self.0[1] - point, self.0[2] - point];
+        let [la, lb, lc] = [a.length(), b.length(), c.length()];
+        2.0 * a.dot(b.cross(c)).atan2(la * lb * lc + a.dot(b) * lc + b.dot(c) * la + c.dot(a) * lb)
+    }
+
     /// How many times `direction` from `origin` the line meets it, from either side; negative behind the origin.
     /// `None` if the line misses it or lies in its plane. No line slips between two triangles that share an edge.
     #[inline]
     pub fn line_hit(&self, origin: Vec3, direction: Vec3) -> Option<f64> {
-        let [a, b, c] = [self.0[0] - origin, self.0[1] - origin, self.0[2] - origin];
-        // Swapping an edge's ends negates its weight exactly, which is what makes shared edges watertight.
-        let [u, v, w] = [b.cross(c).dot(direction), c.cross(a).dot(direction), a.cross(b).dot(direction)];
+        // Sheared so that the line is an axis (Woop, Benthin and Wald, 2013). Swapping an edge's ends then negates its
+        // weight exactly, which is what makes shared edges watertight.
+        let z = direction.abs().max_axis();
+        let (x, y, per_step) = ((z + 1) % 3, (z + 2) % 3, 1.0 / direction[z]);
+        let [a, b, c] = self.0.map(|corner| {
+            let (from, along) = (corner - origin, (corner[z] - origin[z]) * per_step);
+            Vec3::new(from[x] - direction[x] * along, from[y] - direction[y] * along, along)
+        });
+        let [u, v, w] = [b.x * c.y - b.y * c.x, c.x * a.y - c.y * a.x, a.x * b.y - a.y * b.x];
         let inside = (u >= 0.0 && v >= 0.0 && w >= 0.0) || (u <= 0.0 && v <= 0.0 && w <= 0.0);
+        // Rounding can give a face without area three weights of one sign, wherever the line is.
+        let spans = |[p, q, r]: [f64; 3]| p.min(q).min(r) <= 0.0 && p.max(q).max(r) >= 0.0;
         let sum = u + v + w;
-        (inside && sum != 0.0).then(|| (a * u + b * v + c * w).dot(direction) / (sum * direction.length_squared()))
+        (inside && sum != 0.0 && spans([a.x, b.x, c.x]) && spans([a.y, b.y, c.y]))
+            .then(|| a.z + ((b.z - a.z) * v + (c.z - a.z) * w) / sum)
     }
 
     /// A point where the segment passes through it, if there is one.

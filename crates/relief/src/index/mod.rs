@@ -2,5 +2,7 @@
 
 pub(crate) mod hash_grid;
 mod kd_tree;
+pub(crate) mod triangle_tree;
 
 pub use kd_tree::{KdTree, NearestPoint};
+pub use triangle_tree::{Nearest, TriangleTree};

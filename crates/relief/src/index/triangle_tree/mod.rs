@@ -1,0 +1,240 @@
+//! A fixed hierarchy of boxes over a mesh, eight to a node.
+
+mod line;
+mod nearest;
+#[cfg(test)]
+mod tests;
+mod winding;
+
+use std::sync::OnceLock;
+
+use fearless_simd::Level;
+
+use crate::geom::{Aabb, Mesh, Vec3};
+pub use nearest::Nearest;
+
+/// Eight triangles as `[corner][axis][lane]`, relative to the tree's origin. Unused lanes hold a single point.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(align(32))]
+pub(crate) struct Batch(pub [[[f32; 8]; 3]; 3]);
+
+/// The boxes of a node's eight children as `[axis][lane]`, relative to the tree's origin and never too small.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(align(32))]
+pub(crate) struct Boxes {
+    pub center: [[f32; 8]; 3],
+    pub half: [[f32; 8]; 3],
+}
+
+/// A node: at level 0 a batch of triangles, and above that the eight nodes from `8 * index` on the level below.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Node {
+    pub level: u32,
+    pub index: u32,
+}
+
+impl Node {
+    #[inline(always)]
+    pub fn child(self, lane: usize) -> Self {
+        Self { level: self.level - 1, index: self.index * 8 + lane as u32 }
+    }
+}
+
+/// Enough for seven waiting siblings on each of the eleven levels that 2³² faces need.
+const STACK: usize = 80;
+
+/// A mesh arranged for queries and for drawing. It is built once; to move the mesh, move the queries.
+///
+/// Boxes are `f32` about the middle of the mesh and only choose candidates: answers come from the `f64` vertices.
+#[derive(Clone, Debug)]
+pub struct TriangleTree {
+    mesh: Mesh,
+    bounds: Aabb,
+    /// The face in each slot; batch `i` holds the slots from `8 * i`.
+    order: Vec<u32>,
+    batches: Vec<Batch>,
+    /// `levels[l][i]` holds the children of node `i` on level `l + 1`. The last level has one entry.
+    levels: Vec<Vec<Boxes>>,
+    dipoles: OnceLock<Vec<Vec<winding::Dipoles>>>,
+    simd: Level,
+}
+
+impl TriangleTree {
+    /// Arranges `mesh`, which stays as it is.
+    pub fn new(mesh: Mesh) -> Self {
+        let bounds = mesh.triangles().fold(Aabb::EMPTY, |bounds, triangle| bounds.union(triangle.bounds()));
+        let bounds = if bounds.is_empty() { Aabb::new(Vec3::ZERO, Vec3::ZERO) } else { bounds };
+        let local = |point: Vec3| (point - bounds.center()).to_array().map(|value| value as f32);
+        let mut centroids: Vec<_> = mesh.triangles().map(|triangle| local(triangle.centroid())).zip(0..).collect();
+        arrange(&mut centroids);
+        let order: Vec<u32> = centroids.into_iter().map(|(_, face)| face).collect();
+
+        let mut boxes = Vec::with_capacity(order.len().div_ceil(8));
+        let batch = |faces: &[u32]| {
+            let (mut batch, mut around) = (Batch::default(), Aabb::EMPTY);
+            for lane in 0..8 {
+                let filler = || [mesh.triangle(faces[0] as usize).0[0]; 3];
+                let corners = faces.get(lane).map_or_else(filler, |&face| mesh.triangle(face as usize).0);
+                for (corner, point) in corners.into_iter().enumerate() {
+                    around = around.including(point - bounds.center());
+                    local(point).into_iter().enumerate().for_each(|(axis, value)| batch.0[corner][axis][lane] = value);
+                }
+            }
+            boxes.push(around);
+            batch
+        };
+        let batches = order.chunks(8).map(batch).collect();
+        let levels = stack_boxes(boxes, slack(bounds));
+        Self { mesh, bounds, order, batches, levels, dipoles: OnceLock::new(), simd: Level::new() }
+    }
+
+    /// The mesh.
+    pub fn mesh(&self) -> &Mesh {
+        &self.mesh
+    }
+
+    /// The least box around the faces.
+    pub fn bounds(&self) -> Aabb {
+        self.bounds
+    }
+
+    /// Calls `visit` with each face whose own box overlaps `region`, in no stated order.
+    pub fn faces_in(&self, region: Aabb, mut visit: impl FnMut(u32)) {
+        self.faces_under(self.root(), region, &mut visit);
+    }
+
+    fn faces_under(&self, node: Node, region: Aabb, visit: &mut dyn FnMut(u32)) {
+        if node.level == 0 {
+            let faces = self.faces(node.index).iter().copied();
+            faces.filter(|&face| self.mesh.triangle(face as usize).bounds().overlaps(region)).for_each(visit);
+        } else {
+            let near = self.children(node).filter(|&child| self.node_bounds(child).overlaps(region));
+            near.for_each(|child| self.faces_under(child, region, visit));
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn origin(&self) -> Vec3 {
+        self.bounds.center()
+    }
+
+    #[inline(always)]
+    pub(crate) fn simd(&self) -> Level {
+        self.simd
+    }
+
+    #[inline(always)]
+    pub(crate) fn root(&self) -> Node {
+        Node { level: self.levels.len() as u32, index: 0 }
+    }
+
+    #[inline(always)]
+    pub(crate) fn batches(&self) -> &[Batch] {
+        &self.batches
+    }
+
+    /// The face in lane `slot % 8` of batch `slot / 8`.
+    #[inline(always)]
+    pub(crate) fn face_in_slot(&self, slot: u32) -> u32 {
+        self.order[slot as usize]
+    }
+
+    /// The faces of a batch.
+    #[inline(always)]
+    pub(crate) fn faces(&self, batch: u32) -> &[u32] {
+        &self.order[batch as usize * 8..self.order.len().min(batch as usize * 8 + 8)]
+    }
+
+    /// How many children, or at level 0 faces, `node` has.
+    #[inline(always)]
+    fn count(&self, node: Node) -> usize {
+        (self.order.len().div_ceil(1 << (3 * node.level)) - node.index as usize * 8).min(8)
+    }
+
+    /// A bit for each lane of `node` that is in use.
+    #[inline(always)]
+    pub(crate) fn lanes(&self, node: Node) -> u64 {
+        (1 << self.count(node)) - 1
+    }
+
+    /// The boxes of the children of `node`, which is above level 0.
+    #[inline(always)]
+    pub(crate) fn boxes(&self, node: Node) -> &Boxes {
+        &self.levels[node.level as usize - 1][node.index as usize]
+    }
+
+    pub(crate) fn children(&self, node: Node) -> impl Iterator<Item = Node> + use<> {
+        (0..self.count(node)).map(move |lane| node.child(lane))
+    }
+
+    #[inline]
+    pub(crate) fn node_bounds(&self, node: Node) -> Aabb {
+        let Some(level) = self.levels.get(node.level as usize) else { return self.bounds };
+        let boxes = &level[node.index as usize / 8];
+        let lane =
+            |values: &[[f32; 8]; 3]| Vec3::from([0, 1, 2].map(|a| f64::from(values[a][node.index as usize % 8])));
+        let (center, half) = (self.origin() + lane(&boxes.center), lane(&boxes.half));
+        Aabb::new(center - half, center + half)
+    }
+}
+
+/// The lane of each set bit, lowest first.
+#[inline(always)]
+pub(crate) fn each_lane(mut bits: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lane = bits.trailing_zeros() as usize;
+        bits &= bits.wrapping_sub(1);
+        (lane < 64).then_some(lane)
+    })
+}
+
+/// More than a few `f32` operations can be off by, on coordinates within `bounds`.
+fn slack(bounds: Aabb) -> f64 {
+    bounds.size().max_element() * 5e-7 + f64::from(f32::MIN_POSITIVE)
+}
+
+/// Orders faces so that each aligned run of a power of two is compact, by median cuts across the longest side.
+fn arrange(faces: &mut [([f32; 3], u32)]) {
+    if faces.len() <= 8 {
+        return;
+    }
+    let (mut low, mut high) = ([f32::INFINITY; 3], [f32::NEG_INFINITY; 3]);
+    for (centroid, _) in faces.iter() {
+        for axis in 0..3 {
+            low[axis] = if centroid[axis] < low[axis] { centroid[axis] } else { low[axis] };
+            high[axis] = if centroid[axis] > high[axis] { centroid[axis] } else { high[axis] };
+        }
+    }
+    let axis = Vec3::from([0, 1, 2].map(|axis| f64::from(high[axis] - low[axis]))).max_axis();
+    let cut = faces.len().next_power_of_two() / 2;
+    // Offsets from the least are not negative, so their bits order as they do.
+    faces.select_nth_unstable_by_key(cut, |(centroid, _)| (centroid[axis] - low[axis]).to_bits());
+    let (left, right) = faces.split_at_mut(cut);
+    if cut >= 1 << 13 {
+        rayon::join(|| arrange(left), || arrange(right));
+    } else {
+        arrange(left);
+        arrange(right);
+    }
+}
+
+/// Groups boxes by eights, and those groups again, until one is left.
+fn stack_boxes(mut boxes: Vec<Aabb>, slack: f64) -> Vec<Vec<Boxes>> {
+    let pack = |group: &[Aabb]| {
+        let mut packed = Boxes::default();
+        for (lane, child) in group.iter().enumerate() {
+            for axis in 0..3 {
+                packed.center[axis][lane] = child.center()[axis] as f32;
+                packed.half[axis][lane] = (child.size()[axis] / 2.0 + slack) as f32;
+            }
+        }
+        packed
+    };
+    let mut levels = Vec::new();
+    while boxes.len() > 8 {
+        levels.push(boxes.chunks(8).map(pack).collect());
+        boxes = boxes.chunks(8).map(|group| group.iter().copied().fold(Aabb::EMPTY, Aabb::union)).collect();
+    }
+    levels.push(vec![pack(&boxes)]);
+    levels
+}

@@ -1,0 +1,96 @@
+use fearless_simd::prelude::*;
+use fearless_simd::{dispatch, f32x8};
+
+use super::{Batch, Node, STACK, TriangleTree, each_lane, slack};
+use crate::geom::Vec3;
+use crate::lanes::Vec3x8;
+
+/// The point of a mesh nearest to a query.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Nearest {
+    /// A face on which it lies.
+    pub face: u32,
+    /// Where it is.
+    pub point: Vec3,
+    /// How far it is from the query.
+    pub distance: f64,
+}
+
+impl TriangleTree {
+    /// The point of the mesh nearest to `point`, if one is at most `limit` away. A tight limit is much faster.
+    pub fn nearest(&self, point: Vec3, limit: f64) -> Option<Nearest> {
+        dispatch!(self.simd, simd => self.nearest_with(simd, point, limit))
+    }
+
+    #[inline(always)]
+    fn nearest_with<S: Simd>(&self, simd: S, point: Vec3, mut limit: f64) -> Option<Nearest> {
+        let local = point - self.origin();
+        let slack = slack(self.bounds) + 5e-7 * local.abs().max_element();
+        let widened = |distance: f64| ((distance + slack) * (distance + slack)) as f32;
+        let (query, zero) = (Vec3x8::splat(simd, local), Vec3x8::splat(simd, Vec3::ZERO));
+        let (mut best, mut reach) = (None, widened(limit));
+        let (mut stack, mut waiting) = ([(Node { level: 0, index: 0 }, 0.0); STACK], 1);
+        stack[0].0 = self.root();
+        while waiting > 0 {
+            waiting -= 1;
+            let (mut node, square) = stack[waiting];
+            if square > reach {
+                continue;
+            }
+            // Straight down through the nearest child of each node, leaving its siblings for later.
+            while node.level > 0 {
+                let boxes = self.boxes(node);
+                let outside = (Vec3x8::load(simd, &boxes.center) - query).abs() - Vec3x8::load(simd, &boxes.half);
+                let squares = outside.max(zero).dot(outside.max(zero));
+                let mut near = each_lane(squares.simd_le(reach).to_bitmask() & self.lanes(node));
+                let Some(mut first) = near.next() else { break };
+                let squares = squares.to_array();
+                for lane in near {
+                    let later = if squares[lane] < squares[first] { std::mem::replace(&mut first, lane) } else { lane };
+                    stack[waiting] = (node.child(later), squares[later]);
+                    waiting += 1;
+                }
+                node = node.child(first);
+            }
+            if node.level > 0 {
+                continue;
+            }
+            let squares = distances_squared(simd, &self.batches[node.index as usize], query);
+            if squares.simd_le(reach).all_false() {
+                continue;
+            }
+            let least = widened(f64::from(squares.reduce_min().sqrt()) + slack).min(reach);
+            for lane in each_lane(squares.simd_le(least).to_bitmask() & self.lanes(node)) {
+                let face = self.order[node.index as usize * 8 + lane];
+                let on_face = self.mesh.triangle(face as usize).closest_point(point);
+                let distance = on_face.distance(point);
+                if distance <= limit {
+                    best = Some(Nearest { face, point: on_face, distance });
+                    (limit, reach) = (distance, widened(distance));
+                }
+            }
+        }
+        best
+    }
+}
+
+#[inline(always)]
+fn distances_squared<S: Simd>(simd: S, Batch([a, b, c]): &Batch, query: Vec3x8<S>) -> f32x8<S> {
+    let (a, b, c) = (Vec3x8::load(simd, a), Vec3x8::load(simd, b), Vec3x8::load(simd, c));
+    let (ab, bc, ca) = (b - a, c - b, a - c);
+    let (from_a, from_b, from_c) = (query - a, query - b, query - c);
+    let edges = edge_squared(ab, from_a).min(edge_squared(bc, from_b)).min(edge_squared(ca, from_c));
+    let normal = ca.cross(ab);
+    let inward = ab.cross(from_a).dot(normal).min(bc.cross(from_b).dot(normal)).min(ca.cross(from_c).dot(normal));
+    let height = from_a.dot(normal);
+    let plane = height * (height / normal.dot(normal));
+    (inward.simd_gt(0.0) & plane.simd_lt(edges)).select(plane, edges)
+}
+
+#[inline(always)]
+fn edge_squared<S: Simd>(edge: Vec3x8<S>, from_start: Vec3x8<S>) -> f32x8<S> {
+    let share = from_start.dot(edge) / edge.dot(edge).max(f32::MIN_POSITIVE);
+    let apart = from_start - edge * share.max(0.0).min(1.0);
+    apart.dot(apart)
+}

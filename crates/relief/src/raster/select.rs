@@ -1,0 +1,82 @@
+//! Choosing the batches of a tree that are worth drawing.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{dispatch, i32x8};
+
+use super::{Projection, Target};
+use crate::index::triangle_tree::{Node, TriangleTree, each_lane};
+use crate::lanes::Vec3x8;
+
+/// The cells of a target that a node may cover, both ends included, and the least depth that it may have there.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Footprint {
+    pub level: u32,
+    pub columns: [u32; 2],
+    pub rows: [u32; 2],
+    pub depth: f32,
+}
+
+/// The chosen batches, and room to work in.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Selection {
+    nodes: Vec<u32>,
+    parents: Vec<u32>,
+}
+
+impl Selection {
+    /// The batches that reach into `target` and that `keep` accepts, as it did each node above them, in order.
+    #[inline(always)]
+    pub fn of(
+        &mut self,
+        tree: &TriangleTree,
+        projection: &Projection,
+        target: &Target,
+        keep: impl FnMut(Footprint) -> bool,
+    ) -> &[u32] {
+        dispatch!(tree.simd(), simd => self.select(simd, tree, projection, target, keep));
+        &self.nodes
+    }
+
+    #[inline(always)]
+    fn select<S: Simd>(
+        &mut self,
+        simd: S,
+        tree: &TriangleTree,
+        projection: &Projection,
+        target: &Target,
+        mut keep: impl FnMut(Footprint) -> bool,
+    ) {
+        let affine = projection.lanes(simd, tree.origin(), 1.0);
+        // Covers the snapping of corners.
+        let margin = 1.0 / 128.0;
+        self.nodes.clear();
+        self.nodes.push(0);
+        for level in (1..=tree.root().level).rev() {
+            std::mem::swap(&mut self.nodes, &mut self.parents);
+            self.nodes.clear();
+            self.nodes.resize(self.parents.len() * 8, 0);
+            let mut count = 0;
+            for &index in &self.parents {
+                let node = Node { level, index };
+                let center = affine.point(Vec3x8::load(simd, &tree.boxes(node).center));
+                let half = affine.half_size(Vec3x8::load(simd, &tree.boxes(node).half));
+                let (low, high) = (center - half, center + half);
+                let (left, right) =
+                    ((low.x - margin).ceil().max(0.0), (high.x + margin).floor().min(target.last_column()));
+                let (top, bottom) =
+                    ((low.y - margin).ceil().max(target.first_row()), (high.y + margin).floor().min(target.last_row()));
+                let inside = (left.simd_le(right) & top.simd_le(bottom)).to_bitmask() & tree.lanes(node);
+                let (left, right) = (left.to_int::<i32x8<S>>().to_array(), right.to_int::<i32x8<S>>().to_array());
+                let (top, bottom) = (top.to_int::<i32x8<S>>().to_array(), bottom.to_int::<i32x8<S>>().to_array());
+                let depths = low.z.to_array();
+                for lane in each_lane(inside).map(|lane| lane & 7) {
+                    let (columns, rows) =
+                        ([left[lane] as u32, right[lane] as u32], [top[lane] as u32, bottom[lane] as u32]);
+                    self.nodes[count] = node.child(lane).index;
+                    count += usize::from(keep(Footprint { level: level - 1, columns, rows, depth: depths[lane] }));
+                }
+            }
+            self.nodes.truncate(count);
+        }
+    }
+}
