@@ -1,1 +1,8 @@
 //! Pictures and reports, drawn without a GPU.
+
+mod canvas;
+pub mod legend;
+mod text;
+
+pub use canvas::{Canvas, Color};
+pub use text::{Align, Text};

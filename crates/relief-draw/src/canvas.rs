@@ -1,0 +1,157 @@
+use tiny_skia::{FillRule, LineCap, LineJoin, Paint, Path, PathBuilder, Pixmap, PixmapPaint, Rect, Stroke, Transform};
+
+/// Red, green, blue and opacity, in sRGB.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Color(pub [u8; 4]);
+
+impl Color {
+    /// Nothing at all.
+    pub const CLEAR: Self = Self([0; 4]);
+    /// The background of figures.
+    pub const PAPER: Self = Self::rgb([255, 255, 255]);
+    /// Text and lines on paper.
+    pub const INK: Self = Self::rgb([33, 41, 52]);
+    /// Text that matters less.
+    pub const FAINT_INK: Self = Self::rgb([104, 114, 128]);
+
+    /// The opaque colour.
+    pub const fn rgb([red, green, blue]: [u8; 3]) -> Self {
+        Self([red, green, blue, 255])
+    }
+
+    /// This colour with another opacity.
+    pub const fn with_opacity(self, opacity: u8) -> Self {
+        Self([self.0[0], self.0[1], self.0[2], opacity])
+    }
+
+    /// The colour `share` of the way to `other`.
+    pub fn mix(self, other: Self, share: f32) -> Self {
+        let channel = |k: usize| f32::from(self.0[k]) + (f32::from(other.0[k]) - f32::from(self.0[k])) * share;
+        Self([0, 1, 2, 3].map(|k| (channel(k) + 0.5) as u8))
+    }
+
+    /// This colour with red, green and blue multiplied by `light`.
+    pub fn lit(self, light: f32) -> Self {
+        let channel = |k: usize| (f32::from(self.0[k]) * light + 0.5) as u8;
+        Self([channel(0), channel(1), channel(2), self.0[3]])
+    }
+
+    fn paint(self) -> Paint<'static> {
+        let mut paint = Paint::default();
+        paint.set_color_rgba8(self.0[0], self.0[1], self.0[2], self.0[3]);
+        paint
+    }
+}
+
+/// A picture to draw on. Places are `[x, y]` in pixels from the top left corner; what falls outside is left out.
+#[derive(Clone, Debug)]
+pub struct Canvas(Pixmap);
+
+impl Canvas {
+    /// The most pixels that a side can have.
+    pub const MAX_SIDE: usize = 16384;
+
+    /// A picture of one colour. Each side is kept from 1 to [`MAX_SIDE`](Self::MAX_SIDE).
+    pub fn new(width: usize, height: usize, background: Color) -> Self {
+        let [width, height] = [width, height].map(|side| side.clamp(1, Self::MAX_SIDE) as u32);
+        let mut pixels = Pixmap::new(width, height).expect("the sides are in range");
+        let Color([red, green, blue, opacity]) = background;
+        pixels.fill(tiny_skia::Color::from_rgba8(red, green, blue, opacity));
+        Self(pixels)
+    }
+
+    /// Pixels across.
+    pub fn width(&self) -> usize {
+        self.0.width() as usize
+    }
+
+    /// Pixels down.
+    pub fn height(&self) -> usize {
+        self.0.height() as usize
+    }
+
+    /// The colour of a pixel; clear outside the picture.
+    pub fn pixel(&self, x: usize, y: usize) -> Color {
+        if x >= self.width() || y >= self.height() {
+            return Color::CLEAR;
+        }
+        let color = self.0.pixels()[y * self.width() + x].demultiply();
+        Color([color.red(), color.green(), color.blue(), color.alpha()])
+    }
+
+    /// Replaces a pixel.
+    #[inline]
+    pub fn set_pixel(&mut self, x: usize, y: usize, Color([red, green, blue, opacity]): Color) {
+        let width = self.width();
+        if x < width && y < self.height() {
+            self.0.pixels_mut()[y * width + x] = tiny_skia::ColorU8::from_rgba(red, green, blue, opacity).premultiply();
+        }
+    }
+
+    /// Fills the rectangle from `corner` of this `size`.
+    pub fn rectangle(&mut self, corner: [f32; 2], size: [f32; 2], color: Color) {
+        self.fill(Rect::from_xywh(corner[0], corner[1], size[0], size[1]).map(PathBuilder::from_rect), color);
+    }
+
+    /// Fills a circle.
+    pub fn disc(&mut self, center: [f32; 2], radius: f32, color: Color) {
+        self.fill(PathBuilder::from_circle(center[0], center[1], radius), color);
+    }
+
+    /// Outlines a circle.
+    pub fn ring(&mut self, center: [f32; 2], radius: f32, width: f32, color: Color) {
+        self.stroke(PathBuilder::from_circle(center[0], center[1], radius), width, color);
+    }
+
+    /// Fills the polygon with these corners.
+    pub fn polygon(&mut self, corners: &[[f32; 2]], color: Color) {
+        self.fill(path_through(corners), color);
+    }
+
+    /// Draws a line through `points`.
+    pub fn line(&mut self, points: &[[f32; 2]], width: f32, color: Color) {
+        self.stroke(path_through(points), width, color);
+    }
+
+    /// Lays `picture` over this one, with its top left corner at `x`, `y`.
+    pub fn paste(&mut self, picture: &Self, x: i32, y: i32) {
+        self.0.draw_pixmap(x, y, picture.0.as_ref(), &PixmapPaint::default(), Transform::identity(), None);
+    }
+
+    /// The picture as a PNG file, with opacity only if some pixel needs it.
+    pub fn png(&self) -> Vec<u8> {
+        let channels = if self.0.pixels().iter().all(|pixel| pixel.is_opaque()) { 3 } else { 4 };
+        let mut samples = Vec::with_capacity(self.0.pixels().len() * channels);
+        for color in self.0.pixels().iter().map(|pixel| pixel.demultiply()) {
+            samples.extend_from_slice(&[color.red(), color.green(), color.blue(), color.alpha()][..channels]);
+        }
+        let mut file = Vec::new();
+        let mut encoder = png::Encoder::new(&mut file, self.0.width(), self.0.height());
+        encoder.set_color(if channels == 3 { png::ColorType::Rgb } else { png::ColorType::Rgba });
+        encoder.set_compression(png::Compression::Fast);
+        let written = encoder.write_header().and_then(|mut writer| writer.write_image_data(&samples));
+        written.expect("a picture of valid size is written to memory");
+        file
+    }
+
+    pub(crate) fn fill(&mut self, path: Option<Path>, color: Color) {
+        if let Some(path) = path {
+            self.0.fill_path(&path, &color.paint(), FillRule::Winding, Transform::identity(), None);
+        }
+    }
+
+    pub(crate) fn stroke(&mut self, path: Option<Path>, width: f32, color: Color) {
+        let stroke = Stroke { width, line_cap: LineCap::Round, line_join: LineJoin::Round, ..Stroke::default() };
+        if let Some(path) = path {
+            self.0.stroke_path(&path, &color.paint(), &stroke, Transform::identity(), None);
+        }
+    }
+}
+
+fn path_through(points: &[[f32; 2]]) -> Option<Path> {
+    let (&[x, y], rest) = points.split_first()?;
+    let mut path = PathBuilder::new();
+    path.move_to(x, y);
+    rest.iter().for_each(|&[x, y]| path.line_to(x, y));
+    path.finish()
+}

@@ -1,0 +1,75 @@
+//! The pieces that explain a figure: colour bars, swatches, scale bars and their numbers.
+
+use crate::{Align, Canvas, Color, Text};
+
+/// The text of a legend.
+pub const LABEL: Text = Text::new(15.0);
+
+/// A level colour bar from `corner`. `color` gives the colour at each share of its width, and each tick is a share
+/// with the label that stands under it. With its labels it takes 26 pixels more height than `size` says.
+pub fn color_bar(
+    canvas: &mut Canvas,
+    corner: [f32; 2],
+    size: [f32; 2],
+    color: impl Fn(f32) -> Color,
+    ticks: &[(f32, String)],
+) {
+    let ([x, y], [width, height]) = (corner.map(f32::round), size.map(f32::round));
+    for step in 0..width as usize {
+        canvas.rectangle([x + step as f32, y], [1.0, height], color((step as f32 + 0.5) / width));
+    }
+    for (share, label) in ticks {
+        let at = (x + share * (width - 1.0)).round();
+        canvas.rectangle([at, y + height], [1.0, 5.0], Color::INK);
+        LABEL.align(Align::Center).draw(canvas, [at, y + height + 17.0], label);
+    }
+}
+
+/// A square of colour and its label, from `x` and centred on `y`. Returns the x at which the label ends.
+pub fn swatch(canvas: &mut Canvas, [x, y]: [f32; 2], color: Color, label: &str) -> f32 {
+    canvas.rectangle([x.round(), y.round() - 9.0], [18.0, 18.0], color);
+    LABEL.draw(canvas, [x + 26.0, y], label);
+    x + 26.0 + LABEL.width(label)
+}
+
+/// A bar of a round length, at most `room` pixels long, that ends at `x` and has its label above `y`.
+/// `pixel` is the length of one pixel, in `unit`, which may be empty.
+pub fn scale_bar(canvas: &mut Canvas, [x, y]: [f32; 2], room: f32, pixel: f64, unit: &str) {
+    let length = round_down(f64::from(room) * pixel);
+    let (start, y) = (x - (length / pixel) as f32, y.round());
+    canvas.line(&[[start, y - 5.0], [start, y], [x, y], [x, y - 5.0]], 2.0, Color::INK);
+    LABEL.align(Align::Center).draw(canvas, [(start + x) / 2.0, y - 15.0], &quantity(length, unit));
+}
+
+/// The greatest of 1, 2 or 5 times a power of ten that is at most `value`, which is positive.
+pub fn round_down(value: f64) -> f64 {
+    let power = 10f64.powf(value.log10().floor());
+    [5.0, 2.0, 1.0].into_iter().map(|digit| digit * power).find(|&round| round <= value * (1.0 + 1e-9)).unwrap_or(power)
+}
+
+/// `value` to three significant digits, or to the unit from 100 up, without trailing zeros.
+pub fn number(value: f64) -> String {
+    let decimals = if value == 0.0 { 0.0 } else { 2.0 - value.abs().log10().floor() };
+    if decimals > 9.0 {
+        return format!("{value:.2e}").replace('-', "−");
+    }
+    let digits = format!("{:.*}", decimals.max(0.0) as usize, value.abs());
+    let digits = if digits.contains('.') { digits.trim_end_matches('0').trim_end_matches('.') } else { &digits };
+    format!("{}{digits}", if value < 0.0 { "−" } else { "" })
+}
+
+/// A [`number`] and its unit, which may be empty.
+pub fn quantity(value: f64, unit: &str) -> String {
+    format!("{} {unit}", number(value)).trim_end().to_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_are_short_and_lengths_round() {
+        assert_eq!([0.0, -0.18842, 1200.0, 0.1, 5.64e-5].map(number), ["0", "−0.188", "1200", "0.1", "0.0000564"]);
+        assert_eq!([1.0, 19.0, 700.0].map(round_down), [1.0, 10.0, 500.0]);
+    }
+}
