@@ -3,6 +3,7 @@
 mod aabb;
 #[cfg(feature = "glam")]
 mod glam_interop;
+mod lattice;
 mod mesh;
 mod motion;
 mod pose;
@@ -11,6 +12,7 @@ mod triangle;
 mod vec3;
 
 pub use aabb::Aabb;
+pub use lattice::{Lattice, LatticeError};
 pub use mesh::{Mesh, MeshError};
 pub use motion::{Motion, MotionError};
 pub use pose::{Pose, Rotation};
