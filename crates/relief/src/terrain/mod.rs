@@ -1,7 +1,8 @@
-//! Ground as a height over each place in plan: the incremental Delaunay mesh, the scanner that thins points into it,
-//! and its colours.
+//! Ground as a height over each place in plan: the height grid, the incremental Delaunay mesh, the scanner that thins
+//! points into it, and its colours.
 
 mod delaunay;
+mod grid;
 mod hilbert;
 mod hints;
 mod inspect;
@@ -14,5 +15,6 @@ mod tests;
 mod topology;
 
 pub use delaunay::{Changes, Terrain, TerrainError, TriangleId, triangulate};
+pub use grid::{GridError, HeightGrid, Material};
 pub use palette::{Gradient, GradientError, Palette};
 pub use scanner::{Scanner, Thinning};
