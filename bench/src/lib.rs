@@ -1,5 +1,7 @@
 //! What the suites share: arguments, timing and the table of ratios.
 
+pub mod embree;
+
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Instant;
