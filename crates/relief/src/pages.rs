@@ -2,16 +2,14 @@
 
 use std::ops::{Index, IndexMut};
 
-const PAGE: usize = 4096;
-
 /// Items in pages of fixed size, named by `u32`.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Pages<T> {
+pub(crate) struct Pages<T, const PAGE: usize = 4096> {
     pages: Vec<Box<[T; PAGE]>>,
     len: u32,
 }
 
-impl<T: Copy + Default> Pages<T> {
+impl<T: Copy + Default, const PAGE: usize> Pages<T, PAGE> {
     #[inline]
     pub fn len(&self) -> u32 {
         self.len
@@ -47,7 +45,7 @@ impl<T: Copy + Default> Pages<T> {
     }
 }
 
-impl<T> Index<u32> for Pages<T> {
+impl<T, const PAGE: usize> Index<u32> for Pages<T, PAGE> {
     type Output = T;
 
     #[inline(always)]
@@ -57,7 +55,7 @@ impl<T> Index<u32> for Pages<T> {
     }
 }
 
-impl<T> IndexMut<u32> for Pages<T> {
+impl<T, const PAGE: usize> IndexMut<u32> for Pages<T, PAGE> {
     #[inline(always)]
     fn index_mut(&mut self, index: u32) -> &mut T {
         debug_assert!(index < self.len);

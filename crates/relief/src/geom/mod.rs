@@ -1,6 +1,8 @@
 //! Vectors, boxes, poses, the triangle mesh and closed-form distances.
 
 mod aabb;
+pub(crate) mod camera;
+mod frustum;
 #[cfg(feature = "glam")]
 mod glam_interop;
 mod lattice;
@@ -8,13 +10,17 @@ mod mesh;
 mod motion;
 mod pose;
 pub mod shapes;
+mod sphere;
 mod triangle;
 mod vec3;
 
 pub use aabb::Aabb;
+pub use camera::{Camera, CameraError, Window};
+pub use frustum::{DepthRange, Frustum, Matrix, Plane};
 pub use lattice::{Lattice, LatticeError};
 pub use mesh::{Mesh, MeshError};
 pub use motion::{Motion, MotionError};
 pub use pose::{Pose, Rotation};
+pub use sphere::Sphere;
 pub use triangle::{Triangle, closest_between_segments, closest_on_segment};
 pub use vec3::Vec3;

@@ -66,7 +66,7 @@ impl TriangleTree {
         let bounds = if bounds.is_empty() { Aabb::new(Vec3::ZERO, Vec3::ZERO) } else { bounds };
         let local = |point: Vec3| (point - bounds.center()).to_array().map(|value| value as f32);
         let mut centroids: Vec<_> = mesh.triangles().map(|triangle| local(triangle.centroid())).zip(0..).collect();
-        arrange(&mut centroids);
+        arrange(&mut centroids, 8);
         let order: Vec<u32> = centroids.into_iter().map(|(_, face)| face).collect();
 
         let mut boxes = Vec::with_capacity(order.len().div_ceil(8));
@@ -193,9 +193,9 @@ fn slack(bounds: Aabb) -> f64 {
     bounds.size().max_element() * 5e-7 + f64::from(f32::MIN_POSITIVE)
 }
 
-/// Orders faces so that each aligned run of a power of two is compact, by median cuts across the longest side.
-fn arrange(faces: &mut [([f32; 3], u32)]) {
-    if faces.len() <= 8 {
+/// Orders faces so that each aligned run of `batch` times a power of two is compact, by cuts across the longest side.
+pub(super) fn arrange(faces: &mut [([f32; 3], u32)], batch: usize) {
+    if faces.len() <= batch {
         return;
     }
     let (mut low, mut high) = ([f32::INFINITY; 3], [f32::NEG_INFINITY; 3]);
@@ -206,15 +206,15 @@ fn arrange(faces: &mut [([f32; 3], u32)]) {
         }
     }
     let axis = Vec3::from([0, 1, 2].map(|axis| f64::from(high[axis] - low[axis]))).max_axis();
-    let cut = faces.len().next_power_of_two() / 2;
+    let cut = faces.len().div_ceil(batch).next_power_of_two() / 2 * batch;
     // Offsets from the least are not negative, so their bits order as they do.
     faces.select_nth_unstable_by_key(cut, |(centroid, _)| (centroid[axis] - low[axis]).to_bits());
     let (left, right) = faces.split_at_mut(cut);
     if cut >= 1 << 13 {
-        rayon::join(|| arrange(left), || arrange(right));
+        rayon::join(|| arrange(left, batch), || arrange(right, batch));
     } else {
-        arrange(left);
-        arrange(right);
+        arrange(left, batch);
+        arrange(right, batch);
     }
 }
 
