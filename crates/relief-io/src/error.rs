@@ -1,0 +1,134 @@
+use std::fmt;
+use std::io::ErrorKind;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+/// The result of reading or writing.
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// Where in a file a fault lies.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Position {
+    /// A line of text, counting from 1.
+    Line(u64),
+    /// A byte offset, counting from 0.
+    Offset(u64),
+}
+
+/// Why a file cannot be read or written. It prints as `file, line 3: cause; way out`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Error(Box<Details>);
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+struct Details {
+    file: String,
+    position: Option<Position>,
+    cause: String,
+    way_out: Option<String>,
+}
+
+impl Error {
+    /// The file's name as it was given.
+    pub fn file(&self) -> &str {
+        &self.0.file
+    }
+
+    /// The line or offset, if the fault has one.
+    pub fn position(&self) -> Option<Position> {
+        self.0.position
+    }
+
+    /// What is wrong.
+    pub fn cause(&self) -> &str {
+        &self.0.cause
+    }
+
+    /// What the user can do about it.
+    pub fn way_out(&self) -> Option<&str> {
+        self.0.way_out.as_deref()
+    }
+
+    /// Parsers give the cause and the position; the public function that called them adds the file.
+    pub(crate) fn new(cause: impl Into<String>, way_out: impl Into<String>) -> Self {
+        Self(Box::new(Details { cause: cause.into(), way_out: Some(way_out.into()), ..Details::default() }))
+    }
+
+    pub(crate) fn damaged(cause: impl Into<String>) -> Self {
+        Self::new(cause, "the file is damaged, so export it again")
+    }
+
+    pub(crate) fn cut_short(cause: impl Into<String>) -> Self {
+        Self::new(cause, "the file is cut short or damaged, so copy or export it again")
+    }
+
+    pub(crate) fn at(mut self, position: Position) -> Self {
+        self.0.position.get_or_insert(position);
+        self
+    }
+
+    pub(crate) fn at_line(self, line: u64) -> Self {
+        self.at(Position::Line(line))
+    }
+
+    pub(crate) fn at_offset(self, offset: u64) -> Self {
+        self.at(Position::Offset(offset))
+    }
+
+    pub(crate) fn in_file(mut self, name: &str) -> Self {
+        if self.0.file.is_empty() {
+            self.0.file = name.to_owned();
+        }
+        self
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(self.file())?;
+        match self.position() {
+            Some(Position::Line(line)) => write!(f, ", line {line}")?,
+            Some(Position::Offset(offset)) => write!(f, ", offset {offset}")?,
+            None => {}
+        }
+        write!(f, ": {}", self.cause())?;
+        self.way_out().map_or(Ok(()), |way_out| write!(f, "; {way_out}"))
+    }
+}
+
+impl std::error::Error for Error {}
+
+impl From<std::io::Error> for Error {
+    fn from(error: std::io::Error) -> Self {
+        match error.kind() {
+            ErrorKind::NotFound => Self::new("no such file or folder", "check the name"),
+            ErrorKind::PermissionDenied => Self::new("permission denied", "check who may use it and its folder"),
+            ErrorKind::IsADirectory => Self::new("it is a folder", "name a file"),
+            ErrorKind::StorageFull | ErrorKind::QuotaExceeded => Self::new("the disk is full", "free some space"),
+            ErrorKind::UnexpectedEof => Self::cut_short("it ends too early"),
+            _ => Self(Box::new(Details { cause: error.to_string(), ..Details::default() })),
+        }
+    }
+}
+
+/// Calls into a format library, turning its errors and its panics into ours.
+pub(crate) fn guarded<T, E: fmt::Display>(
+    format: &str,
+    call: impl FnOnce() -> std::result::Result<T, E>,
+) -> Result<T> {
+    match catch_unwind(AssertUnwindSafe(call)) {
+        Ok(Ok(value)) => Ok(value),
+        Ok(Err(error)) => Err(Error::cut_short(format!("its {format} data cannot be decoded ({error})"))),
+        Err(_) => Err(Error::damaged(format!("its {format} data cannot be decoded"))),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panic_in_a_library_becomes_an_error() {
+        let error = guarded("LAZ", || -> std::io::Result<()> { panic!("index out of bounds") }).unwrap_err();
+        assert!(error.at_offset(7).in_file("a.laz").to_string().starts_with("a.laz, offset 7: its LAZ data cannot"));
+    }
+}

@@ -1,0 +1,216 @@
+//! Telling formats apart by their content.
+
+use std::fmt;
+
+use crate::bytes::{Bytes, array_at};
+use crate::text::words;
+use crate::{Error, Result};
+
+/// What a file holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Kind {
+    /// A point cloud or a range log.
+    Points,
+    /// Triangles.
+    Mesh,
+    /// A height grid.
+    Grid,
+    /// Poses in time.
+    Motion,
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(match self {
+            Self::Points => "points",
+            Self::Mesh => "mesh",
+            Self::Grid => "grid",
+            Self::Motion => "motion",
+        })
+    }
+}
+
+/// How a file is stored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Format {
+    /// LAS, LAZ or COPC.
+    Las,
+    /// PLY in any of its encodings.
+    Ply,
+    /// The Point Cloud Library's format.
+    Pcd,
+    /// Binary or text STL.
+    Stl,
+    /// Wavefront OBJ.
+    Obj,
+    /// glTF or GLB.
+    Gltf,
+    /// 3D Manufacturing Format.
+    ThreeMf,
+    /// Rows and columns of text.
+    Table,
+    /// A PNG image.
+    Png,
+    /// TIFF or GeoTIFF.
+    Tiff,
+    /// An ESRI ASCII grid.
+    AsciiGrid,
+}
+
+impl fmt::Display for Format {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(match self {
+            Self::Las => "LAS",
+            Self::Ply => "PLY",
+            Self::Pcd => "PCD",
+            Self::Stl => "STL",
+            Self::Obj => "OBJ",
+            Self::Gltf => "glTF",
+            Self::ThreeMf => "3MF",
+            Self::Table => "table",
+            Self::Png => "PNG",
+            Self::Tiff => "TIFF",
+            Self::AsciiGrid => "ASCII grid",
+        })
+    }
+}
+
+const SIGNATURES: &[(&[u8], Format)] = &[
+    (b"LASF", Format::Las),
+    (b"glTF", Format::Gltf),
+    (b"\x89PNG", Format::Png),
+    (b"II*\0", Format::Tiff),
+    (b"MM\0*", Format::Tiff),
+    (b"II+\0", Format::Tiff),
+    (b"MM\0+", Format::Tiff),
+    (b"PK\x03\x04", Format::ThreeMf),
+];
+
+const EXPORT_MESH: &str = "export it as STL, PLY, OBJ or GLB";
+const EXPORT_GRID: &str = "save it as PNG or GeoTIFF";
+const UNPACK: &str = "unpack it first, or pipe it in and name the input -";
+
+/// Signature, name and way out for formats that people may bring and that are not read.
+const UNSUPPORTED: &[(&[u8], &str, &str)] = &[
+    (b"ISO-10303-21", "STEP", "export a fine mesh from the CAD program as STL or 3MF"),
+    (b"DRACO", "Draco", "decode it first: draco_decoder -i FILE -o FILE.ply"),
+    (b"Kaydara FBX", "FBX", EXPORT_MESH),
+    (b"; FBX", "FBX", EXPORT_MESH),
+    (b"BLENDER", "Blender's own format", EXPORT_MESH),
+    (b"OFF\n", "OFF", EXPORT_MESH),
+    (b"OFF\r", "OFF", EXPORT_MESH),
+    (b"# vtk", "VTK", EXPORT_MESH),
+    (b"#VRML", "VRML", EXPORT_MESH),
+    (b"AC10", "DWG", EXPORT_MESH),
+    (b"<?xml", "XML", "export a mesh as STL, PLY, OBJ or GLB, or points as LAS or CSV"),
+    (b"ASTM-E57", "E57", "export it as LAZ or PLY"),
+    (b"\xff\xd8\xff", "JPEG", EXPORT_GRID),
+    (b"GIF8", "GIF", EXPORT_GRID),
+    (b"RIFF", "WebP or other RIFF data", EXPORT_GRID),
+    (b"DSAA", "Surfer's grid format", "save it as GeoTIFF or as an ESRI ASCII grid"),
+    (b"\xd0\xcf\x11\xe0", "An Office or SolidWorks document", "save a table as CSV, or a part as STL"),
+    (b"\x1f\x8b", "gzip", UNPACK),
+    (b"\x28\xb5\x2f\xfd", "Zstandard", UNPACK),
+    (b"\xfd7zXZ", "xz", UNPACK),
+    (b"7z\xbc\xaf", "7-Zip", UNPACK),
+    (b"version https://git-lfs", "A Git LFS pointer", "fetch the real file with git lfs pull"),
+];
+
+/// Finds the format, and leaves text ready to be read as UTF-8. The extension only decides what the content cannot.
+pub(crate) fn sniff(mut bytes: Bytes, extension: &str) -> Result<(Format, Bytes)> {
+    let length = bytes.length();
+    wait_for_head(&mut bytes)?;
+    let head = bytes.buffered();
+    if head.is_empty() {
+        return Err(Error::new("it is empty", "check that it was saved or copied whole"));
+    }
+    if length.is_some_and(|length| binary_stl_length(head) == Some(length)) {
+        return Ok((Format::Stl, bytes));
+    }
+    if let Some(&(_, format)) = SIGNATURES.iter().find(|(signature, _)| head.starts_with(signature)) {
+        return Ok((format, bytes));
+    }
+    if let Some(big_endian) = utf16_order(head) {
+        bytes = bytes.decode_utf16(big_endian);
+        wait_for_head(&mut bytes)?;
+    } else if head.starts_with(b"\xef\xbb\xbf") {
+        bytes.consume(3);
+    }
+    let head = bytes.buffered();
+    if let Some((_, name, way_out)) = UNSUPPORTED.iter().find(|(signature, ..)| head.starts_with(signature)) {
+        return Err(Error::new(format!("{name} is not supported"), *way_out));
+    }
+    let format = match text_format(head, extension) {
+        Some(format @ (Format::Ply | Format::Pcd)) => format,
+        format if !is_binary(head) => format.unwrap_or(Format::Table),
+        _ if extension == "stl" || (length.is_none() && head.len() >= 84) => Format::Stl,
+        _ if extension == "tlog" => {
+            return Err(Error::new("it is a MAVLink log, not a surface", "export its positions and ranges as a table"));
+        }
+        _ => {
+            return Err(Error::new(
+                "it is in no format that Relief reads",
+                "give LAS, LAZ, PLY, PCD, STL, OBJ, glTF, 3MF, GeoTIFF, PNG, an ASCII grid or a text table",
+            ));
+        }
+    };
+    Ok((format, bytes))
+}
+
+/// A live source may send a line a second, so two lines past a binary STL's header must do.
+fn wait_for_head(bytes: &mut Bytes) -> Result<()> {
+    let enough = |head: &[u8]| head.len() >= 4096 || (head.len() > 84 && memchr::memchr_iter(b'\n', head).count() > 1);
+    while !enough(bytes.buffered()) && bytes.read_more()? {}
+    Ok(())
+}
+
+pub(crate) fn binary_stl_length(head: &[u8]) -> Option<u64> {
+    (head.len() >= 84).then(|| 84 + 50 * u64::from(u32::from_le_bytes(array_at(head, 80))))
+}
+
+pub(crate) fn is_binary(head: &[u8]) -> bool {
+    // A logger that loses power leaves zeros after its text.
+    let text = head.iter().rposition(|&byte| byte != 0).filter(|&last| last > 84).map_or(head, |last| &head[..last]);
+    text.iter().take(1024).any(|&byte| byte < 8)
+}
+
+/// Whether UTF-16 text is big-endian, or `None` if this is not UTF-16.
+fn utf16_order(head: &[u8]) -> Option<bool> {
+    match head {
+        [0xff, 0xfe, ..] => Some(false),
+        [0xfe, 0xff, ..] => Some(true),
+        _ => [false, true].into_iter().find(|&big| {
+            let (high, low) = (usize::from(!big), usize::from(big));
+            head.len() >= 8 && head.chunks_exact(2).take(48).all(|unit| unit[high] == 0 && unit[low] >= b'\t')
+        }),
+    }
+}
+
+fn text_format(head: &[u8], extension: &str) -> Option<Format> {
+    let lines = head.split(|&byte| byte == b'\n' || byte == b'\r').map(<[u8]>::trim_ascii);
+    let mut statements = lines.filter(|line| !line.is_empty() && line[0] != b'#').take(200);
+    let begins = |line: &[u8], keys: &[&str]| {
+        words(line).next().is_some_and(|word| keys.iter().any(|key| word.eq_ignore_ascii_case(key.as_bytes())))
+    };
+    let all = statements.clone();
+    let any = |keys: &[&str]| all.clone().any(|line| begins(line, keys));
+    let first = statements.next().unwrap_or_default();
+    let is_vertex = |line: &[u8]| line.starts_with(b"v") && begins(line, &["v"]) && words(line).count() >= 4;
+    if first.eq_ignore_ascii_case(b"ply") {
+        Some(Format::Ply)
+    } else if first.starts_with(b"{") {
+        Some(Format::Gltf)
+    } else if head.starts_with(b"# .PCD") || (begins(first, &["version", "fields"]) && any(&["size"])) {
+        Some(Format::Pcd)
+    } else if any(&["facet", "endsolid"]) || (extension == "stl" && begins(first, &["solid"])) {
+        Some(Format::Stl)
+    } else if any(&["ncols"]) && any(&["nrows"]) {
+        Some(Format::AsciiGrid)
+    } else if any(&["mtllib"]) || all.clone().filter(|line| is_vertex(line)).count() >= 3 || extension == "obj" {
+        Some(Format::Obj)
+    } else {
+        None
+    }
+}

@@ -1,0 +1,60 @@
+use relief::geom::Aabb;
+
+use crate::{Format, Frame};
+
+/// What was learned about an input while reading it.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Metadata {
+    /// The input's name, for messages.
+    pub name: String,
+    /// Its format.
+    pub format: Format,
+    /// The unit and place of the coordinates that were delivered.
+    pub frame: Frame,
+    /// The box around the coordinates that were delivered.
+    pub bounds: Aabb,
+    /// Records in the input: points, vertices, samples or rows.
+    pub read: u64,
+    /// Records with an empty or non-finite value, or with no return.
+    pub skipped: u64,
+    /// Sound records that were not wanted: withheld, noise, or of another class.
+    pub left_out: u64,
+    /// What the user should hear, each naming the file.
+    pub warnings: Vec<String>,
+}
+
+impl Metadata {
+    pub(crate) fn new(name: String, format: Format) -> Self {
+        let (frame, bounds) = (Frame::default(), Aabb::EMPTY);
+        Self { name, format, frame, bounds, read: 0, skipped: 0, left_out: 0, warnings: Vec::new() }
+    }
+
+    pub(crate) fn warn(&mut self, warning: impl std::fmt::Display) {
+        self.warnings.push(format!("{}: {warning}", self.name));
+    }
+
+    /// A warning if the two inputs do not seem to belong in one space: they differ in unit or
+    /// reference system, or several hundredfold in size.
+    pub fn mismatch(&self, other: &Self) -> Option<String> {
+        let (a, b) = (&self.name, &other.name);
+        if let (Some(first), Some(second)) = (self.frame.unit, other.frame.unit)
+            && first != second
+        {
+            return Some(format!("{a} is in {first} but {b} in {second}; convert one unit with --scale A,B"));
+        }
+        if let (Some(first), Some(second)) = (self.frame.system(), other.frame.system())
+            && first != second
+        {
+            return Some(format!(
+                "{a} and {b} differ in reference system ({first} and {second}); reproject one of them first"
+            ));
+        }
+        let [first, second] = [self, other].map(|input| input.bounds.size().max_element());
+        let ratio = first.max(second) / first.min(second);
+        let both_known = self.frame.unit.is_some() && other.frame.unit.is_some();
+        (first > 0.0 && second > 0.0 && ratio >= 300.0 && !both_known).then(|| {
+            format!("{a} and {b} differ {ratio:.0}-fold in size, so their units may differ; --scale A,B converts each")
+        })
+    }
+}

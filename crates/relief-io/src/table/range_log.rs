@@ -1,0 +1,170 @@
+//! The range log: a row for each beam of a vehicle's range finders.
+
+use relief::geom::{Pose, Vec3};
+
+use super::Table;
+use super::heading::Role;
+use super::motion::PoseColumns;
+use crate::cloud::{Cloud, Sink};
+use crate::place::{Context, Extent, Placement, Stored};
+use crate::{Error, Metadata, Result, limits};
+
+/// One reading of one range finder. The vehicle's frame has x forward, y left and z up.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Beam {
+    /// When it was taken, in seconds.
+    pub time: f64,
+    /// The vehicle's pose.
+    pub pose: Pose,
+    /// Where the beam starts, in the vehicle's frame.
+    pub origin: Vec3,
+    /// Its unit direction, in the vehicle's frame.
+    pub direction: Vec3,
+    /// How far it went; `None` for no return.
+    pub range: Option<f64>,
+}
+
+impl Beam {
+    /// A beam that starts at the vehicle's own origin.
+    pub fn new(time: f64, pose: Pose, direction: Vec3, range: Option<f64>) -> Self {
+        Self { time, pose, origin: Vec3::ZERO, direction, range }
+    }
+
+    /// Where it met the ground.
+    pub fn point(&self) -> Option<Vec3> {
+        self.range.map(|range| self.pose.apply(self.origin + self.direction * range))
+    }
+}
+
+impl Table {
+    /// Whether the table is a range log.
+    pub fn holds_beams(&self) -> bool {
+        if !self.layout.headings.is_empty() {
+            return self.has(Role::Range) && (0..3).any(|axis| self.has(Role::Beam(axis)));
+        }
+        let is_unit = |parts: &[f64]| (parts.iter().map(|part| part * part).sum::<f64>() - 1.0).abs() < 0.05;
+        let sample = self.sample();
+        !sample.is_empty() && sample.iter().all(|row| row.len() == 12 && is_unit(&row[4..8]) && is_unit(&row[8..11]))
+            && !sample.iter().all(|row| is_unit(&row[..3]) && is_unit(&row[4..7]))
+    }
+}
+
+/// A range log being read beam by beam, from a file or from a pipe as its rows arrive.
+pub struct RangeLog {
+    table: Table,
+    poses: PoseColumns,
+    direction: [Option<usize>; 3],
+    origin: [Option<usize>; 3],
+    range: usize,
+    context: Context,
+    /// Made at the first fix, which is the origin of a log in degrees.
+    placement: Option<Placement>,
+    metadata: Metadata,
+    ended: bool,
+}
+
+impl RangeLog {
+    pub(crate) fn new(table: Table, context: Context, metadata: Metadata) -> Result<Self> {
+        let no_log = || table.error("it is no range log", "head its columns t,x,y,z,qx,qy,qz,qw,dx,dy,dz,range");
+        if !table.holds_beams() {
+            return Err(no_log());
+        }
+        let (poses, direction, range) = if table.layout.headings.is_empty() {
+            let numeric = &table.layout.numeric;
+            (PoseColumns::positional(&numeric[..8]), [8, 9, 10].map(|i| Some(numeric[i])), Some(numeric[11]))
+        } else {
+            let poses = PoseColumns::of(&table, &context.options)?;
+            (Some(poses), table.columns([0, 1, 2].map(Role::Beam))?, table.column(Role::Range)?)
+        };
+        let (poses, range) = poses.zip(range).ok_or_else(no_log)?;
+        let origin = table.columns([0, 1, 2].map(Role::Mount))?;
+        Ok(Self { table, poses, direction, origin, range, context, placement: None, metadata, ended: false })
+    }
+
+    /// The next beam, or `None` at the end. Rows without a pose or a direction are skipped and counted.
+    pub fn next_beam(&mut self) -> Result<Option<Beam>> {
+        while !self.ended {
+            if let Some(beam) = self.next_row()? {
+                return Ok(Some(beam));
+            }
+        }
+        Ok(None)
+    }
+
+    /// What is known so far; the counts are complete at the end.
+    pub fn metadata(&self) -> &Metadata {
+        &self.metadata
+    }
+
+    /// The share that has been read, unless the input is a pipe.
+    pub fn progress(&self) -> Option<f64> {
+        self.table.bytes.progress()
+    }
+
+    fn next_row(&mut self) -> Result<Option<Beam>> {
+        let beam = self.table.next_row().and_then(|more| {
+            self.ended = !more;
+            if more { self.parse_row().map_err(|error| error.at_line(self.table.line)) } else { Ok(None) }
+        });
+        let beam = beam.map_err(|error| error.in_file(&self.metadata.name))?;
+        match beam.map(|beam| beam.point()) {
+            Some(Some(point)) => self.metadata.bounds = self.metadata.bounds.including(point),
+            Some(None) => self.metadata.skipped += 1,
+            None if self.ended => self.table.report(&mut self.metadata),
+            None => self.table.skip_row(),
+        }
+        Ok(beam)
+    }
+
+    fn parse_row(&mut self) -> Result<Option<Beam>> {
+        let table = &mut self.table;
+        let found = (self.poses.read(table)?, table.numbers(self.direction)?, table.numbers(self.origin)?);
+        let (Some((time, mut pose)), Some(direction), Some(origin)) = found else { return Ok(None) };
+        let range = table.number(self.range)?.filter(|&range| range > 0.0).map(|range| range * self.context.scale);
+        let origin = Vec3::from(origin) * self.context.scale;
+        let direction = Vec3::from(direction)
+            .normalized()
+            .ok_or_else(|| Error::new("the beam has no direction", "give a unit vector in dx,dy,dz"))?;
+        if range.unwrap_or(0.0).max(origin.length()) > limits::COORDINATE {
+            return Err(Error::new("the range or the beam's origin is absurdly far", "leave the range empty for no return"));
+        }
+        let fix = Extent::around(&[pose.translation]).center();
+        if fix.is_none() && self.context.needs_origin(&self.poses.stored) {
+            return Ok(None);
+        }
+        let placement = *self.placement.get_or_insert_with(|| {
+            Placement::new(&self.poses.stored, &self.context, &mut self.metadata, || fix)
+        });
+        if placement.lacks_fix(pose.translation) {
+            return Ok(None);
+        }
+        pose.translation = placement.apply(pose.translation)?;
+        Ok(Some(Beam { time, pose, origin, direction, range }))
+    }
+}
+
+impl Cloud for RangeLog {
+    fn stored(&self) -> Stored {
+        self.poses.stored.clone()
+    }
+
+    fn places_its_points(&self) -> bool {
+        true
+    }
+
+    fn read(&mut self, sink: &mut Sink) -> Result<bool> {
+        while !self.ended && sink.points.len() < limits::CHUNK_POINTS {
+            sink.points.extend(self.next_row()?.and_then(|beam| beam.point()));
+            if self.table.may_wait() {
+                break;
+            }
+        }
+        sink.metadata.clone_from(&self.metadata);
+        Ok(!self.ended)
+    }
+
+    fn progress(&self) -> Option<f64> {
+        self.table.bytes.progress()
+    }
+}
