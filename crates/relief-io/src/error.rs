@@ -1,3 +1,4 @@
+use std::cell::Cell;
 use std::fmt;
 use std::io::ErrorKind;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -90,7 +91,7 @@ impl fmt::Display for Error {
             Some(Position::Offset(offset)) => write!(f, ", offset {offset}")?,
             None => {}
         }
-        write!(f, ": {}", self.cause())?;
+        write!(f, "{}{}", if self.file().is_empty() { "" } else { ": " }, self.cause())?;
         self.way_out().map_or(Ok(()), |way_out| write!(f, "; {way_out}"))
     }
 }
@@ -99,6 +100,9 @@ impl std::error::Error for Error {}
 
 impl From<std::io::Error> for Error {
     fn from(error: std::io::Error) -> Self {
+        if let Some(own) = error.get_ref().and_then(|inner| inner.downcast_ref::<Self>()) {
+            return own.clone();
+        }
         match error.kind() {
             ErrorKind::NotFound => Self::new("no such file or folder", "check the name"),
             ErrorKind::PermissionDenied => Self::new("permission denied", "check who may use it and its folder"),
@@ -110,12 +114,22 @@ impl From<std::io::Error> for Error {
     }
 }
 
+thread_local! {
+    static DECODING: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Whether this thread is inside a format library, whose panic will come back as an [`Error`].
+/// A panic hook can ask this, and then keep quiet.
+pub fn is_decoding() -> bool {
+    DECODING.get()
+}
+
 /// Calls into a format library, turning its errors and its panics into ours.
-pub(crate) fn guarded<T, E: fmt::Display>(
-    format: &str,
-    call: impl FnOnce() -> std::result::Result<T, E>,
-) -> Result<T> {
-    match catch_unwind(AssertUnwindSafe(call)) {
+pub(crate) fn guarded<T, E: fmt::Display>(format: &str, call: impl FnOnce() -> std::result::Result<T, E>) -> Result<T> {
+    let was_decoding = DECODING.replace(true);
+    let outcome = catch_unwind(AssertUnwindSafe(call));
+    DECODING.set(was_decoding);
+    match outcome {
         Ok(Ok(value)) => Ok(value),
         Ok(Err(error)) => Err(Error::cut_short(format!("its {format} data cannot be decoded ({error})"))),
         Err(_) => Err(Error::damaged(format!("its {format} data cannot be decoded"))),

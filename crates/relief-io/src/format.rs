@@ -20,6 +20,17 @@ pub enum Kind {
     Motion,
 }
 
+impl Kind {
+    pub(crate) fn in_words(self) -> &'static str {
+        match self {
+            Self::Points => "points",
+            Self::Mesh => "a mesh",
+            Self::Grid => "a height grid",
+            Self::Motion => "a motion",
+        }
+    }
+}
+
 impl fmt::Display for Kind {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(match self {
@@ -49,6 +60,8 @@ pub enum Format {
     Gltf,
     /// 3D Manufacturing Format.
     ThreeMf,
+    /// A mesh or a cloud compressed with Draco.
+    Draco,
     /// Rows and columns of text.
     Table,
     /// A PNG image.
@@ -69,6 +82,7 @@ impl fmt::Display for Format {
             Self::Obj => "OBJ",
             Self::Gltf => "glTF",
             Self::ThreeMf => "3MF",
+            Self::Draco => "Draco",
             Self::Table => "table",
             Self::Png => "PNG",
             Self::Tiff => "TIFF",

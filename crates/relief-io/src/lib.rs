@@ -1,1 +1,42 @@
 //! File formats, all giving the types of the `relief` crate.
+//!
+//! A [`Reader`] opens each [`Input`], tells its format by its content, and delivers it with z up, one unit on all
+//! axes, and metres in place of degrees. An [`Output`] appears whole or not at all.
+//!
+//! ```
+//! use relief_io::{ReadOptions, Reader};
+//!
+//! let table = "Northing;Easting;Depth\n20,5;10;3\n";
+//! let input = Reader::new(ReadOptions::default())?.open_stream("soundings.csv", table.as_bytes())?;
+//! let (points, _metadata) = input.points()?.read_all()?;
+//! assert_eq!(points[0].to_array(), [10.0, 20.5, -3.0]);
+//! # Ok::<(), relief_io::Error>(())
+//! ```
+
+mod bytes;
+mod cloud;
+mod error;
+mod format;
+mod grid;
+mod limits;
+mod mesh;
+mod metadata;
+mod options;
+mod place;
+mod reader;
+mod table;
+mod text;
+mod write;
+
+pub use cloud::Points;
+pub use error::{Error, Position, Result, is_decoding};
+pub use format::{Format, Kind};
+pub use mesh::{Model, Part, Texture};
+pub use metadata::Metadata;
+pub use options::{DecimalMark, ReadOptions, Up};
+pub use place::{Crs, Frame, Unit};
+pub use reader::{Input, Reader, Surface};
+pub use table::moves::Move;
+pub use table::points::Probe;
+pub use table::range_log::{Beam, RangeLog};
+pub use write::{CsvWriter, MESH_EXTENSIONS, MeshExport, Output, OutputFile, RangeLogWriter};

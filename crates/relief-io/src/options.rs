@@ -1,3 +1,5 @@
+use crate::{Error, Result};
+
 /// Which axis of a file points up.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Up {
@@ -34,7 +36,8 @@ pub struct ReadOptions {
     pub lonlat: bool,
     /// The longitude and latitude that become x = 0, y = 0. By default the first input's centre.
     pub origin: Option<[f64; 2]>,
-    /// Multiplies lengths: one factor for all inputs, or one for each in the order in which they are opened.
+    /// Multiplies lengths: one factor for all inputs, or one for each in the order in which they are opened,
+    /// the last serving for any further ones.
     /// Of longitudes, latitudes and heights it multiplies the heights.
     pub scale: Vec<f64>,
     /// Keep only points of these LAS classes; none keeps all but noise.
@@ -49,4 +52,24 @@ pub struct ReadOptions {
     pub heights: Option<[f64; 2]>,
     /// An image holds heights in the Terrain-RGB encoding.
     pub terrain_rgb: bool,
+}
+
+impl ReadOptions {
+    pub(crate) fn check(&self) -> Result<()> {
+        let is_size = |value: &f64| *value > 0.0 && value.is_finite();
+        let (flag, way_out) = if !self.scale.iter().all(is_size) {
+            ("--scale", "give factors above zero")
+        } else if !self.pixel_size.iter().all(is_size) {
+            ("--pixel-size", "give a length above zero")
+        } else if !self.origin.is_none_or(crate::place::is_place) {
+            ("--origin", "give the longitude, then the latitude, in degrees")
+        } else if !self.heights.iter().flatten().all(|height| height.is_finite()) {
+            ("--heights", "give two finite heights")
+        } else if ![0, 2, 3].contains(&self.columns.len()) {
+            ("--columns", "name the columns of x, y and z")
+        } else {
+            return Ok(());
+        };
+        Err(Error::new(format!("{flag} has an impossible value"), way_out))
+    }
 }

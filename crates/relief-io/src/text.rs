@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::io::{self, Read};
+use std::path::Path;
 
 use crate::{Error, Result};
 
@@ -99,4 +100,22 @@ pub(crate) fn unescape(text: &str) -> String {
         at += if escaped.is_some() { 3 } else { 1 };
     }
     String::from_utf8_lossy(&bytes).into_owned()
+}
+
+/// A path as messages show it: without the control characters that could steer a terminal.
+pub(crate) fn name_of(path: &Path) -> String {
+    path.to_string_lossy().replace(char::is_control, "?")
+}
+
+/// In lower case, and empty if there is none.
+pub(crate) fn extension_of(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+/// Appends the shortest text that reads back as this finite number.
+#[inline]
+pub(crate) fn push_number(text: &mut Vec<u8>, value: f64) {
+    let mut buffer = ryu::Buffer::new();
+    let digits = buffer.format_finite(value + 0.0);
+    text.extend_from_slice(digits.strip_suffix(".0").unwrap_or(digits).as_bytes());
 }

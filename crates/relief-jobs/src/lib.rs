@@ -1,1 +1,15 @@
 //! Each of Relief's jobs as one call from inputs to outputs.
+//!
+//! A job takes its options and an [`Observer`], and returns a result whose fields are the keys that the program prints.
+
+pub mod info;
+
+mod error;
+mod job;
+mod observer;
+mod result;
+
+pub use error::{Error, Result};
+pub use job::Job;
+pub use observer::{Observer, Silent, Warnings};
+pub use result::{Bounds, Place, Stopwatch};

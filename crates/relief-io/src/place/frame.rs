@@ -1,5 +1,7 @@
 use std::fmt::{self, Write};
 
+use relief::geom::Vec3;
+
 use super::Crs;
 
 /// The unit of x and y.
@@ -83,24 +85,27 @@ impl Frame {
         notes
     }
 
-    /// Takes in a comment, if it is `relief` followed by some of [`Self::notes`].
-    pub(crate) fn read_comment(&mut self, comment: &str) {
+    /// Takes in a comment, if it is `relief` followed by some of [`Self::notes`]. Returns the offset, if it gives one.
+    pub(crate) fn read_comment(&mut self, comment: &str) -> Option<Vec3> {
+        let mut offset = None;
         let notes = comment.trim().strip_prefix("relief ").unwrap_or_default().split_whitespace();
         for (key, value) in notes.filter_map(|note| note.split_once('=')) {
             match key {
                 "unit" => self.unit = Unit::ALL.into_iter().find(|unit| unit.symbol() == value),
-                "origin" => self.origin = parse_origin(value),
+                "origin" => self.origin = parse_numbers(value).filter(|&origin| super::is_place(origin)),
                 "epsg" => self.crs.get_or_insert_default().epsg = value.parse().ok(),
                 "wkt" => *self.crs.get_or_insert_default().wkt.get_or_insert_default() += &crate::text::unescape(value),
+                "offset" => offset = parse_numbers(value).map(Vec3::from),
                 _ => {}
             }
         }
+        offset
     }
 }
 
-fn parse_origin(text: &str) -> Option<[f64; 2]> {
-    let (lon, lat) = text.split_once(',')?;
-    Some([lon.parse().ok()?, lat.parse().ok()?]).filter(|&origin| super::lonlat::is_place(origin))
+fn parse_numbers<const N: usize>(text: &str) -> Option<[f64; N]> {
+    let finite = |word: &str| word.parse().ok().filter(|value: &f64| value.is_finite());
+    text.split(',').map(finite).collect::<Option<Vec<_>>>()?.try_into().ok()
 }
 
 fn escape(text: &str) -> String {

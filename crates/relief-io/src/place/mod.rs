@@ -8,5 +8,5 @@ mod placement;
 pub use crs::Crs;
 pub(crate) use crs::GeoKeys;
 pub use frame::{Frame, Unit};
-pub(crate) use lonlat::{Extent, Projection};
+pub(crate) use lonlat::{Extent, Projection, is_place};
 pub(crate) use placement::{Context, Placement, Stored};

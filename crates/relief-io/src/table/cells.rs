@@ -103,9 +103,14 @@ fn read_slowly(cell: &[u8], decimal: DecimalMark) -> Cell {
             return if value.is_finite() { Cell::Number(value) } else { Cell::Missing };
         }
     }
-    const NO_VALUE: &[&str] = &["", "-", "--", "–", "—", "?", ".", "na", "n/a", "n.a.", "<na>", "null", "none", "nodata", "\\n"];
+    const NO_VALUE: &[&str] =
+        &["", "-", "--", "–", "—", "?", ".", "na", "n/a", "n.a.", "<na>", "null", "none", "nodata", "\\n"];
     let spreadsheet_error = text.starts_with('#') || text.contains(".#") || text.ends_with("(ind)");
-    if spreadsheet_error || NO_VALUE.iter().any(|word| text.eq_ignore_ascii_case(word)) { Cell::Missing } else { Cell::Text }
+    if spreadsheet_error || NO_VALUE.iter().any(|word| text.eq_ignore_ascii_case(word)) {
+        Cell::Missing
+    } else {
+        Cell::Text
+    }
 }
 
 /// Reads a cell with whichever decimal mark makes it a number.

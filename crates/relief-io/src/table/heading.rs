@@ -28,6 +28,11 @@ pub(crate) enum Role {
     /// A component of a beam's origin on the vehicle.
     Mount(usize),
     Range,
+    /// The length of a step in time.
+    Step,
+    /// The x or y component of a velocity.
+    Velocity(usize),
+    Jump,
 }
 
 /// The names of each role, the surest first: a table with `z` and `height` has its z in the first.
@@ -58,6 +63,10 @@ const NAMES: &[(Role, &str)] = &[
     (Role::Mount(1), "oy"),
     (Role::Mount(2), "oz"),
     (Role::Range, "range distance"),
+    (Role::Step, "dt deltat timestep duration"),
+    (Role::Velocity(0), "vx velx velocityx"),
+    (Role::Velocity(1), "vy vely velocityy"),
+    (Role::Jump, "jump"),
 ];
 
 /// Words that add nothing to a heading, as in `POINT_X` or `gps_lat`.

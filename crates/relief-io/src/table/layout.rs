@@ -65,9 +65,11 @@ impl<'a> Line<'a> {
 
     /// High if the separator frees numbers, low if it leaves digits stuck in text.
     fn score(&self) -> isize {
-        let stuck = self.cells.iter().zip(&self.kinds).filter(|(cell, kind)| {
-            !self.is_comment && **kind == Cell::Text && cell.iter().any(u8::is_ascii_digit)
-        });
+        let stuck = self
+            .cells
+            .iter()
+            .zip(&self.kinds)
+            .filter(|(cell, kind)| !self.is_comment && **kind == Cell::Text && cell.iter().any(u8::is_ascii_digit));
         self.numbers() as isize - stuck.count() as isize
     }
 
@@ -99,7 +101,11 @@ impl Layout {
         let score = |&separator: &u8| {
             let lines = split(separator);
             let rows = lines.iter().filter(|line| line.numbers() >= 2);
-            (rows.clone().next().is_some(), rows.map(Line::score).sum::<isize>(), lines.iter().map(Line::numbers).sum::<usize>())
+            (
+                rows.clone().next().is_some(),
+                rows.map(Line::score).sum::<isize>(),
+                lines.iter().map(Line::numbers).sum::<usize>(),
+            )
         };
         let separator = SEPARATORS.into_iter().rev().max_by_key(score).unwrap_or(BLANKS);
         let lines = split(separator);
@@ -119,9 +125,10 @@ impl Layout {
         };
         let first_row = lines.iter().position(is_row).unwrap_or(lines.len());
 
-        let cells = lines[first_row..].iter().filter(|line| !line.is_comment).flat_map(|line| {
-            numeric.iter().filter_map(|&column| line.cells.get(column).copied())
-        });
+        let cells = lines[first_row..]
+            .iter()
+            .filter(|line| !line.is_comment)
+            .flat_map(|line| numeric.iter().filter_map(|&column| line.cells.get(column).copied()));
         let marks: Vec<DecimalMark> = cells.filter_map(proves).collect();
         let decimal = marks.first().copied().filter(|first| marks.iter().all(|mark| mark == first));
 
@@ -151,12 +158,14 @@ impl Layout {
                 below += usize::from(taken.filter(|&taken| taken).count() > 0);
             }
         }
-        let count_at = top.iter().rposition(|line| !line.is_comment && self.width > 1 && lone_count(&line.cells).is_some());
+        let count_at =
+            top.iter().rposition(|line| !line.is_comment && self.width > 1 && lone_count(&line.cells).is_some());
         let count_at = count_at.filter(|&at| at < below || self.headings.is_empty() || top[at].cells.len() == 1);
         self.promised = count_at.and_then(|at| lone_count(&top[at].cells));
         if self.headings.is_empty() {
             // A row with a typing mistake must be reported, not taken for a title.
-            let is_faulty_row = |line: &&Line| line.cells.len() == self.width && line.numbers() * 2 > self.numeric.len();
+            let is_faulty_row =
+                |line: &&Line| line.cells.len() == self.width && line.numbers() * 2 > self.numeric.len();
             self.first_row -= top.iter().rev().take_while(is_faulty_row).count();
         } else {
             self.first_row = below.max(count_at.map_or(0, |at| at + 1));

@@ -4,6 +4,7 @@ mod cells;
 mod heading;
 mod layout;
 pub(crate) mod motion;
+pub(crate) mod moves;
 pub(crate) mod points;
 pub(crate) mod range_log;
 
@@ -169,7 +170,9 @@ impl Table {
     #[inline]
     fn number(&mut self, column: usize) -> Result<Option<f64>> {
         match cells::read(self.cell(column), self.layout.decimal.unwrap_or(DecimalMark::Point)) {
-            Cell::Number(value) if self.layout.decimal.is_some() || !self.cell(column).contains(&b',') => Ok(Some(value)),
+            Cell::Number(value) if self.layout.decimal.is_some() || !self.cell(column).contains(&b',') => {
+                Ok(Some(value))
+            }
             Cell::Missing => Ok(None),
             _ => self.doubtful_number(column),
         }
@@ -260,7 +263,9 @@ impl Table {
         let (width, needed) = (self.layout.width, self.layout.numeric.last().map_or(0, |last| last + 1));
         match found[..] {
             [] => Ok(None),
-            _ if self.layout.separator == b',' && needed > headings.len() => Err(self.too_many_cells(width, headings.len())),
+            _ if self.layout.separator == b',' && needed > headings.len() => {
+                Err(self.too_many_cells(width, headings.len()))
+            }
             _ if self.layout.separator == BLANKS && needed > 0 && !(needed..=width).contains(&headings.len()) => {
                 Err(self.error(
                     format!("there are {} headings over {width} columns", headings.len()),
@@ -291,11 +296,22 @@ impl Table {
         self.heading(column)?.measure
     }
 
+    /// The degrees or seconds in a unit of this column.
+    fn factor(&self, column: Option<usize>) -> f64 {
+        match self.measure(column) {
+            Some(Measure::Degrees(factor) | Measure::Seconds(factor)) => factor,
+            _ => 1.0,
+        }
+    }
+
     /// The first complete rows, as the values of their numeric columns. Only for before the first row is read.
     fn sample(&self) -> Vec<Vec<f64>> {
         let row = |(_, line): &(u64, Vec<u8>)| {
             let cells = cells::cells_of(line, self.layout.separator);
-            let value = |&column: &usize| match cells::read(cells.get(column)?, self.layout.decimal.unwrap_or(DecimalMark::Point)) {
+            let value = |&column: &usize| match cells::read(
+                cells.get(column)?,
+                self.layout.decimal.unwrap_or(DecimalMark::Point),
+            ) {
                 Cell::Number(value) => Some(value),
                 _ => None,
             };

@@ -3,7 +3,7 @@
 use relief::geom::{Aabb, Motion, Pose, Rotation, Vec3};
 
 use super::Table;
-use super::heading::{Measure, Role};
+use super::heading::Role;
 use crate::place::{Context, Extent, Placement, Stored};
 use crate::{Error, Metadata, ReadOptions, Result, limits};
 
@@ -40,13 +40,20 @@ fn consecutive<const N: usize>(columns: &[usize]) -> [Option<usize>; N] {
 
 impl PoseColumns {
     pub fn of(table: &Table, options: &ReadOptions) -> Result<Self> {
-        if table.layout.headings.iter().filter(|heading| heading.role.is_some()).any(|heading| {
-            heading.role.is_some_and(|(role, _)| role != Role::Time)
-        }) {
+        if table
+            .layout
+            .headings
+            .iter()
+            .filter(|heading| heading.role.is_some())
+            .any(|heading| heading.role.is_some_and(|(role, _)| role != Role::Time))
+        {
             Self::headed(table, options)
         } else {
             Self::positional(&table.layout.numeric).ok_or_else(|| {
-                table.error(format!("rows of {} numbers without known headings are no poses", table.layout.numeric.len()), FORMS)
+                table.error(
+                    format!("rows of {} numbers without known headings are no poses", table.layout.numeric.len()),
+                    FORMS,
+                )
             })
         }
     }
@@ -58,7 +65,10 @@ impl PoseColumns {
             7 => (consecutive(rest), Turn::Quaternion(consecutive(&rest[3..]))),
             12 | 16 => {
                 let last_row = (rest.len() == 16).then(|| consecutive(&rest[12..]));
-                ([3, 7, 11].map(|i| Some(rest[i])), Turn::Matrix([0, 1, 2, 4, 5, 6, 8, 9, 10].map(|i| Some(rest[i])), last_row))
+                (
+                    [3, 7, 11].map(|i| Some(rest[i])),
+                    Turn::Matrix([0, 1, 2, 4, 5, 6, 8, 9, 10].map(|i| Some(rest[i])), last_row),
+                )
             }
             _ => return None,
         };
@@ -72,10 +82,7 @@ impl PoseColumns {
             (options.columns, options.depth) = (Vec::new(), false);
         }
         let axes = table.named_axes(&options)?;
-        let factor = |column| match table.measure(column) {
-            Some(Measure::Degrees(factor) | Measure::Seconds(factor)) => factor,
-            _ => 1.0,
-        };
+        let factor = |column| table.factor(column);
         let stored = table.stored(axes, &options)?;
         let quaternion = table.columns([0, 1, 2, 3].map(Role::Quaternion))?;
         let angles = table.columns([0, 1, 2].map(Role::Angle))?;
@@ -111,7 +118,9 @@ impl PoseColumns {
             Ok(angles.filter(|angles| angles.iter().all(|angle| angle.is_finite())))
         };
         match self.turn {
-            Turn::Angles(columns, factors) => Ok(degrees(columns, factors)?.map(|[x, y, z]| Rotation::from_angles(x, y, z))),
+            Turn::Angles(columns, factors) => {
+                Ok(degrees(columns, factors)?.map(|[x, y, z]| Rotation::from_angles(x, y, z)))
+            }
             Turn::Attitude(columns, factors) => Ok(degrees(columns, factors)?
                 .map(|[roll, pitch, azimuth]| Rotation::from_angles(roll, -pitch, 90.0 - azimuth))),
             Turn::Quaternion(columns) => table.numbers(columns)?.map(unit_quaternion).transpose(),
@@ -137,7 +146,10 @@ fn check_last_row([x, y, z, w]: [f64; 4]) -> Result<()> {
     if x.abs().max(y.abs()).max(z.abs()).max((w - 1.0).abs()) <= 1e-4 {
         return Ok(());
     }
-    Err(Error::new("the matrix does not end in 0 0 0 1", "write it row by row; one written by columns must be transposed"))
+    Err(Error::new(
+        "the matrix does not end in 0 0 0 1",
+        "write it row by row; one written by columns must be transposed",
+    ))
 }
 
 /// The rotation nearest to a rounded matrix, by Newton's iteration for the polar decomposition (Higham, 1986).
@@ -168,7 +180,9 @@ impl Table {
     pub fn holds_poses(&self) -> bool {
         let roles: Vec<Role> = self.layout.headings.iter().filter_map(|heading| Some(heading.role?.0)).collect();
         if roles.iter().any(|&role| role != Role::Time) {
-            let turns = roles.iter().any(|role| matches!(role, Role::Quaternion(_) | Role::Angle(_) | Role::Roll | Role::Pitch | Role::Yaw));
+            let turns = roles.iter().any(|role| {
+                matches!(role, Role::Quaternion(_) | Role::Angle(_) | Role::Roll | Role::Pitch | Role::Yaw)
+            });
             let only_shifts = roles.len() == self.layout.headings.len()
                 && roles[0] == Role::Time
                 && roles[1..].iter().all(|role| matches!(role, Role::X | Role::Y | Role::Z));
@@ -212,5 +226,6 @@ pub(crate) fn read(mut table: Table, context: &Context, metadata: &mut Metadata)
         pose.translation = placement.apply(pose.translation).map_err(|error| error.at_line(*line))?;
     }
     metadata.bounds = Aabb::around(rows.iter().map(|row| row.2.translation));
-    Motion::new(rows.into_iter().map(|(_, time, pose)| (time, pose))).map_err(|error| Error::new(error.to_string(), FORMS))
+    Motion::new(rows.into_iter().map(|(_, time, pose)| (time, pose)))
+        .map_err(|error| Error::new(error.to_string(), FORMS))
 }

@@ -84,10 +84,14 @@ impl Table {
         let free: Vec<usize> = numeric.iter().copied().filter(is_free).collect();
         let leading = self.layout.headings.is_empty() && numeric[..count].iter().copied().eq(0..count);
         if free.len() != missing && !(leading && missing == count) {
-            return Err(self.error(format!("nothing says which of {} hold the coordinates", self.describe()), NAME_COLUMNS));
+            return Err(
+                self.error(format!("nothing says which of {} hold the coordinates", self.describe()), NAME_COLUMNS)
+            );
         }
         if free.len() > missing && self.begins_with_point_numbers() {
-            return Err(self.error("the first column counts up, so it may hold point numbers rather than x", NAME_COLUMNS));
+            return Err(
+                self.error("the first column counts up, so it may hold point numbers rather than x", NAME_COLUMNS)
+            );
         }
         let mut free = free.into_iter();
         axes[..count].iter_mut().filter(|axis| axis.is_none()).for_each(|axis| *axis = free.next());
@@ -186,7 +190,13 @@ pub struct Probe {
 
 pub(crate) fn read_probes(mut table: Table, context: &Context, metadata: &mut Metadata) -> Result<Vec<Probe>> {
     // `--columns` may be meant for another of the command's tables.
-    let fallback = |error| table.headed_axes(&context.options).ok().filter(|_| table.has(Role::X) || table.has(Role::Longitude) || table.layout.width == 2).ok_or(error);
+    let fallback = |error| {
+        table
+            .headed_axes(&context.options)
+            .ok()
+            .filter(|_| table.has(Role::X) || table.has(Role::Longitude) || table.layout.width == 2)
+            .ok_or(error)
+    };
     let axes = table.named_axes(&context.options).or_else(fallback)?;
     let [x, y, _] = table.complete_axes(axes, 2)?;
     let stored = table.stored([x, y, None], &context.options)?;

@@ -45,7 +45,8 @@ impl Table {
         }
         let is_unit = |parts: &[f64]| (parts.iter().map(|part| part * part).sum::<f64>() - 1.0).abs() < 0.05;
         let sample = self.sample();
-        !sample.is_empty() && sample.iter().all(|row| row.len() == 12 && is_unit(&row[4..8]) && is_unit(&row[8..11]))
+        !sample.is_empty()
+            && sample.iter().all(|row| row.len() == 12 && is_unit(&row[4..8]) && is_unit(&row[8..11]))
             && !sample.iter().all(|row| is_unit(&row[..3]) && is_unit(&row[4..7]))
     }
 }
@@ -127,15 +128,18 @@ impl RangeLog {
             .normalized()
             .ok_or_else(|| Error::new("the beam has no direction", "give a unit vector in dx,dy,dz"))?;
         if range.unwrap_or(0.0).max(origin.length()) > limits::COORDINATE {
-            return Err(Error::new("the range or the beam's origin is absurdly far", "leave the range empty for no return"));
+            return Err(Error::new(
+                "the range or the beam's origin is absurdly far",
+                "leave the range empty for no return",
+            ));
         }
         let fix = Extent::around(&[pose.translation]).center();
         if fix.is_none() && self.context.needs_origin(&self.poses.stored) {
             return Ok(None);
         }
-        let placement = *self.placement.get_or_insert_with(|| {
-            Placement::new(&self.poses.stored, &self.context, &mut self.metadata, || fix)
-        });
+        let placement = *self
+            .placement
+            .get_or_insert_with(|| Placement::new(&self.poses.stored, &self.context, &mut self.metadata, || fix));
         if placement.lacks_fix(pose.translation) {
             return Ok(None);
         }

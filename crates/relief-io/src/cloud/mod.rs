@@ -1,0 +1,253 @@
+//! Points in chunks, from any format.
+
+mod las;
+mod pcd;
+
+use relief::geom::Vec3;
+
+pub(crate) use las::Las;
+pub(crate) use pcd::Pcd;
+
+use crate::place::{Context, Extent, Placement, Stored};
+use crate::text::counted;
+use crate::{Error, Metadata, Result, Surface, limits};
+
+/// More points than this at exactly (0, 0, 0) in one chunk are a scanner's way to say "no return".
+const ZEROS_BY_CHANCE: usize = 16;
+
+/// A format's reader of points.
+pub(crate) trait Cloud: Send {
+    fn stored(&self) -> Stored;
+
+    /// Hands over the next chunk, and tells whether there may be more.
+    fn read(&mut self, sink: &mut Sink) -> Result<bool>;
+
+    fn progress(&self) -> Option<f64>;
+
+    fn has_classes(&self) -> bool {
+        false
+    }
+
+    /// Whether it adds placed points to the sink and keeps the metadata itself.
+    fn places_its_points(&self) -> bool {
+        false
+    }
+
+    /// The middle of its longitudes and latitudes, if a header tells.
+    fn center(&self) -> Option<[f64; 2]> {
+        None
+    }
+}
+
+/// Where a [`Cloud`] puts its points.
+pub(crate) struct Sink<'a> {
+    pub points: &'a mut Vec<Vec3>,
+    pub metadata: &'a mut Metadata,
+    state: &'a mut State,
+}
+
+struct State {
+    context: Context,
+    stored: Stored,
+    /// Missing only while a stream in degrees waits for its first fix.
+    placement: Option<Placement>,
+    wanted: [bool; 256],
+    zero_is_no_return: bool,
+    not_finite: u64,
+    without_fix: u64,
+    zeros: u64,
+    noise: u64,
+}
+
+impl Sink<'_> {
+    /// Places and adds a stored point, or counts it as skipped.
+    #[inline]
+    pub fn push(&mut self, point: Vec3) -> Result<()> {
+        let state = &mut *self.state;
+        if !point.is_finite() {
+            state.not_finite += 1;
+            return Ok(());
+        }
+        if state.placement.is_none() && [point.x, point.y] != [0.0; 2] {
+            let fix = || Extent::around(&[point]).center();
+            state.placement = Some(Placement::new(&state.stored, &state.context, self.metadata, fix));
+        }
+        match &state.placement {
+            Some(placement) if !placement.lacks_fix(point) => self.points.push(placement.apply(point)?),
+            _ => state.without_fix += 1,
+        }
+        Ok(())
+    }
+
+    /// Adds a whole chunk of a sensor's sweep, in which many points at the sensor itself mean no return.
+    pub fn push_sweep(&mut self, points: &[Vec3]) -> Result<()> {
+        self.metadata.read += points.len() as u64;
+        self.state.zero_is_no_return |= !self.state.context.options.as_stored
+            && points.iter().filter(|&&point| point == Vec3::ZERO).count() > ZEROS_BY_CHANCE;
+        for &point in points {
+            if self.state.zero_is_no_return && point == Vec3::ZERO {
+                self.state.zeros += 1;
+            } else {
+                self.push(point)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether a point of this class is to be kept; if not, it is counted.
+    #[inline]
+    pub fn wants_class(&mut self, class: u8) -> bool {
+        self.wants(class, false, false)
+    }
+
+    /// The same for a LAS point. Noise is kept if its class is asked for by number.
+    #[inline]
+    pub fn wants(&mut self, class: u8, is_noise: bool, is_withheld: bool) -> bool {
+        let options = &self.state.context.options;
+        let chosen = self.state.wanted[usize::from(class)];
+        let spoiled = !options.keep_noise && (is_withheld || (is_noise && options.classes.is_empty()));
+        self.state.noise += u64::from(chosen && spoiled);
+        self.metadata.left_out += u64::from(!chosen || spoiled);
+        chosen && !spoiled
+    }
+}
+
+/// Points being read a chunk at a time, so that memory need not follow the size of the file.
+pub struct Points {
+    cloud: Box<dyn Cloud>,
+    state: State,
+    metadata: Metadata,
+    ended: bool,
+}
+
+impl Points {
+    /// `again` opens the same file anew, for the pass that finds the centre of a cloud in degrees.
+    pub(crate) fn new(
+        cloud: Box<dyn Cloud>,
+        context: Context,
+        mut metadata: Metadata,
+        again: Option<impl FnOnce() -> Result<Box<dyn Cloud>>>,
+    ) -> Result<Self> {
+        let classes = &context.options.classes;
+        if !classes.is_empty() && !cloud.has_classes() {
+            metadata.warn("it has no classes, so --class keeps all of its points");
+        }
+        let wanted = std::array::from_fn(|class| classes.is_empty() || classes.contains(&(class as u8)));
+        let stored = cloud.stored();
+        let mut center = cloud.center();
+        let must_choose = !cloud.places_its_points() && context.needs_origin(&stored);
+        if let Some(again) = again.filter(|_| must_choose && center.is_none()) {
+            center = Self::find_center(again()?, context.clone(), metadata.clone())?;
+        }
+        let is_ready = !cloud.places_its_points() && (!must_choose || center.is_some());
+        let placement = is_ready.then(|| Placement::new(&stored, &context, &mut metadata, || center));
+        let (not_finite, without_fix, zeros, noise) = Default::default();
+        let state = State {
+            context,
+            stored,
+            placement,
+            wanted,
+            zero_is_no_return: false,
+            not_finite,
+            without_fix,
+            zeros,
+            noise,
+        };
+        Ok(Self { cloud, state, metadata, ended: false })
+    }
+
+    fn find_center(cloud: Box<dyn Cloud>, mut context: Context, metadata: Metadata) -> Result<Option<[f64; 2]>> {
+        context.options.as_stored = true;
+        let mut points = Self::new(cloud, context, metadata, None::<fn() -> Result<Box<dyn Cloud>>>)?;
+        let (mut extent, mut chunk) = (Extent::default(), Vec::new());
+        while points.read(&mut chunk)? {
+            extent.include(&chunk);
+        }
+        Ok(extent.center())
+    }
+
+    /// Replaces `chunk` with the next points, in the file's order. Returns false, with `chunk` empty, at the end.
+    pub fn read(&mut self, chunk: &mut Vec<Vec3>) -> Result<bool> {
+        chunk.clear();
+        while chunk.is_empty() && !self.ended {
+            let mut sink = Sink { points: chunk, metadata: &mut self.metadata, state: &mut self.state };
+            self.ended = !self.cloud.read(&mut sink).map_err(|error: Error| error.in_file(&self.metadata.name))?;
+            if self.ended {
+                self.report();
+            }
+        }
+        self.metadata.bounds = chunk.iter().fold(self.metadata.bounds, |bounds, &point| bounds.including(point));
+        Ok(!chunk.is_empty())
+    }
+
+    fn report(&mut self) {
+        let State { not_finite, without_fix, zeros, noise, .. } = self.state;
+        self.metadata.skipped += not_finite + without_fix + zeros;
+        for (count, verb, why) in [
+            (not_finite, "skipped", "with a value that is not finite"),
+            (without_fix, "skipped", "at longitude and latitude 0, which means no fix"),
+            (zeros, "skipped", "at (0, 0, 0), which means no return"),
+            (noise, "left out", "marked as noise or withheld; --keep-noise keeps them"),
+        ] {
+            if count > 0 {
+                self.metadata.warn(format!("{verb} {} {why}", counted(count, "point")));
+            }
+        }
+    }
+
+    /// All the points that are left.
+    pub fn read_all(mut self) -> Result<(Vec<Vec3>, Metadata)> {
+        let (mut all, mut chunk) = (Vec::new(), Vec::new());
+        while self.read(&mut chunk)? {
+            all.extend_from_slice(&chunk);
+        }
+        Ok((all, self.metadata))
+    }
+
+    /// What is known so far; the counts and warnings are complete at the end.
+    pub fn metadata(&self) -> &Metadata {
+        &self.metadata
+    }
+
+    /// The share that has been read, if that can be known.
+    pub fn progress(&self) -> Option<f64> {
+        self.cloud.progress()
+    }
+}
+
+/// The points of a surface that has been read and placed already.
+pub(crate) struct Held {
+    points: Vec<Vec3>,
+    next: usize,
+}
+
+impl Held {
+    pub fn new(surface: Surface) -> Self {
+        let points = match surface {
+            Surface::Mesh(mesh) => mesh.into_parts().0,
+            Surface::Grid(grid) => crate::grid::samples(&grid).collect(),
+            Surface::Cloud(points) => points,
+        };
+        Self { points, next: 0 }
+    }
+}
+
+impl Cloud for Held {
+    fn stored(&self) -> Stored {
+        Stored::default()
+    }
+
+    fn places_its_points(&self) -> bool {
+        true
+    }
+
+    fn read(&mut self, sink: &mut Sink) -> Result<bool> {
+        let end = self.points.len().min(self.next + limits::CHUNK_POINTS);
+        sink.points.extend_from_slice(&self.points[std::mem::replace(&mut self.next, end)..end]);
+        Ok(end < self.points.len())
+    }
+
+    fn progress(&self) -> Option<f64> {
+        Some(self.next as f64 / self.points.len().max(1) as f64)
+    }
+}

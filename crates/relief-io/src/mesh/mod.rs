@@ -1,0 +1,102 @@
+//! Meshes: each format gives a [`RawMesh`], which is checked and placed in one way.
+
+pub(crate) mod gltf;
+mod model;
+pub(crate) mod obj;
+pub(crate) mod ply;
+mod polygon;
+pub(crate) mod stl;
+
+use std::path::Path;
+
+use relief::geom::{Mesh, Vec3};
+
+pub use model::{Model, Part, Texture};
+
+use crate::bytes::Bytes;
+use crate::place::{Context, Extent, Placement, Stored};
+use crate::text::counted;
+use crate::{Error, Format, Metadata, Result, Up, limits};
+
+/// A mesh as its file has it.
+#[derive(Default)]
+pub(crate) struct RawMesh {
+    pub vertices: Vec<Vec3>,
+    pub faces: Vec<[u32; 3]>,
+    pub stored: Stored,
+    /// Everything but the mesh itself.
+    pub looks: Model,
+}
+
+/// Reads any format but PLY. `folder` holds the files that it may refer to.
+pub(crate) fn read(bytes: Bytes, folder: Option<&Path>, with_looks: bool, metadata: &mut Metadata) -> Result<RawMesh> {
+    match metadata.format {
+        Format::Stl => stl::read(bytes),
+        Format::Obj => obj::read(bytes),
+        Format::Gltf => gltf::read(bytes, folder, with_looks, metadata),
+        format => Err(Error::new(format!("{format} is not supported"), "export it as STL, PLY, OBJ or GLB")),
+    }
+}
+
+/// Refuses a count of vertices or triangles beyond the limit.
+pub(crate) fn check_count(count: u64) -> Result<()> {
+    if count <= limits::MESH_ELEMENTS as u64 {
+        return Ok(());
+    }
+    let cause = format!("{count} vertices or triangles are beyond the limit of {}", limits::MESH_ELEMENTS);
+    Err(Error::new(cause, "export it again if it is damaged, or else split or simplify it"))
+}
+
+impl RawMesh {
+    pub fn placed(mut self, context: &Context, metadata: &mut Metadata) -> Result<Model> {
+        check_count(self.vertices.len().max(self.faces.len()) as u64)?;
+        metadata.read = self.vertices.len() as u64;
+        if !self.vertices.iter().all(|vertex| vertex.is_finite()) {
+            self.drop_unsound_vertices(metadata)?;
+        }
+        if self.vertices.is_empty() {
+            return Err(Error::new("it holds no vertices", "check what was selected when it was exported"));
+        }
+        self.stored.y_up |= context.options.up == Up::Y;
+        let placement = Placement::new(&self.stored, context, metadata, || Extent::around(&self.vertices).center());
+        for vertex in &mut self.vertices {
+            *vertex = placement.apply(*vertex)?;
+        }
+        let mesh = Mesh::new(self.vertices, self.faces).map_err(|error| Error::damaged(error.to_string()))?;
+        metadata.bounds = mesh.bounds();
+        Ok(Model { mesh, ..self.looks })
+    }
+
+    /// Range images keep a vertex for each pixel, with NaN for no return. No face may use one.
+    #[cold]
+    fn drop_unsound_vertices(&mut self, metadata: &mut Metadata) -> Result<()> {
+        let mut kept = 0;
+        let mut renumber = |vertex: &Vec3| vertex.is_finite().then(|| (kept, kept += 1).0);
+        let numbers: Vec<Option<u32>> = self.vertices.iter().map(&mut renumber).collect();
+        for (index, face) in self.faces.iter_mut().enumerate() {
+            for corner in face {
+                *corner = numbers.get(*corner as usize).copied().flatten().ok_or_else(|| {
+                    let cause = format!("triangle {} has a corner that is not finite", index + 1);
+                    Error::new(cause, "remove it in a mesh editor, or export the mesh again")
+                })?;
+            }
+        }
+        fn retain<T>(items: &mut Vec<T>, numbers: &[Option<u32>]) {
+            let mut numbers = numbers.iter();
+            items.retain(|_| numbers.next().is_some_and(Option::is_some));
+        }
+        retain(&mut self.vertices, &numbers);
+        retain(&mut self.looks.colors, &numbers);
+        retain(&mut self.looks.uvs, &numbers);
+        metadata.skipped = metadata.read - u64::from(kept);
+        metadata.warn(format!("skipped {} with a value that is not finite", counted(metadata.skipped, "unused point")));
+        Ok(())
+    }
+}
+
+/// The triangles of a strip, all wound like its first, without the empty ones that join strips.
+fn strip(corners: &[u32]) -> impl Iterator<Item = [u32; 3]> {
+    let triangle =
+        |(i, run): (usize, &[u32])| if i % 2 == 0 { [run[0], run[1], run[2]] } else { [run[0], run[2], run[1]] };
+    corners.windows(3).enumerate().map(triangle).filter(|[a, b, c]| a != b && b != c && c != a)
+}

@@ -1,0 +1,49 @@
+use std::ops::Range;
+
+use relief::geom::Mesh;
+
+/// A mesh with what it takes to show it as its maker meant.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Model {
+    /// The geometry.
+    pub mesh: Mesh,
+    /// Each vertex's red, green and blue in sRGB, or none at all. They multiply a part's colour.
+    pub colors: Vec<[u8; 3]>,
+    /// Each vertex's place in its part's texture, from the top left and repeating, or none at all.
+    pub uvs: Vec<[f32; 2]>,
+    /// Runs of faces with one material, in order and covering all faces, or none at all.
+    pub parts: Vec<Part>,
+    /// The images that parts name.
+    pub textures: Vec<Texture>,
+}
+
+impl From<Mesh> for Model {
+    fn from(mesh: Mesh) -> Self {
+        Self { mesh, ..Self::default() }
+    }
+}
+
+/// Faces of one material.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Part {
+    /// Their indices.
+    pub faces: Range<usize>,
+    /// Linear red, green, blue and opacity, from 0 to 1, which multiply the texture.
+    pub color: [f32; 4],
+    /// An index into [`Model::textures`].
+    pub texture: Option<usize>,
+}
+
+/// A decoded image.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Texture {
+    /// Pixels in a row.
+    pub width: usize,
+    /// Rows.
+    pub height: usize,
+    /// Four bytes for each pixel, in sRGB, top row first.
+    pub rgba: Vec<u8>,
+}

@@ -1,0 +1,154 @@
+//! Wavefront OBJ.
+
+use std::io::{self, Write};
+
+use relief::geom::Vec3;
+
+use super::RawMesh;
+use super::polygon::Faces;
+use crate::bytes::Bytes;
+use crate::text::{decode, number, push_number, quote, words};
+use crate::write::{Prepared, in_blocks};
+use crate::{Error, Frame, Result};
+
+/// For the vertices without a colour in a file where others have one.
+const PLAIN: [u8; 3] = [200; 3];
+
+#[derive(Default)]
+struct Parser {
+    vertices: Vec<Vec3>,
+    colors: Vec<[u8; 3]>,
+    faces: Faces,
+    corners: Vec<u32>,
+    frame: Frame,
+    /// The largest vertex number that a face has named, counting from 1, and its line.
+    highest: (u64, u64),
+    /// How many slashes the corners of the last face had, at its start and at its end.
+    slashes: [usize; 2],
+    has_free_form: bool,
+}
+
+pub(super) fn read(mut bytes: Bytes) -> Result<RawMesh> {
+    let (mut parser, mut joined) = (Parser::default(), Vec::new());
+    let mut line_number = 0;
+    while let Some(mut line) = bytes.line()? {
+        line_number += 1;
+        if let Some(start) =
+            line.trim_ascii_end().strip_suffix(b"\\").filter(|_| matches!(line[0], b'v' | b'f') || !joined.is_empty())
+        {
+            joined.extend(start.iter().chain(b" "));
+            continue;
+        }
+        if !joined.is_empty() {
+            joined.extend(line);
+            line = &joined;
+        }
+        parser.statement(line, line_number).map_err(|error| error.at_line(line_number))?;
+        joined.clear();
+    }
+    let Parser { vertices, mut colors, faces, frame, highest: (highest, line), slashes, has_free_form, .. } = parser;
+    if !joined.is_empty() || (!bytes.line_was_ended() && slashes[0] != slashes[1]) {
+        return Err(Error::cut_short("it ends in the middle of a face").at_line(line_number));
+    }
+    if highest > vertices.len() as u64 {
+        return Err(
+            Error::cut_short(format!("a face names vertex {highest}, but there are {}", vertices.len())).at_line(line)
+        );
+    }
+    if has_free_form {
+        return Err(Error::new("it holds free-form surfaces, which are not supported", "export it as a polygon mesh"));
+    }
+    if !colors.is_empty() {
+        colors.resize(vertices.len(), PLAIN);
+    }
+    let mut mesh = RawMesh { faces: faces.finish(&vertices)?, vertices, stored: frame.into(), ..RawMesh::default() };
+    mesh.looks.colors = colors;
+    Ok(mesh)
+}
+
+impl Parser {
+    #[inline]
+    fn statement(&mut self, line: &[u8], line_number: u64) -> Result<()> {
+        let mut words = words(line).take_while(|word| word[0] != b'#');
+        match words.next() {
+            Some(b"v" | b"V") => {
+                let point = Vec3::new(number(words.next())?, number(words.next())?, number(words.next())?);
+                if let (Some(red), Some(green), Some(blue)) = (words.next(), words.next(), words.next()) {
+                    let color = [number(Some(red))?, number(Some(green))?, number(Some(blue))?];
+                    let full = if color.iter().any(|&part| part > 1.001) { 1.0 } else { 255.0 };
+                    self.colors.resize(self.vertices.len(), PLAIN);
+                    self.colors.push(color.map(|part| (part * full).round() as u8));
+                }
+                self.vertices.push(point);
+            }
+            Some(b"f" | b"F" | b"fo") => {
+                let slashes =
+                    |word: Option<&[u8]>| word.map_or(0, |word| word.iter().filter(|&&byte| byte == b'/').count());
+                let (mut first, mut last) = (None, None);
+                self.corners.clear();
+                for word in words {
+                    let corner = self.corner(word, line_number)?;
+                    self.corners.push(corner);
+                    (first, last) = (first.or(Some(word)), Some(word));
+                }
+                if self.corners.len() < 3 {
+                    return Err(Error::cut_short("a face has fewer than three corners"));
+                }
+                self.slashes = [slashes(first), slashes(last)];
+                self.faces.push(&self.corners);
+            }
+            Some(b"surf") => self.has_free_form = true,
+            Some(word) if word.iter().any(|&byte| byte >= 0x80) && line.contains(&0) => {
+                return Err(Error::damaged("it holds binary data"));
+            }
+            Some(_) => {}
+            None => {
+                if let Some(comment) = line.strip_prefix(b"# ").filter(|comment| comment.starts_with(b"relief ")) {
+                    self.frame.read_comment(&decode(comment));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The vertex of `7`, `7/2`, `7//3` or `-1/2/3`.
+    #[inline]
+    fn corner(&mut self, word: &[u8], line_number: u64) -> Result<u32> {
+        let digits = word.strip_prefix(b"-").or(word.strip_prefix(b"+")).unwrap_or(word);
+        let length = digits.iter().take_while(|byte| byte.is_ascii_digit()).count();
+        let value = digits[..length.min(12)].iter().fold(0, |value, &digit| value * 10 + u64::from(digit - b'0'));
+        let index =
+            if word[0] == b'-' { (self.vertices.len() as u64).checked_sub(value) } else { value.checked_sub(1) };
+        match index.filter(|_| value > 0 && length <= 12 && matches!(digits.get(length), None | Some(b'/'))) {
+            Some(index) => {
+                if index >= self.highest.0 {
+                    self.highest = (index + 1, line_number);
+                }
+                Ok(index as u32)
+            }
+            None => Err(Error::damaged(format!("{} names no vertex", quote(word)))),
+        }
+    }
+}
+
+pub(crate) fn write(out: &mut dyn Write, mesh: &Prepared) -> io::Result<()> {
+    mesh.notes.iter().try_for_each(|note| writeln!(out, "# relief {note}"))?;
+    in_blocks(out, mesh.vertices.len(), |vertex, block| {
+        block.push(b'v');
+        let color = mesh.colors.get(vertex).into_iter().flatten();
+        let color = color.map(|&part| (f64::from(part) / 255.0 * 1e4).round() / 1e4);
+        for value in mesh.vertices[vertex].to_array().into_iter().chain(color) {
+            block.push(b' ');
+            push_number(block, value);
+        }
+        block.push(b'\n');
+    })?;
+    in_blocks(out, mesh.faces.len(), |face, block| {
+        block.push(b'f');
+        for corner in mesh.faces[face] {
+            block.push(b' ');
+            push_number(block, f64::from(corner) + 1.0);
+        }
+        block.push(b'\n');
+    })
+}

@@ -1,0 +1,112 @@
+//! The text on top of a PLY file.
+
+use crate::bytes::{Bytes, Scalar};
+use crate::text::{count, decode, quote, words};
+use crate::{Error, Frame, Result};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Encoding {
+    Text,
+    Binary { big_endian: bool },
+}
+
+pub(super) struct Property {
+    /// In lower case.
+    pub name: String,
+    pub scalar: Scalar,
+    /// The type of its length, if it is a list.
+    pub list: Option<Scalar>,
+}
+
+pub(super) struct Element {
+    /// In lower case.
+    pub name: String,
+    pub count: u64,
+    pub properties: Vec<Property>,
+}
+
+impl Element {
+    /// The first property with one of these names that is a list, or is none.
+    pub fn find(&self, names: &[&str], list: bool) -> Option<usize> {
+        self.properties.iter().position(|p| names.contains(&p.name.as_str()) && p.list.is_some() == list)
+    }
+
+    /// Each property's offset in a binary record, then the record's size; `None` if lists make those vary.
+    pub fn offsets(&self) -> Option<Vec<usize>> {
+        let mut offsets = vec![0];
+        for property in &self.properties {
+            offsets.push(offsets[offsets.len() - 1] + property.list.is_none().then_some(property.scalar.size())?);
+        }
+        Some(offsets)
+    }
+}
+
+pub(super) struct Header {
+    pub encoding: Encoding,
+    pub elements: Vec<Element>,
+    pub frame: Frame,
+}
+
+fn scalar(word: Option<&[u8]>) -> Result<Scalar> {
+    let word = word.unwrap_or_default();
+    Ok(match &word.to_ascii_lowercase()[..] {
+        b"char" | b"int8" => Scalar::I8,
+        b"uchar" | b"uint8" => Scalar::U8,
+        b"short" | b"int16" => Scalar::I16,
+        b"ushort" | b"uint16" => Scalar::U16,
+        b"int" | b"int32" => Scalar::I32,
+        b"uint" | b"uint32" => Scalar::U32,
+        b"int64" => Scalar::I64,
+        b"uint64" => Scalar::U64,
+        b"float" | b"float32" => Scalar::F32,
+        b"double" | b"float64" => Scalar::F64,
+        _ => return Err(Error::damaged(format!("{} is no type of PLY", quote(word)))),
+    })
+}
+
+impl Header {
+    pub fn read(bytes: &mut Bytes) -> Result<Self> {
+        let (mut encoding, mut elements, mut frame) = (None, Vec::<Element>::new(), Frame::default());
+        // Binary data may begin with the byte of a line feed, so it belongs to the header only if the others did.
+        let ends_in_crlf = bytes.buffered().windows(2).take(64).any(|pair| pair == b"\r\n");
+        loop {
+            let line = bytes.line()?.ok_or_else(|| Error::cut_short("it ends inside its header"))?;
+            let mut words = words(line);
+            let name = |word: Option<&[u8]>| decode(word.unwrap_or_default()).to_lowercase();
+            match name(words.next()).as_str() {
+                "format" => {
+                    encoding = Some(match name(words.next()).as_str() {
+                        "ascii" => Encoding::Text,
+                        "binary_little_endian" => Encoding::Binary { big_endian: false },
+                        "binary_big_endian" => Encoding::Binary { big_endian: true },
+                        other => {
+                            return Err(Error::damaged(format!("{} is no encoding of PLY", quote(other.as_bytes()))));
+                        }
+                    });
+                }
+                "element" => {
+                    elements.push(Element {
+                        name: name(words.next()),
+                        count: count(words.next())?,
+                        properties: Vec::new(),
+                    });
+                }
+                "property" => {
+                    let is_list = words.clone().next().is_some_and(|word| word.eq_ignore_ascii_case(b"list"));
+                    let list = is_list.then(|| scalar(words.nth(1))).transpose()?;
+                    let property = Property { list, scalar: scalar(words.next())?, name: name(words.next()) };
+                    let element =
+                        elements.last_mut().ok_or_else(|| Error::damaged("a property belongs to no element"))?;
+                    element.properties.push(property);
+                }
+                "comment" => _ = frame.read_comment(&decode(&line.trim_ascii_start()["comment".len()..])),
+                "end_header" => break,
+                _ => {}
+            }
+        }
+        if ends_in_crlf {
+            bytes.finish_line()?;
+        }
+        Ok(Self { encoding: encoding.ok_or_else(|| Error::damaged("its header names no format"))?, elements, frame })
+    }
+}

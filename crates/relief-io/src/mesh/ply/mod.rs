@@ -1,0 +1,177 @@
+//! PLY in its three encodings, as a mesh or as points in chunks.
+
+mod header;
+mod records;
+
+use std::io::{self, Write};
+
+use header::{Element, Header};
+use records::Records;
+use relief::geom::Vec3;
+
+use super::polygon::Faces;
+use super::{RawMesh, check_count};
+use crate::bytes::{Bytes, Scalar};
+use crate::cloud::{Cloud, Sink};
+use crate::place::Stored;
+use crate::write::{Prepared, in_blocks};
+use crate::{Error, Result, limits};
+
+const CORNERS: &[&str] = &["vertex_indices", "vertex_index", "vertex_ids", "indices"];
+
+/// A file whose header has been read.
+pub(crate) struct Ply {
+    records: Records,
+    elements: Vec<Element>,
+    stored: Stored,
+}
+
+fn axes(element: &Element) -> Result<[usize; 3]> {
+    match ["x", "y", "z"].map(|name| element.find(&[name], false)) {
+        [Some(x), Some(y), Some(z)] => Ok([x, y, z]),
+        _ => Err(Error::new("its vertices have no x, y and z", "export it again with positions")),
+    }
+}
+
+impl Ply {
+    pub fn open(mut bytes: Bytes) -> Result<Self> {
+        let Header { encoding, elements, frame } =
+            Header::read(&mut bytes).map_err(|error| error.at_line(bytes.line_number()))?;
+        let records = Records::new(bytes, encoding);
+        records.check_room(&elements)?;
+        Ok(Self { records, elements, stored: frame.into() })
+    }
+
+    pub fn has_faces(&self) -> bool {
+        self.elements.iter().any(|element| ["face", "tristrips"].contains(&element.name.as_str()) && element.count > 0)
+    }
+
+    pub fn read_mesh(mut self) -> Result<RawMesh> {
+        let (mut mesh, mut faces) = (RawMesh { stored: self.stored, ..RawMesh::default() }, Faces::default());
+        for element in &self.elements {
+            match element.name.as_str() {
+                "vertex" => read_vertices(&mut self.records, element, &mut mesh)?,
+                "face" | "tristrips" if element.count > 0 => read_faces(&mut self.records, element, &mut faces)?,
+                _ => self.records.skip(element)?,
+            }
+        }
+        self.records.check_end()?;
+        mesh.faces = faces.finish(&mesh.vertices)?;
+        Ok(mesh)
+    }
+
+    pub fn into_cloud(mut self, y_up: bool) -> Result<PlyCloud> {
+        let vertex = self.elements.iter().position(|element| element.name == "vertex");
+        let vertex = vertex.ok_or_else(|| Error::new("it has no vertices", "export it again with positions"))?;
+        self.elements.drain(..vertex).try_for_each(|element| self.records.skip(&element))?;
+        self.stored.y_up = y_up;
+        Ok(PlyCloud { axes: axes(&self.elements[0])?, left: self.elements[0].count, ply: self, chunk: Vec::new() })
+    }
+}
+
+fn read_vertices(records: &mut Records, element: &Element, mesh: &mut RawMesh) -> Result<()> {
+    check_count(element.count)?;
+    let [x, y, z] = axes(element)?;
+    mesh.vertices.reserve(records.room_for(element));
+    let names = [["red", "r", "diffuse_red"], ["green", "g", "diffuse_green"], ["blue", "b", "diffuse_blue"]];
+    let [Some(red), Some(green), Some(blue)] = names.map(|names| element.find(&names, false)) else {
+        return records.scalars(element, element.count, [x, y, z], |point| mesh.vertices.push(point.into()));
+    };
+    let full = match element.properties[red].scalar {
+        Scalar::F32 | Scalar::F64 => 255.0,
+        Scalar::U16 => 1.0 / 257.0,
+        _ => 1.0,
+    };
+    mesh.looks.colors.resize(mesh.vertices.len(), [0; 3]);
+    records.scalars(element, element.count, [x, y, z, red, green, blue], |[x, y, z, color @ ..]| {
+        mesh.vertices.push(Vec3::new(x, y, z));
+        mesh.looks.colors.push(color.map(|part| (part * full + 0.5) as u8));
+    })
+}
+
+fn read_faces(records: &mut Records, element: &Element, faces: &mut Faces) -> Result<()> {
+    check_count(element.count)?;
+    let list = element.find(CORNERS, true).or_else(|| element.properties.iter().position(|p| p.list.is_some()));
+    let list = list.ok_or_else(|| Error::damaged("its faces have no list of vertices"))?;
+    faces.reserve(records.room_for(element));
+    let (mut left, mut corners, mut values) = (element.count, Vec::new(), Vec::new());
+    while left > 0 {
+        if element.name == "face" {
+            left -= records.plain_triangles(element, left, |triangle| faces.push_triangle(triangle));
+        }
+        if left == 0 {
+            break;
+        }
+        records.record(element, Some(list), &mut Vec::new(), &mut values)?;
+        left -= 1;
+        for run in values.split(|&value| value == -1.0 && element.name != "face") {
+            corners.clear();
+            corners.extend(run.iter().map(|&value| value as u32));
+            if let Some((bad, _)) = run.iter().zip(&corners).find(|&(&value, &corner)| value != f64::from(corner)) {
+                return Err(records.here(Error::damaged(format!("a face names vertex {bad}"))));
+            }
+            if element.name == "face" {
+                faces.push(&corners);
+            } else {
+                super::strip(&corners).for_each(|triangle| faces.push_triangle(triangle));
+            }
+        }
+    }
+    Ok(())
+}
+
+/// A file without faces, whose first element left is its vertices.
+pub(crate) struct PlyCloud {
+    ply: Ply,
+    axes: [usize; 3],
+    left: u64,
+    chunk: Vec<Vec3>,
+}
+
+impl Cloud for PlyCloud {
+    fn stored(&self) -> Stored {
+        self.ply.stored.clone()
+    }
+
+    fn read(&mut self, sink: &mut Sink) -> Result<bool> {
+        let Ply { records, elements, .. } = &mut self.ply;
+        let count = self.left.min(limits::CHUNK_POINTS as u64);
+        self.chunk.clear();
+        records.scalars(&elements[0], count, self.axes, |point| self.chunk.push(point.into()))?;
+        sink.push_sweep(&self.chunk)?;
+        self.left -= count;
+        if self.left == 0 {
+            elements[1..].iter().try_for_each(|element| records.skip(element))?;
+            records.check_end()?;
+        }
+        Ok(self.left > 0)
+    }
+
+    fn progress(&self) -> Option<f64> {
+        Some(1.0 - self.left as f64 / self.ply.elements[0].count.max(1) as f64)
+    }
+}
+
+/// Writes binary PLY with positions in doubles.
+pub(crate) fn write(out: &mut dyn Write, mesh: &Prepared) -> io::Result<()> {
+    writeln!(out, "ply\nformat binary_little_endian 1.0")?;
+    mesh.notes.iter().try_for_each(|note| writeln!(out, "comment relief {note}"))?;
+    writeln!(out, "element vertex {}\nproperty double x\nproperty double y\nproperty double z", mesh.vertices.len())?;
+    if !mesh.colors.is_empty() {
+        writeln!(out, "property uchar red\nproperty uchar green\nproperty uchar blue")?;
+    }
+    mesh.properties.iter().try_for_each(|(name, _)| writeln!(out, "property float {name}"))?;
+    writeln!(out, "element face {}\nproperty list uchar int vertex_indices\nend_header", mesh.faces.len())?;
+    in_blocks(out, mesh.vertices.len(), |vertex, block| {
+        block.extend_from_slice(mesh.vertices[vertex].to_array().map(f64::to_le_bytes).as_flattened());
+        if let Some(color) = mesh.colors.get(vertex) {
+            block.extend_from_slice(color);
+        }
+        mesh.properties.iter().for_each(|(_, values)| block.extend_from_slice(&values[vertex].to_le_bytes()));
+    })?;
+    in_blocks(out, mesh.faces.len(), |face, block| {
+        let mut record = [3; 13];
+        record[1..].copy_from_slice(mesh.faces[face].map(u32::to_le_bytes).as_flattened());
+        block.extend_from_slice(&record);
+    })
+}

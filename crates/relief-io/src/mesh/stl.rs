@@ -1,0 +1,175 @@
+//! STL, binary and text. It repeats each vertex in every triangle, so equal corners are joined again.
+
+use std::io::{self, Write};
+
+use relief::geom::Vec3;
+
+use super::{RawMesh, check_count};
+use crate::bytes::{Bytes, array_at};
+use crate::format::{binary_stl_length, is_binary};
+use crate::text::{decode, number, quote, words};
+use crate::write::Prepared;
+use crate::{Error, Frame, Result};
+
+/// Gives equal points one number, in order of first appearance.
+struct Welder {
+    vertices: Vec<Vec3>,
+    /// Open addressing, at most half full.
+    slots: Vec<u32>,
+}
+
+impl Welder {
+    const FREE: u32 = u32::MAX;
+
+    fn with_room_for(vertices: usize) -> Self {
+        let slots = vec![Self::FREE; (2 * vertices + 64).next_power_of_two()];
+        Self { vertices: Vec::with_capacity(vertices), slots }
+    }
+
+    /// The slot that holds `point`, or the free one where it belongs.
+    #[inline]
+    fn slot(&self, point: Vec3) -> usize {
+        let bits = |point: Vec3| point.to_array().map(f64::to_bits);
+        let mix =
+            |hash: u64, word: u64| (hash.rotate_left(29) ^ word ^ (word >> 32)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        let mut slot = (bits(point).into_iter().fold(0, mix) >> (64 - self.slots.len().trailing_zeros())) as usize;
+        while self.slots[slot] != Self::FREE && bits(self.vertices[self.slots[slot] as usize]) != bits(point) {
+            slot = (slot + 1) & (self.slots.len() - 1);
+        }
+        slot
+    }
+
+    #[inline]
+    fn number(&mut self, point: Vec3) -> u32 {
+        // Adding zero turns -0 into 0.
+        let point = point + Vec3::ZERO;
+        if self.vertices.len() * 2 > self.slots.len() {
+            self.grow();
+        }
+        let slot = self.slot(point);
+        if self.slots[slot] == Self::FREE {
+            self.slots[slot] = self.vertices.len() as u32;
+            self.vertices.push(point);
+        }
+        self.slots[slot]
+    }
+
+    #[cold]
+    fn grow(&mut self) {
+        self.slots = vec![Self::FREE; self.slots.len() * 4];
+        for (number, &vertex) in self.vertices.iter().enumerate() {
+            let slot = self.slot(vertex);
+            self.slots[slot] = number as u32;
+        }
+    }
+}
+
+pub(super) fn read(mut bytes: Bytes) -> Result<RawMesh> {
+    let length = bytes.length();
+    let head = bytes.peek(1024)?;
+    if is_binary(head) || (length.is_some() && binary_stl_length(head) == length) {
+        read_binary(bytes)
+    } else {
+        read_text(&mut bytes).map_err(|error| error.at_line(bytes.line_number()))
+    }
+}
+
+fn read_binary(mut bytes: Bytes) -> Result<RawMesh> {
+    let header: [u8; 84] = array_at(bytes.take(84)?, 0);
+    let mut count = u64::from(u32::from_le_bytes(array_at(&header, 80)));
+    if let Some(body) = bytes.length().map(|length| length.saturating_sub(84)) {
+        if count * 50 > body {
+            let cause = format!("its header promises {count} triangles, but it has room for {}", body / 50);
+            return Err(Error::cut_short(cause).at_offset(80));
+        }
+        // Programs that stream their output may never go back to fill in the count.
+        if count == 0 && body.is_multiple_of(50) {
+            count = body / 50;
+        }
+    }
+    check_count(count)?;
+    let room = bytes.room_for(count, 50);
+    let (mut welder, mut faces) = (Welder::with_room_for(room / 2 + room / 16), Vec::with_capacity(room));
+    while (faces.len() as u64) < count {
+        for record in bytes.take_records(50, count - faces.len() as u64)?.as_chunks::<50>().0 {
+            let value = |at| f64::from(f32::from_le_bytes(array_at(record, at)));
+            faces.push([12, 24, 36].map(|at| welder.number(Vec3::new(value(at), value(at + 4), value(at + 8)))));
+        }
+    }
+    let rest = bytes.peek(4096)?;
+    if rest.len() >= 50 && is_binary(rest) && rest.iter().any(|&byte| byte != 0) {
+        let cause = format!("more data follows the {count} triangles that its header promises");
+        return Err(Error::new(cause, "export it again, one part to a file").at_offset(bytes.offset()));
+    }
+    let (mut frame, mut vertices) = (Frame::default(), welder.vertices);
+    if let Some(offset) = frame.read_comment(&decode(&header[..80])) {
+        vertices.iter_mut().for_each(|vertex| *vertex += offset);
+    }
+    Ok(RawMesh { vertices, faces, stored: frame.into(), ..RawMesh::default() })
+}
+
+fn read_text(bytes: &mut Bytes) -> Result<RawMesh> {
+    let (mut welder, mut faces) = (Welder::with_room_for(0), super::polygon::Faces::default());
+    let (mut corners, mut in_solid) = (Vec::new(), false);
+    while let Some(line) = bytes.line()? {
+        let mut words = words(line);
+        let mut in_name = false;
+        while let Some(word) = words.next() {
+            let is = |keyword: &str| word.eq_ignore_ascii_case(keyword.as_bytes());
+            if is("vertex") && !in_name {
+                let point = Vec3::new(number(words.next())?, number(words.next())?, number(words.next())?);
+                corners.push(welder.number(point));
+                in_solid = true;
+            } else if is("normal") && (!in_name || words.clone().any(|word| word.eq_ignore_ascii_case(b"outer"))) {
+                // It follows from the winding, and exporters write all sorts of things for it.
+                words.nth(2);
+                in_name = false;
+            } else if in_name {
+                in_solid &= !is("endsolid");
+            } else if is("endloop") || (is("endfacet") && !corners.is_empty()) {
+                if corners.len() < 3 {
+                    return Err(Error::damaged(format!("a facet has {} corners", corners.len())));
+                }
+                faces.push(&corners);
+                corners.clear();
+            } else if is("solid") {
+                (in_solid, in_name) = (true, true);
+            } else if is("endsolid")
+                || (is("end") && words.clone().next().is_some_and(|w| w.eq_ignore_ascii_case(b"solid")))
+            {
+                in_solid = false;
+                break;
+            } else if is("color") || word[0] == b'#' {
+                break;
+            } else if !["facet", "outer", "loop", "endfacet"].into_iter().any(is) {
+                return Err(Error::cut_short(format!("{} is no word of STL", quote(word))));
+            }
+        }
+    }
+    if in_solid || !corners.is_empty() {
+        return Err(Error::cut_short("it ends without endsolid"));
+    }
+    Ok(RawMesh { faces: faces.finish(&welder.vertices)?, vertices: welder.vertices, ..RawMesh::default() })
+}
+
+/// Writes binary STL, less `offset`. The header says so, and as much else as fits.
+pub(crate) fn write(out: &mut dyn Write, mesh: &Prepared, offset: Vec3) -> io::Result<()> {
+    let shift = (offset != Vec3::ZERO).then(|| format!("offset={},{},{}", offset.x, offset.y, offset.z));
+    let mut header = String::from("relief");
+    for note in shift.into_iter().chain(mesh.notes.iter().cloned()).filter(|note| !note.starts_with("wkt")) {
+        if header.len() + note.len() < 80 {
+            header = format!("{header} {note}");
+        }
+    }
+    write!(out, "{header:80}")?;
+    out.write_all(&(mesh.faces.len() as u32).to_le_bytes())?;
+    crate::write::in_blocks(out, mesh.faces.len(), |face, block| {
+        let [a, b, c] = mesh.faces[face].map(|v| mesh.vertices[v as usize] - offset);
+        let mut record = [0; 50];
+        let values = [(b - a).cross(c - a).normalized().unwrap_or_default(), a, b, c].map(Vec3::to_array);
+        for (bytes, &value) in record.as_chunks_mut().0.iter_mut().zip(values.as_flattened()) {
+            *bytes = (value as f32).to_le_bytes();
+        }
+        block.extend_from_slice(&record);
+    })
+}

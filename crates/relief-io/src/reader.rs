@@ -1,0 +1,273 @@
+//! Opening a command's inputs, and reading each as what the command needs.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use relief::geom::{Mesh, Motion, Vec3};
+use relief::terrain::HeightGrid;
+
+use crate::bytes::Bytes;
+use crate::cloud::{self, Cloud, Held, Points};
+use crate::mesh::{self, ply::Ply};
+use crate::place::{Context, Stored};
+use crate::table::points::PointTable;
+use crate::table::{self, Table};
+use crate::{Error, Format, Kind, Metadata, Model, Move, Probe, RangeLog, ReadOptions, Result, Up, format, grid};
+
+/// Opens the inputs of one command, so that they share one origin and each gets its own scale.
+#[derive(Clone, Debug)]
+pub struct Reader {
+    options: ReadOptions,
+    origin: Arc<OnceLock<[f64; 2]>>,
+    opened: usize,
+}
+
+impl Reader {
+    /// A reader with these options, if they are sound.
+    pub fn new(options: ReadOptions) -> Result<Self> {
+        options.check()?;
+        let origin = Arc::new(options.origin.map_or_else(OnceLock::new, OnceLock::from));
+        Ok(Self { options, origin, opened: 0 })
+    }
+
+    /// A reader with other options that shares this one's origin.
+    pub fn with_options(&self, options: ReadOptions) -> Result<Self> {
+        Ok(Self { origin: self.origin.clone(), ..Self::new(options)? })
+    }
+
+    /// The options that it was made with.
+    pub fn options(&self) -> &ReadOptions {
+        &self.options
+    }
+
+    /// The longitude and latitude of x = 0, y = 0, once an option or an input has given them.
+    pub fn origin(&self) -> Option<[f64; 2]> {
+        self.origin.get().copied()
+    }
+
+    /// Opens a file, or standard input for `-`, and finds out what it holds.
+    pub fn open(&mut self, path: impl AsRef<Path>) -> Result<Input> {
+        Input::open(path.as_ref(), self.next_context())
+    }
+
+    /// Like [`Self::open`] for bytes from anywhere. `name` appears in messages, and its extension is a hint.
+    /// Files that the content refers to, such as glTF buffers, are not followed.
+    pub fn open_stream(&mut self, name: &str, stream: impl std::io::Read + Send + 'static) -> Result<Input> {
+        Input::new(name.to_owned(), None, Bytes::stream(Box::new(stream)), self.next_context())
+    }
+
+    fn next_context(&mut self) -> Context {
+        let scale = self.options.scale.get(self.opened).or(self.options.scale.last()).copied().unwrap_or(1.0);
+        self.opened += 1;
+        Context { options: self.options.clone(), scale, origin: self.origin.clone() }
+    }
+}
+
+/// Any of the three ways to give a surface.
+#[derive(Clone, Debug)]
+pub enum Surface {
+    /// Triangles.
+    Mesh(Mesh),
+    /// Heights on a grid.
+    Grid(HeightGrid),
+    /// Points, in the file's order.
+    Cloud(Vec<Vec3>),
+}
+
+/// A file whose start has been read.
+enum Body {
+    Table(Box<Table>),
+    Ply(Box<Ply>),
+    Unread(Bytes),
+}
+
+/// An open input. Each way to read it gives the data, placed as the options ask, and what was learned on the way.
+pub struct Input {
+    /// Only of a file that can be opened again.
+    path: Option<PathBuf>,
+    body: Body,
+    context: Context,
+    metadata: Metadata,
+}
+
+impl Input {
+    fn open(path: &Path, context: Context) -> Result<Self> {
+        let is_stdin = path == Path::new("-");
+        let name = if is_stdin { "standard input".to_owned() } else { crate::text::name_of(path) };
+        let bytes = Bytes::open(path).map_err(|error| error.in_file(&name))?;
+        let path = bytes.length().map(|_| path.to_owned());
+        Self::new(name, path, bytes, context)
+    }
+
+    fn new(name: String, path: Option<PathBuf>, bytes: Bytes, context: Context) -> Result<Self> {
+        let begin = || {
+            let (format, bytes) = format::sniff(bytes, &crate::text::extension_of(Path::new(&name)))?;
+            let body = match format {
+                Format::Table => Body::Table(Box::new(Table::open(bytes, context.options.decimal)?)),
+                Format::Ply => Body::Ply(Box::new(Ply::open(bytes)?)),
+                _ => Body::Unread(bytes),
+            };
+            Ok((format, body))
+        };
+        let (format, body) = begin().map_err(|error: Error| error.in_file(&name))?;
+        Ok(Self { path, body, context, metadata: Metadata::new(name, format) })
+    }
+
+    /// Its name, as messages give it.
+    pub fn name(&self) -> &str {
+        &self.metadata.name
+    }
+
+    /// How it is stored.
+    pub fn format(&self) -> Format {
+        self.metadata.format
+    }
+
+    /// What it appears to hold. A table may be read as something else, and an OBJ file may prove to have no faces.
+    pub fn kind(&self) -> Kind {
+        match (&self.body, self.format()) {
+            (Body::Table(table), _) if !table.holds_beams() && table.holds_poses() => Kind::Motion,
+            (Body::Ply(ply), _) if ply.has_faces() => Kind::Mesh,
+            (_, Format::Stl | Format::Obj | Format::Gltf | Format::ThreeMf | Format::Draco) => Kind::Mesh,
+            (_, Format::Png | Format::Tiff | Format::AsciiGrid) => Kind::Grid,
+            (_, Format::Las | Format::Pcd | Format::Ply | Format::Table) => Kind::Points,
+        }
+    }
+
+    /// Whether it is a range log, whose points are where its beams end.
+    pub fn is_range_log(&self) -> bool {
+        matches!(&self.body, Body::Table(table) if table.holds_beams())
+    }
+
+    /// Reads it as whichever surface it is.
+    pub fn surface(self) -> Result<(Surface, Metadata)> {
+        match self.kind() {
+            Kind::Mesh => self.read_model(false).map(|(model, metadata)| {
+                let has_faces = !model.mesh.faces().is_empty();
+                (
+                    if has_faces { Surface::Mesh(model.mesh) } else { Surface::Cloud(model.mesh.into_parts().0) },
+                    metadata,
+                )
+            }),
+            Kind::Grid => self.grid().map(|(grid, metadata)| (Surface::Grid(grid), metadata)),
+            Kind::Points | Kind::Motion => {
+                self.points()?.read_all().map(|(points, metadata)| (Surface::Cloud(points), metadata))
+            }
+        }
+    }
+
+    /// Reads a mesh with its colours and textures. It has no faces if the file holds only vertices.
+    pub fn model(self) -> Result<(Model, Metadata)> {
+        self.read_model(true)
+    }
+
+    fn read_model(self, with_looks: bool) -> Result<(Model, Metadata)> {
+        if self.kind() != Kind::Mesh {
+            return Err(self.is_not("a mesh", "give STL, PLY, OBJ, glTF or 3MF"));
+        }
+        let folder = self.path.as_deref().and_then(Path::parent).map(Path::to_owned);
+        self.with(|body, context, metadata| {
+            let raw = match body {
+                Body::Ply(ply) => ply.read_mesh()?,
+                Body::Unread(bytes) => mesh::read(bytes, folder.as_deref(), with_looks, metadata)?,
+                Body::Table(_) => unreachable!("a table is no mesh"),
+            };
+            raw.placed(context, metadata)
+        })
+    }
+
+    /// Reads a height grid.
+    pub fn grid(self) -> Result<(HeightGrid, Metadata)> {
+        if self.kind() != Kind::Grid {
+            return Err(self.is_not("a height grid", "give GeoTIFF, PNG or an ASCII grid"));
+        }
+        let path = self.path.clone();
+        self.with(|body, context, metadata| match body {
+            Body::Unread(bytes) => grid::read(bytes, path.as_deref(), context, metadata),
+            _ => unreachable!("grids are left unread"),
+        })
+    }
+
+    /// Starts to read it as points: those of a cloud, the ends of beams, a mesh's vertices or a grid's samples.
+    pub fn points(self) -> Result<Points> {
+        let (path, context) = (self.path.clone(), self.context.clone());
+        let (cloud, metadata) = self.cloud()?;
+        let again = path.map(|path| {
+            let context = context.clone();
+            move || Ok(Self::open(&path, context)?.cloud()?.0)
+        });
+        Points::new(cloud, context, metadata, again)
+    }
+
+    fn cloud(self) -> Result<(Box<dyn Cloud>, Metadata)> {
+        if matches!(self.kind(), Kind::Mesh | Kind::Grid) {
+            let (surface, metadata) = self.surface()?;
+            return Ok((Box::new(Held::new(surface)), metadata));
+        }
+        self.with(|body, context, metadata| {
+            let y_up = context.options.up == Up::Y;
+            Ok::<Box<dyn Cloud>, Error>(match body {
+                Body::Table(table) if table.holds_beams() => {
+                    Box::new(RangeLog::new(*table, context.clone(), metadata.clone())?)
+                }
+                Body::Table(table) => Box::new(PointTable::new(*table, &context.options)?),
+                Body::Ply(ply) => Box::new(ply.into_cloud(y_up)?),
+                Body::Unread(bytes) if metadata.format == Format::Las => Box::new(cloud::Las::open(bytes, metadata)?),
+                Body::Unread(bytes) => Box::new(cloud::Pcd::open(bytes, Stored { y_up, ..Stored::default() })?),
+            })
+        })
+    }
+
+    /// Reads a table of poses.
+    pub fn motion(self) -> Result<(Motion, Metadata)> {
+        self.with_table("poses", table::motion::read)
+    }
+
+    /// Reads a table of places, one for each row.
+    pub fn probes(self) -> Result<(Vec<Probe>, Metadata)> {
+        if matches!(self.body, Body::Table(_)) {
+            return self.with_table("places", table::points::read_probes);
+        }
+        let (points, metadata) = self.points()?.read_all()?;
+        Ok((
+            points.iter().map(|point| Probe { given: [point.x, point.y], at: Some([point.x, point.y]) }).collect(),
+            metadata,
+        ))
+    }
+
+    /// Reads a table of a character's moves.
+    pub fn moves(self) -> Result<(Vec<Move>, Metadata)> {
+        self.with_table("moves", |table, _, metadata| table::moves::read(table, metadata))
+    }
+
+    /// Starts to read a range log.
+    pub fn range_log(self) -> Result<RangeLog> {
+        let begin =
+            |table, context: &Context, metadata: &mut Metadata| RangeLog::new(table, context.clone(), metadata.clone());
+        Ok(self.with_table("ranges", begin)?.0)
+    }
+
+    fn with_table<T>(
+        self,
+        what: &str,
+        read: impl FnOnce(Table, &Context, &mut Metadata) -> Result<T>,
+    ) -> Result<(T, Metadata)> {
+        let error = self.is_not(&format!("a table of {what}"), "check the order of the files, or save it as CSV");
+        self.with(|body, context, metadata| match body {
+            Body::Table(table) => read(*table, context, metadata),
+            _ => Err(error),
+        })
+    }
+
+    fn with<T>(mut self, read: impl FnOnce(Body, &Context, &mut Metadata) -> Result<T>) -> Result<(T, Metadata)> {
+        match read(self.body, &self.context, &mut self.metadata) {
+            Ok(data) => Ok((data, self.metadata)),
+            Err(error) => Err(error.in_file(&self.metadata.name)),
+        }
+    }
+
+    fn is_not(&self, what: &str, way_out: &str) -> Error {
+        Error::new(format!("it is not {what}, but {} ({})", self.kind().in_words(), self.format()), way_out)
+            .in_file(self.name())
+    }
+}

@@ -1,0 +1,124 @@
+//! What is common to writing a mesh in any format.
+
+use std::borrow::Cow;
+
+use relief::geom::{Aabb, Mesh, Vec3};
+
+use crate::mesh::{gltf, obj, ply, stl};
+use crate::text::name_of;
+use crate::{Error, Frame, Output, Result, Up};
+
+/// The extensions that [`Output::write_mesh`] knows.
+pub const MESH_EXTENSIONS: &[&str] = &["ply", "obj", "stl", "glb", "gltf"];
+
+/// A mesh with what is to be stored beside it, as far as the format allows.
+#[derive(Clone, Debug)]
+pub struct MeshExport<'a> {
+    mesh: &'a Mesh,
+    colors: &'a [[u8; 3]],
+    properties: Vec<(&'a str, &'a [f32])>,
+    notes: Vec<String>,
+    up: Up,
+}
+
+impl<'a> MeshExport<'a> {
+    /// The bare mesh.
+    pub fn new(mesh: &'a Mesh) -> Self {
+        Self { mesh, colors: &[], properties: Vec::new(), notes: Vec::new(), up: Up::Z }
+    }
+
+    /// With an sRGB colour for each vertex. STL has no place for them.
+    pub fn with_colors(self, colors: &'a [[u8; 3]]) -> Self {
+        Self { colors, ..self }
+    }
+
+    /// With a value for each vertex, under a name of letters, digits and underscores. Only PLY holds these.
+    pub fn with_property(mut self, name: &'a str, values: &'a [f32]) -> Self {
+        self.properties.push((name, values));
+        self
+    }
+
+    /// With the unit, origin and reference system, which Relief reads back.
+    pub fn with_frame(self, frame: &Frame) -> Self {
+        Self { notes: frame.notes(), ..self }
+    }
+
+    /// With this axis up in the file. glTF always has y up.
+    pub fn with_up(self, up: Up) -> Self {
+        Self { up, ..self }
+    }
+}
+
+/// A mesh in the axes of its file.
+pub(crate) struct Prepared<'a> {
+    pub vertices: Cow<'a, [Vec3]>,
+    pub faces: &'a [[u32; 3]],
+    pub colors: &'a [[u8; 3]],
+    pub properties: &'a [(&'a str, &'a [f32])],
+    pub notes: &'a [String],
+}
+
+impl Prepared<'_> {
+    /// A round offset to take away where `f32` would spoil the coordinates, or else zero.
+    ///
+    /// Other programs do not add an STL's offset back, so a part that is merely off centre in its assembly stays
+    /// where it is: rounding must reach a thousandth of a unit, or a ten-thousandth of the size.
+    fn offset(&self) -> Vec3 {
+        let bounds = Aabb::around(self.vertices.iter().copied());
+        let size = bounds.size().max_element();
+        let rounding =
+            |axis: usize| self.vertices.iter().map(|v| (f64::from(v[axis] as f32) - v[axis]).abs()).fold(0.0, f64::max);
+        let step = if size > 0.0 { 10f64.powi(size.log10().floor() as i32) } else { 1.0 };
+        Vec3::from([0, 1, 2].map(|axis| {
+            let center = bounds.center()[axis];
+            let is_spoiled = center.abs() > 2.0 * size && rounding(axis) > (size * 1e-4).min(1e-3);
+            if is_spoiled { (center / step.max(1.0)).round() * step.max(1.0) } else { 0.0 }
+        }))
+    }
+}
+
+impl Output {
+    /// Writes a mesh in the format that the extension names. Returns a warning if it had to be shifted.
+    pub fn write_mesh(&self, export: &MeshExport) -> Result<Option<String>> {
+        let MeshExport { mesh, colors, ref properties, ref notes, up } = *export;
+        let count = mesh.vertices().len();
+        let is_sound = |(name, values): &(&str, &[f32])| {
+            values.len() == count
+                && !name.is_empty()
+                && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+        };
+        if ![0, count].contains(&colors.len()) || !properties.iter().all(is_sound) {
+            let way_out = "give one value for each vertex, under a name of one word";
+            return Err(self.error(Error::new("its colours or properties do not fit the mesh", way_out)));
+        }
+        let mut vertices = Cow::Borrowed(mesh.vertices());
+        if up == Up::Y || self.extension().starts_with("gl") {
+            vertices = vertices.iter().map(|v| Vec3::new(v.x, v.z, 0.0 - v.y)).collect();
+        }
+        let mesh = Prepared { vertices, faces: mesh.faces(), colors, properties, notes };
+        match self.extension() {
+            "ply" => self.write_with(|out| ply::write(out, &mesh))?,
+            "obj" => self.write_with(|out| obj::write(out, &mesh))?,
+            "glb" | "gltf" => {
+                self.write_with(|out| gltf::write(out, &mesh, mesh.offset(), self.extension() == "glb"))?
+            }
+            "stl" => {
+                let offset @ Vec3 { x, y, z } = mesh.offset();
+                self.write_with(|out| stl::write(out, &mesh, offset))?;
+                return Ok((offset != Vec3::ZERO).then(|| {
+                    format!(
+                        "{}: STL is too coarse for these coordinates, so the mesh is shifted: add the offset {x},{y},{z} \
+                         to put it back. Relief does so by itself; PLY and GLB need no shift",
+                        name_of(self.path())
+                    )
+                }));
+            }
+            _ => {
+                return Err(
+                    self.error(Error::new("its extension names no mesh format", "end it in .ply, .obj, .stl or .glb"))
+                );
+            }
+        }
+        Ok(None)
+    }
+}

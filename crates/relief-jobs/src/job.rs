@@ -1,0 +1,223 @@
+//! What every job does with its files.
+
+use std::path::{Path, PathBuf};
+
+use relief::geom::{Mesh, Motion, Vec3};
+use relief_io::{Frame, Input, Kind, MeshExport, Metadata, Model, Move, Output, Probe, ReadOptions, Reader, Surface};
+
+use crate::{Error, Observer, Place, Result};
+
+/// The files and the observer of one job. It passes on each input's warnings, and points out inputs that do not match.
+pub struct Job<'a> {
+    reader: Reader,
+    observer: &'a dyn Observer,
+    inputs: Vec<Metadata>,
+    outputs: Vec<Output>,
+}
+
+impl<'a> Job<'a> {
+    /// Begins a job that reads its inputs with these options.
+    pub fn new(options: &ReadOptions, observer: &'a dyn Observer) -> Result<Self> {
+        Ok(Self { reader: Reader::new(options.clone())?, observer, inputs: Vec::new(), outputs: Vec::new() })
+    }
+
+    /// Checks, before any work, that each of `paths` has one of these extensions, can be written and is no input.
+    pub fn outputs(
+        &mut self,
+        paths: &[PathBuf],
+        extensions: &[&str],
+        inputs: &[impl AsRef<Path>],
+    ) -> Result<Vec<Output>> {
+        if inputs.iter().filter(|input| input.as_ref() == Path::new("-")).count() > 1 {
+            return Err(Error::invalid("only one input can come from standard input; save the others as files"));
+        }
+        let check = |path: &PathBuf| {
+            let output = Output::new(path, inputs)?;
+            if extensions.contains(&output.extension()) {
+                return Ok(output);
+            }
+            let known = extensions.join(", .");
+            Err(Error::invalid(format!(
+                "{}: its extension names no format of this job; end it in .{known}",
+                path.display()
+            )))
+        };
+        let outputs = paths.iter().map(check).collect::<Result<Vec<_>>>()?;
+        self.outputs.extend(outputs.iter().cloned());
+        Ok(outputs)
+    }
+
+    /// The observer.
+    pub fn observer(&self) -> &'a dyn Observer {
+        self.observer
+    }
+
+    /// Tells the observer something that the user should hear.
+    pub fn warn(&self, warning: impl AsRef<str>) {
+        self.observer.warn(warning.as_ref());
+    }
+
+    /// Tells the observer how far the job is, and fails if that asks to stop.
+    pub fn progress(&self, stage: &str, share: impl Into<Option<f64>>) -> Result<()> {
+        self.observer.progress(stage, share.into());
+        if self.observer.is_cancelled() { Err(Error::Cancelled) } else { Ok(()) }
+    }
+
+    /// The reader, which knows the options and the shared origin.
+    pub fn reader(&self) -> &Reader {
+        &self.reader
+    }
+
+    /// Reads further inputs with other options, about the same origin.
+    pub fn set_read_options(&mut self, options: ReadOptions) -> Result<()> {
+        self.reader = self.reader.with_options(options)?;
+        Ok(())
+    }
+
+    /// Opens an input for the caller to read, and then to [`note`](Self::note).
+    pub fn open(&mut self, path: impl AsRef<Path>) -> Result<Input> {
+        let path = path.as_ref();
+        // A scene names files of its own, which the first check could not know.
+        if self.outputs.iter().any(|output| output.is(path)) {
+            return Err(Error::invalid(format!(
+                "{}: it is both input and output; give the output another name",
+                path.display()
+            )));
+        }
+        self.progress("reading", None)?;
+        Ok(self.reader.open(path)?)
+    }
+
+    /// Passes on the warnings of a surface that has been read, and compares it with the earlier ones.
+    pub fn note(&mut self, metadata: &Metadata) {
+        metadata.warnings.iter().for_each(|warning| self.warn(warning));
+        if let Some(warning) = self.inputs.iter().find_map(|earlier| earlier.mismatch(metadata)) {
+            self.warn(warning);
+        }
+        self.inputs.push(metadata.clone());
+    }
+
+    fn noted<T>(&mut self, (data, metadata): (T, Metadata)) -> (T, Metadata) {
+        self.note(&metadata);
+        (data, metadata)
+    }
+
+    /// A table's extent says nothing of its unit: a jaw moves a fraction of its size, and one probe has none.
+    fn noted_table<T>(&mut self, (data, metadata): (T, Metadata)) -> (T, Metadata) {
+        let mut sizeless = metadata.clone();
+        sizeless.bounds = relief::geom::Aabb::EMPTY;
+        self.note(&sizeless);
+        (data, metadata)
+    }
+
+    /// Reads a mesh, a height grid or a point cloud.
+    pub fn surface(&mut self, path: impl AsRef<Path>) -> Result<(Surface, Metadata)> {
+        let input = self.open(path)?;
+        self.surface_of(input)
+    }
+
+    fn surface_of(&mut self, input: Input) -> Result<(Surface, Metadata)> {
+        if matches!(input.kind(), Kind::Mesh | Kind::Grid) {
+            return Ok(self.noted(input.surface()?));
+        }
+        let mut points = Vec::new();
+        let metadata = self.points_of(input, |chunk| {
+            points.extend_from_slice(chunk);
+            Ok(())
+        })?;
+        Ok((Surface::Cloud(points), metadata))
+    }
+
+    /// Reads any surface as triangles: a grid as it is drawn, and a cloud as its Delaunay terrain.
+    pub fn mesh(&mut self, path: impl AsRef<Path>) -> Result<(Mesh, Metadata)> {
+        let (surface, metadata) = self.surface(path)?;
+        Ok((into_mesh(surface, &metadata)?, metadata))
+    }
+
+    /// Like [`Self::mesh`], with the colours and textures that the file has.
+    pub fn model(&mut self, path: impl AsRef<Path>) -> Result<(Model, Metadata)> {
+        let input = self.open(path)?;
+        let (surface, metadata) = if input.kind() == Kind::Mesh {
+            let (model, metadata) = self.noted(input.model()?);
+            if !model.mesh.faces().is_empty() {
+                return Ok((model, metadata));
+            }
+            (Surface::Cloud(model.mesh.into_parts().0), metadata)
+        } else {
+            self.surface_of(input)?
+        };
+        Ok((into_mesh(surface, &metadata)?.into(), metadata))
+    }
+
+    /// Hands the points of any input to `each`, a chunk at a time and in order.
+    pub fn points(&mut self, path: impl AsRef<Path>, each: impl FnMut(&[Vec3]) -> Result<()>) -> Result<Metadata> {
+        let input = self.open(path)?;
+        self.points_of(input, each)
+    }
+
+    /// Like [`Self::points`], for an input that is open already.
+    pub fn points_of(&mut self, input: Input, mut each: impl FnMut(&[Vec3]) -> Result<()>) -> Result<Metadata> {
+        let (mut points, mut chunk) = (input.points()?, Vec::new());
+        while points.read(&mut chunk)? {
+            each(&chunk)?;
+            self.progress("reading", points.progress())?;
+        }
+        self.note(points.metadata());
+        Ok(points.metadata().clone())
+    }
+
+    /// Reads a table of poses.
+    pub fn motion(&mut self, path: impl AsRef<Path>) -> Result<(Motion, Metadata)> {
+        let read = self.open(path)?.motion()?;
+        Ok(self.noted_table(read))
+    }
+
+    /// Reads a table of places.
+    pub fn probes(&mut self, path: impl AsRef<Path>) -> Result<(Vec<Probe>, Metadata)> {
+        let read = self.open(path)?.probes()?;
+        Ok(self.noted_table(read))
+    }
+
+    /// Reads a table of a character's moves.
+    pub fn moves(&mut self, path: impl AsRef<Path>) -> Result<(Vec<Move>, Metadata)> {
+        let read = self.open(path)?.moves()?;
+        Ok(self.noted_table(read))
+    }
+
+    /// The unit, reference system and origin of the inputs so far, each from the first input that has one.
+    pub fn frame(&self) -> Frame {
+        let mut frame = Frame::default();
+        frame.unit = self.inputs.iter().find_map(|input| input.frame.unit);
+        frame.origin = self.inputs.iter().find_map(|input| input.frame.origin).or(self.reader.origin());
+        frame.crs = self.inputs.iter().find_map(|input| input.frame.crs.clone());
+        frame.unit = frame.unit.or(frame.origin.map(|_| relief_io::Unit::Metre));
+        frame
+    }
+
+    /// The same as a result gives it.
+    pub fn place(&self) -> Place {
+        Place::from(&self.frame())
+    }
+
+    /// Writes a mesh with the inputs' frame and up axis.
+    pub fn write_mesh(&self, output: &Output, mesh: MeshExport) -> Result<()> {
+        self.progress("writing", None)?;
+        let shifted = output.write_mesh(&mesh.with_frame(&self.frame()).with_up(self.reader.options().up))?;
+        shifted.into_iter().for_each(|warning| self.warn(warning));
+        Ok(())
+    }
+}
+
+fn into_mesh(surface: Surface, metadata: &Metadata) -> Result<Mesh> {
+    let refuse = |cause: &dyn std::fmt::Display| Error::invalid(format!("{}: {cause}", metadata.name));
+    let mesh = match surface {
+        Surface::Mesh(mesh) => mesh,
+        Surface::Grid(grid) => grid.to_mesh(),
+        Surface::Cloud(points) => relief::terrain::triangulate(&points).map_err(|error| refuse(&error))?,
+    };
+    if mesh.faces().is_empty() {
+        Err(refuse(&"it has no surface; give at least three points that are not on one line"))
+    } else {
+        Ok(mesh)
+    }
+}

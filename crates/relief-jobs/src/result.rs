@@ -1,0 +1,55 @@
+//! Pieces that the results of several jobs share.
+
+use std::time::Instant;
+
+use relief::geom::Aabb;
+use relief_io::Frame;
+use serde::Serialize;
+
+/// The least box around something.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Bounds {
+    /// The least x, y and z.
+    pub min: [f64; 3],
+    /// The greatest x, y and z.
+    pub max: [f64; 3],
+}
+
+impl From<Aabb> for Bounds {
+    fn from(bounds: Aabb) -> Self {
+        Self { min: bounds.min.to_array(), max: bounds.max.to_array() }
+    }
+}
+
+/// What a result's coordinates mean.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Place {
+    /// `m`, `ft`, `us-ft` or `deg`, if an input said so.
+    pub unit: Option<&'static str>,
+    /// The longitude and latitude of x = 0, y = 0, if an input was in degrees.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub origin: Option<[f64; 2]>,
+}
+
+impl From<&Frame> for Place {
+    fn from(frame: &Frame) -> Self {
+        Self { unit: frame.unit.map(|unit| unit.symbol()), origin: frame.origin }
+    }
+}
+
+/// Times the stages of a job.
+#[derive(Clone, Copy, Debug)]
+pub struct Stopwatch(Instant);
+
+impl Stopwatch {
+    /// Starts it.
+    pub fn start() -> Self {
+        Self(Instant::now())
+    }
+
+    /// The seconds since the start or the last lap.
+    pub fn lap(&mut self) -> f64 {
+        std::mem::replace(&mut self.0, Instant::now()).elapsed().as_secs_f64()
+    }
+}
