@@ -3,6 +3,7 @@
 //! Space is right-handed with z up, positions are `f64`, and lengths are in the caller's unit.
 //! This crate reads no files, keeps no clocks and prints nothing.
 
+pub mod cull;
 pub mod geom;
 pub mod index;
 pub mod raster;

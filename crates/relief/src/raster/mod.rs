@@ -5,7 +5,9 @@
 //! of four by two, on the widest vector instructions that the processor has.
 
 mod depth_map;
+mod frame;
 mod large;
+mod perspective;
 mod projection;
 mod select;
 #[cfg(test)]
@@ -13,6 +15,8 @@ mod tests;
 mod tiles;
 
 pub use depth_map::{DepthMap, SizeError};
+pub use frame::Frame;
+pub(crate) use perspective::Corners;
 pub use projection::Projection;
 pub(crate) use select::{Footprint, Selection};
 pub(crate) use tiles::{Least, Rasterizer, Sink, Target, Tile};

@@ -5,6 +5,7 @@ use std::ops::Range;
 use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, f32x8, i16x16, i32x8, mask32x8};
 
+use super::projection::Affine;
 use super::{Projection, large};
 use crate::index::triangle_tree::{TriangleTree, each_lane};
 use crate::lanes::Vec3x8;
@@ -69,6 +70,30 @@ impl Target {
     #[inline(always)]
     pub(super) fn last_row(&self) -> f32 {
         self.rows.end as f32 - 1.0
+    }
+}
+
+/// Gives the rasteriser its triangles.
+pub(super) trait Source<S: Simd> {
+    /// The corners of eight triangles: x and y in whole steps, and a depth that is linear across the target.
+    fn corners(&mut self, simd: S, batch: u32) -> [Vec3x8<S>; 3];
+}
+
+/// A tree under a parallel projection.
+struct Parallel<'a, S: Simd> {
+    tree: &'a TriangleTree,
+    affine: Affine<S>,
+}
+
+impl<S: Simd> Source<S> for Parallel<'_, S> {
+    #[inline(always)]
+    fn corners(&mut self, simd: S, batch: u32) -> [Vec3x8<S>; 3] {
+        let [a, b, c] = &self.tree.batches()[batch as usize].0;
+        [
+            snap(self.affine.point(Vec3x8::load(simd, a))),
+            snap(self.affine.point(Vec3x8::load(simd, b))),
+            snap(self.affine.point(Vec3x8::load(simd, c))),
+        ]
     }
 }
 
@@ -146,14 +171,23 @@ impl Rasterizer {
         sink: &mut impl Sink,
     ) {
         let affine = projection.lanes(simd, tree.origin(), f64::from(STEPS));
+        let mut source = Parallel { tree, affine };
+        self.draw_from(simd, &mut source, batches.iter().copied(), target, sink);
+    }
+
+    /// Draws these batches of any source.
+    #[inline(always)]
+    pub(super) fn draw_from<S: Simd>(
+        &mut self,
+        simd: S,
+        source: &mut impl Source<S>,
+        batches: impl Iterator<Item = u32>,
+        target: &Target,
+        sink: &mut impl Sink,
+    ) {
         let (mut groups, mut queued) = (0, 0);
-        for &batch in batches {
-            let [a, b, c] = &tree.batches()[batch as usize].0;
-            let corners = [
-                snap(affine.point(Vec3x8::load(simd, a))),
-                snap(affine.point(Vec3x8::load(simd, b))),
-                snap(affine.point(Vec3x8::load(simd, c))),
-            ];
+        for batch in batches {
+            let corners = source.corners(simd, batch);
             self.batches[groups] = batch;
             let too_large = self.set_up(simd, &corners, target, groups, &mut queued);
             for lane in each_lane(too_large) {
@@ -248,7 +282,7 @@ impl Rasterizer {
 }
 
 #[inline(always)]
-fn snap<S: Simd>(point: Vec3x8<S>) -> Vec3x8<S> {
+pub(super) fn snap<S: Simd>(point: Vec3x8<S>) -> Vec3x8<S> {
     Vec3x8 { x: point.x.round_ties_even(), y: point.y.round_ties_even(), z: point.z }
 }
 

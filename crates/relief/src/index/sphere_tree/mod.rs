@@ -87,6 +87,11 @@ impl SphereTree {
     /// The tree of `spheres`, each with its index as id, subdivided down to `leaf_size` items. This is faster than
     /// inserting them and gives a tighter tree, which can still be changed.
     pub fn build(spheres: &[Sphere], leaf_size: usize) -> Self {
+        Self::build_named(spheres, leaf_size, |index| index)
+    }
+
+    /// As [`build`](Self::build), but `name` gives the id for each index. It is asked in the order of the leaves.
+    pub(crate) fn build_named(spheres: &[Sphere], leaf_size: usize, mut name: impl FnMut(u32) -> u32) -> Self {
         let mut tree = Self::with_leaf_size(leaf_size);
         let origin = Aabb::around(spheres.iter().map(|sphere| sphere.center).filter(|c| c.is_finite())).center();
         tree.origin = if origin.is_finite() { origin } else { Vec3::ZERO };
@@ -94,7 +99,7 @@ impl SphereTree {
         let center = |Ball([x, y, z, _])| [x, y, z];
         let mut order: Vec<_> = (0..spheres.len() as u32).map(|id| (center(ball(id, tree.origin)), id)).collect();
         arrange(&mut order, tree.leaf_size);
-        let mut entries: Vec<_> = order.into_iter().map(|(_, id)| (id, ball(id, tree.origin))).collect();
+        let mut entries: Vec<_> = order.into_iter().map(|(_, id)| (name(id), ball(id, tree.origin))).collect();
         if !entries.is_empty() {
             tree.free.push(tree.root);
             tree.len = entries.len();
