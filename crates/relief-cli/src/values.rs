@@ -31,6 +31,13 @@ pub fn vector(text: &str) -> Result<Vec3, String> {
     numbers::<3>(text).map(Vec3::from)
 }
 
+/// Two counts, such as `1280x720`.
+pub fn size(text: &str) -> Result<[usize; 2], String> {
+    let count = |part: &str| part.trim().parse().ok().filter(|&count| count > 0);
+    let counts = text.split_once(['x', 'X', '×', ',']).and_then(|(first, second)| count(first).zip(count(second)));
+    counts.map(<[usize; 2]>::from).ok_or_else(|| "give two whole numbers above zero, such as 640x360".into())
+}
+
 /// Turns `--direction -1,0,0` into `--direction=-1,0,0`.
 ///
 /// Letting flags take any value with a hyphen would have one whose value was forgotten swallow the next flag.

@@ -134,6 +134,26 @@ impl Canvas {
         file
     }
 
+    /// Red, green, blue and opacity for each pixel, the colours multiplied by the opacity.
+    pub(crate) fn bytes_mut(&mut self) -> &mut [u8] {
+        self.0.data_mut()
+    }
+
+    /// The picture at half the size, each pixel the mean of four.
+    pub(crate) fn halved(&self) -> Self {
+        let (mut half, row) = (Self::new(self.width() / 2, self.height() / 2, Color::CLEAR), 4 * self.width());
+        let half_row = 4 * half.width();
+        for (to, from) in half.bytes_mut().chunks_mut(half_row).zip(self.0.data().chunks_exact(2 * row)) {
+            let pairs = from[..row].as_chunks::<8>().0.iter().zip(from[row..].as_chunks::<8>().0);
+            for (to, (upper, lower)) in to.as_chunks_mut::<4>().0.iter_mut().zip(pairs) {
+                let sum =
+                    |k: usize| [upper[k], upper[k + 4], lower[k], lower[k + 4]].map(u16::from).iter().sum::<u16>();
+                *to = std::array::from_fn(|k| ((sum(k) + 2) / 4) as u8);
+            }
+        }
+        half
+    }
+
     pub(crate) fn fill(&mut self, path: Option<Path>, color: Color) {
         if let Some(path) = path {
             self.0.fill_path(&path, &color.paint(), FillRule::Winding, Transform::identity(), None);

@@ -3,6 +3,7 @@
 mod canvas;
 pub mod legend;
 mod text;
+pub mod view;
 
 pub use canvas::{Canvas, Color};
 pub use text::{Align, Text};

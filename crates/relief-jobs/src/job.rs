@@ -137,6 +137,11 @@ impl<'a> Job<'a> {
     /// Like [`Self::mesh`], with the colours and textures that the file has.
     pub fn model(&mut self, path: impl AsRef<Path>) -> Result<(Model, Metadata)> {
         let input = self.open(path)?;
+        self.model_of(input)
+    }
+
+    /// Like [`Self::model`], for an input that is open already.
+    pub fn model_of(&mut self, input: Input) -> Result<(Model, Metadata)> {
         let (surface, metadata) = if input.kind() == Kind::Mesh {
             let (model, metadata) = self.noted(input.model()?);
             if !model.mesh.faces().is_empty() {

@@ -3,6 +3,8 @@
 //! A job takes its options and an [`Observer`], and returns a result whose fields are the keys that the program prints.
 
 pub mod info;
+pub mod render;
+pub mod sense;
 
 mod error;
 mod job;

@@ -2,6 +2,8 @@
 
 mod completions;
 mod info;
+mod render;
+mod sense;
 
 use crate::{Exit, Result, Terminal};
 
@@ -10,6 +12,8 @@ use crate::{Exit, Result, Terminal};
 #[allow(clippy::large_enum_variant, reason = "there is one for the whole run")]
 pub enum Command {
     Info(info::Args),
+    Render(render::Args),
+    Sense(sense::Args),
     Completions(completions::Args),
 }
 
@@ -17,6 +21,8 @@ impl Command {
     pub fn run(self, terminal: &Terminal) -> Result<Exit> {
         match self {
             Self::Info(args) => info::run(args, terminal),
+            Self::Render(args) => render::run(args, terminal),
+            Self::Sense(args) => sense::run(args, terminal),
             Self::Completions(args) => completions::run(args, terminal),
         }
     }

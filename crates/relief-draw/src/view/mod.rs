@@ -1,0 +1,137 @@
+//! Flat-shaded views of coloured meshes.
+//!
+//! ```
+//! use relief::geom::{Camera, Vec3, shapes};
+//! use relief_draw::view::{self, Stage, Style};
+//!
+//! let mut stage = Stage::default();
+//! stage.add(&shapes::sphere(Vec3::ZERO, 1.0, 16)?, |_, _| [200, 40, 40]);
+//! let camera = Camera::looking(Vec3::new(0.0, -4.0, 1.0), Vec3::ZERO, 45.0, [160, 90])?;
+//! let picture = view::picture(&stage.model(), &camera, &Style::default());
+//! let [red, green, ..] = picture.pixel(80, 45).0;
+//! assert!(red > 3 * green);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod shade;
+
+use relief::cull::{Budget, Model, Visible};
+use relief::geom::{Aabb, Camera, CameraError, Mesh, Triangle, Vec3};
+use relief::raster::Frame;
+
+use crate::{Canvas, Color};
+pub(crate) use shade::{Awareness, Shader};
+
+/// What shows where there are no triangles.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub enum Backdrop {
+    /// Blue above the horizon, and haze below.
+    #[default]
+    Sky,
+    /// One colour, which may be [`Color::CLEAR`].
+    Plain(Color),
+}
+
+/// How a view is drawn.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Style {
+    /// What lies behind everything.
+    pub backdrop: Backdrop,
+    /// Draw only the edges of triangles, leaving out the hidden ones.
+    pub wireframe: bool,
+    /// The depth at which things have half faded into the sky, if they fade.
+    pub haze: Option<f64>,
+}
+
+impl Style {
+    /// With this [`backdrop`](Self::backdrop).
+    pub fn with_backdrop(self, backdrop: Backdrop) -> Self {
+        Self { backdrop, ..self }
+    }
+
+    /// With this [`wireframe`](Self::wireframe).
+    pub fn with_wireframe(self, wireframe: bool) -> Self {
+        Self { wireframe, ..self }
+    }
+
+    /// With this [`haze`](Self::haze).
+    pub fn with_haze(self, haze: f64) -> Self {
+        Self { haze: Some(haze), ..self }
+    }
+}
+
+/// Gathers coloured meshes into one [`Model`].
+#[derive(Clone, Debug, Default)]
+pub struct Stage {
+    mesh: Mesh,
+    colors: Vec<[u8; 3]>,
+}
+
+impl Stage {
+    /// Adds a mesh under a fixed light. `color` is given each face's index and corners.
+    pub fn add(&mut self, mesh: &Mesh, mut color: impl FnMut(usize, &Triangle) -> [u8; 3]) {
+        self.add_shaded(mesh, |face, triangle| lit(color(face, triangle), triangle));
+    }
+
+    /// Adds a mesh whose colours already have their light.
+    pub fn add_shaded(&mut self, mesh: &Mesh, mut color: impl FnMut(usize, &Triangle) -> [u8; 3]) {
+        self.mesh.append(mesh);
+        self.colors.extend(mesh.triangles().enumerate().map(|(face, triangle)| color(face, &triangle)));
+    }
+
+    /// The box around all that has been added.
+    pub fn bounds(&self) -> Aabb {
+        self.mesh.bounds()
+    }
+
+    /// All that has been added, ready to be culled and drawn.
+    pub fn model(&self) -> Model {
+        Model::from_mesh(&self.mesh, |face, _| self.colors[face])
+    }
+}
+
+/// Both sides of a face look alike, since files seldom agree on which is the front.
+fn lit(color: [u8; 3], triangle: &Triangle) -> [u8; 3] {
+    let normal = triangle.area_normal().normalized().unwrap_or(Vec3::Z);
+    let (sun, fill) = (Vec3::new(-0.56, 0.3, 0.77), Vec3::new(0.55, 0.75, 0.37));
+    let light = 0.42 + 0.62 * normal.dot(sun).abs() + 0.16 * normal.dot(fill).abs();
+    color.map(|channel| (f64::from(channel) * light + 0.5) as u8)
+}
+
+/// A camera that shows all of `bounds` from the side that `toward_eye` points to.
+pub fn overview(bounds: Aabb, toward_eye: Vec3, fov: f64, size: [usize; 2]) -> Result<Camera, CameraError> {
+    let probe = Camera::looking(toward_eye, Vec3::ZERO, fov, size)?;
+    let ([forward, right, up], window) = (probe.axes(), probe.window());
+    let needed = bounds.corners().map(|corner| {
+        let offset = corner - bounds.center();
+        1.05 * (offset.dot(right) / window.right).abs().max((offset.dot(up) / window.top).abs()) - offset.dot(forward)
+    });
+    let distance = needed.into_iter().fold(1e-9, f64::max);
+    Camera::looking(bounds.center() - forward * distance, bounds.center(), fov, size)?
+        .with_range(distance * 1e-4, f64::INFINITY)
+}
+
+/// The picture of `model` from `camera`, with smooth edges.
+pub fn picture(model: &Model, camera: &Camera, style: &Style) -> Canvas {
+    let mut visible = Visible::default();
+    visible.cull_within(model.tree(), camera, &Budget::default());
+    picture_of(model, &visible, camera, style)
+}
+
+/// As [`picture`], showing only what a cull of the caller's found.
+pub fn picture_of(model: &Model, visible: &Visible, camera: &Camera, style: &Style) -> Canvas {
+    // Four samples to a pixel, unless the picture is so large that its steps do not show.
+    let [width, height] = camera.size();
+    let finer = camera.with_size([2 * width, 2 * height]).ok().filter(|_| width * height <= 1 << 22);
+    let mut frame = Frame::new(finer.as_ref().unwrap_or(camera));
+    model.draw(visible, &mut frame);
+    let canvas = shade(model, &frame, style);
+    if finer.is_some() { canvas.halved() } else { canvas }
+}
+
+/// Colours each pixel of a frame that `model` has been drawn into.
+pub fn shade(model: &Model, frame: &Frame, style: &Style) -> Canvas {
+    Shader { style: *style, awareness: None, opacity: 1.0 }.shade(model, frame)
+}

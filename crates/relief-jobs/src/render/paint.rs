@@ -1,0 +1,75 @@
+//! A colour for each face of an input.
+
+use std::path::Path;
+
+use relief::geom::Mesh;
+use relief::terrain::Palette;
+use relief_draw::view::Stage;
+use relief_io::{Kind, Model};
+
+use crate::{Job, Result};
+
+/// The colour of a mesh that has none and is no terrain.
+const PLASTER: [u8; 3] = [222, 212, 196];
+
+/// Reads a surface onto the stage, and tells whether it is terrain.
+pub(super) fn add(job: &mut Job, path: &Path, palette: &Palette, stage: &mut Stage) -> Result<bool> {
+    let input = job.open(path)?;
+    if input.kind() == Kind::Grid {
+        let (grid, metadata) = input.grid()?;
+        job.note(&metadata);
+        if grid.materials().is_empty() {
+            stage.add_shaded(&grid.to_mesh(), |_, triangle| palette.shaded(triangle));
+        } else {
+            stage.add(&grid.to_mesh(), |_, triangle| {
+                let middle = triangle.centroid();
+                grid.material(middle.x, middle.y).map_or(PLASTER, |material| material.color)
+            });
+        }
+        return Ok(true);
+    }
+    let (model, _) = job.model_of(input)?;
+    let is_terrain = has_no_overhang(&model.mesh);
+    if !model.colors.is_empty() || !model.parts.is_empty() {
+        stage.add(&model.mesh, |face, _| own_color(&model, face));
+    } else if is_terrain {
+        stage.add_shaded(&model.mesh, |_, triangle| palette.shaded(triangle));
+    } else {
+        stage.add(&model.mesh, |_, _| PLASTER);
+    }
+    Ok(is_terrain)
+}
+
+fn has_no_overhang(mesh: &Mesh) -> bool {
+    let mut areas = [0.0; 2];
+    for rise in mesh.triangles().map(|triangle| triangle.area_normal().z) {
+        areas[usize::from(rise < 0.0)] += rise.abs();
+    }
+    areas[0].min(areas[1]) < 1e-4 * areas[0].max(areas[1])
+}
+
+/// The product of a face's vertex colours, its part's colour and its texture, each taken as a mean over the face.
+pub(crate) fn own_color(model: &Model, face: usize) -> [u8; 3] {
+    let corners = model.mesh.faces()[face].map(|vertex| vertex as usize);
+    let mut color = [255.0; 3];
+    let mut multiply = |factor: &dyn Fn(usize) -> f32| (0..3).for_each(|k| color[k] *= factor(k));
+    if !model.colors.is_empty() {
+        multiply(&|k| corners.iter().map(|&vertex| f32::from(model.colors[vertex][k])).sum::<f32>() / 765.0);
+    }
+    if let Some(part) = model.parts.get(model.parts.partition_point(|part| part.faces.end <= face)) {
+        multiply(&|k| part.color[k].powf(1.0 / 2.2));
+        let texture = part.texture.and_then(|texture| model.textures.get(texture)).filter(|_| !model.uvs.is_empty());
+        if let Some(texture) = texture.filter(|texture| !texture.rgba.is_empty()) {
+            let spots = [[0.34, 0.33, 0.33], [0.68, 0.16, 0.16], [0.16, 0.68, 0.16], [0.16, 0.16, 0.68]];
+            let texels = spots.map(|weights: [f32; 3]| {
+                let [x, y] = [(0, texture.width), (1, texture.height)].map(|(axis, side)| {
+                    let place: f32 = (0..3).map(|k| weights[k] * model.uvs[corners[k]][axis]).sum();
+                    ((place.rem_euclid(1.0) * side as f32) as usize).min(side - 1)
+                });
+                4 * (y * texture.width + x)
+            });
+            multiply(&|k| texels.iter().map(|&texel| f32::from(texture.rgba[texel + k])).sum::<f32>() / 1020.0);
+        }
+    }
+    color.map(|channel| (channel + 0.5) as u8)
+}
