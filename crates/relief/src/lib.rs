@@ -3,7 +3,9 @@
 //! Space is right-handed with z up, positions are `f64`, and lengths are in the caller's unit.
 //! This crate reads no files, keeps no clocks and prints nothing.
 
+pub mod collide;
 pub mod cull;
+pub mod effects;
 pub mod geom;
 pub mod index;
 pub mod raster;

@@ -2,12 +2,14 @@
 
 mod aabb;
 pub(crate) mod camera;
+mod capsule;
 mod frustum;
 #[cfg(feature = "glam")]
 mod glam_interop;
 mod lattice;
 mod mesh;
 mod motion;
+mod oriented_box;
 mod pose;
 pub mod shapes;
 mod sphere;
@@ -16,10 +18,12 @@ mod vec3;
 
 pub use aabb::Aabb;
 pub use camera::{Camera, CameraError, Window};
+pub use capsule::Capsule;
 pub use frustum::{DepthRange, Frustum, Matrix, Plane};
 pub use lattice::{Lattice, LatticeError};
 pub use mesh::{Mesh, MeshError};
 pub use motion::{Motion, MotionError};
+pub use oriented_box::OrientedBox;
 pub use pose::{Pose, Rotation};
 pub use sphere::Sphere;
 pub use triangle::{Triangle, closest_between_segments, closest_on_segment};

@@ -1,0 +1,167 @@
+//! What a world can be asked: overlaps, rays, sweeps and what is in view.
+
+use super::ground::Ground;
+use super::volume::{Hit, Volume, through};
+use super::world::{Shape, World};
+use crate::geom::{Aabb, Capsule, Frustum, Sphere, Vec3, closest_on_segment};
+
+/// What a query found.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Struck {
+    /// The terrain.
+    Ground,
+    /// The obstacle to which the caller gave this id.
+    Obstacle(u64),
+}
+
+/// The first thing that a ray or a moving capsule meets in a [`World`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct WorldHit {
+    /// What it met.
+    pub what: Struck,
+    /// Where and when.
+    pub hit: Hit,
+}
+
+fn keep_first(first: &mut Option<WorldHit>, what: Struck, hit: Option<Hit>) {
+    if let Some(hit) = hit.filter(|hit| first.is_none_or(|first| (hit.share, what) < (first.hit.share, first.what))) {
+        *first = Some(WorldHit { what, hit });
+    }
+}
+
+impl World {
+    /// Replaces `found` with what overlaps `volume` on the layers of `mask`: the terrain's surface first, then ids in
+    /// order, each once.
+    pub fn overlapping(&self, volume: &Volume, mask: u32, found: &mut Vec<Struck>) {
+        found.clear();
+        self.volumes_in(volume.bounds(), mask, |what, other| {
+            if found.last() != Some(&what) && volume.overlaps(other) {
+                found.push(what);
+            }
+        });
+        found.sort_unstable();
+        found.dedup();
+    }
+
+    /// The least room between `capsule` and anything on the layers of `mask`, or `limit` if that is less.
+    /// It is negative where they overlap.
+    pub fn clearance(&self, capsule: Capsule, limit: f64, mask: u32) -> f64 {
+        let mut least = limit;
+        let region = capsule.bounds().grown(limit.max(0.0));
+        self.volumes_in(region, mask, |_, volume| least = least.min(volume.contact(capsule).gap));
+        least
+    }
+
+    /// The first thing on the layers of `mask` that `capsule`, which may be a sphere, touches while moving by `motion`.
+    pub fn sweep(&self, capsule: Capsule, motion: Vec3, mask: u32) -> Option<WorldHit> {
+        let (around, mut first) = (capsule.bounds(), None);
+        for stretch in self.stretches(around, motion, 1.0) {
+            let [from, to] = stretch.map(|share| capsule.shifted(motion * share).bounds());
+            self.volumes_in(from.union(to), mask, |what, volume| {
+                keep_first(&mut first, what, volume.sweep(capsule, motion))
+            });
+            if first.is_some_and(|first| first.hit.share <= stretch[1]) {
+                break;
+            }
+        }
+        first
+    }
+
+    /// The first thing on the layers of `mask` that the ray from `origin` meets within `reach` times `direction`.
+    pub fn cast_ray(&self, origin: Vec3, direction: Vec3, reach: f64, mask: u32) -> Option<WorldHit> {
+        direction.normalized()?;
+        let (span, _) = through(with_slack(self.bounds())?, origin, direction, reach)?;
+        let mut first = None;
+        keep_first(&mut first, Struck::Ground, self.ray_to_ground(origin, direction, span[1]));
+        let reach = first.map_or(span[1], |first| first.hit.share);
+        let segment = [origin + direction * span[0], origin + direction * reach];
+        let meets = |sphere: Sphere| sphere.contains(closest_on_segment(segment, sphere.center));
+        let near =
+            |bounds| with_slack(bounds).is_some_and(|bounds| through(bounds, origin, direction, reach).is_some());
+        self.search(meets, near, |slot| {
+            let Some(obstacle) = self.seen(slot, mask) else { return };
+            let hit = match &obstacle.shape {
+                Shape::Volume(volume) => volume.cast_ray(origin, direction, reach),
+                Shape::Mesh(tree, pose) => {
+                    let (from, along) = (pose.inverse().apply(origin), pose.rotation.inverse().apply(direction));
+                    tree.first_hit(from, along, reach).map(|(face, share)| {
+                        let normal = tree.mesh().triangle(face as usize).area_normal();
+                        facing(origin, direction, share, pose.rotation.apply(normal))
+                    })
+                }
+            };
+            keep_first(&mut first, Struck::Obstacle(obstacle.id), hit);
+        });
+        first
+    }
+
+    /// Replaces `found` with the ids, in order, of the obstacles on the layers of `mask` that may be in view. The tree
+    /// that collides also culls, so a building out of view costs one test.
+    pub fn in_view(&self, frustum: &Frustum, mask: u32, found: &mut Vec<u64>) {
+        found.clear();
+        let meets = |sphere: Sphere| frustum.may_see(sphere);
+        let near = |bounds: Aabb| meets(Sphere::around_box(bounds));
+        self.search(meets, near, |slot| found.extend(self.seen(slot, mask).map(|obstacle| obstacle.id)));
+        found.sort_unstable();
+    }
+
+    fn search(&self, meets: impl Fn(Sphere) -> bool, near: impl Fn(Aabb) -> bool, mut visit: impl FnMut(u32)) {
+        self.regions.search(&meets, |entry| self.slots_under(entry, &meets, &near, &mut visit));
+    }
+
+    fn volumes_in(&self, region: Aabb, mask: u32, mut visit: impl FnMut(Struck, &Volume)) {
+        self.ground().triangles_in(region, |triangle| {
+            if triangle.bounds().overlaps(region) {
+                visit(Struck::Ground, &triangle.into());
+            }
+        });
+        self.slots_in(region, |slot| {
+            if let Some(obstacle) = self.seen(slot, mask) {
+                obstacle.shape.volumes_in(region, &mut |volume| visit(Struck::Obstacle(obstacle.id), volume));
+            }
+        });
+    }
+
+    fn ray_to_ground(&self, origin: Vec3, direction: Vec3, reach: f64) -> Option<Hit> {
+        match self.ground() {
+            Ground::None => None,
+            Ground::Grid(grid) => grid.first_hit(origin, direction, reach).map(|share| {
+                let point = origin + direction * share;
+                facing(origin, direction, share, grid.normal(point.x, point.y).unwrap_or(Vec3::Z))
+            }),
+            ground => self.stretches(Aabb::new(origin, origin), direction, reach).find_map(|stretch| {
+                let (region, mut first) = (Aabb::around(stretch.map(|share| origin + direction * share)), None);
+                ground.triangles_in(with_slack(region)?, |triangle| {
+                    let hit = Volume::from(triangle).cast_ray(origin, direction, stretch[1]);
+                    keep_first(&mut first, Struck::Ground, hit);
+                });
+                first.map(|first| first.hit)
+            }),
+        }
+    }
+
+    /// The shares of `motion` during which `moving` is within the world's bounds, cut into pieces short enough that
+    /// the box around each holds little.
+    fn stretches(&self, moving: Aabb, motion: Vec3, reach: f64) -> impl Iterator<Item = [f64; 2]> {
+        let room = with_slack(self.bounds()).map(|bounds| Aabb::new(bounds.min - moving.max, bounds.max - moving.min));
+        let span = room.and_then(|room| through(room, Vec3::ZERO, motion, reach)).filter(|_| motion.is_finite());
+        span.into_iter().flat_map(move |([enter, leave], _)| {
+            let across = Vec3 { z: 0.0, ..motion }.length() * (leave - enter);
+            let count = (across / (4.0 * moving.size().max_element())).ceil().min(256.0).max(1.0);
+            let share = move |piece: u32| enter + (leave - enter) * (f64::from(piece) / count);
+            (0..count as u32).map(move |piece| [share(piece), share(piece + 1)])
+        })
+    }
+}
+
+/// `bounds` with room for rounding, unless it is empty.
+fn with_slack(bounds: Aabb) -> Option<Aabb> {
+    (!bounds.is_empty()).then(|| bounds.grown(1e-12 * (1.0 + bounds.min.abs().max(bounds.max.abs()).max_element())))
+}
+
+/// A ray's hit on a face with this normal, turned toward the ray.
+fn facing(origin: Vec3, direction: Vec3, share: f64, normal: Vec3) -> Hit {
+    let normal = (normal * -normal.dot(direction).signum()).normalized().unwrap_or(Vec3::Z);
+    Hit { share, point: origin + direction * share, normal }
+}
