@@ -12,3 +12,11 @@ pub(crate) const POSES: usize = 20_000_000;
 pub(crate) const LINE_BYTES: usize = 64 << 20;
 /// Points handed over at a time.
 pub(crate) const CHUNK_POINTS: usize = 1 << 16;
+/// Triangles in a glTF or 3MF scene, with every copy counted.
+pub(crate) const SCENE_TRIANGLES: u64 = 100_000_000;
+/// Samples in a height grid, or pixels in an image.
+pub(crate) const GRID_SAMPLES: u64 = 1 << 30;
+/// Pixels along a side of a texture.
+pub(crate) const TEXTURE_SIDE: usize = 16384;
+/// Deflate shrinks nothing by more than this, so a file bounds the size of what it holds.
+pub(crate) const DEFLATE_RATIO: usize = 1032;

@@ -34,6 +34,16 @@ impl Metadata {
         self.warnings.push(format!("{}: {warning}", self.name));
     }
 
+    /// Ground a fraction of a unit wide and hundreds of times as high, far from zero, has its x and y in degrees.
+    pub(crate) fn warn_if_degrees(&mut self) {
+        let (size, center) = (self.bounds.size(), self.bounds.center());
+        let width = size.x.max(size.y);
+        let is_likely = width > 0.0 && size.z > 50.0 * width && center.x.abs().max(center.y.abs()) > 3.0 * width;
+        if is_likely && self.frame.unit.is_none() && crate::place::is_place([center.x, center.y]) {
+            self.warn("x and y look like longitude and latitude; if they are, add --lonlat");
+        }
+    }
+
     /// A warning if the two inputs do not seem to belong in one space: they differ in unit or
     /// reference system, or several hundredfold in size.
     pub fn mismatch(&self, other: &Self) -> Option<String> {

@@ -163,8 +163,20 @@ impl<'a> Job<'a> {
     /// Like [`Self::points`], for an input that is open already.
     pub fn points_of(&mut self, input: Input, mut each: impl FnMut(&[Vec3]) -> Result<()>) -> Result<Metadata> {
         let (mut points, mut chunk) = (input.points()?, Vec::new());
-        while points.read(&mut chunk)? {
-            each(&chunk)?;
+        // The next chunk is read meanwhile, unless that might wait on a pipe for ever.
+        let reads_ahead = rayon::current_num_threads() > 1 && points.progress().is_some();
+        let (mut next, mut more) = (Vec::new(), points.read(&mut chunk));
+        while more.clone()? {
+            if reads_ahead {
+                rayon::in_place_scope(|scope| {
+                    scope.spawn(|_| more = points.read(&mut next));
+                    each(&chunk)
+                })?;
+                std::mem::swap(&mut chunk, &mut next);
+            } else {
+                each(&chunk)?;
+                more = points.read(&mut chunk);
+            }
             self.progress("reading", points.progress())?;
         }
         self.note(points.metadata());

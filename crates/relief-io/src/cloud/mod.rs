@@ -172,16 +172,19 @@ impl Points {
         while chunk.is_empty() && !self.ended {
             let mut sink = Sink { points: chunk, metadata: &mut self.metadata, state: &mut self.state };
             self.ended = !self.cloud.read(&mut sink).map_err(|error: Error| error.in_file(&self.metadata.name))?;
+            self.metadata.bounds = chunk.iter().fold(self.metadata.bounds, |bounds, &point| bounds.including(point));
             if self.ended {
                 self.report();
             }
         }
-        self.metadata.bounds = chunk.iter().fold(self.metadata.bounds, |bounds, &point| bounds.including(point));
         Ok(!chunk.is_empty())
     }
 
     fn report(&mut self) {
         let State { not_finite, without_fix, zeros, noise, .. } = self.state;
+        if !self.cloud.places_its_points() {
+            self.metadata.warn_if_degrees();
+        }
         self.metadata.skipped += not_finite + without_fix + zeros;
         for (count, verb, why) in [
             (not_finite, "skipped", "with a value that is not finite"),

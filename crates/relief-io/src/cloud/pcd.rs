@@ -1,7 +1,176 @@
-use super::*;
-pub(crate) enum Pcd {}
+//! The Point Cloud Library's format: text, binary, or compressed by columns.
+
+use relief::geom::Vec3;
+
+use super::{Cloud, Sink};
+use crate::bytes::{Bytes, Scalar, array_at};
+use crate::place::Stored;
+use crate::text::{count, decode, number, quote, words};
+use crate::{Error, Result, limits};
+
+/// Where x, y or z is among the values of a point.
+#[derive(Clone, Copy)]
+struct Field {
+    scalar: Scalar,
+    /// How many words and how many bytes come before it.
+    word: usize,
+    offset: usize,
+}
+
+enum Data {
+    Text,
+    Binary,
+    /// All of the first field, then all of the second, and so on.
+    Columns(Vec<u8>),
+}
+
+pub(crate) struct Pcd {
+    bytes: Bytes,
+    data: Data,
+    axes: [Field; 3],
+    /// The words and the bytes of a point.
+    width: [usize; 2],
+    count: u64,
+    done: u64,
+    stored: Stored,
+}
+
 impl Pcd {
-    pub fn open(_: crate::bytes::Bytes, _: Stored) -> Result<Held> {
-        Err(Error::new("Pcd is not supported", "export it as PLY"))
+    pub fn open(mut bytes: Bytes, stored: Stored) -> Result<Self> {
+        let mut header: Vec<Vec<String>> = Vec::new();
+        let ends_in_crlf = bytes.buffered().windows(2).take(64).any(|pair| pair == b"\r\n");
+        while header.last().is_none_or(|line| line[0] != "data") {
+            let line = bytes
+                .line()?
+                .filter(|_| header.len() < 100)
+                .ok_or_else(|| Error::cut_short("its header has no DATA line"))?;
+            let line: Vec<String> = words(line).map(|word| decode(word).to_lowercase()).collect();
+            header.extend(line.first().is_some_and(|key| !key.starts_with('#')).then_some(line));
+        }
+        if ends_in_crlf {
+            bytes.finish_line()?;
+        }
+        let values = |key: &str| header.iter().find(|line| line[0] == key).map_or(&[][..], |line| &line[1..]);
+        let number = |key, index: usize| count(values(key).get(index).map(String::as_bytes));
+        let (mut axes, mut width) = ([None; 3], [0; 2]);
+        for (index, name) in values("fields").iter().enumerate() {
+            let (size, repeats) =
+                (number("size", index)?, if values("count").is_empty() { 1 } else { number("count", index)? });
+            let scalar = scalar(values("type").get(index).map_or("f", String::as_str), size)?;
+            if let Some(axis) = ["x", "y", "z"].iter().position(|axis| axis == name && repeats == 1) {
+                axes[axis] = Some(Field { scalar, word: width[0], offset: width[1] });
+            }
+            width =
+                [width[0] + repeats.min(1 << 20) as usize, width[1] + repeats.min(1 << 20) as usize * scalar.size()];
+        }
+        let [Some(x), Some(y), Some(z)] = axes else {
+            return Err(Error::new("its points have no x, y and z", "export it again with positions"));
+        };
+        let count = number("points", 0)
+            .or_else(|_| Ok::<_, Error>(number("width", 0)?.saturating_mul(number("height", 0)?)))?;
+        let data = match values("data").first().map_or("", String::as_str) {
+            "ascii" => Data::Text,
+            "binary" => Data::Binary,
+            "binary_compressed" => Data::Columns(unpack(&mut bytes, count.saturating_mul(width[1] as u64))?),
+            other => return Err(Error::damaged(format!("{} is no encoding of PCD", quote(other.as_bytes())))),
+        };
+        Ok(Self { bytes, data, axes: [x, y, z], width, count, done: 0, stored })
+    }
+
+    fn text_point(&mut self) -> Result<Option<Vec3>> {
+        let line =
+            self.bytes.line()?.ok_or_else(|| Error::cut_short("it ends before the points that its header promises"))?;
+        match words(line).count() {
+            0 => Ok(None),
+            found if found != self.width[0] => {
+                Err(Error::cut_short(format!("{found} values stand for {} fields", self.width[0])))
+            }
+            _ => {
+                let [x, y, z] = self.axes.map(|field| number(words(line).nth(field.word)));
+                Ok(Some(Vec3::new(x?, y?, z?)))
+            }
+        }
+    }
+}
+
+fn scalar(kind: &str, size: u64) -> Result<Scalar> {
+    Ok(match (kind, size) {
+        ("f", 4) => Scalar::F32,
+        ("f", 8) => Scalar::F64,
+        ("i", 1) => Scalar::I8,
+        ("i", 2) => Scalar::I16,
+        ("i", 4) => Scalar::I32,
+        ("i", 8) => Scalar::I64,
+        ("u", 1) => Scalar::U8,
+        ("u", 2) => Scalar::U16,
+        ("u", 4) => Scalar::U32,
+        ("u", 8) => Scalar::U64,
+        _ => return Err(Error::damaged(format!("{} of size {size} is no type of PCD", quote(kind.as_bytes())))),
+    })
+}
+
+fn unpack(bytes: &mut Bytes, expected: u64) -> Result<Vec<u8>> {
+    let offset = bytes.offset();
+    let packed = u32::from_le_bytes(array_at(bytes.take(8)?, 0));
+    let columns = expand_lzf(bytes.take(packed as usize)?).filter(|columns| columns.len() as u64 == expected);
+    columns.ok_or_else(|| Error::damaged("its compressed points do not fit its header").at_offset(offset))
+}
+
+/// Marc Lehmann's LZF: runs of literal bytes, and copies of earlier output.
+fn expand_lzf(mut packed: &[u8]) -> Option<Vec<u8>> {
+    let mut out = Vec::with_capacity(packed.len() * 2);
+    while let Some(&control) = packed.split_off_first() {
+        if control < 32 {
+            out.extend_from_slice(packed.split_off(..usize::from(control) + 1)?);
+            continue;
+        }
+        let mut length = usize::from(control >> 5) + 2;
+        if length == 9 {
+            length += usize::from(*packed.split_off_first()?);
+        }
+        let back = (usize::from(control & 31) << 8) + usize::from(*packed.split_off_first()?) + 1;
+        let start = out.len().checked_sub(back)?;
+        (start..start + length).for_each(|from| out.push(out[from]));
+    }
+    Some(out)
+}
+
+impl Cloud for Pcd {
+    fn stored(&self) -> Stored {
+        self.stored.clone()
+    }
+
+    fn read(&mut self, sink: &mut Sink) -> Result<bool> {
+        let wanted = (self.count - self.done).min(limits::CHUNK_POINTS as u64) as usize;
+        let mut chunk = Vec::with_capacity(wanted);
+        while chunk.len() < wanted {
+            let point = match &self.data {
+                Data::Text => self.text_point().map_err(|error| error.at_line(self.bytes.line_number()))?,
+                Data::Binary => {
+                    let record = self.bytes.take(self.width[1])?;
+                    Some(self.axes.map(|field| field.scalar.read(&record[field.offset..], false)).into())
+                }
+                Data::Columns(columns) => {
+                    let (count, index) = (self.count as usize, self.done as usize + chunk.len());
+                    let value = |Field { scalar, offset, .. }| {
+                        scalar.read(&columns[offset * count + index * scalar.size()..], false)
+                    };
+                    Some(self.axes.map(value).into())
+                }
+            };
+            chunk.extend(point);
+        }
+        self.done += wanted as u64;
+        sink.push_sweep(&chunk)?;
+        if self.done == self.count && matches!(self.data, Data::Text) && words(self.bytes.peek(64)?).next().is_some() {
+            return Err(
+                Error::damaged("it holds more points than its header promises").at_line(self.bytes.line_number() + 1)
+            );
+        }
+        Ok(self.done < self.count)
+    }
+
+    fn progress(&self) -> Option<f64> {
+        Some(self.done as f64 / self.count.max(1) as f64)
     }
 }

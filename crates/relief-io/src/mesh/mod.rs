@@ -1,11 +1,13 @@
 //! Meshes: each format gives a [`RawMesh`], which is checked and placed in one way.
 
+mod affine;
 pub(crate) mod gltf;
 mod model;
 pub(crate) mod obj;
 pub(crate) mod ply;
 mod polygon;
 pub(crate) mod stl;
+mod three_mf;
 
 use std::path::Path;
 
@@ -34,6 +36,7 @@ pub(crate) fn read(bytes: Bytes, folder: Option<&Path>, with_looks: bool, metada
         Format::Stl => stl::read(bytes),
         Format::Obj => obj::read(bytes),
         Format::Gltf => gltf::read(bytes, folder, with_looks, metadata),
+        Format::ThreeMf => three_mf::read(bytes, metadata),
         format => Err(Error::new(format!("{format} is not supported"), "export it as STL, PLY, OBJ or GLB")),
     }
 }
@@ -45,6 +48,15 @@ pub(crate) fn check_count(count: u64) -> Result<()> {
     }
     let cause = format!("{count} vertices or triangles are beyond the limit of {}", limits::MESH_ELEMENTS);
     Err(Error::new(cause, "export it again if it is damaged, or else split or simplify it"))
+}
+
+/// Refuses a scene whose copies of its meshes come to more than the limit. A small file can ask for any number.
+fn check_copies(triangles: u64) -> Result<()> {
+    if triangles <= limits::SCENE_TRIANGLES {
+        return Ok(());
+    }
+    let cause = format!("its scene comes to more than the limit of {} triangles", limits::SCENE_TRIANGLES);
+    Err(Error::new(cause, "export it again if it is damaged, or else export only a part of it"))
 }
 
 impl RawMesh {

@@ -38,12 +38,18 @@ pub(crate) struct GeoKeys {
 
 impl GeoKeys {
     pub const MODEL: u16 = 1024;
+    pub const RASTER: u16 = 1025;
+    pub const CITATION: u16 = 1026;
     pub const GEOGRAPHIC: u16 = 2048;
     pub const PROJECTED: u16 = 3072;
+    pub const PROJECTED_CITATION: u16 = 3073;
+    pub const METHOD: u16 = 3075;
     pub const LINEAR_UNIT: u16 = 3076;
     pub const VERTICAL: u16 = 4096;
     pub const VERTICAL_UNIT: u16 = 4099;
     pub const USER_DEFINED: u16 = 32767;
+    /// Begins a citation that is well-known text, for a system that keys cannot describe.
+    pub const WKT_PREFIX: &str = "ESRI PE String = ";
 
     /// Each key's id, the tag that holds its value (0 for none), a count, and the value or its index.
     pub fn entries(&self) -> &[[u16; 4]] {
@@ -106,6 +112,8 @@ struct Description {
 impl Stored {
     /// What keys and well-known text say. Where both speak, the keys win unless `text_first`.
     pub fn from_system(keys: Option<GeoKeys>, wkt: Option<String>, text_first: bool) -> Self {
+        let cited = || Some(keys.as_ref()?.text.split_once(GeoKeys::WKT_PREFIX)?.1.split('|').next()?.to_owned());
+        let wkt = wkt.or_else(cited);
         let keys = keys.filter(|keys| keys.get(GeoKeys::MODEL).is_some() || keys.entries().len() > 1);
         let from_text = wkt.as_deref().and_then(Node::parse).and_then(|root| root.describe());
         let wkt = wkt.filter(|_| from_text.is_some());

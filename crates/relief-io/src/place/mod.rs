@@ -9,4 +9,4 @@ pub use crs::Crs;
 pub(crate) use crs::GeoKeys;
 pub use frame::{Frame, Unit};
 pub(crate) use lonlat::{Extent, Projection, is_place};
-pub(crate) use placement::{Context, Placement, Stored};
+pub(crate) use placement::{Context, Placement, Stored, check_reach};

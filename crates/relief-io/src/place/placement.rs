@@ -122,8 +122,25 @@ impl Placement {
             point = to.to_metres(point);
         }
         let placed = Vec3::new(point.x * self.factors.x, point.y * self.factors.y, point.z * self.factors.z);
-        if placed.abs().max_element() <= limits::COORDINATE { Ok(placed) } else { Err(too_far(placed)) }
+        check_reach(placed).map(|()| placed)
     }
+
+    /// For a grid with this south-west `corner` and `half` its size: the corner's place, and the factors for lengths.
+    pub fn of_grid(&self, corner: [f64; 2], half: [f64; 2]) -> Result<([f64; 2], Vec3)> {
+        let mut factors = self.factors;
+        let Some(to) = self.to else { return Ok(([corner[0] * factors.x, corner[1] * factors.y], factors)) };
+        let from = self.from.map_or([1.0; 2], |from| from.metres_per_degree);
+        (factors.x, factors.y) = (to.metres_per_degree[0] / from[0], to.metres_per_degree[1] / from[1]);
+        // The middle is placed, not the corner, so that a grid wider than half the globe stays in one piece.
+        let middle = self.apply(Vec3::new(corner[0] + half[0], corner[1] + half[1], 0.0))?;
+        Ok(([middle.x - half[0] * factors.x, middle.y - half[1] * factors.y], factors))
+    }
+}
+
+/// Refuses a coordinate beyond the limit.
+#[inline]
+pub(crate) fn check_reach(point: Vec3) -> Result<()> {
+    if point.abs().max_element() <= limits::COORDINATE { Ok(()) } else { Err(too_far(point)) }
 }
 
 #[cold]

@@ -1,11 +1,27 @@
-//! glTF and GLB.
+//! glTF and GLB: the default scene, flattened into one mesh as it stands before any animation.
 
+mod document;
+mod looks;
 mod write;
 
+use std::path::Path;
+
+use document::{Accessor, Document, items, numbers, whole};
+use looks::{Material, Textures};
+use relief::geom::Vec3;
+use serde_json::Value;
 pub(crate) use write::write;
+
+use super::affine::Affine;
+use super::{Part, RawMesh, check_copies};
+use crate::bytes::Bytes;
+use crate::place::Stored;
+use crate::text::quote;
+use crate::{Error, Frame, Metadata, Result};
 
 const JSON_CHUNK: u32 = u32::from_le_bytes(*b"JSON");
 const BINARY_CHUNK: u32 = u32::from_le_bytes(*b"BIN\0");
+const INSTANCING: &str = "EXT_mesh_gpu_instancing";
 
 /// An sRGB level as linear light.
 fn linear(level: u8) -> f64 {
@@ -13,11 +29,282 @@ fn linear(level: u8) -> f64 {
     if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) }
 }
 
+/// Linear light as an sRGB level.
+fn level(light: f64) -> u8 {
+    (255.0 * if light <= 0.003_130_8 { light * 12.92 } else { 1.055 * light.powf(1.0 / 2.4) - 0.055 }).round() as u8
+}
+
+fn check_extensions(json: &Value) -> Result<()> {
+    let is_harmless = |name: &str| {
+        [INSTANCING, "KHR_mesh_quantization"].contains(&name)
+            || ["texture", "material", "light", "animation"].iter().any(|topic| name.contains(topic))
+    };
+    match items(&json["extensionsRequired"]).iter().filter_map(Value::as_str).find(|name| !is_harmless(name)) {
+        None => Ok(()),
+        Some(name) => Err(Error::new(
+            format!("it needs the extension {}, which is not supported", quote(name.as_bytes())),
+            "export it without compression, or convert it with gltf-transform copy",
+        )),
+    }
+}
+
+/// Each node's place in the world, and the nodes of the default scene in their order.
+fn walk(document: &Document) -> Result<(Vec<Affine>, Vec<usize>)> {
+    let (json, nodes) = (&document.json, items(&document.json["nodes"]));
+    let indices = |list: &Value| items(list).iter().map(|index| whole(index).unwrap_or(usize::MAX)).collect::<Vec<_>>();
+    let roots = match json["scenes"].get(whole(&json["scene"]).unwrap_or(0)) {
+        Some(scene) => indices(&scene["nodes"]),
+        None => {
+            let children: std::collections::BTreeSet<usize> =
+                nodes.iter().flat_map(|node| indices(&node["children"])).collect();
+            (0..nodes.len()).filter(|node| !children.contains(node)).collect()
+        }
+    };
+    let (mut places, mut order) = (vec![None; nodes.len()], Vec::new());
+    let mut stack: Vec<(usize, Affine)> = roots.into_iter().rev().map(|root| (root, Affine::IDENTITY)).collect();
+    while let Some((index, parent)) = stack.pop() {
+        let Some(place @ None) = places.get_mut(index) else {
+            return Err(Error::damaged("its nodes do not form a tree"));
+        };
+        let node = &nodes[index];
+        let own = match node.get("matrix") {
+            Some(matrix) => Affine::from_columns(&numbers(matrix, [f64::NAN; 16]), 4),
+            None => Affine::from_parts(
+                numbers(&node["translation"], [0.0; 3]),
+                numbers(&node["rotation"], [0.0; 4]),
+                numbers(&node["scale"], [1.0; 3]),
+            ),
+        };
+        let world = *place.insert(parent.after(own));
+        stack.extend(indices(&node["children"]).into_iter().rev().map(|child| (child, world)));
+        order.push(index);
+    }
+    Ok((places.into_iter().map(|place| place.unwrap_or(Affine::IDENTITY)).collect(), order))
+}
+
+/// One primitive in its own space, with only the vertices that it uses if it shares them with others.
+#[derive(Default)]
+struct Shape {
+    vertices: Vec<Vec3>,
+    faces: Vec<[u32; 3]>,
+    colors: Vec<[u8; 3]>,
+    uvs: Vec<[f32; 2]>,
+}
+
+struct Builder<'a> {
+    document: &'a Document<'a>,
+    places: Vec<Affine>,
+    with_looks: bool,
+    textures: Textures,
+    mesh: RawMesh,
+    /// Those of primitives without faces, which count only if there are no others.
+    points: Vec<Vec3>,
+}
+
 pub(super) fn read(
-    _: crate::bytes::Bytes,
-    _: Option<&std::path::Path>,
-    _: bool,
-    _: &mut crate::Metadata,
-) -> crate::Result<super::RawMesh> {
-    Err(crate::Error::new("glTF is not supported", "export it as PLY"))
+    mut bytes: Bytes,
+    folder: Option<&Path>,
+    with_looks: bool,
+    metadata: &mut Metadata,
+) -> Result<RawMesh> {
+    let document = Document::parse(bytes.take_all()?, folder)?;
+    let json = &document.json;
+    check_extensions(json)?;
+    let (places, order) = walk(&document)?;
+    let mut uses = Vec::new();
+    for (index, node) in
+        order.into_iter().map(|index| (index, &json["nodes"][index])).filter(|(_, node)| node.get("mesh").is_some())
+    {
+        uses.push((document.entry("meshes", &node["mesh"])?, node, places[index]));
+    }
+    if places.is_empty() {
+        uses.extend(items(&json["meshes"]).iter().map(|mesh| (mesh, &Value::Null, Affine::IDENTITY)));
+    }
+    let count = |index: &Value| {
+        document.entry("accessors", index).ok().and_then(|found| whole(&found["count"])).unwrap_or(0) as u64
+    };
+    let size = |primitive: &Value| match count(&primitive["indices"]) {
+        0 => count(&primitive["attributes"]["POSITION"]).max(1),
+        corners => corners.div_ceil(3),
+    };
+    let mut total = 0u64;
+    for (mesh, node, _) in &uses {
+        let copies = node["extensions"][INSTANCING]["attributes"]
+            .as_object()
+            .into_iter()
+            .flatten()
+            .map(|(_, index)| count(index));
+        let each = items(&mesh["primitives"]).iter().map(size).fold(0, u64::saturating_add);
+        total = total.saturating_add(each.saturating_mul(copies.max().unwrap_or(1)));
+        check_copies(total)?;
+    }
+
+    let (textures, mesh, points) = Default::default();
+    let mut builder = Builder { document: &document, places, with_looks, textures, mesh, points };
+    uses.into_iter().try_for_each(|(mesh, node, place)| builder.add(mesh, node, place, metadata))?;
+    let Builder { mut mesh, textures, points, .. } = builder;
+    if mesh.faces.is_empty() {
+        mesh.vertices = points;
+    }
+    if !mesh.looks.colors.is_empty() {
+        mesh.looks.colors.resize(mesh.vertices.len(), [255; 3]);
+    }
+    if !mesh.looks.uvs.is_empty() {
+        mesh.looks.uvs.resize(mesh.vertices.len(), [0.0; 2]);
+    }
+    let mut frame = Frame::default();
+    frame.read_comment(&format!("relief {}", json["asset"]["extras"]["relief"].as_str().unwrap_or_default()));
+    (mesh.stored, mesh.looks.textures) = (Stored { y_up: true, ..frame.into() }, textures.decoded);
+    Ok(mesh)
+}
+
+impl Builder<'_> {
+    fn add(&mut self, mesh: &Value, node: &Value, place: Affine, metadata: &mut Metadata) -> Result<()> {
+        let primitives = items(&mesh["primitives"]);
+        // A skin's joints place the vertices, in place of the node.
+        let joints = node.get("skin").map(|skin| self.joints(skin)).transpose()?;
+        let weights = items(node.get("weights").unwrap_or(&mesh["weights"]));
+        for primitive in primitives.iter().filter(|primitive| !primitive["attributes"]["POSITION"].is_null()) {
+            let joints = joints.as_deref().filter(|_| primitive["attributes"].get("JOINTS_0").is_some());
+            let material = Material::of(self.document, primitive);
+            let shape = self.shape(primitive, &material, weights, joints)?;
+            let first_face = self.mesh.faces.len();
+            for place in self.copies(node, if joints.is_some() { Affine::IDENTITY } else { place })? {
+                self.append(&shape, place)?;
+            }
+            if self.with_looks && !shape.faces.is_empty() {
+                let texture = self.textures.index(self.document, &material, metadata).filter(|_| !shape.uvs.is_empty());
+                self.mesh.looks.parts.push(Part {
+                    faces: first_face..self.mesh.faces.len(),
+                    color: material.color,
+                    texture,
+                });
+            }
+        }
+        Ok(())
+    }
+
+    fn append(&mut self, shape: &Shape, place: Affine) -> Result<()> {
+        let RawMesh { vertices, faces, looks, .. } = &mut self.mesh;
+        let first = vertices.len();
+        super::check_count((first + self.points.len() + shape.vertices.len()) as u64)?;
+        let placed = shape.vertices.iter().map(|&vertex| place.apply(vertex));
+        if shape.faces.is_empty() {
+            self.points.extend(placed);
+            return Ok(());
+        }
+        vertices.extend(placed);
+        faces.extend(shape.faces.iter().map(|face| place.wind(face.map(|corner| corner + first as u32))));
+        if !shape.colors.is_empty() {
+            looks.colors.resize(first, [255; 3]);
+            looks.colors.extend(&shape.colors);
+        }
+        if !shape.uvs.is_empty() {
+            looks.uvs.resize(first, [0.0; 2]);
+            looks.uvs.extend(&shape.uvs);
+        }
+        Ok(())
+    }
+
+    fn copies(&self, node: &Value, place: Affine) -> Result<Vec<Affine>> {
+        let attribute = |name| self.document.accessor(&node["extensions"][INSTANCING]["attributes"][name]);
+        let parts = [attribute("TRANSLATION")?, attribute("ROTATION")?, attribute("SCALE")?];
+        let Some(count) = parts.iter().flatten().map(|part| part.count).max() else { return Ok(vec![place]) };
+        let copy = |i| {
+            Affine::from_parts(get(&parts[0], i, [0.0; 3]), get(&parts[1], i, [0.0; 4]), get(&parts[2], i, [1.0; 3]))
+        };
+        Ok((0..count).map(|index| place.after(copy(index))).collect())
+    }
+
+    fn joints(&self, skin: &Value) -> Result<Vec<Affine>> {
+        let skin = self.document.entry("skins", skin)?;
+        let unbind = self.document.accessor(&skin["inverseBindMatrices"])?;
+        let identity = std::array::from_fn::<f64, 16, _>(|index| f64::from(index % 5 == 0));
+        let joint = |(index, node): (usize, &Value)| {
+            let place = whole(node)
+                .and_then(|node| self.places.get(node))
+                .ok_or_else(|| Error::damaged("a joint is no node"))?;
+            Ok(place.after(Affine::from_columns(&get(&unbind, index, identity), 4)))
+        };
+        items(&skin["joints"]).iter().enumerate().map(joint).collect()
+    }
+
+    fn shape(
+        &self,
+        primitive: &Value,
+        material: &Material,
+        weights: &[Value],
+        joints: Option<&[Affine]>,
+    ) -> Result<Shape> {
+        let attribute = |name: &str| self.document.accessor(&primitive["attributes"][name]);
+        let (positions, indices) = (attribute("POSITION")?, self.document.accessor(&primitive["indices"])?);
+        let count = positions.as_ref().map_or(0, |positions| positions.count);
+        let mut corners: Vec<u32> = match indices {
+            Some(indices) => (0..indices.count).map(|index| indices.get(index, [0.0])[0] as u32).collect(),
+            None => (0..count as u32).collect(),
+        };
+        if let Some(corner) = corners.iter().find(|&&corner| corner as usize >= count) {
+            return Err(Error::damaged(format!("a face names vertex {corner}, but there are {count}")));
+        }
+        let used = if self.shares_vertices(primitive) { keep_used(&mut corners) } else { (0..count as u32).collect() };
+        let used = || used.iter().map(|&vertex| vertex as usize);
+        let mut shape =
+            Shape { vertices: used().map(|v| get(&positions, v, [0.0; 3]).into()).collect(), ..Shape::default() };
+        shape.faces = match whole(&primitive["mode"]).unwrap_or(4) {
+            4 => corners.as_chunks().0.to_vec(),
+            5 => super::strip(&corners).collect(),
+            6 => (2..corners.len()).map(|i| [corners[0], corners[i - 1], corners[i]]).collect(),
+            _ => Vec::new(),
+        };
+        for (target, weight) in items(&primitive["targets"]).iter().zip(weights) {
+            let Some(weight) = weight.as_f64().filter(|&weight| weight != 0.0) else { continue };
+            let shifts = self.document.accessor(&target["POSITION"])?;
+            shape
+                .vertices
+                .iter_mut()
+                .zip(used())
+                .for_each(|(vertex, v)| *vertex += Vec3::from(get(&shifts, v, [0.0; 3])) * weight);
+        }
+        if let Some(joints) = joints {
+            let (indices, shares) = (attribute("JOINTS_0")?, attribute("WEIGHTS_0")?);
+            for (vertex, v) in shape.vertices.iter_mut().zip(used()) {
+                let (indices, shares) = (get(&indices, v, [0.0; 4]), get(&shares, v, [1.0, 0.0, 0.0, 0.0]));
+                let pull = |i: usize| {
+                    joints.get(indices[i] as usize).map_or(*vertex, |joint| joint.apply(*vertex)) * shares[i]
+                };
+                *vertex = (0..4).map(pull).sum::<Vec3>() / shares.iter().sum::<f64>().max(1e-9);
+            }
+        }
+        if self.with_looks {
+            if let Some(colors) = attribute("COLOR_0")? {
+                shape.colors = used().map(|v| colors.get(v, [1.0; 3]).map(level)).collect();
+            }
+            let (name, map) = material.mapping();
+            if let Some(uvs) = attribute(&name)?.filter(|_| !material.texture.is_null()) {
+                shape.uvs = used().map(|v| map(uvs.get(v, [0.0; 2]))).collect();
+            }
+        }
+        Ok(shape)
+    }
+
+    /// A lone primitive keeps its vertices in their order, used or not, as a map must match its mesh.
+    fn shares_vertices(&self, primitive: &Value) -> bool {
+        !matches!(items(&self.document.json["meshes"]), [only] if items(&only["primitives"]).len() == 1)
+            && primitive.get("indices").is_some()
+    }
+}
+
+fn get<const N: usize>(accessor: &Option<Accessor>, index: usize, default: [f64; N]) -> [f64; N] {
+    accessor.as_ref().map_or(default, |accessor| accessor.get(index, default))
+}
+
+/// Returns the vertices that `corners` name, in order, and renumbers the corners to match.
+fn keep_used(corners: &mut [u32]) -> Vec<u32> {
+    let (Some(&low), Some(&high)) = (corners.iter().min(), corners.iter().max()) else { return Vec::new() };
+    let mut numbers = vec![0; (high - low) as usize + 1];
+    corners.iter().for_each(|&corner| numbers[(corner - low) as usize] = 1);
+    let used: Vec<u32> = (low..=high).filter(|&vertex| numbers[(vertex - low) as usize] == 1).collect();
+    used.iter().zip(0..).for_each(|(&vertex, number)| numbers[(vertex - low) as usize] = number);
+    corners.iter_mut().for_each(|corner| *corner = numbers[(*corner - low) as usize]);
+    used
 }

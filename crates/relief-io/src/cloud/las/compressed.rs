@@ -1,0 +1,172 @@
+//! The chunks of a LAZ file, decoded on all threads and only as far as Relief needs them.
+
+use std::collections::VecDeque;
+use std::fs::File;
+use std::io::Cursor;
+
+use laz::laszip::ChunkTable;
+use laz::record::{LayeredPointRecordDecompressor, RecordDecompressor, SequentialPointRecordDecompressor};
+use laz::{DecompressionSelection, LazItem, LazItemType, LazVlr};
+use rayon::prelude::*;
+
+use super::Record;
+use super::header::{Header, read_at};
+use crate::bytes::array_at;
+use crate::error::guarded;
+use crate::{Error, Result};
+
+/// Points decoded at a time: eight chunks of the usual size. It does not follow the number of threads,
+/// so that no result can.
+const ROUND: u64 = 400_000;
+/// The layers and the bytes of the core of point formats 6 to 10.
+const CORE_LAYERS: usize = 9;
+const CORE_SIZE: usize = 30;
+
+type Decoder = Box<dyn RecordDecompressor<Cursor<Vec<u8>>> + Send>;
+
+struct Chunk {
+    offset: u64,
+    size: u64,
+    /// Points not yet decoded.
+    left: u64,
+    bytes: Vec<u8>,
+    decoder: Option<Decoder>,
+}
+
+pub(super) struct Chunks {
+    waiting: VecDeque<Chunk>,
+    items: Vec<LazItem>,
+    format: u8,
+}
+
+impl Chunks {
+    pub fn open(file: &File, header: &Header, laszip: &[u8]) -> Result<Self> {
+        let vlr = guarded("LAZ", || LazVlr::from_buffer(laszip))?;
+        let core = if header.format < 6 { (LazItemType::Point10, 20) } else { (LazItemType::Point14, CORE_SIZE) };
+        let sizes: usize = vlr.items().iter().map(|item| usize::from(item.size())).sum();
+        if sizes != header.record_size
+            || vlr.items().first().map(|item| (item.item_type(), item.size().into())) != Some(core)
+        {
+            return Err(Error::damaged("its compression does not fit its point format"));
+        }
+        let chunk = |offset, size, left| Chunk { offset, size, left, bytes: Vec::new(), decoder: None };
+        let mut chunks = Self { waiting: VecDeque::new(), items: vlr.items().clone(), format: header.format };
+        // The first compressor knew no chunks.
+        if laszip[0] == 1 {
+            chunks.waiting.push_back(chunk(
+                header.points_at,
+                header.points_end.saturating_sub(header.points_at),
+                header.count,
+            ));
+            return Ok(chunks);
+        }
+        let (mut offset, mut left) = (header.points_at + 8, header.count);
+        let is_variable = vlr.uses_variable_size_chunks();
+        for entry in read_table(file, header, is_variable)?.as_ref() {
+            let count = if is_variable { entry.point_count } else { u64::from(vlr.chunk_size()).min(left) };
+            if count > left || (count == 0 && entry.byte_count >= header.record_size as u64) {
+                return Err(Error::damaged(format!(
+                    "it holds more than the {} points that its header promises",
+                    header.count
+                )));
+            }
+            chunks.waiting.extend((count > 0).then(|| chunk(offset, entry.byte_count, count)));
+            (offset, left) = (offset.saturating_add(entry.byte_count), left - count);
+        }
+        if left > 0 || offset > header.points_end {
+            return Err(Error::cut_short(format!(
+                "it holds fewer than the {} points that its header promises",
+                header.count
+            )));
+        }
+        Ok(chunks)
+    }
+
+    /// The next runs of points, in order.
+    pub fn decode_some(&mut self, file: &File) -> Result<Vec<Vec<Record>>> {
+        let mut total = 0u64;
+        let fits = |chunk: &&Chunk| {
+            total = total.saturating_add(chunk.left);
+            total <= ROUND
+        };
+        let count = self.waiting.iter().take_while(fits).count().max(1).min(self.waiting.len());
+        let round = &mut self.waiting.make_contiguous()[..count];
+        for chunk in round.iter_mut().filter(|chunk| chunk.decoder.is_none()) {
+            chunk.bytes = read_at(file, chunk.offset, chunk.size)?;
+        }
+        let decode =
+            |chunk: &mut Chunk| chunk.decode(&self.items, self.format).map_err(|error| error.at_offset(chunk.offset));
+        let runs: Vec<Result<Vec<Record>>> = round.par_iter_mut().with_max_len(1).map(decode).collect();
+        while self.waiting.pop_front_if(|chunk| chunk.left == 0).is_some() {}
+        runs.into_iter().collect()
+    }
+}
+
+fn read_table(file: &File, header: &Header, is_variable: bool) -> Result<ChunkTable> {
+    let length = file.metadata()?.len();
+    let offset_at = |at| read_at(file, at, 8).map(|bytes| i64::from_le_bytes(array_at(&bytes, 0)).max(0) as u64);
+    let mut at = offset_at(header.points_at)?;
+    // A writer that could not seek puts the offset at the very end.
+    if at <= header.points_at {
+        at = offset_at(length - 8)?;
+    }
+    let count = u64::from(u32::from_le_bytes(array_at(&read_at(file, at, 8)?, 4)));
+    // Each chunk but an empty last one begins with a point that is not compressed.
+    if at <= header.points_at || count > (at - header.points_at) / header.record_size as u64 + 1 {
+        return Err(Error::cut_short("its table of chunks is missing").at_offset(at.min(length)));
+    }
+    let bytes = read_at(file, at, (length - at).min(64 + 16 * count))?;
+    guarded("LAZ", || ChunkTable::read(&mut Cursor::new(bytes), is_variable)).map_err(|error| error.at_offset(at))
+}
+
+impl Chunk {
+    fn decode(&mut self, items: &[LazItem], format: u8) -> Result<Vec<Record>> {
+        let decoder = match &mut self.decoder {
+            Some(decoder) => decoder,
+            empty => empty.insert(begin(std::mem::take(&mut self.bytes), items, format)?),
+        };
+        let count = self.left.min(ROUND);
+        self.left -= count;
+        guarded("LAZ", || {
+            let (mut bytes, mut records) = (vec![0; decoder.record_size()], Vec::with_capacity(count as usize));
+            for _ in 0..count {
+                decoder.decompress_next(&mut bytes)?;
+                records.push(Record::parse(&bytes, format));
+            }
+            Ok::<_, std::io::Error>(records)
+        })
+    }
+}
+
+fn begin(mut bytes: Vec<u8>, mut items: &[LazItem], format: u8) -> Result<Decoder> {
+    let mut decoder: Decoder = if format < 6 {
+        Box::new(SequentialPointRecordDecompressor::new(Cursor::new(bytes)))
+    } else {
+        keep_core(&mut bytes, items).ok_or_else(|| Error::damaged("a chunk is shorter than its layers"))?;
+        items = &items[..1];
+        Box::new(LayeredPointRecordDecompressor::new(Cursor::new(bytes)))
+    };
+    guarded("LAZ", || decoder.set_fields_from(&items.to_vec()))?;
+    decoder.set_selection(DecompressionSelection(
+        DecompressionSelection::Z | DecompressionSelection::CLASSIFICATION | DecompressionSelection::FLAGS,
+    ));
+    Ok(decoder)
+}
+
+/// Cuts colours, waveforms and extra bytes out of a layered chunk's head, whose models are slow to set up.
+/// A chunk is its first point, its count, the size of each layer, and the layers, the core's first.
+fn keep_core(bytes: &mut Vec<u8>, items: &[LazItem]) -> Option<()> {
+    let layers = |item: &LazItem| match item.item_type() {
+        LazItemType::Point14 => CORE_LAYERS,
+        LazItemType::RGBNIR14 => 2,
+        LazItemType::Byte14(count) => count.into(),
+        _ => 1,
+    };
+    let count_at: usize = items.iter().map(|item| usize::from(item.size())).sum();
+    let (sizes_at, layers_at) = (count_at + 4, count_at + 4 + 4 * items.iter().map(layers).sum::<usize>());
+    let sizes = bytes.get(sizes_at..layers_at)?.as_chunks().0.iter().map(|&size| u64::from(u32::from_le_bytes(size)));
+    (sizes.sum::<u64>() <= (bytes.len() - layers_at) as u64).then(|| {
+        bytes.drain(sizes_at + 4 * CORE_LAYERS..layers_at);
+        bytes.drain(CORE_SIZE..count_at);
+    })
+}
