@@ -84,3 +84,35 @@ impl<S: Simd> Mul<f32x8<S>> for Vec3x8<S> {
         Self { x: self.x * factor, y: self.y * factor, z: self.z * factor }
     }
 }
+
+/// A matrix and a shift.
+#[derive(Clone, Copy)]
+pub(crate) struct Affine<S: Simd> {
+    rows: [Vec3x8<S>; 3],
+    shift: Vec3x8<S>,
+}
+
+impl<S: Simd> Affine<S> {
+    #[inline(always)]
+    pub fn new(simd: S, [x, y, z]: [Vec3; 3], shift: Vec3) -> Self {
+        let rows = [Vec3x8::splat(simd, x), Vec3x8::splat(simd, y), Vec3x8::splat(simd, z)];
+        Self { rows, shift: Vec3x8::splat(simd, shift) }
+    }
+
+    #[inline(always)]
+    pub fn point(&self, p: Vec3x8<S>) -> Vec3x8<S> {
+        let [x, y, z] = self.rows;
+        Vec3x8 {
+            x: p.x.mul_add(x.x, p.y.mul_add(x.y, p.z.mul_add(x.z, self.shift.x))),
+            y: p.x.mul_add(y.x, p.y.mul_add(y.y, p.z.mul_add(y.z, self.shift.y))),
+            z: p.x.mul_add(z.x, p.y.mul_add(z.y, p.z.mul_add(z.z, self.shift.z))),
+        }
+    }
+
+    /// Half the size of the box around a projected box.
+    #[inline(always)]
+    pub fn half_size(&self, half: Vec3x8<S>) -> Vec3x8<S> {
+        let [x, y, z] = self.rows;
+        Vec3x8 { x: x.abs().dot(half), y: y.abs().dot(half), z: z.abs().dot(half) }
+    }
+}

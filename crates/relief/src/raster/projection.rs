@@ -1,7 +1,7 @@
 use fearless_simd::prelude::*;
 
 use crate::geom::{Pose, Vec3};
-use crate::lanes::Vec3x8;
+use crate::lanes::Affine;
 
 /// A parallel projection from space to a map's columns, rows and depth.
 ///
@@ -26,6 +26,11 @@ impl Projection {
         Vec3::new(self.axes[0].dot(from), self.axes[1].dot(from), self.axes[2].dot(from))
     }
 
+    /// The point that is taken to zero, and the axes of columns, rows and depth.
+    pub fn parts(&self) -> (Vec3, [Vec3; 3]) {
+        (self.origin, self.axes)
+    }
+
     /// The projection of things that `pose` has moved first.
     pub fn of_posed(&self, pose: Pose) -> Self {
         let back = pose.inverse();
@@ -37,33 +42,6 @@ impl Projection {
     pub(super) fn lanes<S: Simd>(&self, simd: S, origin: Vec3, steps: f64) -> Affine<S> {
         let at = self.apply(origin);
         let [x, y, z] = self.axes;
-        Affine {
-            rows: [Vec3x8::splat(simd, x * steps), Vec3x8::splat(simd, y * steps), Vec3x8::splat(simd, z)],
-            shift: Vec3x8::splat(simd, Vec3::new((at.x - 0.5) * steps, (at.y - 0.5) * steps, at.z)),
-        }
-    }
-}
-
-pub(super) struct Affine<S: Simd> {
-    rows: [Vec3x8<S>; 3],
-    shift: Vec3x8<S>,
-}
-
-impl<S: Simd> Affine<S> {
-    #[inline(always)]
-    pub fn point(&self, p: Vec3x8<S>) -> Vec3x8<S> {
-        let [x, y, z] = self.rows;
-        Vec3x8 {
-            x: p.x.mul_add(x.x, p.y.mul_add(x.y, p.z.mul_add(x.z, self.shift.x))),
-            y: p.x.mul_add(y.x, p.y.mul_add(y.y, p.z.mul_add(y.z, self.shift.y))),
-            z: p.x.mul_add(z.x, p.y.mul_add(z.y, p.z.mul_add(z.z, self.shift.z))),
-        }
-    }
-
-    /// Half the size of the box around a projected box.
-    #[inline(always)]
-    pub fn half_size(&self, half: Vec3x8<S>) -> Vec3x8<S> {
-        let [x, y, z] = self.rows;
-        Vec3x8 { x: x.abs().dot(half), y: y.abs().dot(half), z: z.abs().dot(half) }
+        Affine::new(simd, [x * steps, y * steps, z], Vec3::new((at.x - 0.5) * steps, (at.y - 0.5) * steps, at.z))
     }
 }

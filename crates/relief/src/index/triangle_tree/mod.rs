@@ -113,6 +113,22 @@ impl TriangleTree {
         }
     }
 
+    /// Reverses the winding of the faces that `chosen` names.
+    pub(crate) fn turn_faces(&mut self, chosen: impl Fn(usize) -> bool) {
+        let (vertices, mut faces) = std::mem::take(&mut self.mesh).into_parts();
+        for (slot, &face) in self.order.iter().enumerate().filter(|&(_, &face)| chosen(face as usize)) {
+            faces[face as usize].swap(1, 2);
+            let [_, b, c] = &mut self.batches[slot / 8].0;
+            (0..3).for_each(|axis| std::mem::swap(&mut b[axis][slot % 8], &mut c[axis][slot % 8]));
+        }
+        (self.mesh, self.dipoles) = (Mesh::trusted(vertices, faces), OnceLock::new());
+    }
+
+    /// More than a few `f32` operations on its boxes and batches can be off by.
+    pub(crate) fn slack(&self) -> f64 {
+        slack(self.bounds)
+    }
+
     #[inline(always)]
     pub(crate) fn origin(&self) -> Vec3 {
         self.bounds.center()

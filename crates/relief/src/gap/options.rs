@@ -1,0 +1,165 @@
+use crate::geom::{Motion, Vec3};
+
+/// What a [`Study`](super::Study) measures. Lengths are in the parts' own unit.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct GapOptions {
+    /// The way from the fixed part toward the moving one. Found from the surfaces if `None`.
+    pub direction: Option<Vec3>,
+    /// The grid's pitch. Coarser makes areas rough; finer costs time and memory. By default about 1/800 of the parts.
+    pub cell: Option<f64>,
+    /// The gap up to which values are mapped. By default eight default cells.
+    pub range: Option<f64>,
+    /// The gap that counts as contact. By default one default cell.
+    pub contact: Option<f64>,
+    /// How many more directions to look along, within `cone`.
+    pub projections: usize,
+    /// How far those lean from `direction` at most, in degrees.
+    pub cone: f64,
+    /// Vertices take their signed distance to the closest point, and not their gap along a direction.
+    pub exact: bool,
+    /// The poses that the carried part goes through.
+    pub motion: Option<Motion>,
+    /// Which part the motion carries.
+    pub carry: Carry,
+    /// Look at the motion's own poses only, and at nothing between them.
+    pub poses_as_given: bool,
+    /// The way to the front, which tells left from right. Found from an arch's opening if `None`.
+    pub forward: Option<Vec3>,
+}
+
+impl Default for GapOptions {
+    fn default() -> Self {
+        Self {
+            direction: None,
+            cell: None,
+            range: None,
+            contact: None,
+            projections: 0,
+            cone: 60.0,
+            exact: false,
+            motion: None,
+            carry: Carry::Moving,
+            poses_as_given: false,
+            forward: None,
+        }
+    }
+}
+
+impl GapOptions {
+    /// The most directions that can be asked for.
+    pub const MAX_PROJECTIONS: usize = 1000;
+
+    /// The same, looking along `direction`.
+    pub fn with_direction(self, direction: Vec3) -> Self {
+        Self { direction: Some(direction), ..self }
+    }
+
+    /// The same, with this cell, range and contact.
+    pub fn with_lengths(self, cell: f64, range: f64, contact: f64) -> Self {
+        Self { cell: Some(cell), range: Some(range), contact: Some(contact), ..self }
+    }
+
+    /// The same, through `motion`.
+    pub fn with_motion(self, motion: Motion) -> Self {
+        Self { motion: Some(motion), ..self }
+    }
+
+    pub(super) fn check(&self) -> Result<(), GapError> {
+        for (name, vector) in [("direction", self.direction), ("forward", self.forward)] {
+            demand(vector.is_none_or(|vector| vector.normalized().is_some()), name, "a finite vector that is not zero")?;
+        }
+        positive("cell", self.cell)?;
+        positive("range", self.range)?;
+        not_negative("contact", self.contact)?;
+        demand(self.projections <= Self::MAX_PROJECTIONS, "projections", "at most 1000")?;
+        demand(self.cone > 0.0 && self.cone <= 180.0, "cone", "above 0 and at most 180 degrees")
+    }
+}
+
+pub(super) fn demand(holds: bool, name: &'static str, must_be: &'static str) -> Result<(), GapError> {
+    if holds { Ok(()) } else { Err(GapError::Option { name, must_be }) }
+}
+
+pub(super) fn positive(name: &'static str, value: Option<f64>) -> Result<(), GapError> {
+    demand(value.is_none_or(|value| value > 0.0 && value < 1e15), name, "a finite length above zero")
+}
+
+pub(super) fn not_negative(name: &'static str, value: Option<f64>) -> Result<(), GapError> {
+    demand(value.is_none_or(|value| (0.0..1e15).contains(&value)), name, "a finite length of zero or more")
+}
+
+/// Which part a motion moves. Results are always given on the fixed part, in its own coordinates.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Carry {
+    /// The part that is mapped, such as a lower crown under its own jaw's motion.
+    Fixed,
+    /// The other part.
+    #[default]
+    Moving,
+}
+
+/// The settings that a study uses, with every default filled in.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Settings {
+    /// The unit vector from the fixed part toward the moving one.
+    pub direction: Vec3,
+    /// The grid's pitch.
+    pub cell: f64,
+    /// The gap up to which values are mapped.
+    pub range: f64,
+    /// The gap that counts as contact.
+    pub contact: f64,
+    /// The unit vector to the front, square to `direction`.
+    pub forward: Vec3,
+}
+
+/// Why a gap could not be measured.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum GapError {
+    /// A mesh has no face with an area.
+    #[error("the mesh has no face with an area, so there is no surface to measure")]
+    NoSurface,
+    /// A mesh is this large, which is too large or too small to compute with.
+    #[error("the mesh is {0:e} across, and must be between 1e-7 and 1e9; scale it to another unit")]
+    Size(f64),
+    /// An option has a value that makes no sense.
+    #[error("{name} must be {must_be}")]
+    #[non_exhaustive]
+    Option {
+        /// The option's name.
+        name: &'static str,
+        /// What it takes.
+        must_be: &'static str,
+    },
+    /// The grid would not fit in memory.
+    #[error("a cell of {0} is too fine for these parts: the map would not fit in memory; choose a larger cell")]
+    CellTooFine(f64),
+    /// The motion needs this many poses.
+    #[error(
+        "the motion needs {0:.3e} poses to move at most a cell between two, and the limit is 10 million; \
+         check its unit, choose a larger cell, or take the poses as given"
+    )]
+    TooManyPoses(f64),
+    /// The motion takes the part too far to compute with.
+    #[error("the motion takes the part more than 1e9 away; check its unit")]
+    TooFar,
+    /// The jaws do not lie over each other, so nothing guides the articulator.
+    #[error("the jaws do not face each other; they must be in one coordinate system, in occlusion")]
+    NotFacing,
+    /// The backend failed, for this reason.
+    #[error("the maps could not be drawn: {0}")]
+    Backend(String),
+    /// The progress callback asked to stop.
+    #[error("stopped on request")]
+    Stopped,
+}
+
+/// Hears which share of a stage is done, from any thread, and returns whether to go on.
+pub type Progress<'a> = &'a (dyn Fn(f64) -> bool + Sync);
+
+pub(super) fn report(progress: Progress, share: f64) -> Result<(), GapError> {
+    if progress(share) { Ok(()) } else { Err(GapError::Stopped) }
+}

@@ -1,0 +1,210 @@
+//! The gap between faces, free of any grid.
+//!
+//! Seen along the direction, a fixed face that looks up and a moving face that looks down overlap in a convex piece.
+//! Their gap is linear over it, so it is least at a corner. Whether the two really bound spans that pair, a line cast
+//! through the piece tells.
+
+use std::ops::ControlFlow;
+
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x8, mask32x8};
+
+use super::line::{Lines, Spot};
+use super::pairs::{self, Boxes, Corners, Question, normals, separations};
+use super::{Frame, Study};
+use crate::geom::{Aabb, Pose, Triangle, Vec3};
+
+/// A convex outline in a frame, whose z is a gap.
+#[derive(Clone, Copy)]
+pub(super) struct Outline {
+    corners: [Vec3; 8],
+    count: usize,
+}
+
+impl Outline {
+    pub fn corners(&self) -> &[Vec3] {
+        &self.corners[..self.count]
+    }
+
+    /// The part in which the linear function `inward` is not negative.
+    pub fn clipped(&self, inward: impl Fn(Vec3) -> f64) -> Self {
+        let mut kept = Self { count: 0, ..*self };
+        let mut push = |corner| {
+            kept.corners[kept.count.min(7)] = corner;
+            kept.count = (kept.count + 1).min(8);
+        };
+        let Some(&(mut from)) = self.corners().last() else { return *self };
+        let mut start = inward(from);
+        for &to in self.corners() {
+            let end = inward(to);
+            if (start < 0.0) != (end < 0.0) {
+                push(from.lerp(to, start / (start - end)));
+            }
+            if end >= 0.0 {
+                push(to);
+            }
+            (from, start) = (to, end);
+        }
+        kept
+    }
+
+    pub fn area(&self) -> f64 {
+        let fan = |pair: &[Vec3]| (pair[0] - self.corners[0]).cross(pair[1] - self.corners[0]).z;
+        self.corners().windows(2).map(fan).sum::<f64>().abs() / 2.0
+    }
+
+    fn center(&self) -> Vec3 {
+        self.corners().iter().copied().sum::<Vec3>() / self.count as f64
+    }
+}
+
+pub(super) struct Piece {
+    pub outline: Outline,
+    /// The corner with the least gap.
+    pub lowest: Vec3,
+    /// The fixed face and the moving one.
+    pub faces: [u32; 2],
+    /// The fixed face, in the frame.
+    below: Triangle,
+}
+
+/// The height of a face over a point of its shadow.
+fn height_over(face: &Triangle, point: Vec3) -> f64 {
+    let ([a, b, c], normal) = (face.0, face.area_normal());
+    let height = a.z - (normal.x * (point.x - a.x) + normal.y * (point.y - a.y)) / normal.z;
+    height.clamp(a.z.min(b.z).min(c.z), a.z.max(b.z).max(c.z))
+}
+
+impl Piece {
+    /// `None` unless the faces look at each other and overlap by more than `tolerance`: walls that slide along each
+    /// other overlap by rounding alone.
+    fn new(below: Triangle, above: Triangle, faces: [u32; 2], tolerance: f64) -> Option<Self> {
+        if below.area_normal().z <= 0.0 || above.area_normal().z >= 0.0 {
+            return None;
+        }
+        let mut outline = Outline { corners: [Vec3::ZERO; 8], count: 3 };
+        outline.corners[..3].copy_from_slice(&above.0);
+        for [from, to] in below.edges() {
+            outline = outline.clipped(|point| (to - from).cross(point - from).z);
+        }
+        let size = Aabb::around(outline.corners().iter().copied()).size();
+        if outline.count < 3 || outline.area() <= tolerance * size.x.max(size.y) / 2.0 {
+            return None;
+        }
+        outline.corners[..outline.count].iter_mut().for_each(|corner| corner.z -= height_over(&below, *corner));
+        let lowest = outline.corners().iter().copied().min_by(|a, b| a.z.total_cmp(&b.z))?;
+        Some(Self { outline, lowest, faces, below })
+    }
+
+    /// The piece's least gap, if its faces bound spans that pair.
+    pub fn confirm(&self, lines: &mut Lines, place: f64) -> Option<Spot> {
+        let (pose, tolerance) = (lines.study.path.pose(place), lines.rules.tolerance);
+        let on_face = |point: Vec3| Vec3::new(point.x, point.y, height_over(&self.below, point));
+        // Just inside the corner first. If that is buried in another shell, the middle may still be bare.
+        [1e-3, 1.0].into_iter().find_map(|inward| {
+            let probe = self.lowest.lerp(self.outline.center(), inward);
+            let at = on_face(probe);
+            lines.cast_fixed(at);
+            let fixed = *lines.fixed.iter().find(|span| span.face == self.faces[0] || (span.high - at.z).abs() <= tolerance)?;
+            lines.cast_moving(at, pose);
+            let mut moving = lines.moving.iter();
+            let moving = moving.find(|span| span.face == self.faces[1] || (span.low - at.z - probe.z).abs() <= tolerance)?;
+            let gap = lines.rules.gap(&fixed, moving)?;
+            let at_corner = inward < 1.0 && gap == moving.low - fixed.high;
+            Some(if at_corner { Spot { gap: self.lowest.z, at: on_face(self.lowest), place } } else { Spot { gap, at, place } })
+        })
+    }
+}
+
+/// Which pieces are wanted.
+#[derive(Clone, Copy)]
+pub(super) struct Wanted {
+    /// Their least gap lies between these. The floor keeps out the many faces that lie far behind each other without
+    /// pairing, as in a thread.
+    pub gaps: [f64; 2],
+    /// They reach into this box of the frame, whose heights do not count.
+    pub window: Option<Aabb>,
+    /// The search stops after this many pairs of nodes.
+    pub budget: usize,
+}
+
+/// Calls `visit` with the wanted pieces at a place of the path. It returns the greatest gap that is wanted from then
+/// on, or `None` to stop. Returns the work done, in the unit of the budget.
+pub(super) fn each_piece(
+    study: &Study,
+    frame: &Frame,
+    place: f64,
+    wanted: Wanted,
+    visit: impl FnMut(&Piece) -> Option<f64>,
+) -> usize {
+    let pose = study.path.pose(place);
+    // `f32` is at its best near zero, so the search works about the smaller part.
+    let middle = if study.fixed.size() < study.moving.size() { study.fixed.tree.origin() } else { pose.apply(study.moving.tree.origin()) };
+    let centred = Pose::shift(-frame.local(middle)) * frame.view();
+    let window = wanted.window.unwrap_or(Aabb::new(Vec3::splat(-1e18), Vec3::splat(1e18)));
+    let window = [window.min, window.max].map(|corner| corner - frame.local(middle)).map(|corner| [corner.x as f32, corner.y as f32]);
+    let mut overlaps = Overlaps { study, frame, pose, gaps: wanted.gaps, window, visit };
+    pairs::search((&study.fixed.tree, centred), (&study.moving.tree, [centred * pose]), &mut overlaps, wanted.budget)
+}
+
+/// The least confirmed gap among the wanted pieces, and the work done.
+pub(super) fn least_piece(lines: &mut Lines, place: f64, wanted: Wanted) -> (Option<Spot>, usize) {
+    let (study, frame) = (lines.study, lines.frame);
+    let (mut best, mut limit, mut casts) = (None, wanted.gaps[1], 0);
+    let opened = each_piece(study, &frame, place, wanted, |piece| {
+        if let Some(spot) = piece.confirm(lines, place).filter(|spot| spot.gap <= limit) {
+            // Less by the tolerance, or every piece of two parallel faces would be tried.
+            (best, limit) = (Some(spot), spot.gap - study.tolerance);
+        }
+        casts += CAST;
+        (casts < wanted.budget).then_some(limit)
+    });
+    (best, opened + casts)
+}
+
+/// Confirming a piece takes about as long as opening this many pairs of nodes.
+pub(super) const CAST: usize = 32;
+
+struct Overlaps<'a, F> {
+    study: &'a Study,
+    frame: &'a Frame,
+    pose: Pose,
+    gaps: [f64; 2],
+    window: [[f32; 2]; 2],
+    visit: F,
+}
+
+impl<F: FnMut(&Piece) -> Option<f64>> Question for Overlaps<'_, F> {
+    #[inline(always)]
+    fn bound<S: Simd>(&self, simd: S, first: Boxes<S>, second: Boxes<S>) -> f32x8<S> {
+        let (low, high, [near, far]) = (first.low.max(second.low), first.high.min(second.high), self.window);
+        let overlap = low.x.max(near[0]).simd_le(high.x.min(far[0])) & low.y.max(near[1]).simd_le(high.y.min(far[1]));
+        let above_floor = (second.high.z - first.low.z).simd_ge(self.gaps[0] as f32);
+        (overlap & above_floor).select(second.low.z - first.high.z, f32x8::splat(simd, f32::INFINITY))
+    }
+
+    #[inline(always)]
+    fn limit(&self) -> f32 {
+        (self.gaps[1] as f32).min(f32::MAX)
+    }
+
+    #[inline(always)]
+    fn rules_out<S: Simd>(&self, simd: S, first: &Corners<S>, second: &[Corners<S>], slack: f32) -> mask32x8<S> {
+        let (up, down) = (normals(simd, first), normals(simd, &second[0]));
+        let over_first = (separations(up, first, second)[0] - slack).simd_gt(up.z * self.limit());
+        let under_second = (separations(down, first, second)[1] - slack).simd_gt(-down.z * self.limit());
+        up.z.simd_lt(0.0) | down.z.simd_gt(0.0) | (over_first & up.z.simd_gt(0.0)) | (under_second & down.z.simd_lt(0.0))
+    }
+
+    #[inline(never)]
+    fn visit(&mut self, first: u32, second: u32) -> ControlFlow<()> {
+        let below = self.study.fixed.mesh().triangle(first as usize).0.map(|corner| self.frame.local(corner));
+        let above = self.study.moving.mesh().triangle(second as usize).0.map(|corner| self.frame.local(self.pose.apply(corner)));
+        let piece = Piece::new(Triangle(below), Triangle(above), [first, second], self.study.tolerance);
+        if let Some(piece) = piece.filter(|piece| (self.gaps[0]..=self.gaps[1]).contains(&piece.lowest.z)) {
+            let Some(limit) = (self.visit)(&piece) else { return ControlFlow::Break(()) };
+            self.gaps[1] = limit;
+        }
+        ControlFlow::Continue(())
+    }
+}
