@@ -6,6 +6,7 @@
 pub mod collide;
 pub mod cull;
 pub mod effects;
+pub mod gap;
 pub mod geom;
 pub mod index;
 pub mod raster;

@@ -74,7 +74,9 @@ impl<'a> Lines<'a> {
             let step = |[x, y]: [i32; 2]| best.at + Vec3::new(f64::from(x), f64::from(y), 0.0) * stride;
             let lowest = around.map(step).into_iter().filter_map(|at| self.least(at, best.place));
             match lowest.min_by(|a, b| a.gap.total_cmp(&b.gap)) {
-                Some(spot) if spot.gap < best.gap - 1e-3 * self.study.tolerance => (best, stride) = (spot, stride * 1.5),
+                Some(spot) if spot.gap < best.gap - 1e-3 * self.study.tolerance => {
+                    (best, stride) = (spot, stride * 1.5)
+                }
                 _ if stride < 4.0 * self.study.tolerance => break,
                 _ => stride /= 3.0,
             }

@@ -67,7 +67,11 @@ impl GapOptions {
 
     pub(super) fn check(&self) -> Result<(), GapError> {
         for (name, vector) in [("direction", self.direction), ("forward", self.forward)] {
-            demand(vector.is_none_or(|vector| vector.normalized().is_some()), name, "a finite vector that is not zero")?;
+            demand(
+                vector.is_none_or(|vector| vector.normalized().is_some()),
+                name,
+                "a finite vector that is not zero",
+            )?;
         }
         positive("cell", self.cell)?;
         positive("range", self.range)?;

@@ -156,8 +156,11 @@ fn search_with<S: Simd, const N: usize>(
         let (opening, siblings) = (usize::from(!open_first), stack.len());
         for child in each_lane(bounds.simd_le(question.limit()).to_bitmask() & lanes) {
             let mut pair = pair;
-            pair[opening] =
-                Placed { node: pair[opening].node.child(child), low: lane(&boxes.low, child), high: lane(&boxes.high, child) };
+            pair[opening] = Placed {
+                node: pair[opening].node.child(child),
+                low: lane(&boxes.low, child),
+                high: lane(&boxes.high, child),
+            };
             stack.push((bounds[child & 7], pair));
             // The least bound goes on top.
             if let [.., below, top] = &mut stack[siblings..]
@@ -185,14 +188,19 @@ fn visit_batches<S: Simd, const N: usize>(
     let (others, other_boxes) = second.triangles(simd, b.node);
     let (other_lanes, slack) = (second.tree.lanes(b.node), first.slack + second.slack);
     for one in each_lane(near & first.tree.lanes(a.node)) {
-        let around = Boxes { low: splat(simd, lane(&one_boxes.low, one)), high: splat(simd, lane(&one_boxes.high, one)) };
+        let around =
+            Boxes { low: splat(simd, lane(&one_boxes.low, one)), high: splat(simd, lane(&one_boxes.high, one)) };
         let near = question.bound(simd, around, other_boxes).simd_le(question.limit()).to_bitmask() & other_lanes;
         if near == 0 {
             continue;
         }
-        let corners = [splat(simd, lane(&ones[0], one)), splat(simd, lane(&ones[1], one)), splat(simd, lane(&ones[2], one))];
+        let corners =
+            [splat(simd, lane(&ones[0], one)), splat(simd, lane(&ones[1], one)), splat(simd, lane(&ones[2], one))];
         for other in each_lane(near & !question.rules_out(simd, &corners, &others, slack).to_bitmask()) {
-            let faces = [first.tree.face_in_slot(a.node.index * 8 + one as u32), second.tree.face_in_slot(b.node.index * 8 + other as u32)];
+            let faces = [
+                first.tree.face_in_slot(a.node.index * 8 + one as u32),
+                second.tree.face_in_slot(b.node.index * 8 + other as u32),
+            ];
             question.visit(faces[0], faces[1])?;
         }
     }

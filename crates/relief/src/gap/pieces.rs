@@ -105,13 +105,19 @@ impl Piece {
             let probe = self.lowest.lerp(self.outline.center(), inward);
             let at = on_face(probe);
             lines.cast_fixed(at);
-            let fixed = *lines.fixed.iter().find(|span| span.face == self.faces[0] || (span.high - at.z).abs() <= tolerance)?;
+            let fixed =
+                *lines.fixed.iter().find(|span| span.face == self.faces[0] || (span.high - at.z).abs() <= tolerance)?;
             lines.cast_moving(at, pose);
             let mut moving = lines.moving.iter();
-            let moving = moving.find(|span| span.face == self.faces[1] || (span.low - at.z - probe.z).abs() <= tolerance)?;
+            let moving =
+                moving.find(|span| span.face == self.faces[1] || (span.low - at.z - probe.z).abs() <= tolerance)?;
             let gap = lines.rules.gap(&fixed, moving)?;
             let at_corner = inward < 1.0 && gap == moving.low - fixed.high;
-            Some(if at_corner { Spot { gap: self.lowest.z, at: on_face(self.lowest), place } } else { Spot { gap, at, place } })
+            Some(if at_corner {
+                Spot { gap: self.lowest.z, at: on_face(self.lowest), place }
+            } else {
+                Spot { gap, at, place }
+            })
         })
     }
 }
@@ -138,11 +144,12 @@ pub(super) fn each_piece(
     visit: impl FnMut(&Piece) -> Option<f64>,
 ) -> usize {
     let pose = study.path.pose(place);
-    // `f32` is at its best near zero, so the search works about the smaller part.
-    let middle = if study.fixed.size() < study.moving.size() { study.fixed.tree.origin() } else { pose.apply(study.moving.tree.origin()) };
+    let middle = study.middle(pose);
     let centred = Pose::shift(-frame.local(middle)) * frame.view();
     let window = wanted.window.unwrap_or(Aabb::new(Vec3::splat(-1e18), Vec3::splat(1e18)));
-    let window = [window.min, window.max].map(|corner| corner - frame.local(middle)).map(|corner| [corner.x as f32, corner.y as f32]);
+    let window = [window.min, window.max]
+        .map(|corner| corner - frame.local(middle))
+        .map(|corner| [corner.x as f32, corner.y as f32]);
     let mut overlaps = Overlaps { study, frame, pose, gaps: wanted.gaps, window, visit };
     pairs::search((&study.fixed.tree, centred), (&study.moving.tree, [centred * pose]), &mut overlaps, wanted.budget)
 }
@@ -193,13 +200,22 @@ impl<F: FnMut(&Piece) -> Option<f64>> Question for Overlaps<'_, F> {
         let (up, down) = (normals(simd, first), normals(simd, &second[0]));
         let over_first = (separations(up, first, second)[0] - slack).simd_gt(up.z * self.limit());
         let under_second = (separations(down, first, second)[1] - slack).simd_gt(-down.z * self.limit());
-        up.z.simd_lt(0.0) | down.z.simd_gt(0.0) | (over_first & up.z.simd_gt(0.0)) | (under_second & down.z.simd_lt(0.0))
+        up.z.simd_lt(0.0)
+            | down.z.simd_gt(0.0)
+            | (over_first & up.z.simd_gt(0.0))
+            | (under_second & down.z.simd_lt(0.0))
     }
 
     #[inline(never)]
     fn visit(&mut self, first: u32, second: u32) -> ControlFlow<()> {
         let below = self.study.fixed.mesh().triangle(first as usize).0.map(|corner| self.frame.local(corner));
-        let above = self.study.moving.mesh().triangle(second as usize).0.map(|corner| self.frame.local(self.pose.apply(corner)));
+        let above = self
+            .study
+            .moving
+            .mesh()
+            .triangle(second as usize)
+            .0
+            .map(|corner| self.frame.local(self.pose.apply(corner)));
         let piece = Piece::new(Triangle(below), Triangle(above), [first, second], self.study.tolerance);
         if let Some(piece) = piece.filter(|piece| (self.gaps[0]..=self.gaps[1]).contains(&piece.lowest.z)) {
             let Some(limit) = (self.visit)(&piece) else { return ControlFlow::Break(()) };

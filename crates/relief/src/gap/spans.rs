@@ -35,7 +35,9 @@ impl SpanRules {
     /// Replaces `spans` with those of the fixed part whose top lies on its surface, the highest first.
     #[inline]
     pub(super) fn fixed_spans(&self, crossings: &mut [Crossing], spans: &mut Vec<Span>) {
-        crossings.iter_mut().for_each(|crossing| (crossing.height, crossing.leaves) = (-crossing.height, !crossing.leaves));
+        crossings
+            .iter_mut()
+            .for_each(|crossing| (crossing.height, crossing.leaves) = (-crossing.height, !crossing.leaves));
         self.rising_spans(crossings, self.closed[0], spans);
         spans.iter_mut().for_each(|span| (span.low, span.high) = (-span.high, -span.low));
     }

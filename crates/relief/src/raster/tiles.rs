@@ -5,10 +5,9 @@ use std::ops::Range;
 use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, f32x8, i16x16, i32x8, mask32x8};
 
-use super::projection::Affine;
 use super::{Projection, large};
 use crate::index::triangle_tree::{TriangleTree, each_lane};
-use crate::lanes::Vec3x8;
+use crate::lanes::{Affine, Vec3x8};
 
 /// Corners snap to this many steps in a cell.
 pub(super) const STEPS: i32 = 256;

@@ -56,7 +56,11 @@ impl Page {
             fragments.take(tile * 8 + lane, tree, &mut crossings);
             if !crossings.is_empty() {
                 rules.fixed_spans(&mut crossings, &mut spans);
-                page.spans.extend(spans.iter().map(|span| FixedSpan { low: span.low as f32, high: span.high as f32, face: span.face }));
+                page.spans.extend(spans.iter().map(|span| FixedSpan {
+                    low: span.low as f32,
+                    high: span.high as f32,
+                    face: span.face,
+                }));
             }
         }
         page.starts.push(page.spans.len() as u32);

@@ -32,7 +32,8 @@ impl Ceiling {
                 (0..ACROSS - shift).for_each(|i| row[i] = higher(row[i], row[i + shift]));
             }
         }
-        let start_for = std::array::from_fn(|more| (WINDOWS.partition_point(|&side| side <= more) * ACROSS * ACROSS) as u32);
+        let start_for =
+            std::array::from_fn(|more| (WINDOWS.partition_point(|&side| side <= more) * ACROSS * ACROSS) as u32);
         Self { windows, start_for }
     }
 

@@ -158,7 +158,11 @@ pub(super) struct Sums {
 
 impl Sums {
     pub fn new(ground: &Ground) -> Self {
-        Self { tiles: vec![NO_SUMS; TILES + ground.lower_count.div_ceil(8)], touched: Blocks::default(), any_lower: false }
+        Self {
+            tiles: vec![NO_SUMS; TILES + ground.lower_count.div_ceil(8)],
+            touched: Blocks::default(),
+            any_lower: false,
+        }
     }
 
     pub fn clear(&mut self) {
@@ -239,7 +243,14 @@ impl Painter {
 
     /// Adds the plain cells of the drawn blocks to `sums`, and marks the others for a second drawing.
     #[inline(always)]
-    fn merge<S: Simd>(&mut self, simd: S, ground: &Ground, drawn: Blocks, step: &Step, sums: &mut Sums) -> (Bin, Blocks) {
+    fn merge<S: Simd>(
+        &mut self,
+        simd: S,
+        ground: &Ground,
+        drawn: Blocks,
+        step: &Step,
+        sums: &mut Sums,
+    ) -> (Bin, Blocks) {
         let Thresholds { reach, range, contact } = ground.thresholds;
         let (downs, ups) = self.lowest.split_at_mut(TILES);
         let (ups, spans, totals) = (&mut ups[..TILES], &ground.tiles[..TILES], &mut sums.tiles[..TILES]);
@@ -262,10 +273,13 @@ impl Painter {
 
                 let (gap, total) = ((near & plain).select(down - top, nothing), &mut totals[tile]);
                 let before = f32x8::load_array_ref(simd, &total.gaps.0);
-                gap.simd_lt(before).select(index, i32x8::load_array_ref(simd, &total.steps.0)).store_array(&mut total.steps.0);
+                gap.simd_lt(before)
+                    .select(index, i32x8::load_array_ref(simd, &total.steps.0))
+                    .store_array(&mut total.steps.0);
                 gap.min(before).store_array(&mut total.gaps.0);
                 let closeness = (gap * (-1.0 / range) + 1.0).max(0.0).min(1.0) * step.weight;
-                (closeness.to_int::<i32x8<S>>() + i32x8::load_array_ref(simd, &total.closeness.0)).store_array(&mut total.closeness.0);
+                (closeness.to_int::<i32x8<S>>() + i32x8::load_array_ref(simd, &total.closeness.0))
+                    .store_array(&mut total.closeness.0);
                 least = least.min(gap);
                 contact_cells += u64::from(gap.simd_le(contact).to_bitmask().count_ones());
             }

@@ -43,7 +43,11 @@ impl Fragments {
         let mut next = std::mem::take(&mut self.latest[cell]);
         while next != 0 {
             let Fragment { height, tag, previous } = self.fragments[next as usize];
-            crossings.push(Crossing { height: f64::from(height), leaves: tag & 1 == 1, face: tree.face_in_slot(tag >> 1) });
+            crossings.push(Crossing {
+                height: f64::from(height),
+                leaves: tag & 1 == 1,
+                face: tree.face_in_slot(tag >> 1),
+            });
             next = previous;
         }
     }

@@ -70,7 +70,9 @@ impl LiveMap {
     pub fn map(&self) -> DistanceMap {
         let mut samples = Vec::new();
         for (page, ground, sums) in &self.pages {
-            sums.each(ground, page, |cell, span, total| samples.push(sample(&self.study, &self.frame, page, cell, span, total)));
+            sums.each(ground, page, |cell, span, total| {
+                samples.push(sample(&self.study, &self.frame, page, cell, span, total))
+            });
         }
         DistanceMap::new(self.frame, self.reach, samples, vec![self.moment])
     }

@@ -99,7 +99,8 @@ impl DistanceMap {
 
     /// The spans within reach in one cell, the least gap first.
     pub fn spans_in(&self, [column, row]: [i32; 2]) -> &[Sample] {
-        let rest = &self.samples[self.samples.partition_point(|sample| (sample.cell[1], sample.cell[0]) < (row, column))..];
+        let rest =
+            &self.samples[self.samples.partition_point(|sample| (sample.cell[1], sample.cell[0]) < (row, column))..];
         &rest[..rest.iter().take_while(|sample| sample.cell == [column, row]).count()]
     }
 
@@ -112,19 +113,27 @@ impl DistanceMap {
         &self.samples
     }
 
-    pub(super) fn draw(study: &Study, frame: Frame, reach: f64, backend: &dyn Backend, progress: Progress) -> Result<Self, GapError> {
+    pub(super) fn draw(
+        study: &Study,
+        frame: Frame,
+        reach: f64,
+        backend: &dyn Backend,
+        progress: Progress,
+    ) -> Result<Self, GapError> {
         let (side, steps, thresholds) = (backend.page_side(), study.path.step_count(), thresholds(study, reach));
         let plan = plan(study, &frame, side, f64::from(thresholds.reach))?;
         let count = |steps: &[Range<u32>]| steps.iter().map(|run| run.len()).sum::<usize>();
         let (total, done) = (plan.iter().map(|(_, steps)| count(steps)).sum::<usize>(), AtomicUsize::new(0));
-        let done = |more: usize| report(progress, (done.fetch_add(more, Ordering::Relaxed) + more) as f64 / total as f64);
+        let done =
+            |more: usize| report(progress, (done.fetch_add(more, Ordering::Relaxed) + more) as f64 / total as f64);
         let gathered = Mutex::new((Vec::new(), vec![Bin::NONE; bin_count(steps)]));
         plan.par_iter().with_max_len(1).try_for_each(|(corner, steps)| {
             let page = Page::new(study, &frame, *corner, side);
             if page.spans().is_empty() {
                 return done(count(steps));
             }
-            let work = PageWork { study, page: &page, projection: frame.projection(*corner), steps, thresholds, done: &done };
+            let work =
+                PageWork { study, page: &page, projection: frame.projection(*corner), steps, thresholds, done: &done };
             let totals = backend.draw(&work)?;
             let mut near = Vec::new();
             for cell in (0..side).flat_map(|row| (0..side).map(move |column| (column, row))) {
@@ -160,10 +169,21 @@ impl DistanceMap {
 fn thresholds(study: &Study, reach: f64) -> Thresholds {
     // Faces that touch, or lie just as far apart as a threshold, must not flicker across it by rounding.
     let [range, contact] = [study.settings.range, study.settings.contact + study.tolerance];
-    Thresholds { reach: reach.max(range + study.tolerance).max(contact) as f32, range: range as f32, contact: contact as f32 }
+    Thresholds {
+        reach: reach.max(range + study.tolerance).max(contact) as f32,
+        range: range as f32,
+        contact: contact as f32,
+    }
 }
 
-fn sample(study: &Study, frame: &Frame, page: &Page, (column, row): (usize, usize), span: usize, total: Total) -> Sample {
+fn sample(
+    study: &Study,
+    frame: &Frame,
+    page: &Page,
+    (column, row): (usize, usize),
+    span: usize,
+    total: Total,
+) -> Sample {
     let span = page.spans()[span];
     let facing = study.fixed.normal(span.face).dot(frame.axes()[2]).max(0.0);
     Sample {
@@ -185,8 +205,10 @@ fn pages_under(frame: &Frame, shadow: Aabb, side: usize) -> Result<impl Iterator
     }
     // The frame's origin is the middle of a page, so that a small part takes one and not four.
     let side = side as i32;
-    let [low, high] = [shadow.min, shadow.max].map(|corner| frame.cell_of(corner).map(|index| (index + side / 2).div_euclid(side)));
-    Ok((low[1]..=high[1]).flat_map(move |row| (low[0]..=high[0]).map(move |column| [column, row].map(|page| page * side - side / 2))))
+    let [low, high] =
+        [shadow.min, shadow.max].map(|corner| frame.cell_of(corner).map(|index| (index + side / 2).div_euclid(side)));
+    Ok((low[1]..=high[1])
+        .flat_map(move |row| (low[0]..=high[0]).map(move |column| [column, row].map(|page| page * side - side / 2))))
 }
 
 /// Pages by their first cell, each with the steps at which the moving part's box reaches it.

@@ -55,7 +55,17 @@ impl Part {
             return Err(GapError::Size(size));
         }
         let closed = shells.iter().all(|shell| shell.closed);
-        Ok(Self { tree, welded, shells, shell_of_face, turned, closed, is_ground: false, terrain: None, owned: OnceLock::new() })
+        Ok(Self {
+            tree,
+            welded,
+            shells,
+            shell_of_face,
+            turned,
+            closed,
+            is_ground: false,
+            terrain: None,
+            owned: OnceLock::new(),
+        })
     }
 
     /// Prepares the mesh of a height grid or a point cloud. As the fixed part it always faces up and is solid below.
@@ -122,7 +132,10 @@ impl Part {
     pub(super) fn turn_shells(&mut self, chosen: &[bool]) {
         if chosen.contains(&true) {
             self.tree.turn_faces(|face| chosen[self.shell_of_face[face] as usize]);
-            self.turned.iter_mut().zip(&self.shell_of_face).for_each(|(turned, &shell)| *turned ^= chosen[shell as usize]);
+            self.turned
+                .iter_mut()
+                .zip(&self.shell_of_face)
+                .for_each(|(turned, &shell)| *turned ^= chosen[shell as usize]);
         }
     }
 

@@ -79,7 +79,9 @@ impl Surface<'_> {
                 done += 1;
             }
             if members.iter().any(|&face| self.turned[face]) {
-                let vote = |&face: &usize| self.triangle(face).area_normal().length() * if self.turned[face] { 1.0 } else { -1.0 };
+                let vote = |&face: &usize| {
+                    self.triangle(face).area_normal().length() * if self.turned[face] { 1.0 } else { -1.0 }
+                };
                 if members.iter().map(vote).sum::<f64>() > 0.0 {
                     members.iter().for_each(|&face| self.turned[face] ^= true);
                 }
@@ -92,7 +94,9 @@ impl Surface<'_> {
     /// Open patches that share a vertex may together be closed, as where edges meet in a T.
     fn join_open_patches(&self, group_of_face: &mut [u32], patches: &[Shell]) -> usize {
         let (mut groups, mut patch_at) = (Sets::new(patches.len()), vec![None; self.vertices.len()]);
-        for (corners, &patch) in self.faces.iter().zip(&*group_of_face).filter(|&(_, &patch)| !patches[patch as usize].closed) {
+        for (corners, &patch) in
+            self.faces.iter().zip(&*group_of_face).filter(|&(_, &patch)| !patches[patch as usize].closed)
+        {
             for &vertex in corners {
                 groups.join(patch, *patch_at[vertex as usize].get_or_insert(patch));
             }

@@ -9,7 +9,9 @@ pub(super) fn weld(vertices: &[Vec3]) -> Vec<u32> {
     let mut table = vec![u32::MAX; size];
     let first_like = |(index, vertex): (usize, &Vec3)| {
         // Adding zero makes −0 and +0 one value.
-        let mix = |hash: u64, value: f64| (hash.rotate_left(29) ^ (value + 0.0).to_bits()).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+        let mix = |hash: u64, value: f64| {
+            (hash.rotate_left(29) ^ (value + 0.0).to_bits()).wrapping_mul(0x9E37_79B9_7F4A_7C15)
+        };
         let hash = vertex.to_array().into_iter().fold(0, mix);
         let mut place = ((hash ^ hash >> 32).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - size.ilog2())) as usize;
         while table[place] != u32::MAX && vertices[table[place] as usize] != *vertex {

@@ -23,6 +23,39 @@ impl TriangleTree {
         dispatch!(self.simd, simd => self.nearest_with(simd, point, limit))
     }
 
+    /// Whether a face may be within `limit` of `point`: never no when one is, and yes only if one is very nearly.
+    pub(crate) fn reaches(&self, point: Vec3, limit: f64) -> bool {
+        dispatch!(self.simd, simd => self.reaches_with(simd, point, limit))
+    }
+
+    #[inline(always)]
+    fn reaches_with<S: Simd>(&self, simd: S, point: Vec3, limit: f64) -> bool {
+        let local = point - self.origin();
+        let reach = (limit + slack(self.bounds) + 5e-7 * local.abs().max_element()).powi(2) as f32;
+        let (query, zero) = (Vec3x8::splat(simd, local), Vec3x8::splat(simd, Vec3::ZERO));
+        let (mut stack, mut waiting) = ([Node { level: 0, index: 0 }; STACK], 1);
+        stack[0] = self.root();
+        while waiting > 0 {
+            waiting -= 1;
+            let node = stack[waiting];
+            if node.level == 0 {
+                if distances_squared(simd, &self.batches[node.index as usize], query).simd_le(reach).any_true() {
+                    return true;
+                }
+                continue;
+            }
+            let boxes = self.boxes(node);
+            let outside = (Vec3x8::load(simd, &boxes.center) - query).abs() - Vec3x8::load(simd, &boxes.half);
+            for lane in
+                each_lane(outside.max(zero).dot(outside.max(zero)).simd_le(reach).to_bitmask() & self.lanes(node))
+            {
+                stack[waiting] = node.child(lane);
+                waiting += 1;
+            }
+        }
+        false
+    }
+
     #[inline(always)]
     fn nearest_with<S: Simd>(&self, simd: S, point: Vec3, mut limit: f64) -> Option<Nearest> {
         let local = point - self.origin();

@@ -1,0 +1,117 @@
+//! The figures of a study.
+
+use super::closest::closest;
+use super::contacts::contacts;
+use super::least::least_gap;
+use super::options::report;
+use super::{Contact, DistanceMap, GapError, Maps, Progress, Study};
+use crate::geom::Vec3;
+
+/// How much room there is between two parts, through all their motion. Places are in the fixed part's coordinates.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Gap {
+    /// The least gap along the direction, from the triangles; `None` if the parts never face each other.
+    pub min_gap: Option<f64>,
+    /// Where that is on the fixed part.
+    pub min_at: Option<Vec3>,
+    /// The least distance in any direction, between poses too. Where the parts intersect, minus the depth of the
+    /// deepest vertex of either inside the other.
+    pub closest: f64,
+    /// Where that is.
+    pub closest_at: Vec3,
+    /// The time of `closest`.
+    pub worst_t: f64,
+    /// Whether faces cross or a part is buried. Touching, to within two millionths of the smaller part, is neither.
+    pub intersecting: bool,
+    /// The areas that come near.
+    pub area: Areas,
+    /// Every contact, the deepest first.
+    pub contacts: Vec<Contact>,
+    /// How the load is shared between left and right; `None` if there is no load.
+    pub balance: Option<Balance>,
+}
+
+/// Areas of the fixed part, as seen along the direction.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Areas {
+    /// With a gap of at most the range.
+    pub near: f64,
+    /// With a gap of at most the contact distance.
+    pub contact: f64,
+    /// With a gap of at most zero.
+    pub penetration: f64,
+}
+
+/// The left side's share of the load; the right has the rest. Sides are those of someone who faces forward, with up
+/// being the direction or its opposite, whichever is nearer to a positive axis. They part at the fixed part's middle.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Balance {
+    /// Of the peak load.
+    pub left: f64,
+    /// Of the load summed over time.
+    pub left_over_time: f64,
+}
+
+impl Gap {
+    /// Whether the parts stay at least this far apart. Parts that intersect meet no distance of zero or more.
+    pub fn clears(&self, distance: f64) -> bool {
+        self.closest >= distance && !(self.intersecting && distance >= 0.0)
+    }
+}
+
+impl Study {
+    /// Refines the study's own maps on the triangles.
+    pub fn measure(&self, maps: &Maps, progress: Progress) -> Result<Gap, GapError> {
+        let map = &maps.main;
+        let lowest = map.samples().iter().min_by(|a, b| a.gap.total_cmp(&b.gap));
+        let closest = closest(self, lowest.map_or(0.0, |sample| self.path.place(sample.step)), progress)?;
+        report(progress, 0.5)?;
+        let least = least_gap(self, map, &closest);
+        report(progress, 0.8)?;
+        let places = least.iter().map(|spot| spot.place).chain([closest.place]).collect();
+        let contacts = contacts(self, maps, least, places, closest.intersecting);
+        let deepest = contacts.iter().find(|contact| contact.direction == self.settings.direction);
+        let deepest = deepest.map(|contact| (contact.gap, contact.at));
+        let least = least
+            .map(|spot| deepest.filter(|found| found.0 <= spot.gap).unwrap_or((spot.gap, map.frame().world(spot.at))));
+        let area = |gap: f64| {
+            let limit = (gap + self.tolerance) as f32;
+            map.cells().filter(|sample| sample.gap <= limit).count() as f64 * self.settings.cell * self.settings.cell
+        };
+        Ok(Gap {
+            min_gap: least.map(|least| least.0),
+            min_at: least.map(|least| least.1),
+            closest: closest.distance,
+            closest_at: closest.at,
+            worst_t: self.path.time(closest.place),
+            intersecting: closest.intersecting,
+            area: Areas {
+                near: area(self.settings.range),
+                contact: area(self.settings.contact),
+                penetration: area(0.0),
+            },
+            contacts,
+            balance: self.balance(map),
+        })
+    }
+
+    fn balance(&self, map: &DistanceMap) -> Option<Balance> {
+        let (direction, frame) = (self.settings.direction, map.frame());
+        let left = (direction * direction[direction.abs().max_axis()].signum()).cross(self.settings.forward);
+        let across =
+            self.fixed.mesh().faces().iter().map(|face| left.dot(self.fixed.mesh().vertices()[face[0] as usize]));
+        let (low, high) =
+            across.fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), at| (low.min(at), high.max(at)));
+        let mut sums = [[0.0; 2]; 2];
+        for sample in map.samples() {
+            let on_left = left.dot(frame.world(frame.center_of(sample.cell, 0.0))) > (low + high) / 2.0;
+            sums[0][usize::from(on_left)] += f64::from(sample.load);
+            sums[1][usize::from(on_left)] += f64::from(sample.mean_load);
+        }
+        let [peak, over_time] = sums.map(|[right, left]| (left + right > 0.0).then(|| left / (left + right)));
+        peak.map(|left| Balance { left, left_over_time: over_time.unwrap_or(left) })
+    }
+}

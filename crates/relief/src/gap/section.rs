@@ -1,0 +1,37 @@
+use super::{Part, Study};
+use crate::geom::{Aabb, Pose, Vec3};
+
+/// Where a plane cuts the two parts, as segments in no order. A point is its distance from the plane's origin along
+/// the plane's two axes, and each segment has its part's inside on the left.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Section {
+    /// The cut through the fixed part.
+    pub fixed: Vec<[[f64; 2]; 2]>,
+    /// The cut through the moving part.
+    pub moving: Vec<[[f64; 2]; 2]>,
+}
+
+impl Study {
+    /// Cuts the parts as they stand at time `t`, with the plane through `origin` that holds two unit vectors square
+    /// to each other. Faces farther than `radius` from the origin may be left out.
+    pub fn section(&self, t: f64, origin: Vec3, axes: [Vec3; 2], radius: f64) -> Section {
+        let cut = |part: &Part, back: Pose| {
+            let (origin, [x, y]) = (back.apply(origin), axes.map(|axis| back.rotation.apply(axis)));
+            let mut segments = Vec::new();
+            part.tree.faces_in(Aabb::around([origin]).grown(radius), |face| {
+                let local = |corner: Vec3| Vec3::from([x, y, x.cross(y)].map(|axis| axis.dot(corner - origin)));
+                let mut ends = [None; 2];
+                for [from, to] in part.mesh().triangle(face as usize).edges().map(|edge| edge.map(local)) {
+                    if (from.z < 0.0) != (to.z < 0.0) {
+                        let point = from.lerp(to, from.z / (from.z - to.z));
+                        ends[usize::from(from.z < 0.0)] = Some([point.x, point.y]);
+                    }
+                }
+                segments.extend(ends[0].zip(ends[1]).map(<[_; 2]>::from));
+            });
+            segments
+        };
+        Section { fixed: cut(&self.fixed, Pose::IDENTITY), moving: cut(&self.moving, self.pose_at(t).inverse()) }
+    }
+}

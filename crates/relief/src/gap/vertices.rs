@@ -1,0 +1,185 @@
+//! The gap and load at each vertex of the fixed part.
+
+use rayon::prelude::*;
+
+use super::line::Lines;
+use super::options::report;
+use super::{DistanceMap, Gap, GapError, Maps, Part, Progress, Study, exact};
+use crate::geom::Vec3;
+
+/// What a vertex of the fixed part met.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct VertexGap {
+    /// Its least gap; NaN beyond the reach.
+    pub gap: f64,
+    /// The direction in which that was found; zero beyond the reach.
+    pub direction: Vec3,
+    /// The time of that gap; NaN beyond the reach.
+    pub t: f64,
+    /// Its load at the peak over directions and poses, from 0 to 1.
+    pub load: f64,
+    /// The mean of its load along the main direction over the motion's time.
+    pub mean_load: f64,
+}
+
+impl VertexGap {
+    const FAR: Self = Self { gap: f64::NAN, direction: Vec3::ZERO, t: f64::NAN, load: 0.0, mean_load: 0.0 };
+}
+
+/// The faces around each vertex.
+pub(super) struct Fans {
+    starts: Vec<u32>,
+    faces: Vec<u32>,
+}
+
+impl Fans {
+    pub fn new(part: &Part) -> Self {
+        let corners = part.mesh().faces().as_flattened();
+        let mut starts = vec![0; part.welded.len() + 2];
+        corners.iter().for_each(|&vertex| starts[vertex as usize + 2] += 1);
+        (2..starts.len()).for_each(|vertex| starts[vertex] += starts[vertex - 1]);
+        let mut faces = vec![0; corners.len()];
+        for (corner, &vertex) in corners.iter().enumerate() {
+            faces[starts[vertex as usize + 1] as usize] = corner as u32 / 3;
+            starts[vertex as usize + 1] += 1;
+        }
+        Self { starts, faces }
+    }
+
+    pub fn around(&self, vertex: usize) -> &[u32] {
+        &self.faces[self.starts[vertex] as usize..self.starts[vertex + 1] as usize]
+    }
+}
+
+/// A vertex as it is seen along one direction.
+struct Outlook {
+    /// A point just inside the face that looks that way most, since a line through a corner meets nothing for sure.
+    point: Vec3,
+    face: u32,
+    facing: f64,
+}
+
+fn outlook(study: &Study, vertex: usize, fan: &[u32], direction: Vec3) -> Option<Outlook> {
+    let mesh = study.fixed.mesh();
+    let facings = fan.iter().map(|&face| (face, study.fixed.normal(face).dot(direction)));
+    let (face, facing) = facings.max_by(|a, b| a.1.total_cmp(&b.1)).filter(|best| best.1 > 0.0)?;
+    let (corner, middle) = (mesh.vertices()[vertex], mesh.triangle(face as usize).centroid());
+    let point = corner.lerp(middle, (study.tolerance / corner.distance(middle)).clamp(1e-6, 0.5));
+    // On a smooth surface the vertex's own normal is the better one; on a corner it belongs to no face.
+    let normal = fan.iter().map(|&face| mesh.triangle(face as usize).area_normal()).sum::<Vec3>().normalized();
+    let smooth = normal.filter(|normal| normal.dot(study.fixed.normal(face)) > 0.85);
+    Some(Outlook { point, face, facing: smooth.map_or(facing, |normal| normal.dot(direction).max(0.0)) })
+}
+
+/// A vertex's value along one map's direction, and whether it lies inside the moving part then.
+fn along(
+    lines: &mut Lines,
+    map: &DistanceMap,
+    vertex: usize,
+    fan: &[u32],
+    everywhere: bool,
+) -> Option<(VertexGap, bool)> {
+    let (study, frame) = (lines.study, map.frame());
+    let (at, direction) = (frame.local(study.fixed.mesh().vertices()[vertex]), frame.axes()[2]);
+    // The poses to try are the worst of the four cells around it.
+    let [column, row] = frame.cell_of(at - Vec3::splat(frame.cell() / 2.0));
+    let cells = [[column, row], [column + 1, row], [column, row + 1], [column + 1, row + 1]].map(|cell| {
+        let off = |height: f32| (f64::from(height) - at.z).abs();
+        map.spans_in(cell).iter().min_by(|a, b| off(a.height).total_cmp(&off(b.height)))
+    });
+    let mut steps = cells.map(|sample| sample.map(|sample| sample.step).or(everywhere.then_some(0)));
+    if steps == [None; 4] {
+        return None;
+    }
+    let Outlook { point, face, facing } = outlook(study, vertex, fan, direction)?;
+    let (at, mut least, mut own) = (frame.local(point), None::<(f64, f64, bool)>, None);
+    steps.sort_unstable();
+    for place in steps.chunk_by(|a, b| a == b).filter_map(|same| same[0]).map(|step| study.path.place(step)) {
+        lines.cast_moving(at, study.path.pose(place));
+        if lines.moving.is_empty() {
+            continue;
+        }
+        let span = *own.get_or_insert_with(|| {
+            lines.cast_fixed(at);
+            lines.fixed.iter().find(|span| span.face == face || (span.high - at.z).abs() <= study.tolerance).copied()
+        });
+        if let Some((gap, moving)) = lines.rules.least_gap(&span?, &lines.moving)
+            && least.is_none_or(|least| gap < least.0)
+        {
+            least = Some((gap, place, moving.low < at.z && at.z < moving.high));
+        }
+    }
+    let (gap, place, inside) = least.filter(|least| least.0 <= map.reach())?;
+    let load = study.closeness(gap) * facing;
+    let shares = cells
+        .iter()
+        .flatten()
+        .filter(|sample| sample.load > 0.0)
+        .map(|sample| f64::from(sample.mean_load / sample.load));
+    let (sum, count) = shares.fold((0.0, 0.0), |(sum, count), share| (sum + share, count + 1.0));
+    let mean_load = if study.path.is_still() { load } else { load * (sum / f64::max(count, 1.0)).min(1.0) };
+    Some((VertexGap { gap, direction, t: study.path.time(place), load, mean_load }, inside))
+}
+
+impl Study {
+    /// The value of each vertex of the fixed part, in their order, out to the reach of the main map.
+    ///
+    /// A vertex takes the gap of the span that ends at it; of several directions, the one of least magnitude; and in an
+    /// exact study, its signed distance to the closest point. `maps` and `gap` are the study's own.
+    pub fn vertex_gaps(&self, maps: &Maps, gap: &Gap, progress: Progress) -> Result<Vec<VertexGap>, GapError> {
+        const RUN: usize = 2048;
+        let (fans, count) = (Fans::new(&self.fixed), self.fixed.welded.len());
+        let mut values = vec![VertexGap::FAR; count];
+        if !(self.exact && self.path.is_still()) {
+            values.par_chunks_mut(RUN).enumerate().try_for_each(|(run, values)| {
+                self.directional(maps, &fans, run * RUN, values);
+                report(progress, (run * RUN) as f64 / count as f64)
+            })?;
+        }
+        if self.exact {
+            let closest = exact::signed_distances(self, maps.main.reach(), gap, progress)?;
+            values.par_iter_mut().zip(closest).enumerate().for_each(|(vertex, (value, closest))| {
+                let Some(closest) = closest else { return *value = VertexGap::FAR };
+                let facing =
+                    outlook(self, vertex, fans.around(vertex), closest.direction).map_or(0.0, |outlook| outlook.facing);
+                let load = (self.closeness(closest.distance) * facing).max(value.load);
+                let mean_load = if self.path.is_still() { load } else { value.mean_load };
+                *value = VertexGap {
+                    gap: closest.distance,
+                    direction: closest.direction,
+                    t: self.path.time(closest.place),
+                    load,
+                    mean_load,
+                };
+            });
+        }
+        Ok(self.fixed.welded.iter().map(|&first| values[first as usize]).collect())
+    }
+
+    fn directional(&self, maps: &Maps, fans: &Fans, first: usize, values: &mut [VertexGap]) {
+        let mut lines = Lines::new(self, *maps.main.frame());
+        let mut inside = vec![false; values.len()];
+        for (nth, map) in std::iter::once(&maps.main).chain(&maps.projections).enumerate() {
+            lines.frame = *map.frame();
+            for (vertex, (value, inside)) in (first..).zip(values.iter_mut().zip(&mut inside)) {
+                let everywhere = nth == 0 && self.path.is_still();
+                let Some((found, is_inside)) = along(&mut lines, map, vertex, fans.around(vertex), everywhere) else {
+                    continue;
+                };
+                // A slanting line may meet an overlap far from the vertex, which says nothing about it. One that finds
+                // the vertex inside outranks any that do not.
+                if nth > 0 && found.gap < 0.0 && !is_inside {
+                    continue;
+                }
+                let load = value.load.max(found.load);
+                if nth == 0 {
+                    (*value, *inside) = (found, is_inside);
+                } else if value.gap.is_nan() || (!is_inside, found.gap.abs()) < (!*inside, value.gap.abs()) {
+                    (*value, *inside) = (VertexGap { mean_load: value.mean_load, ..found }, is_inside);
+                }
+                value.load = load;
+            }
+        }
+    }
+}
