@@ -1,0 +1,1 @@
+//! Pictures and distance maps on a GPU.

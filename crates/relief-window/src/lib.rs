@@ -1,0 +1,1 @@
+//! The window of `relief view` and `relief play`, and its input devices.
