@@ -34,6 +34,16 @@ impl<T: Copy + Default, const PAGE: usize> Pages<T, PAGE> {
         first
     }
 
+    /// Adds default items or drops the last ones until there are `len`.
+    pub fn resize(&mut self, len: u32) {
+        self.pages.truncate((len as usize).div_ceil(PAGE));
+        (len..self.len.min((self.pages.len() * PAGE) as u32)).for_each(|index| self[index] = T::default());
+        self.len = len;
+        while len as usize > self.pages.len() * PAGE {
+            self.add_page();
+        }
+    }
+
     #[cold]
     fn add_page(&mut self) {
         let Ok(page) = vec![T::default(); PAGE].try_into() else { unreachable!("the length is a page's") };

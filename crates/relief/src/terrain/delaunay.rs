@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use super::hilbert;
 use super::hints::Hints;
 use super::predicates::{LARGEST, Xy, orient, plan};
 use super::topology::{Face, INFINITE, Topology, Vertex};
@@ -10,8 +9,6 @@ use crate::geom::{Aabb, Mesh, Vec3};
 
 /// An edge's name has 30 bits for its face, and there are two faces to a vertex.
 const MOST_VERTICES: usize = (1 << 29) - 1;
-/// Each round of a batch inserts this many times the points of the round before.
-const ROUND_GROWTH: usize = 8;
 /// How far to walk from the previous place before asking the hints instead.
 const SHORT_WALK: u32 = 8;
 
@@ -35,10 +32,10 @@ const SHORT_WALK: u32 = 8;
 #[derive(Clone, Debug)]
 pub struct Terrain {
     pub(super) topology: Topology,
-    hints: Hints,
+    pub(super) hints: Hints,
     /// While all vertices are on one line, each by its place.
     line: BTreeMap<[i64; 2], u32>,
-    bounds: Aabb,
+    pub(super) bounds: Aabb,
     pub(super) cursor: Cursor,
     /// Points dropped for their x and y that lay well above or below the vertex there.
     pub(super) stacked: usize,
@@ -47,7 +44,7 @@ pub struct Terrain {
 /// Where the previous search ended, and whether the searches have lately been close together.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Cursor {
-    face: u32,
+    pub face: u32,
     place: Xy,
     coherent: bool,
 }
@@ -208,81 +205,6 @@ impl Terrain {
         Ok(true)
     }
 
-    /// Adds many points and returns how many it kept. The result is that of inserting them one by one, but it takes
-    /// them in an order of its own, which is several times faster.
-    pub fn extend(&mut self, points: &[Vec3]) -> Result<usize, TerrainError> {
-        self.check_room(points.len())?;
-        points.iter().try_for_each(|&point| checked(point).map(drop))?;
-        let order = hilbert::order(points.len(), |i| [points[i].x, points[i].y]);
-        let before = self.vertex_count();
-        let mut dropped = Vec::new();
-        // Rounds of ever finer samples, each along the curve (after Amenta, Choi and Rote's biased randomised
-        // order): walks are short, and no insertion faces a long bare edge.
-        let coarsest = ROUND_GROWTH.pow(points.len().max(1).ilog(ROUND_GROWTH));
-        let mut block = Vec::with_capacity(256);
-        for stride in std::iter::successors(Some(coarsest), |&stride| (stride > 1).then_some(stride / ROUND_GROWTH)) {
-            let round = order.iter().step_by(stride).enumerate();
-            let mut round = round.filter(|(nth, _)| stride == coarsest || nth % ROUND_GROWTH != 0);
-            loop {
-                // Fetching a block ahead lets the cache misses overlap.
-                block.clear();
-                for (_, &i) in round.by_ref().take(256) {
-                    let Vec3 { x, y, z } = checked(points[i as usize])?;
-                    block.push(Vertex { xy: [x, y], z, face: 0, rank: before as u32 + i });
-                }
-                if block.is_empty() {
-                    break;
-                }
-                self.add_block(&block, &mut dropped);
-            }
-        }
-        self.close_ranks(before, points.len(), &dropped);
-        let added = before as u32 + 1..self.topology.vertices.len();
-        self.bounds = self.bounds.union(Aabb::around(added.map(|v| self.topology.vertices[v].position())));
-        Ok(points.len() - dropped.len())
-    }
-
-    /// Adds vertices that lie near each other, and lists the ranks of those that repeat an x and y.
-    fn add_block(&mut self, block: &[Vertex], dropped: &mut Vec<u32>) {
-        for &vertex in block {
-            let home = self.has_faces().then(|| {
-                let near = self.topology.walk(self.cursor.face, vertex.xy, 4 * SHORT_WALK);
-                near.unwrap_or_else(|| self.locate(vertex.xy))
-            });
-            self.cursor.face = home.unwrap_or(0);
-            if let Some(other) = self.add(vertex, home, |_, _| {}) {
-                self.note_repeat(other, vertex.z);
-                let other = &mut self.topology.vertices[other];
-                dropped.push(other.rank.max(vertex.rank));
-                if vertex.rank < other.rank {
-                    (other.z, other.rank) = (vertex.z, vertex.rank);
-                }
-            }
-        }
-    }
-
-    /// Renumbers a batch's vertices so that the dropped ranks leave no holes.
-    fn close_ranks(&mut self, first: usize, offered: usize, dropped: &[u32]) {
-        if dropped.is_empty() {
-            return;
-        }
-        // A bit for each dropped rank, and how many were dropped before each word of them.
-        let mut words = vec![(0u64, 0u32); offered.div_ceil(64)];
-        for nth in dropped.iter().map(|&rank| rank as usize - first) {
-            words[nth / 64].0 |= 1 << (nth % 64);
-        }
-        words.iter_mut().fold(0, |sum, (bits, earlier)| {
-            *earlier = sum;
-            sum + bits.count_ones()
-        });
-        for vertex in first as u32 + 1..self.topology.vertices.len() {
-            let rank = &mut self.topology.vertices[vertex].rank;
-            let nth = *rank as usize - first;
-            let (bits, earlier) = words[nth / 64];
-            *rank -= earlier + (bits & ((1 << (nth % 64)) - 1)).count_ones();
-        }
-    }
-
     pub(super) fn check_room(&self, more: usize) -> Result<(), TerrainError> {
         if self.vertex_count() + more <= MOST_VERTICES { Ok(()) } else { Err(TerrainError::Full) }
     }
@@ -294,7 +216,8 @@ impl Terrain {
         let earlier = self.topology.corner_at(home, vertex.xy);
         if earlier.is_none() {
             let index = self.topology.vertices.push(vertex);
-            self.topology.link(index, home, removed);
+            let fresh = self.topology.faces.extend_by(2);
+            self.topology.link(index, home, fresh, removed);
             self.hints.offer(index, &self.topology.vertices);
         }
         earlier
@@ -319,14 +242,15 @@ impl Terrain {
         topology.begin(if is_left { [index, line[0], line[1]] } else { [index, line[1], line[0]] });
         for pair in line[1..].windows(2) {
             let home = topology.walk(topology.vertices[pair[0]].face, topology.xy(pair[1]), u32::MAX);
-            topology.link(pair[1], home.expect("a walk ends"), |_, _| {});
+            let fresh = topology.faces.extend_by(2);
+            topology.link(pair[1], home.expect("a walk ends"), fresh, |_, _| {});
         }
         None
     }
 
     /// Counts a point dropped at the place of `vertex` if they differ in height by more than the mesh is fine there.
     #[cold]
-    fn note_repeat(&mut self, vertex: u32, z: f64) {
+    pub(super) fn note_repeat(&mut self, vertex: u32, z: f64) {
         if self.has_faces() {
             let Topology { vertices, faces, .. } = &self.topology;
             let here = vertices[vertex];

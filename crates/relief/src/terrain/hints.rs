@@ -23,6 +23,17 @@ struct Tile([u32; 16]);
 pub(super) struct Hints {
     roots: [u32; (2048 / BAND + 1) as usize],
     tiles: Pages<Tile>,
+    latest: Path,
+}
+
+/// The tiles from a root down to a place. A search joins it as far down as it can, and so skips the coarse levels.
+#[derive(Clone, Copy, Debug, Default)]
+struct Path {
+    root: usize,
+    at: [u64; 2],
+    /// The tile at each level, down to `depth`.
+    tiles: [u32; 32],
+    depth: u32,
 }
 
 /// A place's root, and its coordinates as 62-bit fractions of that root's square.
@@ -61,7 +72,7 @@ const BY_DISTANCE: [[u8; 16]; 16] = {
 
 impl Default for Hints {
     fn default() -> Self {
-        Self { roots: [0; _], tiles: Pages::default() }
+        Self { roots: [0; _], tiles: Pages::default(), latest: Path::default() }
     }
 }
 
@@ -74,19 +85,34 @@ impl Hints {
         }
     }
 
+    /// The cell's content with which a search for this key starts, and the bit that tells that tile's cells apart.
+    #[inline(always)]
+    fn entry(&self, root: usize, at: [u64; 2]) -> (u32, u32) {
+        let path = &self.latest;
+        if root != path.root {
+            return (self.roots[root], TOP);
+        }
+        let shared_bits = ((at[0] ^ path.at[0]) | (at[1] ^ path.at[1])).leading_zeros();
+        let level = (shared_bits.saturating_sub(62 - TOP) / 2).min(path.depth);
+        (path.tiles[level as usize % 32], TOP - 2 * level)
+    }
+
     fn record(&mut self, vertex: u32, vertices: &Pages<Vertex>) {
         let (root, at) = key(vertices[vertex].xy);
         if self.roots[root] == 0 {
             self.roots[root] = TILE | self.tiles.extend_by(1);
         }
-        let (mut tile, mut shift) = (self.roots[root] & !TILE, TOP);
+        let (mut tile, mut shift) = self.entry(root, at);
         let old = loop {
+            tile &= !TILE;
+            self.latest.tiles[((TOP - shift) / 2 % 32) as usize] = TILE | tile;
             let content = self.tiles[tile].0[cell(at, shift)];
             if content & TILE == 0 {
                 break content;
             }
-            (tile, shift) = (content & !TILE, shift - 2);
+            (tile, shift) = (content, shift - 2);
         };
+        (self.latest.root, self.latest.at, self.latest.depth) = (root, at, (TOP - shift) / 2);
         // Multiplying by the golden ratio picks a third of the vertices, in no rhythm that a scanner could share.
         let splits = old != 0 && shift > 0 && (vertex / 4).wrapping_mul(0x9e37_79b9) < u32::MAX / 3;
         self.tiles[tile].0[cell(at, shift)] = if splits {
@@ -103,7 +129,8 @@ impl Hints {
     #[inline]
     pub fn near(&self, xy: Xy) -> Option<u32> {
         let (root, mut at) = key(xy);
-        let (mut content, mut shift) = (self.roots[root], TOP + 2);
+        let (mut content, mut shift) = self.entry(root, at);
+        shift += 2;
         while content & TILE != 0 {
             shift -= 2;
             let (cells, own) = (&self.tiles[content & !TILE].0, cell(at, shift));

@@ -1,6 +1,7 @@
 //! Ground as a height over each place in plan: the height grid, the incremental Delaunay mesh, the scanner that thins
 //! points into it, and its colours.
 
+mod batch;
 mod delaunay;
 mod grid;
 mod hilbert;

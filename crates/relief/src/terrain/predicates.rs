@@ -13,7 +13,12 @@ const SMALLEST: f64 = 1e-40;
 /// The place as the predicates may take it, or `None` if it is out of range. Tiny values and −0 become 0.
 #[inline]
 pub(super) fn plan(x: f64, y: f64) -> Option<Xy> {
-    (x.abs() <= LARGEST && y.abs() <= LARGEST).then(|| [x, y].map(|v| if v.abs() < SMALLEST { 0.0 } else { v }))
+    (x.abs() <= LARGEST && y.abs() <= LARGEST).then(|| flushed([x, y]))
+}
+
+#[inline]
+pub(super) fn flushed(xy: Xy) -> Xy {
+    xy.map(|value| if value.abs() < SMALLEST { 0.0 } else { value })
 }
 
 fn coord([x, y]: Xy) -> robust::Coord<f64> {

@@ -112,6 +112,18 @@ fn a_large_batch_with_clusters_and_a_stray_is_valid() {
 }
 
 #[test]
+fn large_batches_that_mostly_repeat_keep_the_first_of_each_place() {
+    let mut random = Random::new(9);
+    let points: Vec<Vec3> = (0..40_000).map(|i| [random.below(90) as f64, random.below(90) as f64, i.into()].into()).collect();
+    let (mut single, mut batched) = (Terrain::new(), Terrain::new());
+    points.iter().for_each(|&point| _ = single.insert(point).unwrap());
+    points.chunks(9000).for_each(|chunk| _ = batched.extend(chunk).unwrap());
+    assert_eq!(batched.validate(), Ok(()));
+    assert_eq!(batched.to_mesh().vertices(), single.to_mesh().vertices());
+    assert_eq!(triangle_set(&batched), triangle_set(&single));
+}
+
+#[test]
 fn heights_and_normals_are_those_of_the_triangle_there() {
     let mut random = Random::new(4);
     let points: Vec<Vec3> = (0..500).map(|_| SURVEY + random.point(0.0, 100.0)).collect();

@@ -10,6 +10,12 @@ use crate::pages::Pages;
 /// The vertex at infinity. Its coordinates are NaN, which fails every filter and so needs no test on the fast path.
 pub(super) const INFINITE: u32 = 0;
 
+/// Each vertex adds two faces. This is the first of the two slots that the vertex with this index brings.
+#[inline(always)]
+pub(super) fn own_faces(vertex: u32) -> u32 {
+    2 * vertex - 4
+}
+
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(C, align(32))]
 pub(super) struct Vertex {
@@ -46,9 +52,16 @@ impl Edge {
     /// The corner opposite, then the two at which the edge starts and ends.
     #[inline(always)]
     pub fn corners(self) -> [usize; 3] {
-        // Two-bit tables, whose masks also show the compiler that no index exceeds 2.
-        let shift = (self.0 & 3) * 2;
-        [0b10_01_00u32, 0b00_10_01, 0b01_00_10].map(|table| ((table >> shift & 3) as usize).min(2))
+        // An enum shows the compiler that no index exceeds 2.
+        #[derive(Clone, Copy)]
+        enum Corner {
+            A,
+            B,
+            C,
+        }
+        static RING: [Corner; 6] = [Corner::A, Corner::B, Corner::C, Corner::A, Corner::B, Corner::C];
+        let first = (self.0 & 3) as usize;
+        [RING[first] as usize, RING[first + 1] as usize, RING[first + 2] as usize]
     }
 }
 
@@ -177,17 +190,39 @@ impl Topology {
         self.faces[face].corners.into_iter().find(|&corner| self.xy(corner) == xy)
     }
 
+    /// Reads these vertices and their own faces in order, which fetches them faster than meeting them one by one.
+    pub fn warm(&self, vertices: std::ops::Range<u32>) {
+        let read = |vertex: u32| self.vertices[vertex].rank ^ self.faces[own_faces(vertex)].corners[0];
+        std::hint::black_box(vertices.fold(0, |sum, vertex| sum ^ read(vertex)));
+    }
+
+    /// Gives the vertex `from` the index `to`, and moves the faces in its own slots to those of `to`, which are unused.
+    pub fn renumber(&mut self, from: u32, to: u32) {
+        for edge in self.around(from).collect::<Vec<_>>() {
+            self.faces[edge.face()].corners[edge.corners()[0]] = to;
+        }
+        self.vertices[to] = self.vertices[from];
+        for (old, slot) in [0, 1].map(|nth| (own_faces(from) + nth, own_faces(to) + nth)) {
+            let face = self.faces[old];
+            self.faces[slot] = face;
+            for (k, twin) in face.twins.into_iter().enumerate() {
+                self.faces[twin.face()].twins[twin.corners()[0]] = Edge::new(slot, k);
+                self.vertices[face.corners[k]].face = slot;
+            }
+        }
+    }
+
     /// Joins `vertex`, which the walk found in the face `home`, to the mesh, and tells `removed` of each face it ends.
+    /// `fresh` and the slot after it are unused.
     ///
     /// This is Bowyer and Watson's insertion. The faces whose circumcircles hold the vertex form a tree, so a
     /// depth-first search meets the cavity's rim in order and can write each new face over one that it has passed.
     #[inline(always)]
-    pub fn link(&mut self, vertex: u32, home: u32, mut removed: impl FnMut(u32, &Face)) {
+    pub fn link(&mut self, vertex: u32, home: u32, fresh: u32, mut removed: impl FnMut(u32, &Face)) {
         let point = self.xy(vertex);
         let (mut star, mut rims) = (std::mem::take(&mut self.star), std::mem::take(&mut self.rims));
         let face = self.faces[home];
         removed(home, &face);
-        let fresh = self.faces.extend_by(2);
         star.clear();
         star.extend_from_slice(&[home, fresh, fresh + 1]);
 

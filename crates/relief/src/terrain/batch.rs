@@ -1,0 +1,135 @@
+//! Inserting many points in an order of the terrain's own choosing.
+//!
+//! The points are stored along a Hilbert curve, and joined to the mesh in rounds of ever finer samples (after Amenta,
+//! Choi and Rote's biased randomised order): walks are short, and no insertion faces a long bare edge.
+
+use super::delaunay::{Terrain, TerrainError, checked, distance_squared};
+use super::hilbert;
+use super::predicates::flushed;
+use super::topology::{Vertex, own_faces};
+use crate::geom::{Aabb, Vec3};
+
+/// Each round joins this many times the vertices of the round before.
+const GROWTH: u32 = 8;
+/// The samples of a round that are finished together.
+const BLOCK: u32 = 512;
+/// How far to walk from a neighbour on the curve before asking the hints.
+const SHORT_WALK: u32 = 32;
+
+impl Terrain {
+    /// Adds many points and returns how many it kept. The result is that of inserting them one by one, but it takes
+    /// them in an order of its own, which is several times faster.
+    pub fn extend(&mut self, mut points: &[Vec3]) -> Result<usize, TerrainError> {
+        self.check_room(points.len())?;
+        points.iter().try_for_each(|&point| checked(point).map(drop))?;
+        let before = self.vertex_count();
+        while let (false, Some((&first, rest))) = (self.has_faces(), points.split_first()) {
+            self.insert(first)?;
+            points = rest;
+        }
+        if !points.is_empty() {
+            let first = self.topology.vertices.len();
+            self.store(points);
+            let repeats = self.join_all(first);
+            self.discard(first, repeats);
+            let vertices = &self.topology.vertices;
+            let added = (first..vertices.len()).inspect(|&vertex| self.hints.offer(vertex, vertices));
+            self.bounds = self.bounds.union(Aabb::around(added.map(|vertex| vertices[vertex].position())));
+        }
+        Ok(self.vertex_count() - before)
+    }
+
+    /// Appends checked points as vertices that are not yet in the mesh, with room for their faces.
+    fn store(&mut self, points: &[Vec3]) {
+        let first_rank = self.vertex_count() as u32;
+        let order = hilbert::order(points.len(), |i| [points[i].x, points[i].y]);
+        let mut fetched = Vec::new();
+        for run in order.chunks(256) {
+            // Fetching ahead in a short loop lets the cache misses overlap.
+            fetched.clear();
+            fetched.extend(run.iter().map(|&i| points[i as usize]));
+            for (&i, &Vec3 { x, y, z }) in run.iter().zip(&fetched) {
+                self.topology.vertices.push(Vertex { xy: flushed([x, y]), z, face: 0, rank: first_rank + i });
+            }
+        }
+        drop(order);
+        self.topology.faces.resize(own_faces(self.topology.vertices.len()));
+    }
+
+    /// Joins the vertices from `first` on, and returns those that it left out because they repeat an x and y.
+    fn join_all(&mut self, first: u32) -> Vec<u32> {
+        let (end, mut repeats) = (self.topology.vertices.len(), Vec::new());
+        self.join(first, self.cursor.face, &mut repeats);
+        for stride in (0..=(end - first).ilog(GROWTH)).rev().map(|round| GROWTH.pow(round)) {
+            // Within a block that fits the cache, halving the gaps keeps the mesh even and the cavities small.
+            let samples = (end - first).div_ceil(stride);
+            for block in (0..samples).step_by(BLOCK as usize) {
+                if stride == 1 {
+                    self.topology.warm(first + block..first + samples.min(block + BLOCK));
+                }
+                for gap in [GROWTH / 2, GROWTH / 4, 1] {
+                    for nth in (block + gap..samples.min(block + BLOCK)).step_by(2 * gap as usize) {
+                        let vertex = first + nth * stride;
+                        self.join(vertex, self.topology.vertices[vertex - gap * stride].face, &mut repeats);
+                    }
+                }
+            }
+        }
+        repeats
+    }
+
+    /// Joins one stored vertex, which is probably close to the face `near`.
+    fn join(&mut self, vertex: u32, near: u32, repeats: &mut Vec<u32>) {
+        let (topology, new) = (&self.topology, self.topology.vertices[vertex]);
+        let home = topology.walk(near, new.xy, SHORT_WALK).unwrap_or_else(|| {
+            // The hints know only the vertices from before this batch.
+            let distance = |vertex: u32| distance_squared(topology.xy(vertex), new.xy);
+            let hint = self.hints.near(new.xy).filter(|&hint| distance(hint) < distance(topology.faces[near].corners[0]));
+            topology.walk(hint.map_or(near, |hint| topology.vertices[hint].face), new.xy, u32::MAX).expect("a walk ends")
+        });
+        let Some(other) = topology.corner_at(home, new.xy) else {
+            return self.topology.link(vertex, home, own_faces(vertex), |_, _| {});
+        };
+        self.note_repeat(other, new.z);
+        repeats.push(vertex);
+        let vertices = &mut self.topology.vertices;
+        vertices[vertex].face = home;
+        if new.rank < vertices[other].rank {
+            vertices[vertex].rank = std::mem::replace(&mut vertices[other].rank, new.rank);
+            vertices[other].z = new.z;
+        }
+    }
+
+    /// Removes the `repeats` from among the vertices from `first` on, leaving no hole in their indices or ranks.
+    fn discard(&mut self, first: u32, mut repeats: Vec<u32>) {
+        if repeats.is_empty() {
+            return;
+        }
+        let topology = &mut self.topology;
+        let (mut end, first_rank) = (topology.vertices.len(), first - 1);
+        // A bit for each dropped rank, and how many were dropped before each word of them.
+        let mut words = vec![(0u64, 0u32); (end - first).div_ceil(64) as usize];
+        for nth in repeats.iter().map(|&vertex| (topology.vertices[vertex].rank - first_rank) as usize) {
+            words[nth / 64].0 |= 1 << (nth % 64);
+        }
+        words.iter_mut().fold(0, |sum, (bits, earlier)| {
+            *earlier = sum;
+            sum + bits.count_ones()
+        });
+        repeats.sort_unstable();
+        for &hole in repeats.iter().rev() {
+            end -= 1;
+            if hole != end {
+                topology.renumber(end, hole);
+            }
+        }
+        topology.vertices.resize(end);
+        topology.faces.resize(own_faces(end));
+        for vertex in first..end {
+            let rank = &mut topology.vertices[vertex].rank;
+            let nth = (*rank - first_rank) as usize;
+            let (bits, earlier) = words[nth / 64];
+            *rank -= earlier + (bits & ((1 << (nth % 64)) - 1)).count_ones();
+        }
+    }
+}
