@@ -2,6 +2,7 @@
 
 mod canvas;
 pub mod legend;
+pub mod plan;
 mod text;
 pub mod view;
 

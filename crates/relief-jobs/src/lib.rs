@@ -2,8 +2,11 @@
 //!
 //! A job takes its options and an [`Observer`], and returns a result whose fields are the keys that the program prints.
 
+pub mod demo;
+pub mod height;
 pub mod info;
 pub mod render;
+pub mod scan;
 pub mod sense;
 
 mod error;

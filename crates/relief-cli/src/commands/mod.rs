@@ -1,8 +1,11 @@
 //! One thin file for each command: its flags, and the call of its job.
 
 mod completions;
+mod demo;
+mod height;
 mod info;
 mod render;
+mod scan;
 mod sense;
 
 use crate::{Exit, Result, Terminal};
@@ -11,7 +14,10 @@ use crate::{Exit, Result, Terminal};
 #[derive(clap::Subcommand)]
 #[allow(clippy::large_enum_variant, reason = "there is one for the whole run")]
 pub enum Command {
+    Demo(demo::Args),
     Info(info::Args),
+    Scan(scan::Args),
+    Height(height::Args),
     Render(render::Args),
     Sense(sense::Args),
     Completions(completions::Args),
@@ -20,7 +26,10 @@ pub enum Command {
 impl Command {
     pub fn run(self, terminal: &Terminal) -> Result<Exit> {
         match self {
+            Self::Demo(args) => demo::run(args, terminal),
             Self::Info(args) => info::run(args, terminal),
+            Self::Scan(args) => scan::run(args, terminal),
+            Self::Height(args) => height::run(args, terminal),
             Self::Render(args) => render::run(args, terminal),
             Self::Sense(args) => sense::run(args, terminal),
             Self::Completions(args) => completions::run(args, terminal),

@@ -84,8 +84,11 @@ impl Terrain {
         let home = topology.walk(near, new.xy, SHORT_WALK).unwrap_or_else(|| {
             // The hints know only the vertices from before this batch.
             let distance = |vertex: u32| distance_squared(topology.xy(vertex), new.xy);
-            let hint = self.hints.near(new.xy).filter(|&hint| distance(hint) < distance(topology.faces[near].corners[0]));
-            topology.walk(hint.map_or(near, |hint| topology.vertices[hint].face), new.xy, u32::MAX).expect("a walk ends")
+            let hint =
+                self.hints.near(new.xy).filter(|&hint| distance(hint) < distance(topology.faces[near].corners[0]));
+            topology
+                .walk(hint.map_or(near, |hint| topology.vertices[hint].face), new.xy, u32::MAX)
+                .expect("a walk ends")
         });
         let Some(other) = topology.corner_at(home, new.xy) else {
             return self.topology.link(vertex, home, own_faces(vertex), |_, _| {});

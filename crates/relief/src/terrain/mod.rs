@@ -4,6 +4,7 @@
 mod batch;
 mod delaunay;
 mod grid;
+mod height;
 mod hilbert;
 mod hints;
 mod inspect;

@@ -2,6 +2,8 @@
 
 use std::str::FromStr;
 
+use rayon::prelude::*;
+
 use crate::geom::{Mesh, Triangle, Vec3};
 
 /// The unit vector toward the light: from the north-west and 45° up, as maps are shaded.
@@ -144,7 +146,7 @@ impl Palette {
 
     /// Each vertex's shaded colour, by its own height and the mean normal around it, for formats that colour vertices.
     pub fn vertex_colors(&self, mesh: &Mesh) -> Vec<[u8; 3]> {
-        let vertices = mesh.vertices().iter().zip(mesh.vertex_normals());
+        let vertices = mesh.vertices().par_iter().zip(mesh.vertex_normals()).with_min_len(1 << 14);
         vertices.map(|(vertex, normal)| self.lit(vertex.z < self.sea_level, normal)).collect()
     }
 

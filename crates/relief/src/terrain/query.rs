@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use rayon::prelude::*;
 
 use super::delaunay::{Cursor, Terrain, TriangleId, distance_squared};
+use super::height::interpolate;
 use super::hilbert;
 use super::predicates::{Xy, orient, plan};
 use super::topology::{Edge, INFINITE};
@@ -19,29 +20,58 @@ impl Terrain {
 
     /// The height at each place. For many places this is much faster than asking for each, and uses all threads.
     pub fn heights(&self, places: &[[f64; 2]]) -> Vec<Option<f64>> {
-        // Blocks of a fixed size, so that a place on an edge gets the same last bit on any number of threads.
-        const BLOCK: usize = 1 << 19;
+        self.heights_within(places, f64::INFINITY)
+    }
+
+    /// As `heights`, without the triangles that have an edge longer than `max_edge` in plan.
+    pub(super) fn heights_within(&self, places: &[[f64; 2]], max_edge: f64) -> Vec<Option<f64>> {
+        let block = places.len().div_ceil(rayon::current_num_threads()).clamp(1 << 12, 1 << 19);
         let mut heights = vec![None; places.len()];
-        heights.par_chunks_mut(BLOCK).zip(places.par_chunks(BLOCK)).for_each(|(heights, places)| {
+        heights.par_chunks_mut(block).zip(places.par_chunks(block)).for_each(|(heights, places)| {
             let corner = [self.bounds().min.x, self.bounds().min.y];
             let order = hilbert::order(places.len(), |i| if self.spans(places[i]) { places[i] } else { corner });
-            let mut cursor = Cursor::default();
-            let mut fetched = Vec::new();
+            let (mut cursor, mut fetched) = (Cursor::default(), Vec::new());
             for run in order.chunks(256) {
                 fetched.clear();
                 fetched.extend(run.iter().map(|&i| places[i as usize]));
                 for (&i, &[x, y]) in run.iter().zip(&fetched) {
-                    let xy = self.admitted(x, y);
-                    heights[i as usize] = xy.and_then(|xy| self.height_in(self.locate_from(&mut cursor, xy), xy));
+                    let Some(xy) = self.admitted(x, y) else { continue };
+                    let face = self.locate_from(&mut cursor, xy);
+                    if max_edge == f64::INFINITY || self.short_face_at(face, xy, max_edge).is_some() {
+                        heights[i as usize] = self.height_in(face, xy);
+                    }
                 }
             }
         });
         heights
     }
 
+    /// A face without an edge longer than `max_edge` that holds `xy`, which the walk found in `home`.
+    fn short_face_at(&self, home: u32, xy: Xy, max_edge: f64) -> Option<u32> {
+        let (topology, face) = (&self.topology, &self.topology.faces[home]);
+        let is_short = |&slot: &u32| {
+            let face = &topology.faces[slot];
+            !face.is_ghost() && edges_within(&topology.triangle(face), max_edge)
+        };
+        if face.is_ghost() || is_short(&home) {
+            return Some(home).filter(is_short);
+        } else if let Some(vertex) = topology.corner_at(home, xy) {
+            return topology.around(vertex).map(Edge::face).find(is_short);
+        }
+        let corner = |k: usize| topology.xy(face.corners[k % 3]);
+        (0..3).filter(|&k| orient(corner(k + 1), corner(k + 2), xy) == 0.0).map(|k| face.twins[k].face()).find(is_short)
+    }
+
     /// The upward unit normal of the triangle at (x, y), or `None` outside the mesh.
     pub fn normal(&self, x: f64, y: f64) -> Option<Vec3> {
-        let triangle = self.triangle(self.triangle_at(x, y)?)?;
+        self.normal_within(x, y, f64::INFINITY)
+    }
+
+    /// As `normal`, without the triangles that have an edge longer than `max_edge` in plan.
+    pub(super) fn normal_within(&self, x: f64, y: f64, max_edge: f64) -> Option<Vec3> {
+        let xy = self.admitted(x, y)?;
+        let face = self.short_face_at(self.locate(xy), xy, max_edge)?;
+        let triangle = self.topology.triangle(&self.topology.faces[face]);
         let [a, b, c] = triangle.0.map(|corner| [corner.x, corner.y]);
         Vec3 { z: orient(a, b, c), ..(triangle.0[1] - triangle.0[0]).cross(triangle.0[2] - triangle.0[0]) }.normalized()
     }
@@ -130,16 +160,7 @@ impl Terrain {
     #[inline]
     pub(super) fn height_in(&self, face: u32, xy: Xy) -> Option<f64> {
         let face = &self.topology.faces[face];
-        if face.is_ghost() {
-            return None;
-        }
-        let [a, b, c] = face.corners.map(|corner| &self.topology.vertices[corner]);
-        let weights = [orient(b.xy, c.xy, xy), orient(c.xy, a.xy, xy), orient(a.xy, b.xy, xy)];
-        // Measuring from the nearest corner makes the height exact at a vertex and on level ground.
-        let (most, base) = if weights[0] > weights[1] { (weights[0], a.z) } else { (weights[1], b.z) };
-        let base = if most > weights[2] { base } else { c.z };
-        let rise = weights[0] * (a.z - base) + weights[1] * (b.z - base) + weights[2] * (c.z - base);
-        Some(base + rise / (weights[0] + weights[1] + weights[2]))
+        (!face.is_ghost()).then(|| interpolate(self.topology.triangle(face).0, xy))
     }
 
     /// The part of `area` within the bounds, if there is one and there are faces.

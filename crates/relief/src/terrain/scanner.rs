@@ -115,7 +115,21 @@ impl Scanner {
 
     /// The mesh so far: all kept points in their order, and the triangles that [`Thinning::max_edge`] allows.
     pub fn to_mesh(&self) -> Mesh {
-        self.terrain.to_mesh_within(self.thinning.max_edge.unwrap_or(f64::INFINITY))
+        self.terrain.to_mesh_within(self.max_edge())
+    }
+
+    /// The height at each place on the triangles of [`to_mesh`](Self::to_mesh), or `None` where there are none.
+    pub fn heights(&self, places: &[[f64; 2]]) -> Vec<Option<f64>> {
+        self.terrain.heights_within(places, self.max_edge())
+    }
+
+    /// The upward unit normal at (x, y) on the same triangles.
+    pub fn normal(&self, x: f64, y: f64) -> Option<Vec3> {
+        self.terrain.normal_within(x, y, self.max_edge())
+    }
+
+    fn max_edge(&self) -> f64 {
+        self.thinning.max_edge.unwrap_or(f64::INFINITY)
     }
 
     /// Offers a point, and returns whether it was kept.

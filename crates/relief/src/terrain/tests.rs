@@ -114,7 +114,8 @@ fn a_large_batch_with_clusters_and_a_stray_is_valid() {
 #[test]
 fn large_batches_that_mostly_repeat_keep_the_first_of_each_place() {
     let mut random = Random::new(9);
-    let points: Vec<Vec3> = (0..40_000).map(|i| [random.below(90) as f64, random.below(90) as f64, i.into()].into()).collect();
+    let points: Vec<Vec3> =
+        (0..40_000).map(|i| [random.below(90) as f64, random.below(90) as f64, i.into()].into()).collect();
     let (mut single, mut batched) = (Terrain::new(), Terrain::new());
     points.iter().for_each(|&point| _ = single.insert(point).unwrap());
     points.chunks(9000).for_each(|chunk| _ = batched.extend(chunk).unwrap());
@@ -142,6 +143,28 @@ fn heights_and_normals_are_those_of_the_triangle_there() {
     places.splice(.., [[f64::NAN, 0.0], [f64::INFINITY, 1e300], plan(points[0])]);
     assert_eq!(terrain.heights(&places), [None, None, Some(points[0].z)]);
     assert_eq!(Terrain::new().heights(&places), [None; 3]);
+}
+
+#[test]
+fn heights_have_the_same_bits_in_any_order_and_on_the_exported_mesh() {
+    let mut random = Random::new(10);
+    let lattice = |random: &mut Random| [0; 2].map(|_| random.below(160) as f64 / 4.0);
+    let mut points: Vec<Vec3> = (0..1600).map(|i| SURVEY + Vec3::new((i % 40).into(), (i / 40).into(), 0.0)).collect();
+    points.iter_mut().for_each(|point| point.z = random.between(0.0, 9.0));
+    points.retain(|_| random.below(3) > 0);
+    // Many of these lie on an edge or a vertex, some of them beside a gap.
+    let places: Vec<_> = (0..5000).map(|_| lattice(&mut random)).map(|[x, y]| [SURVEY.x + x, SURVEY.y + y]).collect();
+    let mut scanners = [0; 2].map(|_| Scanner::new(Thinning::default().with_max_edge(1.5)).unwrap());
+    for scanner in &mut scanners {
+        random.shuffle(&mut points);
+        points.iter().for_each(|&point| _ = scanner.insert(point).unwrap());
+    }
+    let (heights, tree) = (scanners[0].heights(&places), crate::index::TriangleTree::new(scanners[0].to_mesh()));
+    assert!((1000..4000).contains(&heights.iter().flatten().count()));
+    assert_eq!(heights, scanners[1].heights(&places));
+    for (&[x, y], height) in places.iter().zip(heights) {
+        assert_eq!((tree.height(x, y), scanners[0].normal(x, y).is_some()), (height, height.is_some()));
+    }
 }
 
 #[test]

@@ -1,0 +1,129 @@
+//! Terrain from above, as a map: shaded, with contours, a legend and a scale bar.
+
+use rayon::prelude::*;
+use relief::geom::{Aabb, Vec3};
+use relief::index::TriangleTree;
+use relief::raster::{DepthMap, Projection};
+use relief::terrain::Palette;
+
+use crate::legend::{self, LABEL};
+use crate::{Align, Canvas, Color, Text};
+
+/// The most pixels that the terrain can have along its longer side.
+pub const MAX_PIXELS: usize = DepthMap::MAX_SIDE;
+
+const MARGIN: usize = 28;
+const HEADER: usize = 78;
+const FOOTER: usize = 92;
+/// The legend needs this much.
+const LEAST_WIDTH: usize = 760;
+/// The steepest slope that the legend shows, in degrees.
+const STEEPEST: f32 = 75.0;
+
+/// A map of `terrain` with north up, `pixels` along its longer side. `unit` may be empty.
+pub fn map(terrain: &TriangleTree, palette: &Palette, pixels: usize, title: &str, unit: &str) -> Canvas {
+    let pixels = pixels.clamp(16, MAX_PIXELS);
+    let bounds = if terrain.bounds().is_empty() { Aabb::around([Vec3::ZERO]) } else { terrain.bounds() };
+    let size = bounds.size();
+    let pixel = Some(size.x.max(size.y) / pixels as f64).filter(|&pixel| pixel > 0.0).unwrap_or(1.0);
+    let [columns, rows] = [size.x, size.y].map(|length| ((length / pixel).ceil() as usize).clamp(1, pixels));
+    let interval = (size.z > 0.0).then(|| legend::round_down(size.z / 10.0));
+
+    let width = (columns + 2 * MARGIN).max(LEAST_WIDTH);
+    let mut canvas = Canvas::new(width, HEADER + rows + FOOTER, Color::PAPER);
+    let ground = Ground::seen(terrain, bounds, pixel, [columns, rows]);
+    let colors: Vec<Color> = (0..columns * rows)
+        .into_par_iter()
+        .map(|at| ground.color(palette, interval, at % columns, at / columns))
+        .collect();
+    for (at, color) in colors.into_iter().enumerate() {
+        canvas.set_pixel((width - columns) / 2 + at % columns, HEADER + at / columns, color);
+    }
+
+    let (left, right) = (MARGIN as f32, (width - MARGIN) as f32);
+    let heading = Text::new(22.0).bold();
+    heading.draw(&mut canvas, [left, 28.0], &heading.fitted(title, right - left - 40.0));
+    let (low, high) = (legend::number(bounds.min.z), legend::quantity(bounds.max.z, unit));
+    let mut facts = format!("{} × {}, heights {low} to {high}", legend::number(size.x), legend::quantity(size.y, unit));
+    facts.extend(interval.map(|interval| format!(", contours every {}", legend::quantity(interval, unit))));
+    LABEL.color(Color::FAINT_INK).draw(&mut canvas, [left, 55.0], &facts);
+    canvas.polygon(&[[right - 9.0, 16.0], [right, 42.0], [right - 9.0, 36.0], [right - 18.0, 42.0]], Color::INK);
+    LABEL.align(Align::Center).draw(&mut canvas, [right - 9.0, 55.0], "N");
+
+    let line = (HEADER + rows + 40) as f32;
+    LABEL.draw(&mut canvas, [left, line], "Slope");
+    let color = |share: f32| Color::rgb(palette.ground.color((share * STEEPEST).to_radians().cos().into()));
+    let ticks = [0.0, 15.0, 30.0, 45.0, 60.0, STEEPEST].map(|degrees| (degrees / STEEPEST, format!("{degrees}°")));
+    legend::color_bar(&mut canvas, [left + 56.0, line - 9.0], [240.0, 18.0], color, &ticks);
+    if bounds.min.z < palette.sea_level {
+        let label = format!("Below {}", legend::quantity(palette.sea_level, unit));
+        legend::swatch(&mut canvas, [left + 330.0, line], Color::rgb(palette.water.color(1.0)), &label);
+    }
+    legend::scale_bar(&mut canvas, [right, line + 9.0], 220.0, pixel, unit);
+    canvas
+}
+
+/// The topmost face in each sample of the map.
+struct Ground<'a> {
+    terrain: &'a TriangleTree,
+    samples: DepthMap,
+    /// Samples along the side of a pixel.
+    fineness: usize,
+    top: f64,
+}
+
+impl<'a> Ground<'a> {
+    fn seen(terrain: &'a TriangleTree, bounds: Aabb, pixel: f64, [columns, rows]: [usize; 2]) -> Self {
+        let fineness = if 2 * columns.max(rows) <= DepthMap::MAX_SIDE { 2 } else { 1 };
+        let mut samples = DepthMap::with_faces(columns * fineness, rows * fineness).expect("the size was limited");
+        let (corner, scale) = (Vec3::new(bounds.min.x, bounds.max.y, bounds.max.z), fineness as f64 / pixel);
+        samples.draw(terrain, &Projection::new(corner, Vec3::X * scale, Vec3::Y * -scale, -Vec3::Z));
+        Self { terrain, samples, fineness, top: bounds.max.z }
+    }
+
+    fn height(&self, column: usize, row: usize) -> Option<f64> {
+        self.samples.depth(column, row).map(|depth| self.top - f64::from(depth))
+    }
+
+    /// Whether a contour passes this sample. Where they would crowd, as on walls and trees, there are none.
+    fn is_on_contour(&self, interval: f64, column: usize, row: usize) -> Option<bool> {
+        let (next_column, next_row) = (column + self.fineness, row + self.fineness);
+        let levels = [self.height(column, row)?, self.height(next_column, row)?, self.height(column, next_row)?];
+        let [here, others @ ..] = levels.map(|height| height / interval);
+        let is_gentle = others.iter().all(|other| (other - here).abs() < 0.35);
+        Some(is_gentle && others.iter().any(|other| other.floor() != here.floor()))
+    }
+
+    fn color(&self, palette: &Palette, interval: Option<f64>, column: usize, row: usize) -> Color {
+        let (mut sum, count) = ([0.0; 3], self.fineness * self.fineness);
+        for nth in 0..count {
+            let (column, row) =
+                (column * self.fineness + nth % self.fineness, row * self.fineness + nth / self.fineness);
+            let face = self.samples.face(column, row).map(|face| self.terrain.mesh().triangle(face as usize));
+            let rgb = face.map_or([255; 3], |triangle| palette.shaded(&triangle));
+            let is_line = interval.and_then(|interval| self.is_on_contour(interval, column, row)) == Some(true);
+            for (sum, channel) in sum.iter_mut().zip(rgb) {
+                *sum += f32::from(channel) * if is_line { 0.8 } else { 1.0 };
+            }
+        }
+        Color::rgb(sum.map(|sum| (sum / count as f32).round() as u8))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use relief::geom::shapes;
+
+    use super::*;
+
+    #[test]
+    fn north_is_up_and_what_is_below_sea_level_is_water() {
+        let shore =
+            |column: u32, row: u32| Vec3::new(5e5 + f64::from(column), f64::from(row), f64::from(row.min(9)) - 4.0);
+        let (terrain, palette) = (TriangleTree::new(shapes::sheet(21, 21, shore).unwrap()), Palette::default());
+        let canvas = map(&terrain, &palette, 200, "shore", "m");
+        let at = |row: usize| canvas.pixel(canvas.width() / 2, HEADER + row);
+        assert_eq!(at(20), Color::rgb(palette.ground.color(1.0)));
+        assert!(at(190).0[2] > at(190).0[1] && at(190).0[1] > at(190).0[0]);
+    }
+}

@@ -1,0 +1,74 @@
+//! Makes its own inputs, runs every job on them, and shows the results on one page.
+
+mod land;
+mod page;
+
+use std::path::{Path, PathBuf};
+
+use relief_io::{CsvWriter, Output};
+use serde::Serialize;
+
+use crate::{Error, Observer, Result, Stopwatch};
+use page::Section;
+
+/// The parts of the demo, in the order of the page. A part may use the files of those before it.
+const PARTS: &[fn(&Stage) -> Result<Section>] = &[
+    // One line each.
+    land::run,
+];
+
+/// A finished demo.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Demo {
+    /// The page to open in a browser.
+    pub page: String,
+    /// How long it all took.
+    pub seconds: f64,
+}
+
+/// Writes the inputs, the results and `index.html` into `folder`, which is made if need be.
+/// Files of the same names are replaced.
+pub fn demo(folder: &Path, observer: &dyn Observer) -> Result<Demo> {
+    let mut watch = Stopwatch::start();
+    std::fs::create_dir_all(folder).map_err(|error| {
+        Error::invalid(format!("{}: cannot make this folder ({error}); give another with --out", folder.display()))
+    })?;
+    let stage = Stage { folder, observer };
+    let sections = PARTS.iter().map(|part| part(&stage)).collect::<Result<Vec<_>>>()?;
+    stage.output("index.html")?.write_bytes(page::html(&sections).as_bytes())?;
+    Ok(Demo { page: stage.path("index.html").display().to_string(), seconds: watch.lap() })
+}
+
+/// Where the parts of the demo work.
+struct Stage<'a> {
+    folder: &'a Path,
+    observer: &'a dyn Observer,
+}
+
+impl Stage<'_> {
+    fn path(&self, name: &str) -> PathBuf {
+        self.folder.join(name)
+    }
+
+    fn paths(&self, names: &[&str]) -> Vec<PathBuf> {
+        names.iter().map(|name| self.path(name)).collect()
+    }
+
+    /// A file for one of the demo's own inputs or pictures.
+    fn output(&self, name: &str) -> Result<Output> {
+        Ok(Output::new(self.path(name), &[] as &[&Path])?)
+    }
+
+    fn write_table<const N: usize>(
+        &self,
+        name: &str,
+        headings: [&str; N],
+        rows: impl IntoIterator<Item = [f64; N]>,
+    ) -> Result<()> {
+        let mut file = self.output(name)?.create()?;
+        let mut csv = CsvWriter::new(&mut file, &headings)?;
+        rows.into_iter().try_for_each(|row| csv.row(&row))?;
+        Ok(file.finish()?)
+    }
+}

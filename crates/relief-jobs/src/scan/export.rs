@@ -1,0 +1,92 @@
+//! A terrain as a coloured mesh, a map or a height grid.
+
+use std::path::Path;
+
+use relief::geom::{Aabb, Mesh};
+use relief::index::TriangleTree;
+use relief::terrain::{HeightGrid, Scanner};
+use relief_draw::{legend, plan};
+use relief_io::{MESH_EXTENSIONS, MeshExport, Output};
+
+use super::ExportOptions;
+use crate::{Error, Job, Result};
+
+pub(crate) const EXTENSIONS: &[&str] = &["ply", "obj", "stl", "glb", "gltf", "png", "tif", "tiff", "asc"];
+/// The most samples of a grid: two gigabytes of them.
+const MOST_SAMPLES: f64 = (1u64 << 28) as f64;
+
+pub(super) fn check(options: &ExportOptions) -> Result<()> {
+    if options.cell.is_some_and(|cell| !(cell > 0.0 && cell.is_finite())) {
+        Err(Error::invalid("--cell must be a length above zero"))
+    } else if options.pixels.is_some_and(|pixels| !(16..=plan::MAX_PIXELS).contains(&pixels)) {
+        Err(Error::invalid(format!("--pixels must be from 16 to {}", plan::MAX_PIXELS)))
+    } else {
+        Ok(())
+    }
+}
+
+/// Writes `mesh`, which is the scanner's, to each output. A map takes the file name of `source` as its title.
+pub(crate) fn write(
+    job: &Job,
+    outputs: &[Output],
+    scanner: &Scanner,
+    mesh: Mesh,
+    options: &ExportOptions,
+    source: &str,
+) -> Result<()> {
+    let palette = options.palette.clone().with_sea_level(scanner.thinning().sea_level);
+    let of_kind =
+        |extensions: &'static [&str]| outputs.iter().filter(|output| extensions.contains(&output.extension()));
+    // The grid comes first, since a refused cell must leave every output as it was.
+    let mut grid = None;
+    for output in of_kind(&["tif", "tiff", "asc"]) {
+        let grid = match &mut grid {
+            Some(grid) => grid,
+            None => grid.insert(covering_grid(job, scanner, &mesh, options.cell)?),
+        };
+        output.write_grid(grid, &job.frame())?;
+    }
+    let has_colors = of_kind(MESH_EXTENSIONS).any(|output| output.extension() != "stl");
+    let colors = if has_colors { palette.vertex_colors(&mesh) } else { Vec::new() };
+    of_kind(MESH_EXTENSIONS)
+        .try_for_each(|output| job.write_mesh(output, MeshExport::new(&mesh).with_colors(&colors)))?;
+    if of_kind(&["png"]).next().is_some() {
+        job.progress("drawing", None)?;
+        let title = Path::new(source).file_name().map_or(source.into(), |name| name.to_string_lossy());
+        let (pixels, unit) = (options.pixels.unwrap_or(1400), job.place().unit.unwrap_or_default());
+        let png = plan::map(&TriangleTree::new(mesh), &palette, pixels, &title, unit).png();
+        of_kind(&["png"]).try_for_each(|output| output.write_bytes(&png))?;
+    }
+    Ok(())
+}
+
+/// The grid of the pixels that the terrain touches. Their edges lie at whole multiples of the cell.
+fn covering_grid(job: &Job, scanner: &Scanner, mesh: &Mesh, cell: Option<f64>) -> Result<HeightGrid> {
+    let cell = cell.unwrap_or_else(|| {
+        let area: f64 = mesh.triangles().map(|triangle| triangle.area_normal().z.abs()).sum();
+        legend::round_down(1.5 * (area / mesh.vertices().len() as f64).sqrt())
+    });
+    let Aabb { min, max } = scanner.terrain().bounds();
+    let first = [min.x, min.y].map(|value| (value / cell).floor());
+    let size = [(max.x / cell).ceil() - first[0], (max.y / cell).ceil() - first[1]].map(|count| count.max(2.0));
+    if !(0.0..=MOST_SAMPLES).contains(&(size[0] * size[1])) {
+        let [columns, rows] = size;
+        return Err(Error::invalid(format!(
+            "cells of {cell} make a grid of {columns} by {rows}; give a larger --cell"
+        )));
+    }
+    sample(job, scanner, first, size.map(|count| count as usize), cell)
+}
+
+/// The terrain's heights at the centres of these columns and rows of pixels. Pixel (0, 0) has its corner at the origin.
+pub(crate) fn sample(job: &Job, scanner: &Scanner, first: [f64; 2], size: [usize; 2], cell: f64) -> Result<HeightGrid> {
+    let ([columns, rows], center) = (size, |axis: usize, nth: usize| (first[axis] + nth as f64 + 0.5) * cell);
+    let mut heights = Vec::with_capacity(columns * rows);
+    while heights.len() < columns * rows {
+        job.progress("sampling", heights.len() as f64 / (columns * rows) as f64)?;
+        let block = (heights.len()..columns * rows).take(1 << 20);
+        let places: Vec<_> = block.map(|at| [center(0, at % columns), center(1, at / columns)]).collect();
+        heights.extend(scanner.heights(&places).into_iter().map(|height| height.unwrap_or(f64::NAN)));
+    }
+    HeightGrid::new([center(0, 0), center(1, 0)], [cell; 2], columns, heights).map_err(Error::invalid)
+}

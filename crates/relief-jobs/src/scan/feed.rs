@@ -1,0 +1,102 @@
+//! Reads the next batch of points while the one before is meshed.
+
+use relief::geom::{Aabb, Vec3};
+use relief::terrain::Scanner;
+use relief_io::{Input, Points};
+
+use super::ScanSeconds;
+use crate::{Error, Job, Result, Stopwatch};
+
+/// The fewest and the most points in a batch. Batches never depend on the threads, so neither does the order of faces.
+const LEAST: usize = 1 << 16;
+const MOST: usize = 1 << 23;
+
+/// What the inputs have given so far.
+#[derive(Debug, Default)]
+pub(crate) struct Feed {
+    pub read: u64,
+    pub skipped: u64,
+    pub left_out: u64,
+    pub seconds: ScanSeconds,
+    names: Vec<String>,
+}
+
+impl Feed {
+    /// The inputs, for a message or a title.
+    pub fn name(&self) -> String {
+        match self.names.as_slice() {
+            [] => "no input".to_owned(),
+            [only] => only.clone(),
+            [first, others @ ..] => format!("{first} and {} more", others.len()),
+        }
+    }
+
+    /// Offers all points of `input` to the scanner.
+    pub fn input(&mut self, job: &mut Job, input: Input, scanner: &mut Scanner) -> Result<()> {
+        let (name, mut watch) = (input.name().to_owned(), Stopwatch::start());
+        let mut source = Source { points: input.points()?, chunk: Vec::new(), taken: 0 };
+        let (mut batch, mut next) = (Vec::new(), Vec::new());
+        source.fill(job, &mut batch, LEAST)?;
+        self.seconds.read += watch.lap();
+        while !batch.is_empty() {
+            let (size, seconds) = (next_size(&batch, scanner), &mut self.seconds);
+            let (meshed, filled) = rayon::join(
+                || timed(&mut seconds.mesh, || scanner.extend(&batch)),
+                || timed(&mut seconds.read, || source.fill(job, &mut next, size)),
+            );
+            meshed.map_err(|error| Error::invalid(format!("{name}: {error}")))?;
+            filled?;
+            std::mem::swap(&mut batch, &mut next);
+        }
+        let metadata = source.points.metadata();
+        job.note(metadata);
+        self.read += metadata.read;
+        self.skipped += metadata.skipped;
+        self.left_out += metadata.left_out;
+        self.names.push(name);
+        Ok(())
+    }
+}
+
+fn timed<T>(seconds: &mut f64, work: impl FnOnce() -> T) -> T {
+    let mut watch = Stopwatch::start();
+    let result = work();
+    *seconds += watch.lap();
+    result
+}
+
+/// Points that sweep the ground mesh as fast in small batches. Points scattered all over it meet cold memory at every
+/// step unless a batch outnumbers the mesh.
+fn next_size(batch: &[Vec3], scanner: &Scanner) -> usize {
+    let area = |bounds: Aabb| bounds.size().x * bounds.size().y;
+    let (terrain, own) = (scanner.terrain(), Aabb::around(batch.iter().step_by(61).copied()));
+    let is_scattered = area(own) > 0.8 * area(own.union(terrain.bounds()));
+    let kept = terrain.vertex_count();
+    if is_scattered { 4 * kept } else { kept / 16 }.clamp(LEAST, MOST)
+}
+
+/// A reader's chunks, cut to size.
+struct Source {
+    points: Points,
+    chunk: Vec<Vec3>,
+    taken: usize,
+}
+
+impl Source {
+    /// Replaces `batch` with the next `size` points, or as many as are left.
+    fn fill(&mut self, job: &Job, batch: &mut Vec<Vec3>, size: usize) -> Result<()> {
+        batch.clear();
+        while batch.len() < size {
+            if self.taken == self.chunk.len() {
+                self.taken = 0;
+                if !self.points.read(&mut self.chunk)? {
+                    break;
+                }
+                job.progress("scanning", self.points.progress())?;
+            }
+            let end = self.chunk.len().min(self.taken + size - batch.len());
+            batch.extend_from_slice(&self.chunk[std::mem::replace(&mut self.taken, end)..end]);
+        }
+        Ok(())
+    }
+}
