@@ -1,0 +1,31 @@
+//! Worlds to play in: scene files, the rules of the world, and the network.
+//!
+//! A [`Scene`] is what never changes. A [`Game`] moves players and creatures in it at a fixed step. A [`Session`] is
+//! one player's seat at a game, here or on a server, and says what to draw at each frame.
+//!
+//! ```
+//! use relief_sim::{Input, Scene, Session};
+//!
+//! let text = "[outdoors]\nboxes = [{ min = [-9, -9, -1], max = [9, 9, 0] }]\n[[spawn]]\nposition = [0, 0, 0]";
+//! let scene = Scene::parse("yard.toml", text.as_bytes(), |_, _| Err("it names no files".into()))?;
+//! let mut session = Session::alone(scene.into());
+//! for _frame in 0..100 {
+//!     session.advance(Input::moving([2.0, 0.0]), 0.01)?;
+//! }
+//! assert!((session.me().feet.x - 2.0).abs() < 0.1);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod game;
+mod scene;
+mod session;
+mod snapshot;
+mod sparks;
+mod wander;
+
+pub use game::{Game, Input, TICK};
+pub use scene::{Asset, Prop, Scene, SceneError, Spawn};
+pub use session::{NetError, Session};
+pub use snapshot::{CreatureState, PlayerId, PlayerState, Shot, Snapshot};
+pub use sparks::Spray;
+pub use wander::{WanderError, Wanderers};

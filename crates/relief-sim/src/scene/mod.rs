@@ -1,0 +1,267 @@
+//! What never changes in a world, and the file that describes it.
+
+mod build;
+mod floor;
+mod format;
+
+use std::fmt;
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+
+use relief::collide::{Body, Ground, World};
+use relief::effects::{Emitter, Forces, Sway};
+use relief::geom::{Aabb, Frustum, OrientedBox, Pose, Vec3};
+use relief::terrain::HeightGrid;
+use relief_io::{Kind, Model, ReadOptions, Reader, Surface};
+
+pub(crate) use floor::Floors;
+
+/// What a file that a scene names holds.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Asset {
+    /// A mesh, with whatever colours it has.
+    Model(Arc<Model>),
+    /// A height grid.
+    Grid(Arc<HeightGrid>),
+}
+
+impl From<Model> for Asset {
+    fn from(model: Model) -> Self {
+        Self::Model(model.into())
+    }
+}
+
+impl From<HeightGrid> for Asset {
+    fn from(grid: HeightGrid) -> Self {
+        Self::Grid(grid.into())
+    }
+}
+
+/// Why a text makes no [`Scene`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct SceneError {
+    /// The scene file's name.
+    pub file: String,
+    /// The line at fault, counting from 1, if one is.
+    pub line: Option<usize>,
+    /// What is wrong, and the way out.
+    pub cause: String,
+}
+
+impl fmt::Display for SceneError {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self.line {
+            Some(line) => write!(out, "{}, line {line}: {}", self.file, self.cause),
+            None => write!(out, "{}: {}", self.file, self.cause),
+        }
+    }
+}
+
+impl std::error::Error for SceneError {}
+
+/// One thing to draw: a model, scaled along its own axes and then posed. Boxes and spheres are models too.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Prop {
+    /// Its index in [`Scene::models`].
+    pub model: usize,
+    /// The factors along the model's axes, none negative.
+    pub scale: Vec3,
+    /// Where it stands.
+    pub pose: Pose,
+    /// Red, green and blue in sRGB, which multiply the model's own colours.
+    pub color: Option<[u8; 3]>,
+    /// How it sways, in the world's axes, from the bottom to the top of its [`bounds`](Scene::bounds_of).
+    pub sway: Option<Sway>,
+}
+
+impl Prop {
+    /// Where a point of the model stands, at rest.
+    pub fn place(&self, point: Vec3) -> Vec3 {
+        self.pose.apply(Vec3::new(point.x * self.scale.x, point.y * self.scale.y, point.z * self.scale.z))
+    }
+}
+
+/// Where a player enters.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Spawn {
+    /// The feet.
+    pub position: Vec3,
+    /// The way it faces, in degrees counter-clockwise from x.
+    pub heading: f64,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Creature {
+    /// How it looks with its feet at the origin, facing along x.
+    pub look: Prop,
+    pub body: Body,
+    pub start: Vec3,
+    pub speed: f64,
+    /// If there are none, it is drawn to the nearest player within `sight`.
+    pub waypoints: Vec<Vec3>,
+    pub attraction: f64,
+    pub drag: f64,
+    pub sight: f64,
+    pub points: i16,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Source {
+    pub emitter: Emitter,
+    pub forces: Forces,
+    pub bounces: bool,
+    /// How many come at once, and the seconds between such bursts.
+    pub burst: (usize, f64),
+    pub capacity: usize,
+    pub color: [u8; 3],
+    pub size: f64,
+}
+
+/// A world at rest: its terrain, buildings, models, spawns, creatures and emitters.
+#[derive(Clone, Debug)]
+pub struct Scene {
+    name: String,
+    pub(crate) text: String,
+    /// What the text's files held, in the order in which they were asked for.
+    pub(crate) assets: Vec<Asset>,
+    world: World,
+    terrain_color: Option<[u8; 3]>,
+    models: Vec<Arc<Model>>,
+    model_bounds: Vec<Aabb>,
+    props: Vec<Prop>,
+    spawns: Vec<Spawn>,
+    found_spawn: OnceLock<[Spawn; 1]>,
+    pub(crate) creatures: Vec<Creature>,
+    pub(crate) sources: Vec<Source>,
+    pub(crate) player: Prop,
+    body: Body,
+    speed: f64,
+    shoots: bool,
+}
+
+impl Scene {
+    /// The layer of the [`world`](Self::world)'s obstacles that block. The others are there only to be culled.
+    pub const SOLID: u32 = 1;
+    /// The layer of those that are drawn. Their ids are indices into [`props`](Self::props).
+    pub const VISIBLE: u32 = 2;
+    /// The index among the models of the cube from -1 to 1, which every box is drawn with. Its faces share no vertices.
+    pub const CUBE: usize = 0;
+    /// The index of the sphere of radius 1.
+    pub const SPHERE: usize = 1;
+
+    /// The scene that `text` describes; `name` is for messages. `load` is asked once for each file that the text names,
+    /// as it is named there, and told how to read it; it may as well make the content up.
+    pub fn parse(
+        name: &str,
+        text: &[u8],
+        mut load: impl FnMut(&str, &ReadOptions) -> Result<Asset, String>,
+    ) -> Result<Self, SceneError> {
+        // A byte order mark overrules either encoding.
+        let encoding = if str::from_utf8(text).is_ok() { encoding_rs::UTF_8 } else { encoding_rs::WINDOWS_1252 };
+        build::scene(name, &encoding.decode(text).0, &mut load)
+    }
+
+    /// Reads a scene file, and the files that it names relative to its own folder.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, SceneError> {
+        let (path, name) = (path.as_ref(), path.as_ref().display().to_string());
+        let unread = |error: std::io::Error| SceneError { file: name.clone(), line: None, cause: error.to_string() };
+        let reader = Reader::new(ReadOptions::default());
+        let read = |file: &str, options: &ReadOptions| -> relief_io::Result<Asset> {
+            let input = reader.clone()?.with_options(options.clone())?.open(Self::locate(path, file))?;
+            Ok(match input.kind() {
+                Kind::Mesh => input.model()?.0.into(),
+                _ => match input.surface()?.0 {
+                    Surface::Grid(grid) => grid.into(),
+                    Surface::Mesh(mesh) => Model::from(mesh).into(),
+                    Surface::Cloud(cloud) => {
+                        Model::from(relief::terrain::triangulate(&cloud).unwrap_or_default()).into()
+                    }
+                },
+            })
+        };
+        let text = std::fs::read(path).map_err(unread)?;
+        Self::parse(&name, &text, |file, options| read(file, options).map_err(|error| error.to_string()))
+    }
+
+    /// The path of a `file` that the scene file at `scene` names. Either slash parts its folders.
+    pub fn locate(scene: &Path, file: &str) -> std::path::PathBuf {
+        let folder = scene.parent().filter(|folder| !folder.as_os_str().is_empty());
+        folder.unwrap_or(Path::new(".")).join(file.replace('\\', "/"))
+    }
+
+    /// The scene that is only this terrain or level.
+    pub fn of(name: &str, asset: Asset) -> Result<Self, SceneError> {
+        let scene = Self::parse(name, b"[terrain]\nfile = 'terrain'", |_, _| Ok(asset.clone()));
+        scene.map_err(|error| SceneError { line: None, ..error })
+    }
+
+    /// The name that it gives itself, or else that of its file.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// What there is to run into. Query it with the mask [`SOLID`](Self::SOLID).
+    pub fn world(&self) -> &World {
+        &self.world
+    }
+
+    /// The terrain, if it is a height grid. One that is a mesh is the first prop.
+    pub fn terrain(&self) -> Option<&HeightGrid> {
+        if let Ground::Grid(grid) = self.world.ground() { Some(grid) } else { None }
+    }
+
+    /// The colour that the file gives the terrain.
+    pub fn terrain_color(&self) -> Option<[u8; 3]> {
+        self.terrain_color
+    }
+
+    /// The models that props, creatures and players are drawn with.
+    pub fn models(&self) -> &[Arc<Model>] {
+        &self.models
+    }
+
+    /// Everything to draw that stays in its place.
+    pub fn props(&self) -> &[Prop] {
+        &self.props
+    }
+
+    /// Replaces `found` with the indices, in order, of the props that may be in view at any moment of their sway.
+    pub fn props_in_view(&self, frustum: &Frustum, found: &mut Vec<u64>) {
+        self.world.in_view(frustum, Self::VISIBLE, found);
+    }
+
+    /// A box around a prop of this scene at rest.
+    pub fn bounds_of(&self, prop: &Prop) -> Aabb {
+        let corners = OrientedBox::from(self.model_bounds[prop.model]).corners();
+        Aabb::around(corners.map(|corner| prop.place(corner)))
+    }
+
+    /// Where players enter, in turn. If the file names no place, this is an open one near the middle.
+    pub fn spawns(&self) -> &[Spawn] {
+        if self.spawns.is_empty() { self.found_spawn.get_or_init(|| [floor::find_spawn(self)]) } else { &self.spawns }
+    }
+
+    /// A player's size and abilities.
+    pub fn body(&self) -> Body {
+        self.body
+    }
+
+    /// A player's top speed.
+    pub fn speed(&self) -> f64 {
+        self.speed
+    }
+
+    /// Whether players can shoot.
+    pub fn shoots(&self) -> bool {
+        self.shoots
+    }
+
+    /// How far a player's eyes, and its shots, are above its feet.
+    pub fn eye_height(&self) -> f64 {
+        self.body.height - self.body.radius / 2.0
+    }
+}
