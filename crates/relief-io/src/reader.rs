@@ -56,6 +56,11 @@ impl Reader {
         Input::new(name.to_owned(), None, Bytes::stream(Box::new(stream)), self.next_context())
     }
 
+    /// Begins to read MAVLink, which the caller will feed. `name` appears in messages.
+    pub fn telemetry(&mut self, name: &str) -> crate::Telemetry {
+        crate::Telemetry::new(name, self.next_context())
+    }
+
     fn next_context(&mut self) -> Context {
         let scale = self.options.scale.get(self.opened).or(self.options.scale.last()).copied().unwrap_or(1.0);
         self.opened += 1;

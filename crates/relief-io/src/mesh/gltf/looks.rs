@@ -67,6 +67,14 @@ impl Textures {
     }
 }
 
+impl Texture {
+    /// Reads a PNG, JPEG or WebP file.
+    pub fn read(path: &std::path::Path) -> Result<Self> {
+        let decoded = std::fs::read(path).map_err(Error::from).and_then(|bytes| decode(&bytes));
+        decoded.map_err(|error| error.in_file(&crate::text::name_of(path)))
+    }
+}
+
 fn decode(bytes: &[u8]) -> Result<Texture> {
     let check = |width: usize, height: usize| match width.max(height) {
         1..=limits::TEXTURE_SIDE => Ok(()),
