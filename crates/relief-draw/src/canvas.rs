@@ -60,6 +60,30 @@ impl Canvas {
         Self(pixels)
     }
 
+    /// The picture of these pixels: red, green, blue and opacity for each, top row first.
+    pub fn from_rgba(width: usize, height: usize, rgba: &[u8]) -> Self {
+        let mut canvas = Self::new(width, height, Color::CLEAR);
+        for (at, &color) in rgba.as_chunks().0.iter().enumerate() {
+            canvas.set_pixel(at % width.max(1), at / width.max(1), Color(color));
+        }
+        canvas
+    }
+
+    /// The picture stretched to this size.
+    pub fn resized(self, width: usize, height: usize) -> Self {
+        if self.width() >= 2 * width.max(1) && self.height() >= 2 * height.max(1) {
+            return self.halved().resized(width, height);
+        }
+        if [self.width(), self.height()] == [width, height] {
+            return self;
+        }
+        let mut canvas = Self::new(width, height, Color::CLEAR);
+        let stretch = Transform::from_scale(width as f32 / self.width() as f32, height as f32 / self.height() as f32);
+        let paint = PixmapPaint { quality: tiny_skia::FilterQuality::Bilinear, ..PixmapPaint::default() };
+        canvas.0.draw_pixmap(0, 0, self.0.as_ref(), &paint, stretch, None);
+        canvas
+    }
+
     /// Pixels across.
     pub fn width(&self) -> usize {
         self.0.width() as usize
@@ -120,7 +144,11 @@ impl Canvas {
 
     /// The picture as a PNG file, with opacity only if some pixel needs it.
     pub fn png(&self) -> Vec<u8> {
-        let channels = if self.0.pixels().iter().all(|pixel| pixel.is_opaque()) { 3 } else { 4 };
+        self.encode(!self.0.pixels().iter().all(|pixel| pixel.is_opaque()), png::Compression::Fast)
+    }
+
+    pub(crate) fn encode(&self, has_opacity: bool, compression: png::Compression) -> Vec<u8> {
+        let channels = if has_opacity { 4 } else { 3 };
         let mut samples = Vec::with_capacity(self.0.pixels().len() * channels);
         for color in self.0.pixels().iter().map(|pixel| pixel.demultiply()) {
             samples.extend_from_slice(&[color.red(), color.green(), color.blue(), color.alpha()][..channels]);
@@ -128,7 +156,7 @@ impl Canvas {
         let mut file = Vec::new();
         let mut encoder = png::Encoder::new(&mut file, self.0.width(), self.0.height());
         encoder.set_color(if channels == 3 { png::ColorType::Rgb } else { png::ColorType::Rgba });
-        encoder.set_compression(png::Compression::Fast);
+        encoder.set_compression(compression);
         let written = encoder.write_header().and_then(|mut writer| writer.write_image_data(&samples));
         written.expect("a picture of valid size is written to memory");
         file

@@ -4,6 +4,7 @@
 
 pub mod demo;
 pub mod height;
+pub mod hud;
 pub mod info;
 pub mod render;
 pub mod scan;

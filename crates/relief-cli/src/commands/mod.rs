@@ -3,6 +3,7 @@
 mod completions;
 mod demo;
 mod height;
+mod hud;
 mod info;
 mod render;
 mod scan;
@@ -20,6 +21,7 @@ pub enum Command {
     Height(height::Args),
     Render(render::Args),
     Sense(sense::Args),
+    Hud(hud::Args),
     Completions(completions::Args),
 }
 
@@ -31,6 +33,7 @@ impl Command {
             Self::Scan(args) => scan::run(args, terminal),
             Self::Height(args) => height::run(args, terminal),
             Self::Render(args) => render::run(args, terminal),
+            Self::Hud(args) => hud::run(args, terminal),
             Self::Sense(args) => sense::run(args, terminal),
             Self::Completions(args) => completions::run(args, terminal),
         }

@@ -150,7 +150,7 @@ pub fn render(options: &RenderOptions, observer: &dyn Observer) -> Result<Render
     seconds.cull = watch.lap();
 
     let reach = bounds.size().length() + bounds.distance_squared(camera.pose().translation).sqrt();
-    let style = if is_outdoors && !view.wireframe { view.style().with_haze(2.5 * reach) } else { view.style() };
+    let style = if is_outdoors && !view.wireframe { view.style().with_haze(1.5 * reach) } else { view.style() };
     for output in &outputs {
         if output.extension() == "png" {
             output.write_bytes(&view::picture_of(&model, &visible, &camera, &style).png())?;

@@ -1,0 +1,67 @@
+//! The synthetic vision display: sensed ground in warning colours, under a head-up display's symbols.
+
+mod rig;
+mod symbols;
+
+use relief::cull::Model;
+use relief::geom::{Pose, Vec3};
+use relief::raster::Frame;
+
+use crate::Canvas;
+use crate::view::{Awareness, Shader, Style};
+pub use rig::{Glass, Projection, Rig};
+pub use symbols::draw_symbols;
+
+/// How near an impact is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Level {
+    /// There is time to turn or climb.
+    Caution,
+    /// Pull up.
+    Warning,
+}
+
+/// What the symbols show at one moment.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Instruments {
+    /// The source's time, in seconds.
+    pub time: f64,
+    /// The vehicle's pose: x forward, y left and z up.
+    pub pose: Pose,
+    /// Its velocity, once it has had two positions.
+    pub velocity: Option<Vec3>,
+    /// Its height above the ground directly below, if that is mapped.
+    pub clearance: Option<f64>,
+    /// The alert in force.
+    pub alert: Option<Level>,
+    /// In how many seconds, and where, going straight on meets the ground, if that is within the time for a caution.
+    pub impact: Option<(f64, Vec3)>,
+    /// In how many seconds it is over ground that has not been sensed, if that is within the time for a caution.
+    pub unsensed_in: Option<f64>,
+}
+
+/// How the ground is coloured for a pilot.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Tint {
+    /// Ground is red above the vehicle and down to this far below it, and yellow from there down to the second length.
+    /// `None` leaves it its own colours.
+    pub bands: Option<[f64; 2]>,
+    /// Of the ground, from 0 to 1.
+    pub opacity: f32,
+}
+
+impl Default for Tint {
+    fn default() -> Self {
+        Self { bands: Some([30.0, 300.0]), opacity: 1.0 }
+    }
+}
+
+/// Colours a frame of sensed ground for a vehicle at the height `altitude`. Below the horizon, what has not been
+/// sensed is hatched, as is each triangle that `bridges` marks by its id as only spanning a gap.
+pub fn shade(model: &Model, bridges: &[bool], frame: &Frame, style: &Style, tint: &Tint, altitude: f64) -> Canvas {
+    let heights = tint.bands.map_or([f64::INFINITY; 2], |bands| bands.map(|below| altitude - below));
+    Shader { style: *style, awareness: Some(Awareness { heights, bridges }), opacity: tint.opacity }.shade(model, frame)
+}
