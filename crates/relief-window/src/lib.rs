@@ -1,1 +1,3 @@
 //! The window of `relief view` and `relief play`, and its input devices.
+
+pub mod input;
