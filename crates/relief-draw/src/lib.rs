@@ -3,7 +3,9 @@
 mod animation;
 mod canvas;
 pub mod hud;
+pub mod gap;
 pub mod legend;
+pub mod report;
 pub mod plan;
 mod text;
 pub mod view;

@@ -2,6 +2,9 @@
 //!
 //! A job takes its options and an [`Observer`], and returns a result whose fields are the keys that the program prints.
 
+pub mod adjust;
+pub mod articulate;
+pub mod gap;
 pub mod demo;
 pub mod height;
 pub mod hud;

@@ -1,6 +1,9 @@
 //! One thin file for each command: its flags, and the call of its job.
 
+mod adjust;
+mod articulate;
 mod completions;
+mod gap;
 mod demo;
 mod height;
 mod hud;
@@ -19,6 +22,9 @@ pub enum Command {
     Info(info::Args),
     Scan(scan::Args),
     Height(height::Args),
+    Gap(gap::Args),
+    Articulate(articulate::Args),
+    Adjust(adjust::Args),
     Render(render::Args),
     Sense(sense::Args),
     Hud(hud::Args),
@@ -32,6 +38,9 @@ impl Command {
             Self::Info(args) => info::run(args, terminal),
             Self::Scan(args) => scan::run(args, terminal),
             Self::Height(args) => height::run(args, terminal),
+            Self::Gap(args) => gap::run(args, terminal),
+            Self::Articulate(args) => articulate::run(args, terminal),
+            Self::Adjust(args) => adjust::run(args, terminal),
             Self::Render(args) => render::run(args, terminal),
             Self::Hud(args) => hud::run(args, terminal),
             Self::Sense(args) => sense::run(args, terminal),

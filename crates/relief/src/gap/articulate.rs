@@ -52,8 +52,8 @@ pub struct ArticulatorOptions {
     pub width: Option<f64>,
     /// The way to the front. Found from the lower arch's opening if `None`.
     pub forward: Option<Vec3>,
-    /// The way from the lower jaw to the upper. Found from the surfaces if `None`.
-    pub up: Option<Vec3>,
+    /// The way from the upper jaw to the lower. Found from the surfaces if `None`.
+    pub direction: Option<Vec3>,
     /// How many chewing loops there are.
     pub loops: usize,
 }
@@ -69,7 +69,7 @@ impl Default for ArticulatorOptions {
             hinge: None,
             width: None,
             forward: None,
-            up: None,
+            direction: None,
             loops: 2,
         }
     }
@@ -183,10 +183,10 @@ impl<'a> Articulator<'a> {
         demand(options.hinge.is_none_or(Vec3::is_finite), "hinge", "a finite point")?;
         demand((1..=1000).contains(&options.loops), "loops", "from 1 to 1000")?;
         let gap_options =
-            GapOptions { direction: options.up.map(|up| -up), forward: options.forward, ..GapOptions::default() };
+            GapOptions { direction: options.direction, forward: options.forward, ..GapOptions::default() };
         let study = Study::new(upper, lower, &gap_options)?;
         let (mut forward, mut up) = (study.settings.forward, -study.settings.direction);
-        if let (Some(given), None) = (options.forward.and_then(Vec3::normalized), options.up) {
+        if let (Some(given), None) = (options.forward.and_then(Vec3::normalized), options.direction) {
             // What the user gave stands, and what was guessed gives way.
             (forward, up) = (given, (up - given * up.dot(given)).normalized().unwrap_or(up));
         }

@@ -55,14 +55,13 @@ pub struct Balance {
     pub left_over_time: f64,
 }
 
-impl Gap {
-    /// Whether the parts stay at least this far apart. Parts that intersect meet no distance of zero or more.
-    pub fn clears(&self, distance: f64) -> bool {
-        self.closest >= distance && !(self.intersecting && distance >= 0.0)
-    }
-}
-
 impl Study {
+    /// Whether the parts stay at least this far apart, to within the rounding of a 32-bit file. Parts that intersect
+    /// keep no distance of zero or more.
+    pub fn keeps(&self, gap: &Gap, distance: f64) -> bool {
+        gap.closest >= distance - (self.tolerance / 8.0).min(distance.abs() / 1e3) && !(gap.intersecting && distance >= 0.0)
+    }
+
     /// Refines the study's own maps on the triangles.
     pub fn measure(&self, maps: &Maps, progress: Progress) -> Result<Gap, GapError> {
         let map = &maps.main;

@@ -1,0 +1,10 @@
+//! Pictures of a gap: the mapped part, its course in time, and a section.
+
+mod charts;
+mod colors;
+mod map;
+mod plan;
+
+pub use charts::{contact_area_chart, gap_chart, section};
+pub use colors::{PICTURE_RANGES, SURFACE, gap_color, load_color};
+pub use map::{Layer, map};

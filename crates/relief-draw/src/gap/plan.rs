@@ -1,0 +1,109 @@
+//! The fixed part as the moving one sees it, shaded.
+
+use rayon::prelude::*;
+use relief::gap::{DistanceMap, Frame, Sample, Study};
+use relief::geom::{Aabb, Mesh, Vec3};
+use relief::raster::{DepthMap, Projection};
+
+/// Each pixel is the mean of this many dots on each side.
+pub(super) const DOTS: usize = 2;
+
+/// A view along a map's direction, in dots whose rows run downward.
+pub(super) struct Plan<'a> {
+    frame: Frame,
+    mesh: &'a Mesh,
+    /// The top left corner, in the frame.
+    corner: Vec3,
+    /// The length of a dot.
+    pub dot: f64,
+    pub depths: DepthMap,
+}
+
+impl<'a> Plan<'a> {
+    /// The view that is `width` pixels wide and at most `tallest` high.
+    pub fn new(study: &'a Study, map: &DistanceMap, width: usize, tallest: usize) -> Option<Self> {
+        let (frame, tree) = (*map.frame(), study.fixed().tree());
+        let corners = tree.mesh().faces().as_flattened().iter();
+        let mut shown = Aabb::around(corners.map(|&vertex| frame.local(tree.mesh().vertices()[vertex as usize])));
+        let near = Aabb::around(map.cells().map(|sample| frame.center_of(sample.cell, 0.0)));
+        let other = study.moving().tree().bounds().size().length();
+        if !near.is_empty() && tree.bounds().size().length() > 5.0 * other {
+            // Of a landscape, only what the vehicle comes near.
+            let around = near.grown(other.max(0.08 * near.size().max_element()));
+            shown = Aabb::new(shown.min.max(around.min), shown.max.min(around.max));
+        }
+        let size = shown.size().max(Vec3::splat(frame.cell())) * 1.06;
+        let pixel = (size.x / width as f64).max(size.y / tallest as f64);
+        let (columns, rows) = (width * DOTS, ((size.y / pixel).ceil() as usize).clamp(tallest / 4, tallest) * DOTS);
+        let dot = pixel / DOTS as f64;
+        let corner = shown.center() + Vec3::new(-(columns as f64), rows as f64, 0.0) * (dot / 2.0);
+        let ([across, along, direction], mut depths) = (frame.axes(), DepthMap::with_faces(columns, rows).ok()?);
+        depths.draw(tree, &Projection::new(frame.world(corner), across / dot, -along / dot, -direction));
+        Some(Self { frame, mesh: tree.mesh(), corner, dot, depths })
+    }
+
+    /// A point's column and row, in dots.
+    pub fn place(&self, local: Vec3) -> [f64; 2] {
+        [(local.x - self.corner.x) / self.dot, (self.corner.y - local.y) / self.dot]
+    }
+
+    /// A value for each dot, row by row.
+    pub fn dots(&self, value: impl Fn(usize, usize) -> f32 + Sync) -> Vec<f32> {
+        let columns = self.depths.columns();
+        (0..columns * self.depths.rows()).into_par_iter().map(|dot| value(dot % columns, dot / columns)).collect()
+    }
+
+    /// For each dot the least `value` of the cells that it covers, or infinity. No cell is lost, however small.
+    pub fn least_of_cells(&self, map: &DistanceMap, value: impl Fn(&Sample) -> f32) -> Vec<f32> {
+        let (columns, rows, half) = (self.depths.columns(), self.depths.rows(), self.frame.cell() / self.dot / 2.0);
+        let mut values = vec![f32::INFINITY; columns * rows];
+        for sample in map.cells() {
+            let center = self.place(self.frame.center_of(sample.cell, 0.0));
+            let [across, down] = [(center[0], columns), (center[1], rows)].map(|(center, count)| {
+                let first = (center - half).round();
+                (first as usize).min(count)..((center + half).round().max(first + 1.0) as usize).min(count)
+            });
+            for row in down {
+                values[row * columns..][across.clone()].iter_mut().for_each(|least| *least = least.min(value(sample)));
+            }
+        }
+        values
+    }
+
+    /// The face under a dot, and the share of each of its vertices there.
+    pub fn shares(&self, column: usize, row: usize) -> Option<(usize, [(usize, f64); 3])> {
+        let face = self.depths.face(column, row)? as usize;
+        let at = self.corner + Vec3::new(column as f64 + 0.5, -(row as f64 + 0.5), 0.0) * self.dot;
+        let [a, b, c] = self.mesh.triangle(face).0.map(|corner| self.frame.local(corner) - at);
+        let areas = [b.cross(c).z, c.cross(a).z, a.cross(b).z];
+        let share = |k: usize| Some(areas[k] / areas.iter().sum::<f64>()).filter(|share| share.is_finite()).map_or(0.0, |share| share.clamp(0.0, 1.0));
+        Some((face, [0, 1, 2].map(|k| (self.mesh.faces()[face][k] as usize, share(k)))))
+    }
+
+    /// How much light each dot gets, up to about one; NaN beside the part.
+    pub fn light(&self) -> Vec<f32> {
+        let (normals, [across, along, direction]) = (self.mesh.vertex_normals(), self.frame.axes());
+        let lamp = across * -0.38 + along * 0.46 + direction * 0.8;
+        self.dots(|column, row| {
+            let Some((face, shares)) = self.shares(column, row) else { return f32::NAN };
+            let flat = self.mesh.triangle(face).area_normal().normalized().unwrap_or(direction);
+            // Smooth across a scan's facets, but not around a machined edge.
+            let smooth = shares.map(|(vertex, share)| if normals[vertex].dot(flat) > 0.88 { normals[vertex] } else { flat } * share);
+            let normal = smooth.into_iter().sum::<Vec3>().normalized().unwrap_or(flat);
+            let normal = normal * normal.dot(direction).signum();
+            let lit = 0.34 + 0.2 * normal.dot(direction) + 0.5 * normal.dot(lamp).max(0.0);
+            (lit * (1.0 - 0.3 * self.hollowness(column, row))) as f32
+        })
+    }
+
+    /// How much the surface around a dot stands over it, from 0 to 1. Fissures and gaps between teeth are darker.
+    fn hollowness(&self, column: usize, row: usize) -> f64 {
+        let depth = |x: isize, y: isize| self.depths.depth(column.wrapping_add_signed(x), row.wrapping_add_signed(y));
+        let here = depth(0, 0).unwrap_or(0.0);
+        let over = |[x, y]: [isize; 2]| {
+            let rise = here - depth(x, y)?.midpoint(depth(-x, -y)?);
+            Some((f64::from(rise) / (16.0 * self.dot)).clamp(0.0, 1.0))
+        };
+        [[12, 0], [0, 12], [9, 9], [9, -9], [6, 2], [-2, 6]].into_iter().filter_map(over).sum::<f64>() / 6.0
+    }
+}

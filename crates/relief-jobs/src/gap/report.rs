@@ -1,0 +1,157 @@
+//! What the page about a gap or an adjustment says.
+
+use relief::gap::backend::Backend;
+use relief_draw::gap::{Layer, contact_area_chart, gap_chart, map, section};
+use relief_draw::legend::{number, quantity};
+use relief_draw::report::Report;
+
+use super::{Contact, GapOptions, Measured, stage};
+use crate::{Job, Result};
+
+/// The contact table stops here; the CSV file has them all.
+const ROWS: usize = 200;
+
+fn percent(share: f64) -> String {
+    format!("{:.0}%", share * 100.0)
+}
+
+fn vector(vector: [f64; 3]) -> String {
+    vector.map(|value| number((value * 1e3).round() / 1e3)).join(", ")
+}
+
+/// A time, which may count from 1970.
+fn time(t: f64) -> String {
+    if t.abs() < 100.0 { number(t) } else { format!("{t:.2}") }
+}
+
+impl Measured {
+    pub(crate) fn length(&self, length: f64) -> String {
+        quantity(length, &self.loaded.unit)
+    }
+
+    /// An area if `power` is ², and a volume if it is ³.
+    pub(crate) fn measure(&self, value: f64, power: char) -> String {
+        if self.loaded.unit.is_empty() { number(value) } else { format!("{}{power}", self.length(value)) }
+    }
+
+    /// A point, to a tenth of a cell.
+    pub(crate) fn point(&self, point: [f64; 3]) -> String {
+        let decimals = (1.0 - self.cell.log10()).ceil().max(0.0) as usize;
+        point.map(|value| format!("{value:.decimals$}").replace('-', "−")).join(", ")
+    }
+
+    pub(crate) fn report(&self, options: &GapOptions, job: &Job, backend: &dyn Backend) -> Result<Report> {
+        let [fixed, moving] = self.names();
+        let mut report = Report::new("Clearance report", format!("{fixed} against {moving}"));
+        let when = self.worst_t.map(|t| format!(" at time {}", time(t))).unwrap_or_default();
+        let state = match (self.intersecting, self.closest < 0.0) {
+            (true, true) => format!("The parts intersect, by {}{when}.", self.length(-self.closest)),
+            (true, false) => format!("The parts intersect{when}."),
+            (false, _) => format!("The parts do not intersect, and come within {} of each other{when}.", self.length(self.closest)),
+        };
+        let required = options.require.zip(self.met).map(|(distance, met)| {
+            format!(" The required {} is {}.", self.length(distance), if met { "kept" } else { "not kept" })
+        });
+        report.verdict(self.met.unwrap_or(!self.intersecting), state + &required.unwrap_or_default());
+        let figures = [
+            ("least gap", self.min_gap.map_or("none".into(), |gap| self.length(gap))),
+            ("closest, any direction", self.length(self.closest)),
+            ("contacts", self.contacts.len().to_string()),
+            ("area in contact", self.measure(self.area.contact, '²')),
+            ("area of penetration", self.measure(self.area.penetration, '²')),
+        ];
+        let balance = self.balance.map(|balance| ("load, left and right", format!("{} : {}", percent(balance.left), percent(balance.right))));
+        report.figures(figures.into_iter().chain(balance));
+        report.heading("Gap");
+        report.pictures([("The gap on the fixed part", &self.layer(Layer::Gap, fixed))]);
+        self.add_details(&mut report, None, job, backend)?;
+        self.add_settings(&mut report, options, Vec::new());
+        Ok(report)
+    }
+
+    /// Adds the other part's map, the contacts, the load, the course in time and a section.
+    pub(crate) fn add_details(&self, report: &mut Report, before: Option<&Self>, job: &Job, backend: &dyn Backend) -> Result<()> {
+        let (unit, other) = (self.loaded.unit.as_str(), self.study().swapped());
+        let other_map = other.draw_main(self.maps.main.reach(), backend, &stage(job.observer(), "mapping the other part"))?;
+        report.pictures([("The gap on the moving part", &map(&other, &other_map, &[], Layer::Gap, self.names()[1], unit))]);
+
+        report.heading("Contacts");
+        self.add_contacts(report);
+        report.heading("Load");
+        report.text("Load is a relative index from 0 to 1, not a force. It grows as the gap closes and as the surface faces the other part squarely.");
+        let peak = self.layer(Layer::Load, "Peak load");
+        let over_time = (self.poses > 1).then(|| self.layer(Layer::MeanLoad, "Load over time"));
+        report.pictures([("The load at its peak", &peak)].into_iter().chain(over_time.as_ref().map(|picture| ("The load over time", picture))));
+        if let Some(balance) = self.balance {
+            let over_time = balance.left_over_time.filter(|_| self.poses > 1);
+            let over_time = over_time.map(|left| format!(", and {} of the load summed over time", percent(left))).unwrap_or_default();
+            report.text(format!("The left side carries {} of the peak load{over_time}.", percent(balance.left)));
+        }
+        if self.poses > 1 {
+            report.heading("Through the motion");
+            let earlier = before.map(|before| &before.maps.main);
+            report.pictures([("The least gap against time", &gap_chart(&self.maps.main, earlier, unit))]);
+            report.pictures([("The area in contact against time", &contact_area_chart(&self.maps.main, earlier, unit))]);
+        }
+
+        report.heading("Section");
+        let gap = &before.unwrap_or(self).gap;
+        let (place, name) = match gap.contacts.first() {
+            Some(contact) => ((contact.at, contact.t), if before.is_some() { "what was the worst contact" } else { "contact 1" }),
+            None => ((gap.closest_at, gap.worst_t), "the closest point"),
+        };
+        let title = format!("Through {name}{}", if self.poses > 1 { format!(", at time {}", time(place.1)) } else { String::new() });
+        report.pictures([("A section through both parts", &section(self.study(), before.map(Self::study), place, &title, self.names(), unit))]);
+        Ok(())
+    }
+
+    fn add_contacts(&self, report: &mut Report) {
+        if self.contacts.is_empty() {
+            return report.text(format!("No place has a gap of {} or less.", self.length(self.contact)));
+        }
+        let slanting = self.contacts.iter().any(|contact| contact.direction != self.direction);
+        let row = |(contact, nth): (&Contact, usize)| {
+            let cells = [
+                ("No.", Some(nth.to_string())),
+                ("Gap", Some(self.length(contact.gap))),
+                ("Area", Some(self.measure(contact.area, '²'))),
+                ("Place", Some(self.point(contact.at))),
+                ("Direction", slanting.then(|| vector(contact.direction))),
+                ("Time", contact.t.map(time)),
+                ("Load", Some(format!("{:.2}", contact.load))),
+                ("Share", Some(percent(contact.share))),
+                ("Share over time", contact.time_share.map(percent)),
+            ];
+            cells.into_iter().filter_map(|(heading, cell)| Some((heading.to_owned(), cell?))).unzip()
+        };
+        let (mut headings, rows): (Vec<Vec<String>>, _) = self.contacts.iter().zip(1..=ROWS).map(row).unzip();
+        report.table(headings.swap_remove(0), rows);
+        if self.contacts.len() > ROWS {
+            report.text(format!("These are the deepest {ROWS} of {}. A .csv output lists them all.", self.contacts.len()));
+        }
+    }
+
+    pub(crate) fn add_settings(&self, report: &mut Report, options: &GapOptions, more: Vec<(&str, Option<String>)>) {
+        let (study, [fixed, moving]) = (&options.study, &self.loaded.given);
+        let file = options.motion.as_ref().and_then(|path| path.file_name()).map(|name| format!("{}, ", name.to_string_lossy()));
+        let carried = if study.carry == relief::gap::Carry::Fixed { &fixed.name } else { &moving.name };
+        let how = if study.poses_as_given { "as given" } else { "at most a cell apart" };
+        let rows = [
+            ("Mapped part", Some(format!("{}, {} triangles", fixed.name, fixed.mesh.faces().len()))),
+            ("Other part", Some(format!("{}, {} triangles", moving.name, moving.mesh.faces().len()))),
+            ("Motion", self.worst_t.map(|_| format!("{}{} poses {how}, carrying {carried}", file.unwrap_or_default(), self.poses))),
+            ("Direction", Some(vector(self.direction))),
+            ("Other directions", (study.projections > 0).then(|| format!("{} within {}°", study.projections, number(study.cone)))),
+            ("Vertex values", study.exact.then(|| "signed distance to the closest point".to_owned())),
+            ("Forward", Some(vector(self.forward))),
+            ("Cell", Some(self.length(self.cell))),
+            ("Range", Some(self.length(self.range))),
+            ("Contact", Some(self.length(self.contact))),
+            ("Required distance", options.require.map(|distance| self.length(distance))),
+            ("Unit", self.loaded.unit.is_empty().then(|| "that of the files".to_owned())),
+        ];
+        report.heading("Settings");
+        let made = ("Made by", Some(format!("Relief {}, which is no certified medical device", env!("CARGO_PKG_VERSION"))));
+        report.list(rows.into_iter().chain(more).chain([made]).filter_map(|(name, value)| Some((name, value?))));
+    }
+}
