@@ -7,6 +7,26 @@ use fearless_simd::prelude::*;
 
 use crate::geom::Vec3;
 
+/// Runs an expression on the widest vector instructions that `level` offers, up to the eight lanes that we use.
+///
+/// On x86-64 that is AVX2 or else SSE2. Two more copies of every loop, for SSE4 and AVX-512, would double the time of
+/// a build.
+macro_rules! dispatch {
+    ($level:expr, $simd:pat => $work:expr) => {{
+        #[cfg(not(target_arch = "x86_64"))]
+        let result = fearless_simd::dispatch!($level, $simd => $work);
+        #[cfg(target_arch = "x86_64")]
+        let result = match $level.as_avx2() {
+            Some(token @ $simd) => fearless_simd::Simd::vectorize(token, #[inline(always)] || $work),
+            None => {
+                let token @ $simd = $level.as_sse2().expect("every x86-64 processor has SSE2");
+                fearless_simd::Simd::vectorize(token, #[inline(always)] || $work)
+            }
+        };
+        result
+    }};
+}
+
 #[derive(Clone, Copy)]
 pub(crate) struct Vec3x8<S: Simd> {
     pub x: f32x8<S>,

@@ -3,6 +3,9 @@
 //! Space is right-handed with z up, positions are `f64`, and lengths are in the caller's unit.
 //! This crate reads no files, keeps no clocks and prints nothing.
 
+#[macro_use]
+mod lanes;
+
 pub mod collide;
 pub mod cull;
 pub mod effects;
@@ -12,6 +15,5 @@ pub mod index;
 pub mod raster;
 pub mod terrain;
 
-mod lanes;
 mod pages;
 pub mod random;

@@ -1,7 +1,7 @@
 //! Every overlapping pair among spheres that all move.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, f32x8};
+use fearless_simd::{Level, f32x8};
 
 use crate::geom::{Sphere, Vec3};
 use crate::index::triangle_tree::each_lane;

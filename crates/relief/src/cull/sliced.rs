@@ -1,6 +1,5 @@
 //! A cull spread over several ticks.
 
-use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
 
 use super::planes::Planes;

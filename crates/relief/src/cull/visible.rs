@@ -1,7 +1,7 @@
 //! The cull itself, a level of the tree at a time, and the budgets that thin its answer.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{dispatch, mask32x16, u32x16};
+use fearless_simd::{mask32x16, u32x16};
 
 use super::planes::{Planes, Smallness};
 use crate::geom::{Camera, Frustum, Sphere};

@@ -1,5 +1,5 @@
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, f32x8};
+use fearless_simd::{Level, f32x8};
 
 use crate::geom::{Aabb, Lattice, Mesh, Vec3};
 use crate::lanes::Vec3x8;

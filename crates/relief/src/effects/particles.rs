@@ -1,5 +1,5 @@
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, f32x8};
+use fearless_simd::{Level, f32x8};
 
 use crate::collide::Ground;
 use crate::geom::Vec3;

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{dispatch, f32x8, mask32x8};
+use fearless_simd::{f32x8, mask32x8};
 
 use crate::geom::Pose;
 use crate::index::triangle_tree::{Node, TriangleTree, each_lane};

@@ -1,5 +1,5 @@
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, f32x8, mask32x8, u32x8};
+use fearless_simd::{Level, f32x8, mask32x8, u32x8};
 
 use super::perspective::{Corners, Seen};
 use super::{Rasterizer, Sink, Target, Tile, large};

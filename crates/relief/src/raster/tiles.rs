@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{dispatch, f32x8, i16x16, i32x8, mask32x8};
+use fearless_simd::{f32x8, i16x16, i32x8, mask32x8};
 
 use super::{Projection, large};
 use crate::index::triangle_tree::{TriangleTree, each_lane};

@@ -5,7 +5,7 @@
 //! cells are drawn again with all their crossings, and their spans are paired in full.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{dispatch, f32x8, i32x8};
+use fearless_simd::{f32x8, i32x8};
 use rayon::prelude::*;
 
 use super::backend::{Backend, Bin, Page, PageTotals, PageWork, SpanRules, Step, Thresholds, Total};

@@ -6,7 +6,7 @@ mod node;
 mod tests;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch};
+use fearless_simd::Level;
 
 use super::triangle_tree::{arrange, each_lane};
 use crate::geom::{Aabb, Sphere, Vec3};

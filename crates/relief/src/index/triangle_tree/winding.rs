@@ -3,7 +3,7 @@
 use std::f64::consts::PI;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{dispatch, f32x8, mask32x8};
+use fearless_simd::{f32x8, mask32x8};
 
 use super::{Node, STACK, TriangleTree, each_lane};
 use crate::geom::{Triangle, Vec3};
