@@ -12,11 +12,14 @@ pub mod info;
 pub mod render;
 pub mod scan;
 pub mod sense;
+pub mod serve;
+pub mod walk;
 
 mod error;
 mod job;
 mod observer;
 mod result;
+mod scene;
 
 pub use error::{Error, Result};
 pub use job::Job;

@@ -17,6 +17,7 @@
 //! ```
 
 mod game;
+mod net;
 mod scene;
 mod session;
 mod snapshot;
@@ -24,8 +25,9 @@ mod sparks;
 mod wander;
 
 pub use game::{Game, Input, TICK};
+pub use net::{DEFAULT_ADDRESS, NetError, Server, Traffic, check_message};
 pub use scene::{Asset, Prop, Scene, SceneError, Spawn};
-pub use session::{NetError, Session};
+pub use session::{Replay, Session};
 pub use snapshot::{CreatureState, PlayerId, PlayerState, Shot, Snapshot};
 pub use sparks::Spray;
 pub use wander::{WanderError, Wanderers};

@@ -11,6 +11,8 @@ mod info;
 mod render;
 mod scan;
 mod sense;
+mod serve;
+mod walk;
 
 use crate::{Exit, Result, Terminal};
 
@@ -28,6 +30,8 @@ pub enum Command {
     Render(render::Args),
     Sense(sense::Args),
     Hud(hud::Args),
+    Walk(walk::Args),
+    Serve(serve::Args),
     Completions(completions::Args),
 }
 
@@ -44,6 +48,8 @@ impl Command {
             Self::Render(args) => render::run(args, terminal),
             Self::Hud(args) => hud::run(args, terminal),
             Self::Sense(args) => sense::run(args, terminal),
+            Self::Walk(args) => walk::run(args, terminal),
+            Self::Serve(args) => serve::run(args, terminal),
             Self::Completions(args) => completions::run(args, terminal),
         }
     }

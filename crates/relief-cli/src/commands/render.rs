@@ -6,7 +6,7 @@ use relief_jobs::render::{RenderOptions, ViewOptions, render};
 
 use crate::{Exit, Result, Terminal, values};
 
-/// Draw meshes, height grids or point clouds from one place, without a GPU
+/// Draw meshes, height grids, point clouds or scenes from one place, without a GPU
 #[derive(clap::Args)]
 pub struct Args {
     /// What to draw

@@ -36,6 +36,13 @@ pub struct Part {
     pub texture: Option<usize>,
 }
 
+impl Part {
+    /// These faces, in this colour and texture.
+    pub fn new(faces: Range<usize>, color: [f32; 4], texture: Option<usize>) -> Self {
+        Self { faces, color, texture }
+    }
+}
+
 /// A decoded image.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -46,4 +53,12 @@ pub struct Texture {
     pub height: usize,
     /// Four bytes for each pixel, in sRGB, top row first.
     pub rgba: Vec<u8>,
+}
+
+impl Texture {
+    /// The image of these pixels, `width` to a row; `None` unless they make at least one row, and only whole ones.
+    pub fn new(width: usize, rgba: Vec<u8>) -> Option<Self> {
+        let height = rgba.len().checked_div(width)? / 4;
+        (height > 0 && rgba.len() == 4 * width * height).then_some(Self { width, height, rgba })
+    }
 }

@@ -2,6 +2,7 @@
 
 mod land;
 mod page;
+mod village;
 
 use std::path::{Path, PathBuf};
 
@@ -15,6 +16,7 @@ use page::Section;
 const PARTS: &[fn(&Stage) -> Result<Section>] = &[
     // One line each.
     land::run,
+    village::run,
 ];
 
 /// A finished demo.

@@ -1,6 +1,6 @@
 //! A picture of surfaces from one place.
 
-mod paint;
+pub(crate) mod paint;
 
 use std::path::PathBuf;
 
@@ -68,7 +68,7 @@ impl ViewOptions {
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct RenderOptions {
-    /// Meshes, height grids or point clouds.
+    /// Meshes, height grids, point clouds or scene files.
     pub inputs: Vec<PathBuf>,
     /// `.png` for the picture, `.npy` for its depths.
     pub outputs: Vec<PathBuf>,

@@ -2,10 +2,11 @@
 
 use std::path::Path;
 
-use relief::geom::Mesh;
-use relief::terrain::Palette;
+use relief::geom::{Mesh, Triangle};
+use relief::terrain::{HeightGrid, Palette};
 use relief_draw::view::Stage;
 use relief_io::{Kind, Model};
+use relief_sim::Scene;
 
 use crate::{Job, Result};
 
@@ -14,18 +15,15 @@ const PLASTER: [u8; 3] = [222, 212, 196];
 
 /// Reads a surface onto the stage, and tells whether it is terrain.
 pub(super) fn add(job: &mut Job, path: &Path, palette: &Palette, stage: &mut Stage) -> Result<bool> {
+    if crate::scene::is_scene_file(path) {
+        add_scene(&job.scene(path)?, palette, stage, |_| true);
+        return Ok(true);
+    }
     let input = job.open(path)?;
     if input.kind() == Kind::Grid {
         let (grid, metadata) = input.grid()?;
         job.note(&metadata);
-        if grid.materials().is_empty() {
-            stage.add_shaded(&grid.to_mesh(), |_, triangle| palette.shaded(triangle));
-        } else {
-            stage.add(&grid.to_mesh(), |_, triangle| {
-                let middle = triangle.centroid();
-                grid.material(middle.x, middle.y).map_or(PLASTER, |material| material.color)
-            });
-        }
+        add_grid(&grid, palette, stage);
         return Ok(true);
     }
     let (model, _) = job.model_of(input)?;
@@ -38,6 +36,44 @@ pub(super) fn add(job: &mut Job, path: &Path, palette: &Palette, stage: &mut Sta
         stage.add(&model.mesh, |_, _| PLASTER);
     }
     Ok(is_terrain)
+}
+
+fn add_grid(grid: &HeightGrid, palette: &Palette, stage: &mut Stage) {
+    if grid.materials().is_empty() {
+        stage.add_shaded(&grid.to_mesh(), |_, triangle| palette.shaded(triangle));
+    } else {
+        stage.add(&grid.to_mesh(), |_, triangle| {
+            let middle = triangle.centroid();
+            grid.material(middle.x, middle.y).map_or(PLASTER, |material| material.color)
+        });
+    }
+}
+
+/// Puts a scene on the stage at rest, with its creatures at their starts. Of all but terrain, `keep` chooses the faces.
+pub(crate) fn add_scene(scene: &Scene, palette: &Palette, stage: &mut Stage, mut keep: impl FnMut(&Triangle) -> bool) {
+    match (scene.terrain(), scene.terrain_color()) {
+        (Some(grid), Some(color)) => stage.add(&grid.to_mesh(), |_, _| color),
+        (Some(grid), None) => add_grid(grid, palette, stage),
+        (None, _) => {}
+    }
+    for (index, prop) in scene.props().iter().copied().chain(scene.creature_props()).enumerate() {
+        let model = &scene.models()[prop.model];
+        let is_terrain = index == 0 && scene.terrain().is_none() && has_no_overhang(&model.mesh);
+        let vertices: Vec<_> = model.mesh.vertices().iter().map(|&vertex| prop.place(vertex)).collect();
+        let is_kept = |(_, face): &(usize, [u32; 3])| keep(&Triangle(face.map(|v| vertices[v as usize]))) || is_terrain;
+        let (numbers, faces): (Vec<_>, _) = model.mesh.faces().iter().copied().enumerate().filter(is_kept).unzip();
+        let mesh = Mesh::new(vertices, faces).unwrap_or_default();
+        let is_plain = model.colors.is_empty() && model.parts.is_empty();
+        if is_plain && is_terrain && prop.color.is_none() {
+            stage.add_shaded(&mesh, |_, triangle| palette.shaded(triangle));
+        } else {
+            let tint = prop.color.unwrap_or(if is_plain { PLASTER } else { [255; 3] });
+            stage.add(&mesh, |face, _| {
+                let own = own_color(model, numbers[face]);
+                std::array::from_fn(|k| (u16::from(own[k]) * u16::from(tint[k]) / 255) as u8)
+            });
+        }
+    }
 }
 
 fn has_no_overhang(mesh: &Mesh) -> bool {

@@ -3,6 +3,7 @@
 mod build;
 mod floor;
 mod format;
+mod pack;
 
 use std::fmt;
 use std::path::Path;
@@ -125,9 +126,9 @@ pub(crate) struct Source {
 #[derive(Clone, Debug)]
 pub struct Scene {
     name: String,
-    pub(crate) text: String,
+    text: String,
     /// What the text's files held, in the order in which they were asked for.
-    pub(crate) assets: Vec<Asset>,
+    assets: Vec<Asset>,
     world: World,
     terrain_color: Option<[u8; 3]>,
     models: Vec<Arc<Model>>,
@@ -227,6 +228,11 @@ impl Scene {
     /// Everything to draw that stays in its place.
     pub fn props(&self) -> &[Prop] {
         &self.props
+    }
+
+    /// The creatures as things to draw, where they start.
+    pub fn creature_props(&self) -> impl Iterator<Item = Prop> + '_ {
+        self.creatures.iter().map(|one| Prop { pose: Pose::shift(one.start) * one.look.pose, ..one.look })
     }
 
     /// Replaces `found` with the indices, in order, of the props that may be in view at any moment of their sway.

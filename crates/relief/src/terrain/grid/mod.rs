@@ -166,6 +166,11 @@ impl HeightGrid {
         &self.materials
     }
 
+    /// Each sample's index into the [`materials`](Self::materials), in the order of the heights; none if it has none.
+    pub fn material_indices(&self) -> &[u8] {
+        &self.painted
+    }
+
     /// The material of the sample nearest to (x, y), if there is ground and there are materials.
     pub fn material(&self, x: f64, y: f64) -> Option<&Material> {
         let Spot { cell, share, .. } = self.spot(x, y)?;

@@ -1,0 +1,134 @@
+//! Tracks drawn on a plan of their scene, or the walkers seen from a place in it.
+
+use relief::geom::{Aabb, Camera, Mesh, Triangle, Vec3, Window, shapes};
+use relief::terrain::Palette;
+use relief_draw::view::{self, Backdrop, Stage, Style};
+use relief_draw::{Canvas, Color, legend};
+use relief_sim::Scene;
+
+use super::{Tracks, WalkOptions};
+use crate::render::paint;
+use crate::{Error, Result};
+
+const WIDTH: usize = 1280;
+const FOOTER: usize = 52;
+const TRACK: Color = Color::rgb([214, 48, 49]);
+const START: Color = Color::rgb([32, 94, 214]);
+const CLOTHES: [[u8; 3]; 6] =
+    [[214, 64, 58], [240, 164, 44], [52, 116, 214], [246, 240, 226], [142, 84, 196], [28, 160, 164]];
+
+pub(super) fn draw(scene: &Scene, tracks: &Tracks, options: &WalkOptions, unit: Option<&str>) -> Result<Canvas> {
+    // Whoever falls off the world would stretch the picture without end.
+    let room = scene.world().bounds().grown(10.0 * tracks.body.height);
+    let walked = Aabb::around(tracks.paths.iter().flatten().map(|feet| feet.max(room.min).min(room.max)));
+    match options.eye {
+        Some(eye) => in_perspective(scene, tracks, eye, options.at.unwrap_or(walked.center())),
+        None => plan(scene, tracks, walked, unit.unwrap_or("")),
+    }
+    .map_err(Error::invalid)
+}
+
+type Drawn = std::result::Result<Canvas, relief::geom::CameraError>;
+
+fn in_perspective(scene: &Scene, tracks: &Tracks, eye: Vec3, at: Vec3) -> Drawn {
+    let (mut stage, radius, height) = (Stage::default(), tracks.body.radius, tracks.body.height);
+    paint::add_scene(scene, &Palette::default(), &mut stage, |_| true);
+    let ball = shapes::sphere(Vec3::ZERO, 1.0, if tracks.paths.len() > 5000 { 2 } else { 5 }).unwrap_or_default();
+    let mut add = |center: Vec3, across: f64, up: f64, color: [u8; 3]| {
+        let vertices = ball.vertices().iter().map(|v| center + Vec3::new(v.x * across, v.y * across, v.z * up));
+        stage.add(&Mesh::new(vertices.collect(), ball.faces().to_vec()).unwrap_or_default(), |_, _| color);
+    };
+    for (path, &color) in tracks.paths.iter().zip(CLOTHES.iter().cycle()) {
+        let (feet, head) = (path[path.len() - 1], 0.6 * radius);
+        add(feet + Vec3::Z * (height / 2.0 - head), radius, height / 2.0 - 0.5 * head, color);
+        add(feet + Vec3::Z * (height - head), head, head, [226, 180, 146]);
+    }
+    if let [path] = &tracks.paths[..] {
+        let mut marks = path.clone();
+        marks.dedup_by(|next, kept| next.distance(*kept) < radius);
+        marks.into_iter().for_each(|feet| add(feet, radius / 3.0, radius / 3.0, CLOTHES[0]));
+    }
+    let style = Style::default().with_haze(2.5 * stage.bounds().size().length());
+    Ok(view::picture(&stage.model(), &Camera::looking(eye, at, 45.0, [WIDTH, 720])?, &style))
+}
+
+fn plan(scene: &Scene, tracks: &Tracks, walked: Aabb, unit: &str) -> Drawn {
+    let (body, bounds) = (tracks.body, scene.world().bounds().union(walked));
+    let margin = (0.1 * walked.size().x.max(walked.size().y)).max(4.0 * body.height);
+    let shown = Aabb::new(walked.grown(margin).min.max(bounds.min), walked.grown(margin).max.min(bounds.max));
+    let size = shown.grown(0.03 * shown.size().max_element() + body.radius).size();
+    let height = (WIDTH as f64 * size.y / size.x).clamp(480.0, 1100.0) as usize;
+    let pixel = (size.x / WIDTH as f64).max(size.y / height as f64);
+    let (right, top) = (pixel * WIDTH as f64 / 2.0, pixel * height as f64 / 2.0);
+    let eye = Vec3 { z: bounds.max.z + 1.0, ..shown.center() };
+    let window = Window { left: -right, right, bottom: -top, top };
+    let camera = Camera::parallel(Camera::aim(eye, eye - Vec3::Z)?, window, [WIDTH, height])?;
+    let on_paper =
+        |p: Vec3| [(p.x - eye.x + right) / pixel, (eye.y - p.y + top) / pixel].map(|at| at.clamp(-1e5, 1e5) as f32);
+
+    // Like an architect's plan, it leaves out what is overhead and inks the walls, at the level of the nearest walker.
+    let above_terrain = |p: Vec3| p.z - scene.world().ground().height(p.x, p.y).unwrap_or(0.0);
+    let count: usize = tracks.paths.iter().map(Vec::len).sum();
+    let samples = tracks.paths.iter().flatten().step_by(count.div_ceil(300)).filter(|feet| feet.z >= bounds.min.z);
+    let samples: Vec<_> = samples.map(|&feet| (feet, above_terrain(feet))).collect();
+    let (mut stage, mut walls) = (Stage::default(), Vec::new());
+    paint::add_scene(scene, &Palette::default(), &mut stage, |face| {
+        let (around, middle) = (face.bounds(), face.centroid());
+        let aside = (around.center() - eye).abs() - around.size() * 0.5;
+        if aside.x > right || aside.y > top {
+            return false;
+        }
+        let apart = |(feet, _): &&(Vec3, f64)| around.distance_squared(Vec3 { z: middle.z, ..*feet });
+        let nearest = samples.iter().min_by(|a, b| apart(a).total_cmp(&apart(b)));
+        let Some(level) = nearest.map(|(_, raised)| middle.z - above_terrain(middle) + raised) else { return true };
+        let normal = face.area_normal();
+        if normal.z.abs() < body.slope.to_radians().cos() * normal.length() {
+            walls.extend(section(face, level + body.step + body.radius / 2.0));
+        }
+        around.min.z < level + body.height
+    });
+    let mut canvas =
+        view::picture(&stage.model(), &camera, &Style::default().with_backdrop(Backdrop::Plain(Color::PAPER)));
+    canvas.rectangle([0.0; 2], [WIDTH as f32, height as f32], Color::PAPER.with_opacity(70));
+    walls.into_iter().for_each(|wall| canvas.line(&wall.map(on_paper), 1.8, Color::INK));
+
+    let (single, dot) = (tracks.paths.len() == 1, (body.radius / pixel) as f32);
+    for path in &tracks.paths {
+        let mut points: Vec<_> = path.iter().copied().map(on_paper).collect();
+        let (first, last) = (points[0], points[points.len() - 1]);
+        points.dedup_by(|next, kept| (next[0] - kept[0]).hypot(next[1] - kept[1]) < 0.5);
+        if single {
+            canvas.line(&points, 5.5, Color::PAPER.with_opacity(200));
+            canvas.line(&points, 2.5, TRACK);
+            for (place, color) in [(first, START), (last, TRACK)] {
+                canvas.disc(place, dot.max(6.0) + 2.0, Color::PAPER);
+                canvas.disc(place, dot.max(6.0), color);
+            }
+        } else {
+            // A longer leap is one that fell off and began again.
+            let leap = (40.0 * dot).max(4.0) * 4.0;
+            let runs = points.chunk_by(|a, b| (a[0] - b[0]).hypot(a[1] - b[1]) < leap);
+            runs.for_each(|run| canvas.line(run, 1.2, TRACK.with_opacity(110)));
+            canvas.disc(last, dot.max(1.8), TRACK);
+        }
+    }
+
+    let (mut page, baseline) = (Canvas::new(WIDTH, height + FOOTER, Color::PAPER), (height + FOOTER / 2) as f32);
+    page.paste(&canvas, 0, 0);
+    let keys = if single {
+        &[(START, "start"), (TRACK, "track and end")][..]
+    } else {
+        &[(TRACK, "characters and their last 3 seconds")]
+    };
+    let keys = keys.iter().chain(&[(Color::INK, "too high to step onto")]);
+    keys.fold(20.0, |x, &(color, label)| legend::swatch(&mut page, [x, baseline], color, label) + 24.0);
+    legend::scale_bar(&mut page, [WIDTH as f32 - 20.0, baseline + 12.0], 240.0, pixel, unit);
+    Ok(page)
+}
+
+/// Where a face crosses the level plane at `z`.
+fn section(face: &Triangle, z: f64) -> Option<[Vec3; 2]> {
+    let crossing = face.edges().into_iter().filter(|[a, b]| (a.z < z) != (b.z < z));
+    let mut points = crossing.map(|[a, b]| a.lerp(b, (z - a.z) / (b.z - a.z)));
+    Some([points.next()?, points.next()?])
+}
