@@ -2,11 +2,11 @@
 
 mod animation;
 mod canvas;
-pub mod hud;
 pub mod gap;
+pub mod hud;
 pub mod legend;
-pub mod report;
 pub mod plan;
+pub mod report;
 mod text;
 pub mod view;
 

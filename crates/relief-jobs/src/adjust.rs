@@ -80,7 +80,8 @@ pub struct Unresolved {
 /// report (`.html`). If the limits forbid success, the outputs hold the most that they allow.
 pub fn adjust(options: &GapOptions, limits: &AdjustOptions, observer: &dyn Observer) -> Result<Adjusted> {
     let (mut job, mut seconds) = (Job::new(&options.read, observer)?, Seconds::default());
-    let outputs = job.outputs(&options.outputs, &[&MESH_EXTENSIONS[..], &["png", "html", "csv"]].concat(), &options.inputs())?;
+    let outputs =
+        job.outputs(&options.outputs, &[&MESH_EXTENSIONS[..], &["png", "html", "csv"]].concat(), &options.inputs())?;
     let given = options.load(&mut job, &mut seconds)?;
 
     let (mut watch, mut limits) = (Stopwatch::start(), limits.clone());
@@ -90,8 +91,10 @@ pub fn adjust(options: &GapOptions, limits: &AdjustOptions, observer: &dyn Obser
     let done = given.study.adjust(&limits, reach, &*backend, &stage(observer, "adjusting"))?;
     let mut changed = given.clone();
     changed.study = done.study;
-    changed.given[0].mesh = Arc::new(Mesh::new(done.vertices, given.given[0].mesh.faces().to_vec()).map_err(Error::invalid)?);
-    let [before, after] = [(given, done.before), (changed, done.after)].map(|(loaded, found)| Measured::new(options, loaded, found, kind, job.place()));
+    changed.given[0].mesh =
+        Arc::new(Mesh::new(done.vertices, given.given[0].mesh.faces().to_vec()).map_err(Error::invalid)?);
+    let [before, after] = [(given, done.before), (changed, done.after)]
+        .map(|(loaded, found)| Measured::new(options, loaded, found, kind, job.place()));
     let unresolved = done.hindrances.iter().map(|hindrance| {
         let limit = match hindrance.limit {
             Limit::MaxMove => "max-move",
@@ -126,7 +129,11 @@ pub fn adjust(options: &GapOptions, limits: &AdjustOptions, observer: &dyn Obser
     adjusted.remarks(&limits, done.has_underside).into_iter().for_each(|remark| job.warn(remark));
 
     let wants_page = outputs.iter().any(|output| output.extension() == "html");
-    let page = if wants_page { adjusted.report(options, &limits, done.has_underside, &job, &*backend)?.html() } else { String::new() };
+    let page = if wants_page {
+        adjusted.report(options, &limits, done.has_underside, &job, &*backend)?.html()
+    } else {
+        String::new()
+    };
     for output in &outputs {
         let part = &adjusted.after.loaded.given[0];
         match output.extension() {
@@ -154,18 +161,40 @@ impl Adjusted {
             let places = if count == 1 { "one place".to_owned() } else { format!("{count} places") };
             format!("{name} is not clear in {places}: the worst, at {at}, would have to move {more} more, but {cause}")
         });
-        let margin = (self.margin_moved > 0).then(|| format!("{name}: a collision reaches its margin or underside, of which {} vertices moved", self.margin_moved));
-        let unguarded = (limits.min_thickness > 0.0 && !has_underside).then(|| format!("{name} has no underside, so its thickness could not be checked"));
-        let apart = self.min_gap_before.is_none().then(|| "the parts never face each other along the direction; check their placement".to_owned());
+        let margin = (self.margin_moved > 0).then(|| {
+            format!(
+                "{name}: a collision reaches its margin or underside, of which {} vertices moved",
+                self.margin_moved
+            )
+        });
+        let unguarded = (limits.min_thickness > 0.0 && !has_underside)
+            .then(|| format!("{name} has no underside, so its thickness could not be checked"));
+        let apart = self
+            .min_gap_before
+            .is_none()
+            .then(|| "the parts never face each other along the direction; check their placement".to_owned());
         [unresolved, margin, unguarded, apart].into_iter().flatten().collect()
     }
 
-    fn report(&self, options: &GapOptions, limits: &AdjustOptions, has_underside: bool, job: &Job, backend: &dyn Backend) -> Result<Report> {
+    fn report(
+        &self,
+        options: &GapOptions,
+        limits: &AdjustOptions,
+        has_underside: bool,
+        job: &Job,
+        backend: &dyn Backend,
+    ) -> Result<Report> {
         let (before, after, [part, opposing]) = (&self.before, &self.after, self.after.names());
         let mut report = Report::new("Adjustment report", format!("{part} against {opposing}"));
         if self.cleared {
             let how = if self.poses > 1 { " through the whole motion" } else { "" };
-            report.verdict(true, format!("The adjusted part clears by {}{how}, as checked on its triangles.", after.length(limits.clearance)));
+            report.verdict(
+                true,
+                format!(
+                    "The adjusted part clears by {}{how}, as checked on its triangles.",
+                    after.length(limits.clearance)
+                ),
+            );
         }
         self.remarks(limits, has_underside).into_iter().for_each(|remark| report.verdict(false, remark + "."));
         let gap = |gap: Option<f64>| gap.map_or("none".into(), |gap| after.length(gap));
@@ -178,13 +207,18 @@ impl Adjusted {
             ("rounds", self.rounds.to_string()),
         ]);
         if !self.unresolved.is_empty() {
-            let row = |place: &Unresolved| vec![after.point(place.at), after.length(place.shortfall), place.limit.to_owned()];
-            report.table(["Not clear at", "Still to move", "Held by"].map(String::from).into(), self.unresolved.iter().take(50).map(row).collect());
+            let row =
+                |place: &Unresolved| vec![after.point(place.at), after.length(place.shortfall), place.limit.to_owned()];
+            report.table(
+                ["Not clear at", "Still to move", "Held by"].map(String::from).into(),
+                self.unresolved.iter().take(50).map(row).collect(),
+            );
         }
         report.heading("Before and after");
         report.pictures([("The gap before", &before.layer(Layer::Gap, "Before"))]);
         report.pictures([("The gap after", &after.layer(Layer::Gap, "After"))]);
-        let moves: Vec<f64> = before.mesh().vertices().iter().zip(after.mesh().vertices()).map(|(old, &new)| old.distance(new)).collect();
+        let moves: Vec<f64> =
+            before.mesh().vertices().iter().zip(after.mesh().vertices()).map(|(old, &new)| old.distance(new)).collect();
         report.pictures([("How far the surface moved", &after.layer(Layer::Moved(&moves), "The change"))]);
         report.heading("The opposing part, after");
         after.add_details(&mut report, Some(before), job, backend)?;
@@ -194,7 +228,12 @@ impl Adjusted {
             ("Greatest move allowed", limits.max_move.map(|length| after.length(length))),
             ("Greatest load allowed", limits.max_load.map(number)),
             ("Least thickness", (limits.min_thickness > 0.0).then(|| after.length(limits.min_thickness))),
-            ("Only within", limits.within.map(|ball| format!("{} of {}", after.length(ball.radius), after.point(plain(ball.center))))),
+            (
+                "Only within",
+                limits
+                    .within
+                    .map(|ball| format!("{} of {}", after.length(ball.radius), after.point(plain(ball.center)))),
+            ),
             ("Lattice", limits.lattice.map(|side| format!("{side} control points a side"))),
         ];
         after.add_settings(&mut report, options, settings);

@@ -65,13 +65,20 @@ pub fn articulate(options: &ArticulateOptions, observer: &dyn Observer) -> Resul
     let mut job = Job::new(&options.read, observer)?;
     let inputs: Vec<_> = [&options.upper, &options.lower].into_iter().filter_map(Source::path).collect();
     let outputs = job.outputs(&options.outputs, &["csv"], &inputs)?;
-    let [upper, lower] = parts(&[options.upper.read(&mut job, "the upper jaw")?, options.lower.read(&mut job, "the lower jaw")?])?;
+    let [upper, lower] =
+        parts(&[options.upper.read(&mut job, "the upper jaw")?, options.lower.read(&mut job, "the lower jaw")?])?;
     let done = relief::gap::articulate(upper, lower, &options.articulator, &stage(observer, "articulating"))?;
     if done.millimetre != 1.0 {
-        job.warn(format!("by the jaws' size a millimetre is {} of their unit, and the defaults follow that", number(done.millimetre)));
+        job.warn(format!(
+            "by the jaws' size a millimetre is {} of their unit, and the defaults follow that",
+            number(done.millimetre)
+        ));
     }
     if done.rest_gap > 0.5 * done.millimetre {
-        job.warn(format!("the jaws are {} apart at rest, and the motion keeps them so; scan them in occlusion", number(done.rest_gap)));
+        job.warn(format!(
+            "the jaws are {} apart at rest, and the motion keeps them so; scan them in occlusion",
+            number(done.rest_gap)
+        ));
     }
     outputs.iter().try_for_each(|output| output.write_motion(&done.motion))?;
     Ok(Articulated {

@@ -4,8 +4,8 @@
 
 pub mod adjust;
 pub mod articulate;
-pub mod gap;
 pub mod demo;
+pub mod gap;
 pub mod height;
 pub mod hud;
 pub mod info;

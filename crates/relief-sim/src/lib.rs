@@ -22,10 +22,14 @@ mod scene;
 mod session;
 mod snapshot;
 mod sparks;
+#[cfg(test)]
+mod tests;
 mod wander;
 
 pub use game::{Game, Input, TICK};
-pub use net::{DEFAULT_ADDRESS, NetError, Server, Traffic, check_message};
+#[doc(hidden)]
+pub use net::fuzzing;
+pub use net::{DEFAULT_ADDRESS, NetError, Server, Traffic};
 pub use scene::{Asset, Prop, Scene, SceneError, Spawn};
 pub use session::{Replay, Session};
 pub use snapshot::{CreatureState, PlayerId, PlayerState, Shot, Snapshot};

@@ -69,7 +69,8 @@ pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
         Name::All => Movement::All,
     };
     (articulator.distance, articulator.loops) = (args.distance, args.loops);
-    (articulator.condylar, articulator.bennett, articulator.side_shift) = (args.condylar, args.bennett, args.side_shift);
+    (articulator.condylar, articulator.bennett, articulator.side_shift) =
+        (args.condylar, args.bennett, args.side_shift);
     (articulator.hinge, articulator.width) = (args.hinge, args.width);
     (articulator.forward, articulator.direction) = (args.forward, args.direction);
     terminal.print(&articulate(&options, terminal)?)?;

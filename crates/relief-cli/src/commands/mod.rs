@@ -3,8 +3,8 @@
 mod adjust;
 mod articulate;
 mod completions;
-mod gap;
 mod demo;
+mod gap;
 mod height;
 mod hud;
 mod info;

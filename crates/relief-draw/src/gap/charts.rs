@@ -35,11 +35,17 @@ fn ticks([low, high]: [f64; 2], count: f64) -> impl Iterator<Item = f64> {
     ((low / step).ceil() as i64..=(high / step).floor() as i64).take(50).map(move |nth| nth as f64 * step)
 }
 
-fn chart(title: &str, map: &DistanceMap, before: Option<&DistanceMap>, value: impl Fn(&Moment) -> Option<f64>) -> Canvas {
+fn chart(
+    title: &str,
+    map: &DistanceMap,
+    before: Option<&DistanceMap>,
+    value: impl Fn(&Moment) -> Option<f64>,
+) -> Canvas {
     let (mut canvas, [left, right, top, bottom]) = (titled(title, 320), [92.0, WIDTH as f32 - 36.0, 62.0, 262.0]);
     let maps: Vec<_> = std::iter::once(map).chain(before).collect();
     let span = |values: &mut dyn Iterator<Item = f64>| {
-        let [low, high] = values.fold([f64::INFINITY, f64::NEG_INFINITY], |[low, high], value| [low.min(value), high.max(value)]);
+        let [low, high] =
+            values.fold([f64::INFINITY, f64::NEG_INFINITY], |[low, high], value| [low.min(value), high.max(value)]);
         [low, if high > low { high } else { low + 1.0 }]
     };
     // A clock that counts from 1970 would need more digits than a label has.
@@ -55,7 +61,11 @@ fn chart(title: &str, map: &DistanceMap, before: Option<&DistanceMap>, value: im
     }
     let label = LABEL.color(Color::FAINT_INK);
     for value in ticks(values, 5.0) {
-        canvas.rectangle([left, y(value).round()], [right - left, 1.0], if value == 0.0 { Color::FAINT_INK } else { RULE });
+        canvas.rectangle(
+            [left, y(value).round()],
+            [right - left, 1.0],
+            if value == 0.0 { Color::FAINT_INK } else { RULE },
+        );
         label.align(Align::Right).draw(&mut canvas, [left - 10.0, y(value)], &number(value));
     }
     for t in ticks(times, 10.0) {
@@ -66,7 +76,8 @@ fn chart(title: &str, map: &DistanceMap, before: Option<&DistanceMap>, value: im
     label.align(Align::Center).draw(&mut canvas, [left.midpoint(right), bottom + 42.0], &axis);
     for (map, color) in maps.iter().zip(LINES).rev() {
         for run in map.moments().split(|moment| value(moment).is_none()) {
-            match run.iter().filter_map(|moment| Some([x(moment.t - start), y(value(moment)?)])).collect::<Vec<_>>()[..] {
+            match run.iter().filter_map(|moment| Some([x(moment.t - start), y(value(moment)?)])).collect::<Vec<_>>()[..]
+            {
                 [alone] => canvas.disc(alone, 2.0, color),
                 ref points => canvas.line(points, 2.0, color),
             }
@@ -81,7 +92,14 @@ fn chart(title: &str, map: &DistanceMap, before: Option<&DistanceMap>, value: im
 
 /// A cut along the study's direction through `at`, with the parts as they stand at time `t`. `names` are the fixed and
 /// the moving part's. `before` adds the outline of another fixed part.
-pub fn section(study: &Study, before: Option<&Study>, (at, t): (Vec3, f64), title: &str, names: [&str; 2], unit: &str) -> Canvas {
+pub fn section(
+    study: &Study,
+    before: Option<&Study>,
+    (at, t): (Vec3, f64),
+    title: &str,
+    names: [&str; 2],
+    unit: &str,
+) -> Canvas {
     const ROWS: usize = 420;
     const TOP: f32 = 56.0;
     const FILLS: [Color; 2] = [Color::rgb([236, 224, 198]), Color::rgb([196, 214, 234])];
@@ -95,7 +113,8 @@ pub fn section(study: &Study, before: Option<&Study>, (at, t): (Vec3, f64), titl
     let place = |[x, y]: [f64; 2]| [(x / pixel) as f32 + columns as f32 / 2.0, ROWS as f32 / 2.0 - (y / pixel) as f32];
 
     let (mut picture, section) = (Canvas::new(columns, ROWS, Color::rgb([250, 251, 252])), cut(study));
-    let whole = study.section(t, at, [across, up], study.fixed().tree().bounds().size().length().min(1e3 * settings.range));
+    let whole =
+        study.section(t, at, [across, up], study.fixed().tree().bounds().size().length().min(1e3 * settings.range));
     for column in 0..columns {
         let x = (column as f64 + 0.5 - columns as f64 / 2.0) * pixel;
         let [fixed, moving] = [&whole.fixed, &whole.moving].map(|segments| inside::<ROWS>(segments, x, pixel));

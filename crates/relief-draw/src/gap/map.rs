@@ -2,7 +2,9 @@
 
 use relief::gap::{Contact, DistanceMap, Settings, Study};
 
-use super::colors::{CONTACT, FAR, LOAD, NEAR, PENETRATION, PICTURE_RANGES, REMOVED, SURFACE, gap_color, load_color, ramp};
+use super::colors::{
+    CONTACT, FAR, LOAD, NEAR, PENETRATION, PICTURE_RANGES, REMOVED, SURFACE, gap_color, load_color, ramp,
+};
 use super::plan::{DOTS, Plan};
 use crate::legend::{LABEL, color_bar, number, quantity, scale_bar, swatch};
 use crate::{Align, Canvas, Color, Text};
@@ -68,7 +70,8 @@ pub fn map(study: &Study, map: &DistanceMap, contacts: &[Contact], layer: Layer,
 
     let heading = Text::new(21.0).bold();
     heading.draw(&mut canvas, [MARGIN, 30.0], &heading.fitted(title, WIDTH as f32 - 2.0 * MARGIN));
-    let (top, in_unit) = ((HEADER + rows) as f32 + 34.0, if unit.is_empty() { String::new() } else { format!(" ({unit})") });
+    let (top, in_unit) =
+        ((HEADER + rows) as f32 + 34.0, if unit.is_empty() { String::new() } else { format!(" ({unit})") });
     let even = |most: f64| (0..=4).map(|k| (k as f32 / 4.0, number(most * f64::from(k) / 4.0))).collect::<Vec<_>>();
     let mut plain_bar = |name: &str, stops: &[[u8; 3]], most: f64| {
         LABEL.bold().draw(&mut canvas, [MARGIN, top - 16.0], name);
@@ -89,9 +92,23 @@ fn gap_legend(canvas: &mut Canvas, top: f32, settings: &Settings, unit: &str, in
     LABEL.bold().draw(canvas, [MARGIN, top - 16.0], &format!("Gap{in_unit}"));
     let end = swatch(canvas, [MARGIN, top + 9.0], PENETRATION, "penetration");
     let end = swatch(canvas, [end + 22.0, top + 9.0], CONTACT, &format!("contact, up to {}", quantity(contact, unit)));
-    let ticks = [(0.0, contact), (0.25, contact.midpoint(range)), (0.5, range), (0.75, 2.5 * range), (1.0, PICTURE_RANGES * range)];
-    let color = |share: f32| if share < 0.5 { ramp(&NEAR, f64::from(share) * 2.0) } else { ramp(&FAR, f64::from(share) * 2.0 - 1.0) };
-    color_bar(canvas, [end + 40.0, top], [(810.0 - end - 40.0).max(300.0), 18.0], color, &ticks.map(|(share, gap)| (share, number(gap))));
+    let ticks = [
+        (0.0, contact),
+        (0.25, contact.midpoint(range)),
+        (0.5, range),
+        (0.75, 2.5 * range),
+        (1.0, PICTURE_RANGES * range),
+    ];
+    let color = |share: f32| {
+        if share < 0.5 { ramp(&NEAR, f64::from(share) * 2.0) } else { ramp(&FAR, f64::from(share) * 2.0 - 1.0) }
+    };
+    color_bar(
+        canvas,
+        [end + 40.0, top],
+        [(810.0 - end - 40.0).max(300.0), 18.0],
+        color,
+        &ticks.map(|(share, gap)| (share, number(gap))),
+    );
 }
 
 /// Numbers each place from 1, in a badge that covers neither another badge nor a place.
@@ -101,12 +118,17 @@ fn number_places(canvas: &mut Canvas, places: &[[f32; 2]], rows: f32) {
     for &[x, y] in places {
         let outward = (y - middle[1]).atan2(x - middle[0]);
         let candidate = |nth: usize| {
-            let (turn, far) = ((nth % 12).div_ceil(2) as f32 * if nth.is_multiple_of(2) { 0.5 } else { -0.5 }, 40.0 + 22.0 * (nth / 12) as f32);
+            let (turn, far) = (
+                (nth % 12).div_ceil(2) as f32 * if nth.is_multiple_of(2) { 0.5 } else { -0.5 },
+                40.0 + 22.0 * (nth / 12) as f32,
+            );
             [x + far * (outward + turn).cos(), y + far * (outward + turn).sin()]
         };
         let free = |&[x, y]: &[f32; 2]| {
-            let apart = |others: &[[f32; 2]], room: f32| others.iter().all(|other| (other[0] - x).hypot(other[1] - y) > room);
-            let inside = (RADIUS..WIDTH as f32 - RADIUS).contains(&x) && (RADIUS..rows - RADIUS).contains(&(y - HEADER as f32));
+            let apart =
+                |others: &[[f32; 2]], room: f32| others.iter().all(|other| (other[0] - x).hypot(other[1] - y) > room);
+            let inside =
+                (RADIUS..WIDTH as f32 - RADIUS).contains(&x) && (RADIUS..rows - RADIUS).contains(&(y - HEADER as f32));
             inside && apart(&badges, 2.0 * RADIUS + 4.0) && apart(places, 2.0 * RADIUS + 2.0)
         };
         badges.push((0..60).map(candidate).find(free).unwrap_or(candidate(0)));

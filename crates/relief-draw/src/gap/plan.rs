@@ -76,7 +76,11 @@ impl<'a> Plan<'a> {
         let at = self.corner + Vec3::new(column as f64 + 0.5, -(row as f64 + 0.5), 0.0) * self.dot;
         let [a, b, c] = self.mesh.triangle(face).0.map(|corner| self.frame.local(corner) - at);
         let areas = [b.cross(c).z, c.cross(a).z, a.cross(b).z];
-        let share = |k: usize| Some(areas[k] / areas.iter().sum::<f64>()).filter(|share| share.is_finite()).map_or(0.0, |share| share.clamp(0.0, 1.0));
+        let share = |k: usize| {
+            Some(areas[k] / areas.iter().sum::<f64>())
+                .filter(|share| share.is_finite())
+                .map_or(0.0, |share| share.clamp(0.0, 1.0))
+        };
         Some((face, [0, 1, 2].map(|k| (self.mesh.faces()[face][k] as usize, share(k)))))
     }
 
@@ -88,7 +92,8 @@ impl<'a> Plan<'a> {
             let Some((face, shares)) = self.shares(column, row) else { return f32::NAN };
             let flat = self.mesh.triangle(face).area_normal().normalized().unwrap_or(direction);
             // Smooth across a scan's facets, but not around a machined edge.
-            let smooth = shares.map(|(vertex, share)| if normals[vertex].dot(flat) > 0.88 { normals[vertex] } else { flat } * share);
+            let smooth = shares
+                .map(|(vertex, share)| if normals[vertex].dot(flat) > 0.88 { normals[vertex] } else { flat } * share);
             let normal = smooth.into_iter().sum::<Vec3>().normalized().unwrap_or(flat);
             let normal = normal * normal.dot(direction).signum();
             let lit = 0.34 + 0.2 * normal.dot(direction) + 0.5 * normal.dot(lamp).max(0.0);

@@ -49,12 +49,16 @@ impl Source {
     /// `role` is what messages call a mesh that has no file.
     pub(crate) fn read(&self, job: &mut Job, role: &str) -> Result<Given> {
         match self {
-            Self::Mesh(mesh) => Ok(Given { name: role.to_owned(), mesh: mesh.clone(), colors: Vec::new(), is_ground: false }),
+            Self::Mesh(mesh) => {
+                Ok(Given { name: role.to_owned(), mesh: mesh.clone(), colors: Vec::new(), is_ground: false })
+            }
             Self::File(path) => {
                 let input = job.open(path)?;
                 let is_ground = input.kind() != Kind::Mesh;
                 let (model, metadata) = job.model_of(input)?;
-                let name = Path::new(&metadata.name).file_name().map_or(metadata.name.clone(), |name| name.to_string_lossy().into());
+                let name = Path::new(&metadata.name)
+                    .file_name()
+                    .map_or(metadata.name.clone(), |name| name.to_string_lossy().into());
                 Ok(Given { name, mesh: Arc::new(model.mesh), colors: model.colors, is_ground })
             }
         }
@@ -159,10 +163,14 @@ impl GapOptions {
         // A vehicle is rightly far smaller than the land under it.
         if ratio > 200.0 && !(given[0].is_ground && sizes[0] > sizes[1] && ratio < 2e4) {
             let [first, second] = [&given[0].name, &given[1].name];
-            job.warn(format!("{first} and {second} differ {ratio:.0}-fold in size, so their units may differ; --scale converts"));
+            job.warn(format!(
+                "{first} and {second} differ {ratio:.0}-fold in size, so their units may differ; --scale converts"
+            ));
         }
         let study = Study::new(fixed, moving, &options)?;
-        for (part, given) in [study.fixed(), study.moving()].into_iter().zip(&given).filter(|(part, _)| part.turned_faces() > 0) {
+        for (part, given) in
+            [study.fixed(), study.moving()].into_iter().zip(&given).filter(|(part, _)| part.turned_faces() > 0)
+        {
             let (name, turned, all) = (&given.name, part.turned_faces(), given.mesh.faces().len());
             job.warn(format!("{name}: the winding of {turned} of {all} faces was wrong, and is mended"));
         }

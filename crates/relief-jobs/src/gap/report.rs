@@ -47,7 +47,10 @@ impl Measured {
         let state = match (self.intersecting, self.closest < 0.0) {
             (true, true) => format!("The parts intersect, by {}{when}.", self.length(-self.closest)),
             (true, false) => format!("The parts intersect{when}."),
-            (false, _) => format!("The parts do not intersect, and come within {} of each other{when}.", self.length(self.closest)),
+            (false, _) => format!(
+                "The parts do not intersect, and come within {} of each other{when}.",
+                self.length(self.closest)
+            ),
         };
         let required = options.require.zip(self.met).map(|(distance, met)| {
             format!(" The required {} is {}.", self.length(distance), if met { "kept" } else { "not kept" })
@@ -60,7 +63,9 @@ impl Measured {
             ("area in contact", self.measure(self.area.contact, '²')),
             ("area of penetration", self.measure(self.area.penetration, '²')),
         ];
-        let balance = self.balance.map(|balance| ("load, left and right", format!("{} : {}", percent(balance.left), percent(balance.right))));
+        let balance = self
+            .balance
+            .map(|balance| ("load, left and right", format!("{} : {}", percent(balance.left), percent(balance.right))));
         report.figures(figures.into_iter().chain(balance));
         report.heading("Gap");
         report.pictures([("The gap on the fixed part", &self.layer(Layer::Gap, fixed))]);
@@ -70,10 +75,20 @@ impl Measured {
     }
 
     /// Adds the other part's map, the contacts, the load, the course in time and a section.
-    pub(crate) fn add_details(&self, report: &mut Report, before: Option<&Self>, job: &Job, backend: &dyn Backend) -> Result<()> {
+    pub(crate) fn add_details(
+        &self,
+        report: &mut Report,
+        before: Option<&Self>,
+        job: &Job,
+        backend: &dyn Backend,
+    ) -> Result<()> {
         let (unit, other) = (self.loaded.unit.as_str(), self.study().swapped());
-        let other_map = other.draw_main(self.maps.main.reach(), backend, &stage(job.observer(), "mapping the other part"))?;
-        report.pictures([("The gap on the moving part", &map(&other, &other_map, &[], Layer::Gap, self.names()[1], unit))]);
+        let other_map =
+            other.draw_main(self.maps.main.reach(), backend, &stage(job.observer(), "mapping the other part"))?;
+        report.pictures([(
+            "The gap on the moving part",
+            &map(&other, &other_map, &[], Layer::Gap, self.names()[1], unit),
+        )]);
 
         report.heading("Contacts");
         self.add_contacts(report);
@@ -81,27 +96,42 @@ impl Measured {
         report.text("Load is a relative index from 0 to 1, not a force. It grows as the gap closes and as the surface faces the other part squarely.");
         let peak = self.layer(Layer::Load, "Peak load");
         let over_time = (self.poses > 1).then(|| self.layer(Layer::MeanLoad, "Load over time"));
-        report.pictures([("The load at its peak", &peak)].into_iter().chain(over_time.as_ref().map(|picture| ("The load over time", picture))));
+        report.pictures(
+            [("The load at its peak", &peak)]
+                .into_iter()
+                .chain(over_time.as_ref().map(|picture| ("The load over time", picture))),
+        );
         if let Some(balance) = self.balance {
             let over_time = balance.left_over_time.filter(|_| self.poses > 1);
-            let over_time = over_time.map(|left| format!(", and {} of the load summed over time", percent(left))).unwrap_or_default();
+            let over_time = over_time
+                .map(|left| format!(", and {} of the load summed over time", percent(left)))
+                .unwrap_or_default();
             report.text(format!("The left side carries {} of the peak load{over_time}.", percent(balance.left)));
         }
         if self.poses > 1 {
             report.heading("Through the motion");
             let earlier = before.map(|before| &before.maps.main);
             report.pictures([("The least gap against time", &gap_chart(&self.maps.main, earlier, unit))]);
-            report.pictures([("The area in contact against time", &contact_area_chart(&self.maps.main, earlier, unit))]);
+            report
+                .pictures([("The area in contact against time", &contact_area_chart(&self.maps.main, earlier, unit))]);
         }
 
         report.heading("Section");
         let gap = &before.unwrap_or(self).gap;
         let (place, name) = match gap.contacts.first() {
-            Some(contact) => ((contact.at, contact.t), if before.is_some() { "what was the worst contact" } else { "contact 1" }),
+            Some(contact) => {
+                ((contact.at, contact.t), if before.is_some() { "what was the worst contact" } else { "contact 1" })
+            }
             None => ((gap.closest_at, gap.worst_t), "the closest point"),
         };
-        let title = format!("Through {name}{}", if self.poses > 1 { format!(", at time {}", time(place.1)) } else { String::new() });
-        report.pictures([("A section through both parts", &section(self.study(), before.map(Self::study), place, &title, self.names(), unit))]);
+        let title = format!(
+            "Through {name}{}",
+            if self.poses > 1 { format!(", at time {}", time(place.1)) } else { String::new() }
+        );
+        report.pictures([(
+            "A section through both parts",
+            &section(self.study(), before.map(Self::study), place, &title, self.names(), unit),
+        )]);
         Ok(())
     }
 
@@ -127,21 +157,35 @@ impl Measured {
         let (mut headings, rows): (Vec<Vec<String>>, _) = self.contacts.iter().zip(1..=ROWS).map(row).unzip();
         report.table(headings.swap_remove(0), rows);
         if self.contacts.len() > ROWS {
-            report.text(format!("These are the deepest {ROWS} of {}. A .csv output lists them all.", self.contacts.len()));
+            report.text(format!(
+                "These are the deepest {ROWS} of {}. A .csv output lists them all.",
+                self.contacts.len()
+            ));
         }
     }
 
     pub(crate) fn add_settings(&self, report: &mut Report, options: &GapOptions, more: Vec<(&str, Option<String>)>) {
         let (study, [fixed, moving]) = (&options.study, &self.loaded.given);
-        let file = options.motion.as_ref().and_then(|path| path.file_name()).map(|name| format!("{}, ", name.to_string_lossy()));
+        let file = options
+            .motion
+            .as_ref()
+            .and_then(|path| path.file_name())
+            .map(|name| format!("{}, ", name.to_string_lossy()));
         let carried = if study.carry == relief::gap::Carry::Fixed { &fixed.name } else { &moving.name };
         let how = if study.poses_as_given { "as given" } else { "at most a cell apart" };
         let rows = [
             ("Mapped part", Some(format!("{}, {} triangles", fixed.name, fixed.mesh.faces().len()))),
             ("Other part", Some(format!("{}, {} triangles", moving.name, moving.mesh.faces().len()))),
-            ("Motion", self.worst_t.map(|_| format!("{}{} poses {how}, carrying {carried}", file.unwrap_or_default(), self.poses))),
+            (
+                "Motion",
+                self.worst_t
+                    .map(|_| format!("{}{} poses {how}, carrying {carried}", file.unwrap_or_default(), self.poses)),
+            ),
             ("Direction", Some(vector(self.direction))),
-            ("Other directions", (study.projections > 0).then(|| format!("{} within {}°", study.projections, number(study.cone)))),
+            (
+                "Other directions",
+                (study.projections > 0).then(|| format!("{} within {}°", study.projections, number(study.cone))),
+            ),
             ("Vertex values", study.exact.then(|| "signed distance to the closest point".to_owned())),
             ("Forward", Some(vector(self.forward))),
             ("Cell", Some(self.length(self.cell))),
@@ -151,7 +195,8 @@ impl Measured {
             ("Unit", self.loaded.unit.is_empty().then(|| "that of the files".to_owned())),
         ];
         report.heading("Settings");
-        let made = ("Made by", Some(format!("Relief {}, which is no certified medical device", env!("CARGO_PKG_VERSION"))));
+        let made =
+            ("Made by", Some(format!("Relief {}, which is no certified medical device", env!("CARGO_PKG_VERSION"))));
         report.list(rows.into_iter().chain(more).chain([made]).filter_map(|(name, value)| Some((name, value?))));
     }
 }

@@ -136,7 +136,13 @@ pub struct Seconds {
 }
 
 impl Measured {
-    pub(crate) fn new(options: &super::GapOptions, loaded: Loaded, (maps, gap): (Maps, Gap), backend: Backend, place: Place) -> Self {
+    pub(crate) fn new(
+        options: &super::GapOptions,
+        loaded: Loaded,
+        (maps, gap): (Maps, Gap),
+        backend: Backend,
+        place: Place,
+    ) -> Self {
         let settings = loaded.study.settings();
         let timed = |value: f64| (options.motion.is_some() || options.study.motion.is_some()).then_some(value);
         let contact = |contact: &gap::Contact| Contact {

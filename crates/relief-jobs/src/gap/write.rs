@@ -19,18 +19,32 @@ impl Measured {
         };
         let colors: Vec<_> = values.iter().map(color).collect();
         let within_range = |value: &dyn Fn(&VertexGap) -> f64| -> Vec<f32> {
-            values.iter().map(|vertex| if vertex.gap <= self.range * (1.0 + 1e-6) { value(vertex) as f32 } else { f32::NAN }).collect()
+            values
+                .iter()
+                .map(|vertex| if vertex.gap <= self.range * (1.0 + 1e-6) { value(vertex) as f32 } else { f32::NAN })
+                .collect()
         };
-        let mut properties = vec![("gap", within_range(&|value| value.gap)), ("load", values.iter().map(|value| value.load as f32).collect())];
+        let mut properties = vec![
+            ("gap", within_range(&|value| value.gap)),
+            ("load", values.iter().map(|value| value.load as f32).collect()),
+        ];
         if self.worst_t.is_some() {
             properties.push(("t", within_range(&|value| value.t)));
             properties.push(("mean_load", values.iter().map(|value| value.mean_load as f32).collect()));
         }
         if values.iter().any(|value| value.gap.is_finite() && value.direction != self.study().settings().direction) {
-            properties.extend(["dx", "dy", "dz"].into_iter().zip(0..).map(|(name, axis)| (name, within_range(&|value| value.direction[axis]))));
+            properties.extend(
+                ["dx", "dy", "dz"]
+                    .into_iter()
+                    .zip(0..)
+                    .map(|(name, axis)| (name, within_range(&|value| value.direction[axis]))),
+            );
         }
         let export = MeshExport::new(self.mesh()).with_colors(&colors);
-        job.write_mesh(output, properties.iter().fold(export, |export, (name, values)| export.with_property(name, values)))
+        job.write_mesh(
+            output,
+            properties.iter().fold(export, |export, (name, values)| export.with_property(name, values)),
+        )
     }
 
     pub(crate) fn write_contacts(&self, output: &Output) -> Result<()> {
@@ -40,7 +54,9 @@ impl Measured {
         for (contact, number) in self.contacts.iter().zip(1..) {
             let [t, time_share] = [contact.t, contact.time_share].map(|value| value.unwrap_or(f64::NAN));
             let start = [f64::from(number), contact.gap, contact.area];
-            table.row(&[&start[..], &contact.at, &contact.direction, &[t, contact.load, contact.share, time_share]].concat())?;
+            table.row(
+                &[&start[..], &contact.at, &contact.direction, &[t, contact.load, contact.share, time_share]].concat(),
+            )?;
         }
         Ok(file.finish()?)
     }
@@ -49,14 +65,20 @@ impl Measured {
     pub(crate) fn array(&self) -> Result<([usize; 2], Vec<f32>)> {
         let map: &DistanceMap = &self.maps.main;
         let near = || map.cells().filter(|sample| f64::from(sample.gap) <= self.range * (1.0 + 1e-6));
-        let ends = |axis: usize| near().map(|sample| sample.cell[axis]).min().zip(near().map(|sample| sample.cell[axis]).max());
+        let ends = |axis: usize| {
+            near().map(|sample| sample.cell[axis]).min().zip(near().map(|sample| sample.cell[axis]).max())
+        };
         let [(left, right), (bottom, top)] = [ends(0), ends(1)].map(Option::unwrap_or_default);
         let (rows, columns) = (top.abs_diff(bottom) as usize + 1, right.abs_diff(left) as usize + 1);
         if rows * columns > MAX_ARRAY {
-            return Err(Error::invalid(format!("an array of {rows} by {columns} cells is too large; choose a larger cell, or write .ply")));
+            return Err(Error::invalid(format!(
+                "an array of {rows} by {columns} cells is too large; choose a larger cell, or write .ply"
+            )));
         }
         let mut values = vec![f32::NAN; rows * columns];
-        near().for_each(|sample| values[(top - sample.cell[1]) as usize * columns + (sample.cell[0] - left) as usize] = sample.gap);
+        near().for_each(|sample| {
+            values[(top - sample.cell[1]) as usize * columns + (sample.cell[0] - left) as usize] = sample.gap
+        });
         Ok(([rows, columns], values))
     }
 }

@@ -156,7 +156,7 @@ impl Common {
 
     /// The snapshot that this makes of the one `before` it.
     pub fn into_snapshot(self, before: Option<&Snapshot>, scene: &Scene) -> Snapshot {
-        let (ruler, Self { tick, round, .. }) = (Ruler::of(scene), self);
+        let (ruler, tick, round) = (Ruler::of(scene), self.tick, self.round);
         let figure = |(steps, heading, flag): Figure| (ruler.place(steps), f64::from(heading) * 360.0 / 256.0, flag);
         // Until its turn comes, nothing is known of a creature, and it is not shown.
         let mut creatures =

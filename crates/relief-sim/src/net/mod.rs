@@ -5,6 +5,7 @@
 
 mod client;
 mod door;
+pub mod fuzzing;
 mod link;
 mod message;
 mod server;
@@ -77,18 +78,6 @@ pub enum NetError {
     /// The caller stopped waiting.
     #[error("cancelled")]
     Cancelled,
-}
-
-/// Runs every decoder of the protocol on `bytes`, as a server or a client would, and says whether any accepts them.
-/// It is there for fuzzing: no bytes may make it panic, or allocate more than their length allows.
-pub fn check_message(bytes: &[u8]) -> Result<(), NetError> {
-    let accepted = [
-        door::Plain::decode(bytes).is_some(),
-        message::decode::<message::Request>(bytes).is_some(),
-        message::decode::<message::State>(bytes).is_some(),
-        message::decode::<message::Chunk>(bytes).is_some(),
-    ];
-    if accepted.contains(&true) { Ok(()) } else { Err(NetError::Malformed) }
 }
 
 /// The address that `text` names, IPv4 if it has both kinds.

@@ -4,6 +4,8 @@ mod build;
 mod floor;
 mod format;
 mod pack;
+#[cfg(test)]
+mod tests;
 
 use std::fmt;
 use std::path::Path;

@@ -90,20 +90,27 @@ impl Scene {
     /// The most bytes, before compression, of a scene that is sent.
     pub(crate) const MOST_PACKED: usize = 512 << 20;
 
-    /// The scene and all that its files held, compressed; `None` if that is more than 512 MiB before compression.
-    /// Only the same version of Relief is sure to read it.
-    pub fn pack(&self) -> Option<Vec<u8>> {
-        let assets = self.assets.iter().map(Packed::of).collect();
-        let bytes = postcard::to_allocvec(&Pack { name: self.name.clone(), text: self.text.clone(), assets }).ok()?;
-        (bytes.len() <= Self::MOST_PACKED).then(|| miniz_oxide::deflate::compress_to_vec(&bytes, 1))
+    /// The scene and all that its files held, compressed; `None` if that is too much.
+    pub(crate) fn pack(&self) -> Option<Vec<u8>> {
+        let bytes = Some(self.encode()).filter(|bytes| bytes.len() <= Self::MOST_PACKED)?;
+        Some(miniz_oxide::deflate::compress_to_vec(&bytes, 1))
     }
 
     /// The scene that [`pack`](Self::pack) made these bytes of. They are checked as a file would be.
-    pub fn unpack(bytes: &[u8]) -> Result<Self, SceneError> {
+    pub(crate) fn unpack(bytes: &[u8]) -> Result<Self, SceneError> {
+        Self::decode(&miniz_oxide::inflate::decompress_to_vec_with_limit(bytes, Self::MOST_PACKED).unwrap_or_default())
+    }
+
+    pub(crate) fn encode(&self) -> Vec<u8> {
+        let assets = self.assets.iter().map(Packed::of).collect();
+        let pack = Pack { name: self.name.clone(), text: self.text.clone(), assets };
+        postcard::to_allocvec(&pack).expect("a pack holds only numbers, text and lists")
+    }
+
+    pub(crate) fn decode(bytes: &[u8]) -> Result<Self, SceneError> {
         const DAMAGED: &str = "it is damaged";
-        let bytes = miniz_oxide::inflate::decompress_to_vec_with_limit(bytes, Self::MOST_PACKED).ok();
-        let pack = bytes.and_then(|bytes| postcard::from_bytes::<Pack>(&bytes).ok());
-        let pack = pack.ok_or_else(|| SceneError { file: "the scene".into(), line: None, cause: DAMAGED.into() })?;
+        let damaged = |_| SceneError { file: "the scene".into(), line: None, cause: DAMAGED.into() };
+        let pack = postcard::from_bytes::<Pack>(bytes).map_err(damaged)?;
         let mut assets = pack.assets.into_iter();
         Self::parse(&pack.name, pack.text.as_bytes(), |_, _| {
             assets.next().and_then(Packed::into_asset).ok_or(DAMAGED.into())

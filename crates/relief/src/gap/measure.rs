@@ -59,7 +59,8 @@ impl Study {
     /// Whether the parts stay at least this far apart, to within the rounding of a 32-bit file. Parts that intersect
     /// keep no distance of zero or more.
     pub fn keeps(&self, gap: &Gap, distance: f64) -> bool {
-        gap.closest >= distance - (self.tolerance / 8.0).min(distance.abs() / 1e3) && !(gap.intersecting && distance >= 0.0)
+        gap.closest >= distance - (self.tolerance / 8.0).min(distance.abs() / 1e3)
+            && !(gap.intersecting && distance >= 0.0)
     }
 
     /// Refines the study's own maps on the triangles.

@@ -1,7 +1,7 @@
 //! Choosing the batches of a tree that are worth drawing.
 
-use fearless_simd::prelude::*;
 use fearless_simd::i32x8;
+use fearless_simd::prelude::*;
 
 use super::{Projection, Target};
 use crate::index::triangle_tree::{Node, TriangleTree, each_lane};

@@ -5,8 +5,8 @@ mod node;
 #[cfg(test)]
 mod tests;
 
-use fearless_simd::prelude::*;
 use fearless_simd::Level;
+use fearless_simd::prelude::*;
 
 use super::triangle_tree::{arrange, each_lane};
 use crate::geom::{Aabb, Sphere, Vec3};

@@ -1,7 +1,7 @@
 use std::ops::RangeInclusive;
 
-use fearless_simd::prelude::*;
 use fearless_simd::f32x8;
+use fearless_simd::prelude::*;
 
 use super::{Node, STACK, TriangleTree, each_lane, slack};
 use crate::geom::Vec3;

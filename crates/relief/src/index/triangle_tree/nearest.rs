@@ -1,5 +1,5 @@
-use fearless_simd::prelude::*;
 use fearless_simd::f32x8;
+use fearless_simd::prelude::*;
 
 use super::{Batch, Node, STACK, TriangleTree, each_lane, slack};
 use crate::geom::Vec3;
