@@ -96,13 +96,16 @@ impl<'a> Ground<'a> {
 
     fn color(&self, palette: &Palette, interval: Option<f64>, column: usize, row: usize) -> Color {
         let (mut sum, count) = ([0.0; 3], self.fineness * self.fineness);
+        let mut latest = (None, [255; 3]);
         for nth in 0..count {
             let (column, row) =
                 (column * self.fineness + nth % self.fineness, row * self.fineness + nth / self.fineness);
-            let face = self.samples.face(column, row).map(|face| self.terrain.mesh().triangle(face as usize));
-            let rgb = face.map_or([255; 3], |triangle| palette.shaded(&triangle));
+            let face = self.samples.face(column, row);
+            if face != latest.0 {
+                latest = (face, face.map_or([255; 3], |face| palette.shaded(&self.terrain.mesh().triangle(face as usize))));
+            }
             let is_line = interval.and_then(|interval| self.is_on_contour(interval, column, row)) == Some(true);
-            for (sum, channel) in sum.iter_mut().zip(rgb) {
+            for (sum, channel) in sum.iter_mut().zip(latest.1) {
                 *sum += f32::from(channel) * if is_line { 0.8 } else { 1.0 };
             }
         }

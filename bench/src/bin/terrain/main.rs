@@ -78,7 +78,8 @@ fn batch(suite: &mut Suite, name: &str, points: &[Vec3], goal: Goal) {
     let plan: Vec<_> = points.iter().map(|p| delaunator::Point { x: p.x, y: p.y }).collect();
     let (delaunator, spade) = (|| delaunator::triangulate(&plan), || peers::spade_batch::<LastUsed>(points));
     let (terrain, mesh) = (relief(), spade());
-    let [ours, delaunator, spade] = in_turns(RUNS + 1, [&mut || once(relief), &mut || once(delaunator), &mut || once(spade)]);
+    let [ours, delaunator, spade] =
+        in_turns(RUNS + 1, [&mut || once(relief), &mut || once(delaunator), &mut || once(spade)]);
     let [a, b, c] = [ours, delaunator, spade].map(|seconds| rate(points.len(), seconds));
     suite.row(&work, &format!("Relief {a}, delaunator {b}, spade {c}"), delaunator.min(spade) / ours, goal);
     let (agree, words) = peers::compare(&terrain, &mesh);
@@ -103,7 +104,8 @@ fn singly(suite: &mut Suite, name: &str, points: &[Vec3], in_sweeps: bool, goal:
     let mut last_used = || if in_sweeps { once(|| peers::spade_singly::<LastUsed>(points)) } else { f64::INFINITY };
     let (terrain, mesh) = (relief(), hierarchy());
     let [ours, hierarchy, last_used] = in_turns(RUNS, [&mut || once(relief), &mut || once(hierarchy), &mut last_used]);
-    let mut measured = format!("Relief {}, spade's hierarchy {}", rate(points.len(), ours), rate(points.len(), hierarchy));
+    let mut measured =
+        format!("Relief {}, spade's hierarchy {}", rate(points.len(), ours), rate(points.len(), hierarchy));
     if in_sweeps {
         measured += &format!(", its last vertex {}", rate(points.len(), last_used));
     }
@@ -162,10 +164,12 @@ fn heights(suite: &mut Suite, name: &str, points: &[Vec3], goal: Goal) {
         (Some(ours), Some(theirs)) => (ours - theirs).abs() > 1e-6,
         _ => ours != theirs,
     };
-    let differing = (0..places.len()).filter(|&i| differs(found[i], expected[i]) || differs(found_together[i], expected[i]));
+    let differing =
+        (0..places.len()).filter(|&i| differs(found[i], expected[i]) || differs(found_together[i], expected[i]));
     let (ties, others): (Vec<_>, Vec<_>) = differing.partition(|&i| is_tie(places[i]));
     let inside = found.iter().flatten().count();
-    let words = format!("{inside} on the mesh; beyond 1e-6, {} differ by a tie, {} otherwise", ties.len(), others.len());
+    let words =
+        format!("{inside} on the mesh; beyond 1e-6, {} differ by a tie, {} otherwise", ties.len(), others.len());
     suite.check(others.is_empty() && peers::compare(&terrain, &spade).0, &words);
 }
 
@@ -178,7 +182,9 @@ fn bytes(suite: &mut Suite, points: &[Vec3]) {
     let [held, peak] = each(memory::bytes_of(|| Terrain::from_points(points)));
     let [_, singly] = each(memory::bytes_of(|| insert_singly(points)));
     let [spade, spade_peak] = each(memory::bytes_of(|| peers::spade_batch::<LastUsed>(points)));
-    let measured = format!("Relief {held:.0} (peak {peak:.0}, one at a time {singly:.0}), spade {spade:.0} (peak {spade_peak:.0})");
+    let measured = format!(
+        "Relief {held:.0} (peak {peak:.0}, one at a time {singly:.0}), spade {spade:.0} (peak {spade_peak:.0})"
+    );
     suite.row(work, &measured, peak.max(singly), Goal::AtMost(100.0));
 }
 
@@ -207,7 +213,8 @@ fn worst_insertion(suite: &mut Suite, name: &str, points: &[Vec3]) {
     };
     let ours = scanned(Thinning::default());
     let thinned = scanned(Thinning::default().with_spacing(0.3).with_flat_ground(1.0, 0.01));
-    let spade = slowest(points, Spade::<LastUsed>::new, |mesh, point| _ = mesh.insert(Vertex(point)).expect("a finite point"));
+    let spade =
+        slowest(points, Spade::<LastUsed>::new, |mesh, point| _ = mesh.insert(Vertex(point)).expect("a finite point"));
     let measured = format!("Relief {ours:.2} ms ({thinned:.2} ms with both thinning rules), spade {spade:.2} ms");
     suite.row(&work, &measured, spade / ours, Goal::None);
 }

@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use relief::geom::{Triangle, Vec3};
 use relief::terrain::Terrain;
-use spade::{DelaunayTriangulation, HasPosition, HierarchyHintGenerator, HintGenerator, Point2, Triangulation};
 use spade::LastUsedVertexHintGenerator as LastUsed;
+use spade::{DelaunayTriangulation, HasPosition, HierarchyHintGenerator, HintGenerator, Point2, Triangulation};
 
 #[derive(Clone, Copy)]
 pub struct Vertex(pub Vec3);
@@ -38,7 +38,9 @@ pub fn kiddo_thin(points: &[Vec3], spacing: f64) -> Vec<Vec3> {
     let (mut tree, mut kept) = (kiddo::MutableKdTree::<f64, 3>::default(), Vec::new());
     for &point in points {
         let at = point.to_array();
-        if kept.is_empty() || tree.query(&at).nearest_one::<kiddo::SquaredEuclidean<f64>>().execute().distance > spacing * spacing {
+        if kept.is_empty()
+            || tree.query(&at).nearest_one::<kiddo::SquaredEuclidean<f64>>().execute().distance > spacing * spacing
+        {
             tree.add(&at, kept.len() as u32).expect("a bucket that can be split");
             kept.push(point);
         }
@@ -74,7 +76,11 @@ pub fn compare<Hint: HintGenerator<f64>>(terrain: &Terrain, spade: &Spade<Hint>)
         *if beyond.any(|d| robust::incircle(a, b, c, coord(d)) == 0.0) { &mut ties } else { &mut others } += 1;
     }
     let counts_agree = (terrain.vertex_count(), ours.len()) == (spade.num_vertices(), spade.num_inner_faces());
-    let words = format!("{} triangles, spade {}; {ties} differ by a tie, {others} otherwise", ours.len(), spade.num_inner_faces());
+    let words = format!(
+        "{} triangles, spade {}; {ties} differ by a tie, {others} otherwise",
+        ours.len(),
+        spade.num_inner_faces()
+    );
     (counts_agree && others == 0 && terrain.validate().is_ok(), words)
 }
 

@@ -5,8 +5,8 @@ use std::path::Path;
 use relief::geom::{Aabb, Mesh};
 use relief::index::TriangleTree;
 use relief::terrain::{HeightGrid, Scanner};
-use relief_draw::{legend, plan};
-use relief_io::{MESH_EXTENSIONS, MeshExport, Output};
+use relief_draw::{Canvas, legend, plan};
+use relief_io::{Frame, MESH_EXTENSIONS, MeshExport, Output};
 
 use super::ExportOptions;
 use crate::{Error, Job, Result};
@@ -38,11 +38,11 @@ pub(crate) fn write(
     let of_kind =
         |extensions: &'static [&str]| outputs.iter().filter(|output| extensions.contains(&output.extension()));
     // The grid comes first, since a refused cell must leave every output as it was.
-    let mut grid = None;
+    let mut sampled = None;
     for output in of_kind(&["tif", "tiff", "asc"]) {
-        let grid = match &mut grid {
+        let grid = match &mut sampled {
             Some(grid) => grid,
-            None => grid.insert(covering_grid(job, scanner, &mesh, options.cell)?),
+            None => sampled.insert(covering_grid(job, scanner, &mesh, options.cell)?),
         };
         output.write_grid(grid, &job.frame())?;
     }
@@ -53,33 +53,40 @@ pub(crate) fn write(
     if of_kind(&["png"]).next().is_some() {
         job.progress("drawing", None)?;
         let title = Path::new(source).file_name().map_or(source.into(), |name| name.to_string_lossy());
-        let (pixels, unit) = (options.pixels.unwrap_or(1400), job.place().unit.unwrap_or_default());
-        let png = plan::map(&TriangleTree::new(mesh), &palette, pixels, &title, unit).png();
+        let png = draw(scanner, mesh, &job.frame(), options, &title).png();
         of_kind(&["png"]).try_for_each(|output| output.write_bytes(&png))?;
     }
     Ok(())
 }
 
-/// The grid of the pixels that the terrain touches. Their edges lie at whole multiples of the cell.
+pub(super) fn draw(scanner: &Scanner, mesh: Mesh, frame: &Frame, options: &ExportOptions, title: &str) -> Canvas {
+    let palette = options.palette.clone().with_sea_level(scanner.thinning().sea_level);
+    let unit = frame.unit.map_or("", |unit| unit.symbol());
+    plan::map(&TriangleTree::new(mesh), &palette, options.pixels.unwrap_or(1400), title, unit)
+}
+
+/// The grid of the pixels that the terrain touches.
 fn covering_grid(job: &Job, scanner: &Scanner, mesh: &Mesh, cell: Option<f64>) -> Result<HeightGrid> {
     let cell = cell.unwrap_or_else(|| {
         let area: f64 = mesh.triangles().map(|triangle| triangle.area_normal().z.abs()).sum();
         legend::round_down(1.5 * (area / mesh.vertices().len() as f64).sqrt())
     });
-    let Aabb { min, max } = scanner.terrain().bounds();
-    let first = [min.x, min.y].map(|value| (value / cell).floor());
-    let size = [(max.x / cell).ceil() - first[0], (max.y / cell).ceil() - first[1]].map(|count| count.max(2.0));
-    if !(0.0..=MOST_SAMPLES).contains(&(size[0] * size[1])) {
-        let [columns, rows] = size;
-        return Err(Error::invalid(format!(
-            "cells of {cell} make a grid of {columns} by {rows}; give a larger --cell"
-        )));
+    let (first, [columns, rows]) = covering(scanner.terrain().bounds(), cell);
+    if !(0.0..=MOST_SAMPLES).contains(&(columns * rows)) {
+        return Err(Error::invalid(format!("cells of {cell} make a grid of {columns} by {rows}; give a larger --cell")));
     }
-    sample(job, scanner, first, size.map(|count| count as usize), cell)
+    grid(first, columns as usize, cell, sample(job, scanner, first, [columns as usize, rows as usize], cell)?)
 }
 
-/// The terrain's heights at the centres of these columns and rows of pixels. Pixel (0, 0) has its corner at the origin.
-pub(crate) fn sample(job: &Job, scanner: &Scanner, first: [f64; 2], size: [usize; 2], cell: f64) -> Result<HeightGrid> {
+/// The first column and row of the pixels that `bounds` touch, and how many there are.
+/// Pixel (0, 0) has its south-west corner at the origin.
+pub(crate) fn covering(Aabb { min, max }: Aabb, cell: f64) -> ([f64; 2], [f64; 2]) {
+    let first = [min.x, min.y].map(|value| (value / cell).floor());
+    (first, [0, 1].map(|axis| ((max[axis] / cell).ceil() - first[axis]).max(2.0)))
+}
+
+/// The terrain's heights at the centres of these pixels, row by row from the south. NaN where it has none.
+pub(crate) fn sample(job: &Job, scanner: &Scanner, first: [f64; 2], size: [usize; 2], cell: f64) -> Result<Vec<f64>> {
     let ([columns, rows], center) = (size, |axis: usize, nth: usize| (first[axis] + nth as f64 + 0.5) * cell);
     let mut heights = Vec::with_capacity(columns * rows);
     while heights.len() < columns * rows {
@@ -88,5 +95,13 @@ pub(crate) fn sample(job: &Job, scanner: &Scanner, first: [f64; 2], size: [usize
         let places: Vec<_> = block.map(|at| [center(0, at % columns), center(1, at / columns)]).collect();
         heights.extend(scanner.heights(&places).into_iter().map(|height| height.unwrap_or(f64::NAN)));
     }
-    HeightGrid::new([center(0, 0), center(1, 0)], [cell; 2], columns, heights).map_err(Error::invalid)
+    Ok(heights)
+}
+
+/// The grid of heights that [`sample`] gave.
+pub(crate) fn grid(first: [f64; 2], columns: usize, cell: f64, heights: Vec<f64>) -> Result<HeightGrid> {
+    if heights.iter().all(|height| height.is_nan()) {
+        return Err(Error::invalid(format!("no cell of {cell} has its centre on the terrain; give a smaller --cell")));
+    }
+    HeightGrid::new(first.map(|index| (index + 0.5) * cell), [cell; 2], columns, heights).map_err(Error::invalid)
 }

@@ -2,17 +2,21 @@
 
 mod export;
 mod feed;
+#[cfg(test)]
+mod tests;
 
 use std::path::PathBuf;
 
+use relief::geom::Mesh;
 use relief::terrain::{Palette, Scanner, Thinning};
-use relief_io::ReadOptions;
+use relief_draw::Canvas;
+use relief_io::{Frame, ReadOptions};
 use serde::Serialize;
 
 use crate::{Bounds, Error, Job, Observer, Place, Result, Stopwatch};
 
 use export::EXTENSIONS;
-pub(crate) use export::write;
+pub(crate) use export::{covering, grid, sample, write};
 pub(crate) use feed::Feed;
 
 /// Above this share of points over others, the mesh is more spikes than ground.
@@ -68,6 +72,9 @@ pub struct Scan {
     /// The terrain, which can be asked for heights or given more points.
     #[serde(skip)]
     pub scanner: Scanner,
+    /// What its coordinates mean, in full.
+    #[serde(skip)]
+    pub frame: Frame,
 }
 
 /// The seconds of a scan's stages. On several threads reading and meshing overlap.
@@ -112,6 +119,7 @@ pub fn scan(options: &ScanOptions, observer: &dyn Observer) -> Result<Scan> {
         place: job.place(),
         seconds: ScanSeconds { write: watch.lap(), ..feed.seconds },
         scanner,
+        frame: job.frame(),
     })
 }
 
@@ -126,25 +134,25 @@ pub fn insert(job: &mut Job, path: &std::path::Path, scanner: &mut Scanner) -> R
 /// Writes a terrain as [`scan`] would, with the frame of the inputs that `job` has read.
 pub fn save(job: &mut Job, paths: &[PathBuf], scanner: &Scanner, options: &ExportOptions) -> Result<()> {
     let outputs = job.outputs(paths, EXTENSIONS, &[] as &[PathBuf])?;
+    write(job, &outputs, scanner, checked_mesh(scanner, options)?, options, "Terrain")
+}
+
+/// The map that [`save`] would write.
+pub fn map(scanner: &Scanner, frame: &Frame, options: &ExportOptions) -> Result<Canvas> {
+    Ok(export::draw(scanner, checked_mesh(scanner, options)?, frame, options, "Terrain"))
+}
+
+fn checked_mesh(scanner: &Scanner, options: &ExportOptions) -> Result<Mesh> {
     export::check(options)?;
-    match scanner.to_mesh() {
-        mesh if mesh.faces().is_empty() => Err(Error::invalid("the terrain has no triangle yet; insert more points")),
-        mesh => write(job, &outputs, scanner, mesh, options, "Terrain"),
-    }
+    let mesh = Some(scanner.to_mesh()).filter(|mesh| !mesh.faces().is_empty());
+    mesh.ok_or_else(|| Error::invalid("the terrain has no triangle yet; insert more points"))
 }
 
 /// Refuses points that make no terrain, and warns of those that make a poor one.
 pub(crate) fn check_ground(job: &Job, feed: &Feed, scanner: &Scanner) -> Result<()> {
     let (terrain, name) = (scanner.terrain(), feed.name());
     if terrain.triangle_count() > 0 {
-        let share = terrain.stacked_share();
-        if share > STACKED {
-            job.warn(format!(
-                "{name}: about {:.0}% of the points lie above others, as on trees and roofs, and make spikes in a \
-                 terrain; keep only the ground, in a LAS file with --class 2",
-                share * 100.0
-            ));
-        }
+        warn_of_spikes(job, feed, scanner);
         return Ok(());
     }
     let (offered, kept, thinning) =
@@ -159,4 +167,15 @@ pub(crate) fn check_ground(job: &Job, feed: &Feed, scanner: &Scanner) -> Result<
         "the points lie on one line in plan, and a terrain needs three that do not; check --columns and --up".to_owned()
     };
     Err(Error::invalid(format!("{name}: {cause}")))
+}
+
+pub(crate) fn warn_of_spikes(job: &Job, feed: &Feed, scanner: &Scanner) {
+    let (share, name) = (scanner.terrain().stacked_share(), feed.name());
+    if share > STACKED {
+        job.warn(format!(
+            "{name}: about {:.0}% of the points lie above others, as on trees and roofs, and make spikes in a terrain; \
+             keep only the ground, in a LAS file with --class 2",
+            share * 100.0
+        ));
+    }
 }
