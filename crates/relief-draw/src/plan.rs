@@ -27,11 +27,11 @@ pub fn map(terrain: &TriangleTree, palette: &Palette, pixels: usize, title: &str
     let size = bounds.size();
     let pixel = Some(size.x.max(size.y) / pixels as f64).filter(|&pixel| pixel > 0.0).unwrap_or(1.0);
     let [columns, rows] = [size.x, size.y].map(|length| ((length / pixel).ceil() as usize).clamp(1, pixels));
-    let interval = (size.z > 0.0).then(|| legend::round_down(size.z / 10.0));
 
     let width = (columns + 2 * MARGIN).max(LEAST_WIDTH);
     let mut canvas = Canvas::new(width, HEADER + rows + FOOTER, Color::PAPER);
     let ground = Ground::seen(terrain, bounds, pixel, [columns, rows]);
+    let interval = (size.z > 0.0).then(|| legend::round_down(ground.usual_range().max(size.z / 6.0) / 10.0));
     let colors: Vec<Color> = (0..columns * rows)
         .into_par_iter()
         .map(|at| ground.color(palette, interval, at % columns, at / columns))
@@ -85,6 +85,17 @@ impl<'a> Ground<'a> {
         self.samples.depth(column, row).map(|depth| self.top - f64::from(depth))
     }
 
+    /// The range of the heights in view, less the highest and lowest fiftieth: a few false echoes must not space the
+    /// contours so widely that none is left.
+    fn usual_range(&self) -> f64 {
+        let (columns, rows) = (self.samples.columns(), self.samples.rows());
+        let places = (0..rows).step_by(7).flat_map(|row| (0..columns).step_by(7).map(move |column| (column, row)));
+        let mut heights: Vec<f64> = places.filter_map(|(column, row)| self.height(column, row)).collect();
+        heights.sort_unstable_by(f64::total_cmp);
+        let strays = heights.len() / 50;
+        heights.iter().nth_back(strays).map_or(0.0, |high| high - heights[strays])
+    }
+
     /// Whether a contour passes this sample. Where they would crowd, as on walls and trees, there are none.
     fn is_on_contour(&self, interval: f64, column: usize, row: usize) -> Option<bool> {
         let (next_column, next_row) = (column + self.fineness, row + self.fineness);
@@ -102,7 +113,8 @@ impl<'a> Ground<'a> {
                 (column * self.fineness + nth % self.fineness, row * self.fineness + nth / self.fineness);
             let face = self.samples.face(column, row);
             if face != latest.0 {
-                latest = (face, face.map_or([255; 3], |face| palette.shaded(&self.terrain.mesh().triangle(face as usize))));
+                latest =
+                    (face, face.map_or([255; 3], |face| palette.shaded(&self.terrain.mesh().triangle(face as usize))));
             }
             let is_line = interval.and_then(|interval| self.is_on_contour(interval, column, row)) == Some(true);
             for (sum, channel) in sum.iter_mut().zip(latest.1) {

@@ -73,7 +73,9 @@ fn covering_grid(job: &Job, scanner: &Scanner, mesh: &Mesh, cell: Option<f64>) -
     });
     let (first, [columns, rows]) = covering(scanner.terrain().bounds(), cell);
     if !(0.0..=MOST_SAMPLES).contains(&(columns * rows)) {
-        return Err(Error::invalid(format!("cells of {cell} make a grid of {columns} by {rows}; give a larger --cell")));
+        return Err(Error::invalid(format!(
+            "cells of {cell} make a grid of {columns} by {rows}; give a larger --cell"
+        )));
     }
     grid(first, columns as usize, cell, sample(job, scanner, first, [columns as usize, rows as usize], cell)?)
 }

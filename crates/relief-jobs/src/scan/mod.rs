@@ -16,7 +16,7 @@ use serde::Serialize;
 use crate::{Bounds, Error, Job, Observer, Place, Result, Stopwatch};
 
 use export::EXTENSIONS;
-pub(crate) use export::{covering, grid, sample, write};
+pub(crate) use export::write;
 pub(crate) use feed::Feed;
 
 /// Above this share of points over others, the mesh is more spikes than ground.

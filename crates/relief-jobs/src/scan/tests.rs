@@ -29,7 +29,8 @@ fn every_output_gives_back_the_heights_of_the_points() {
     let folder = tempfile::tempdir().unwrap();
     let cloud = table(folder.path(), "cloud.csv", scattered(3000));
     let outputs = ["ply", "obj", "stl", "glb", "tif", "asc"].map(|kind| folder.path().join(format!("t.{kind}")));
-    scan(&ScanOptions { inputs: vec![cloud.clone()], outputs: outputs.to_vec(), ..Default::default() }, &Silent).unwrap();
+    scan(&ScanOptions { inputs: vec![cloud.clone()], outputs: outputs.to_vec(), ..Default::default() }, &Silent)
+        .unwrap();
     let points = table(folder.path(), "places.csv", [plane(31.3, 72.9), plane(-4.0, 50.0)]);
     for terrain in outputs.into_iter().chain([cloud]) {
         let options = HeightOptions { terrain, points: points.clone(), ..Default::default() };
@@ -44,7 +45,8 @@ fn threads_change_no_byte_of_a_scan_in_several_batches() {
     let folder = tempfile::tempdir().unwrap();
     let inputs = vec![table(folder.path(), "cloud.csv", scattered(150_000))];
     let bytes = [1, 3].map(|threads| {
-        let options = ScanOptions { inputs: inputs.clone(), outputs: vec![folder.path().join("t.ply")], ..Default::default() };
+        let options =
+            ScanOptions { inputs: inputs.clone(), outputs: vec![folder.path().join("t.ply")], ..Default::default() };
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
         assert_eq!(pool.install(|| scan(&options, &Silent)).unwrap().read, 150_000);
         fs::read(&options.outputs[0]).unwrap()
@@ -65,7 +67,8 @@ fn what_makes_no_terrain_is_refused_by_its_cause_and_writes_nothing() {
         (&cloud, default, Some(1e-6), "larger --cell"),
         (&cloud, default, Some(1e4), "smaller --cell"),
     ] {
-        let mut options = ScanOptions { inputs: vec![input.clone()], outputs: outputs.to_vec(), thinning, ..Default::default() };
+        let mut options =
+            ScanOptions { inputs: vec![input.clone()], outputs: outputs.to_vec(), thinning, ..Default::default() };
         options.export.cell = cell;
         let message = scan(&options, &Silent).unwrap_err().to_string();
         assert!(message.contains(cause) && !outputs.iter().any(|output| output.exists()), "{message}");
