@@ -14,6 +14,7 @@
 //! ```
 
 mod shade;
+mod shadows;
 
 use relief::cull::{Budget, Model, Visible};
 use relief::geom::{Aabb, Camera, CameraError, Mesh, Triangle, Vec3};
@@ -21,6 +22,10 @@ use relief::raster::Frame;
 
 use crate::{Canvas, Color};
 pub(crate) use shade::{Awareness, Shader};
+pub use shadows::sunlit;
+
+/// The way toward the light.
+const SUN: Vec3 = Vec3::new(-0.56, 0.3, 0.77);
 
 /// What shows where there are no triangles.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -95,8 +100,8 @@ impl Stage {
 /// Both sides of a face look alike, since files seldom agree on which is the front.
 fn lit(color: [u8; 3], triangle: &Triangle) -> [u8; 3] {
     let normal = triangle.area_normal().normalized().unwrap_or(Vec3::Z);
-    let (sun, fill) = (Vec3::new(-0.56, 0.3, 0.77), Vec3::new(0.55, 0.75, 0.37));
-    let light = 0.42 + 0.62 * normal.dot(sun).abs() + 0.16 * normal.dot(fill).abs();
+    let fill = Vec3::new(0.55, 0.75, 0.37);
+    let light = 0.42 + 0.62 * normal.dot(SUN).abs() + 0.16 * normal.dot(fill).abs();
     color.map(|channel| (f64::from(channel) * light + 0.5) as u8)
 }
 

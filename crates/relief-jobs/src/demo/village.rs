@@ -43,10 +43,12 @@ boxes = [
   { min = [3.8, -0.7, 2.2], max = [4, 0.7, 2.8] },
   { min = [0, -3, 0], max = [3.8, -2.8, 2.8] },
   { min = [0, 2.8, 0], max = [3.8, 3, 2.8] },
-  { min = [0, -3, 0], max = [4.8, 3, 0.15], color = "#a89880" },
+  { min = [0, -2.9, 0], max = [4.8, 2.9, 0.15], color = "#a89880" },
   { min = [1.4, -2.4, 0.15], max = [3, -1.5, 0.95], color = "#8a6240" },
   { min = [4, -2.3, 1.1], max = [4.03, -1.4, 2.1], color = "#44586c" },
   { min = [4, 1.4, 1.1], max = [4.03, 2.3, 2.1], color = "#44586c" },
+  { min = [1.3, -3.03, 1.1], max = [2.5, -3, 2.1], color = "#44586c" },
+  { min = [1.3, 3, 1.1], max = [2.5, 3.03, 2.1], color = "#44586c" },
 ]
 [[building.area]]
 name = "bedroom"
@@ -55,15 +57,21 @@ boxes = [
   { min = [-3.8, -3, 0], max = [0, -2.8, 2.8] },
   { min = [-3.8, 2.8, 0], max = [0, 3, 2.8] },
   { min = [-0.2, -2.8, 0], max = [0, 1.4, 2.8] },
-  { min = [-4, -3, 0], max = [0, 3, 0.15], color = "#a89880" },
+  { min = [-3.9, -2.9, 0], max = [0, 2.9, 0.15], color = "#c8a878" },
+  { min = [-2.5, -3.03, 1.1], max = [-1.3, -3, 2.1], color = "#44586c" },
+  { min = [-2.5, 3, 1.1], max = [-1.3, 3.03, 2.1], color = "#44586c" },
+  { min = [-4.03, -0.6, 1.1], max = [-4, 0.6, 2.1], color = "#44586c" },
   { min = [-3.8, -2.8, 0.15], max = [-1.8, -1.4, 0.75], color = "#6c86b0" },
 ]
 [[building.area]]
 name = "loft"
 boxes = [
-  { min = [-3.98, -2.3, 2.8], max = [3.98, 2.3, 3.3] },
-  { min = [-3.98, -1.55, 3.3], max = [3.98, 1.55, 3.8] },
-  { min = [-3.98, -0.8, 3.8], max = [3.98, 0.8, 4.3] },
+  { min = [-4, -2.55, 2.8], max = [4, 2.55, 3.2] },
+  { min = [-4, -1.95, 3.2], max = [4, 1.95, 3.6] },
+  { min = [-4, -1.35, 3.6], max = [4, 1.35, 4] },
+  { min = [-4, -0.75, 4], max = [4, 0.75, 4.4] },
+  { min = [-4.45, -0.25, 4.55], max = [4.45, 0.25, 5.1], color = "#8e4030" },
+  { min = [-2.6, 0.7, 4], max = [-1.9, 1.4, 5.7], color = "#a89880" },
   { min = [-4.4, -3.75, 3.45], max = [4.4, 0.35, 3.95], turn = [33, 0, 0], color = "#b0523c" },
   { min = [-4.4, -0.35, 3.45], max = [4.4, 3.75, 3.95], turn = [-33, 0, 0], color = "#b0523c" },
 ]
@@ -138,7 +146,7 @@ pub(super) fn run(stage: &Stage) -> Result<Section> {
 
     let village = WalkOptions { scene: Some(stage.path("village.toml")), ..WalkOptions::default() };
     let crowd = Some(CrowdOptions { characters: 1500, ticks: 300, ..CrowdOptions::default() });
-    let (eye, at) = (Some(Vec3::new(13.0, -36.0, 17.0)), Some(Vec3::new(0.0, 2.0, 2.0)));
+    let (eye, at) = (Some(Vec3::new(-40.0, -9.0, 18.0)), Some(Vec3::new(0.0, 2.0, 2.0)));
     let strolled = WalkOptions { crowd, eye, at, outputs: stage.paths(&["crowd.png"]), ..village.clone() };
     let strolled = walk(&strolled, stage.observer)?;
     let (moves, outputs) = (Some(stage.path("moves.csv")), stage.paths(&["track.csv", "track.png"]));
@@ -158,7 +166,7 @@ pub(super) fn run(stage: &Stage) -> Result<Section> {
             "track.png",
             &format!("One character slides along a wall to the door, and ends in the {area} of {building}."),
         )
-        .command("relief walk village.toml --crowd 1500 --ticks 300 --eye 13,-36,17 --at 0,2,2 -o crowd.png")
+        .command("relief walk village.toml --crowd 1500 --ticks 300 --eye -40,-9,18 --at 0,2,2 -o crowd.png")
         .command("relief walk village.toml --moves moves.csv -o track.csv -o track.png")
         .files(&["village.toml", "village.asc", "tree.ply", "moves.csv", "track.csv"]))
 }

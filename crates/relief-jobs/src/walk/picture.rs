@@ -1,9 +1,11 @@
 //! Tracks drawn on a plan of their scene, or the walkers seen from a place in it.
 
-use relief::geom::{Aabb, Camera, Mesh, Triangle, Vec3, Window, shapes};
+use std::collections::BTreeMap;
+
+use relief::geom::{Aabb, Camera, Mesh, Sphere, Triangle, Vec3, Window, shapes};
 use relief::terrain::Palette;
 use relief_draw::view::{self, Backdrop, Stage, Style};
-use relief_draw::{Canvas, Color, legend};
+use relief_draw::{Align, Canvas, Color, Text, legend};
 use relief_sim::Scene;
 
 use super::{Tracks, WalkOptions};
@@ -33,7 +35,7 @@ type Drawn = std::result::Result<Canvas, relief::geom::CameraError>;
 fn in_perspective(scene: &Scene, tracks: &Tracks, eye: Vec3, at: Vec3) -> Drawn {
     let (mut stage, radius, height) = (Stage::default(), tracks.body.radius, tracks.body.height);
     paint::add_scene(scene, &Palette::default(), &mut stage, |_| true);
-    let ball = shapes::sphere(Vec3::ZERO, 1.0, if tracks.paths.len() > 5000 { 2 } else { 5 }).unwrap_or_default();
+    let ball = shapes::sphere(Vec3::ZERO, 1.0, if tracks.paths.len() > 5000 { 2 } else { 6 }).unwrap_or_default();
     let mut add = |center: Vec3, across: f64, up: f64, color: [u8; 3]| {
         let vertices = ball.vertices().iter().map(|v| center + Vec3::new(v.x * across, v.y * across, v.z * up));
         stage.add(&Mesh::new(vertices.collect(), ball.faces().to_vec()).unwrap_or_default(), |_, _| color);
@@ -49,7 +51,8 @@ fn in_perspective(scene: &Scene, tracks: &Tracks, eye: Vec3, at: Vec3) -> Drawn 
         marks.into_iter().for_each(|feet| add(feet, radius / 3.0, radius / 3.0, CLOTHES[0]));
     }
     let style = Style::default().with_haze(2.5 * stage.bounds().size().length());
-    Ok(view::picture(&stage.model(), &Camera::looking(eye, at, 45.0, [WIDTH, 720])?, &style))
+    let near = Sphere::new(at, 2.0 * eye.distance(at));
+    view::sunlit(&stage.model(), &Camera::looking(eye, at, 45.0, [WIDTH, 720])?, &style, near)
 }
 
 fn plan(scene: &Scene, tracks: &Tracks, walked: Aabb, unit: &str) -> Drawn {
@@ -113,6 +116,20 @@ fn plan(scene: &Scene, tracks: &Tracks, walked: Aabb, unit: &str) -> Drawn {
         }
     }
 
+    if let [path] = &tracks.paths[..] {
+        let (text, mut named) = (Text::new(15.0).bold().align(Align::Center).halo(Color::PAPER), Vec::new());
+        for (name, feet) in visits(scene, path, body.height) {
+            let ([x, y], half) = (on_paper(feet), text.width(name) / 2.0);
+            if named
+                .iter()
+                .all(|&[at_x, at_y, other]: &[f32; 3]| (at_x - x).abs() > half + other || (at_y - y).abs() > 20.0)
+            {
+                text.draw(&mut canvas, [x, y], name);
+                named.push([x, y, half]);
+            }
+        }
+    }
+
     let (mut page, baseline) = (Canvas::new(WIDTH, height + FOOTER, Color::PAPER), (height + FOOTER / 2) as f32);
     page.paste(&canvas, 0, 0);
     let keys = if single {
@@ -124,6 +141,16 @@ fn plan(scene: &Scene, tracks: &Tracks, walked: Aabb, unit: &str) -> Drawn {
     keys.fold(20.0, |x, &(color, label)| legend::swatch(&mut page, [x, baseline], color, label) + 24.0);
     legend::scale_bar(&mut page, [WIDTH as f32 - 20.0, baseline + 12.0], 240.0, pixel, unit);
     Ok(page)
+}
+
+/// The name of each area that a path enters, with the middle of its first visit there.
+fn visits<'a>(scene: &'a Scene, path: &[Vec3], height: f64) -> Vec<(&'a str, Vec3)> {
+    let (world, mut visits) = (scene.world(), BTreeMap::new());
+    let places: Vec<_> = path.iter().map(|&feet| (world.area_at(feet + Vec3::Z * (height / 2.0)), feet)).collect();
+    for visit in places.chunk_by(|a, b| a.0 == b.0) {
+        visits.entry(visit[0].0).or_insert_with(|| Aabb::around(visit.iter().map(|place| place.1)).center());
+    }
+    visits.into_iter().filter_map(|(area, middle)| Some((world.area_name(area?), middle))).collect()
 }
 
 /// Where a face crosses the level plane at `z`.

@@ -47,7 +47,7 @@ fn only_the_right_key_gets_in_and_only_loopback_goes_without_one() {
     }
     assert_eq!(join(&mut server, KEY).unwrap().scene.props(), server.game().scene().props());
     // These are refused before any socket is made.
-    for (address, key) in [("0.0.0.0:4747", None), ("[::]:4747", Some(""))] {
+    for (address, key) in [("0.0.0.0:0", None), ("[::]:0", Some(""))] {
         assert!(matches!(Server::bind(yard(""), address, key), Err(NetError::KeyNeeded(_))));
     }
     assert!(matches!(Server::bind(yard(""), &server.address().to_string(), None), Err(NetError::Socket(..))));

@@ -1,0 +1,4 @@
+//! The program, run as users run it.
+
+mod together;
+mod walk;

@@ -1,0 +1,77 @@
+//! `relief walk`, and scene files in `relief render`.
+
+use std::fs;
+use std::process::Command;
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+const SCENE: &str = "[terrain]\nfile = 'land/ground.asc'\n\
+    [[building]]\nname = 'barn'\n[[building.area]]\nname = 'stall'\nmin = [3, -9, 0]\nmax = [5, 9, 4]\n\
+    boxes = [{ min = [5, -9, 0], max = [5.01, 9, 4] }]\n[[spawn]]\nposition = [0, 0]\n";
+
+/// A scene in a folder of its own, so that its paths differ from the caller's.
+fn level() -> TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    fs::create_dir_all(folder.path().join("level/land")).unwrap();
+    let files = [
+        ("level/scene.toml", SCENE),
+        ("level/typo.toml", &SCENE.replace("boxes", "boxs")),
+        ("level/land/ground.asc", "ncols 2\nnrows 2\nxllcenter -20\nyllcenter -20\ncellsize 40\n1 1\n1 1\n"),
+        ("moves.csv", "dt,vx,vy,jump\n0.5,2,0,0\n0.25,0,0,1\n2,9000,0,0\n"),
+    ];
+    files.iter().for_each(|(name, text)| fs::write(folder.path().join(name), text).unwrap());
+    folder
+}
+
+/// The result, or the message of exit status 2.
+fn relief(folder: &TempDir, arguments: &str) -> Result<Value, String> {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_relief"));
+    let output = command.args(arguments.split(' ')).arg("--json").current_dir(folder).output().unwrap();
+    match output.status.code() {
+        Some(0) => Ok(serde_json::from_slice(&output.stdout).unwrap()),
+        Some(2) => Err(String::from_utf8(output.stderr).unwrap()),
+        _ => panic!("{output:?}"),
+    }
+}
+
+#[test]
+fn a_track_has_a_row_for_each_move_and_ends_at_the_wall_in_its_area() {
+    let folder = level();
+    let walked = relief(&folder, "walk level/scene.toml --moves moves.csv -o track.csv -o track.png").unwrap();
+    assert_eq!([&walked["building"], &walked["area"]], ["barn", "stall"]);
+    let track = fs::read_to_string(folder.path().join("track.csv")).unwrap();
+    let cells = track.strip_prefix("t,x,y,z,grounded\n").unwrap().trim().split([',', '\n']);
+    let rounded: Vec<_> = cells.map(|cell| (cell.parse::<f64>().unwrap() * 100.0).round() / 100.0).collect();
+    assert_eq!(rounded, [[0.5, 1.0, 0.0, 1.0, 1.0], [0.75, 1.0, 0.0, 1.8, 0.0], [2.75, 4.7, 0.0, 1.0, 1.0]].concat());
+    assert!(fs::read(folder.path().join("track.png")).unwrap().starts_with(b"\x89PNG"));
+}
+
+#[test]
+fn a_crowd_follows_from_its_seed_and_not_from_the_threads() {
+    let folder = level();
+    let hash = |flags: &str| {
+        relief(&folder, &format!("walk level/scene.toml --crowd 600 --ticks 30 {flags}")).unwrap()["hash"].clone()
+    };
+    assert_eq!(hash("--threads 1"), hash("--threads 3"));
+    assert_ne!(hash("--threads 1"), hash("--seed 1"));
+}
+
+#[test]
+fn a_scene_is_rendered_with_its_terrain_and_boxes() {
+    assert_eq!(relief(&level(), "render level/scene.toml --size 64x48 -o view.png").unwrap()["triangles"], 14);
+}
+
+#[test]
+fn mistakes_are_named_and_write_nothing() {
+    let folder = level();
+    for (arguments, cause) in [
+        ("level/typo.toml --moves moves.csv", "typo.toml, line 9: unknown key `boxs`"),
+        ("level/scene.toml --moves moves.csv --radius 1", "--height"),
+        ("level/scene.toml --crowd 0", "--crowd"),
+        ("level/scene.toml --crowd 999999", "room for only"),
+    ] {
+        let message = relief(&folder, &format!("walk {arguments} -o track.csv")).unwrap_err();
+        assert!(message.contains(cause) && !folder.path().join("track.csv").exists(), "{message}");
+    }
+}
