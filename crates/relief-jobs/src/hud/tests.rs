@@ -1,1 +1,248 @@
+use std::fs;
+use std::path::Path;
 
+use relief::geom::{Rotation, shapes};
+use relief_draw::{Canvas, Color};
+use relief_io::{Beam, MeshExport, Reading, Texture};
+
+use super::*;
+use crate::render::{RenderOptions, render};
+use crate::sense::{SenseOptions, sense};
+use crate::{Silent, Warnings};
+
+/// The reading of a beam from a level vehicle at `from` that ends at `to`.
+fn beam(time: f64, from: Vec3, to: Vec3) -> Reading {
+    Reading::Beam(Beam::new(time, Pose::shift(from), (to - from).normalized().unwrap(), Some(from.distance(to))))
+}
+
+/// A flight that has sensed `ground` every 10 over 600 by 200, from far enough to trust it.
+fn surveyed(ground: impl Fn(f64) -> f64) -> Flight {
+    let mut flight = Flight::new(&FlightOptions::default()).unwrap();
+    for (x, y) in (0..=60).flat_map(|x| (-10..=10).map(move |y| (f64::from(x) * 10.0, f64::from(y) * 10.0))) {
+        flight.take(&beam(-100.0, Vec3::new(-500.0, 0.0, 500.0), Vec3::new(x, y, ground(x)))).unwrap();
+    }
+    flight
+}
+
+fn screen(change: impl FnOnce(&mut DisplayOptions), head: Pose) -> Screen {
+    let mut options = DisplayOptions { symbols: false, ..DisplayOptions::default() };
+    options.view.size = [400, 300];
+    change(&mut options);
+    Screen::new(&options, Motion::still(head)).unwrap()
+}
+
+fn picture(flight: &Flight, pose: Pose, mut screen: Screen) -> Canvas {
+    screen.draw(flight, &flight.instruments(0.0, pose), 0).unwrap()
+}
+
+/// A ridge 100 high whose foot is at x = 1500, a path at it 60 up, and the log of that flight.
+fn ridge_log(folder: &Path) -> HudOptions {
+    let height = |x: f64| 1.0 + (100.0 - (x - 1700.0).abs() / 2.0).max(0.0);
+    let mesh = shapes::sheet(41, 3, |x, y| {
+        Vec3::new(f64::from(x) * 50.0, f64::from(y) * 900.0 - 900.0, height(f64::from(x) * 50.0))
+    });
+    let ground = Output::new(folder.join("ground.ply"), &[] as &[&Path]).unwrap();
+    ground.write_mesh(&MeshExport::new(&mesh.unwrap())).unwrap();
+    fs::write(folder.join("path.csv"), "t,x,y,z\n0,20,0,61\n70,1420,0,61\n").unwrap();
+    let mut options = SenseOptions::new(ground.path(), folder.join("path.csv"));
+    (options.outputs, options.rate, options.scanning) = (vec![folder.join("log.csv")], Some(1.0), true);
+    assert_eq!(sense(&options, None, &Silent).unwrap().beams, 71 * 17 * 12);
+    let mut options = HudOptions::new(folder.join("log.csv"));
+    (options.fps, options.display.view.size) = (0.1, [96, 54]);
+    options
+}
+
+#[test]
+fn a_surveyed_point_lands_on_its_true_pixel_in_each_projection() {
+    let vehicle = Pose::new(Rotation::from_angles(12.0, 20.0, 130.0), Vec3::new(5e5, 6e6, 400.0));
+    let head = Pose::new(Rotation::from_angles(5.0, 8.0, -15.0), Vec3::new(0.05, 0.04, -0.03));
+    let (seat, on_board) = (Vec3::new(2.0, 0.4, -0.5), Vec3::new(14.0, -1.0, -0.9));
+    let (point, mut flight) = (vehicle.apply(on_board), Flight::new(&FlightOptions::default()).unwrap());
+    for [x, y] in [[0.2, 0.2], [0.2, -0.2], [-0.2, 0.2], [-0.2, -0.2]] {
+        flight.take(&beam(0.0, vehicle.translation, point + Vec3::new(x, y, 0.0))).unwrap();
+    }
+    // Each expected place is where the line from the eye to the point crosses the surface that shows the picture.
+    let (rest, glass) = (seat + Vec3::Z * 0.8, Glass { center: Vec3::new(0.7, -0.05, 0.72), size: [0.5, 0.3] });
+    let through_lens = |to: Vec3, width: f64| {
+        let focal = 150.0 / 25f64.to_radians().tan();
+        [width / 2.0 - focal * to.y / to.x, 150.0 - focal * to.z / to.x]
+    };
+    let from_head = |left: f64| head.rotation.inverse().apply(on_board - rest - head.translation) - Vec3::Y * left;
+    let (eye, middle) = (rest + head.translation, seat + glass.center);
+    let on_glass = eye.lerp(on_board, (middle.x - eye.x) / (on_board.x - eye.x)) - middle;
+    let cases = [
+        (Projection::Monitor, None, vec![through_lens(on_board - rest, 400.0)]),
+        (Projection::Glass(glass), None, vec![[200.0 - on_glass.y / 0.5 * 400.0, 150.0 - on_glass.z / 0.3 * 300.0]]),
+        (Projection::Head, None, vec![through_lens(from_head(0.0), 400.0)]),
+        (
+            Projection::Head,
+            Some(0.3),
+            vec![through_lens(from_head(0.15), 200.0), through_lens(from_head(-0.15), 200.0)],
+        ),
+    ];
+    for (projection, stereo, expected) in cases {
+        let set = |options: &mut DisplayOptions| {
+            (options.rig.projection, options.rig.stereo, options.rig.seat) = (projection, stereo, seat);
+            (options.rig.eye_height, options.view.transparent, options.opacity) = (0.8, true, Some(1.0));
+        };
+        let (picture, width) = (picture(&flight, vehicle, screen(set, head)), 400 / expected.len());
+        for (eye, [x, y]) in expected.into_iter().enumerate() {
+            let pixels = (0..width).flat_map(|x| (0..300).map(move |y| [x, y]));
+            let marked: Vec<_> = pixels.filter(|&[x, y]| picture.pixel(eye * width + x, y).0[3] == 255).collect();
+            let mean = |k: usize| marked.iter().map(|pixel| pixel[k] as f64 + 0.5).sum::<f64>() / marked.len() as f64;
+            assert!((mean(0) - x).hypot(mean(1) - y) < 0.5, "{projection:?}: {} {} is not {x} {y}", mean(0), mean(1));
+        }
+    }
+}
+
+#[test]
+fn the_flight_path_marker_rings_the_direction_of_travel() {
+    let mut flight = Flight::new(&FlightOptions::default()).unwrap();
+    for time in [-1.0, 0.0] {
+        flight.take(&Reading::Pose(time, Pose::shift(Vec3::new(10.0, -3.0, -1.5) * time))).unwrap();
+    }
+    let picture = picture(&flight, Pose::IDENTITY, screen(|options| options.symbols = true, Pose::IDENTITY));
+    let (focal, radius) = (150.0 / 25f64.to_radians().tan(), 5.0);
+    for [right, down] in [[radius, 0.0], [-radius, 0.0], [0.0, radius], [0.0, -radius]] {
+        let [red, green, ..] =
+            picture.pixel((200.0 + 0.3 * focal + right) as usize, (150.0 + 0.15 * focal + down) as usize).0;
+        assert!(green > 170 && red < 110);
+    }
+}
+
+#[test]
+fn ground_is_red_yellow_or_green_by_its_depth_below_and_unknown_elsewhere() {
+    let flight = surveyed(|_| 1.0);
+    let look_down = |x: f64, height: f64| {
+        let pose = Pose::new(Rotation::about(Vec3::Y, 90.0), Vec3::new(x, 0.0, 1.0 + height));
+        let [red, green, blue, _] = picture(&flight, pose, screen(|_| {}, Pose::IDENTITY)).pixel(200, 150).0;
+        (red > 140, green > 140, blue > red.max(green))
+    };
+    assert_eq!(
+        [29.0, 31.0, 299.0, 301.0].map(|height| look_down(300.0, height)).map(|(red, green, _)| [red, green]),
+        [[true, false], [true, true], [true, true], [false, true]]
+    );
+    assert_eq!(look_down(-50.0, 400.0), (false, false, true));
+}
+
+#[test]
+fn a_gap_between_sensed_points_is_unknown() {
+    let mut flight = surveyed(|_| 0.0);
+    flight.take(&beam(-99.0, Vec3::new(900.0, 0.0, 50.0), Vec3::new(1000.0, 0.0, 0.0))).unwrap();
+    for time in [0.0, 1.0] {
+        flight.take(&Reading::Pose(time, Pose::shift(Vec3::new(390.0 + 10.0 * time, 1.0, 50.0)))).unwrap();
+    }
+    let instruments = flight.instruments(1.0, flight.now().unwrap().1);
+    assert!((instruments.unsensed_in.unwrap() - 20.0).abs() < 0.3);
+    assert_eq!((instruments.clearance, instruments.impact), (Some(50.0), None));
+}
+
+#[test]
+fn alerts_come_on_time_and_end_after_a_climb() {
+    let mut flight = surveyed(|x| (x - 500.0).max(0.0));
+    for time in (0..120).map(f64::from) {
+        let height = 50.0 + 10.0 * (time - 85.0).max(0.0);
+        flight.take(&Reading::Pose(time, Pose::shift(Vec3::new(2.5 + 5.0 * time, 3.0, height)))).unwrap();
+    }
+    let alerts: Vec<_> =
+        flight.alerts().iter().filter(|alert| alert.t >= 0.0).map(|alert| (alert.t, alert.level)).collect();
+    assert_eq!(alerts, [(50.0, Level::Caution), (80.0, Level::Warning)]);
+    assert_eq!((flight.instruments(119.0, flight.now().unwrap().1).alert, flight.min_clearance()), (None, Some(50.0)));
+}
+
+#[test]
+fn a_renderer_that_applies_the_changes_has_the_terrain() {
+    let (mut flight, mut copy, mut random) = (surveyed(|_| 0.0), vec![None; 4000], relief::random::Random::new(1));
+    for round in 0..50 {
+        flight.take(&beam(0.0, Vec3::Z * 900.0, random.point(0.0, 90.0))).unwrap();
+        let mut count = 0;
+        flight.drain_changes(|slot, facet| (copy[slot], count) = (facet, count + 1));
+        assert!(round == 0 || count < 20);
+    }
+    assert_eq!(copy.iter().flatten().count(), flight.scanner().terrain().triangle_count());
+    for (id, triangle) in flight.scanner().terrain().triangles() {
+        assert!(copy[id.slot()].unwrap().triangle.centroid().distance(triangle.centroid()) < 1e-3);
+    }
+}
+
+#[test]
+fn a_log_gives_frames_alerts_and_a_mesh_to_resume() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut options = ridge_log(folder.path());
+    options.outputs = ["frames/", "all.apng", "last.png", "seen.ply"].map(|name| folder.path().join(name)).into();
+    let flown = hud(&options, &Silent).unwrap();
+    assert_eq!((flown.frames, folder.path().join("frames").read_dir().unwrap().count()), (8, 8));
+    assert_eq!(fs::read(folder.path().join("frames/000007.png")).unwrap(), fs::read(&options.outputs[2]).unwrap());
+    // The face is met at x = 1620, at t = 80.
+    assert!(
+        matches!(flown.alerts[..], [first, second] if (first.t - 20.0).abs() <= 3.0 && (second.t - 50.0).abs() <= 1.0)
+    );
+    assert!((flown.min_clearance.unwrap() - 60.0).abs() < 0.5);
+
+    fs::write(&options.source, "t,x,y,z,qx,qy,qz,qw,dx,dy,dz,range\n0,-9,0,9,0,0,0,1,0,0,-1,8\n").unwrap();
+    options.resume = options.outputs.pop();
+    assert_eq!(hud(&options, &Silent).unwrap().kept, flown.kept + 1);
+}
+
+#[test]
+fn cancelling_still_writes_the_mesh() {
+    struct Impatient;
+    impl Observer for Impatient {
+        fn is_cancelled(&self) -> bool {
+            true
+        }
+    }
+    let folder = tempfile::tempdir().unwrap();
+    let mut options = ridge_log(folder.path());
+    options.outputs = vec![folder.path().join("seen.ply")];
+    assert!(hud(&options, &Impatient).unwrap().read < 100 && options.outputs[0].exists());
+}
+
+#[test]
+fn frames_are_dropped_while_the_source_is_ahead_and_a_long_silence_is_cut() {
+    let (folder, mut flight) = (tempfile::tempdir().unwrap(), Flight::new(&FlightOptions::default()).unwrap());
+    let mut screen = screen(|options| options.view.size = [8, 8], Pose::IDENTITY);
+    let mut film = Film::new(2.0, vec![folder.path().into()], Vec::new(), &screen, false).unwrap();
+    for (time, is_ahead) in [(0.0, false), (2.0, false), (5.0, true), (1e9, false), (f64::INFINITY, false)] {
+        film.advance((&flight, &mut screen), (time, Pose::IDENTITY), &|| is_ahead, &|| false).unwrap();
+        flight.take(&Reading::Pose(time, Pose::IDENTITY)).unwrap();
+    }
+    assert_eq!((film.frames, film.dropped), (6, 6));
+}
+
+#[test]
+fn the_display_lies_over_each_background_in_turn() {
+    let (folder, flight) = (tempfile::tempdir().unwrap(), surveyed(|_| 0.0));
+    for (name, red) in [("9.png", 9), ("10.png", 10)] {
+        fs::write(folder.path().join(name), Canvas::new(8, 6, Color::rgb([red, 0, 0])).png()).unwrap();
+    }
+    let mut screen = screen(|options| options.background = Some(folder.path().into()), Pose::IDENTITY);
+    let instruments = flight.instruments(0.0, Pose::shift(Vec3::Z * 20.0));
+    let pictures = [0, 1, 2].map(|number| screen.draw(&flight, &instruments, number).unwrap());
+    assert_eq!(pictures.each_ref().map(|picture| picture.pixel(200, 50).0[0]), [9, 10, 10]);
+    assert!(pictures[0].pixel(200, 250).0[0] > 90);
+}
+
+#[test]
+fn a_port_that_hears_no_position_says_so() {
+    let mut job = Job::new(&ReadOptions::default(), &Silent).unwrap();
+    let mut source = Source::open(&mut job, Path::new("udp://127.0.0.1:0"), &[]).unwrap();
+    std::net::UdpSocket::bind("127.0.0.1:0").unwrap().send_to(b"noise", source.address().unwrap()).unwrap();
+    assert_eq!(source.next(POLL).unwrap(), Next::Nothing);
+    source.close().unwrap();
+    assert!(source.next(POLL).unwrap_err().to_string().contains("position"));
+}
+
+#[test]
+fn render_draws_what_is_in_view_and_warns_of_nothing() {
+    let (folder, warnings) = (tempfile::tempdir().unwrap(), Warnings::default());
+    ridge_log(folder.path());
+    let (inputs, outputs) = (vec![folder.path().join("ground.ply")], vec![folder.path().join("view.png")]);
+    let mut options = RenderOptions { inputs, outputs, ..RenderOptions::default() };
+    (options.view.size, options.view.transparent) = ([40, 30], true);
+    assert_eq!(render(&options, &warnings).unwrap().triangles_drawn, 160);
+    let rgba = Texture::read(&options.outputs[0]).unwrap().rgba;
+    assert_eq!((rgba[3], rgba[4 * (15 * 40 + 20) + 3], warnings.take().len()), (0, 255, 0));
+    (options.eye, options.at) = (Some(Vec3::Z * 5000.0), Some(Vec3::Z * 6000.0));
+    assert_eq!((render(&options, &warnings).unwrap().triangles_drawn, warnings.take().len()), (0, 1));
+}

@@ -1,0 +1,77 @@
+//! A flight at the island with range finders, and what its pilot sees.
+
+use relief::geom::Vec3;
+
+use super::page::{Section, grouped};
+use super::{Stage, land};
+use crate::Result;
+use crate::hud::{HudOptions, hud};
+use crate::render::{RenderOptions, render};
+use crate::sense::{SenseOptions, sense};
+
+/// In metres each second.
+const SPEED: f64 = 70.0;
+const SECONDS: u32 = 11;
+
+fn in_plan(time: f64) -> [f64; 2] {
+    [60.0 + SPEED * time, 430.0 + 9.0 * time + 22.0 * (time / 2.2).sin()]
+}
+
+/// Level until the last moment, and then up and over.
+fn position(time: f64) -> Vec3 {
+    let needed = |time: f64| {
+        let ahead = |step: i32| {
+            let [x, y] = in_plan(time + f64::from(step) / 10.0);
+            land::ground(x, y) + 22.0 - f64::from(step) * if step > 0 { 2.4 } else { -0.6 }
+        };
+        (-40..80).map(ahead).fold(55.0, f64::max)
+    };
+    let [x, y] = in_plan(time);
+    Vec3::new(x, y, (-10..=10).map(|step| needed(time + f64::from(step) / 10.0)).sum::<f64>() / 21.0)
+}
+
+/// The time, the position and the angles about x, y and z: the nose a little below the path, banking into turns.
+fn pose(time: f64) -> [f64; 7] {
+    let [before, here, after] = [-0.1, 0.0, 0.1].map(|step| position(time + step));
+    let heading = |step: Vec3| step.y.atan2(step.x).to_degrees();
+    let (step, turn) = (after - before, heading(after - here) - heading(here - before));
+    [time, here.x, here.y, here.z, -40.0 * turn, 4.0 - (step.z / step.length()).asin().to_degrees(), heading(step)]
+}
+
+pub(super) fn run(stage: &Stage) -> Result<Section> {
+    let poses = (0..=10 * SECONDS).map(|tenth| pose(f64::from(tenth) / 10.0).map(|value| (value * 1e3).round() / 1e3));
+    stage.write_table("path.csv", ["t", "x", "y", "z", "rx", "ry", "rz"], poses)?;
+    let mut options = SenseOptions::new(stage.path("land.ply"), stage.path("path.csv"));
+    (options.outputs, options.beams, options.scanning) = (stage.paths(&["ranges.csv"]), [40, 16], true);
+    sense(&options, None, stage.observer)?;
+
+    let mut options = HudOptions::new(stage.path("ranges.csv"));
+    (options.outputs, options.fps) = (stage.paths(&["flight.apng", "sensed.ply"]), 8.0);
+    (options.flight.caution, options.flight.warning) = (6.0, 3.0);
+    (options.display.view.size, options.display.bands) = ([560, 350], Some([5.0, 35.0]));
+    let flown = hud(&options, stage.observer)?;
+
+    let (inputs, outputs) = (stage.paths(&["land.ply"]), stage.paths(&["view.png"]));
+    let (eye, at) = (Some(Vec3::new(200.0, 200.0, 260.0)), Some(Vec3::new(800.0, 520.0, 40.0)));
+    let mut options = RenderOptions { inputs, outputs, eye, at, ..RenderOptions::default() };
+    options.view.size = [800, 500];
+    render(&options, stage.observer)?;
+
+    let text = "An aircraft with range finders flew at the island, knowing nothing of it. Each return grew the mesh, \
+                and the display drew what had been sensed: red at the aircraft's height, yellow just below, and \
+                hatched where nothing is known. Sweeping the flight path against the mesh raised the alerts.";
+    Ok(Section::new("What can I see?", text)
+        .fact(grouped(flown.read), "ranges")
+        .fact(grouped(flown.triangles), "triangles")
+        .fact(flown.alerts.len(), "alerts")
+        .fact(format!("{:.0} m", flown.min_clearance.unwrap_or_default()), "least clearance")
+        .figure("flight.apng", "The pilot's display. The green circle marks where the aircraft is going.")
+        .figure("view.png", "The ground that it flew over, from the left edge of this picture to the summit.")
+        .command("relief sense land.ply --path path.csv --beams 40x16 --scanning -o ranges.csv")
+        .command(
+            "relief hud ranges.csv --fps 8 --size 560x350 --caution 6 --warning 3 --red 5 --yellow 35 \
+             -o flight.apng -o sensed.ply",
+        )
+        .command("relief render land.ply --eye 200,200,260 --at 800,520,40 --size 800x500 -o view.png")
+        .files(&["path.csv", "ranges.csv", "sensed.ply"]))
+}
