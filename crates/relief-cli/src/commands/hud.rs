@@ -130,7 +130,7 @@ impl DisplayFlags {
         let has_head = self.head.is_some() || self.look.is_some();
         let implied = self.glass.map(|_| Surface::Glass).or(has_head.then_some(Surface::Head));
         display.rig.projection = match self.projection.or(implied) {
-            Some(Surface::Glass) => Projection::Glass(Glass { center: Vec3::new(x, y, z), size: [across, down] }),
+            Some(Surface::Glass) => Projection::Glass(Glass::new(Vec3::new(x, y, z), [across, down])),
             Some(Surface::Head) => Projection::Head,
             Some(Surface::Monitor) | None => Projection::Monitor,
         };

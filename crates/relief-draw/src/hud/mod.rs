@@ -15,6 +15,7 @@ pub use symbols::draw_symbols;
 /// How near an impact is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Level {
     /// There is time to turn or climb.
     Caution,

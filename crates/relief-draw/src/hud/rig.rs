@@ -4,11 +4,19 @@ use relief::geom::{Camera, CameraError, Pose, Vec3, Window};
 
 /// A flat glass that stands square to the vehicle's nose. The picture fills it.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Glass {
     /// Its middle, from the seat: x forward, y left and z up.
     pub center: Vec3,
     /// Its width and height.
     pub size: [f64; 2],
+}
+
+impl Glass {
+    /// The glass with this [`center`](Self::center) and [`size`](Self::size).
+    pub fn new(center: Vec3, size: [f64; 2]) -> Self {
+        Self { center, size }
+    }
 }
 
 /// What the picture is shown on.

@@ -1,5 +1,6 @@
 //! Makes its own inputs, runs every job on them, and shows the results on one page.
 
+mod flight;
 mod land;
 mod page;
 mod village;
@@ -16,6 +17,7 @@ use page::Section;
 const PARTS: &[fn(&Stage) -> Result<Section>] = &[
     // One line each.
     land::run,
+    flight::run,
     village::run,
 ];
 

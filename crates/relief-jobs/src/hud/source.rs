@@ -22,6 +22,7 @@ const MOST_BAD_ROWS: usize = 100;
 
 /// What a [`Source`] has to give.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Next {
     /// The next reading.
     Reading(Reading),

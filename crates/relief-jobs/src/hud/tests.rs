@@ -62,7 +62,7 @@ fn a_surveyed_point_lands_on_its_true_pixel_in_each_projection() {
         flight.take(&beam(0.0, vehicle.translation, point + Vec3::new(x, y, 0.0))).unwrap();
     }
     // Each expected place is where the line from the eye to the point crosses the surface that shows the picture.
-    let (rest, glass) = (seat + Vec3::Z * 0.8, Glass { center: Vec3::new(0.7, -0.05, 0.72), size: [0.5, 0.3] });
+    let (rest, glass) = (seat + Vec3::Z * 0.8, Glass::new(Vec3::new(0.7, -0.05, 0.72), [0.5, 0.3]));
     let through_lens = |to: Vec3, width: f64| {
         let focal = 150.0 / 25f64.to_radians().tan();
         [width / 2.0 - focal * to.y / to.x, 150.0 - focal * to.z / to.x]
