@@ -8,7 +8,8 @@ const SIZE: [usize; 2] = [1280, 720];
 
 /// Stands in for the real ground, which only the range finders get to see.
 fn hills() -> Result<HeightGrid, relief::terrain::GridError> {
-    let height = |sample: u32| 40.0 + 30.0 * (f64::from(sample % 200) / 9.0).sin() * (f64::from(sample / 200) / 7.0).cos();
+    let height =
+        |sample: u32| 40.0 + 30.0 * (f64::from(sample % 200) / 9.0).sin() * (f64::from(sample / 200) / 7.0).cos();
     HeightGrid::new([0.0, -1000.0], [10.0, 10.0], 200, (0..200 * 200).map(height).collect())
 }
 

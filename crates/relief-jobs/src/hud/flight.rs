@@ -21,6 +21,8 @@ const SWEEP_INTERVAL: f64 = 0.05;
 const HOLD: f64 = 2.0;
 /// A time this many seconds before the last starts a new leg, as in logs that were joined.
 pub(super) const NEW_LEG: f64 = 5.0;
+/// So does a silence of this many seconds: the way made good across it is not the present velocity.
+const LONGEST_SILENCE: f64 = 60.0;
 /// A beam within about five degrees of straight down measures the clearance by itself.
 const NADIR: f64 = -0.996;
 
@@ -145,7 +147,7 @@ impl Flight {
     pub fn take(&mut self, reading: &Reading) -> Result<()> {
         let (time, pose) = reading.timed_pose();
         self.pass_to(time);
-        if self.now().is_some_and(|(now, _)| time < now - NEW_LEG) {
+        if self.now().is_some_and(|(now, _)| time < now - NEW_LEG || time > now + LONGEST_SILENCE) {
             (self.recent, self.sounding, self.alert, self.swept) = (VecDeque::new(), None, None, f64::NEG_INFINITY);
         }
         if self.now().is_none_or(|(now, _)| time > now) {
