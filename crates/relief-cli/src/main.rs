@@ -43,6 +43,9 @@ fn main() -> ExitCode {
             report_panic(panic);
         }
     }));
+    // With a handler, a limit on the size of files is an error like a full disk.
+    #[cfg(unix)]
+    let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, std::sync::Arc::default());
     let terminal = Terminal::new(program.flags);
     let outcome = terminal.start_threads().and_then(|()| program.command.run(&terminal));
     terminal.clear_progress();

@@ -11,12 +11,26 @@ pub fn table(result: &Value) -> String {
     let width = fields.keys().map(String::len).max().unwrap_or(0) + 2;
     let mut text = String::new();
     for (key, value) in fields {
+        // A thousandth of a degree is a hundred metres.
+        if key == "origin" || (result["unit"] == "deg" && ["bounds", "cell"].contains(&key.as_str())) {
+            text += &format!("{key:width$}{}\n", inline(&in_full(value)));
+            continue;
+        }
         match value.as_array().filter(|items| !items.is_empty() && items.iter().all(Value::is_object)) {
             Some(items) => text += &format!("{key:width$}{}\n{}", items.len(), columns(items)),
             None => text += &format!("{key:width$}{}\n", inline(value)),
         }
     }
     text
+}
+
+/// The same with its numbers as text of nine decimals.
+fn in_full(value: &Value) -> Value {
+    match value {
+        Value::Array(items) => items.iter().map(in_full).collect(),
+        Value::Object(fields) => fields.iter().map(|(key, value)| (key.clone(), in_full(value))).collect(),
+        _ => value.as_f64().map_or_else(|| value.clone(), |number| ((number * 1e9).round() / 1e9).to_string().into()),
+    }
 }
 
 fn columns(items: &[Value]) -> String {

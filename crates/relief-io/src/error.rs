@@ -108,6 +108,8 @@ impl From<std::io::Error> for Error {
             ErrorKind::PermissionDenied => Self::new("permission denied", "check who may use it and its folder"),
             ErrorKind::IsADirectory => Self::new("it is a folder", "name a file"),
             ErrorKind::StorageFull | ErrorKind::QuotaExceeded => Self::new("the disk is full", "free some space"),
+            ErrorKind::FileTooLarge => Self::new("it grows larger than a file may be there", "write it elsewhere"),
+            ErrorKind::ReadOnlyFilesystem => Self::new("its disk is read-only", "write it elsewhere"),
             ErrorKind::UnexpectedEof => Self::cut_short("it ends too early"),
             _ => Self(Box::new(Details { cause: error.to_string(), ..Details::default() })),
         }

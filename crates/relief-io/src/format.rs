@@ -93,6 +93,8 @@ impl fmt::Display for Format {
 
 const SIGNATURES: &[(&[u8], Format)] = &[
     (b"LASF", Format::Las),
+    (b"DRACO\x01", Format::Draco),
+    (b"DRACO\x02", Format::Draco),
     (b"glTF", Format::Gltf),
     (b"\x89PNG", Format::Png),
     (b"II*\0", Format::Tiff),
@@ -103,13 +105,14 @@ const SIGNATURES: &[(&[u8], Format)] = &[
 ];
 
 const EXPORT_MESH: &str = "export it as STL, PLY, OBJ or GLB";
+const EXPORT_CAD: &str = "export a fine mesh from the CAD program as STL or 3MF";
+const EXPORT_DRAWING: &str = "export its surfaces as STL or OBJ, or its points as CSV";
 const EXPORT_GRID: &str = "save it as PNG or GeoTIFF";
 const UNPACK: &str = "unpack it first, or pipe it in and name the input -";
 
 /// Signature, name and way out for formats that people may bring and that are not read.
 const UNSUPPORTED: &[(&[u8], &str, &str)] = &[
-    (b"ISO-10303-21", "STEP", "export a fine mesh from the CAD program as STL or 3MF"),
-    (b"DRACO", "Draco", "decode it first: draco_decoder -i FILE -o FILE.ply"),
+    (b"ISO-10303-21", "STEP", EXPORT_CAD),
     (b"Kaydara FBX", "FBX", EXPORT_MESH),
     (b"; FBX", "FBX", EXPORT_MESH),
     (b"BLENDER", "Blender's own format", EXPORT_MESH),
@@ -117,7 +120,9 @@ const UNSUPPORTED: &[(&[u8], &str, &str)] = &[
     (b"OFF\r", "OFF", EXPORT_MESH),
     (b"# vtk", "VTK", EXPORT_MESH),
     (b"#VRML", "VRML", EXPORT_MESH),
-    (b"AC10", "DWG", EXPORT_MESH),
+    (b"  0\nSECTION", "DXF", EXPORT_DRAWING),
+    (b"  0\r\nSECTION", "DXF", EXPORT_DRAWING),
+    (b"<HPS", "3Shape's DCM", EXPORT_MESH),
     (b"<?xml", "XML", "export a mesh as STL, PLY, OBJ or GLB, or points as LAS or CSV"),
     (b"ASTM-E57", "E57", "export it as LAZ or PLY"),
     (b"\xff\xd8\xff", "JPEG", EXPORT_GRID),
@@ -153,8 +158,8 @@ pub(crate) fn sniff(mut bytes: Bytes, extension: &str) -> Result<(Format, Bytes)
         bytes.consume(3);
     }
     let head = bytes.buffered();
-    if let Some((_, name, way_out)) = UNSUPPORTED.iter().find(|(signature, ..)| head.starts_with(signature)) {
-        return Err(Error::new(format!("{name} is not supported"), *way_out));
+    if let Some((name, way_out)) = unsupported(head) {
+        return Err(Error::new(format!("{name} is not supported"), way_out));
     }
     let format = match text_format(head, extension) {
         Some(format @ (Format::Ply | Format::Pcd)) => format,
@@ -171,6 +176,16 @@ pub(crate) fn sniff(mut bytes: Bytes, extension: &str) -> Result<(Format, Bytes)
         }
     };
     Ok((format, bytes))
+}
+
+fn unsupported(head: &[u8]) -> Option<(&'static str, &'static str)> {
+    if head.starts_with(b"AC10") && is_binary(head) {
+        return Some(("DWG", EXPORT_DRAWING));
+    }
+    if matches!(head.get(72..80), Some(b"S      1" | b"S0000001")) {
+        return Some(("IGES", EXPORT_CAD));
+    }
+    UNSUPPORTED.iter().find(|(signature, ..)| head.starts_with(signature)).map(|&(_, name, way_out)| (name, way_out))
 }
 
 /// A live source may send a line a second, so two lines past a binary STL's header must do.
@@ -222,7 +237,10 @@ fn text_format(head: &[u8], extension: &str) -> Option<Format> {
         Some(Format::Stl)
     } else if any(&["ncols"]) && any(&["nrows"]) {
         Some(Format::AsciiGrid)
-    } else if any(&["mtllib"]) || all.clone().filter(|line| is_vertex(line)).count() >= 3 || extension == "obj" {
+    } else if any(&["mtllib"])
+        || all.clone().filter(|line| is_vertex(line)).count() >= 3
+        || (extension == "obj" && (first.is_empty() || any(&["v", "o", "g"])))
+    {
         Some(Format::Obj)
     } else {
         None

@@ -20,3 +20,5 @@ pub(crate) const GRID_SAMPLES: u64 = 1 << 30;
 pub(crate) const TEXTURE_SIDE: usize = 16384;
 /// Deflate shrinks nothing by more than this, so a file bounds the size of what it holds.
 pub(crate) const DEFLATE_RATIO: usize = 1032;
+/// Samples along a side of a grid that is written row by row.
+pub(crate) const GRID_SIDE: usize = 1 << 22;

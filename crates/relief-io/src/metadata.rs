@@ -20,6 +20,8 @@ pub struct Metadata {
     pub skipped: u64,
     /// Sound records that were not wanted: withheld, noise, or of another class.
     pub left_out: u64,
+    /// The LAS classes that occur, each with its count, whether or not it was wanted.
+    pub classes: Vec<(u8, u64)>,
     /// What the user should hear, each naming the file.
     pub warnings: Vec<String>,
 }
@@ -27,7 +29,17 @@ pub struct Metadata {
 impl Metadata {
     pub(crate) fn new(name: String, format: Format) -> Self {
         let (frame, bounds) = (Frame::default(), Aabb::EMPTY);
-        Self { name, format, frame, bounds, read: 0, skipped: 0, left_out: 0, warnings: Vec::new() }
+        Self {
+            name,
+            format,
+            frame,
+            bounds,
+            read: 0,
+            skipped: 0,
+            left_out: 0,
+            classes: Vec::new(),
+            warnings: Vec::new(),
+        }
     }
 
     pub(crate) fn warn(&mut self, warning: impl std::fmt::Display) {
@@ -57,7 +69,7 @@ impl Metadata {
             && first != second
         {
             return Some(format!(
-                "{a} and {b} differ in reference system ({first} and {second}); reproject one of them first"
+                "{a} and {b} seem to differ in reference system ({first} and {second}); reproject one of them first"
             ));
         }
         let [first, second] = [self, other].map(|input| input.bounds.size().max_element());

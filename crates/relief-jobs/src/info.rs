@@ -1,5 +1,6 @@
 //! What a file holds.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use relief_io::{Format, Kind, ReadOptions, Surface};
@@ -33,6 +34,9 @@ pub struct Info {
     /// The first and last time of a motion.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub time: Option<[f64; 2]>,
+    /// How many points each LAS class has.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub classes: BTreeMap<u8, u64>,
     /// Records that are empty, not finite or without a return.
     pub skipped: u64,
     /// The box around the coordinates, if there are any.
@@ -86,6 +90,7 @@ pub fn info(path: &Path, options: &ReadOptions, observer: &dyn Observer) -> Resu
         kind: kind.to_string(),
         format: metadata.format.to_string(),
         points,
+        classes: metadata.classes.iter().copied().collect(),
         skipped: metadata.skipped,
         bounds: (!metadata.bounds.is_empty()).then(|| metadata.bounds.into()),
         place: Place::from(&metadata.frame),

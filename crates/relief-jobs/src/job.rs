@@ -205,8 +205,13 @@ impl<'a> Job<'a> {
     pub fn frame(&self) -> Frame {
         let mut frame = Frame::default();
         frame.unit = self.inputs.iter().find_map(|input| input.frame.unit);
-        frame.origin = self.inputs.iter().find_map(|input| input.frame.origin).or(self.reader.origin());
-        frame.crs = self.inputs.iter().find_map(|input| input.frame.crs.clone());
+        frame.origin = self.inputs.iter().find_map(|input| input.frame.origin);
+        if frame.origin.is_none() {
+            frame.crs = self.inputs.iter().find_map(|input| input.frame.crs.clone());
+            // `--origin` also says where a mesh in plain metres lies, but cannot move one that knows its place.
+            let is_plain = frame.crs.is_none() && frame.unit.is_none_or(|unit| unit == relief_io::Unit::Metre);
+            frame.origin = self.reader.origin().filter(|_| is_plain);
+        }
         frame.unit = frame.unit.or(frame.origin.map(|_| relief_io::Unit::Metre));
         frame
     }

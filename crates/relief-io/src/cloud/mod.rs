@@ -3,7 +3,7 @@
 mod las;
 mod pcd;
 
-use relief::geom::Vec3;
+use relief::geom::{Aabb, Vec3};
 
 pub(crate) use las::Las;
 pub(crate) use pcd::Pcd;
@@ -33,8 +33,8 @@ pub(crate) trait Cloud: Send {
         false
     }
 
-    /// The middle of its longitudes and latitudes, if a header tells.
-    fn center(&self) -> Option<[f64; 2]> {
+    /// The box around its stored points, if a header tells.
+    fn bounds(&self) -> Option<Aabb> {
         None
     }
 }
@@ -57,6 +57,7 @@ struct State {
     without_fix: u64,
     zeros: u64,
     noise: u64,
+    classes: [u64; 256],
 }
 
 impl Sink<'_> {
@@ -106,6 +107,7 @@ impl Sink<'_> {
         let options = &self.state.context.options;
         let chosen = self.state.wanted[usize::from(class)];
         let spoiled = !options.keep_noise && (is_withheld || (is_noise && options.classes.is_empty()));
+        self.state.classes[usize::from(class)] += 1;
         self.state.noise += u64::from(chosen && spoiled);
         self.metadata.left_out += u64::from(!chosen || spoiled);
         chosen && !spoiled
@@ -134,7 +136,9 @@ impl Points {
         }
         let wanted = std::array::from_fn(|class| classes.is_empty() || classes.contains(&(class as u8)));
         let stored = cloud.stored();
-        let mut center = cloud.center();
+        // Bounds that span half the globe may belong to a survey across the date line.
+        let bounds = cloud.bounds().filter(|bounds| bounds.size().x < 180.0);
+        let mut center = bounds.and_then(|bounds| Extent::around(&[bounds.min, bounds.max]).center());
         let must_choose = !cloud.places_its_points() && context.needs_origin(&stored);
         if let Some(again) = again.filter(|_| must_choose && center.is_none()) {
             center = Self::find_center(again()?, context.clone(), metadata.clone())?;
@@ -152,6 +156,7 @@ impl Points {
             without_fix,
             zeros,
             noise,
+            classes: [0; 256],
         };
         Ok(Self { cloud, state, metadata, ended: false })
     }
@@ -185,6 +190,13 @@ impl Points {
         if !self.cloud.places_its_points() {
             self.metadata.warn_if_degrees();
         }
+        self.metadata.classes = (0..=u8::MAX).zip(self.state.classes).filter(|&(_, count)| count > 0).collect();
+        if !self.metadata.classes.is_empty()
+            && !self.metadata.classes.iter().any(|&(class, _)| self.state.wanted[usize::from(class)])
+        {
+            let found: Vec<String> = self.metadata.classes.iter().map(|(class, _)| class.to_string()).collect();
+            self.metadata.warn(format!("--class keeps none of its points, whose classes are {}", found.join(",")));
+        }
         self.metadata.skipped += not_finite + without_fix + zeros;
         for (count, verb, why) in [
             (not_finite, "skipped", "with a value that is not finite"),
@@ -210,6 +222,12 @@ impl Points {
     /// What is known so far; the counts and warnings are complete at the end.
     pub fn metadata(&self) -> &Metadata {
         &self.metadata
+    }
+
+    /// The box around the points as a LAS header gives it, placed like them. Nothing has checked it.
+    pub fn declared_bounds(&self) -> Option<Aabb> {
+        let (Aabb { min, max, .. }, placement) = (self.cloud.bounds()?, self.state.placement?);
+        Some(Aabb::around([placement.apply(min).ok()?, placement.apply(max).ok()?]))
     }
 
     /// The share that has been read, if that can be known.

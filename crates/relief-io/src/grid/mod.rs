@@ -15,6 +15,9 @@ use crate::bytes::Bytes;
 use crate::place::{Context, Extent, Placement, Stored};
 use crate::{Error, Format, Frame, Metadata, Output, Result, limits};
 
+/// Heights up to this keep a thousandth of a unit in `f32`; beyond it GeoTIFF gets `f64`.
+const SINGLE_PRECISION: f64 = 16384.0;
+
 /// A grid as its file has it.
 #[derive(Default)]
 struct RawGrid {
@@ -164,9 +167,37 @@ impl Output {
     /// GeoTIFF keeps the frame; a grid whose metres were made from degrees goes back to degrees.
     pub fn write_grid(&self, grid: &HeightGrid, frame: &Frame) -> Result<()> {
         match self.extension() {
-            "tif" | "tiff" => self.write_bytes(&geotiff::encode(grid, frame).map_err(|error| self.error(error))?),
+            "tif" | "tiff" => {
+                let ([columns, rows], bounds) = ([grid.columns(), grid.rows()], grid.bounds());
+                let width = if bounds.min.z.abs().max(bounds.max.z.abs()) <= SINGLE_PRECISION { 4 } else { 8 };
+                let layout = geotiff::Layout { origin: grid.origin(), cell: grid.cell(), size: [columns, rows], width };
+                layout.write(self, frame, &mut |row, heights| {
+                    heights.copy_from_slice(&grid.samples()[(rows - 1 - row) * columns..][..columns]);
+                    Ok(())
+                })
+            }
             "asc" => self.write_with(|out| ascii::write(out, grid)),
             _ => Err(self.error(Error::new("its extension names no grid format", "end it in .tif or .asc"))),
         }
+    }
+
+    /// Writes a GeoTIFF of `f32` row by row, so that memory need not follow its size. `origin` is the south-west
+    /// sample and `size` the columns and rows. `fill` gets each row's number, from the north, and its heights,
+    /// all NaN for no data until it sets them.
+    pub fn write_grid_rows<E: From<Error>>(
+        &self,
+        origin: [f64; 2],
+        cell: [f64; 2],
+        size: [usize; 2],
+        frame: &Frame,
+        mut fill: impl FnMut(usize, &mut [f64]) -> std::result::Result<(), E>,
+    ) -> std::result::Result<(), E> {
+        if !size.iter().all(|count| (1..=limits::GRID_SIDE).contains(count)) {
+            let cause = format!("{} × {} samples make no grid", size[0], size[1]);
+            return Err(self
+                .error(Error::new(cause, format!("give from 1 to {} along a side", limits::GRID_SIDE)))
+                .into());
+        }
+        geotiff::Layout { origin, cell, size, width: 4 }.write(self, frame, &mut fill)
     }
 }

@@ -1,6 +1,7 @@
 //! Meshes: each format gives a [`RawMesh`], which is checked and placed in one way.
 
 mod affine;
+mod draco;
 pub(crate) mod gltf;
 mod model;
 pub(crate) mod obj;
@@ -37,7 +38,7 @@ pub(crate) fn read(bytes: Bytes, folder: Option<&Path>, with_looks: bool, metada
         Format::Obj => obj::read(bytes),
         Format::Gltf => gltf::read(bytes, folder, with_looks, metadata),
         Format::ThreeMf => three_mf::read(bytes, metadata),
-        format => Err(Error::new(format!("{format} is not supported"), "export it as STL, PLY, OBJ or GLB")),
+        _ => draco::read(bytes),
     }
 }
 
@@ -68,6 +69,9 @@ impl RawMesh {
         }
         if self.vertices.is_empty() {
             return Err(Error::new("it holds no vertices", "check what was selected when it was exported"));
+        }
+        if self.faces.is_empty() && metadata.format == Format::Obj {
+            metadata.warn("it has no faces, so it is read as points; if it should have, it is cut short");
         }
         self.stored.y_up |= context.options.up == Up::Y;
         let placement = Placement::new(&self.stored, context, metadata, || Extent::around(&self.vertices).center());

@@ -23,8 +23,8 @@ struct Parser {
     frame: Frame,
     /// The largest vertex number that a face has named, counting from 1, and its line.
     highest: (u64, u64),
-    /// How many slashes the corners of the last face had, at its start and at its end.
-    slashes: [usize; 2],
+    /// Whether the last face lacked corners, or part of its last one. That is harmless unless the file ends there.
+    looks_cut: bool,
     has_free_form: bool,
 }
 
@@ -46,8 +46,8 @@ pub(super) fn read(mut bytes: Bytes) -> Result<RawMesh> {
         parser.statement(line, line_number).map_err(|error| error.at_line(line_number))?;
         joined.clear();
     }
-    let Parser { vertices, mut colors, faces, frame, highest: (highest, line), slashes, has_free_form, .. } = parser;
-    if !joined.is_empty() || (!bytes.line_was_ended() && slashes[0] != slashes[1]) {
+    let Parser { vertices, mut colors, faces, frame, highest: (highest, line), looks_cut, has_free_form, .. } = parser;
+    if !joined.is_empty() || (!bytes.line_was_ended() && looks_cut) {
         return Err(Error::cut_short("it ends in the middle of a face").at_line(line_number));
     }
     if highest > vertices.len() as u64 {
@@ -91,16 +91,11 @@ impl Parser {
                     self.corners.push(corner);
                     (first, last) = (first.or(Some(word)), Some(word));
                 }
-                if self.corners.len() < 3 {
-                    return Err(Error::cut_short("a face has fewer than three corners"));
-                }
-                self.slashes = [slashes(first), slashes(last)];
+                self.looks_cut = self.corners.len() < 3 || slashes(first) != slashes(last);
                 self.faces.push(&self.corners);
             }
             Some(b"surf") => self.has_free_form = true,
-            Some(word) if word.iter().any(|&byte| byte >= 0x80) && line.contains(&0) => {
-                return Err(Error::damaged("it holds binary data"));
-            }
+            Some(_) if line.contains(&0) => return Err(Error::damaged("it holds binary data")),
             Some(_) => {}
             None => {
                 if let Some(comment) = line.strip_prefix(b"# ").filter(|comment| comment.starts_with(b"relief ")) {

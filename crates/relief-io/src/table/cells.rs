@@ -74,12 +74,26 @@ pub(super) enum Cell {
 /// Reads a cell. The mark that is not `decimal` may only group thousands.
 #[inline]
 pub(super) fn read(cell: &[u8], decimal: DecimalMark) -> Cell {
-    if decimal == DecimalMark::Point
-        && let Ok(value) = fast_float2::parse::<f64, _>(cell)
-    {
-        return if value.is_finite() { Cell::Number(value) } else { Cell::Missing };
+    let plain = match decimal {
+        DecimalMark::Point => fast_float2::parse::<f64, _>(cell).ok(),
+        DecimalMark::Comma => with_comma(cell),
+    };
+    match plain {
+        Some(value) if value.is_finite() => Cell::Number(value),
+        None if !cell.is_empty() => read_slowly(cell, decimal),
+        _ => Cell::Missing,
     }
-    read_slowly(cell, decimal)
+}
+
+/// A number with a decimal comma and nothing else unusual.
+#[inline]
+fn with_comma(cell: &[u8]) -> Option<f64> {
+    let mut swapped = [0; 32];
+    let swapped = swapped.get_mut(..cell.len())?;
+    for (to, &from) in swapped.iter_mut().zip(cell) {
+        *to = if from == b',' || from == b'.' { from ^ b',' ^ b'.' } else { from };
+    }
+    fast_float2::parse(swapped).ok()
 }
 
 fn read_slowly(cell: &[u8], decimal: DecimalMark) -> Cell {
@@ -119,6 +133,11 @@ pub(super) fn read_either(cell: &[u8]) -> Cell {
         Cell::Text => read(cell, DecimalMark::Comma),
         found => found,
     }
+}
+
+/// How many characters follow a number's decimal mark.
+pub(super) fn decimals(cell: &[u8]) -> usize {
+    cell.iter().rev().position(|byte| b".,".contains(byte)).unwrap_or(0)
 }
 
 /// The only decimal mark with which the cell is a number.

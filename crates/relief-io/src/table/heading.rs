@@ -37,9 +37,9 @@ pub(crate) enum Role {
 
 /// The names of each role, the surest first: a table with `z` and `height` has its z in the first.
 const NAMES: &[(Role, &str)] = &[
-    (Role::X, "x easting eastings east e tx rechtswert ost est este"),
-    (Role::Y, "y northing northings north n ty hochwert nord norte"),
-    (Role::Z, "z elevation elev altitude alt height tz h el höhe hoehe cota hoogte level rl up"),
+    (Role::X, "x easting eastings east e tx px translationx rechtswert ost est este"),
+    (Role::Y, "y northing northings north n ty py translationy hochwert nord norte"),
+    (Role::Z, "z elevation elev altitude alt height tz pz translationz h el höhe hoehe cota hoogte level rl up"),
     (Role::Longitude, "longitude lon long lng länge laenge längengrad longitud"),
     (Role::Latitude, "latitude lat breite breitengrad latitud"),
     (Role::Depth, "depth waterdepth sounding tiefe profondeur diepte profundidad down"),

@@ -1,10 +1,14 @@
 //! Finding a table's separator, headings and first row from its first lines.
 
-use super::cells::{BLANKS, Cell, cells_of, proves, read_either};
+use super::cells::{BLANKS, Cell, cells_of, decimals, proves, read_either};
 use super::heading::Heading;
 use crate::DecimalMark;
 
 const SEPARATORS: [u8; 5] = [b'\t', b';', b',', b'|', BLANKS];
+
+/// What follows the `#` of a cell whose formula failed, which begins no comment.
+const SPREADSHEET_ERRORS: &[&str] =
+    &["N/A", "NV", "DIV/0!", "VALUE!", "WERT!", "VALEUR!", "REF!", "BEZUG!", "NAME?", "NOM?", "NUM!", "ZAHL!", "NULL!"];
 
 pub(super) struct Layout {
     pub separator: u8,
@@ -22,13 +26,15 @@ pub(super) struct Layout {
     pub promised: Option<u64>,
     /// The decimal mark, if some number leaves no doubt.
     pub decimal: Option<DecimalMark>,
+    /// The decimals of the last column, if many rows agree on them.
+    pub last_decimals: Option<usize>,
 }
 
 /// The text of a comment line.
 #[inline]
 pub(super) fn comment(line: &[u8]) -> Option<&[u8]> {
     match line.trim_ascii_start() {
-        [b'#', b'N', b'/', b'A', ..] => None,
+        [b'#', text @ ..] if SPREADSHEET_ERRORS.iter().any(|error| text.starts_with(error.as_bytes())) => None,
         [b'/', b'/', text @ ..] | [b'#' | b'%', text @ ..] => Some(text),
         _ => None,
     }
@@ -132,8 +138,26 @@ impl Layout {
         let marks: Vec<DecimalMark> = cells.filter_map(proves).collect();
         let decimal = marks.first().copied().filter(|first| marks.iter().all(|mark| mark == first));
 
+        let ends = full_rows
+            .iter()
+            .filter_map(|line| Some(decimals(line.cells.last().filter(|_| line.is_number(line.cells.len() - 1))?)));
+        let mut ends: Vec<usize> = ends.collect();
+        ends.pop();
+        let last_decimals =
+            ends.first().copied().filter(|first| ends.len() >= 50 && ends.iter().all(|end| end == first));
+
         let (headings, heading_line) = (Vec::new(), Vec::new());
-        let mut layout = Self { separator, headings, heading_line, first_row, width, numeric, promised: None, decimal };
+        let mut layout = Self {
+            separator,
+            headings,
+            heading_line,
+            first_row,
+            width,
+            numeric,
+            promised: None,
+            decimal,
+            last_decimals,
+        };
         layout.read_top(&lines[..first_row], sample);
         layout
     }
@@ -155,7 +179,9 @@ impl Layout {
             (self.headings, self.heading_line, below) = (headings, sample[index].to_vec(), index + 1);
             if let Some(units) = top.get(below).filter(|line| line.numbers() == 0) {
                 let taken = self.headings.iter_mut().zip(&units.cells).map(|(heading, cell)| heading.take_unit(cell));
-                below += usize::from(taken.filter(|&taken| taken).count() > 0);
+                let is_dashes =
+                    units.cells.iter().all(|cell| !cell.is_empty() && cell.iter().all(|&byte| byte == b'-'));
+                below += usize::from(taken.filter(|&taken| taken).count() > 0 || is_dashes);
             }
         }
         let count_at =

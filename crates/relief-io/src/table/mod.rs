@@ -78,7 +78,10 @@ impl Table {
                 self.close_quote()?;
             }
             let is_lone = self.cells.len() == 1 && self.layout.width > 1;
-            if is_lone && self.cells[0].is_empty() || self.cells.is_empty() {
+            // A footer, a rule or a remark.
+            let is_remark =
+                || !self.row.iter().any(u8::is_ascii_digit) && cells::read_either(self.cell(0)) == Cell::Text;
+            if self.cells.is_empty() || (is_lone && (self.cells[0].is_empty() || is_remark())) {
                 continue;
             }
             // Each scan in a PTS file has a count of its own.
@@ -92,6 +95,8 @@ impl Table {
             self.rows += 1;
             if self.cells.len() != self.layout.width {
                 self.check_odd_row()?;
+            } else if self.pending.is_empty() && !self.bytes.line_was_ended() {
+                self.check_last_number()?;
             }
             return Ok(true);
         }
@@ -154,6 +159,19 @@ impl Table {
         Ok(())
     }
 
+    /// In a last line without an end, fewer decimals than every other row has mean that the rest was lost.
+    #[cold]
+    fn check_last_number(&self) -> Result<()> {
+        let last = self.cell(self.cells.len() - 1);
+        match self.layout.last_decimals {
+            Some(usual) if cells::decimals(last) < usual => Err(self.error(
+                format!("it ends in the middle of the number {}", quote(last)),
+                "copy the file again if it is cut short, or else end its last line",
+            )),
+            _ => Ok(()),
+        }
+    }
+
     fn too_many_cells(&self, found: usize, expected: usize) -> Error {
         self.error(
             format!("there are {found} cells in a row where {expected} are expected"),
@@ -169,11 +187,15 @@ impl Table {
     /// The number in a column of this row; `None` if that is empty or not finite.
     #[inline]
     fn number(&mut self, column: usize) -> Result<Option<f64>> {
-        match cells::read(self.cell(column), self.layout.decimal.unwrap_or(DecimalMark::Point)) {
-            Cell::Number(value) if self.layout.decimal.is_some() || !self.cell(column).contains(&b',') => {
+        let cell = self.cell(column);
+        match (cells::read(cell, self.layout.decimal.unwrap_or(DecimalMark::Point)), self.layout.decimal) {
+            (Cell::Number(value), Some(_)) => Ok(Some(value)),
+            (Cell::Number(value), None) if !cell.contains(&b',') => {
+                // Once a point has been taken for the decimal mark, a comma can no longer be.
+                self.layout.decimal = cell.contains(&b'.').then_some(DecimalMark::Point);
                 Ok(Some(value))
             }
-            Cell::Missing => Ok(None),
+            (Cell::Missing, _) => Ok(None),
             _ => self.doubtful_number(column),
         }
     }
@@ -197,7 +219,7 @@ impl Table {
             }
             (Cell::Number(_), Some(_)) => Err(self.error(
                 format!("{shown} has another decimal mark than the rest of the table"),
-                "use one mark throughout",
+                "use one mark throughout, or if the other groups thousands say so with --decimal",
             )),
             // A footer or a remark.
             _ if !self.row.iter().any(u8::is_ascii_digit) => Ok(None),
@@ -294,6 +316,14 @@ impl Table {
 
     fn measure(&self, column: Option<usize>) -> Option<Measure> {
         self.heading(column)?.measure
+    }
+
+    /// The metres in a unit of this column, if its heading tells.
+    fn metres(&self, column: Option<usize>) -> Option<f64> {
+        match self.measure(column)? {
+            Measure::Metres(metres) => Some(metres),
+            _ => None,
+        }
     }
 
     /// The degrees or seconds in a unit of this column.

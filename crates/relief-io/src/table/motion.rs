@@ -38,15 +38,13 @@ fn consecutive<const N: usize>(columns: &[usize]) -> [Option<usize>; N] {
     std::array::from_fn(|i| Some(columns[i]))
 }
 
+fn has_pose_headings(table: &Table) -> bool {
+    table.layout.headings.iter().any(|heading| heading.role.is_some_and(|(role, _)| role != Role::Time))
+}
+
 impl PoseColumns {
     pub fn of(table: &Table, options: &ReadOptions) -> Result<Self> {
-        if table
-            .layout
-            .headings
-            .iter()
-            .filter(|heading| heading.role.is_some())
-            .any(|heading| heading.role.is_some_and(|(role, _)| role != Role::Time))
-        {
+        if has_pose_headings(table) {
             Self::headed(table, options)
         } else {
             Self::positional(&table.layout.numeric).ok_or_else(|| {
@@ -97,8 +95,37 @@ impl PoseColumns {
         } else {
             Turn::Angles([roll, pitch, yaw], [roll, pitch, yaw].map(factor))
         };
+        if axes == [None; 3] && matches!(turn, Turn::Angles([None, None, None], _)) {
+            return Err(table.error("none of its headings names a part of a pose", FORMS));
+        }
         let time = table.column(Role::Time)?.map(|column| (column, factor(Some(column))));
         Ok(Self { time, axes, turn, stored })
+    }
+
+    /// A missing column is zero, so one that is there under an unknown heading would be lost without a word.
+    pub fn warn_of_unknown(&self, table: &Table, metadata: &mut Metadata) {
+        let is_unknown = |&&column: &&usize| {
+            !self.axes.contains(&Some(column))
+                && table.heading(Some(column)).is_some_and(|heading| heading.role.is_none())
+        };
+        let unknown: Vec<&str> = table
+            .layout
+            .numeric
+            .iter()
+            .filter(is_unknown)
+            .take(8)
+            .map(|&c| table.layout.headings[c].text.as_str())
+            .collect();
+        let lacks_turn =
+            matches!(self.turn, Turn::Angles(columns, _) | Turn::Attitude(columns, _) if columns.contains(&None));
+        let unknown = unknown.join(", ");
+        if !unknown.is_empty() && !has_pose_headings(table) {
+            metadata.warn(format!("the headings {unknown} are not known, so its columns are taken in their order"));
+        } else if !unknown.is_empty() && (lacks_turn || self.axes.contains(&None)) {
+            metadata.warn(format!(
+                "the columns {unknown} are not used, and the parts of a pose that have no column are zero"
+            ));
+        }
     }
 
     /// The row's time and stored pose, or `None` if a value is missing. Without times, rows count from zero.
@@ -203,6 +230,7 @@ impl Table {
 
 pub(crate) fn read(mut table: Table, context: &Context, metadata: &mut Metadata) -> Result<Motion> {
     let columns = PoseColumns::of(&table, &context.options)?;
+    columns.warn_of_unknown(&table, metadata);
     let mut rows: Vec<(u64, f64, Pose)> = Vec::new();
     while table.next_row()? {
         let Some((time, pose)) = columns.read(&mut table)? else {

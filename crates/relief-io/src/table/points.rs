@@ -109,10 +109,7 @@ impl Table {
     /// What the headings over these axes say of units and directions.
     pub(super) fn stored(&self, [x, y, z]: [Option<usize>; 3], options: &ReadOptions) -> Result<Stored> {
         let role = |column| self.heading(column).and_then(|heading| heading.role).map(|(role, _)| role);
-        let metres = |column| match self.measure(column) {
-            Some(Measure::Metres(metres)) => Some(metres),
-            _ => None,
-        };
+        let metres = |column| self.metres(column);
         if role(x) == Some(Role::Latitude) && role(y) == Some(Role::Longitude) {
             return Err(Error::new("--columns names latitude as x", "name longitude first, then latitude"));
         }
@@ -139,6 +136,16 @@ pub(crate) struct PointTable {
 
 impl PointTable {
     pub fn new(table: Table, options: &ReadOptions) -> Result<Self> {
+        let could_be_split = |row: &Vec<f64>| {
+            row.len() == 6 && row.iter().enumerate().all(|(i, v)| v.fract() == 0.0 && (i % 2 == 0 || *v >= 0.0))
+        };
+        let is_bare = table.layout.separator == b',' && table.layout.headings.is_empty() && options.columns.is_empty();
+        if is_bare && table.layout.width == 6 && table.sample().iter().all(could_be_split) {
+            return Err(table.error(
+                "six whole numbers between commas may be three with decimal commas",
+                "if so, save it with semicolons between them; if not, give --columns 1,2,3",
+            ));
+        }
         let axes = table.complete_axes(table.named_axes(options)?, 3)?;
         let class = if options.classes.is_empty() { None } else { table.column(Role::Class)? };
         Ok(Self { stored: table.stored(axes, options)?, table, axes, class })

@@ -58,6 +58,7 @@ pub struct RangeLog {
     direction: [Option<usize>; 3],
     origin: [Option<usize>; 3],
     range: usize,
+    range_unit: f64,
     context: Context,
     /// Made at the first fix, which is the origin of a log in degrees.
     placement: Option<Placement>,
@@ -66,7 +67,7 @@ pub struct RangeLog {
 }
 
 impl RangeLog {
-    pub(crate) fn new(table: Table, context: Context, metadata: Metadata) -> Result<Self> {
+    pub(crate) fn new(table: Table, context: Context, mut metadata: Metadata) -> Result<Self> {
         let no_log = || table.error("it is no range log", "head its columns t,x,y,z,qx,qy,qz,qw,dx,dy,dz,range");
         if !table.holds_beams() {
             return Err(no_log());
@@ -80,7 +81,25 @@ impl RangeLog {
         };
         let (poses, range) = poses.zip(range).ok_or_else(no_log)?;
         let origin = table.columns([0, 1, 2].map(Role::Mount))?;
-        Ok(Self { table, poses, direction, origin, range, context, placement: None, metadata, ended: false })
+        poses.warn_of_unknown(&table, &mut metadata);
+        // A range with a unit of its own goes to that of the positions, which are metres unless they say otherwise.
+        let range_unit =
+            table.metres(Some(range)).map_or(1.0, |metres| metres / poses.stored.horizontal.unwrap_or(1.0));
+        if range_unit != 1.0 && poses.stored.horizontal.is_none() && !poses.stored.degrees {
+            metadata.warn("its ranges have a unit but its positions have none, so those are taken to be metres");
+        }
+        Ok(Self {
+            table,
+            poses,
+            range_unit,
+            direction,
+            origin,
+            range,
+            context,
+            placement: None,
+            metadata,
+            ended: false,
+        })
     }
 
     /// The next beam, or `None` at the end. Rows without a pose or a direction are skipped and counted.
@@ -122,7 +141,10 @@ impl RangeLog {
         let table = &mut self.table;
         let found = (self.poses.read(table)?, table.numbers(self.direction)?, table.numbers(self.origin)?);
         let (Some((time, mut pose)), Some(direction), Some(origin)) = found else { return Ok(None) };
-        let range = table.number(self.range)?.filter(|&range| range > 0.0).map(|range| range * self.context.scale);
+        let range = table
+            .number(self.range)?
+            .filter(|&range| range > 0.0)
+            .map(|range| range * self.range_unit * self.context.scale);
         let origin = Vec3::from(origin) * self.context.scale;
         let direction = Vec3::from(direction)
             .normalized()

@@ -1,6 +1,7 @@
 //! Outputs, and the formats that are only written.
 
 mod csv;
+mod draft;
 mod mesh;
 mod output;
 

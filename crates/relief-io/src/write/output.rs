@@ -1,11 +1,10 @@
 //! Files that appear whole or not at all.
 
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
-use tempfile::TempPath;
-
+use super::draft::Draft;
 use crate::text::{extension_of, name_of};
 use crate::{Error, Result};
 
@@ -32,6 +31,7 @@ impl Output {
             }
             // Opening a named pipe would wait for its reader, and closing it would end the stream.
             Ok(found) if !found.is_file() => Ok(output),
+            Err(error) if error.kind() != io::ErrorKind::NotFound => Err(output.error(error.into())),
             _ => output.create().map(|_| output),
         }
     }
@@ -61,16 +61,12 @@ impl Output {
                 return Ok((File::options().write(true).open(&self.path)?, None));
             }
             // A link is followed, so that it stays a link.
-            let target = fs::canonicalize(&self.path).unwrap_or_else(|_| self.path.clone());
-            let folder = target.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
-            let create = |path: &Path| File::options().write(true).create_new(true).open(path);
-            let (file, draft) =
-                tempfile::Builder::new().prefix(".relief-").suffix(".part").make_in(folder, create)?.into_parts();
+            let (file, draft) = Draft::begin(fs::canonicalize(&self.path).unwrap_or_else(|_| self.path.clone()))?;
             if let Some(existing) = existing {
                 // Some file systems have no permissions to keep.
                 _ = file.set_permissions(existing.permissions());
             }
-            Ok((file, Some((draft, target))))
+            Ok((file, Some(draft)))
         };
         let (file, draft) = begin().map_err(|error| match error.kind() {
             io::ErrorKind::NotFound => self.error(Error::new("its folder does not exist", "create the folder first")),
@@ -95,12 +91,12 @@ impl Output {
     }
 }
 
-/// An output being written under another name. Dropping it leaves no trace; its errors name the file.
+/// An output being written. Dropping it leaves no trace; its errors name the file.
 #[derive(Debug)]
 pub struct OutputFile {
     writer: BufWriter<File>,
-    /// The file being written and the name it is to take, unless the output is a device or a pipe.
-    draft: Option<(TempPath, PathBuf)>,
+    /// Missing if the output is a device or a pipe.
+    draft: Option<Draft>,
     name: String,
 }
 
@@ -108,9 +104,8 @@ impl OutputFile {
     /// Puts the file in its place, in one step.
     pub fn finish(mut self) -> Result<()> {
         self.flush()?;
-        drop(self.writer);
-        let Some((draft, target)) = self.draft else { return Ok(()) };
-        draft.persist(target).map_err(|failure| Error::from(failure.error).in_file(&self.name))
+        let Some(draft) = self.draft else { return Ok(()) };
+        draft.commit(self.writer.into_parts().0).map_err(|error| Error::from(error).in_file(&self.name))
     }
 
     fn named(&self, error: io::Error) -> io::Error {
@@ -126,5 +121,11 @@ impl Write for OutputFile {
 
     fn flush(&mut self) -> io::Result<()> {
         self.writer.flush().map_err(|error| self.named(error))
+    }
+}
+
+impl Seek for OutputFile {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        self.writer.seek(to).map_err(|error| self.named(error))
     }
 }

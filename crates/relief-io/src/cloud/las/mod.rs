@@ -7,11 +7,11 @@ use std::fs::File;
 
 use compressed::Chunks;
 use header::{Header, read_at};
-use relief::geom::Vec3;
+use relief::geom::{Aabb, Vec3};
 
 use super::{Cloud, Sink};
 use crate::bytes::{Bytes, array_at};
-use crate::place::{Extent, Stored};
+use crate::place::Stored;
 use crate::{Error, Metadata, Result, limits};
 
 /// The part of a point's record that Relief uses.
@@ -68,10 +68,9 @@ impl Cloud for Las {
         true
     }
 
-    /// Bounds that span half the globe may belong to a survey across the date line.
-    fn center(&self) -> Option<[f64; 2]> {
-        let [low, high] = self.header.bounds;
-        Extent::around(&[low, high]).center().filter(|_| (0.0..180.0).contains(&(high.x - low.x)))
+    fn bounds(&self) -> Option<Aabb> {
+        let [min, max] = self.header.bounds;
+        (min.is_finite() && max.is_finite() && min.x < max.x && min.y < max.y).then(|| Aabb::new(min, max))
     }
 
     fn read(&mut self, sink: &mut Sink) -> Result<bool> {

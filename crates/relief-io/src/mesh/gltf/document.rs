@@ -116,47 +116,74 @@ impl<'a> Document<'a> {
             return Ok(None);
         }
         let json = self.entry("accessors", index)?;
-        let width = match json["type"].as_str() {
-            Some("SCALAR") => 1,
-            Some("VEC2") => 2,
-            Some("VEC3") => 3,
-            Some("VEC4") => 4,
-            Some("MAT4") => 16,
-            _ => return Err(Error::damaged("an accessor has no known type")),
-        };
+        let width = width(json)?;
         let mut accessor = self.array(json, json, width, whole(&json["count"]).unwrap_or(0))?;
         if let Some(count) = whole(&json["sparse"]["count"]) {
             let (indices, values) = (&json["sparse"]["indices"], &json["sparse"]["values"]);
             let (indices, values) = (self.array(indices, indices, 1, count)?, self.array(values, json, width, count)?);
-            let entry = |i: usize| (indices.get(i, [0.0])[0] as usize, values.element(i));
+            let entry = |i: usize| (indices.get(i, [0.0])[0] as usize, values.element(i).to_vec());
             accessor.replaced = (0..count).map(entry).collect();
         }
         Ok(Some(accessor))
     }
 
+    /// The accessor at `index` over values that `decode` gives, so many for each element.
+    pub fn decoded(
+        &self,
+        index: &Value,
+        decode: impl FnOnce(usize) -> Result<Vec<f32>>,
+    ) -> Result<Option<Accessor<'_>>> {
+        let json = self.entry("accessors", index)?;
+        let (width, (_, full)) = (width(json)?, component(json)?);
+        let bytes: Cow<[u8]> = decode(width)?.into_iter().flat_map(f32::to_le_bytes).collect();
+        let (stride, replaced) = (4 * width, BTreeMap::new());
+        Ok(Some(Accessor { count: bytes.len() / stride, width, scalar: Scalar::F32, full, bytes, stride, replaced }))
+    }
+
     /// `count` elements where `place` says, of the type that `kind` says.
     fn array(&self, place: &Value, kind: &Value, width: usize, count: usize) -> Result<Accessor<'_>> {
-        let (scalar, full) = match whole(&kind["componentType"]) {
-            Some(5120) => (Scalar::I8, 127.0),
-            Some(5121) => (Scalar::U8, 255.0),
-            Some(5122) => (Scalar::I16, 32767.0),
-            Some(5123) => (Scalar::U16, 65535.0),
-            Some(5125) => (Scalar::U32, 1.0),
-            Some(5126) => (Scalar::F32, 1.0),
-            _ => return Err(Error::damaged("an accessor has no known component type")),
+        let (scalar, full) = component(kind)?;
+        let size = width * scalar.size();
+        let mut accessor = Accessor {
+            count,
+            width,
+            scalar,
+            full,
+            bytes: Cow::Borrowed(&[0; 64]),
+            stride: 0,
+            replaced: BTreeMap::new(),
         };
-        let (full, size) = (if kind["normalized"] == true { full } else { 1.0 }, width * scalar.size());
-        let mut accessor =
-            Accessor { count, width, scalar, full, bytes: &[0; 64], stride: 0, replaced: BTreeMap::new() };
         // Without a view it is all zeros, and can sensibly be no longer than the data that it goes with.
         let mut room = self.buffers.iter().flatten().map(|buffer| buffer.len()).sum::<usize>();
         if let Some(view) = place.get("bufferView") {
             accessor.stride = whole(&self.entry("bufferViews", view)?["byteStride"]).unwrap_or(0).max(size);
-            accessor.bytes = self.view(view)?.get(whole(&place["byteOffset"]).unwrap_or(0)..).unwrap_or_default();
+            accessor.bytes =
+                self.view(view)?.get(whole(&place["byteOffset"]).unwrap_or(0)..).unwrap_or_default().into();
             room = accessor.bytes.len().checked_sub(size).map_or(0, |rest| rest / accessor.stride + 1);
         }
         if count <= room { Ok(accessor) } else { Err(Error::cut_short("an accessor reaches beyond its buffer")) }
     }
+}
+
+/// The components in one of an accessor's elements.
+fn width(accessor: &Value) -> Result<usize> {
+    let widths = [("SCALAR", 1), ("VEC2", 2), ("VEC3", 3), ("VEC4", 4), ("MAT4", 16)];
+    let found = widths.into_iter().find(|(name, _)| accessor["type"] == *name);
+    found.map(|(_, width)| width).ok_or_else(|| Error::damaged("an accessor has no known type"))
+}
+
+/// The type of an accessor's components, and the stored value that means 1.
+fn component(accessor: &Value) -> Result<(Scalar, f64)> {
+    let (scalar, full) = match whole(&accessor["componentType"]) {
+        Some(5120) => (Scalar::I8, 127.0),
+        Some(5121) => (Scalar::U8, 255.0),
+        Some(5122) => (Scalar::I16, 32767.0),
+        Some(5123) => (Scalar::U16, 65535.0),
+        Some(5125) => (Scalar::U32, 1.0),
+        Some(5126) => (Scalar::F32, 1.0),
+        _ => return Err(Error::damaged("an accessor has no known component type")),
+    };
+    Ok((scalar, if accessor["normalized"] == true { full } else { 1.0 }))
 }
 
 /// An array of small vectors, all of which are known to be there.
@@ -166,16 +193,18 @@ pub(super) struct Accessor<'a> {
     scalar: Scalar,
     /// The stored value that means 1.
     full: f64,
-    bytes: &'a [u8],
+    bytes: Cow<'a, [u8]>,
     stride: usize,
     /// The elements that a sparse accessor has in place of its base's.
-    replaced: BTreeMap<usize, &'a [u8]>,
+    replaced: BTreeMap<usize, Vec<u8>>,
 }
 
-impl<'a> Accessor<'a> {
+impl Accessor<'_> {
     #[inline]
-    fn element(&self, index: usize) -> &'a [u8] {
-        self.replaced.get(&index).copied().unwrap_or_else(|| &self.bytes[index * self.stride..])
+    fn element(&self, index: usize) -> &[u8] {
+        self.replaced
+            .get(&index)
+            .map_or_else(|| &self.bytes[index * self.stride..][..self.width * self.scalar.size()], |bytes| bytes)
     }
 
     /// The element at `index`, laid over `default`, which stays where there is no such element or component.

@@ -13,6 +13,7 @@ use serde_json::Value;
 pub(crate) use write::write;
 
 use super::affine::Affine;
+use super::draco::Draco;
 use super::{Part, RawMesh, check_copies};
 use crate::bytes::Bytes;
 use crate::place::Stored;
@@ -21,6 +22,7 @@ use crate::{Error, Frame, Metadata, Result};
 
 const JSON_CHUNK: u32 = u32::from_le_bytes(*b"JSON");
 const BINARY_CHUNK: u32 = u32::from_le_bytes(*b"BIN\0");
+const DRACO: &str = "KHR_draco_mesh_compression";
 const INSTANCING: &str = "EXT_mesh_gpu_instancing";
 
 /// An sRGB level as linear light.
@@ -36,7 +38,7 @@ fn level(light: f64) -> u8 {
 
 fn check_extensions(json: &Value) -> Result<()> {
     let is_harmless = |name: &str| {
-        [INSTANCING, "KHR_mesh_quantization"].contains(&name)
+        [DRACO, INSTANCING, "KHR_mesh_quantization"].contains(&name)
             || ["texture", "material", "light", "animation"].iter().any(|topic| name.contains(topic))
     };
     match items(&json["extensionsRequired"]).iter().filter_map(Value::as_str).find(|name| !is_harmless(name)) {
@@ -236,12 +238,23 @@ impl Builder<'_> {
         weights: &[Value],
         joints: Option<&[Affine]>,
     ) -> Result<Shape> {
-        let attribute = |name: &str| self.document.accessor(&primitive["attributes"][name]);
-        let (positions, indices) = (attribute("POSITION")?, self.document.accessor(&primitive["indices"])?);
+        let packed = primitive["extensions"].get(DRACO);
+        let draco = packed.map(|packed| Draco::decode(self.document.view(&packed["bufferView"])?)).transpose()?;
+        let attribute =
+            |name: &str| match draco.as_ref().zip(packed.and_then(|packed| whole(&packed["attributes"][name]))) {
+                Some((draco, id)) => {
+                    self.document.decoded(&primitive["attributes"][name], |width| draco.attribute(id, width))
+                }
+                None => self.document.accessor(&primitive["attributes"][name]),
+            };
+        let positions = attribute("POSITION")?;
         let count = positions.as_ref().map_or(0, |positions| positions.count);
-        let mut corners: Vec<u32> = match indices {
-            Some(indices) => (0..indices.count).map(|index| indices.get(index, [0.0])[0] as u32).collect(),
-            None => (0..count as u32).collect(),
+        let mut corners: Vec<u32> = match &draco {
+            Some(draco) => draco.corners(),
+            None => match self.document.accessor(&primitive["indices"])? {
+                Some(indices) => (0..indices.count).map(|index| indices.get(index, [0.0])[0] as u32).collect(),
+                None => (0..count as u32).collect(),
+            },
         };
         if let Some(corner) = corners.iter().find(|&&corner| corner as usize >= count) {
             return Err(Error::damaged(format!("a face names vertex {corner}, but there are {count}")));
@@ -250,7 +263,7 @@ impl Builder<'_> {
         let used = || used.iter().map(|&vertex| vertex as usize);
         let mut shape =
             Shape { vertices: used().map(|v| get(&positions, v, [0.0; 3]).into()).collect(), ..Shape::default() };
-        shape.faces = match whole(&primitive["mode"]).unwrap_or(4) {
+        shape.faces = match whole(&primitive["mode"]).filter(|_| draco.is_none()).unwrap_or(4) {
             4 => corners.as_chunks().0.to_vec(),
             5 => super::strip(&corners).collect(),
             6 => (2..corners.len()).map(|i| [corners[0], corners[i - 1], corners[i]]).collect(),

@@ -1,0 +1,81 @@
+use relief::terrain::HeightGrid;
+use relief_io::{Error, Frame, Output, ReadOptions, Unit};
+
+use crate::{assert_refused, open, open_path, options, sample};
+
+pub const ASCII: &str = "NCOLS 3\nNROWS 2\nXLLCORNER 10\nYLLCORNER 20\nCELLSIZE 2\n1 2\n-9999 4,5 5 6\n";
+
+fn read(name: &str, options: ReadOptions) -> relief_io::Result<HeightGrid> {
+    Ok(open_path(&sample("foreign").join(name), &options).grid()?.0)
+}
+
+#[test]
+fn an_ascii_grid_stands_on_its_pixel_centres() {
+    let (grid, metadata) = open("dem.txt", ASCII).unwrap().grid().unwrap();
+    assert_eq!(
+        (grid.origin(), &grid.samples()[..5], metadata.skipped),
+        ([11.0, 21.0], &[4.5, 5.0, 6.0, 1.0, 2.0][..], 1)
+    );
+    assert_refused(open("a.asc", format!("{ASCII}7\n")).unwrap().grid(), "line 8: it holds more");
+}
+
+#[test]
+fn a_tiled_geotiff_keeps_its_place_scale_and_holes() {
+    let (grid, metadata) = open_path(&sample("foreign/tiled.tif"), &ReadOptions::default()).grid().unwrap();
+    assert_eq!((metadata.frame.unit, metadata.frame.crs.unwrap().epsg()), (Some(Unit::Metre), Some(32633)));
+    assert_eq!(grid.height(1001.5, 4998.0), None);
+    for (column, row) in [(2.0, 2.0), (17.0, 3.0), (15.5, 15.5), (17.0, 19.0)] {
+        let height = grid.height(1001.0 + 2.0 * column, 4998.5 - 3.0 * row).unwrap();
+        assert!((height - (5.0 + 10.0 * row + column / 10.0)).abs() < 1e-9);
+    }
+}
+
+#[test]
+fn an_image_takes_its_size_and_heights_from_the_options() {
+    let grid =
+        read("grey.png", options(|options| (options.pixel_size, options.heights) = (Some(30.0), Some([100.0, 200.0]))))
+            .unwrap();
+    assert_eq!((grid.origin(), grid.cell(), grid.samples()), ([0.0; 2], [30.0; 2], &[120.0, 140.0, 100.0, 200.0][..]));
+    assert_eq!(
+        read("rgb.png", options(|options| options.terrain_rgb = true)).unwrap().samples(),
+        [3107.2, -10000.0, 0.0, 9.6]
+    );
+    assert_refused(read("rgb.png", ReadOptions::default()), "--terrain-rgb");
+}
+
+#[test]
+fn three_paints_become_three_levels_with_materials() {
+    let grid = read("painted.png", options(|options| options.heights = Some([0.0, 4.0]))).unwrap();
+    let at = |x| (grid.height(x, 11.0).unwrap(), grid.material(x, 11.0).unwrap().name.as_str());
+    assert_eq!([0.0, 5.0, 10.0].map(at), [(0.0, "grass"), (4.0, "cement"), (2.0, "pavement")]);
+}
+
+#[test]
+fn files_beside_an_image_place_it() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::copy(sample("foreign/grey.png"), folder.path().join("a.png")).unwrap();
+    std::fs::write(folder.path().join("a.pgw"), "2\n0\n0\n-3\n100\n200\n").unwrap();
+    std::fs::write(folder.path().join("a.prj"), r#"PROJCS["Local",UNIT["Foot_US",0.3048006096012192]]"#).unwrap();
+    let (grid, metadata) = open_path(&folder.path().join("a.png"), &ReadOptions::default()).grid().unwrap();
+    assert_eq!((grid.origin(), grid.cell(), metadata.frame.unit), ([100.0, 197.0], [2.0, 3.0], Some(Unit::UsFoot)));
+
+    // A system without a code travels on as text.
+    let output = Output::new(folder.path().join("b.tif"), &[""; 0]).unwrap();
+    output.write_grid(&grid, &metadata.frame).unwrap();
+    let frame = open_path(output.path(), &ReadOptions::default()).grid().unwrap().1.frame;
+    assert_eq!((frame.unit, frame.crs.unwrap().name().as_deref()), (Some(Unit::UsFoot), Some("Local")));
+}
+
+#[test]
+fn a_grid_written_row_by_row_reads_back() {
+    let folder = tempfile::tempdir().unwrap();
+    let output = Output::new(folder.path().join("a.tif"), &[""; 0]).unwrap();
+    let fill = |row: usize, heights: &mut [f64]| {
+        heights.iter_mut().zip(0..).for_each(|(height, column)| *height = row as f64 + f64::from(column) / 4.0);
+        Ok::<_, Error>(())
+    };
+    output.write_grid_rows([10.0, 20.0], [1.0, 2.0], [1100, 1000], &Frame::default(), fill).unwrap();
+    let (grid, _) = open_path(output.path(), &ReadOptions::default()).grid().unwrap();
+    assert_eq!((grid.origin(), grid.cell()), ([10.0, 20.0], [1.0, 2.0]));
+    assert!(grid.samples().iter().enumerate().all(|(i, &z)| z == (999 - i / 1100) as f64 + (i % 1100) as f64 / 4.0));
+}

@@ -1,0 +1,97 @@
+//! What Relief writes, it reads back: today's files, and those kept from its first release, which never change.
+
+use std::path::Path;
+
+use relief::geom::{Mesh, Motion, Pose, Rotation, Vec3, shapes};
+use relief::terrain::HeightGrid;
+use relief_io::{Beam, Frame, MESH_EXTENSIONS, MeshExport, Output, RangeLogWriter, ReadOptions, Unit};
+
+use crate::{assert_near, open_path, sample};
+
+fn terrain() -> Mesh {
+    let point = |column: u32, row: u32| {
+        Vec3::new(500_000.1 + f64::from(column), 6_600_000.2 + f64::from(row), f64::from(column * row) / 3.0)
+    };
+    shapes::sheet(3, 3, point).unwrap()
+}
+
+fn colors() -> Vec<[u8; 3]> {
+    (0..terrain().vertices().len() as u8).map(|index| [index, 128, 255 - index]).collect()
+}
+
+fn grid() -> HeightGrid {
+    HeightGrid::new([-10.0, 20.0], [2.0, 3.0], 3, vec![1.5, 2.0, -3.0, 4.0, 5.0, f64::NAN]).unwrap()
+}
+
+fn frame() -> Frame {
+    let mut frame = Frame::default();
+    (frame.unit, frame.origin) = (Some(Unit::Metre), Some([8.5, -53.25]));
+    frame
+}
+
+fn pose() -> Pose {
+    Pose::new(Rotation::from_quaternion([0.5, -0.5, 0.5, 0.5]).unwrap(), Vec3::new(500_000.1, -2.0, 1e-9))
+}
+
+fn motion() -> Motion {
+    Motion::new([(0.0, Pose::IDENTITY), (0.1, pose())]).unwrap()
+}
+
+fn beams() -> [Beam; 2] {
+    let mut beams = [Beam::new(0.0, pose(), -Vec3::Z, Some(12.5)), Beam::new(0.1, pose(), Vec3::X, None)];
+    beams[0].origin = Vec3::Y;
+    beams
+}
+
+fn write_all(folder: &Path) {
+    let output = |name: &str| Output::new(folder.join(name), &[""; 0]).unwrap();
+    let (mesh, colors) = (terrain(), colors());
+    let gaps = vec![f32::NAN; colors.len()];
+    for extension in MESH_EXTENSIONS {
+        let export = MeshExport::new(&mesh).with_colors(&colors).with_property("gap", &gaps).with_frame(&frame());
+        let warning = output(&format!("terrain.{extension}")).write_mesh(&export).unwrap();
+        assert_eq!(warning.is_some_and(|warning| warning.contains("offset 5000")), *extension == "stl");
+    }
+    ["grid.tif", "grid.asc"].iter().for_each(|name| output(name).write_grid(&grid(), &frame()).unwrap());
+    output("motion.csv").write_motion(&motion()).unwrap();
+    let mut file = output("ranges.csv").create().unwrap();
+    let mut log = RangeLogWriter::new(&mut file, true).unwrap();
+    beams().iter().for_each(|beam| log.write(beam).unwrap());
+    file.finish().unwrap();
+}
+
+fn check_all(folder: &Path) {
+    let open = |name: &str| open_path(&folder.join(name), &ReadOptions::default());
+    for (extension, tolerance) in [("ply", 0.0), ("obj", 0.0), ("stl", 1e-6), ("glb", 1e-6), ("gltf", 1e-6)] {
+        let (model, metadata) = open(&format!("terrain.{extension}")).model().unwrap();
+        assert_eq!((model.mesh.faces().len(), metadata.frame), (terrain().faces().len(), frame()), "{extension}");
+        for (found, expected) in model.mesh.triangles().zip(terrain().triangles()) {
+            (0..3).for_each(|corner| assert_near(found.0[corner], expected.0[corner], tolerance));
+        }
+        assert_eq!(model.colors, if extension == "stl" { Vec::new() } else { colors() }, "{extension}");
+    }
+    for name in ["grid.tif", "grid.asc"] {
+        let (found, _) = open(name).grid().unwrap();
+        assert_eq!(format!("{:?}", found.samples()), format!("{:?}", grid().samples()));
+        assert_near(found.bounds().min, grid().bounds().min, 1e-6);
+        assert_near(found.bounds().max, grid().bounds().max, 1e-6);
+    }
+    assert_eq!(open("motion.csv").motion().unwrap().0, motion());
+    let mut log = open("ranges.csv").range_log().unwrap();
+    assert_eq!(std::iter::from_fn(|| log.next_beam().unwrap()).collect::<Vec<_>>(), beams());
+}
+
+#[test]
+fn what_is_written_today_reads_back() {
+    let folder = tempfile::tempdir().unwrap();
+    write_all(folder.path());
+    if std::env::var_os("SEED_KEPT").is_some() {
+        write_all(&sample("kept"));
+    }
+    check_all(folder.path());
+}
+
+#[test]
+fn what_the_first_release_wrote_still_reads() {
+    check_all(&sample("kept"));
+}

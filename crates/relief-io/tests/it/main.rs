@@ -1,0 +1,68 @@
+//! Files as people save them, and files that must be refused.
+
+mod clouds;
+mod damage;
+mod grids;
+mod kept;
+mod meshes;
+mod motions;
+mod outputs;
+mod places;
+mod real;
+mod tables;
+
+use std::path::{Path, PathBuf};
+
+use relief::geom::{Mesh, Vec3};
+use relief_io::{Input, Metadata, ReadOptions, Reader, Result};
+
+fn options(change: impl FnOnce(&mut ReadOptions)) -> ReadOptions {
+    let mut options = ReadOptions::default();
+    change(&mut options);
+    options
+}
+
+/// Opens `bytes` as a real file, which stays readable after its name is gone.
+fn open_with(name: &str, bytes: impl AsRef<[u8]>, options: &ReadOptions) -> Result<Input> {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join(name), bytes).unwrap();
+    Reader::new(options.clone())?.open(folder.path().join(name))
+}
+
+fn open(name: &str, bytes: impl AsRef<[u8]>) -> Result<Input> {
+    open_with(name, bytes, &ReadOptions::default())
+}
+
+fn open_path(path: &Path, options: &ReadOptions) -> Input {
+    Reader::new(options.clone()).unwrap().open(path).unwrap()
+}
+
+fn sample(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/samples").join(name)
+}
+
+fn points_of(input: Result<Input>) -> Result<(Vec<[f64; 3]>, Metadata)> {
+    let (points, metadata) = input?.points()?.read_all()?;
+    Ok((points.into_iter().map(Vec3::to_array).collect(), metadata))
+}
+
+fn mesh_of(input: Result<Input>) -> Result<Mesh> {
+    Ok(input?.model()?.0.mesh)
+}
+
+/// Positive if a closed mesh faces outward.
+fn volume(mesh: &Mesh) -> f64 {
+    mesh.triangles().map(|triangle| triangle.0[0].dot(triangle.0[1].cross(triangle.0[2])) / 6.0).sum()
+}
+
+#[track_caller]
+fn assert_refused<T>(outcome: Result<T>, words: &str) {
+    let message = outcome.err().expect("it should be refused").to_string();
+    assert!(message.contains(words), "{message:?} lacks {words:?}");
+}
+
+#[track_caller]
+fn assert_near(found: impl Into<Vec3>, expected: impl Into<Vec3>, tolerance: f64) {
+    let (found, expected) = (found.into(), expected.into());
+    assert!(found.distance(expected) <= tolerance, "{found:?} is not {expected:?}");
+}

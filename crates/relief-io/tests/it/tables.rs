@@ -1,0 +1,145 @@
+use std::io::Write;
+
+use relief::random::Random;
+use relief_io::{DecimalMark, Move, ReadOptions, Reader};
+
+use crate::{assert_refused, open, open_with, options, points_of};
+
+fn read(text: &str) -> relief_io::Result<Vec<[f64; 3]>> {
+    Ok(points_of(open("p.txt", text))?.0)
+}
+
+/// The same rows, saved in a way chosen at random.
+fn save(rows: &[[f64; 3]], random: &mut Random) -> (String, Vec<u8>) {
+    let separator = [",", ";", "\t", " ", "   ", ", "][random.below(6)];
+    let is_blank = separator.trim_matches(' ').is_empty();
+    let mark = if !separator.contains(',') && random.below(2) == 0 { "," } else { "." };
+    let end = ["\n", "\r\n", "\r", "\n\n"][random.below(4)];
+    let mut text = ["", "Levé du quai, 3 mai 2021\n\n", "# made by a script\n"][random.below(3)].replace('\n', end);
+    let mut order = vec![0, 1, 2];
+    match random.below(4) {
+        0 => {}
+        1 => text += &format!("{}{end}", rows.len()),
+        _ => {
+            order.extend((random.below(2) == 0).then_some(3));
+            random.shuffle(&mut order);
+            let names =
+                [["x", "y", "z", "id"], ["EASTING", "Northing", "Elev", "Code"], ["X (m)", "Y (m)", "Z (m)", "Nr"]];
+            let (names, quote) = (names[random.below(3)], ["", "\""][random.below(2)]);
+            text += &order
+                .iter()
+                .map(|&column| format!("{quote}{}{quote}", names[column]))
+                .collect::<Vec<_>>()
+                .join(separator);
+            text += end;
+        }
+    }
+    let indent = if is_blank && random.below(2) == 0 { "  " } else { "" };
+    for (number, row) in rows.iter().enumerate() {
+        let cell =
+            |&column: &usize| row.get(column).map_or(number.to_string(), |value| value.to_string().replace('.', mark));
+        text += &format!("{indent}{}{end}", order.iter().map(cell).collect::<Vec<_>>().join(separator));
+    }
+    let units = || "\u{feff}".encode_utf16().chain(text.encode_utf16());
+    let bytes = match random.below(5) {
+        0 => format!("\u{feff}{text}").into_bytes(),
+        1 => units().flat_map(u16::to_le_bytes).collect(),
+        2 => units().flat_map(u16::to_be_bytes).collect(),
+        3 => text.chars().map(|letter| letter as u8).collect(),
+        _ => text.clone().into_bytes(),
+    };
+    (text, bytes)
+}
+
+#[test]
+fn points_are_the_same_however_they_were_saved() {
+    let mut random = Random::new(1);
+    for _ in 0..400 {
+        let count = [3, 5, 20, 260][random.below(4)];
+        let rows: Vec<[f64; 3]> =
+            (0..count).map(|_| random.point(-3e6, 3e6).to_array().map(|v| v.round() / 100.0)).collect();
+        let (text, bytes) = save(&rows, &mut random);
+        let piped = Reader::new(ReadOptions::default()).unwrap().open_stream("-", std::io::Cursor::new(bytes.clone()));
+        for input in [open("p.csv", bytes), piped] {
+            assert!(points_of(input).map(|(points, _)| points).as_ref() == Ok(&rows), "{text:.400}");
+        }
+    }
+}
+
+#[test]
+fn rows_without_a_value_are_counted_and_reported() {
+    let text = "x,y,z\n-,-,-\n1,2,3\n4,5,\n#DIV/0!,1,1\n6,inf,1\n# remark\n7,8,9\nend of list\n";
+    let (points, metadata) = points_of(open("p.csv", text)).unwrap();
+    assert_eq!((points, metadata.read, metadata.skipped), (vec![[1.0, 2.0, 3.0], [7.0, 8.0, 9.0]], 5, 3));
+    assert!(metadata.warnings[0].contains("skipped 3 rows") && metadata.warnings[0].contains("line 4"));
+}
+
+#[test]
+fn depth_counts_downward_and_a_height_takes_the_horizontal_unit() {
+    assert_eq!(read("x,y,depth\n1,2,3\n").unwrap(), [[1.0, 2.0, -3.0]]);
+    assert_eq!(read("x (m),y (m),z (cm)\n1,2,300\n").unwrap(), [[1.0, 2.0, 3.0]]);
+    let chosen = options(|options| (options.columns, options.depth) = (vec!["3".into(), "b".into(), "A".into()], true));
+    assert_eq!(points_of(open_with("p.csv", "a,b,c\n1,2,3\n", &chosen)).unwrap().0, [[3.0, 2.0, -1.0]]);
+}
+
+#[test]
+fn doubt_names_the_flag_that_settles_it() {
+    let thousands = "x\ty\tz\n1,234\t2,345\t3\n";
+    assert_refused(read(thousands), "--decimal");
+    let comma = options(|options| options.decimal = Some(DecimalMark::Comma));
+    assert_eq!(points_of(open_with("p.txt", thousands, &comma)).unwrap().0, [[1.234, 2.345, 3.0]]);
+    assert_refused(read("1 10.5 20.5 3\n2 17.5 11.5 4\n3 12.5 29.5 5\n"), "--columns");
+    assert_refused(read("a,b,c,d\n1,2,3,4\n"), "--columns");
+    assert_refused(read("1,5,2,25,3,5\n7,5,2,75,3,0\n"), "decimal commas");
+    assert_refused(read("x,y,z\n1,5,2,25,3,5\n"), "decimal commas");
+}
+
+#[test]
+fn a_decimal_mark_cannot_change_far_down_the_table() {
+    assert_refused(read(&format!("x;y;z\n{}1,5;2;3\n", "1.200;2;3\n".repeat(300))), "line 302");
+}
+
+#[test]
+fn a_mistake_is_named_by_its_line() {
+    assert_refused(read("x,y,z\n1,2,3\n1,2o,3\n"), "line 3: \"2o\" in column 2");
+}
+
+#[test]
+fn a_table_cut_short_is_refused_where_that_shows() {
+    assert_refused(read("3\n1 2 3\n4 5 6\n"), "promises 3 rows");
+    assert_refused(read("x,y,z\n1,2,3\n1,2,3\n4,5"), "middle of a row");
+    assert_refused(read(&format!("{}1.25,2.25,13.", "1.25,2.25,13.25\n".repeat(60))), "middle of the number");
+    assert_eq!(read("x,y,z\n1,2,3.25\n4,5,6").unwrap().len(), 2);
+}
+
+#[test]
+fn each_row_of_probes_keeps_its_place() {
+    let (probes, _) = open("q.csv", "name,y,x\na,2,1\nb,,3\nc,6,5\n").unwrap().probes().unwrap();
+    assert_eq!(probes.iter().map(|probe| probe.at).collect::<Vec<_>>(), [Some([1.0, 2.0]), None, Some([5.0, 6.0])]);
+}
+
+#[test]
+fn moves_are_read_with_or_without_headings() {
+    let expected = [Move::new(0.5, [1.0, -2.0], false), Move::new(0.25, [0.0, 3.0], true)];
+    for text in ["0.5 1 -2 0\n0.25 0 3 1\n", "Jump;VX;VY;dt (ms)\nFALSE;1;-2;500\nTRUE;0;3;250\n"] {
+        assert_eq!(open("m.csv", text).unwrap().moves().unwrap().0, expected);
+    }
+    assert_refused(open("m.csv", "dt,vx,vy,jump\n-1,0,0,0\n").unwrap().moves(), "line 2");
+}
+
+#[test]
+fn a_range_log_is_read_as_it_arrives() {
+    let (source, mut sink) = std::io::pipe().unwrap();
+    sink.write_all(b"t,x,y,z,qx,qy,qz,qw,dx,dy,dz,range,ox\n0,1,2,9,0,0,0,1,0,0,-1,4,1\n").unwrap();
+    let mut log = Reader::new(ReadOptions::default()).unwrap().open_stream("-", source).unwrap().range_log().unwrap();
+    assert_eq!(log.next_beam().unwrap().unwrap().point().unwrap().to_array(), [2.0, 2.0, 5.0]);
+    sink.write_all(b"1,1,2,9,0,0,0,1,0,0,-1,-1,0\n").unwrap();
+    assert_eq!(log.next_beam().unwrap().unwrap().range, None);
+    drop(sink);
+    assert_eq!((log.next_beam().unwrap(), log.metadata().read, log.metadata().skipped), (None, 2, 1));
+}
+
+#[test]
+fn a_range_takes_the_unit_of_the_positions() {
+    assert_eq!(read("t,x (m),y (m),z (m),dz,range (cm)\n0,0,0,9,-1,400\n").unwrap(), [[0.0, 0.0, 5.0]]);
+}
