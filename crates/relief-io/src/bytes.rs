@@ -195,6 +195,12 @@ impl Bytes {
         Ok(Some(&self.consume(length + 1)[..length]))
     }
 
+    /// Passes over `length` buffered bytes that are `lines` whole lines.
+    pub fn consume_lines(&mut self, length: usize, lines: usize) {
+        self.consume(length);
+        self.line += lines as u64;
+    }
+
     /// Passes over the LF of a CR LF. [`Self::line`] leaves that for later, so as never to wait on a pipe for it.
     #[inline]
     pub fn finish_line(&mut self) -> Result<()> {

@@ -13,6 +13,7 @@
 //! # Ok::<(), relief_io::Error>(())
 //! ```
 
+mod ahead;
 mod bytes;
 mod cloud;
 mod error;

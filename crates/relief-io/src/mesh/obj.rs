@@ -6,13 +6,14 @@ use relief::geom::Vec3;
 
 use super::RawMesh;
 use super::polygon::Faces;
+use crate::ahead::{Ahead, Rest};
 use crate::bytes::Bytes;
 use crate::text::{decode, number, push_number, quote, words};
 use crate::write::{Prepared, in_blocks};
 use crate::{Error, Frame, Result};
 
 /// For the vertices without a colour in a file where others have one.
-const PLAIN: [u8; 3] = [200; 3];
+const GREY: [u8; 3] = [200; 3];
 
 #[derive(Default)]
 struct Parser {
@@ -28,11 +29,61 @@ struct Parser {
     has_free_form: bool,
 }
 
+/// The usual kinds of line.
+enum Plain {
+    Vertex(Vec3, Option<[u8; 3]>),
+    /// Up to four corners, counting from 0, and how many there are.
+    Face([u32; 4], u8),
+    /// A normal, or a place in a texture.
+    Unused,
+}
+
+impl Plain {
+    #[inline]
+    fn of(line: &[u8]) -> Option<Self> {
+        let mut rest = Rest(line.get(1..)?);
+        match line[..] {
+            [b'v', b'n' | b't', b' ', .., b'0'..=b'9'] if !line.contains(&0) => Some(Self::Unused),
+            [b'v', ..] => {
+                rest.gap()?;
+                let point = Vec3::new(rest.word()?, rest.word()?, rest.word()?);
+                let color =
+                    if rest.0.is_empty() { None } else { Some(levels([rest.word()?, rest.word()?, rest.word()?])) };
+                rest.end().map(|()| Self::Vertex(point, color))
+            }
+            [b'f', ..] => {
+                rest.gap()?;
+                let (mut corners, mut count) = ([0; 4], 0);
+                while !rest.0.is_empty() {
+                    *corners.get_mut(count)? = rest.index()?.checked_sub(1)?;
+                    rest.pass(|byte| matches!(byte, b'/'..=b'9'));
+                    rest.gap()?;
+                    count += 1;
+                }
+                (count >= 3).then_some(Self::Face(corners, count as u8))
+            }
+            _ => None,
+        }
+    }
+}
+
+/// A colour's parts run to 1, or in some files to 255.
+fn levels(color: [f64; 3]) -> [u8; 3] {
+    let full = if color.iter().any(|&part| part > 1.001) { 1.0 } else { 255.0 };
+    color.map(|part| (part * full + 0.5) as u8)
+}
+
 pub(super) fn read(mut bytes: Bytes) -> Result<RawMesh> {
     let (mut parser, mut joined) = (Parser::default(), Vec::new());
-    let mut line_number = 0;
-    while let Some(mut line) = bytes.line()? {
-        line_number += 1;
+    let mut ahead = Ahead::new();
+    loop {
+        let line_number = bytes.line_number() + 1;
+        let lines = if joined.is_empty() { ahead.take(&mut bytes, u64::MAX, Plain::of)? } else { Vec::new() };
+        if !lines.is_empty() {
+            lines.into_iter().zip(line_number..).for_each(|(line, number)| parser.take(line, number));
+            continue;
+        }
+        let Some(mut line) = bytes.line()? else { break };
         if let Some(start) =
             line.trim_ascii_end().strip_suffix(b"\\").filter(|_| matches!(line[0], b'v' | b'f') || !joined.is_empty())
         {
@@ -48,7 +99,7 @@ pub(super) fn read(mut bytes: Bytes) -> Result<RawMesh> {
     }
     let Parser { vertices, mut colors, faces, frame, highest: (highest, line), looks_cut, has_free_form, .. } = parser;
     if !joined.is_empty() || (!bytes.line_was_ended() && looks_cut) {
-        return Err(Error::cut_short("it ends in the middle of a face").at_line(line_number));
+        return Err(Error::cut_short("it ends in the middle of a face").at_line(bytes.line_number()));
     }
     if highest > vertices.len() as u64 {
         return Err(
@@ -59,7 +110,7 @@ pub(super) fn read(mut bytes: Bytes) -> Result<RawMesh> {
         return Err(Error::new("it holds free-form surfaces, which are not supported", "export it as a polygon mesh"));
     }
     if !colors.is_empty() {
-        colors.resize(vertices.len(), PLAIN);
+        colors.resize(vertices.len(), GREY);
     }
     let mut mesh = RawMesh { faces: faces.finish(&vertices)?, vertices, stored: frame.into(), ..RawMesh::default() };
     mesh.looks.colors = colors;
@@ -68,18 +119,42 @@ pub(super) fn read(mut bytes: Bytes) -> Result<RawMesh> {
 
 impl Parser {
     #[inline]
+    fn take(&mut self, line: Plain, line_number: u64) {
+        match line {
+            Plain::Vertex(point, color) => {
+                if let Some(color) = color {
+                    self.colors.resize(self.vertices.len(), GREY);
+                    self.colors.push(color);
+                }
+                self.vertices.push(point);
+            }
+            Plain::Face(corners, count) => {
+                self.name(corners.into_iter().max().unwrap_or(0).into(), line_number);
+                self.faces.push(&corners[..count.into()]);
+                self.looks_cut = false;
+            }
+            Plain::Unused => {}
+        }
+    }
+
+    #[inline]
+    fn name(&mut self, vertex: u64, line_number: u64) {
+        if vertex >= self.highest.0 {
+            self.highest = (vertex + 1, line_number);
+        }
+    }
+
+    #[inline]
     fn statement(&mut self, line: &[u8], line_number: u64) -> Result<()> {
         let mut words = words(line).take_while(|word| word[0] != b'#');
         match words.next() {
             Some(b"v" | b"V") => {
                 let point = Vec3::new(number(words.next())?, number(words.next())?, number(words.next())?);
-                if let (Some(red), Some(green), Some(blue)) = (words.next(), words.next(), words.next()) {
-                    let color = [number(Some(red))?, number(Some(green))?, number(Some(blue))?];
-                    let full = if color.iter().any(|&part| part > 1.001) { 1.0 } else { 255.0 };
-                    self.colors.resize(self.vertices.len(), PLAIN);
-                    self.colors.push(color.map(|part| (part * full).round() as u8));
-                }
-                self.vertices.push(point);
+                let color = match [words.next(), words.next(), words.next()] {
+                    [red, green, blue @ Some(_)] => Some(levels([number(red)?, number(green)?, number(blue)?])),
+                    _ => None,
+                };
+                self.take(Plain::Vertex(point, color), line_number);
             }
             Some(b"f" | b"F" | b"fo") => {
                 let slashes =
@@ -116,9 +191,7 @@ impl Parser {
             if word[0] == b'-' { (self.vertices.len() as u64).checked_sub(value) } else { value.checked_sub(1) };
         match index.filter(|_| value > 0 && length <= 12 && matches!(digits.get(length), None | Some(b'/'))) {
             Some(index) => {
-                if index >= self.highest.0 {
-                    self.highest = (index + 1, line_number);
-                }
+                self.name(index, line_number);
                 Ok(index as u32)
             }
             None => Err(Error::damaged(format!("{} names no vertex", quote(word)))),

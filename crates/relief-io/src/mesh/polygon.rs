@@ -17,9 +17,12 @@ impl Faces {
         self.triangles.reserve(count);
     }
 
+    /// Adds triangles, and returns how many they were.
     #[inline]
-    pub fn push_triangle(&mut self, corners: [u32; 3]) {
-        self.triangles.push(corners);
+    pub fn extend(&mut self, triangles: impl Iterator<Item = [u32; 3]>) -> u64 {
+        let before = self.triangles.len();
+        self.triangles.extend(triangles);
+        (self.triangles.len() - before) as u64
     }
 
     /// Fewer than three corners make no face.

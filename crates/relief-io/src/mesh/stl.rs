@@ -4,7 +4,9 @@ use std::io::{self, Write};
 
 use relief::geom::Vec3;
 
+use super::polygon::Faces;
 use super::{RawMesh, check_count};
+use crate::ahead::{Ahead, Rest};
 use crate::bytes::{Bytes, array_at};
 use crate::format::{binary_stl_length, is_binary};
 use crate::text::{decode, number, quote, words};
@@ -108,10 +110,69 @@ fn read_binary(mut bytes: Bytes) -> Result<RawMesh> {
     Ok(RawMesh { vertices, faces, stored: frame.into(), ..RawMesh::default() })
 }
 
+/// The lines of a facet as most programs write them.
+enum Plain {
+    Vertex(Vec3),
+    EndLoop,
+    EndFacet,
+    Unused,
+}
+
+impl Plain {
+    #[inline]
+    fn of(line: &[u8]) -> Option<Self> {
+        let point = |text: &[u8]| {
+            let mut rest = Rest(text.trim_ascii_start());
+            let point = Vec3::new(rest.word()?, rest.word()?, rest.word()?);
+            rest.end().map(|()| point)
+        };
+        match line.trim_ascii() {
+            b"outer loop" => Some(Self::Unused),
+            b"endloop" => Some(Self::EndLoop),
+            b"endfacet" => Some(Self::EndFacet),
+            line => match line.strip_prefix(b"facet normal ") {
+                // With no letter but an exponent's, no further word of STL follows on the line.
+                Some(normal) => normal.iter().all(|&byte| byte <= b'9' || byte | 32 == b'e').then_some(Self::Unused),
+                None => point(line.strip_prefix(b"vertex ")?).map(Self::Vertex),
+            },
+        }
+    }
+}
+
+#[inline]
+fn close(corners: &mut Vec<u32>, faces: &mut Faces) -> Result<()> {
+    if corners.len() < 3 {
+        return Err(Error::damaged(format!("a facet has {} corners", corners.len())));
+    }
+    faces.push(corners);
+    corners.clear();
+    Ok(())
+}
+
 fn read_text(bytes: &mut Bytes) -> Result<RawMesh> {
-    let (mut welder, mut faces) = (Welder::with_room_for(0), super::polygon::Faces::default());
+    let (mut welder, mut faces) = (Welder::with_room_for(0), Faces::default());
     let (mut corners, mut in_solid) = (Vec::new(), false);
-    while let Some(line) = bytes.line()? {
+    let mut ahead = Ahead::new();
+    loop {
+        let first = bytes.line_number() + 1;
+        let lines = ahead.take(bytes, u64::MAX, Plain::of)?;
+        for (line, number) in lines.iter().zip(first..) {
+            match *line {
+                Plain::Vertex(point) => {
+                    corners.push(welder.number(point));
+                    in_solid = true;
+                }
+                Plain::EndFacet if corners.is_empty() => {}
+                Plain::EndLoop | Plain::EndFacet => {
+                    close(&mut corners, &mut faces).map_err(|error| error.at_line(number))?
+                }
+                Plain::Unused => {}
+            }
+        }
+        if !lines.is_empty() {
+            continue;
+        }
+        let Some(line) = bytes.line()? else { break };
         let mut words = words(line);
         let mut in_name = false;
         while let Some(word) = words.next() {
@@ -127,11 +188,7 @@ fn read_text(bytes: &mut Bytes) -> Result<RawMesh> {
             } else if in_name {
                 in_solid &= !is("endsolid");
             } else if is("endloop") || (is("endfacet") && !corners.is_empty()) {
-                if corners.len() < 3 {
-                    return Err(Error::damaged(format!("a facet has {} corners", corners.len())));
-                }
-                faces.push(&corners);
-                corners.clear();
+                close(&mut corners, &mut faces)?;
             } else if is("solid") {
                 (in_solid, in_name) = (true, true);
             } else if is("endsolid")

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use crate::DecimalMark;
+use crate::ahead::Rest;
 use crate::text::decode;
 
 /// Stands for any run of blanks.
@@ -44,6 +45,29 @@ pub(super) fn split(line: &[u8], separator: u8, cells: &mut Vec<Range<usize>>) -
         }
         at += 1;
     }
+}
+
+/// The numbers in a row of plain, unquoted cells. `slots` says for each column which of the numbers it holds.
+#[inline]
+pub(super) fn plain_row(line: &[u8], separator: u8, mark: Option<u8>, slots: &[Option<usize>]) -> Option<[f64; 3]> {
+    let (mut rest, mut values) = (Rest(line), [0.0; 3]);
+    rest.pass(|byte| byte == b' ');
+    for (column, slot) in slots.iter().enumerate() {
+        match *slot {
+            Some(slot) => values[slot] = rest.number(mark)?,
+            None => {
+                let length = rest.pass(|byte| byte >= b' ' && byte != separator && byte != b'"');
+                (length > 0 || separator != BLANKS).then_some(())?;
+            }
+        }
+        if separator == BLANKS {
+            rest.gap()?;
+        } else if column + 1 < slots.len() {
+            rest.0 = rest.0.strip_prefix(&[separator])?;
+            rest.pass(|byte| byte == b' ');
+        }
+    }
+    rest.end().map(|()| values)
 }
 
 fn closing_quote(line: &[u8], mut from: usize) -> Option<usize> {
@@ -151,7 +175,30 @@ pub(super) fn proves(cell: &[u8]) -> Option<DecimalMark> {
 
 #[cfg(test)]
 mod tests {
+    use relief::random::Random;
+
     use super::*;
+
+    #[test]
+    fn a_plain_row_has_the_numbers_of_its_cells() {
+        let (mut random, mut taken) = (Random::new(1), 0);
+        for round in 0..100_000 {
+            let separator = b",;\t "[round % 4];
+            let (decimal, mark) = [(DecimalMark::Point, b'.'), (DecimalMark::Comma, b',')][usize::from(round % 8 > 4)];
+            let mut line = [b"1.5".as_slice(), b"-20", b"a", b"3"].join(&separator);
+            line[1] = mark;
+            for _ in 0..random.below(3) {
+                line.insert(random.below(line.len() + 1), b",;\t \"e.-7\0"[random.below(10)]);
+            }
+            let Some(values) = plain_row(&line, separator, Some(mark), &[Some(2), Some(0), None, Some(1)]) else {
+                continue;
+            };
+            let found: Vec<Cell> = cells_of(&line, separator).into_iter().map(|cell| read(cell, decimal)).collect();
+            assert_eq!((found.len(), [found[1], found[3], found[0]]), (4, values.map(Cell::Number)), "{line:?}");
+            taken += 1;
+        }
+        assert!(taken > 33_000);
+    }
 
     #[test]
     fn thousands_are_grouped_only_in_threes() {

@@ -15,6 +15,7 @@ use cells::{BLANKS, Cell};
 use heading::{Heading, Measure, Role};
 use layout::Layout;
 
+use crate::ahead::Ahead;
 use crate::bytes::Bytes;
 use crate::text::{counted, quote};
 use crate::{DecimalMark, Error, Metadata, Result};
@@ -100,6 +101,21 @@ impl Table {
             }
             return Ok(true);
         }
+    }
+
+    /// The next rows as long as they are plain, each as the numbers that `slots` picks. The last is on `self.line`.
+    fn plain_rows(&mut self, ahead: &mut Ahead<[f64; 3]>, slots: &[Option<usize>]) -> Result<Vec<[f64; 3]>> {
+        let Layout { separator, decimal, ref heading_line, .. } = self.layout;
+        let mark = decimal.map(|decimal| if decimal == DecimalMark::Point { b'.' } else { b',' });
+        if !self.pending.is_empty() || mark == Some(separator) {
+            return Ok(Vec::new());
+        }
+        let rows = ahead.take(&mut self.bytes, u64::MAX, |line| {
+            cells::plain_row(line, separator, mark, slots)
+                .filter(|_| layout::comment(line).is_none() && line != heading_line)
+        })?;
+        (self.rows, self.line) = (self.rows + rows.len() as u64, self.bytes.line_number());
+        Ok(rows)
     }
 
     #[inline]

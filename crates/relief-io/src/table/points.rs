@@ -4,6 +4,7 @@ use relief::geom::Vec3;
 
 use super::Table;
 use super::heading::{Heading, Measure, Role};
+use crate::ahead::Ahead;
 use crate::cloud::{Cloud, Sink};
 use crate::place::{Context, Placement, Stored};
 use crate::{Error, Metadata, ReadOptions, Result, limits};
@@ -132,6 +133,9 @@ pub(crate) struct PointTable {
     axes: [Option<usize>; 3],
     class: Option<usize>,
     stored: Stored,
+    /// The axis that each column holds; none at all if every row needs a careful look.
+    slots: Vec<Option<usize>>,
+    ahead: Ahead<[f64; 3]>,
 }
 
 impl PointTable {
@@ -148,7 +152,12 @@ impl PointTable {
         }
         let axes = table.complete_axes(table.named_axes(options)?, 3)?;
         let class = if options.classes.is_empty() { None } else { table.column(Role::Class)? };
-        Ok(Self { stored: table.stored(axes, options)?, table, axes, class })
+        let slot = |column| axes.iter().position(|&axis| axis == Some(column));
+        let mut slots: Vec<_> = (0..table.layout.width).map(slot).collect();
+        if class.is_some() || slots.iter().flatten().count() < 3 {
+            slots.clear();
+        }
+        Ok(Self { stored: table.stored(axes, options)?, table, axes, class, slots, ahead: Ahead::new() })
     }
 }
 
@@ -162,16 +171,24 @@ impl Cloud for PointTable {
     }
 
     fn read(&mut self, sink: &mut Sink) -> Result<bool> {
-        for _ in 0..limits::CHUNK_POINTS {
-            if !self.table.next_row()? {
+        let end = self.table.rows + limits::CHUNK_POINTS as u64;
+        while self.table.rows < end {
+            let rows =
+                if self.slots.is_empty() { Vec::new() } else { self.table.plain_rows(&mut self.ahead, &self.slots)? };
+            if !rows.is_empty() {
+                for (&point, line) in rows.iter().zip(self.table.line + 1 - rows.len() as u64..) {
+                    sink.push(point.into()).map_err(|error| error.at_line(line))?;
+                }
+            } else if self.table.next_row()? {
+                let class = self.class.map(|column| self.table.number(column)).transpose()?;
+                match self.table.numbers(self.axes)? {
+                    None => self.table.skip_row(),
+                    Some(_) if class.is_some_and(|class| !sink.wants_class(class.unwrap_or(0.0) as u8)) => {}
+                    Some(point) => sink.push(point.into()).map_err(|error| error.at_line(self.table.line))?,
+                }
+            } else {
                 self.table.report(sink.metadata);
                 return Ok(false);
-            }
-            let class = self.class.map(|column| self.table.number(column)).transpose()?;
-            match self.table.numbers(self.axes)? {
-                None => self.table.skip_row(),
-                Some(_) if class.is_some_and(|class| !sink.wants_class(class.unwrap_or(0.0) as u8)) => {}
-                Some(point) => sink.push(point.into()).map_err(|error| error.at_line(self.table.line))?,
             }
             if self.table.may_wait() {
                 break;

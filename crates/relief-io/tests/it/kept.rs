@@ -85,9 +85,6 @@ fn check_all(folder: &Path) {
 fn what_is_written_today_reads_back() {
     let folder = tempfile::tempdir().unwrap();
     write_all(folder.path());
-    if std::env::var_os("SEED_KEPT").is_some() {
-        write_all(&sample("kept"));
-    }
     check_all(folder.path());
 }
 

@@ -96,11 +96,10 @@ fn read_faces(records: &mut Records, element: &Element, faces: &mut Faces) -> Re
     faces.reserve(records.room_for(element));
     let (mut left, mut corners, mut values) = (element.count, Vec::new(), Vec::new());
     while left > 0 {
-        if element.name == "face" {
-            left -= records.plain_triangles(element, left, |triangle| faces.push_triangle(triangle));
-        }
-        if left == 0 {
-            break;
+        let plain = if element.name == "face" { records.plain_triangles(element, left, faces)? } else { 0 };
+        if plain > 0 {
+            left -= plain;
+            continue;
         }
         records.record(element, Some(list), &mut Vec::new(), &mut values)?;
         left -= 1;
@@ -113,7 +112,7 @@ fn read_faces(records: &mut Records, element: &Element, faces: &mut Faces) -> Re
             if element.name == "face" {
                 faces.push(&corners);
             } else {
-                super::strip(&corners).for_each(|triangle| faces.push_triangle(triangle));
+                faces.extend(super::strip(&corners));
             }
         }
     }

@@ -1,7 +1,9 @@
 //! The records below a PLY header, in any encoding.
 
-use super::header::{Element, Encoding};
+use super::header::{Element, Encoding, Property};
+use crate::ahead::{Ahead, Rest};
 use crate::bytes::{Bytes, Scalar, array_at};
+use crate::mesh::polygon::Faces;
 use crate::text::{number, quote, words};
 use crate::{Error, Result};
 
@@ -11,16 +13,17 @@ pub(super) struct Records {
     /// The numbers on the current line of text, and how many have been used.
     line: Vec<f64>,
     used: usize,
+    triangles: Ahead<[u32; 3]>,
 }
 
 impl Records {
     pub fn new(bytes: Bytes, encoding: Encoding) -> Self {
-        Self { bytes, encoding, line: Vec::new(), used: 0 }
+        Self { bytes, encoding, line: Vec::new(), used: 0, triangles: Ahead::new() }
     }
 
     /// The fewest bytes that a record can take.
     fn least_size(&self, element: &Element) -> usize {
-        let size = |property: &super::header::Property| match self.encoding {
+        let size = |property: &Property| match self.encoding {
             Encoding::Text => 2,
             Encoding::Binary { .. } => property.list.unwrap_or(property.scalar).size(),
         };
@@ -141,9 +144,24 @@ impl Records {
             return Ok(());
         }
         let (mut scalars, mut items) = (vec![0.0; element.properties.len()], Vec::new());
-        for _ in 0..count {
-            self.record(element, None, &mut scalars, &mut items)?;
-            each(wanted.map(|index| scalars[index]));
+        let (is_plain, mut ahead) = (self.encoding == Encoding::Text && element.offsets().is_some(), Ahead::new());
+        let slots: Vec<_> = (0..scalars.len()).map(|index| wanted.iter().position(|&own| own == index)).collect();
+        let parse = |line: &[u8]| {
+            let (mut rest, mut values) = (Rest(line.trim_ascii_start()), [0.0; N]);
+            for slot in &slots {
+                let value = rest.word()?;
+                slot.inspect(|&slot| values[slot] = value);
+            }
+            rest.end().map(|()| values)
+        };
+        while count > 0 {
+            let mut records = if is_plain { ahead.take(&mut self.bytes, count, parse)? } else { Vec::new() };
+            if records.is_empty() {
+                self.record(element, None, &mut scalars, &mut items)?;
+                records.push(wanted.map(|index| scalars[index]));
+            }
+            count -= records.len() as u64;
+            records.into_iter().for_each(&mut each);
         }
         Ok(())
     }
@@ -152,22 +170,28 @@ impl Records {
         if element.properties.is_empty() { Ok(()) } else { self.scalars(element, element.count, [], |_| {}) }
     }
 
-    /// The usual face is a byte that says 3 and three little-endian integers. Reads up to `most` such that
-    /// are at hand, and returns how many there were.
+    /// The usual face says 3 and has three integers, as text or as a byte and little-endian words. Reads up to `most`
+    /// such that are at hand, and returns how many there were.
     #[inline]
-    pub fn plain_triangles(&mut self, element: &Element, most: u64, mut each: impl FnMut([u32; 3])) -> u64 {
-        let is_usual = matches!(&element.properties[..], [only]
-            if matches!((only.list, only.scalar), (Some(Scalar::U8), Scalar::I32 | Scalar::U32)));
-        if !is_usual || self.encoding != (Encoding::Binary { big_endian: false }) {
-            return 0;
+    pub fn plain_triangles(&mut self, element: &Element, most: u64, faces: &mut Faces) -> Result<u64> {
+        let [Property { list, scalar, .. }] = element.properties[..] else { return Ok(0) };
+        match (self.encoding, list, scalar) {
+            (Encoding::Text, ..) => {
+                let triangles = self.triangles.take(&mut self.bytes, most, |line| {
+                    let mut rest = Rest(line.trim_ascii_start().strip_prefix(b"3 ")?.trim_ascii_start());
+                    let mut corner = || rest.index().zip(rest.gap()).map(|(corner, ())| corner);
+                    let triangle = [corner()?, corner()?, corner()?];
+                    rest.end().map(|()| triangle)
+                })?;
+                Ok(faces.extend(triangles.into_iter()))
+            }
+            (Encoding::Binary { big_endian: false }, Some(Scalar::U8), Scalar::I32 | Scalar::U32) => {
+                let records = self.bytes.buffered().as_chunks::<13>().0;
+                let count = records.iter().take(most as usize).take_while(|record| record[0] == 3).count();
+                let records = self.bytes.consume(count * 13).as_chunks::<13>().0.iter();
+                Ok(faces.extend(records.map(|record| [1, 5, 9].map(|at| u32::from_le_bytes(array_at(record, at))))))
+            }
+            _ => Ok(0),
         }
-        let records = self.bytes.buffered().as_chunks::<13>().0.iter().take(most as usize);
-        let mut count = 0;
-        for record in records.take_while(|record| record[0] == 3) {
-            each([1, 5, 9].map(|at| u32::from_le_bytes(array_at(record, at))));
-            count += 1;
-        }
-        self.bytes.consume(count * 13);
-        count as u64
     }
 }
