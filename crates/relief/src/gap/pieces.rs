@@ -141,7 +141,7 @@ pub(super) fn each_piece(
     frame: &Frame,
     place: f64,
     wanted: Wanted,
-    visit: impl FnMut(&Piece) -> Option<f64>,
+    mut visit: impl FnMut(&Piece) -> Option<f64>,
 ) -> usize {
     let pose = study.path.pose(place);
     let middle = study.middle(pose);
@@ -150,7 +150,7 @@ pub(super) fn each_piece(
     let window = [window.min, window.max]
         .map(|corner| corner - frame.local(middle))
         .map(|corner| [corner.x as f32, corner.y as f32]);
-    let mut overlaps = Overlaps { study, frame, pose, gaps: wanted.gaps, window, visit };
+    let mut overlaps = Overlaps { study, frame, pose, gaps: wanted.gaps, window, visit: &mut visit };
     pairs::search((&study.fixed.tree, centred), (&study.moving.tree, [centred * pose]), &mut overlaps, wanted.budget)
 }
 
@@ -172,16 +172,16 @@ pub(super) fn least_piece(lines: &mut Lines, place: f64, wanted: Wanted) -> (Opt
 /// Confirming a piece takes about as long as opening this many pairs of nodes.
 pub(super) const CAST: usize = 32;
 
-struct Overlaps<'a, F> {
+struct Overlaps<'a> {
     study: &'a Study,
     frame: &'a Frame,
     pose: Pose,
     gaps: [f64; 2],
     window: [[f32; 2]; 2],
-    visit: F,
+    visit: &'a mut dyn FnMut(&Piece) -> Option<f64>,
 }
 
-impl<F: FnMut(&Piece) -> Option<f64>> Question for Overlaps<'_, F> {
+impl Question for Overlaps<'_> {
     #[inline(always)]
     fn bound<S: Simd>(&self, simd: S, first: Boxes<S>, second: Boxes<S>) -> f32x8<S> {
         let (low, high, [near, far]) = (first.low.max(second.low), first.high.min(second.high), self.window);

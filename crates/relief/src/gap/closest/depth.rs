@@ -131,7 +131,8 @@ impl<'a> Dive<'a> {
         };
         let (place, stray) = path.middle(stretch);
         let (point, reach) = (self.pose(place).apply(own), radius + stray);
-        if other.terrain.is_none() && other.tree.bounds().distance_squared(point).sqrt() + self.depth() > reach {
+        let outside = other.tree.bounds().distance_squared(point).sqrt();
+        if other.terrain.is_none() && outside > 0.0 && outside + self.depth() > reach {
             return;
         }
         self.probes += 1;

@@ -44,7 +44,7 @@ impl<'a> Sweep<'a> {
         let Some((_, sag)) =
             path.sag(stretch).filter(|&(_, sag)| stray <= self.stride && sag <= self.study.settings.cell / 8.0)
         else {
-            let mut any = Near { reach: *limit - tolerance + stray, visit: |_, _| None };
+            let mut any = Near { reach: *limit - tolerance + stray, visit: &mut |_, _| None };
             if self.search([middle], &mut any) {
                 let mut halves = path.halves(stretch);
                 halves.rotate_left(usize::from(first > middle));
@@ -54,7 +54,7 @@ impl<'a> Sweep<'a> {
         };
         let mut near = Near {
             reach: *limit - tolerance + sag,
-            visit: |one: u32, other: u32| {
+            visit: &mut |one: u32, other: u32| {
                 let (resting, carried) =
                     (self.resting.mesh().triangle(one as usize), self.carried.mesh().triangle(other as usize));
                 let pair =
@@ -70,7 +70,7 @@ impl<'a> Sweep<'a> {
     }
 
     /// Whether the search was stopped.
-    fn search<const N: usize>(&self, places: [f64; N], near: &mut Near<impl FnMut(u32, u32) -> Option<f64>>) -> bool {
+    fn search<const N: usize>(&self, places: [f64; N], near: &mut Near) -> bool {
         let poses = places.map(|place| self.study.path.carried(place));
         let smaller_rests = self.resting.size() < self.carried.size();
         let centred = Pose::shift(-if smaller_rests {
@@ -88,13 +88,13 @@ impl<'a> Sweep<'a> {
     }
 }
 
-struct Near<F> {
+struct Near<'a> {
     /// NaN once `visit` has stopped the search.
     reach: f64,
-    visit: F,
+    visit: &'a mut dyn FnMut(u32, u32) -> Option<f64>,
 }
 
-impl<F: FnMut(u32, u32) -> Option<f64>> Question for Near<F> {
+impl Question for Near<'_> {
     #[inline(always)]
     fn bound<S: Simd>(&self, simd: S, first: Boxes<S>, second: Boxes<S>) -> f32x8<S> {
         let apart = (first.low - second.high).max(second.low - first.high).max(Vec3x8::splat(simd, Vec3::ZERO));
