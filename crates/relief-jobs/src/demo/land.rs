@@ -16,7 +16,7 @@ const SCAN_LINES: u32 = 720;
 const POINTS_IN_LINE: u32 = 440;
 
 /// Smooth noise from −1 to 1 with features a unit wide, and its slope along x and y.
-fn noise(x: f64, y: f64) -> [f64; 3] {
+pub(super) fn noise(x: f64, y: f64) -> [f64; 3] {
     let (column, row) = (x.floor(), y.floor());
     let corner = |east: f64, north: f64| {
         let seed = ((column + east) as i64 * 7919 + (row + north) as i64 * 104_729) as u64;

@@ -1,25 +1,26 @@
 //! Makes its own inputs, runs every job on them, and shows the results on one page.
 
+mod bite;
 mod flight;
 mod land;
+mod machines;
 mod page;
+mod teeth;
 mod village;
 
 use std::path::{Path, PathBuf};
 
-use relief_io::{CsvWriter, Output};
+use relief::geom::Mesh;
+use relief_io::{CsvWriter, MeshExport, Output};
 use serde::Serialize;
 
+use crate::gap::GapOptions;
 use crate::{Error, Observer, Result, Stopwatch};
 use page::Section;
 
 /// The parts of the demo, in the order of the page. A part may use the files of those before it.
-const PARTS: &[fn(&Stage) -> Result<Section>] = &[
-    // One line each.
-    land::run,
-    flight::run,
-    village::run,
-];
+const PARTS: &[fn(&Stage) -> Result<Section>] =
+    &[land::run, bite::at_rest, bite::chewing, machines::run, flight::run, village::run];
 
 /// A finished demo.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -62,6 +63,18 @@ impl Stage<'_> {
     /// A file for one of the demo's own inputs or pictures.
     fn output(&self, name: &str) -> Result<Output> {
         Ok(Output::new(self.path(name), &[] as &[&Path])?)
+    }
+
+    fn write_mesh(&self, name: &str, mesh: &Mesh) -> Result<()> {
+        self.output(name)?.write_mesh(&MeshExport::new(mesh))?;
+        Ok(())
+    }
+
+    /// The options of `relief gap` for two of the demo's files.
+    fn study(&self, [fixed, moving]: [&str; 2], unit: &str, outputs: &[&str]) -> GapOptions {
+        let mut options = GapOptions::new(self.path(fixed), self.path(moving));
+        (options.unit_name, options.outputs) = (Some(unit.to_owned()), self.paths(outputs));
+        options
     }
 
     fn write_table<const N: usize>(

@@ -1,0 +1,60 @@
+//! The gap between two jaws at rest, then five loops of chewing and a crown adjusted to them.
+
+use relief::gap::{AdjustOptions, Carry, Movement};
+
+use super::page::{Section, grouped};
+use super::{Stage, teeth};
+use crate::adjust::adjust;
+use crate::articulate::{ArticulateOptions, articulate};
+use crate::gap::gap;
+use crate::{Error, Result};
+
+pub(super) fn at_rest(stage: &Stage) -> Result<Section> {
+    let [upper, lower] = teeth::jaws().map_err(Error::invalid)?;
+    stage.write_mesh("upper.ply", &upper)?;
+    stage.write_mesh("lower.ply", &lower)?;
+    let bite = gap(&stage.study(["lower.ply", "upper.ply"], "mm", &["bite.png", "bite.html"]), stage.observer)?;
+
+    let text = "Two arches of teeth are closed on each other. A distance map colours the lower one by the room that is \
+                left above it, and numbers every place at which they touch.";
+    Ok(Section::new("How much room is left?", text)
+        .fact(grouped(upper.faces().len() + lower.faces().len()), "triangles")
+        .fact(bite.contacts.len(), "contacts")
+        .fact(bite.length(bite.closest), "at the closest")
+        .fact(format!("{:.0} ms", bite.seconds.map * 1e3), "to map both jaws")
+        .figure("bite.png", "The lower jaw from above. Red touches, yellow is near, and blue is well clear.")
+        .command("relief gap lower.ply upper.ply --unit-name mm -o bite.png -o bite.html")
+        .files(&["bite.html", "upper.ply", "lower.ply"]))
+}
+
+pub(super) fn chewing(stage: &Stage) -> Result<Section> {
+    stage.write_mesh("crown.stl", &teeth::crown().map_err(Error::invalid)?)?;
+    let mut options = ArticulateOptions::new(stage.path("upper.ply"), stage.path("lower.ply"));
+    (options.articulator.movement, options.articulator.loops) = (Movement::Chew, 5);
+    options.outputs = stage.paths(&["chewing.csv"]);
+    articulate(&options, stage.observer)?;
+
+    let mut options = stage.study(["crown.stl", "upper.ply"], "mm", &["adjusted.stl", "adjusted.png", "crown.html"]);
+    options.study = options.study.with_lengths(0.05, 0.8, 0.1).with_direction(relief::geom::Vec3::Z);
+    (options.motion, options.study.carry) = (Some(stage.path("chewing.csv")), Carry::Fixed);
+    let mut limits = AdjustOptions::default().with_clearance(0.05);
+    limits.min_thickness = 0.8;
+    let crown = adjust(&options, &limits, stage.observer)?;
+    stage.output("crown.png")?.write_bytes(&crown.before.picture().png())?;
+
+    let text = "A virtual articulator chews five times, guided by the teeth. A new crown is too high, and collides on the \
+                way in and out as well as at rest. Its surface moves back until it clears through the whole motion.";
+    Ok(Section::new("Does it clear while chewing?", text)
+        .fact(grouped(crown.poses), "poses")
+        .fact(crown.before.length(crown.min_gap_before.unwrap_or_default()), "least gap before")
+        .fact(crown.after.length(crown.min_gap_after.unwrap_or_default()), "least gap after")
+        .fact(crown.after.measure(crown.removed_volume, '³'), "taken away")
+        .figure("crown.png", "Before: each place's least gap over all five loops.")
+        .figure("adjusted.png", "After: still in contact, and nowhere in collision.")
+        .command("relief articulate upper.ply lower.ply --movement chew --loops 5 -o chewing.csv")
+        .command(
+            "relief adjust crown.stl upper.ply --motion chewing.csv --carry fixed --direction 0,0,1 --cell 0.05 --range 0.8 \
+             --contact 0.1 --clearance 0.05 --min-thickness 0.8 --unit-name mm -o adjusted.stl -o adjusted.png -o crown.html",
+        )
+        .files(&["crown.html", "crown.stl", "chewing.csv", "adjusted.stl"]))
+}
