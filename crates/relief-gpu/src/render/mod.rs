@@ -1,0 +1,24 @@
+//! Pictures on a GPU: lit and textured models, a distance map painted on a part, and terrain that grows.
+//!
+//! A [`Shape`] is uploaded once, and a [`LiveShape`] a few triangles at a time. Each frame lists what to draw in a
+//! [`Picture`], and the [`Renderer`] culls it and draws it into a texture. All that reaches the device is relative to
+//! the eye or to a shape's own middle, so survey coordinates do not jitter.
+
+mod geometry;
+mod live;
+mod map;
+mod passes;
+mod picture;
+mod pipelines;
+mod renderer;
+mod shape;
+#[cfg(test)]
+mod tests;
+mod texture;
+mod uniforms;
+
+pub use live::LiveShape;
+pub use map::{MapPaint, Ramp};
+pub use picture::{Finish, Item, Picture, Setting, Tally};
+pub use renderer::{Quality, Renderer};
+pub use shape::{Shape, TooLarge, Uploader};
