@@ -103,6 +103,11 @@ impl Canvas {
         Color([color.red(), color.green(), color.blue(), color.alpha()])
     }
 
+    /// Four bytes for each pixel, top row first, with red, green and blue multiplied by the opacity.
+    pub fn premultiplied(&self) -> &[u8] {
+        self.0.data()
+    }
+
     /// Replaces a pixel.
     #[inline]
     pub fn set_pixel(&mut self, x: usize, y: usize, Color([red, green, blue, opacity]): Color) {

@@ -1,1 +1,3 @@
 //! Pictures and distance maps on a GPU.
+
+pub mod render;

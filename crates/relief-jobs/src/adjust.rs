@@ -11,6 +11,7 @@ use relief_draw::report::Report;
 use relief_io::{MESH_EXTENSIONS, MeshExport};
 use serde::Serialize;
 
+use crate::gap::inputs::Loaded;
 use crate::gap::result::plain;
 use crate::gap::{GapOptions, Measured, Seconds, reach, stage};
 use crate::{Error, Job, Observer, Place, Result, Stopwatch};
@@ -84,11 +85,41 @@ pub fn adjust(options: &GapOptions, limits: &AdjustOptions, observer: &dyn Obser
         job.outputs(&options.outputs, &[&MESH_EXTENSIONS[..], &["png", "html", "csv"]].concat(), &options.inputs())?;
     let given = options.load(&mut job, &mut seconds)?;
 
-    let (mut watch, mut limits) = (Stopwatch::start(), limits.clone());
-    limits.distance = limits.distance.or(options.require.filter(|&distance| distance >= 0.0));
     let (backend, kind) = options.backend.start(&given.study)?;
     let reach = reach(options, &given.study, &outputs, &["png", "html"]);
-    let done = given.study.adjust(&limits, reach, &*backend, &stage(observer, "adjusting"))?;
+    let (mut adjusted, has_underside) = carry_out(options, limits, (given, reach), (&*backend, kind), &job)?;
+    let mut watch = Stopwatch::start();
+
+    let wants_page = outputs.iter().any(|output| output.extension() == "html");
+    let page = if wants_page {
+        adjusted.report(options, limits, has_underside, &job, &*backend)?.html()
+    } else {
+        String::new()
+    };
+    for output in &outputs {
+        let part = &adjusted.after.loaded.given[0];
+        match output.extension() {
+            "png" => output.write_bytes(&adjusted.after.picture().png())?,
+            "html" => output.write_bytes(page.as_bytes())?,
+            "csv" => adjusted.after.write_contacts(output)?,
+            _ => job.write_mesh(output, MeshExport::new(&part.mesh).with_colors(&part.colors))?,
+        }
+    }
+    adjusted.seconds = Seconds { refine: adjusted.seconds.refine, write: watch.lap(), ..seconds };
+    Ok(adjusted)
+}
+
+/// Adjusts a part that has been read, with maps out to `reach`, and tells whether it has an underside.
+pub(crate) fn carry_out(
+    options: &GapOptions,
+    limits: &AdjustOptions,
+    (given, reach): (Loaded, f64),
+    (backend, kind): (&dyn Backend, crate::gap::Backend),
+    job: &Job,
+) -> Result<(Adjusted, bool)> {
+    let (mut watch, mut limits) = (Stopwatch::start(), limits.clone());
+    limits.distance = limits.distance.or(options.require.filter(|&distance| distance >= 0.0));
+    let done = given.study.adjust(&limits, reach, backend, &stage(job.observer(), "adjusting"))?;
     let mut changed = given.clone();
     changed.study = done.study;
     changed.given[0].mesh =
@@ -104,7 +135,7 @@ pub fn adjust(options: &GapOptions, limits: &AdjustOptions, observer: &dyn Obser
         };
         Unresolved { at: plain(hindrance.at), shortfall: hindrance.shortfall, limit }
     });
-    let mut adjusted = Adjusted {
+    let adjusted = Adjusted {
         cleared: done.hindrances.is_empty() && after.met != Some(false),
         rounds: done.rounds,
         min_gap_before: before.min_gap,
@@ -122,29 +153,12 @@ pub fn adjust(options: &GapOptions, limits: &AdjustOptions, observer: &dyn Obser
         contact: after.contact,
         poses: after.poses,
         place: job.place(),
-        seconds: Seconds { refine: watch.lap(), ..seconds },
+        seconds: Seconds { refine: watch.lap(), ..Seconds::default() },
         before,
         after,
     };
     adjusted.remarks(&limits, done.has_underside).into_iter().for_each(|remark| job.warn(remark));
-
-    let wants_page = outputs.iter().any(|output| output.extension() == "html");
-    let page = if wants_page {
-        adjusted.report(options, &limits, done.has_underside, &job, &*backend)?.html()
-    } else {
-        String::new()
-    };
-    for output in &outputs {
-        let part = &adjusted.after.loaded.given[0];
-        match output.extension() {
-            "png" => output.write_bytes(&adjusted.after.picture().png())?,
-            "html" => output.write_bytes(page.as_bytes())?,
-            "csv" => adjusted.after.write_contacts(output)?,
-            _ => job.write_mesh(output, MeshExport::new(&part.mesh).with_colors(&part.colors))?,
-        }
-    }
-    adjusted.seconds.write = watch.lap();
-    Ok(adjusted)
+    Ok((adjusted, done.has_underside))
 }
 
 impl Adjusted {

@@ -46,7 +46,7 @@ pub struct Args {
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Terrain awareness")]
-struct AlertFlags {
+pub struct AlertFlags {
     /// Raise a caution this long before impact
     #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = values::non_negative)]
     caution: f64,
@@ -65,6 +65,19 @@ struct AlertFlags {
     /// Show the ground in its natural colours, without red and yellow
     #[arg(long, conflicts_with_all = ["red", "yellow"])]
     natural: bool,
+}
+
+impl AlertFlags {
+    /// The colours are those of `options.export`, as far as the user has chosen any.
+    pub fn apply(self, thinning: ThinningFlags, options: &mut HudOptions) {
+        let flight = &mut options.flight;
+        (flight.thinning, flight.palette.water) = (thinning.thinning(), options.export.palette.water.clone());
+        if self.natural || options.export.palette.ground != Palette::default().ground {
+            flight.palette.ground = options.export.palette.ground.clone();
+        }
+        (flight.caution, flight.warning, flight.margin) = (self.caution, self.warning, self.margin);
+        options.display.bands = (!self.natural).then_some([self.red, self.yellow]);
+    }
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -144,24 +157,18 @@ impl DisplayFlags {
     }
 }
 
-fn sensor(text: &str) -> std::result::Result<(u8, Vec3), String> {
+pub fn sensor(text: &str) -> std::result::Result<(u8, Vec3), String> {
     let parts = text.split_once(':').and_then(|(id, place)| Some((id.trim().parse().ok()?, place)));
     let (id, place) = parts.ok_or("give an id from 0 to 255 and a place, such as 1:0.2,0,-0.1")?;
     Ok((id, values::vector(place)?))
 }
 
 pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
-    let (mut options, alerts) = (HudOptions::new(args.source), args.alerts);
+    let mut options = HudOptions::new(args.source);
     (options.outputs, options.read, options.resume) = (args.outputs, terminal.read_options(), args.resume);
     (options.fps, options.idle_exit, options.sensors) = (args.fps, args.idle_exit, args.sensor);
     (options.export.palette, options.export.cell) = (args.colors.palette(), args.cell);
-    let flight = &mut options.flight;
-    (flight.thinning, flight.palette.water) = (args.thinning.thinning(), options.export.palette.water.clone());
-    if alerts.natural || options.export.palette.ground != Palette::default().ground {
-        flight.palette.ground = options.export.palette.ground.clone();
-    }
-    (flight.caution, flight.warning, flight.margin) = (alerts.caution, alerts.warning, alerts.margin);
-    options.display.bands = (!alerts.natural).then_some([alerts.red, alerts.yellow]);
+    args.alerts.apply(args.thinning, &mut options);
     options.display.view = args.view.options();
     args.display.apply(&mut options);
     terminal.catch_interrupt();

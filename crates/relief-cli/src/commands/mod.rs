@@ -12,7 +12,11 @@ mod render;
 mod scan;
 mod sense;
 mod serve;
+#[cfg(feature = "window")]
+mod view;
 mod walk;
+#[cfg(feature = "window")]
+mod window;
 
 use crate::{Exit, Result, Terminal};
 
@@ -32,6 +36,8 @@ pub enum Command {
     Hud(hud::Args),
     Walk(walk::Args),
     Serve(serve::Args),
+    #[cfg(feature = "window")]
+    View(view::Args),
     Completions(completions::Args),
 }
 
@@ -50,6 +56,8 @@ impl Command {
             Self::Sense(args) => sense::run(args, terminal),
             Self::Walk(args) => walk::run(args, terminal),
             Self::Serve(args) => serve::run(args, terminal),
+            #[cfg(feature = "window")]
+            Self::View(args) => view::run(args, terminal),
             Self::Completions(args) => completions::run(args, terminal),
         }
     }

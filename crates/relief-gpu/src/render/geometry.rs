@@ -114,7 +114,8 @@ fn shade(model: &Model, origin: Vec3, parts: &[u32]) -> (Vec<Vertex>, Vec<[u32; 
         fans[starts[vertex as usize + 1] as usize] = corner;
         starts[vertex as usize + 1] += 1;
     }
-    let normals: Vec<_> = mesh.triangles().map(|face| narrow(face.area_normal().normalized().unwrap_or_default())).collect();
+    let normals: Vec<_> =
+        mesh.triangles().map(|face| narrow(face.area_normal().normalized().unwrap_or_default())).collect();
     let tints: Vec<_> = model.parts.iter().map(|part| part.color.map(|value| value.max(0.0).powf(1.0 / 2.2))).collect();
 
     let (mut vertices, mut faces) = (Vec::with_capacity(mesh.vertices().len()), vec![[0; 3]; mesh.faces().len()]);
@@ -134,14 +135,16 @@ fn shade(model: &Model, origin: Vec3, parts: &[u32]) -> (Vec<Vertex>, Vec<[u32; 
             let vertex = Vertex {
                 position: narrow(point - origin),
                 normal: pack(sum.map(f64::from).into()),
-                color: [red * tint[0], green * tint[1], blue * tint[2], 255.0 * tint[3].powf(2.2)].map(|v| (v + 0.5) as u8),
+                color: [red * tint[0], green * tint[1], blue * tint[2], 255.0 * tint[3].powf(2.2)]
+                    .map(|v| (v + 0.5) as u8),
                 uv: model.uvs.get(index).copied().unwrap_or_default(),
             };
             let recent = first.max(vertices.len().saturating_sub(LARGEST_FAN))..vertices.len();
-            faces[face][corner as usize % 3] = recent.into_iter().find(|&at| vertices[at] == vertex).unwrap_or_else(|| {
-                vertices.push(vertex);
-                vertices.len() - 1
-            }) as u32;
+            faces[face][corner as usize % 3] =
+                recent.into_iter().find(|&at| vertices[at] == vertex).unwrap_or_else(|| {
+                    vertices.push(vertex);
+                    vertices.len() - 1
+                }) as u32;
         }
     }
     (vertices, faces)
@@ -150,7 +153,9 @@ fn shade(model: &Model, origin: Vec3, parts: &[u32]) -> (Vec<Vertex>, Vec<[u32; 
 /// Adds `run` to `runs`, as part of the last one if it follows on from that.
 pub(super) fn join(runs: &mut Vec<Run>, run: &Run) {
     match runs.last_mut() {
-        Some(last) if last.faces.end == run.faces.start && last.material == run.material => last.faces.end = run.faces.end,
+        Some(last) if last.faces.end == run.faces.start && last.material == run.material => {
+            last.faces.end = run.faces.end
+        }
         _ => runs.push(run.clone()),
     }
 }

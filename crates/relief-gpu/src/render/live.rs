@@ -4,6 +4,7 @@ use relief::cull::Model;
 use relief::geom::{Triangle, Vec3};
 
 use super::geometry::{Vertex, narrow, pack};
+use super::stamp::Serial;
 use super::{TooLarge, Uploader};
 
 const SLOT: u64 = 3 * size_of::<Vertex>() as u64;
@@ -17,6 +18,7 @@ const USAGE: wgpu::BufferUsages = wgpu::BufferUsages::VERTEX.union(wgpu::BufferU
 pub struct LiveShape {
     uploader: Uploader,
     model: Model,
+    pub(super) serial: Serial,
     pub(super) origin: Option<Vec3>,
     pub(super) vertices: wgpu::Buffer,
     waiting: Vec<(u32, [Vertex; 3])>,
@@ -26,7 +28,8 @@ impl LiveShape {
     /// A shape without triangles.
     pub fn new(uploader: &Uploader) -> Self {
         let vertices = uploader.empty_buffer(1024 * SLOT, USAGE);
-        Self { uploader: uploader.clone(), model: Model::new(), origin: None, vertices, waiting: Vec::new() }
+        let (model, serial) = (Model::new(), Serial::new());
+        Self { uploader: uploader.clone(), model, serial, origin: None, vertices, waiting: Vec::new() }
     }
 
     /// Its triangles and their sphere tree.
@@ -40,12 +43,16 @@ impl LiveShape {
         self.model.set(id, triangle, color);
         let (origin, [red, green, blue]) = (*self.origin.get_or_insert(triangle.0[0]), color);
         let (normal, color) = (pack(triangle.area_normal()), [red, green, blue, if doubtful { 0 } else { 255 }]);
-        self.waiting.push((id, triangle.0.map(|corner| Vertex { position: narrow(corner - origin), normal, color, uv: [0.0; 2] })));
+        self.waiting.push((
+            id,
+            triangle.0.map(|corner| Vertex { position: narrow(corner - origin), normal, color, uv: [0.0; 2] }),
+        ));
     }
 
     /// Takes a triangle out.
     pub fn remove(&mut self, id: u32) {
         self.model.remove(id);
+        self.serial = Serial::new();
     }
 
     /// Sends the triangles that were set since the last time to the device, and tells how many those were.
@@ -70,10 +77,12 @@ impl LiveShape {
         }
         let count = self.waiting.len();
         if count > 0 {
+            self.serial = Serial::new();
             // One staging buffer and many copies from it cost far less than many writes.
             let corners: Vec<_> = self.waiting.iter().map(|slot| slot.1).collect();
             let staged = self.uploader.buffer(bytemuck::cast_slice(&corners), wgpu::BufferUsages::COPY_SRC);
-            let (mut encoder, mut from) = (device.create_command_encoder(&wgpu::CommandEncoderDescriptor::default()), 0);
+            let (mut encoder, mut from) =
+                (device.create_command_encoder(&wgpu::CommandEncoderDescriptor::default()), 0);
             for run in self.waiting.chunk_by(|a, b| a.0 + 1 == b.0) {
                 let size = run.len() as u64 * SLOT;
                 encoder.copy_buffer_to_buffer(&staged, from, &self.vertices, u64::from(run[0].0) * SLOT, size);

@@ -12,6 +12,7 @@ mod picture;
 mod pipelines;
 mod renderer;
 mod shape;
+mod stamp;
 #[cfg(test)]
 mod tests;
 mod texture;

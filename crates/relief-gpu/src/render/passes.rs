@@ -39,7 +39,8 @@ pub(super) struct Plan<'a> {
 /// Adds a call, as more instances of an earlier one if that draws the same.
 fn push<'a>(calls: &mut Vec<Call<'a>>, call: Call<'a>) {
     let is_alike = |other: &&mut Call| {
-        (other.way, other.vertices, &other.range, other.instances.end) == (call.way, call.vertices, &call.range, call.instances.start)
+        (other.way, other.vertices, &other.range, other.instances.end)
+            == (call.way, call.vertices, &call.range, call.instances.start)
     };
     match calls.iter_mut().rev().take(4).find(is_alike) {
         Some(other) => other.instances.end = call.instances.end,
@@ -67,7 +68,8 @@ impl<'a> Plan<'a> {
     /// `sun` is the view that shadows are drawn in, if they are.
     pub fn new(picture: &Picture<'a>, sun: Option<Frustum>, uploader: &Uploader, visible: &mut Visible) -> Self {
         let (mut plan, mut runs, frustum) = (Self::default(), Vec::new(), picture.frustum());
-        let (origin, outdoors) = (picture.camera.pose().translation, matches!(picture.setting, Setting::Outdoors { .. }));
+        let (origin, outdoors) =
+            (picture.camera.pose().translation, matches!(picture.setting, Setting::Outdoors { .. }));
         let shader = |item: &Item, is_textured: bool| match (item.finish, outdoors, is_textured) {
             (Finish::Mapped, ..) => "mapped",
             (_, true, true) => "sunlit_texture",
@@ -78,7 +80,8 @@ impl<'a> Plan<'a> {
         let call = |item: &Item<'a>, run: &Run, instance: u32| {
             let shape = item.shape;
             let texture = run.material.texture.and_then(|index| shape.textures.get(index)?.as_ref());
-            let way = if run.material.translucent { Way::Blended } else { Way::Opaque }(shader(item, texture.is_some()));
+            let way =
+                if run.material.translucent { Way::Blended } else { Way::Opaque }(shader(item, texture.is_some()));
             let (range, instances) = (3 * run.faces.start..3 * run.faces.end, instance..instance + 1);
             Call { way, vertices: &shape.vertices, indices: Some(&shape.indices), texture, range, instances }
         };

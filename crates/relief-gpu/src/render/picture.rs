@@ -63,7 +63,14 @@ pub struct Item<'a> {
 impl<'a> Item<'a> {
     /// The shape as it was modelled.
     pub fn new(shape: &'a Shape) -> Self {
-        Self { shape, scale: Vec3::splat(1.0), pose: Pose::IDENTITY, color: [255; 3], finish: Finish::Solid, bend: Vec3::ZERO }
+        Self {
+            shape,
+            scale: Vec3::splat(1.0),
+            pose: Pose::IDENTITY,
+            color: [255; 3],
+            finish: Finish::Solid,
+            bend: Vec3::ZERO,
+        }
     }
 
     /// With this [`scale`](Self::scale).
@@ -103,7 +110,8 @@ impl<'a> Item<'a> {
 
     /// Where the shape's axes point, at their scaled lengths.
     pub(super) fn axes(&self) -> [Vec3; 3] {
-        [Vec3::X * self.scale.x, Vec3::Y * self.scale.y, Vec3::Z * self.scale.z].map(|axis| self.pose.rotation.apply(axis))
+        [Vec3::X * self.scale.x, Vec3::Y * self.scale.y, Vec3::Z * self.scale.z]
+            .map(|axis| self.pose.rotation.apply(axis))
     }
 
     /// `frustum` in the shape's coordinates, widened by the bend.
@@ -143,7 +151,17 @@ impl Picture<'_> {
     /// An empty picture.
     pub fn new(camera: Camera, setting: Setting) -> Self {
         let items = Vec::new();
-        Self { camera, right_eye: None, frozen: None, setting, items, live: None, wireframe: false, section: None, seconds: 0.0 }
+        Self {
+            camera,
+            right_eye: None,
+            frozen: None,
+            setting,
+            items,
+            live: None,
+            wireframe: false,
+            section: None,
+            seconds: 0.0,
+        }
     }
 
     /// The camera of each eye, the left first.

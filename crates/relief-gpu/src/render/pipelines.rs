@@ -37,7 +37,8 @@ pub(super) fn bind<const N: usize>(
     layout: &wgpu::BindGroupLayout,
     resources: [wgpu::BindingResource; N],
 ) -> wgpu::BindGroup {
-    let entries: Vec<_> = (0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
+    let entries: Vec<_> =
+        (0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
     device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
 }
 
@@ -53,10 +54,19 @@ impl Pipelines {
         let view_dimension = wgpu::TextureViewDimension::D2;
         let texture = |sample_type| BindingType::Texture { sample_type, view_dimension, multisampled: false };
         let [exact, filtered] = [false, true].map(|filterable| texture(TextureSampleType::Float { filterable }));
-        let uniform = BindingType::Buffer { ty: wgpu::BufferBindingType::Uniform, has_dynamic_offset: false, min_binding_size: None };
+        let uniform = BindingType::Buffer {
+            ty: wgpu::BufferBindingType::Uniform,
+            has_dynamic_offset: false,
+            min_binding_size: None,
+        };
         let layouts = [
             layout(&[uniform]),
-            layout(&[texture(TextureSampleType::Depth), BindingType::Sampler(SamplerBindingType::Comparison), exact, exact]),
+            layout(&[
+                texture(TextureSampleType::Depth),
+                BindingType::Sampler(SamplerBindingType::Comparison),
+                exact,
+                exact,
+            ]),
             layout(&[filtered, BindingType::Sampler(SamplerBindingType::Filtering)]),
         ];
         let shader = device.create_shader_module(wgpu::include_wgsl!("shader.wgsl"));
@@ -105,7 +115,8 @@ impl Pipelines {
             blend: matches!(way, Way::Blended(_) | Way::Wires).then_some(wgpu::BlendState::ALPHA_BLENDING),
             write_mask: if way == Way::Depths { wgpu::ColorWrites::empty() } else { wgpu::ColorWrites::ALL },
         })];
-        let topology = if way == Way::Wires { wgpu::PrimitiveTopology::LineList } else { wgpu::PrimitiveTopology::TriangleList };
+        let topology =
+            if way == Way::Wires { wgpu::PrimitiveTopology::LineList } else { wgpu::PrimitiveTopology::TriangleList };
         self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: fragment,
             layout: Some(&layout),
@@ -124,7 +135,10 @@ impl Pipelines {
                 stencil: Default::default(),
                 bias: Default::default(),
             }),
-            multisample: wgpu::MultisampleState { count: if way == Way::Shadow { 1 } else { self.samples }, ..Default::default() },
+            multisample: wgpu::MultisampleState {
+                count: if way == Way::Shadow { 1 } else { self.samples },
+                ..Default::default()
+            },
             fragment: fragment.map(|fragment| wgpu::FragmentState {
                 module: &self.shader,
                 entry_point: Some(fragment),

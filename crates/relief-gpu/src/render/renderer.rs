@@ -5,6 +5,7 @@ use wgpu::{BindingResource, BufferUsages, TextureFormat, TextureUsages};
 
 use super::passes::{Call, Plan};
 use super::pipelines::{COLOR, DEPTH, Pipelines, Way, bind};
+use super::stamp::Stamp;
 use super::uniforms::{MapPlace, SHADOW_SIDE, View, sun_camera};
 use super::{MapPaint, Picture, Ramp, Setting, Tally, Uploader, texture};
 
@@ -43,6 +44,8 @@ pub struct Renderer {
     instances: wgpu::Buffer,
     live_indices: wgpu::Buffer,
     visible: Visible,
+    /// What the target shows.
+    shown: Option<(Stamp, Tally)>,
 }
 
 impl Quality {
@@ -54,7 +57,13 @@ impl Quality {
 impl Targets {
     fn new(device: &wgpu::Device, size: [usize; 2], samples: u32) -> Self {
         let make = |format, usage, samples| {
-            texture::view(&texture::create(device, size, format, usage | TextureUsages::RENDER_ATTACHMENT, (1, samples)))
+            texture::view(&texture::create(
+                device,
+                size,
+                format,
+                usage | TextureUsages::RENDER_ATTACHMENT,
+                (1, samples),
+            ))
         };
         Self {
             size,
@@ -77,10 +86,15 @@ impl Renderer {
         let sampler = device.create_sampler(&wgpu::SamplerDescriptor {
             address_mode_u: wgpu::AddressMode::Repeat,
             address_mode_v: wgpu::AddressMode::Repeat,
-            mipmap_filter: if quality == Quality::Fine { wgpu::MipmapFilterMode::Linear } else { wgpu::MipmapFilterMode::Nearest },
+            mipmap_filter: if quality == Quality::Fine {
+                wgpu::MipmapFilterMode::Linear
+            } else {
+                wgpu::MipmapFilterMode::Nearest
+            },
             ..linear.clone()
         });
-        let uploader = Uploader { device: device.clone(), queue: queue.clone(), layout: pipelines.layouts[2].clone(), sampler };
+        let uploader =
+            Uploader { device: device.clone(), queue: queue.clone(), layout: pipelines.layouts[2].clone(), sampler };
         let view = |_| {
             let buffer = uploader.empty_buffer(size_of::<View>() as u64, BufferUsages::UNIFORM);
             let group = bind(device, &pipelines.layouts[0], [buffer.as_entire_binding()]);
@@ -93,7 +107,10 @@ impl Renderer {
             targets: Targets::new(device, [1, 1], quality.samples()),
             views: std::array::from_fn(view),
             shadows: texture::view(&texture::create(device, [shadow_side; 2], DEPTH, shadow_usage, (1, 1))),
-            comparison: device.create_sampler(&wgpu::SamplerDescriptor { compare: Some(wgpu::CompareFunction::GreaterEqual), ..linear }),
+            comparison: device.create_sampler(&wgpu::SamplerDescriptor {
+                compare: Some(wgpu::CompareFunction::GreaterEqual),
+                ..linear
+            }),
             map: texture::create(device, [1, 1], TextureFormat::Rgba32Float, texture::READ, (1, 1)),
             ramp: texture::create(device, [Ramp::STEPS, 1], TextureFormat::Rgba8UnormSrgb, texture::READ, (1, 1)),
             map_place: MapPlace::default(),
@@ -101,6 +118,7 @@ impl Renderer {
             instances: uploader.empty_buffer(1024, BufferUsages::VERTEX),
             live_indices: uploader.empty_buffer(1024, BufferUsages::INDEX),
             visible: Visible::default(),
+            shown: None,
             pipelines,
             uploader,
         }
@@ -118,6 +136,7 @@ impl Renderer {
 
     /// Replaces the distance map that [`Finish::Mapped`](super::Finish::Mapped) paints.
     pub fn set_map(&mut self, paint: Option<&MapPaint>) {
+        self.shown = None;
         let Some(MapPaint { frame, corner, pixel, size, pixels }) = paint else {
             return self.map_place.size = [0; 2];
         };
@@ -127,17 +146,29 @@ impl Renderer {
             self.map = texture::create(&self.uploader.device, room, TextureFormat::Rgba32Float, texture::READ, (1, 1));
         }
         texture::write(&self.uploader.queue, &self.map, 0, *size, bytemuck::cast_slice(pixels));
-        self.map_place = MapPlace { corner: frame.world(*corner), axes: frame.axes(), pixel: *pixel, size: *size, ..self.map_place };
+        self.map_place =
+            MapPlace { corner: frame.world(*corner), axes: frame.axes(), pixel: *pixel, size: *size, ..self.map_place };
     }
 
     /// Replaces the colours that the map is painted in.
     pub fn set_ramp(&mut self, ramp: &Ramp) {
+        self.shown = None;
         texture::write(&self.uploader.queue, &self.ramp, 0, [Ramp::STEPS, 1], ramp.colors.as_flattened());
         self.map_place.gaps = [ramp.low, ramp.high];
     }
 
+    /// As [`draw`](Self::draw), unless the target shows that picture already.
+    pub fn update(&mut self, picture: &Picture) -> Tally {
+        let stamp = Stamp::of(picture);
+        let tally =
+            self.shown.take().filter(|shown| shown.0 == stamp).map_or_else(|| self.draw(picture), |shown| shown.1);
+        self.shown = Some((stamp, tally));
+        tally
+    }
+
     /// Culls a picture and submits its drawing into the [`target`](Self::target).
     pub fn draw(&mut self, picture: &Picture) -> Tally {
+        self.shown = None;
         let Uploader { device, queue, .. } = self.uploader.clone();
         let [width, height] = picture.camera.size();
         let size = [width * picture.cameras().count(), height];
@@ -151,7 +182,11 @@ impl Renderer {
         };
         for ((buffer, _), camera) in self.views.iter().zip([Some(picture.camera), picture.right_eye, sun]) {
             if let Some(camera) = camera {
-                queue.write_buffer(buffer, 0, bytemuck::bytes_of(&View::new(picture, &camera, sun.as_ref(), &self.map_place)));
+                queue.write_buffer(
+                    buffer,
+                    0,
+                    bytemuck::bytes_of(&View::new(picture, &camera, sun.as_ref(), &self.map_place)),
+                );
             }
         }
         let plan = Plan::new(picture, sun.map(|sun| sun.frustum()), &self.uploader, &mut self.visible);
@@ -166,7 +201,8 @@ impl Renderer {
         }
         let (Targets { color, samples, depth, .. }, maps) = (&self.targets, [&self.map, &self.ramp].map(texture::view));
         let [shadows, map, ramp] = [&self.shadows, &maps[0], &maps[1]].map(BindingResource::TextureView);
-        let shared = bind(&device, &self.pipelines.layouts[1], [shadows, BindingResource::Sampler(&self.comparison), map, ramp]);
+        let shared =
+            bind(&device, &self.pipelines.layouts[1], [shadows, BindingResource::Sampler(&self.comparison), map, ramp]);
         let store = if samples.is_some() { wgpu::StoreOp::Discard } else { wgpu::StoreOp::Store };
         let attachment = wgpu::RenderPassColorAttachment {
             view: samples.as_ref().unwrap_or(color),
@@ -227,7 +263,8 @@ fn begin(
     store: wgpu::StoreOp,
 ) -> wgpu::RenderPass<'static> {
     let depth_ops = Some(wgpu::Operations { load: wgpu::LoadOp::Clear(0.0), store });
-    let depth_stencil_attachment = Some(wgpu::RenderPassDepthStencilAttachment { view: depth, depth_ops, stencil_ops: None });
+    let depth_stencil_attachment =
+        Some(wgpu::RenderPassDepthStencilAttachment { view: depth, depth_ops, stencil_ops: None });
     let descriptor = wgpu::RenderPassDescriptor { color_attachments, depth_stencil_attachment, ..Default::default() };
     encoder.begin_render_pass(&descriptor).forget_lifetime()
 }

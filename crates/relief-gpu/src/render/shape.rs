@@ -8,6 +8,7 @@ use relief_io::Model;
 use wgpu::util::DeviceExt;
 
 use super::geometry::{Geometry, Run, edges, join};
+use super::stamp::Serial;
 use super::texture;
 
 /// Makes shapes for one [`Renderer`](super::Renderer), on any thread.
@@ -28,6 +29,7 @@ pub struct TooLarge(pub usize);
 /// A model on the device, in clusters of faces under a sphere tree.
 #[derive(Debug)]
 pub struct Shape {
+    pub(super) serial: Serial,
     pub(super) origin: Vec3,
     pub(super) vertices: wgpu::Buffer,
     pub(super) indices: wgpu::Buffer,
@@ -67,7 +69,12 @@ impl Uploader {
         self.finish(model, geometry, vec![Some(texture::image(self, [texture::GRAIN_SIDE; 2], &texture::grain()))])
     }
 
-    fn finish(&self, model: &Model, geometry: Geometry, textures: Vec<Option<wgpu::BindGroup>>) -> Result<Shape, TooLarge> {
+    fn finish(
+        &self,
+        model: &Model,
+        geometry: Geometry,
+        textures: Vec<Option<wgpu::BindGroup>>,
+    ) -> Result<Shape, TooLarge> {
         let Geometry { origin, vertices, faces, clusters, spheres } = geometry;
         let largest = size_of_val(&vertices[..]).max(2 * size_of_val(&faces[..]));
         if largest as u64 > self.device.limits().max_buffer_size.min(u32::MAX.into()) {
@@ -76,6 +83,7 @@ impl Uploader {
         let mut whole = Vec::new();
         clusters.iter().for_each(|cluster| join(&mut whole, cluster));
         Ok(Shape {
+            serial: Serial::new(),
             origin,
             vertices: self.buffer(bytemuck::cast_slice(&vertices), wgpu::BufferUsages::VERTEX),
             indices: self.buffer(bytemuck::cast_slice(&faces), wgpu::BufferUsages::INDEX),
@@ -117,7 +125,8 @@ impl Shape {
 
     /// The indices of a wireframe, which few shapes are ever asked for.
     pub(super) fn edges(&self, uploader: &Uploader) -> &wgpu::Buffer {
-        let upload = || uploader.buffer(bytemuck::cast_slice(&edges(self.faces.iter().copied())), wgpu::BufferUsages::INDEX);
+        let upload =
+            || uploader.buffer(bytemuck::cast_slice(&edges(self.faces.iter().copied())), wgpu::BufferUsages::INDEX);
         self.edges.get_or_init(upload)
     }
 }

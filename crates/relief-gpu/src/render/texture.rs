@@ -33,11 +33,21 @@ pub(super) fn view(texture: &wgpu::Texture) -> wgpu::TextureView {
 pub(super) const READ: wgpu::TextureUsages = wgpu::TextureUsages::TEXTURE_BINDING.union(wgpu::TextureUsages::COPY_DST);
 
 /// Writes whole rows of pixels into the corner of one level.
-pub(super) fn write(queue: &wgpu::Queue, texture: &wgpu::Texture, mip_level: u32, [width, height]: [usize; 2], bytes: &[u8]) {
+pub(super) fn write(
+    queue: &wgpu::Queue,
+    texture: &wgpu::Texture,
+    mip_level: u32,
+    [width, height]: [usize; 2],
+    bytes: &[u8],
+) {
     queue.write_texture(
         wgpu::TexelCopyTextureInfo { mip_level, ..texture.as_image_copy() },
         bytes,
-        wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some((bytes.len() / height) as u32), rows_per_image: None },
+        wgpu::TexelCopyBufferLayout {
+            offset: 0,
+            bytes_per_row: Some((bytes.len() / height) as u32),
+            rows_per_image: None,
+        },
         wgpu::Extent3d { width: width as u32, height: height as u32, depth_or_array_layers: 1 },
     );
 }
@@ -55,7 +65,8 @@ pub(super) fn image(uploader: &Uploader, mut size: [usize; 2], rgba: &[u8]) -> w
         write(queue, &texture, level, size, &pixels);
         pixels = halve(&mut size, &pixels).into();
     }
-    let resources = [wgpu::BindingResource::TextureView(&view(&texture)), wgpu::BindingResource::Sampler(&uploader.sampler)];
+    let resources =
+        [wgpu::BindingResource::TextureView(&view(&texture)), wgpu::BindingResource::Sampler(&uploader.sampler)];
     super::pipelines::bind(device, &uploader.layout, resources)
 }
 
@@ -75,7 +86,8 @@ pub(super) fn grain() -> Vec<u8> {
         let knots: Vec<_> = (0..side * side).map(|_| random.between(-strength, strength)).collect();
         let (knot, step) = (|x: usize, y: usize| knots[y % side * side + x % side], GRAIN_SIDE / side);
         for (index, light) in light.iter_mut().enumerate() {
-            let [(x, u), (y, v)] = [index % GRAIN_SIDE, index / GRAIN_SIDE].map(|at| (at / step, (at % step) as f64 / step as f64));
+            let [(x, u), (y, v)] =
+                [index % GRAIN_SIDE, index / GRAIN_SIDE].map(|at| (at / step, (at % step) as f64 / step as f64));
             let row = |y| knot(x, y) * (1.0 - u) + knot(x + 1, y) * u;
             *light += row(y) * (1.0 - v) + row(y + 1) * v;
         }

@@ -93,14 +93,17 @@ fn matrix(camera: &Camera, origin: Vec3) -> [[f32; 4]; 4] {
 
 impl View {
     pub fn new(picture: &Picture, camera: &Camera, sun: Option<&Camera>, map: &MapPlace) -> Self {
-        let (origin, [forward, right, up], window) = (picture.camera.pose().translation, camera.axes(), camera.window());
+        let (origin, [forward, right, up], window) =
+            (picture.camera.pose().translation, camera.axes(), camera.window());
         let middle = forward + right * ((window.left + window.right) / 2.0) + up * ((window.bottom + window.top) / 2.0);
         let rays = [middle, right * ((window.right - window.left) / 2.0), up * ((window.top - window.bottom) / 2.0)];
         let (light, haze, heights) = match picture.setting {
             Setting::Studio => (up * 0.62 - right * 0.45 - forward * 0.643, f64::INFINITY, [0.0; 2]),
             Setting::Map => (Vec3::new(-0.5, 0.5, 0.707), f64::INFINITY, [0.0; 2]),
             Setting::Outdoors { haze, .. } => (SUN, haze, [0.0; 2]),
-            Setting::Cockpit { warn_above } => (SUN, f64::INFINITY, warn_above.map(|height| (height - origin.z).min(1e30))),
+            Setting::Cockpit { warn_above } => {
+                (SUN, f64::INFINITY, warn_above.map(|height| (height - origin.z).min(1e30)))
+            }
         };
         let map_row = |k: usize| {
             let axis = if k < 2 && map.pixel > 0.0 { map.axes[k] / map.pixel } else { map.axes[k] };

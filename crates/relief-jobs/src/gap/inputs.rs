@@ -123,6 +123,8 @@ pub(crate) struct Loaded {
     pub study: Study,
     pub given: [Given; 2],
     pub unit: String,
+    /// What was asked for, with the motion that was read.
+    pub asked: Arc<gap::GapOptions>,
 }
 
 impl GapOptions {
@@ -176,6 +178,6 @@ impl GapOptions {
         }
         seconds.prepare = watch.lap();
         let unit = self.unit_name.clone().unwrap_or_else(|| job.place().unit.unwrap_or_default().to_owned());
-        Ok(Loaded { study, given, unit })
+        Ok(Loaded { study, given, unit, asked: Arc::new(options) })
     }
 }

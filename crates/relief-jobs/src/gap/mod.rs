@@ -2,6 +2,7 @@
 
 mod backend;
 pub(crate) mod inputs;
+mod pair;
 mod report;
 pub(crate) mod result;
 mod write;
@@ -13,6 +14,7 @@ use relief_io::Output;
 use crate::{Job, Observer, Result, Stopwatch};
 pub use backend::Backend;
 pub use inputs::{GapOptions, Source};
+pub use pair::{Pair, Setup};
 pub use result::{Area, Balance, Contact, Measured, Seconds};
 
 /// Passes the progress of a stage to the observer, and its wish to stop back.

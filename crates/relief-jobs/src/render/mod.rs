@@ -13,6 +13,8 @@ use relief_draw::view::{self, Backdrop, Stage, Style};
 use relief_io::{Output, ReadOptions};
 use serde::Serialize;
 
+pub use paint::has_no_overhang;
+
 use crate::{Error, Job, Observer, Place, Result, Stopwatch};
 
 /// The picture's shape and how much goes into it, for a still or a flight.

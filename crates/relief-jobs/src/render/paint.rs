@@ -76,7 +76,8 @@ pub(crate) fn add_scene(scene: &Scene, palette: &Palette, stage: &mut Stage, mut
     }
 }
 
-fn has_no_overhang(mesh: &Mesh) -> bool {
+/// Whether all faces look up, or all down, so that the mesh is drawn as terrain.
+pub fn has_no_overhang(mesh: &Mesh) -> bool {
     let mut areas = [0.0; 2];
     for rise in mesh.triangles().map(|triangle| triangle.area_normal().z) {
         areas[usize::from(rise < 0.0)] += rise.abs();

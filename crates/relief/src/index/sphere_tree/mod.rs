@@ -188,6 +188,16 @@ impl SphereTree {
         self.search_under(self.root, &mut meets, &mut visit);
     }
 
+    /// The spheres `depth` levels below the root, to show the tree. At its [`height`](Self::height) and below, they
+    /// are the items' own.
+    pub fn spheres_at(&self, depth: usize) -> Vec<Sphere> {
+        let mut level = if self.is_empty() { Vec::new() } else { vec![(self.root, self.nodes[self.root].bound)] };
+        for _ in 0..depth.min(self.height()) {
+            level = level.iter().flat_map(|&(node, _)| self.nodes[node].entries()).collect();
+        }
+        level.into_iter().map(|(_, ball)| ball.sphere(self.origin)).collect()
+    }
+
     fn search_under(&self, node: u32, meets: &mut impl FnMut(Sphere) -> bool, visit: &mut impl FnMut(u32)) {
         let node = &self.nodes[node];
         for (id, ball) in node.entries() {

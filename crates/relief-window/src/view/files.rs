@@ -1,0 +1,193 @@
+//! What a handful of files are, and so what the window makes of them.
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use relief_io::{Reader, Telemetry};
+use relief_jobs::{Error, Result};
+
+use super::ViewOptions;
+
+/// What the window makes of its files.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Kind {
+    /// Any number of surfaces together.
+    Surfaces,
+    /// The gap between two parts.
+    Gap,
+    /// Synthetic vision from a log or a live source.
+    Flight,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Role {
+    Mesh,
+    /// A height grid or a point cloud.
+    Ground,
+    Motion,
+    Source,
+}
+
+/// Files that make sense together.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Files {
+    pub kind: Kind,
+    pub surfaces: Vec<PathBuf>,
+    pub motion: Option<PathBuf>,
+    pub source: Option<PathBuf>,
+}
+
+impl Files {
+    pub const NONE: Self = Self { kind: Kind::Surfaces, surfaces: Vec::new(), motion: None, source: None };
+
+    /// Looks at the start of each file. Unless `kind` says otherwise, a source makes a flight, and two surfaces make a
+    /// gap if one is a mesh or there is a motion: two clouds or grids are more often tiles.
+    pub fn sort(paths: &[PathBuf], kind: Option<Kind>, options: &ViewOptions) -> Result<Self> {
+        let mut reader = Reader::new(options.read.clone())?;
+        let (mut files, mut has_mesh) = (Self { motion: options.gap.motion.clone(), ..Self::NONE }, false);
+        for path in paths {
+            let role = role(&mut reader, path)?;
+            let (slot, what) = match role {
+                Role::Motion => (&mut files.motion, "motion"),
+                Role::Source if kind.is_none_or(|kind| kind == Kind::Flight) => {
+                    (&mut files.source, "log or live source")
+                }
+                _ => {
+                    has_mesh |= role == Role::Mesh;
+                    files.surfaces.push(path.clone());
+                    continue;
+                }
+            };
+            if let Some(first) = slot.replace(path.clone()) {
+                return Err(Error::invalid(format!(
+                    "{} and {}: give one {what} at a time",
+                    first.display(),
+                    path.display()
+                )));
+            }
+        }
+        let is_pair = files.motion.is_some() || has_mesh && files.surfaces.len() == 2;
+        let usual = if is_pair { Kind::Gap } else { Kind::Surfaces };
+        files.kind = kind.unwrap_or(if files.source.is_some() { Kind::Flight } else { usual });
+        match (files.kind, &files.motion) {
+            (Kind::Gap, None) if files.surfaces.len() != 2 => {
+                Err(Error::invalid("a gap needs two parts; name the fixed one, then the moving one"))
+            }
+            (_, Some(motion)) if files.kind != Kind::Gap || files.surfaces.len() != 2 => Err(Error::invalid(format!(
+                "{}: it is a motion, which needs two parts; name the fixed one, then the moving one",
+                motion.display()
+            ))),
+            (Kind::Flight, _) if files.source.is_none() => {
+                Err(Error::invalid("a flight needs a source: a range log, a MAVLink log, - or udp://ADDRESS:PORT"))
+            }
+            _ => Ok(files),
+        }
+    }
+
+    /// What is open once `paths` are dropped on these: a motion joins two parts, and a second part joins the first.
+    /// Anything else takes their place.
+    pub fn after_drop(&self, paths: &[PathBuf], options: &ViewOptions) -> Result<Self> {
+        let joined = Self::sort(&[&self.surfaces, paths].concat(), None, options);
+        let is_new = !paths.iter().any(|path| self.surfaces.contains(path));
+        match joined {
+            Ok(joined) if is_new && self.source.is_none() && joined.kind == Kind::Gap => Ok(joined),
+            _ => Self::sort(paths, None, options),
+        }
+    }
+
+    pub fn paths(&self) -> Vec<PathBuf> {
+        self.source.iter().chain(&self.surfaces).chain(&self.motion).cloned().collect()
+    }
+
+    pub fn title(&self) -> String {
+        self.paths().iter().map(|path| short_name(path)).collect::<Vec<_>>().join(", ")
+    }
+
+    /// Whether they can be read a second time.
+    pub fn can_reopen(&self) -> bool {
+        self.paths().iter().all(|path| path.is_file())
+    }
+
+    pub fn command_without_window(&self) -> String {
+        let quoted = |path: &PathBuf| {
+            let text = path.display().to_string();
+            let is_plain = text.chars().all(|letter| letter.is_alphanumeric() || "_-./:,+".contains(letter));
+            if is_plain { text } else { format!("'{}'", text.replace('\'', r"'\''")) }
+        };
+        let surfaces = self.surfaces.iter().map(quoted).collect::<Vec<_>>().join(" ");
+        match (&self.source, &self.motion) {
+            (Some(source), _) => format!("relief hud {} -o frames/", quoted(source)),
+            (_, Some(motion)) => format!("relief gap {surfaces} --motion {} -o report.html", quoted(motion)),
+            _ if self.kind == Kind::Gap => format!("relief gap {surfaces} -o report.html"),
+            _ => format!("relief render {} -o view.png", if surfaces.is_empty() { "FILE" } else { &surfaces }),
+        }
+    }
+}
+
+/// A file's name without its folder.
+pub(super) fn short_name(path: &Path) -> String {
+    match path.to_string_lossy() {
+        whole if whole == "-" => "standard input".into(),
+        whole if whole.starts_with("udp://") => whole.into(),
+        whole => path.file_name().map_or(whole, |name| name.to_string_lossy()).into(),
+    }
+}
+
+fn role(reader: &mut Reader, path: &Path) -> Result<Role> {
+    // A stream can be read only once, so it is not looked into.
+    let is_stream = path.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir());
+    if is_stream || path == Path::new("-") || path.to_string_lossy().starts_with("udp://") || is_mavlink(path) {
+        return Ok(Role::Source);
+    }
+    let input = reader.open(path)?;
+    Ok(match input.kind() {
+        _ if input.is_range_log() => Role::Source,
+        relief_io::Kind::Motion => Role::Motion,
+        relief_io::Kind::Mesh => Role::Mesh,
+        _ => Role::Ground,
+    })
+}
+
+fn is_mavlink(path: &Path) -> bool {
+    let mut head = Vec::new();
+    let is_read = std::fs::File::open(path).and_then(|file| file.take(4096).read_to_end(&mut head)).is_ok();
+    is_read && (Telemetry::is_start(&head) || path.extension().is_some_and(|name| name.eq_ignore_ascii_case("tlog")))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn contents_decide_what_files_are_and_which_join_those_that_are_open() {
+        let (folder, options) = (tempfile::tempdir().unwrap(), ViewOptions::default());
+        let write = |name: &str, text: &str| {
+            std::fs::write(folder.path().join(name), text).unwrap();
+            folder.path().join(name)
+        };
+        let [a, b, c] = ["a.obj", "b.obj", "c.obj"].map(|name| write(name, "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n"));
+        let [east, west] = ["east.csv", "west.csv"].map(|name| write(name, "x,y,z\n0,0,0\n1,0,0\n0,1,0\n"));
+        let motion = write("motion.csv", "t,x,y,z,qx,qy,qz,qw\n0,0,0,0,0,0,0,1\n");
+        let log = write("log.csv", "t,x,y,z,qx,qy,qz,qw,dx,dy,dz,range\n0,0,0,9,0,0,0,1,0,0,-1,9\n");
+        let owned = |paths: &[&PathBuf]| paths.iter().map(|&path| path.clone()).collect::<Vec<_>>();
+        let sort = |paths: &[&PathBuf], kind| Files::sort(&owned(paths), kind, &options);
+        let kind = |paths: &[&PathBuf]| sort(paths, None).unwrap().kind;
+
+        assert_eq!([kind(&[&a]), kind(&[&a, &b, &c]), kind(&[&east, &west])], [Kind::Surfaces; 3]);
+        assert_eq!([kind(&[&a, &b]), kind(&[&east, &a]), kind(&[&motion, &east, &west])], [Kind::Gap; 3]);
+        assert_eq!([kind(&[&log]), kind(&[&east, &log]), kind(&[&"udp://127.0.0.1:0".into()])], [Kind::Flight; 3]);
+        assert_eq!(sort(&[&log], Some(Kind::Surfaces)).unwrap().surfaces, owned(&[&log]));
+        assert!(sort(&[&a, &motion], None).unwrap_err().to_string().contains("motion.csv: it is a motion"));
+        assert!(sort(&[&log, &log], None).unwrap_err().to_string().contains("one log or live source at a time"));
+
+        let after = |open: &[&PathBuf], dropped| {
+            sort(open, None).unwrap().after_drop(&owned(dropped), &options).unwrap().paths()
+        };
+        let (second, moved, third, again) = ([&b], [&motion], [&c], [&a]);
+        assert_eq!(after(&[&a], &second), owned(&[&a, &b]));
+        assert_eq!(after(&[&a, &b], &moved), owned(&[&a, &b, &motion]));
+        assert_eq!(after(&[&a, &b], &third), owned(&[&c]));
+        assert_eq!(after(&[&a], &again), owned(&[&a]));
+    }
+}
