@@ -25,7 +25,7 @@ impl<S: Read + Write + Seek> Animation<S> {
     /// Adds a picture of the same size as the others, to appear at `time` seconds.
     pub fn push(&mut self, time: f64, picture: &Canvas) -> io::Result<()> {
         self.size = [picture.width() as u32, picture.height() as u32];
-        let file = picture.encode(self.has_opacity, png::Compression::Balanced);
+        let file = picture.encode(self.has_opacity, png::DeflateCompression::Level(2));
         let (mut chunks, mut bytes) = (&file[8..], 0);
         while let [a, b, c, d, rest @ ..] = chunks {
             let (chunk, later) = rest.split_at(u32::from_be_bytes([*a, *b, *c, *d]) as usize + 8);

@@ -149,19 +149,26 @@ impl Canvas {
 
     /// The picture as a PNG file, with opacity only if some pixel needs it.
     pub fn png(&self) -> Vec<u8> {
-        self.encode(!self.0.pixels().iter().all(|pixel| pixel.is_opaque()), png::Compression::Fast)
+        self.encode(!self.0.pixels().iter().all(|pixel| pixel.is_opaque()), png::DeflateCompression::FdeflateUltraFast)
     }
 
-    pub(crate) fn encode(&self, has_opacity: bool, compression: png::Compression) -> Vec<u8> {
+    pub(crate) fn encode(&self, has_opacity: bool, compression: png::DeflateCompression) -> Vec<u8> {
         let channels = if has_opacity { 4 } else { 3 };
-        let mut samples = Vec::with_capacity(self.0.pixels().len() * channels);
-        for color in self.0.pixels().iter().map(|pixel| pixel.demultiply()) {
-            samples.extend_from_slice(&[color.red(), color.green(), color.blue(), color.alpha()][..channels]);
+        let mut samples = vec![0; self.0.pixels().len() * channels];
+        if has_opacity {
+            for (to, pixel) in samples.as_chunks_mut().0.iter_mut().zip(self.0.pixels()) {
+                let color = pixel.demultiply();
+                *to = [color.red(), color.green(), color.blue(), color.alpha()];
+            }
+        } else {
+            for (to, &[red, green, blue, _]) in samples.as_chunks_mut().0.iter_mut().zip(self.0.data().as_chunks().0) {
+                *to = [red, green, blue];
+            }
         }
         let mut file = Vec::new();
         let mut encoder = png::Encoder::new(&mut file, self.0.width(), self.0.height());
         encoder.set_color(if channels == 3 { png::ColorType::Rgb } else { png::ColorType::Rgba });
-        encoder.set_compression(compression);
+        encoder.set_deflate_compression(compression);
         let written = encoder.write_header().and_then(|mut writer| writer.write_image_data(&samples));
         written.expect("a picture of valid size is written to memory");
         file

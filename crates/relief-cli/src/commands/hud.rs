@@ -129,6 +129,9 @@ struct DisplayFlags {
     /// Leave out the horizon, the read-outs and the alerts
     #[arg(long)]
     no_symbols: bool,
+    /// Leave out the grid lines on the ground
+    #[arg(long)]
+    no_grid: bool,
     /// Spread each cull over this many frames
     #[arg(long, value_name = "N", default_value = "15", value_parser = clap::value_parser!(u16).range(1..))]
     cull_ticks: u16,
@@ -149,8 +152,8 @@ impl DisplayFlags {
         };
         (display.rig.seat, display.rig.eye_height, display.rig.stereo) = (self.seat, self.eye_height, self.stereo);
         (display.eye, display.at, display.background) = (self.eye, self.at, self.background);
-        (display.opacity, display.symbols, display.cull_ticks) =
-            (self.opacity, !self.no_symbols, self.cull_ticks.into());
+        (display.opacity, display.cull_ticks) = (self.opacity, self.cull_ticks.into());
+        (display.symbols, display.grid) = (!self.no_symbols, !self.no_grid);
         let [right, up] = self.look.unwrap_or_default();
         (options.head, options.head_motion) =
             (Pose::new(Rotation::from_angles(0.0, -up, -right), Vec3::ZERO), self.head);

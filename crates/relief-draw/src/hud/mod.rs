@@ -1,5 +1,6 @@
 //! The synthetic vision display: sensed ground in warning colours, under a head-up display's symbols.
 
+mod bearings;
 mod rig;
 mod symbols;
 
@@ -9,6 +10,7 @@ use relief::raster::Frame;
 
 use crate::Canvas;
 use crate::view::{Awareness, Shader, Style};
+pub use bearings::Bearings;
 pub use rig::{Glass, Projection, Rig};
 pub use symbols::draw_symbols;
 
@@ -41,6 +43,8 @@ pub struct Instruments {
     pub impact: Option<(f64, Vec3)>,
     /// In how many seconds it is over ground that has not been sensed, if that is within the time for a caution.
     pub unsensed_in: Option<f64>,
+    /// Where the highest beam has lately passed over all the ground in its reach.
+    pub open_sky: Bearings,
 }
 
 /// How the ground is coloured for a pilot.
@@ -52,17 +56,29 @@ pub struct Tint {
     pub bands: Option<[f64; 2]>,
     /// Of the ground, from 0 to 1.
     pub opacity: f32,
+    /// Whether lines of equal x and equal y are drawn on the ground.
+    pub grid: bool,
 }
 
 impl Default for Tint {
     fn default() -> Self {
-        Self { bands: Some([30.0, 300.0]), opacity: 1.0 }
+        Self { bands: Some([30.0, 300.0]), opacity: 1.0, grid: true }
     }
 }
 
-/// Colours a frame of sensed ground for a vehicle at the height `altitude`. Below the horizon, what has not been
-/// sensed is hatched, as is each triangle that `bridges` marks by its id as only spanning a gap.
-pub fn shade(model: &Model, bridges: &[bool], frame: &Frame, style: &Style, tint: &Tint, altitude: f64) -> Canvas {
+/// Colours a frame of sensed ground for the vehicle of `instruments`. What is unknown is hatched: all else below the
+/// horizon, each triangle that `bridges` marks by its id as only spanning a gap, and, faintly, the sky that is not open.
+pub fn shade(
+    model: &Model,
+    bridges: &[bool],
+    frame: &Frame,
+    style: &Style,
+    tint: &Tint,
+    instruments: &Instruments,
+) -> Canvas {
+    let altitude = instruments.pose.translation.z;
     let heights = tint.bands.map_or([f64::INFINITY; 2], |bands| bands.map(|below| altitude - below));
-    Shader { style: *style, awareness: Some(Awareness { heights, bridges }), opacity: tint.opacity }.shade(model, frame)
+    let awareness =
+        Awareness { heights, bridges, open_sky: instruments.open_sky, has_grid: tint.grid && !style.wireframe };
+    Shader { style: *style, awareness: Some(awareness), opacity: tint.opacity }.shade(model, frame)
 }

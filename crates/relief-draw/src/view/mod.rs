@@ -13,6 +13,9 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod awareness;
+mod pixel;
+mod row;
 mod shade;
 mod shadows;
 
@@ -21,7 +24,8 @@ use relief::geom::{Aabb, Camera, CameraError, Mesh, Triangle, Vec3};
 use relief::raster::Frame;
 
 use crate::{Canvas, Color};
-pub(crate) use shade::{Awareness, Shader};
+pub(crate) use awareness::Awareness;
+pub(crate) use shade::Shader;
 pub use shadows::sunlit;
 
 /// The way toward the light.
@@ -109,13 +113,14 @@ fn lit(color: [u8; 3], triangle: &Triangle) -> [u8; 3] {
 pub fn overview(bounds: Aabb, toward_eye: Vec3, fov: f64, size: [usize; 2]) -> Result<Camera, CameraError> {
     let probe = Camera::looking(toward_eye, Vec3::ZERO, fov, size)?;
     let ([forward, right, up], window) = (probe.axes(), probe.window());
-    let needed = bounds.corners().map(|corner| {
-        let offset = corner - bounds.center();
-        1.05 * (offset.dot(right) / window.right).abs().max((offset.dot(up) / window.top).abs()) - offset.dot(forward)
+    // For each pair of opposite sides: how far along `across` and how far back the eye is when both touch the box.
+    let [(x, behind), (y, below)] = [(right, window.right), (up, window.top)].map(|(across, side)| {
+        let (slope, offsets) = (side / 1.06, bounds.corners().map(|corner| corner - bounds.center()));
+        let reach = |side: Vec3| offsets.iter().map(|offset| offset.dot(side - forward * slope)).fold(0.0, f64::max);
+        ((reach(across) - reach(-across)) / 2.0, (reach(across) + reach(-across)) / (2.0 * slope))
     });
-    let distance = needed.into_iter().fold(1e-9, f64::max);
-    Camera::looking(bounds.center() - forward * distance, bounds.center(), fov, size)?
-        .with_range(distance * 1e-4, f64::INFINITY)
+    let (distance, at) = (behind.max(below).max(1e-9), bounds.center() + right * x + up * y);
+    Camera::looking(at - forward * distance, at, fov, size)?.with_range(distance * 1e-4, f64::INFINITY)
 }
 
 /// The picture of `model` from `camera`, with smooth edges.

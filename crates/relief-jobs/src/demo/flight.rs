@@ -42,7 +42,8 @@ pub(super) fn run(stage: &Stage) -> Result<Section> {
     let poses = (0..=10 * SECONDS).map(|tenth| pose(f64::from(tenth) / 10.0).map(|value| (value * 1e3).round() / 1e3));
     stage.write_table("path.csv", ["t", "x", "y", "z", "rx", "ry", "rz"], poses)?;
     let mut options = SenseOptions::new(stage.path("land.ply"), stage.path("path.csv"));
-    (options.outputs, options.beams, options.scanning) = (stage.paths(&["ranges.csv"]), [40, 16], true);
+    (options.outputs, options.beams, options.scanning) = (stage.paths(&["ranges.csv"]), [36, 14], true);
+    options.pitch = [-90.0, 15.0];
     sense(&options, None, stage.observer)?;
 
     let mut options = HudOptions::new(stage.path("ranges.csv"));
@@ -67,7 +68,7 @@ pub(super) fn run(stage: &Stage) -> Result<Section> {
         .fact(format!("{:.0} m", flown.min_clearance.unwrap_or_default()), "least clearance")
         .figure("flight.apng", "The pilot's display. The green circle marks where the aircraft is going.")
         .figure("view.png", "The ground that it flew over, from the left edge of this picture to the summit.")
-        .command("relief sense land.ply --path path.csv --beams 40x16 --scanning -o ranges.csv")
+        .command("relief sense land.ply --path path.csv --beams 36x14 --pitch -90,15 --scanning -o ranges.csv")
         .command(
             "relief hud ranges.csv --fps 8 --size 560x350 --caution 6 --warning 3 --red 5 --yellow 35 \
              -o flight.apng -o sensed.ply",

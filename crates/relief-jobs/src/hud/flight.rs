@@ -9,6 +9,7 @@ use relief_draw::hud::{Instruments, Level};
 use relief_io::Reading;
 use serde::Serialize;
 
+use super::lookout::Lookout;
 use crate::{Error, Result};
 
 /// A triangle only bridges a gap if it has an edge longer than this share of the range of the beam that made it.
@@ -44,7 +45,7 @@ pub struct FlightOptions {
 
 impl Default for FlightOptions {
     fn default() -> Self {
-        let greens = Gradient::new(vec![(0.5, [84, 112, 92]), (0.9, [84, 134, 88]), (1.0, [80, 146, 84])]);
+        let greens = Gradient::new(vec![(0.5, [58, 94, 60]), (0.88, [70, 122, 68]), (1.0, [86, 146, 78])]);
         let palette = Palette::default().with_ground(greens.expect("the stops rise"));
         Self { thinning: Thinning::default(), palette, caution: 60.0, warning: 30.0, margin: 0.0 }
     }
@@ -95,6 +96,7 @@ pub struct Flight {
     /// The time of the latest beam straight down, and the height that it gave.
     sounding: Option<(f64, f64)>,
     least_sounding: Option<f64>,
+    lookout: Lookout,
     /// Where the vehicle was at each sweep, and the time of the latest.
     track: Vec<Vec3>,
     swept: f64,
@@ -132,6 +134,7 @@ impl Flight {
             recent: VecDeque::new(),
             sounding: None,
             least_sounding: None,
+            lookout: Lookout::new(),
             track: Vec::new(),
             swept: f64::NEG_INFINITY,
             alert: None,
@@ -157,8 +160,10 @@ impl Flight {
             }
         }
         let Reading::Beam(beam) = reading else { return Ok(()) };
+        let direction = pose.rotation.apply(beam.direction);
+        self.lookout.note(time, direction, beam.range.is_some());
         let Some((point, range)) = beam.point().zip(beam.range) else { return Ok(()) };
-        if pose.rotation.apply(beam.direction).z < NADIR {
+        if direction.z < NADIR {
             let height = pose.translation.z - point.z;
             self.sounding = Some((time, height));
             self.least_sounding = Some(self.least_sounding.map_or(height, |least| least.min(height)));
@@ -212,7 +217,7 @@ impl Flight {
         let (place, mut instruments) = (pose.translation, Instruments::default());
         let sounding = self.sounding.filter(|&(taken, _)| time - taken <= 1.0).map(|(_, height)| height);
         (instruments.time, instruments.pose, instruments.velocity) = (time, pose, self.velocity());
-        instruments.clearance = self.clearance(place).or(sounding);
+        (instruments.clearance, instruments.open_sky) = (self.clearance(place).or(sounding), self.lookout.open_sky());
         (instruments.alert, instruments.impact) = (self.alert.map(|(level, _)| level), self.impact(place));
         let is_unsensed = |&seconds: &f64| {
             let slot = self.slot_under(place + self.velocity().unwrap_or_default() * seconds);

@@ -5,6 +5,7 @@
 
 mod film;
 mod flight;
+mod lookout;
 mod screen;
 mod source;
 #[cfg(test)]

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use relief::cull::{SlicedCull, Visible};
 use relief::geom::{Camera, Motion, Pose, Vec3};
 use relief::raster::Frame;
-use relief_draw::hud::{self, Instruments, Rig, Tint};
+use relief_draw::hud::{self, Bearings, Instruments, Rig, Tint};
 use relief_draw::view::Backdrop;
 use relief_draw::{Canvas, Color};
 use relief_io::Texture;
@@ -39,6 +39,8 @@ pub struct DisplayOptions {
     pub background: Option<PathBuf>,
     /// Whether to draw the horizon, the read-outs and the alerts.
     pub symbols: bool,
+    /// Whether to draw lines of equal x and equal y on the ground.
+    pub grid: bool,
     /// Spread each cull over this many frames.
     pub cull_ticks: usize,
 }
@@ -54,6 +56,7 @@ impl Default for DisplayOptions {
             opacity: None,
             background: None,
             symbols: true,
+            grid: true,
             cull_ticks: 15,
         }
     }
@@ -112,8 +115,13 @@ impl Screen {
         let (options, model, view) = (&self.options, flight.model(), &self.options.view);
         let is_overlay = view.transparent || options.background.is_some();
         let (mut style, mut tint) = (view.style(), Tint::default());
-        (tint.bands, tint.opacity) =
-            (options.bands, options.opacity.unwrap_or(if is_overlay { OVERLAY_OPACITY } else { 1.0 }));
+        (tint.bands, tint.grid) = (options.bands, options.grid);
+        tint.opacity = options.opacity.unwrap_or(if is_overlay { OVERLAY_OPACITY } else { 1.0 });
+        let mut instruments = *instruments;
+        if options.eye.is_some() {
+            // Bearings from the vehicle mean nothing from elsewhere.
+            instruments.open_sky = Bearings::ALL;
+        }
         if is_overlay {
             style.backdrop = Backdrop::Plain(Color::CLEAR);
         }
@@ -129,10 +137,9 @@ impl Screen {
             }
             self.frame.clear(camera);
             model.draw(&self.visible, &mut self.frame);
-            let mut eye =
-                hud::shade(model, flight.bridges(), &self.frame, &style, &tint, instruments.pose.translation.z);
+            let mut eye = hud::shade(model, flight.bridges(), &self.frame, &style, &tint, &instruments);
             if options.symbols {
-                hud::draw_symbols(&mut eye, camera, instruments, options.eye.is_none());
+                hud::draw_symbols(&mut eye, camera, &instruments, options.eye.is_none());
             }
             eyes.push(eye);
         }

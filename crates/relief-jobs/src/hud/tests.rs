@@ -25,7 +25,7 @@ fn surveyed(ground: impl Fn(f64) -> f64) -> Flight {
 }
 
 fn screen(change: impl FnOnce(&mut DisplayOptions), head: Pose) -> Screen {
-    let mut options = DisplayOptions { symbols: false, ..DisplayOptions::default() };
+    let mut options = DisplayOptions { symbols: false, grid: false, ..DisplayOptions::default() };
     options.view.size = [400, 300];
     change(&mut options);
     Screen::new(&options, Motion::still(head)).unwrap()
@@ -138,6 +138,33 @@ fn a_gap_between_sensed_points_is_unknown() {
 }
 
 #[test]
+fn the_sky_is_plain_only_where_the_highest_beam_passed_over_the_ground() {
+    let is_hatched = |beams: &[(f64, Option<f64>)]| {
+        let mut flight = Flight::new(&FlightOptions::default()).unwrap();
+        for &(rise, range) in beams {
+            let direction = Vec3::new(1.0, 0.0, rise).normalized().unwrap();
+            flight.take(&Reading::Beam(Beam::new(0.0, Pose::IDENTITY, direction, range))).unwrap();
+        }
+        let picture = picture(&flight, Pose::IDENTITY, screen(|_| {}, Pose::IDENTITY));
+        [196, 296].map(|x| (x..x + 8).any(|x| picture.pixel(x, 40).0[2].abs_diff(picture.pixel(x + 1, 40).0[2]) > 9))
+    };
+    assert_eq!(is_hatched(&[(0.2, None), (0.1, Some(900.0))]), [false, true]);
+    assert_eq!(is_hatched(&[(0.1, None), (0.2, Some(900.0))]), [true, true]);
+    assert_eq!(is_hatched(&[(-0.1, None)]), [true, true]);
+}
+
+#[test]
+fn grid_lines_stay_on_the_ground_as_the_vehicle_moves() {
+    let (flight, focal) = (surveyed(|_| 1.0), 150.0 / 25f64.to_radians().tan());
+    for y in [3.0, 11.0] {
+        let pose = Pose::new(Rotation::about(Vec3::Y, 90.0), Vec3::new(304.0, y, 401.0));
+        let picture = picture(&flight, pose, screen(|options| options.grid = true, Pose::IDENTITY));
+        let darkest = (190..220).min_by_key(|&x| picture.pixel(x, 150).0[1]).unwrap();
+        assert_eq!(darkest, (200.0 + y / 400.0 * focal) as usize);
+    }
+}
+
+#[test]
 fn alerts_come_on_time_and_end_after_a_climb() {
     let mut flight = surveyed(|x| (x - 500.0).max(0.0));
     for time in (0..120).map(f64::from) {
@@ -147,7 +174,8 @@ fn alerts_come_on_time_and_end_after_a_climb() {
     let alerts: Vec<_> =
         flight.alerts().iter().filter(|alert| alert.t >= 0.0).map(|alert| (alert.t, alert.level)).collect();
     assert_eq!(alerts, [(50.0, Level::Caution), (80.0, Level::Warning)]);
-    assert_eq!((flight.instruments(119.0, flight.now().unwrap().1).alert, flight.min_clearance()), (None, Some(50.0)));
+    assert_eq!(flight.instruments(119.0, flight.now().unwrap().1).alert, None);
+    assert!((flight.min_clearance().unwrap() - 50.0).abs() < 1e-9);
 }
 
 #[test]
