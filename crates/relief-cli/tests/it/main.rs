@@ -2,7 +2,29 @@
 
 #[cfg(all(feature = "window", target_os = "linux"))]
 mod desktop;
+mod gap;
+mod manual;
 mod together;
 #[cfg(all(feature = "window", target_os = "linux"))]
 mod view;
 mod walk;
+
+use std::process::Command;
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+/// The result, or the message of exit status 2. Arguments part at spaces.
+fn relief(folder: &TempDir, arguments: &str) -> Result<Value, String> {
+    relief_with_status(folder, arguments, 0)
+}
+
+fn relief_with_status(folder: &TempDir, arguments: &str, status: i32) -> Result<Value, String> {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_relief"));
+    let output = command.args(arguments.split(' ')).arg("--json").current_dir(folder).output().unwrap();
+    match output.status.code() {
+        Some(2) => Err(String::from_utf8(output.stderr).unwrap()),
+        code if code == Some(status) => Ok(serde_json::from_slice(&output.stdout).unwrap()),
+        _ => panic!("{output:?}"),
+    }
+}

@@ -1,10 +1,10 @@
 //! `relief walk`, and scene files in `relief render`.
 
 use std::fs;
-use std::process::Command;
 
-use serde_json::Value;
 use tempfile::TempDir;
+
+use crate::relief;
 
 const SCENE: &str = "[terrain]\nfile = 'land/ground.asc'\n\
     [[building]]\nname = 'barn'\n[[building.area]]\nname = 'stall'\nmin = [3, -9, 0]\nmax = [5, 9, 4]\n\
@@ -22,17 +22,6 @@ fn level() -> TempDir {
     ];
     files.iter().for_each(|(name, text)| fs::write(folder.path().join(name), text).unwrap());
     folder
-}
-
-/// The result, or the message of exit status 2.
-fn relief(folder: &TempDir, arguments: &str) -> Result<Value, String> {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_relief"));
-    let output = command.args(arguments.split(' ')).arg("--json").current_dir(folder).output().unwrap();
-    match output.status.code() {
-        Some(0) => Ok(serde_json::from_slice(&output.stdout).unwrap()),
-        Some(2) => Err(String::from_utf8(output.stderr).unwrap()),
-        _ => panic!("{output:?}"),
-    }
 }
 
 #[test]

@@ -131,7 +131,7 @@ impl Study {
         };
         let before = survey(self, 0.0)?;
         let (surface, cell) = (Surface::new(self), self.settings.cell);
-        let any_way = (self.exact || !self.projections.is_empty()).then_some(options.clearance);
+        let any_way = self.looks_around().then_some(options.clearance);
         let distance = any_way.into_iter().chain(options.distance).reduce(f64::max);
         // A ridge can pass a peak between two steps of the map, so the triangles are checked more closely.
         let pace = self.path.continuous.then_some(if self.poses() < 500 { cell / 4.0 } else { cell / 2.0 });
@@ -149,7 +149,9 @@ impl Study {
             let by_map = rounds == 0
                 && places.len() > FEW_PLACES
                 && before.1.min_gap.is_some_and(|gap| gap < options.clearance - cell);
-            if by_map {
+            if rounds == 0 && self.looks_around() {
+                needs.add_vertices(&before.1, &progress)?;
+            } else if by_map {
                 needs.add_map(&before.0.main);
             }
             needs.add_pieces(&if by_map { self.path.spread(16) } else { places.clone() }, floor, &progress)?;
@@ -219,6 +221,11 @@ impl Study {
             after,
             hindrances,
         })
+    }
+
+    /// Whether directions besides the main one count.
+    fn looks_around(&self) -> bool {
+        self.exact || !self.projections.is_empty()
     }
 
     /// How much of a move the limits allow, and which of them holds it back.

@@ -10,10 +10,11 @@ use rayon::prelude::*;
 use super::AdjustOptions;
 use crate::gap::closest::stretches;
 use crate::gap::closest::surfaces::Sweep;
+use crate::gap::exact::{Signed, signed_distances};
 use crate::gap::line::Lines;
 use crate::gap::options::report;
 use crate::gap::pieces::{Piece, Wanted, each_piece};
-use crate::gap::{Carry, DistanceMap, GapError, Progress, Study};
+use crate::gap::{Carry, DistanceMap, Gap, GapError, Progress, Study};
 use crate::geom::Vec3;
 
 pub(super) struct Needs<'a> {
@@ -74,6 +75,19 @@ impl<'a> Needs<'a> {
         map.samples().iter().for_each(|sample| self.raise(sample.face, self.moves(sample.face, f64::from(sample.gap))));
     }
 
+    /// Adds what each vertex asks by its own signed distance. `gap` is the study's.
+    pub fn add_vertices(&self, gap: &Gap, progress: Progress) -> Result<(), GapError> {
+        let distances = signed_distances(self.study, self.options.clearance, gap, progress)?;
+        for ((signed, way), length) in distances.into_iter().zip(self.ways).zip(&self.lengths) {
+            let Some(Signed { distance, direction, .. }) = signed else { continue };
+            let short = self.options.clearance - distance;
+            if short > self.study.tolerance {
+                length.fetch_max((short / direction.dot(*way).max(0.5)).to_bits(), Ordering::Relaxed);
+            }
+        }
+        Ok(())
+    }
+
     /// Adds what the triangles ask at these places of the path, down to gaps of `floor`.
     pub fn add_pieces(&self, places: &[f64], floor: f64, progress: Progress) -> Result<(), GapError> {
         let frame = self.study.frame(self.study.settings.direction);
@@ -83,8 +97,16 @@ impl<'a> Needs<'a> {
             let mut lines = Lines::new(self.study, frame);
             let visit = |piece: &Piece| {
                 let moves = self.moves(piece.faces[0], piece.lowest.z);
-                if self.raises(piece.faces[0], moves) && piece.confirm(&mut lines, place).is_some() {
-                    self.raise(piece.faces[0], moves);
+                if self.raises(piece.faces[0], moves)
+                    && let Some(spot) = piece.confirm(&mut lines, place)
+                {
+                    // A wall that passes right through asks for a long move along the line, and a short one across it.
+                    let reached = spot.at.z + piece.lowest.z.min(0.0) - self.study.tolerance;
+                    if !self.study.looks_around()
+                        || lines.fixed.iter().any(|span| (span.low..span.high).contains(&reached))
+                    {
+                        self.raise(piece.faces[0], moves);
+                    }
                 }
                 Some(wanted.gaps[1])
             };

@@ -32,7 +32,7 @@ impl<'a> Surface<'a> {
         let underside = (!underside.is_empty()).then(|| TriangleTree::new(Mesh::trusted(vertices.to_vec(), underside)));
         let mut surface =
             Self { part, fans: Fans::new(part), ways: vec![direction; vertices.len()], guarded, underside };
-        if study.exact || !study.projections.is_empty() {
+        if study.looks_around() {
             // A surface's least distance is found along its normal, or the direction nearest to that. Smoothing keeps
             // the ways of neighbours from crossing.
             let nearest = |normal: Vec3| {

@@ -1,0 +1,45 @@
+//! Every `sh` block of the manual runs in the demo's folder.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use tempfile::TempDir;
+
+use crate::relief;
+
+fn blocks(page: &str) -> Vec<&str> {
+    page.split("```sh\n").skip(1).map(|rest| rest.split_once("```").unwrap().0).collect()
+}
+
+#[test]
+fn the_commands_of_the_manual_work_on_the_demo() {
+    let (demo, program) = (TempDir::new().unwrap(), Path::new(env!("CARGO_BIN_EXE_relief")));
+    relief(&demo, "demo --out .").unwrap();
+    let index = fs::read_to_string(demo.path().join("index.html")).unwrap();
+    for link in index.split("href=\"").skip(1).map(|rest| rest.split_once('"').unwrap().0) {
+        assert!(link.starts_with('#') || demo.path().join(link).exists(), "{link}");
+    }
+
+    let path = format!("{}:{}", program.parent().unwrap().display(), std::env::var("PATH").unwrap());
+    let pages =
+        fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs")).unwrap().map(|page| page.unwrap().path());
+    let mut count = 0;
+    for page in pages.filter(|page| page.is_file()) {
+        let folder = TempDir::new().unwrap();
+        assert!(Command::new("cp").arg("-R").args([&demo.path().join("."), folder.path()]).status().unwrap().success());
+        for block in blocks(&fs::read_to_string(&page).unwrap()) {
+            let mut shell = Command::new("bash");
+            let output =
+                shell.args(["-euo", "pipefail", "-c", block]).env("PATH", &path).current_dir(&folder).output().unwrap();
+            assert!(
+                output.status.success(),
+                "{}:\n{block}\n{}",
+                page.display(),
+                String::from_utf8_lossy(&output.stderr)
+            );
+            count += 1;
+        }
+    }
+    assert!(count > 15, "only {count} blocks were found");
+}

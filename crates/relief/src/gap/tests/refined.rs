@@ -1,0 +1,119 @@
+use super::*;
+
+#[test]
+fn closest_is_that_of_all_pairs_or_the_deepest_vertex() {
+    let mut met = [0, 0];
+    for seed in 0..24 {
+        let mut random = Random::new(seed);
+        let center = random.direction() * random.between(2.0, 6.5);
+        let (fixed, moving) = (lump(&mut random, Vec3::ZERO, 3.0, 6), lump(&mut random, center, 2.0, 6));
+        let (found, apart) = (gap(&fixed, &moving, &GapOptions::default()), distance_between(&fixed, &moving));
+        let depths = [(&fixed, &moving), (&moving, &fixed)].into_iter().flat_map(|(part, other)| {
+            part.vertices().iter().filter(|&&point| is_inside(other, point)).map(|&point| distance_to(other, point))
+        });
+        assert_near(found.closest, depths.reduce(f64::max).map_or(apart, |depth| -depth), 1e-4);
+        assert_eq!(found.intersecting, apart < 1e-9, "seed {seed}");
+        met[usize::from(found.intersecting)] += 1;
+    }
+    assert!(met[0] > 4 && met[1] > 4);
+}
+
+#[test]
+fn the_least_gap_is_real_and_no_line_has_less() {
+    for seed in 0..6 {
+        let mut random = Random::new(seed);
+        let [a, b, c] = random.point(1.0, 3.0).to_array();
+        let below = sheet(11, |x, y| (a * x).sin() * (b * y).cos());
+        let above = turned_over(&sheet(9, |x, y| 0.8 * c + (b * x + c).sin() * (a * y).sin()), || true);
+        let found = gap(&below, &above, &upward().with_lengths(0.7, 0.8, 0.1));
+        let (least, at) = (found.min_gap.unwrap(), found.min_at.unwrap());
+        assert_near(upright_gap(&below, &above, at * (1.0 - 1e-9)).unwrap(), least, 1e-4);
+        assert!((0..800).all(|_| upright_gap(&below, &above, random.point(-5.0, 5.0)).unwrap() > least - 1e-9));
+    }
+}
+
+#[test]
+fn closest_holds_between_poses_whichever_part_is_carried() {
+    for seed in 0..4 {
+        let mut random = Random::new(seed);
+        let (post, arm) =
+            (lump(&mut random, Vec3::new(4.0, 4.0, -2.5), 1.0, 3), lump(&mut random, Vec3::X * 5.5, 1.0, 3));
+        let turn = |share: f64| Pose::new(Rotation::about(Vec3::Z, 90.0 * share), Vec3::ZERO);
+        let options = upward().with_lengths(0.5, 0.8, 0.1).with_motion(through([turn(0.0), turn(1.0)]));
+        let at = |share: f64| distance_between(&post, &arm.posed(turn(share)));
+        let sampled = (30..70).map(|step| at(f64::from(step) / 100.0)).fold(f64::INFINITY, f64::min);
+        for found in
+            [gap(&post, &arm, &options), gap(&arm, &post, &GapOptions { carry: Carry::Fixed, ..options.clone() })]
+        {
+            assert!(found.closest <= sampled + 1e-5);
+            assert_near(at(found.worst_t), found.closest, 1e-6);
+        }
+    }
+}
+
+#[test]
+fn a_blade_thinner_than_a_step_still_strikes_a_wire() {
+    let (wire, blade) = (block([3.03, -2.0, 0.0], [3.031, 2.0, 0.001]), block([0.0, -1.0, -1.0], [0.001, 1.0, 1.0]));
+    let options = upward().with_motion(through([Pose::IDENTITY, Pose::shift(Vec3::X * 6.0)]));
+    let found = gap(&wire, &blade, &options);
+    assert!(found.intersecting);
+    assert_near(found.worst_t, 3.03 / 6.0, 1e-3);
+    assert!(!gap(&wire, &blade, &GapOptions { poses_as_given: true, ..options }).intersecting);
+}
+
+#[test]
+fn exact_values_are_signed_distances_at_their_least() {
+    let mut random = Random::new(8);
+    let (fixed, moving) = (lump(&mut random, Vec3::ZERO, 3.0, 14), lump(&mut random, Vec3::Z * 4.2, 2.5, 7));
+    let poses = [Pose::IDENTITY, Pose::shift(Vec3::X), Pose::new(Rotation::about(Vec3::X, 20.0), Vec3::ZERO)];
+    for (count, tolerance) in [(1, 1e-9), (3, 2e-3)] {
+        let motion = through(poses[..count].to_vec());
+        let study =
+            study(&fixed, &moving, &GapOptions { exact: true, poses_as_given: true, ..upward().with_motion(motion) });
+        let (maps, found) = study.run().unwrap();
+        let values = study.vertex_gaps(&maps, &found, &|_| true).unwrap();
+        for (value, &vertex) in values.iter().zip(fixed.vertices()) {
+            let signed = |point| distance_to(&moving, point) * if is_inside(&moving, point) { -1.0 } else { 1.0 };
+            let least = poses[..count].iter().map(|pose| signed(pose.inverse().apply(vertex))).fold(0.8, f64::min);
+            assert_near(value.gap.min(0.8), least, tolerance);
+        }
+        assert!(values.iter().any(|value| value.gap < 0.0) && values.iter().any(|value| value.gap.is_nan()));
+    }
+}
+
+#[test]
+fn other_directions_find_a_wall_that_the_main_one_misses() {
+    let fixed = shapes::sphere(Vec3::ZERO, 2.0, 24).unwrap();
+    let wall = block([2.05, -3.0, -3.0], [3.0, 3.0, 3.0]);
+    assert!(gap(&fixed, &wall, &upward()).contacts.is_empty());
+    let study = study(&fixed, &wall, &GapOptions { projections: 60, cone: 90.0, ..upward() });
+    let (maps, found) = study.run().unwrap();
+    assert!(found.contacts.len() == 1 && found.contacts[0].direction.x > 0.9);
+    let values = study.vertex_gaps(&maps, &found, &|_| true).unwrap();
+    for (value, vertex) in values.iter().zip(fixed.vertices()).filter(|(_, vertex)| vertex.x > 1.7) {
+        assert_near(value.gap, 2.05 - vertex.x, 0.05);
+    }
+}
+
+#[test]
+fn every_needle_is_a_contact_however_thin() {
+    let needle = |nth: u32| {
+        let [x, y] = [f64::from(nth % 5) * 1.713 - 4.0, f64::from(nth / 5) * 1.319 - 4.0];
+        block([x, y, 0.004 * f64::from(nth)], [x + 0.003, y + 0.003, 2.0])
+    };
+    let found = gap(&block([-5.0, -5.0, -1.0], [5.0, 5.0, 0.0]), &joined((0..20).map(needle)), &upward());
+    assert_eq!(found.contacts.len(), 20);
+    found.contacts.iter().zip(0..).for_each(|(contact, nth)| assert_near(contact.gap, 0.004 * f64::from(nth), 1e-9));
+}
+
+#[test]
+fn touching_is_no_intersection_and_burial_is_one() {
+    let (base, options) = (block([0.0; 3], [4.0; 3]), upward());
+    let touching = study(&base, &block([1.0, 1.0, 4.0], [5.0, 3.0, 6.0]), &options);
+    let found = touching.run().unwrap().1;
+    assert!(!found.intersecting && touching.keeps(&found, 0.0) && !touching.keeps(&found, 0.001));
+    let buried = gap(&base, &block([1.0; 3], [2.0; 3]), &options);
+    assert!(buried.intersecting);
+    assert_near(buried.closest, -2.0, 1e-6);
+    assert!(gap(&base, &base, &options).intersecting);
+}
