@@ -188,9 +188,13 @@ fn unsupported(head: &[u8]) -> Option<(&'static str, &'static str)> {
     UNSUPPORTED.iter().find(|(signature, ..)| head.starts_with(signature)).map(|&(_, name, way_out)| (name, way_out))
 }
 
-/// A live source may send a line a second, so two lines past a binary STL's header must do.
+/// A live source may send a line a second, so a second line must do if it begins with a number.
+/// Every other format of text has shown what it is by then.
 fn wait_for_head(bytes: &mut Bytes) -> Result<()> {
-    let enough = |head: &[u8]| head.len() >= 4096 || (head.len() > 84 && memchr::memchr_iter(b'\n', head).count() > 1);
+    let enough = |head: &[u8]| {
+        let lines = head[..memchr::memrchr(b'\n', head).unwrap_or(0)].split(|&byte| byte == b'\n');
+        head.len() >= 4096 || lines.skip(1).any(|line| matches!(line.trim_ascii_start(), [b'-' | b'0'..=b'9', ..]) && !is_binary(head))
+    };
     while !enough(bytes.buffered()) && bytes.read_more()? {}
     Ok(())
 }

@@ -4,6 +4,7 @@
 mod desktop;
 mod gap;
 mod manual;
+mod files;
 mod together;
 #[cfg(all(feature = "window", target_os = "linux"))]
 mod view;

@@ -53,21 +53,26 @@ fn to_doubles(chunk: DecodingResult) -> Vec<f64> {
 }
 
 /// The first `kept` of each pixel's `channels`, row by row. The result grows only as strips or tiles decode.
-fn samples(bytes: &[u8], tiff: &Tiff, [columns, rows]: [usize; 2], channels: usize, kept: usize) -> Result<Vec<f64>> {
+fn samples(bytes: &[u8], tiff: &mut Tiff, [columns, rows]: [usize; 2], channels: usize, kept: usize) -> Result<Vec<f64>> {
+    let sample_size = usize::from(call(|| tiff.colortype())?.bit_depth() / 8);
     let (width, height) = tiff.chunk_dimensions();
     let (width, height) = (width.max(1) as usize, height.max(1) as usize);
     let (across, down) = (columns.div_ceil(width), rows.div_ceil(height));
     let band = |tiff: &mut Result<Tiff>, band: usize| {
         let tiff = tiff.as_mut().map_err(|error| error.clone())?;
-        let chunks =
-            (band * across..(band + 1) * across).map(|index| call(|| tiff.read_chunk(index as u32)).map(to_doubles));
-        let chunks = chunks.collect::<Result<Vec<_>>>()?;
+        // A tile on the edge is read with its padding: row by row, tiff 0.11 fails on sound LZW data.
+        let read = |index: usize| {
+            let mut chunk = DecodingResult::U8(Vec::new());
+            call(|| tiff.read_chunk_to_buffer(&mut chunk, index as u32, width * channels * sample_size))?;
+            Ok(to_doubles(chunk))
+        };
+        let chunks = (band * across..(band + 1) * across).map(read).collect::<Result<Vec<_>>>()?;
         let mut samples = Vec::with_capacity(chunks.iter().map(Vec::len).sum::<usize>() / channels * kept);
         for row in 0..height.min(rows - band * height) {
             for (index, chunk) in chunks.iter().enumerate() {
                 let length = width.min(columns - index * width) * channels;
                 let line = chunk
-                    .get(row * length..(row + 1) * length)
+                    .get(row * width * channels..row * width * channels + length)
                     .ok_or_else(|| Error::damaged("a strip or tile is too small"))?;
                 line.chunks_exact(channels).for_each(|pixel| samples.extend_from_slice(&pixel[..kept]));
             }
@@ -104,7 +109,7 @@ pub(super) fn read(mut bytes: Bytes, options: &ReadOptions) -> Result<RawGrid> {
         return Err(Error::new(format!("its pixels ({color:?}) are no heights"), "save it with one band of heights"));
     }
     let samples =
-        samples(bytes, &tiff, size, if is_planar { 1 } else { channels }, if is_color { channels } else { 1 })?;
+        samples(bytes, &mut tiff, size, if is_planar { 1 } else { channels }, if is_color { channels } else { 1 })?;
 
     let mut text = |tag| call(|| tiff.get_tag_ascii_string(tag)).unwrap_or_default();
     let [no_data, description, metadata, key_text] =

@@ -155,7 +155,7 @@ impl Framer {
             let (length, message) = match start {
                 Start::Unfinished if !ended => return None,
                 Start::Verified(length, message) => (length, message),
-                Start::Foreign(length) if self.passed == 0 || !holds_verified_frame(rest, 1..length) => (length, None),
+                Start::Foreign(length) if !holds_verified_frame(&rest[skip..], 1..length) => (length, None),
                 _ => {
                     (self.at, self.passed, self.stray) = (self.at + 1, self.passed + 1, self.stray + 1);
                     continue;

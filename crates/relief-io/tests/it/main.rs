@@ -38,7 +38,7 @@ fn open_path(path: &Path, options: &ReadOptions) -> Input {
 }
 
 fn sample(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/samples").join(name)
+    Path::new("tests/samples").join(name)
 }
 
 fn points_of(input: Result<Input>) -> Result<(Vec<[f64; 3]>, Metadata)> {
