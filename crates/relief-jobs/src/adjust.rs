@@ -85,7 +85,7 @@ pub fn adjust(options: &GapOptions, limits: &AdjustOptions, observer: &dyn Obser
         job.outputs(&options.outputs, &[&MESH_EXTENSIONS[..], &["png", "html", "csv"]].concat(), &options.inputs())?;
     let given = options.load(&mut job, &mut seconds)?;
 
-    let (backend, kind) = options.backend.start(&given.study)?;
+    let (backend, kind) = options.backend.start(&given.study, 1 + options.study.projections, &job)?;
     let reach = reach(options, &given.study, &outputs, &["png", "html"]);
     let (mut adjusted, has_underside) = carry_out(options, limits, (given, reach), (&*backend, kind), &job)?;
     let mut watch = Stopwatch::start();

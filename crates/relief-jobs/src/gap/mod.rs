@@ -45,7 +45,7 @@ pub fn gap(options: &GapOptions, observer: &dyn Observer) -> Result<Measured> {
     let loaded = options.load(&mut job, &mut seconds)?;
 
     let (mut watch, study) = (Stopwatch::start(), &loaded.study);
-    let (backend, kind) = options.backend.start(study)?;
+    let (backend, kind) = options.backend.start(study, 1 + options.study.projections, &job)?;
     let maps = study.draw(reach(options, study, &outputs, &extensions[..6]), &*backend, &stage(observer, "mapping"))?;
     seconds.map = watch.lap();
     let gap = study.measure(&maps, &stage(observer, "refining"))?;

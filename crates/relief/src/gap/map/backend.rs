@@ -4,11 +4,12 @@
 //! which the moving part may reach it, and returns totals for every span.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 pub use super::cpu::Cpu;
 use super::fragments::{Fragments, page_target};
 pub use crate::gap::spans::SpanRules;
-use crate::gap::{Frame, GapError, Study};
+use crate::gap::{Frame, GapError, Part, Study};
 use crate::index::TriangleTree;
 use crate::raster::{Projection, Rasterizer, Selection};
 
@@ -131,6 +132,11 @@ impl PageWork<'_> {
     /// The moving part, which is the same for every page of a map.
     pub fn moving(&self) -> &TriangleTree {
         &self.study.moving.tree
+    }
+
+    /// The same part, by which a backend can tell whether it has loaded it already.
+    pub fn moving_part(&self) -> &Arc<Part> {
+        &self.study.moving
     }
 
     /// How its crossings become spans, and which spans pair.

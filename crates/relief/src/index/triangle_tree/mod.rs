@@ -98,6 +98,11 @@ impl TriangleTree {
         self.bounds
     }
 
+    /// All faces, ordered so that each aligned run of eight times a power of two lies close together.
+    pub fn arranged_faces(&self) -> &[u32] {
+        &self.order
+    }
+
     /// Calls `visit` with each face whose own box overlaps `region`, in no stated order.
     pub fn faces_in(&self, region: Aabb, mut visit: impl FnMut(u32)) {
         self.faces_under(self.root(), region, &mut visit);

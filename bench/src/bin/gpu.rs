@@ -1,0 +1,53 @@
+//! A cumulative map on the graphics adapter against the same map on the processor.
+
+#[allow(dead_code, reason = "the gap suite uses the rest")]
+#[path = "gap/jaws.rs"]
+mod jaws;
+
+use std::process::ExitCode;
+
+use relief::gap::backend::{Backend, Cpu};
+use relief::gap::{DistanceMap, GapOptions, Study};
+use relief::geom::Vec3;
+use relief_bench::{Goal, Suite, best_wall_of};
+use relief_gpu::map::{Adapters, GpuMaps};
+
+const CELL: f64 = 0.1;
+const RANGE: f64 = 0.8;
+
+/// The share of the cells in either map whose gaps are within a tenth of a cell. One beyond the range counts as the range.
+fn share_alike(a: &DistanceMap, b: &DistanceMap) -> f64 {
+    let gap = |map: &DistanceMap, cell| map.spans_in(cell).first().map_or(RANGE, |sample| sample.gap.into());
+    let only_in_b = b.cells().filter(|sample| a.spans_in(sample.cell).is_empty());
+    let cells: Vec<_> = a.cells().chain(only_in_b).map(|sample| sample.cell).collect();
+    cells.iter().filter(|&&cell| (gap(a, cell) - gap(b, cell)).abs() <= CELL / 10.0).count() as f64 / cells.len() as f64
+}
+
+fn main() -> ExitCode {
+    let mut suite = Suite::from_args();
+    if !suite.wants("motion") {
+        return suite.finish();
+    }
+    let (start, gpu) = match best_wall_of(1, || GpuMaps::open(Adapters::Any)) {
+        (start, Ok(gpu)) => (start, gpu),
+        (_, Err(error)) => {
+            println!("gpu: not measured, because {error}");
+            return suite.finish();
+        }
+    };
+    let jaws = jaws::Jaws::new(&suite);
+    let ([upper, lower], poses) = (jaws.parts(), if gpu.is_software() { 32 } else { 1000 });
+    let mut options = GapOptions::default().with_direction(-Vec3::Z).with_lengths(CELL, RANGE, 0.1);
+    (options.motion, options.poses_as_given) = (Some(jaws.glides(poses)), true);
+    let study = Study::new(upper, lower, &options).expect("a study");
+    let time = |backend: &dyn Backend| best_wall_of(3, || study.draw_main(RANGE, backend, &|_| true).expect("a map"));
+    let ((on_gpu, drawn), (on_cpu, reference)) = (time(&gpu), time(&Cpu));
+
+    let kind = if gpu.is_software() { ", which is SOFTWARE and says nothing of a GPU" } else { "" };
+    let [start, on_gpu, on_cpu] = [start, on_gpu, on_cpu].map(|seconds| seconds * 1e3);
+    let measured = format!("one core {on_cpu:.0} ms, adapter {on_gpu:.0} ms and {start:.0} to start: {}{kind}", gpu.adapter());
+    suite.row(&format!("motion of {poses} poses, core / adapter"), &measured, on_cpu / on_gpu, Goal::None);
+    let share = share_alike(&reference, &drawn);
+    suite.check(share >= 0.995, &format!("{:.3}% of cells within a tenth of a cell", share * 100.0));
+    suite.finish()
+}
