@@ -14,6 +14,7 @@ pub mod scan;
 pub mod sense;
 pub mod serve;
 pub mod walk;
+pub mod worlds;
 
 mod error;
 mod job;

@@ -6,18 +6,22 @@ use relief::geom::Aabb;
 use relief_io::{Kind, ReadOptions};
 use relief_sim::{Asset, NetError, Scene};
 
+use crate::worlds::World;
 use crate::{Error, Job, Result};
 
-/// Whether this is the name of a scene file.
+/// Whether this is the name of a scene file, or of a built-in world.
 pub(crate) fn is_scene_file(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) || World::named(path).is_some()
 }
 
 impl Job<'_> {
-    /// Reads a scene file, which ends in `.toml`, or makes a scene of any mesh, height grid or point cloud.
+    /// Reads a scene file, which ends in `.toml`, or makes a scene of any mesh, height grid or point cloud. The
+    /// name of a built-in [`World`] gives that.
     pub fn scene(&mut self, path: impl AsRef<Path>) -> Result<Scene> {
         let (path, name) = (path.as_ref(), path.as_ref().display().to_string());
-        if !is_scene_file(path) {
+        if let Some(world) = World::named(path) {
+            return world.scene();
+        } else if !is_scene_file(path) {
             return Scene::of(&name, self.asset(path)?).map_err(Error::invalid);
         }
         let unread = |error| Error::invalid(format!("{name}: cannot read it ({error}); check the path"));

@@ -7,6 +7,7 @@ mod machines;
 mod page;
 mod teeth;
 mod village;
+mod worlds;
 
 use std::path::{Path, PathBuf};
 
@@ -20,7 +21,7 @@ use page::Section;
 
 /// The parts of the demo, in the order of the page. A part may use the files of those before it.
 const PARTS: &[fn(&Stage) -> Result<Section>] =
-    &[land::run, bite::at_rest, bite::chewing, machines::run, flight::run, village::run];
+    &[land::run, bite::at_rest, bite::chewing, machines::run, flight::run, village::run, worlds::run];
 
 /// A finished demo.
 #[derive(Clone, Debug, PartialEq, Serialize)]

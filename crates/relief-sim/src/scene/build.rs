@@ -81,7 +81,7 @@ pub(super) fn scene(name: &str, text: &str, load: &mut Load) -> Result<Scene, Sc
 }
 
 fn prop(model: usize, scale: Vec3, pose: Pose, color: Option<Color>) -> Prop {
-    Prop { model, scale, pose, color: color.map(|color| color.0), sway: None }
+    Prop { model, scale, pose, color: color.map(|color| color.0), sway: None, spin: Vec3::ZERO }
 }
 
 fn ordered(min: Vec3, max: Vec3, span: Span) -> Result<Aabb, Fault> {
@@ -247,13 +247,20 @@ impl Builder<'_, '_> {
             };
             let (pose, span) = (group.pose * Pose::new(model.turn.into(), position), model.file.span());
             let mut prop = prop(self.model_of(&model.file, model.up)?, model.scale.into(), pose, model.color);
-            let rest = self.scene.bounds_of(&prop);
+            let mut rest = self.scene.bounds_of(&prop);
             prop.sway = model.sway.map(|sway| {
                 let way = Rotation::about(Vec3::Z, sway.heading.0).apply(Vec3::X);
                 let phase = Random::new(self.scene.props.len() as u64).between(0.0, 1.0);
                 Sway::new(way * or(sway.amplitude, rest.size().z / 25.0), or(sway.period, 3.0)).with_phase(phase)
             });
-            if model.solid != Some(false) {
+            prop.spin = model.spin.map_or(Vec3::ZERO, Vec3::from);
+            if prop.spin != Vec3::ZERO && model.solid != Some(false) {
+                return Err(fault(span, "a model that spins cannot block; add solid = false"));
+            } else if prop.spin != Vec3::ZERO {
+                let reach =
+                    rest.corners().map(|corner| corner.distance(pose.translation)).into_iter().fold(0.0, f64::max);
+                rest = Aabb::new(pose.translation - Vec3::splat(reach), pose.translation + Vec3::splat(reach));
+            } else if model.solid != Some(false) {
                 let shape = self.mesh_of(&prop).map_err(|error| fault(span.clone(), error))?;
                 self.place(obstacle(shape, None), None, span.clone())?;
             }

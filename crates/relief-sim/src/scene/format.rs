@@ -110,6 +110,7 @@ pub(super) struct Model {
     pub color: Option<Color>,
     pub solid: Option<bool>,
     pub sway: Option<Sway>,
+    pub spin: Option<List<3>>,
 }
 
 #[derive(Default, Deserialize)]

@@ -13,7 +13,7 @@ use std::sync::{Arc, OnceLock};
 
 use relief::collide::{Body, Ground, World};
 use relief::effects::{Emitter, Forces, Sway};
-use relief::geom::{Aabb, Frustum, OrientedBox, Pose, Vec3};
+use relief::geom::{Aabb, Frustum, OrientedBox, Pose, Rotation, Vec3};
 use relief::terrain::HeightGrid;
 use relief_io::{Kind, Model, ReadOptions, Reader, Surface};
 
@@ -78,9 +78,17 @@ pub struct Prop {
     pub color: Option<[u8; 3]>,
     /// How it sways, in the world's axes, from the bottom to the top of its [`bounds`](Scene::bounds_of).
     pub sway: Option<Sway>,
+    /// The axis through its origin that it turns about, in the model's axes, as long as its degrees a second.
+    pub spin: Vec3,
 }
 
 impl Prop {
+    /// Its pose once it has spun for so long.
+    pub fn pose_at(&self, seconds: f64) -> Pose {
+        let turn = self.spin.normalized().map(|axis| Rotation::about(axis, self.spin.length() * seconds));
+        turn.map_or(self.pose, |turn| self.pose * Pose::new(turn, Vec3::ZERO))
+    }
+
     /// Where a point of the model stands, at rest.
     pub fn place(&self, point: Vec3) -> Vec3 {
         self.pose.apply(Vec3::new(point.x * self.scale.x, point.y * self.scale.y, point.z * self.scale.z))
@@ -251,6 +259,16 @@ impl Scene {
     /// Where players enter, in turn. If the file names no place, this is an open one near the middle.
     pub fn spawns(&self) -> &[Spawn] {
         if self.spawns.is_empty() { self.found_spawn.get_or_init(|| [floor::find_spawn(self)]) } else { &self.spawns }
+    }
+
+    /// Has every player enter here, in place of the file's spawns. A [`pack`](Self::pack) keeps the file's.
+    pub fn set_spawn(&mut self, position: Vec3, heading: f64) -> Result<(), SceneError> {
+        if !(position.is_finite() && position.abs().max_element() <= 1e9 && heading.is_finite()) {
+            let cause = "a spawn needs a finite heading, and a position within a billion of zero".into();
+            return Err(SceneError { file: self.name.clone(), line: None, cause });
+        }
+        self.spawns = vec![Spawn { position, heading }];
+        Ok(())
     }
 
     /// A player's size and abilities.
