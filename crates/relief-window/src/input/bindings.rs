@@ -41,7 +41,7 @@ const USUAL: [(Action, &str, &[&str]); 14] = [
     (Action::LookDown, "look down", &["PageDown", "RightStickDown", "TiltDown"]),
     (Action::Run, "run", &["Shift", "LeftTrigger", "LeftStickPress", "NunchukZ", "Wii1"]),
     (Action::Jump, "jump", &["Space", "PadSouth", "NunchukC", "WiiA"]),
-    (Action::Fire, "fire", &["MouseLeft", "Ctrl", "RightTrigger", "RightShoulder", "WiiB"]),
+    (Action::Fire, "fire", &["MouseLeft", "F", "RightTrigger", "RightShoulder", "WiiB"]),
     (Action::SwitchView, "switch view", &["V", "PadSelect", "WiiMinus"]),
     (Action::Restart, "restart", &["R", "PadStart", "WiiPlus"]),
     (Action::Level, "level the remote", &["WiiHome"]),

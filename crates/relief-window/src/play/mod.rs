@@ -1,0 +1,194 @@
+//! Walking through a world in first or third person, alone or with others.
+
+mod eye;
+mod hands;
+mod hud;
+mod seat;
+mod stage;
+
+use std::net::SocketAddr;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Instant;
+
+use eframe::egui::{CentralPanel, Ui};
+use relief::geom::Vec3;
+use relief_gpu::render::Uploader;
+use relief_io::ReadOptions;
+use relief_jobs::worlds::World;
+use relief_jobs::{Error, Job, Observer, Result};
+use relief_sim::Session;
+use serde::Serialize;
+
+use crate::WindowOptions;
+use crate::input::Bindings;
+use crate::shell::{self, Area, Mode, Shell, Task};
+use eye::Eye;
+use hands::Hands;
+use hud::Hud;
+use seat::Seat;
+use stage::Stage;
+
+/// Where to play, with whom, and how.
+#[derive(Clone, Default)]
+#[non_exhaustive]
+pub struct PlayOptions {
+    /// A scene file, a mesh, a terrain, or the name of a built-in [`World`]; by default the compound.
+    pub scene: Option<PathBuf>,
+    /// How to read a mesh or a terrain.
+    pub read: ReadOptions,
+    /// Where the feet start, instead of at the scene's spawns.
+    pub from: Option<Vec3>,
+    /// The way to face from there, in degrees counter-clockwise from x.
+    pub heading: f64,
+    /// Start by looking through the player's eyes, and not from behind it.
+    pub first_person: bool,
+    /// A file of [`Bindings`].
+    pub bindings: Option<PathBuf>,
+    /// The `ADDRESS:PORT` at which others can join.
+    pub host: Option<String>,
+    /// The `ADDRESS:PORT` of a server to join, which sends its scene.
+    pub join: Option<String>,
+    /// What players must know to join.
+    pub key: Option<String>,
+    /// The window.
+    pub window: WindowOptions,
+}
+
+/// How the game stood when the window closed.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Played {
+    /// The scene's name.
+    pub scene: String,
+    /// The player's feet.
+    pub position: [f64; 3],
+    /// The way it faced, in degrees counter-clockwise from x.
+    pub heading: f64,
+    /// The round, counting from 1.
+    pub round: u32,
+    /// Its points in that round.
+    pub score: i32,
+    /// The most players seen at once.
+    pub players: usize,
+    /// The pictures drawn.
+    pub frames: u64,
+}
+
+/// Plays until the window is closed. `listening` is told where a host listens. A process can do this once, on its main
+/// thread.
+pub fn play(options: &PlayOptions, observer: &dyn Observer, listening: impl FnMut(SocketAddr)) -> Result<Played> {
+    if options.join.is_some() && (options.scene.is_some() || options.host.is_some() || options.from.is_some()) {
+        return Err(Error::invalid("a server has its own scene and spawns; with --join give no scene, --host or --from"));
+    }
+    let bindings = options.bindings.as_ref().map(Bindings::from_file).transpose().map_err(Error::invalid)?;
+    let instead = match &options.join {
+        Some(address) => format!("relief walk --join {address} --moves moves.csv -o track.csv"),
+        None if options.host.is_some() => format!("relief serve {}", options.scene().display()),
+        None => format!("relief walk {} --crowd 100 -o crowd.png", options.scene().display()),
+    };
+    let window = shell::run(&options.window, &instead, observer, |shell| {
+        let (copy, uploader) = (options.clone(), shell.uploader().clone());
+        let loading = Some(Task::start(&shell.notices, move |observer| Game::new(&copy, &uploader, observer)));
+        Ok(Window { loading, game: None, hands: Hands::new(bindings.unwrap_or_default()), listening })
+    })?;
+    Ok(window.game.ok_or(Error::Cancelled)?.result())
+}
+
+impl PlayOptions {
+    fn scene(&self) -> PathBuf {
+        self.scene.clone().unwrap_or(World::default().name().into())
+    }
+
+    fn session(&self, observer: &dyn Observer) -> Result<Session> {
+        let (mut job, key) = (Job::new(&self.read, observer)?, self.key.as_deref());
+        if let Some(address) = &self.join {
+            return Ok(Session::join(address, key, |share| job.progress("joining", share).is_ok())?);
+        }
+        let mut scene = job.scene(self.scene())?;
+        if let Some(from) = self.from {
+            scene.set_spawn(from, self.heading).map_err(|error| Error::invalid(format!("{error}; check --from")))?;
+        }
+        // Finding a spawn can take a while, and must not be left to a server's tick.
+        scene.spawns();
+        Ok(match &self.host {
+            Some(address) => Session::host(Arc::new(scene), address, key)?,
+            None => Session::alone(Arc::new(scene)),
+        })
+    }
+}
+
+struct Window<F> {
+    loading: Option<Task<Game>>,
+    game: Option<Game>,
+    hands: Hands,
+    listening: F,
+}
+
+impl<F: FnMut(SocketAddr)> Mode for Window<F> {
+    fn show(&mut self, ui: &mut Ui, shell: &mut Shell) -> Result<()> {
+        if let Some(game) = Task::finished(&mut self.loading).transpose()? {
+            game.hosted_at.into_iter().for_each(&mut self.listening);
+            shell.set_title(game.seat.lock().session.scene().name());
+            self.game = Some(game);
+        }
+        match (&mut self.game, &self.loading) {
+            (Some(game), _) => game.show(ui, shell, &mut self.hands)?,
+            (None, loading) => {
+                CentralPanel::default().show(ui, |ui| {
+                    ui.add_space(ui.available_height() / 2.0 - 10.0);
+                    loading.iter().for_each(|task| task.bar(ui));
+                });
+            }
+        }
+        Ok(())
+    }
+}
+
+struct Game {
+    seat: Seat,
+    stage: Stage,
+    eye: Eye,
+    hud: Hud,
+    hosted_at: Option<SocketAddr>,
+    last_frame: Option<Instant>,
+    frames: u64,
+    most_players: usize,
+}
+
+impl Game {
+    fn new(options: &PlayOptions, uploader: &Uploader, observer: &dyn Observer) -> Result<Self> {
+        let session = options.session(observer)?;
+        let (scene, eye) = (session.scene().clone(), Eye::new(&session, options.first_person));
+        let hosted_at = session.address().filter(|_| options.host.is_some());
+        let seat = Seat::new(session);
+        observer.progress("preparing", None);
+        let (stage, hud) = (Stage::new(&scene, uploader).map_err(Error::invalid)?, Hud::new(hosted_at));
+        Ok(Self { seat, stage, eye, hud, hosted_at, last_frame: None, frames: 0, most_players: 1 })
+    }
+
+    fn show(&mut self, ui: &mut Ui, shell: &mut Shell, hands: &mut Hands) -> Result<()> {
+        let seconds = self.last_frame.replace(Instant::now()).map_or(0.0, |last| last.elapsed().as_secs_f64().min(0.25));
+        let area = Area::fill(ui);
+        let intent = hands.read(&area, seconds);
+        let mut table = self.seat.lock();
+        let input = self.eye.steer(&intent, table.session.scene());
+        table.advance(input, seconds)?;
+
+        let session = &table.session;
+        let camera = self.eye.follow(session, seconds, area.size).map_err(Error::invalid)?;
+        self.stage.stride(session, seconds);
+        shell.draw(&area, self.stage.picture(session, camera, self.eye.sees_player()));
+        self.hud.show(&area, &camera, session, self.eye.target(session), hands, shell);
+        (self.frames, self.most_players) = (self.frames + 1, self.most_players.max(session.snapshot().players.len()));
+        ui.ctx().request_repaint();
+        Ok(())
+    }
+
+    fn result(&self) -> Played {
+        let session = &self.seat.lock().session;
+        let (me, round) = (session.me(), session.snapshot().round.saturating_add(1));
+        let (scene, position, heading) = (session.scene().name().into(), me.feet.to_array(), me.heading.rem_euclid(360.0));
+        Played { scene, position, heading, round, score: me.score, players: self.most_players, frames: self.frames }
+    }
+}
