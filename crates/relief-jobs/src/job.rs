@@ -13,12 +13,30 @@ pub struct Job<'a> {
     observer: &'a dyn Observer,
     inputs: Vec<Metadata>,
     outputs: Vec<Output>,
+    /// The paths of the inputs, with those that a scene names.
+    files: Vec<PathBuf>,
+    /// What is known from the inputs of an earlier job.
+    earlier: Frame,
 }
 
 impl<'a> Job<'a> {
     /// Begins a job that reads its inputs with these options.
     pub fn new(options: &ReadOptions, observer: &'a dyn Observer) -> Result<Self> {
-        Ok(Self { reader: Reader::new(options.clone())?, observer, inputs: Vec::new(), outputs: Vec::new() })
+        let (inputs, outputs, files, earlier) = Default::default();
+        Ok(Self { reader: Reader::new(options.clone())?, observer, inputs, outputs, files, earlier })
+    }
+
+    /// Goes on from an earlier job, whose [`frame`](Self::frame) this was.
+    pub fn with_frame(mut self, frame: Frame) -> Result<Self> {
+        let mut options = self.reader.options().clone();
+        options.origin = frame.origin.or(options.origin);
+        (self.reader, self.earlier) = (Reader::new(options)?, frame);
+        Ok(self)
+    }
+
+    /// The files that have been opened.
+    pub(crate) fn files(&self) -> &[PathBuf] {
+        &self.files
     }
 
     /// Checks, before any work, that each of `paths` has one of these extensions, can be written and is no input.
@@ -85,6 +103,7 @@ impl<'a> Job<'a> {
             )));
         }
         self.progress("reading", None)?;
+        self.files.push(path.to_owned());
         Ok(self.reader.open(path)?)
     }
 
@@ -203,11 +222,12 @@ impl<'a> Job<'a> {
 
     /// The unit, reference system and origin of the inputs so far, each from the first input that has one.
     pub fn frame(&self) -> Frame {
+        let frames = || [&self.earlier].into_iter().chain(self.inputs.iter().map(|input| &input.frame));
         let mut frame = Frame::default();
-        frame.unit = self.inputs.iter().find_map(|input| input.frame.unit);
-        frame.origin = self.inputs.iter().find_map(|input| input.frame.origin);
+        frame.unit = frames().find_map(|frame| frame.unit);
+        frame.origin = frames().find_map(|frame| frame.origin);
         if frame.origin.is_none() {
-            frame.crs = self.inputs.iter().find_map(|input| input.frame.crs.clone());
+            frame.crs = frames().find_map(|frame| frame.crs.clone());
             // `--origin` also says where a mesh in plain metres lies, but cannot move one that knows its place.
             let is_plain = frame.crs.is_none() && frame.unit.is_none_or(|unit| unit == relief_io::Unit::Metre);
             frame.origin = self.reader.origin().filter(|_| is_plain);

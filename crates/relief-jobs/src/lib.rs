@@ -13,6 +13,7 @@ pub mod render;
 pub mod scan;
 pub mod sense;
 pub mod serve;
+pub mod survey;
 pub mod walk;
 pub mod worlds;
 

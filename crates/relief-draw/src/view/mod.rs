@@ -97,7 +97,17 @@ impl Stage {
 
     /// All that has been added, ready to be culled and drawn.
     pub fn model(&self) -> Model {
-        Model::from_mesh(&self.mesh, |face, _| self.colors[face])
+        self.numbered_model().0
+    }
+
+    /// The same, and for each of its triangles the index of that face among all that were added.
+    pub fn numbered_model(&self) -> (Model, Vec<u32>) {
+        let mut faces = Vec::with_capacity(self.colors.len());
+        let model = Model::from_mesh(&self.mesh, |face, _| {
+            faces.push(face as u32);
+            self.colors[face]
+        });
+        (model, faces)
     }
 }
 

@@ -1,16 +1,34 @@
 //! A gap study's files.
 
+use relief::gap::backend::Cpu;
 use relief::gap::{DistanceMap, VertexGap};
-use relief_draw::gap::{SURFACE, gap_color};
+use relief_draw::Canvas;
+use relief_draw::gap::{PICTURE_RANGES, SURFACE, gap_color};
 use relief_io::{CsvWriter, MeshExport, Output};
 
 use super::Measured;
-use crate::{Error, Job, Result};
+use crate::{Error, Job, Observer, Result};
 
 /// The most cells of an array: a gigabyte.
 const MAX_ARRAY: usize = 1 << 28;
 
 impl Measured {
+    /// Whether a vertex or a cell with this gap has a value in the outputs.
+    pub fn is_within_range(&self, gap: f64) -> bool {
+        gap <= self.range * (1.0 + 1e-6)
+    }
+
+    /// The [`picture`](Self::picture) as a `.png` output has it. A map that does not reach that far is drawn again.
+    pub fn full_picture(&self, observer: &dyn Observer) -> Result<Canvas> {
+        let reach = self.range * PICTURE_RANGES;
+        if self.maps.main.reach() >= reach {
+            return Ok(self.picture());
+        }
+        let mut farther = self.clone();
+        farther.maps.main = self.study().draw_main(reach, &Cpu, &super::stage(observer, "mapping"))?;
+        Ok(farther.picture())
+    }
+
     /// Writes the fixed part with its colours and values.
     pub(crate) fn write_mesh(&self, job: &Job, output: &Output, values: &[VertexGap]) -> Result<()> {
         let color = |value: &VertexGap| {
@@ -21,7 +39,7 @@ impl Measured {
         let within_range = |value: &dyn Fn(&VertexGap) -> f64| -> Vec<f32> {
             values
                 .iter()
-                .map(|vertex| if vertex.gap <= self.range * (1.0 + 1e-6) { value(vertex) as f32 } else { f32::NAN })
+                .map(|vertex| if self.is_within_range(vertex.gap) { value(vertex) as f32 } else { f32::NAN })
                 .collect()
         };
         let mut properties = vec![
@@ -62,9 +80,9 @@ impl Measured {
     }
 
     /// The shape and values of the least rectangle of cells around all within the range, as the picture has them.
-    pub(crate) fn array(&self) -> Result<([usize; 2], Vec<f32>)> {
+    pub fn array(&self) -> Result<([usize; 2], Vec<f32>)> {
         let map: &DistanceMap = &self.maps.main;
-        let near = || map.cells().filter(|sample| f64::from(sample.gap) <= self.range * (1.0 + 1e-6));
+        let near = || map.cells().filter(|sample| self.is_within_range(sample.gap.into()));
         let ends = |axis: usize| {
             near().map(|sample| sample.cell[axis]).min().zip(near().map(|sample| sample.cell[axis]).max())
         };

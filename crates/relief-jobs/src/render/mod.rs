@@ -1,21 +1,23 @@
 //! A picture of surfaces from one place.
 
 pub(crate) mod paint;
+mod renderer;
 
 use std::path::PathBuf;
 
-use relief::cull::{Budget, Visible};
-use relief::geom::{Aabb, Camera, Vec3};
+use relief::cull::Budget;
+use relief::geom::{Aabb, Vec3};
 use relief::raster::Frame;
 use relief::terrain::Palette;
 use relief_draw::Color;
-use relief_draw::view::{self, Backdrop, Stage, Style};
+use relief_draw::view::{Backdrop, Style};
 use relief_io::{Output, ReadOptions};
 use serde::Serialize;
 
+use crate::gap::Source;
+use crate::{Job, Observer, Place, Result};
 pub use paint::has_no_overhang;
-
-use crate::{Error, Job, Observer, Place, Result, Stopwatch};
+pub use renderer::{Renderer, View};
 
 /// The picture's shape and how much goes into it, for a still or a flight.
 #[derive(Clone, Debug, PartialEq)]
@@ -121,70 +123,15 @@ pub struct Seconds {
 
 /// Draws the inputs together.
 pub fn render(options: &RenderOptions, observer: &dyn Observer) -> Result<Rendered> {
-    let (mut job, mut watch, view) = (Job::new(&options.read, observer)?, Stopwatch::start(), &options.view);
-    let outputs = job.outputs(&options.outputs, &["png", "npy"], &options.inputs)?;
-    if options.inputs.is_empty() {
-        return Err(Error::invalid("there is nothing to draw; name a mesh, a height grid or a point cloud"));
-    }
-    // Bad settings are refused before the long work.
-    camera(options, Aabb::new(Vec3::splat(-0.317), Vec3::splat(0.731)))?;
-    let (mut stage, mut is_outdoors) = (Stage::default(), false);
-    for input in &options.inputs {
-        is_outdoors |= paint::add(&mut job, input, &options.palette, &mut stage)?;
-    }
-    let (bounds, mut seconds) = (stage.bounds(), Seconds { read: watch.lap(), ..Seconds::default() });
-    job.progress("drawing", None)?;
-    let (model, (camera, at)) = (stage.model(), camera(options, bounds)?);
-    drop(stage);
-    seconds.prepare = watch.lap();
-
-    let mut visible = Visible::default();
-    if view.cull {
-        visible.cull_within(model.tree(), &camera, &view.budget())
-    } else {
-        visible.everything(model.tree())
-    }
-    if visible.is_empty() && view.max_triangles != Some(0) {
-        let [min, max] =
-            [bounds.min, bounds.max].map(|corner| format!("{:.3},{:.3},{:.3}", corner.x, corner.y, corner.z));
-        job.warn(format!("nothing is in view: the inputs lie between {min} and {max}"));
-    }
-    seconds.cull = watch.lap();
-
-    let reach = bounds.size().length() + bounds.distance_squared(camera.pose().translation).sqrt();
-    let style = if is_outdoors && !view.wireframe { view.style().with_haze(1.5 * reach) } else { view.style() };
-    for output in &outputs {
-        if output.extension() == "png" {
-            output.write_bytes(&view::picture_of(&model, &visible, &camera, &style).png())?;
-        } else {
-            let mut frame = Frame::new(&camera);
-            model.draw(&visible, &mut frame);
-            write_depths(output, &frame)?;
-        }
-    }
-    seconds.draw = watch.lap();
-    let (eye, at) = (camera.pose().translation.to_array(), at.to_array());
-    Ok(Rendered { triangles: model.len(), triangles_drawn: visible.len(), eye, at, place: job.place(), seconds })
-}
-
-/// The camera and the point that it looks at.
-fn camera(options: &RenderOptions, bounds: Aabb) -> Result<(Camera, Vec3)> {
-    let (ViewOptions { fov, size, far, .. }, at) = (options.view.clone(), options.at.unwrap_or(bounds.center()));
-    let make = || {
-        let overview = view::overview(bounds, Vec3::new(-0.35, -1.0, 0.75), fov, size)?;
-        let camera = Camera::looking(options.eye.unwrap_or(overview.pose().translation), at, fov, size)?;
-        let far = far.unwrap_or(f64::INFINITY);
-        camera.with_range((bounds.size().length() * 1e-5).clamp(1e-12, 0.01).min(far / 2.0), far)
-    };
-    Ok((make().map_err(Error::invalid)?, at))
+    let RenderOptions { inputs, outputs, read, eye, at, view, palette } = options;
+    // Bad outputs and settings are refused before the long work.
+    Job::new(read, observer)?.outputs(outputs, renderer::EXTENSIONS, inputs)?;
+    renderer::camera(*eye, *at, view, Aabb::new(Vec3::splat(-0.317), Vec3::splat(0.731)))?;
+    let inputs: Vec<_> = inputs.iter().map(Source::from).collect();
+    Ok(Renderer::new(&inputs, read, palette, observer)?.look(*eye, *at, view, outputs, observer)?.result().clone())
 }
 
 pub(crate) fn write_depths(output: &Output, frame: &Frame) -> Result<()> {
-    let ([width, height], mut ids, mut row) = (frame.camera().size(), Vec::new(), Vec::new());
-    let mut depths = Vec::with_capacity(width * height);
-    for y in 0..height {
-        frame.row(y, &mut ids, &mut row);
-        depths.extend_from_slice(&row);
-    }
-    Ok(output.write_npy(&[height, width], &depths)?)
+    let (shape, depths) = renderer::depths(frame);
+    Ok(output.write_npy(&shape, &depths)?)
 }

@@ -27,15 +27,22 @@ pub(super) fn add(job: &mut Job, path: &Path, palette: &Palette, stage: &mut Sta
         return Ok(true);
     }
     let (model, _) = job.model_of(input)?;
-    let is_terrain = has_no_overhang(&model.mesh);
-    if !model.colors.is_empty() || !model.parts.is_empty() {
-        stage.add(&model.mesh, |face, _| own_color(&model, face));
-    } else if is_terrain {
-        stage.add_shaded(&model.mesh, |_, triangle| palette.shaded(triangle));
-    } else {
-        stage.add(&model.mesh, |_, _| PLASTER);
+    if model.colors.is_empty() && model.parts.is_empty() {
+        return Ok(add_bare(&model.mesh, palette, stage));
     }
-    Ok(is_terrain)
+    stage.add(&model.mesh, |face, _| own_color(&model, face));
+    Ok(has_no_overhang(&model.mesh))
+}
+
+/// The same for a mesh that has no colours.
+pub(super) fn add_bare(mesh: &Mesh, palette: &Palette, stage: &mut Stage) -> bool {
+    let is_terrain = has_no_overhang(mesh);
+    if is_terrain {
+        stage.add_shaded(mesh, |_, triangle| palette.shaded(triangle));
+    } else {
+        stage.add(mesh, |_, _| PLASTER);
+    }
+    is_terrain
 }
 
 fn add_grid(grid: &HeightGrid, palette: &Palette, stage: &mut Stage) {

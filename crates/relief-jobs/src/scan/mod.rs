@@ -16,7 +16,7 @@ use serde::Serialize;
 use crate::{Bounds, Error, Job, Observer, Place, Result, Stopwatch};
 
 use export::EXTENSIONS;
-pub(crate) use export::write;
+pub(crate) use export::{covering, grid, sample, write};
 pub(crate) use feed::Feed;
 
 /// Above this share of points over others, the mesh is more spikes than ground.
@@ -126,8 +126,9 @@ pub fn scan(options: &ScanOptions, observer: &dyn Observer) -> Result<Scan> {
 /// Adds the points of a file to a terrain that may have some already, and returns how many it kept.
 /// If it fails or is cancelled, the points read until then stay.
 pub fn insert(job: &mut Job, path: &std::path::Path, scanner: &mut Scanner) -> Result<usize> {
-    let (before, input) = (scanner.terrain().vertex_count(), job.open(path)?);
-    Feed::default().input(job, input, scanner)?;
+    let (before, input, mut feed) = (scanner.terrain().vertex_count(), job.open(path)?, Feed::default());
+    feed.input(job, input, scanner)?;
+    warn_of_spikes(job, &feed, scanner);
     Ok(scanner.terrain().vertex_count() - before)
 }
 

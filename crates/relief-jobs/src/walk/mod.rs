@@ -60,7 +60,8 @@ pub struct BodyOptions {
 }
 
 impl BodyOptions {
-    fn over(self, body: Body) -> Result<Body> {
+    /// `body` with these settings, if that makes a character.
+    pub fn over(self, body: Body) -> Result<Body> {
         let body = body
             .with_size(self.radius.unwrap_or(body.radius), self.height.unwrap_or(body.height))
             .with_step(self.step.unwrap_or(body.step))
@@ -119,6 +120,9 @@ pub struct Walked {
     pub place: Place,
     /// How long each stage took.
     pub seconds: Seconds,
+    /// The rows of the `.csv`: the time or a crowd's character, x, y, z, and 1 if it was grounded.
+    #[serde(skip)]
+    pub track: Vec<[f64; 5]>,
 }
 
 /// The end of one character's track.
@@ -198,6 +202,8 @@ pub fn walk(options: &WalkOptions, observer: &dyn Observer) -> Result<Walked> {
     let ends = tracks.paths.iter().filter_map(|path| path.last()).flat_map(|feet| feet.to_array());
     let mix = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
     walked.hash = format!("{:016x}", ends.flat_map(f64::to_le_bytes).fold(0xcbf2_9ce4_8422_2325, mix));
+    let row = |(first, Stance { feet, grounded, .. })| [first, feet.x, feet.y, feet.z, u8::from(grounded).into()];
+    walked.track = rows.into_iter().map(row).collect();
     job.progress("writing", None)?;
     walked.place = job.place();
     let wanted = outputs.iter().any(|output| output.extension() == "png");
@@ -208,7 +214,7 @@ pub fn walk(options: &WalkOptions, observer: &dyn Observer) -> Result<Walked> {
     for output in &outputs {
         match png.as_ref().filter(|_| output.extension() == "png") {
             Some(png) => output.write_bytes(png)?,
-            None => write_rows(output, if options.crowd.is_some() { "character" } else { "t" }, &rows)?,
+            None => write_rows(output, if options.crowd.is_some() { "character" } else { "t" }, &walked.track)?,
         }
     }
     walked.seconds.write = watch.lap();
@@ -293,11 +299,9 @@ fn end_of(scene: &Scene, body: Body, path: &[Vec3], Stance { feet, grounded, .. 
     }
 }
 
-fn write_rows(output: &Output, first: &str, rows: &[(f64, Stance)]) -> Result<()> {
+fn write_rows(output: &Output, first: &str, rows: &[[f64; 5]]) -> Result<()> {
     let mut file = output.create()?;
     let mut csv = CsvWriter::new(&mut file, &[first, "x", "y", "z", "grounded"])?;
-    for &(first, Stance { feet, grounded, .. }) in rows {
-        csv.row(&[first, feet.x, feet.y, feet.z, u8::from(grounded).into()])?;
-    }
+    rows.iter().try_for_each(|row| csv.row(row))?;
     Ok(file.finish()?)
 }

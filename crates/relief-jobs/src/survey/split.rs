@@ -1,0 +1,120 @@
+//! Thins one input and sorts its points by the tiles that need them.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+use std::path::Path;
+
+use relief::geom::{Mesh, Vec3};
+use relief::terrain::Scanner;
+use serde::{Deserialize, Serialize};
+
+use super::tile::Circle;
+use super::{Settings, SurveyOptions, fingerprint, has_numbers, read_numbers, read_record, trouble, write_numbers, write_record};
+use crate::scan::{Feed, warn_of_spikes};
+use crate::{Error, Observer, Result};
+
+/// The record of one input. Its ranges count the points in the file `KEY.points`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Split {
+    /// Stands for the input's name, size and date, and the settings.
+    pub key: String,
+    pub read: u64,
+    pub skipped: u64,
+    pub kept: usize,
+    /// The least and the greatest x and y.
+    pub bounds: [[f64; 2]; 2],
+    /// For each tile's column and row, the points in it and in its halo.
+    pub pieces: Vec<([i64; 2], Range<usize>)>,
+    /// The points at the edge of the data and of its holes. It is the last range.
+    pub rim: Range<usize>,
+}
+
+impl Split {
+    pub fn points(&self, options: &SurveyOptions, range: &Range<usize>) -> Result<Vec<Vec3>> {
+        let numbers = read_numbers(&options.work(&format!("{}.points", self.key)), 3 * range.start, 3 * range.len())?;
+        Ok(numbers.as_chunks().0.iter().map(|&point: &[f64; 3]| point.into()).collect())
+    }
+}
+
+fn key(path: &Path, settings: &Settings) -> Result<String> {
+    let found = std::fs::metadata(path).map_err(|error| trouble(path, error))?;
+    let date = found.modified().ok().and_then(|date| date.duration_since(std::time::UNIX_EPOCH).ok());
+    Ok(fingerprint(format_args!("{path:?} {} {date:?} {settings:?}", found.len())))
+}
+
+fn finished(options: &SurveyOptions, key: &str) -> Option<Split> {
+    let is_whole = |split: &Split| has_numbers(&options.work(&format!("{key}.points")), 3 * split.rim.end);
+    read_record(&options.work(&format!("{key}.json"))).filter(is_whole)
+}
+
+/// Reads the input with this index, unless that has been done. Returns whether it had to.
+pub fn split(options: &SurveyOptions, input: usize, observer: &dyn Observer) -> Result<bool> {
+    let settings = options.settings()?;
+    let path = options.inputs.get(input).ok_or_else(|| Error::invalid(format!("there is no input {input}")))?;
+    let key = key(path, &settings)?;
+    if finished(options, &key).is_some() {
+        return Ok(false);
+    }
+    let (mut job, mut feed) = (options.job(&settings, observer)?, Feed::default());
+    let mut scanner = Scanner::new(options.thinning).map_err(Error::invalid)?;
+    let opened = job.open(path)?;
+    feed.input(&mut job, opened, &mut scanner)?;
+    warn_of_spikes(&job, &feed, &scanner);
+    let mesh = scanner.into_terrain().to_mesh();
+
+    let mut members: BTreeMap<[i64; 2], Vec<u32>> = BTreeMap::new();
+    for (point, vertex) in mesh.vertices().iter().zip(0..) {
+        let near = |value: f64| settings.index(value - settings.halo())..=settings.index(value + settings.halo());
+        for tile in near(point.x).flat_map(|column| near(point.y).map(move |row| [column, row])) {
+            members.entry(tile).or_default().push(vertex);
+        }
+    }
+    let rim = rim(&mesh, 0.45 * settings.margin());
+    let listed = members.values().chain([&rim]).flatten();
+    let numbers = listed.flat_map(|&vertex| mesh.vertices()[vertex as usize].to_array());
+    write_numbers(&options.work(&format!("{key}.points")), numbers)?;
+
+    let mut end = 0;
+    let mut next = |count: usize| {
+        end += count;
+        end - count..end
+    };
+    let pieces = members.iter().map(|(&tile, vertices)| (tile, next(vertices.len()))).collect();
+    let (kept, bounds) = (mesh.vertices().len(), mesh.bounds());
+    let bounds = if kept == 0 { [[0.0; 2]; 2] } else { [bounds.min, bounds.max].map(|corner| [corner.x, corner.y]) };
+    let record = Split { key, read: feed.read, skipped: feed.skipped, kept, bounds, pieces, rim: next(rim.len()) };
+    write_record(&options.work(&format!("{}.json", record.key)), &record)?;
+    Ok(true)
+}
+
+/// The vertices of a whole Delaunay mesh that an empty disc of this radius can touch.
+fn rim(mesh: &Mesh, radius: f64) -> Vec<u32> {
+    // Around an inner vertex each neighbour comes once after it and once before it, so the balance is zero.
+    let (mut balance, mut exposed) = (vec![0i64; mesh.vertices().len()], vec![mesh.faces().is_empty(); mesh.vertices().len()]);
+    for (face, triangle) in mesh.faces().iter().zip(mesh.triangles()) {
+        let is_wide = Circle::around(&triangle).radius >= radius;
+        for (k, &vertex) in face.iter().enumerate() {
+            balance[vertex as usize] += i64::from(face[(k + 1) % 3]) - i64::from(face[(k + 2) % 3]);
+            exposed[vertex as usize] |= is_wide;
+        }
+    }
+    (0..balance.len() as u32).filter(|&vertex| exposed[vertex as usize] || balance[vertex as usize] != 0).collect()
+}
+
+/// Once every input is split, returns the column and row of each tile that may have ground.
+pub fn lay_out(options: &SurveyOptions) -> Result<Vec<[i64; 2]>> {
+    let settings = options.settings()?;
+    let record = |path: &std::path::PathBuf| finished(options, &key(path, &settings)?).ok_or_else(|| options.lacks("points"));
+    let splits = options.inputs.iter().map(record).collect::<Result<Vec<_>>>()?;
+    write_record(&options.work("layout.json"), &splits)?;
+    Ok(tiles_of(&splits))
+}
+
+pub(super) fn layout(options: &SurveyOptions) -> Result<Vec<Split>> {
+    read_record(&options.work("layout.json")).ok_or_else(|| options.lacks("layout"))
+}
+
+pub(super) fn tiles_of(splits: &[Split]) -> Vec<[i64; 2]> {
+    let tiles: BTreeSet<_> = splits.iter().flat_map(|split| &split.pieces).map(|(tile, _)| *tile).collect();
+    tiles.into_iter().collect()
+}

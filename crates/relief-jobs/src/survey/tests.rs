@@ -1,0 +1,85 @@
+//! A survey in tiles against the same points in one piece.
+
+use std::collections::BTreeSet;
+
+use relief::geom::{Mesh, Vec3};
+use relief::random::Random;
+
+use super::*;
+use crate::Silent;
+use crate::scan::{ScanOptions, scan};
+
+/// Runs every step, and returns how many inputs and tiles had to be made.
+fn run(options: &SurveyOptions) -> (Survey, [usize; 2]) {
+    settle(options, &Silent).unwrap();
+    let inputs = (0..options.inputs.len()).filter(|&input| split(options, input, &Silent).unwrap()).count();
+    let tiles = lay_out(options).unwrap().into_iter().filter(|&tile| mesh_tile(options, tile, &Silent).unwrap()).count();
+    (finish(options, &Silent).unwrap(), [inputs, tiles])
+}
+
+/// Four overlapping strips with lakes, whose shores have slivers with circumcircles far wider than a halo.
+fn strips(folder: &Path, seed: u64) -> SurveyOptions {
+    let mut random = Random::new(seed);
+    let inputs = (0..4).map(|strip| {
+        let mut rows = String::from("x,y,z\n");
+        for _ in 0..2500 {
+            let [x, y] = [random.between(-40.0, 40.0), f64::from(strip) * 18.0 + random.between(-40.0, -18.0)];
+            let [x, y] = [x, y].map(|value| (value * 10.0).round() / 10.0);
+            if (x + 0.3 * y).abs() > 9.0 && (x - 25.0).hypot(y) > 8.0 {
+                rows += &format!("{},{y},{:.2}\n", 5e5 + x, random.between(0.0, 1.0));
+            }
+        }
+        let path = folder.join(format!("{strip}.csv"));
+        fs::write(&path, rows).unwrap();
+        path
+    });
+    let (thinning, folder) = (Thinning::default().with_max_edge(2.5), folder.join("out"));
+    SurveyOptions { inputs: inputs.collect(), folder, thinning, tile: Some(16.0), cell: Some(0.5), ..Default::default() }
+}
+
+fn triangles(meshes: impl IntoIterator<Item = Mesh>) -> Vec<BTreeSet<[u64; 3]>> {
+    let key = |corners: [Vec3; 3]| corners.map(|corner| corner.to_array().map(f64::to_bits)).into();
+    let keys = |mesh: Mesh| mesh.triangles().map(|triangle| key(triangle.0)).collect::<Vec<_>>();
+    let mut all: Vec<_> = meshes.into_iter().flat_map(keys).collect();
+    all.sort();
+    all
+}
+
+#[test]
+fn the_tiles_hold_exactly_the_triangles_and_heights_of_the_whole() {
+    for seed in 0..3 {
+        let folder = tempfile::tempdir().unwrap();
+        let options = strips(folder.path(), seed);
+        let (survey, _) = run(&options);
+        let mut whole = ScanOptions { inputs: options.inputs.clone(), thinning: options.thinning, ..Default::default() };
+        (whole.outputs, whole.export.cell) = (vec![folder.path().join("whole.tif")], options.cell);
+        let expected = scan(&whole, &Silent).unwrap().scanner.to_mesh();
+
+        let mut job = Job::new(&options.read, &Silent).unwrap();
+        let found = triangles(survey.tiles.iter().map(|tile| job.mesh(tile).unwrap().0));
+        assert!(found == triangles([expected]), "seed {seed}");
+        let [tiled, whole] = [&survey.mosaic, &whole.outputs[0]].map(|path| job.open(path).unwrap().grid().unwrap().0);
+        let bits = |heights: &[f64]| heights.iter().map(|height| height.to_bits()).collect::<Vec<_>>();
+        assert!(tiled.origin() == whole.origin() && bits(tiled.samples()) == bits(whole.samples()), "seed {seed}");
+    }
+}
+
+#[test]
+fn a_later_run_makes_only_what_is_missing_or_changed() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut options = strips(folder.path(), 5);
+    let (survey, [inputs, tiles]) = run(&options);
+    assert_eq!((inputs, run(&options)), (4, (survey.clone(), [0, 0])));
+
+    fs::remove_file(&survey.tiles[3]).unwrap();
+    assert_eq!(run(&options), (survey.clone(), [0, 1]));
+
+    options.inputs.pop();
+    let (smaller, [inputs, again]) = run(&options);
+    assert!(inputs == 0 && (1..tiles).contains(&again), "{again} of {tiles}");
+    let is_listed = |tile: &PathBuf| smaller.tiles.contains(tile);
+    assert!(smaller.triangles < survey.triangles && survey.tiles.iter().all(|tile| tile.exists() == is_listed(tile)));
+
+    options.thinning.spacing = 1.0;
+    assert_eq!(run(&options).1[0], 3);
+}

@@ -1,0 +1,144 @@
+//! Worlds, characters and the walk job.
+
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
+
+use numpy::PyReadonlyArray2;
+use pyo3::prelude::*;
+use rayon::prelude::*;
+use relief::collide::{self, Intent};
+use relief::geom::Vec3;
+use relief_io::Model;
+use relief_jobs::gap::Source;
+use relief_jobs::walk::{BodyOptions, CrowdOptions, WalkOptions};
+use relief_jobs::{Error, Job};
+use relief_sim::Scene;
+
+use crate::args::Args;
+use crate::convert::{Object, array, keys, rows, table};
+use crate::run::{go_on, invalid, lock, run};
+
+#[pyclass(frozen, module = "relief3d._core")]
+pub struct World(Arc<Scene>);
+
+#[pymethods]
+impl World {
+    #[new]
+    fn new(py: Python<'_>, args: Args) -> PyResult<Self> {
+        let (scene, read) = (args.source("scene")?, args.read_options()?);
+        args.finish()?;
+        let scene = run(py, |observer| match scene {
+            Source::File(path) => Job::new(&read, observer)?.scene(path),
+            Source::Mesh(mesh) => Scene::of("scene", Model::from(Arc::unwrap_or_clone(mesh)).into()).map_err(Error::invalid),
+            _ => unreachable!("an argument is a mesh or a file"),
+        });
+        Ok(Self(Arc::new(scene?)))
+    }
+
+    fn spawns<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
+        table(py, self.0.spawns().iter().map(|spawn| spawn.position.to_array()).collect())
+    }
+
+    fn cast<'py>(&self, py: Python<'py>, origins: PyReadonlyArray2<f64>, directions: PyReadonlyArray2<f64>, reach: f64) -> PyResult<Object<'py>> {
+        if reach.is_nan() || reach < 0.0 {
+            return Err(invalid(format!("reach must be 0 or more, not {reach}")));
+        }
+        let (origins, directions): (Vec<Vec3>, Vec<Vec3>) = (rows::<_, _, 3>(&origins)?, rows::<_, _, 3>(&directions)?);
+        let (world, bounds) = (self.0.world(), self.0.world().bounds());
+        let distances: Vec<f64> = run(py, |observer| {
+            let cast = |(row, (&origin, direction)): (usize, (&Vec3, &Vec3))| {
+                go_on(observer)?;
+                let way = direction.normalized().ok_or_else(|| Error::invalid(format!("directions[{row}] has no length")))?;
+                let reach = reach.min(origin.distance(bounds.center()) + bounds.size().length());
+                Ok(world.cast_ray(origin, way, reach, Scene::SOLID).map_or(f64::NAN, |found| found.hit.share))
+            };
+            origins.par_iter().zip(&directions).enumerate().with_min_len(64).map(cast).collect()
+        })?;
+        array(py, distances, &[origins.len()])
+    }
+}
+
+#[pyclass(frozen, module = "relief3d._core")]
+pub struct Character {
+    scene: Arc<Scene>,
+    character: Mutex<collide::Character>,
+}
+
+fn check_move(name: impl std::fmt::Display, [dt, vx, vy]: [f64; 3]) -> PyResult<()> {
+    if (0.0..f64::INFINITY).contains(&dt) && vx.is_finite() && vy.is_finite() {
+        return Ok(());
+    }
+    Err(invalid(format!("{name} needs a dt of 0 or more and a finite velocity, not {dt} and ({vx}, {vy})")))
+}
+
+#[pymethods]
+impl Character {
+    #[new]
+    fn new(world: &World, args: Args) -> PyResult<Self> {
+        let (scene, start) = (world.0.clone(), args.vector("start")?);
+        let body = body(&args)?.over(scene.body()).map_err(invalid)?;
+        args.finish()?;
+        let mut character = collide::Character::new(body, start.unwrap_or(scene.spawns()[0].position)).map_err(invalid)?;
+        character.step(scene.world(), Intent::default(), 0.0);
+        Ok(Self { scene, character: Mutex::new(character) })
+    }
+
+    fn stance(&self, py: Python<'_>) -> ([f64; 3], bool) {
+        let character = lock(py, &self.character);
+        (character.feet().to_array(), character.is_grounded())
+    }
+
+    /// A step takes microseconds, so it keeps the GIL.
+    fn step(&self, py: Python<'_>, args: Args) -> PyResult<()> {
+        let ([vx, vy], dt, jump) = (args.need("velocity")?, args.need("dt")?, args.need("jump")?);
+        check_move("a step", [dt, vx, vy])?;
+        lock(py, &self.character).step(self.scene.world(), Intent::new([vx, vy]).with_jump(jump), dt);
+        Ok(())
+    }
+
+    fn walk<'py>(&self, py: Python<'py>, moves: PyReadonlyArray2<f64>) -> PyResult<Object<'py>> {
+        let moves: Vec<[f64; 4]> = rows::<_, _, 4>(&moves)?;
+        moves.iter().zip(0..).try_for_each(|(&[dt, vx, vy, _], row)| check_move(format_args!("moves[{row}]"), [dt, vx, vy]))?;
+        let (character, mut time) = (&mut *lock(py, &self.character), 0.0);
+        let track = run(py, |observer| {
+            let step = |&[dt, vx, vy, jump]: &[f64; 4]| {
+                go_on(observer)?;
+                character.step(self.scene.world(), Intent::new([vx, vy]).with_jump(jump != 0.0), dt);
+                time += dt;
+                let Vec3 { x, y, z } = character.feet();
+                Ok([time, x, y, z, u8::from(character.is_grounded()).into()])
+            };
+            moves.iter().map(step).collect()
+        });
+        table(py, track?)
+    }
+}
+
+fn body(args: &Args) -> PyResult<BodyOptions> {
+    let mut body = BodyOptions::default();
+    (body.radius, body.height, body.step) = (args.get("radius")?, args.get("height")?, args.get("step")?);
+    (body.slope, body.jump, body.gravity) = (args.get("slope")?, args.get("jump")?, args.get("gravity")?);
+    Ok(body)
+}
+
+#[pyfunction]
+pub fn walk<'py>(py: Python<'py>, args: Args) -> PyResult<(Object<'py>, Object<'py>)> {
+    let mut options = WalkOptions::default();
+    (options.scene, options.moves) = (Some(args.need::<PathBuf>("scene")?), args.get("moves")?);
+    (options.outputs, options.read, options.body) = (args.outputs()?, args.read_options()?, body(&args)?);
+    (options.from, options.eye, options.at) = (args.vector("start")?, args.vector("eye")?, args.vector("at")?);
+    let mut crowd = CrowdOptions::default();
+    args.set("ticks", &mut crowd.ticks)?;
+    args.set("seed", &mut crowd.seed)?;
+    args.set("speed", &mut crowd.speed)?;
+    if let Some(characters) = args.get("crowd")? {
+        crowd.characters = characters;
+        options.crowd = Some(crowd);
+    }
+    args.finish()?;
+    if options.moves.is_some() == options.crowd.is_some() {
+        return Err(invalid("give either moves or crowd"));
+    }
+    let walked = run(py, |observer| relief_jobs::walk::walk(&options, observer))?;
+    Ok((keys(py, &walked)?, table(py, walked.track)?))
+}

@@ -1,0 +1,68 @@
+"""Relief for Python: where is the ground, how much room is left, what can I see, and what do I hit?
+
+Each function is a command of the `relief` program. Its flags are keyword arguments, and the keys that it prints are the
+result's attributes. Space is right-handed with z up, lengths are in the input's own unit, and angles are in degrees.
+Long calls release the GIL and answer Ctrl-C. `relief3d.dask` spreads surveys and gap studies over a cluster.
+"""
+
+from . import _core
+from ._errors import Error, FileError, InputWarning
+from ._flight import Alert, Flown, Sensed, hud, sense
+from ._gap import Adjusted, Area, Articulated, Balance, Contact, Gap, GapOptions, Unresolved, adjust, articulate, gap
+from ._info import Info, info
+from ._inputs import ReadOptions
+from ._results import Bounds, Result, Seconds
+from ._terrain import Scan, Terrain, ThinningOptions, height, scan
+from ._view import Rendered, Renderer, ViewOptions, render
+from ._walk import BodyOptions, Character, Walked, World, walk
+
+__all__ = [
+    "Adjusted",
+    "Alert",
+    "Area",
+    "Articulated",
+    "Balance",
+    "BodyOptions",
+    "Bounds",
+    "Character",
+    "Contact",
+    "Error",
+    "FileError",
+    "Flown",
+    "Gap",
+    "GapOptions",
+    "Info",
+    "InputWarning",
+    "ReadOptions",
+    "Rendered",
+    "Renderer",
+    "Result",
+    "Scan",
+    "Seconds",
+    "Sensed",
+    "Terrain",
+    "ThinningOptions",
+    "Unresolved",
+    "ViewOptions",
+    "Walked",
+    "World",
+    "adjust",
+    "articulate",
+    "gap",
+    "height",
+    "hud",
+    "info",
+    "render",
+    "scan",
+    "sense",
+    "set_threads",
+    "walk",
+]
+__version__: str = _core.VERSION
+
+
+def set_threads(count: int | None = None) -> None:
+    """Use this many threads from now on; by default one for each core. It never changes a result."""
+    if count is not None and not 1 <= count <= 1024:
+        raise Error(f"the number of threads must be from 1 to 1024, not {count}")
+    _core.set_threads(count or 0)

@@ -1,0 +1,52 @@
+"""The package's exceptions and its warning."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import sys
+import warnings
+from collections.abc import Iterator
+from contextvars import ContextVar
+from types import FrameType
+
+
+class Error(ValueError):
+    """The arguments or inputs make no job. The message names the cause and the way out."""
+
+
+class FileError(Error, OSError):
+    """A file cannot be read or written. The message names it, with the line or offset."""
+
+
+class InputWarning(UserWarning):
+    """The job went on, but something about its input deserves a look."""
+
+
+# Tracebacks and warnings then name the public place.
+Error.__module__ = FileError.__module__ = InputWarning.__module__ = "relief3d"
+
+_collector: ContextVar[list[str] | None] = ContextVar("collector", default=None)
+
+
+@contextlib.contextmanager
+def collected() -> Iterator[list[str]]:
+    """Collect this thread's warnings instead of issuing them, which `warnings` cannot do for one thread alone."""
+    messages: list[str] = []
+    token = _collector.set(messages)
+    try:
+        yield messages
+    finally:
+        _collector.reset(token)
+
+
+def warn(message: str) -> None:
+    """Issue an `InputWarning` at the line that called into the package."""
+    if (messages := _collector.get()) is not None:
+        messages.append(message)
+        return
+    frame: FrameType | None = sys._getframe()
+    level = 1
+    while frame and os.path.dirname(frame.f_code.co_filename) == os.path.dirname(__file__):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, InputWarning, stacklevel=level)
