@@ -45,7 +45,8 @@ fn main() -> ExitCode {
 
     let kind = if gpu.is_software() { ", which is SOFTWARE and says nothing of a GPU" } else { "" };
     let [start, on_gpu, on_cpu] = [start, on_gpu, on_cpu].map(|seconds| seconds * 1e3);
-    let measured = format!("one core {on_cpu:.0} ms, adapter {on_gpu:.0} ms and {start:.0} to start: {}{kind}", gpu.adapter());
+    let measured =
+        format!("one core {on_cpu:.0} ms, adapter {on_gpu:.0} ms and {start:.0} to start: {}{kind}", gpu.adapter());
     suite.row(&format!("motion of {poses} poses, core / adapter"), &measured, on_cpu / on_gpu, Goal::None);
     let share = share_alike(&reference, &drawn);
     suite.check(share >= 0.995, &format!("{:.3}% of cells within a tenth of a cell", share * 100.0));

@@ -193,7 +193,8 @@ fn unsupported(head: &[u8]) -> Option<(&'static str, &'static str)> {
 fn wait_for_head(bytes: &mut Bytes) -> Result<()> {
     let enough = |head: &[u8]| {
         let lines = head[..memchr::memrchr(b'\n', head).unwrap_or(0)].split(|&byte| byte == b'\n');
-        head.len() >= 4096 || lines.skip(1).any(|line| matches!(line.trim_ascii_start(), [b'-' | b'0'..=b'9', ..]) && !is_binary(head))
+        head.len() >= 4096
+            || lines.skip(1).any(|line| matches!(line.trim_ascii_start(), [b'-' | b'0'..=b'9', ..]) && !is_binary(head))
     };
     while !enough(bytes.buffered()) && bytes.read_more()? {}
     Ok(())

@@ -36,7 +36,11 @@ impl<'py> Args<'py> {
         value.extract::<T>().map(Some).map_err(|error| {
             let error: PyErr = error.into();
             let message = format!("{name}: {}", error.value(self.py()));
-            if error.is_instance_of::<PyTypeError>(self.py()) { PyTypeError::new_err(message) } else { invalid(message) }
+            if error.is_instance_of::<PyTypeError>(self.py()) {
+                PyTypeError::new_err(message)
+            } else {
+                invalid(message)
+            }
         })
     }
 
@@ -77,7 +81,8 @@ impl<'py> Args<'py> {
         let mut read = ReadOptions::default();
         read.up = self.choice("up", &[("y", Up::Y), ("z", Up::Z)])?.unwrap_or_default();
         read.decimal = self.choice("decimal", &[("point", DecimalMark::Point), ("comma", DecimalMark::Comma)])?;
-        (read.origin, read.pixel_size, read.heights) = (self.get("origin")?, self.get("pixel_size")?, self.get("heights")?);
+        (read.origin, read.pixel_size, read.heights) =
+            (self.get("origin")?, self.get("pixel_size")?, self.get("heights")?);
         self.set("columns", &mut read.columns)?;
         self.set("scale", &mut read.scale)?;
         self.set("classes", &mut read.classes)?;

@@ -92,7 +92,8 @@ pub fn articulate<'py>(py: Python<'py>, args: Args) -> PyResult<(Object<'py>, Ob
     let jaw = &mut options.articulator;
     jaw.movement = args.choice("movement", &movements)?.unwrap_or_default();
     (jaw.distance, jaw.width) = (args.get("distance")?, args.get("width")?);
-    (jaw.hinge, jaw.forward, jaw.direction) = (args.vector("hinge")?, args.vector("forward")?, args.vector("direction")?);
+    (jaw.hinge, jaw.forward, jaw.direction) =
+        (args.vector("hinge")?, args.vector("forward")?, args.vector("direction")?);
     args.set("condylar", &mut jaw.condylar)?;
     args.set("bennett", &mut jaw.bennett)?;
     args.set("side_shift", &mut jaw.side_shift)?;

@@ -15,7 +15,8 @@ impl Survey {
     #[new]
     fn new(args: Args) -> PyResult<Self> {
         let mut options = SurveyOptions::default();
-        (options.inputs, options.folder, options.read) = (args.need("inputs")?, args.need("folder")?, args.read_options()?);
+        (options.inputs, options.folder, options.read) =
+            (args.need("inputs")?, args.need("folder")?, args.read_options()?);
         (options.thinning, options.palette) = (args.thinning()?, args.palette()?);
         (options.tile, options.cell) = (args.get("tile")?, args.get("cell")?);
         args.finish().map(|()| Self(options))

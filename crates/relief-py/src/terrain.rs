@@ -28,7 +28,11 @@ const BLOCK: usize = 1 << 20;
 #[pyclass(frozen, module = "relief3d._core")]
 pub struct Terrain(Mutex<(Scanner, Frame)>);
 
-fn in_blocks(places: &[[f64; 2]], observer: &dyn Observer, heights: impl Fn(&[[f64; 2]]) -> Vec<Option<f64>>) -> relief_jobs::Result<Vec<f64>> {
+fn in_blocks(
+    places: &[[f64; 2]],
+    observer: &dyn Observer,
+    heights: impl Fn(&[[f64; 2]]) -> Vec<Option<f64>>,
+) -> relief_jobs::Result<Vec<f64>> {
     let mut all = Vec::with_capacity(places.len());
     for block in places.chunks(BLOCK) {
         go_on(observer)?;
@@ -98,7 +102,9 @@ impl Terrain {
         let (outputs, export, read) = (args.outputs()?, args.export_options()?, args.read_options()?);
         args.finish()?;
         let (scanner, frame) = &*lock(py, &self.0);
-        run(py, |observer| job::save(&mut Job::new(&read, observer)?.with_frame(frame.clone())?, &outputs, scanner, &export))
+        run(py, |observer| {
+            job::save(&mut Job::new(&read, observer)?.with_frame(frame.clone())?, &outputs, scanner, &export)
+        })
     }
 
     fn picture<'py>(&self, py: Python<'py>, args: Args) -> PyResult<(Object<'py>, Bound<'py, PyBytes>)> {
@@ -142,7 +148,11 @@ pub fn height<'py>(py: Python<'py>, args: Args) -> PyResult<Object<'py>> {
     } else {
         let Source::File(path) = terrain else { return Err(invalid("points can be a file only if terrain is one")) };
         (options.terrain, options.points) = (path, points.extract()?);
-        run(py, |observer| relief_jobs::height::height(&options, observer))?.points.iter().map(|point| point[2]).collect()
+        run(py, |observer| relief_jobs::height::height(&options, observer))?
+            .points
+            .iter()
+            .map(|point| point[2])
+            .collect()
     };
     let count = heights.len();
     array(py, heights, &[count])

@@ -29,7 +29,9 @@ impl World {
         args.finish()?;
         let scene = run(py, |observer| match scene {
             Source::File(path) => Job::new(&read, observer)?.scene(path),
-            Source::Mesh(mesh) => Scene::of("scene", Model::from(Arc::unwrap_or_clone(mesh)).into()).map_err(Error::invalid),
+            Source::Mesh(mesh) => {
+                Scene::of("scene", Model::from(Arc::unwrap_or_clone(mesh)).into()).map_err(Error::invalid)
+            }
             _ => unreachable!("an argument is a mesh or a file"),
         });
         Ok(Self(Arc::new(scene?)))
@@ -39,7 +41,13 @@ impl World {
         table(py, self.0.spawns().iter().map(|spawn| spawn.position.to_array()).collect())
     }
 
-    fn cast<'py>(&self, py: Python<'py>, origins: PyReadonlyArray2<f64>, directions: PyReadonlyArray2<f64>, reach: f64) -> PyResult<Object<'py>> {
+    fn cast<'py>(
+        &self,
+        py: Python<'py>,
+        origins: PyReadonlyArray2<f64>,
+        directions: PyReadonlyArray2<f64>,
+        reach: f64,
+    ) -> PyResult<Object<'py>> {
         if reach.is_nan() || reach < 0.0 {
             return Err(invalid(format!("reach must be 0 or more, not {reach}")));
         }
@@ -48,7 +56,8 @@ impl World {
         let distances: Vec<f64> = run(py, |observer| {
             let cast = |(row, (&origin, direction)): (usize, (&Vec3, &Vec3))| {
                 go_on(observer)?;
-                let way = direction.normalized().ok_or_else(|| Error::invalid(format!("directions[{row}] has no length")))?;
+                let way =
+                    direction.normalized().ok_or_else(|| Error::invalid(format!("directions[{row}] has no length")))?;
                 let reach = reach.min(origin.distance(bounds.center()) + bounds.size().length());
                 Ok(world.cast_ray(origin, way, reach, Scene::SOLID).map_or(f64::NAN, |found| found.hit.share))
             };
@@ -78,7 +87,8 @@ impl Character {
         let (scene, start) = (world.0.clone(), args.vector("start")?);
         let body = body(&args)?.over(scene.body()).map_err(invalid)?;
         args.finish()?;
-        let mut character = collide::Character::new(body, start.unwrap_or(scene.spawns()[0].position)).map_err(invalid)?;
+        let mut character =
+            collide::Character::new(body, start.unwrap_or(scene.spawns()[0].position)).map_err(invalid)?;
         character.step(scene.world(), Intent::default(), 0.0);
         Ok(Self { scene, character: Mutex::new(character) })
     }
@@ -98,7 +108,10 @@ impl Character {
 
     fn walk<'py>(&self, py: Python<'py>, moves: PyReadonlyArray2<f64>) -> PyResult<Object<'py>> {
         let moves: Vec<[f64; 4]> = rows::<_, _, 4>(&moves)?;
-        moves.iter().zip(0..).try_for_each(|(&[dt, vx, vy, _], row)| check_move(format_args!("moves[{row}]"), [dt, vx, vy]))?;
+        moves
+            .iter()
+            .zip(0..)
+            .try_for_each(|(&[dt, vx, vy, _], row)| check_move(format_args!("moves[{row}]"), [dt, vx, vy]))?;
         let (character, mut time) = (&mut *lock(py, &self.character), 0.0);
         let track = run(py, |observer| {
             let step = |&[dt, vx, vy, jump]: &[f64; 4]| {

@@ -1,6 +1,7 @@
 //! The window of `relief view` and `relief play`, and its input devices.
 
 pub mod input;
+pub mod play;
 pub mod view;
 
 mod shell;

@@ -37,7 +37,8 @@ pub fn write_survey(path: &Path, count: usize) -> Result<()> {
         records.extend(point.map(i32::to_le_bytes).as_flattened());
         records.extend([index as u8, 0, 0x11, 0, 2, 0, 0, 0, 0, 0].iter().chain(&(index as f64 * 1e-5).to_le_bytes()));
     }
-    let vlr = laz::LazVlr::from_laz_items(laz::LazItemRecordBuilder::default_for_point_format_id(6, 0).expect("a format"));
+    let vlr =
+        laz::LazVlr::from_laz_items(laz::LazItemRecordBuilder::default_for_point_format_id(6, 0).expect("a format"));
     let (mut header, is_packed) = (vec![0; 375], extension == "laz");
     if is_packed {
         let mut body = Vec::new();
@@ -70,7 +71,8 @@ pub fn write_survey(path: &Path, count: usize) -> Result<()> {
 pub fn part(triangles: usize, upper: bool) -> Mesh {
     let side = (triangles / 2).isqrt() as u32 + 1;
     let point = |column: u32, row: u32| {
-        let [x, y] = [if upper { side - column } else { column }, row].map(|step| 60.0 * f64::from(step) / f64::from(side));
+        let [x, y] =
+            [if upper { side - column } else { column }, row].map(|step| 60.0 * f64::from(step) / f64::from(side));
         let gap = if upper { 2.05 + (x / 3.1).sin() + (y / 4.3).cos() } else { 0.0 };
         Vec3::from([x, y, 1.5 * (x / 1.7).sin() * (y / 1.9).sin() + gap].map(|value| (value * 1e6).round() / 1e6))
     };

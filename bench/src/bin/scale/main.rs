@@ -23,7 +23,9 @@ fn main() -> ExitCode {
     let file = |name: &str| folder.path().join(name);
     let parts = |triangles| {
         let names = [("lower.stl", false), ("upper.stl", true)];
-        names.map(|(name, upper)| inputs::write_part(&file(name), &inputs::part(triangles, upper)).map(|()| file(name)).expect("room"))
+        names.map(|(name, upper)| {
+            inputs::write_part(&file(name), &inputs::part(triangles, upper)).map(|()| file(name)).expect("room")
+        })
     };
     for (format, name) in [("LAZ", "survey.laz"), ("text", "survey.csv")] {
         tenfold(&mut suite, &format!("scan, 10M points of {format}"), 10_000_000, |count| {
@@ -85,7 +87,17 @@ fn tenfold(suite: &mut Suite, name: &str, size: usize, prepare: impl Fn(usize) -
 fn formats(suite: &mut Suite, folder: &Path) {
     const COUNT: usize = 1_000_000;
     let mesh = inputs::part(COUNT, false);
-    for name in ["survey.las", "survey.laz", "survey.csv", "part.ply", "part.stl", "part.obj", "part.glb", "text.ply", "text.stl"] {
+    for name in [
+        "survey.las",
+        "survey.laz",
+        "survey.csv",
+        "part.ply",
+        "part.stl",
+        "part.obj",
+        "part.glb",
+        "text.ply",
+        "text.stl",
+    ] {
         let (path, is_cloud) = (folder.join(name), name.starts_with("survey"));
         let row = format!("read {name}, M {} a second", if is_cloud { "points" } else { "triangles" });
         if !suite.wants(&row) {

@@ -8,6 +8,8 @@ mod gap;
 mod height;
 mod hud;
 mod info;
+#[cfg(feature = "window")]
+mod play;
 mod render;
 mod scan;
 mod sense;
@@ -38,6 +40,8 @@ pub enum Command {
     Serve(serve::Args),
     #[cfg(feature = "window")]
     View(view::Args),
+    #[cfg(feature = "window")]
+    Play(play::Args),
     Completions(completions::Args),
 }
 
@@ -58,6 +62,8 @@ impl Command {
             Self::Serve(args) => serve::run(args, terminal),
             #[cfg(feature = "window")]
             Self::View(args) => view::run(args, terminal),
+            #[cfg(feature = "window")]
+            Self::Play(args) => play::run(args, terminal),
             Self::Completions(args) => completions::run(args, terminal),
         }
     }

@@ -2,9 +2,13 @@
 
 #[cfg(all(feature = "window", target_os = "linux"))]
 mod desktop;
-mod gap;
-mod manual;
 mod files;
+mod gap;
+#[cfg(feature = "gpu")]
+mod gpu;
+mod manual;
+#[cfg(all(feature = "window", target_os = "linux"))]
+mod play;
 mod together;
 #[cfg(all(feature = "window", target_os = "linux"))]
 mod view;

@@ -47,7 +47,9 @@ fn assert_near(value: &Value, expected: f64, tolerance: f64) {
 /// Holds keys until the wall fills the view in first person, and then for a few frames more.
 fn walk_into_the_wall(window: &mut Window, key: &str) {
     window.xdotool(&format!("keydown {key}"));
-    window.until_shown("only the wall", |shot| share(shot, [[0, 120], [400, 250]], 0) == 1.0 && shot.pixel([3, 3])[2] < 60);
+    window.until_shown("only the wall", |shot| {
+        share(shot, [[0, 120], [400, 250]], 0) == 1.0 && shot.pixel([3, 3])[2] < 60
+    });
     window.xdotool("sleep 0.7");
     (0..3).for_each(|_| _ = window.screenshot());
     window.xdotool(&format!("keyup {key}"));
@@ -74,9 +76,12 @@ fn keys_walk_the_character_into_a_wall_where_it_stops() {
 fn the_mouse_turns_the_view_once_it_is_taken_and_bindings_change_the_keys() {
     let folder = folder_with(YARD);
     std::fs::write(folder.path().join("keys.toml"), "mouse_speed = 0.5\n[actions]\nforward = 'I'").unwrap();
-    let mut window = open(&folder, "yard.toml --first-person --from 1,5,0 --heading 30 --bindings keys.toml", "yard.toml");
+    let mut window =
+        open(&folder, "yard.toml --first-person --from 1,5,0 --heading 30 --bindings keys.toml", "yard.toml");
     window.point([200, 150]);
-    for step in ["mousemove_relative 20 0", "click 1", "mousemove_relative 60 0", "key Escape", "mousemove_relative 20 0"] {
+    for step in
+        ["mousemove_relative 20 0", "click 1", "mousemove_relative 60 0", "key Escape", "mousemove_relative 20 0"]
+    {
         window.xdotool(step);
         (0..2).for_each(|_| _ = window.screenshot());
     }
@@ -97,7 +102,8 @@ fn a_creature_bursts_when_shot_and_a_restart_brings_it_back() {
     window.until_shown("the creature", is_whole);
     window.xdotool("key f");
     window.until_shown("its particles", |shot| share(shot, aside, 1) > 0.0);
-    window.until_shown("the end of them", |shot| share(shot, aside, 1) + share(shot, [[180, 190], [220, 250]], 1) == 0.0);
+    window
+        .until_shown("the end of them", |shot| share(shot, aside, 1) + share(shot, [[180, 190], [220, 250]], 1) == 0.0);
     window.xdotool("key r");
     window.until_shown("the creature again", is_whole);
     window.xdotool("key f");
@@ -152,7 +158,8 @@ fn both_built_in_worlds_show_their_land_and_move() {
 
 #[test]
 fn a_guest_sees_the_hosts_scene_and_a_wrong_key_is_refused() {
-    let (folder, guests) = (folder_with(&format!("{YARD}[[spawn]]\nposition = [-2, 0, 0]")), tempfile::tempdir().unwrap());
+    let (folder, guests) =
+        (folder_with(&format!("{YARD}[[spawn]]\nposition = [-2, 0, 0]")), tempfile::tempdir().unwrap());
     let mut host = open(&folder, "yard.toml --host 127.0.0.1:0 --key sesame", "yard.toml");
     let address = host.until("the address", |host| {
         host.stderr().lines().find_map(|line| line.strip_prefix("listening: ").map(str::to_owned))
@@ -162,7 +169,9 @@ fn a_guest_sees_the_hosts_scene_and_a_wrong_key_is_refused() {
     assert!(stranger.status.code() == Some(2) && String::from_utf8_lossy(&stranger.stderr).contains("refused the key"));
 
     let mut guest = host.beside(guests.path(), &format!("{SMALL} --join {address} --key sesame --first-person"));
-    guest.until_shown("the host before the wall", |shot| share(shot, [[180, 150], [220, 250]], 2) > 0.5 && share(shot, ALL, 0) > 0.1);
+    guest.until_shown("the host before the wall", |shot| {
+        share(shot, [[180, 150], [220, 250]], 2) > 0.5 && share(shot, ALL, 0) > 0.1
+    });
     let played = guest.quit();
     assert_near(&played["position"][0], -2.0, 1e-3);
     host.focus();

@@ -53,7 +53,13 @@ fn to_doubles(chunk: DecodingResult) -> Vec<f64> {
 }
 
 /// The first `kept` of each pixel's `channels`, row by row. The result grows only as strips or tiles decode.
-fn samples(bytes: &[u8], tiff: &mut Tiff, [columns, rows]: [usize; 2], channels: usize, kept: usize) -> Result<Vec<f64>> {
+fn samples(
+    bytes: &[u8],
+    tiff: &mut Tiff,
+    [columns, rows]: [usize; 2],
+    channels: usize,
+    kept: usize,
+) -> Result<Vec<f64>> {
     let sample_size = usize::from(call(|| tiff.colortype())?.bit_depth() / 8);
     let (width, height) = tiff.chunk_dimensions();
     let (width, height) = (width.max(1) as usize, height.max(1) as usize);

@@ -142,7 +142,8 @@ fn a_range_log_is_read_as_it_arrives() {
 #[test]
 fn a_mesh_that_trickles_in_is_not_taken_for_a_table() {
     let comments = "# a long remark from the program that wrote it\n".repeat(3);
-    let stream = std::io::Read::chain(std::io::Cursor::new(comments), "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n".as_bytes());
+    let stream =
+        std::io::Read::chain(std::io::Cursor::new(comments), "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n".as_bytes());
     let input = Reader::new(ReadOptions::default()).unwrap().open_stream("-", stream).unwrap();
     assert_eq!(input.format(), relief_io::Format::Obj);
 }

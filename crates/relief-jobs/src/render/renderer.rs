@@ -72,7 +72,8 @@ impl Renderer {
     ) -> Result<View> {
         let Loaded { ref model, bounds, is_outdoors, ref files, ref place, seconds, .. } = *self.0;
         let outputs = Job::new(&ReadOptions::default(), observer)?.outputs(outputs, EXTENSIONS, files)?;
-        let ((camera, at), mut visible, mut watch) = (camera(eye, at, options, bounds)?, Visible::default(), Stopwatch::start());
+        let ((camera, at), mut visible, mut watch) =
+            (camera(eye, at, options, bounds)?, Visible::default(), Stopwatch::start());
         if options.cull {
             visible.cull_within(model.tree(), &camera, &options.budget())
         } else {
@@ -85,7 +86,8 @@ impl Renderer {
 
         let eye = camera.pose().translation;
         let reach = bounds.size().length() + bounds.distance_squared(eye).sqrt();
-        let style = if is_outdoors && !options.wireframe { options.style().with_haze(1.5 * reach) } else { options.style() };
+        let style =
+            if is_outdoors && !options.wireframe { options.style().with_haze(1.5 * reach) } else { options.style() };
         let result = Rendered {
             triangles: model.len(),
             triangles_drawn: visible.len(),
@@ -148,7 +150,12 @@ impl View {
 }
 
 /// The camera and the point that it looks at.
-pub(super) fn camera(eye: Option<Vec3>, at: Option<Vec3>, options: &ViewOptions, bounds: Aabb) -> Result<(Camera, Vec3)> {
+pub(super) fn camera(
+    eye: Option<Vec3>,
+    at: Option<Vec3>,
+    options: &ViewOptions,
+    bounds: Aabb,
+) -> Result<(Camera, Vec3)> {
     let (ViewOptions { fov, size, far, min_pixels, .. }, at) = (options.clone(), at.unwrap_or(bounds.center()));
     if !(0.0..f64::INFINITY).contains(&min_pixels) {
         return Err(Error::invalid(format!("--min-pixels must be 0 or more, not {min_pixels}")));

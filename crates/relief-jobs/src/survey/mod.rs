@@ -132,9 +132,13 @@ pub fn settle(options: &SurveyOptions, observer: &dyn Observer) -> Result<()> {
     let samples = (tile / cell - 1e-9).ceil().max(2.0);
     let max_edge = max_edge.unwrap_or((tile / 20.0).max(4.0 * pitch.max(flat_spacing)));
     if samples > TILE_SAMPLES {
-        return Err(Error::invalid(format!("a tile of {tile} has {samples} cells of {cell} across; give a larger cell")));
+        return Err(Error::invalid(format!(
+            "a tile of {tile} has {samples} cells of {cell} across; give a larger cell"
+        )));
     } else if max_edge > 2.0 * tile {
-        return Err(Error::invalid(format!("edges of up to {max_edge} span several tiles of {tile}; give a larger tile")));
+        return Err(Error::invalid(format!(
+            "edges of up to {max_edge} span several tiles of {tile}; give a larger tile"
+        )));
     }
     let (samples, origin) = (samples as usize, job.reader().origin().map(|origin| origin.map(f64::to_bits)));
     write_record(&options.work("settings.json"), &Settings { given: options.given(), cell, samples, max_edge, origin })

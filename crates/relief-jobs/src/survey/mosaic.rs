@@ -43,9 +43,12 @@ pub struct Survey {
 /// Once every tile is meshed, writes the mosaic if it is not up to date.
 pub fn finish(options: &SurveyOptions, observer: &dyn Observer) -> Result<Survey> {
     let (settings, splits) = (options.settings()?, layout(options)?);
-    let tiles = tiles_of(&splits).into_iter().map(|place| Tile::read(options, place).ok_or_else(|| options.lacks("tiles")));
+    let tiles =
+        tiles_of(&splits).into_iter().map(|place| Tile::read(options, place).ok_or_else(|| options.lacks("tiles")));
     let tiles = tiles.collect::<Result<Vec<_>>>()?;
-    let bounds = Aabb::around(tiles.iter().filter_map(|tile| tile.bounds).flatten().map(|bits| Vec3::from(bits.map(f64::from_bits))));
+    let bounds = Aabb::around(
+        tiles.iter().filter_map(|tile| tile.bounds).flatten().map(|bits| Vec3::from(bits.map(f64::from_bits))),
+    );
     if bounds.is_empty() {
         return Err(Error::invalid(format!("no triangle has edges of at most {}; raise max_edge", settings.max_edge)));
     }
@@ -79,7 +82,14 @@ pub fn finish(options: &SurveyOptions, observer: &dyn Observer) -> Result<Survey
 }
 
 /// Holds one row at a time.
-fn write_mosaic(job: &Job, options: &SurveyOptions, settings: &Settings, tiles: &[Tile], bounds: Aabb, path: &Path) -> Result<()> {
+fn write_mosaic(
+    job: &Job,
+    options: &SurveyOptions,
+    settings: &Settings,
+    tiles: &[Tile],
+    bounds: Aabb,
+    path: &Path,
+) -> Result<()> {
     let (cell, side) = (settings.cell, settings.samples as i64);
     let (first, size) = crate::scan::covering(bounds, cell);
     let ([west, south], [columns, rows]) = (first.map(|index| index as i64), size.map(|count| count as i64));
@@ -106,7 +116,9 @@ fn write_mosaic(job: &Job, options: &SurveyOptions, settings: &Settings, tiles: 
 /// Removes the drafts of killed workers, and this job's own kinds of file that are no longer `wanted`.
 fn sweep(folder: &Path, extensions: &[&str], wanted: impl Fn(&Path, &str) -> bool) {
     for path in std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()) {
-        let Some((stem, extension)) = path.file_name().and_then(|name| name.to_str()?.rsplit_once('.')) else { continue };
+        let Some((stem, extension)) = path.file_name().and_then(|name| name.to_str()?.rsplit_once('.')) else {
+            continue;
+        };
         let is_key = stem.len() == 16 && stem.bytes().all(|digit| digit.is_ascii_hexdigit());
         let is_tile = stem.strip_prefix("tile_").and_then(|place| place.split_once('_'));
         let is_tile = is_tile.is_some_and(|(column, row)| column.parse::<i64>().and(row.parse::<i64>()).is_ok());

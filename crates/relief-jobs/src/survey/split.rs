@@ -9,7 +9,9 @@ use relief::terrain::Scanner;
 use serde::{Deserialize, Serialize};
 
 use super::tile::Circle;
-use super::{Settings, SurveyOptions, fingerprint, has_numbers, read_numbers, read_record, trouble, write_numbers, write_record};
+use super::{
+    Settings, SurveyOptions, fingerprint, has_numbers, read_numbers, read_record, trouble, write_numbers, write_record,
+};
 use crate::scan::{Feed, warn_of_spikes};
 use crate::{Error, Observer, Result};
 
@@ -90,7 +92,8 @@ pub fn split(options: &SurveyOptions, input: usize, observer: &dyn Observer) -> 
 /// The vertices of a whole Delaunay mesh that an empty disc of this radius can touch.
 fn rim(mesh: &Mesh, radius: f64) -> Vec<u32> {
     // Around an inner vertex each neighbour comes once after it and once before it, so the balance is zero.
-    let (mut balance, mut exposed) = (vec![0i64; mesh.vertices().len()], vec![mesh.faces().is_empty(); mesh.vertices().len()]);
+    let (mut balance, mut exposed) =
+        (vec![0i64; mesh.vertices().len()], vec![mesh.faces().is_empty(); mesh.vertices().len()]);
     for (face, triangle) in mesh.faces().iter().zip(mesh.triangles()) {
         let is_wide = Circle::around(&triangle).radius >= radius;
         for (k, &vertex) in face.iter().enumerate() {
@@ -104,7 +107,8 @@ fn rim(mesh: &Mesh, radius: f64) -> Vec<u32> {
 /// Once every input is split, returns the column and row of each tile that may have ground.
 pub fn lay_out(options: &SurveyOptions) -> Result<Vec<[i64; 2]>> {
     let settings = options.settings()?;
-    let record = |path: &std::path::PathBuf| finished(options, &key(path, &settings)?).ok_or_else(|| options.lacks("points"));
+    let record =
+        |path: &std::path::PathBuf| finished(options, &key(path, &settings)?).ok_or_else(|| options.lacks("points"));
     let splits = options.inputs.iter().map(record).collect::<Result<Vec<_>>>()?;
     write_record(&options.work("layout.json"), &splits)?;
     Ok(tiles_of(&splits))

@@ -13,7 +13,8 @@ use crate::scan::{ScanOptions, scan};
 fn run(options: &SurveyOptions) -> (Survey, [usize; 2]) {
     settle(options, &Silent).unwrap();
     let inputs = (0..options.inputs.len()).filter(|&input| split(options, input, &Silent).unwrap()).count();
-    let tiles = lay_out(options).unwrap().into_iter().filter(|&tile| mesh_tile(options, tile, &Silent).unwrap()).count();
+    let tiles =
+        lay_out(options).unwrap().into_iter().filter(|&tile| mesh_tile(options, tile, &Silent).unwrap()).count();
     (finish(options, &Silent).unwrap(), [inputs, tiles])
 }
 
@@ -34,7 +35,14 @@ fn strips(folder: &Path, seed: u64) -> SurveyOptions {
         path
     });
     let (thinning, folder) = (Thinning::default().with_max_edge(2.5), folder.join("out"));
-    SurveyOptions { inputs: inputs.collect(), folder, thinning, tile: Some(16.0), cell: Some(0.5), ..Default::default() }
+    SurveyOptions {
+        inputs: inputs.collect(),
+        folder,
+        thinning,
+        tile: Some(16.0),
+        cell: Some(0.5),
+        ..Default::default()
+    }
 }
 
 fn triangles(meshes: impl IntoIterator<Item = Mesh>) -> Vec<BTreeSet<[u64; 3]>> {
@@ -51,7 +59,8 @@ fn the_tiles_hold_exactly_the_triangles_and_heights_of_the_whole() {
         let folder = tempfile::tempdir().unwrap();
         let options = strips(folder.path(), seed);
         let (survey, _) = run(&options);
-        let mut whole = ScanOptions { inputs: options.inputs.clone(), thinning: options.thinning, ..Default::default() };
+        let mut whole =
+            ScanOptions { inputs: options.inputs.clone(), thinning: options.thinning, ..Default::default() };
         (whole.outputs, whole.export.cell) = (vec![folder.path().join("whole.tif")], options.cell);
         let expected = scan(&whole, &Silent).unwrap().scanner.to_mesh();
 

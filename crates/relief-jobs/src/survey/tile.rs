@@ -76,7 +76,8 @@ impl Tile {
 
     fn key_for(&self, splits: &[Split]) -> String {
         let has_a_say = |split: &&Split| {
-            split.pieces.iter().any(|(tile, _)| *tile == self.place) || self.circles.iter().any(|c| c.meets(split.bounds))
+            split.pieces.iter().any(|(tile, _)| *tile == self.place)
+                || self.circles.iter().any(|c| c.meets(split.bounds))
         };
         fingerprint(splits.iter().filter(has_a_say).map(|split| split.key.as_str()).collect::<String>())
     }
@@ -115,7 +116,8 @@ pub fn mesh_tile(options: &SurveyOptions, place: [i64; 2], observer: &dyn Observ
     let area = Aabb::new(corner(0, f64::NEG_INFINITY), corner(1, f64::INFINITY)).grown(0.01 * settings.margin());
     let own = scanner.terrain().triangles().map(|(_, triangle)| triangle);
     let own = own.filter(|triangle| triangle.bounds().overlaps(area) && scanner.thinning().keeps(triangle));
-    let circles = own.map(|triangle| Circle::around(&triangle)).filter(|circle| circle.radius > 0.45 * settings.margin());
+    let circles =
+        own.map(|triangle| Circle::around(&triangle)).filter(|circle| circle.radius > 0.45 * settings.margin());
     let circles: Vec<Circle> = circles.collect();
     for split in &splits {
         let near: Vec<_> = circles.iter().filter(|circle| circle.meets(split.bounds)).collect();
@@ -134,7 +136,8 @@ pub fn mesh_tile(options: &SurveyOptions, place: [i64; 2], observer: &dyn Observ
     let colors = options.palette.clone().with_sea_level(options.thinning.sea_level).vertex_colors(&whole);
     let (mesh, colors) = cut(&whole, &colors, |centroid| centroid.map(|value| settings.index(value)) == place)?;
     let (triangles, has_grid) = (mesh.faces().len(), heights.iter().any(|height| height.is_finite()));
-    let bounds = (triangles > 0).then(|| [mesh.bounds().min, mesh.bounds().max].map(|corner| corner.to_array().map(f64::to_bits)));
+    let bounds = (triangles > 0)
+        .then(|| [mesh.bounds().min, mesh.bounds().max].map(|corner| corner.to_array().map(f64::to_bits)));
     let mut tile = Tile { place, key: String::new(), circles, triangles, bounds, has_grid };
     tile.key = tile.key_for(&splits);
 
@@ -144,7 +147,8 @@ pub fn mesh_tile(options: &SurveyOptions, place: [i64; 2], observer: &dyn Observ
     }
     if let Some(path) = grid_file {
         write_numbers(&tile.samples(options), heights.iter().copied())?;
-        output(&path)?.write_grid(&crate::scan::grid(first, settings.samples, settings.cell, heights)?, &job.frame())?;
+        output(&path)?
+            .write_grid(&crate::scan::grid(first, settings.samples, settings.cell, heights)?, &job.frame())?;
     }
     write_record(&record, &tile)?;
     Ok(true)

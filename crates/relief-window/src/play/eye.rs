@@ -32,7 +32,8 @@ impl Eye {
     /// Faces the way that the player's spawn does.
     pub fn new(session: &Session, first_person: bool) -> Self {
         let (scene, feet) = (session.scene(), session.me().feet);
-        let spawn = scene.spawns().iter().min_by(|a, b| a.position.distance(feet).total_cmp(&b.position.distance(feet)));
+        let spawn =
+            scene.spawns().iter().min_by(|a, b| a.position.distance(feet).total_cmp(&b.position.distance(feet)));
         let (heading, round) = (spawn.map_or(0.0, |spawn| spawn.heading), session.snapshot().round);
         Self { heading, pitch: -4.0, first_person, boom: 1.0, height: feet.z + scene.eye_height(), round }
     }
@@ -69,7 +70,8 @@ impl Eye {
         let lens = body.radius / 2.0;
         // The share of a motion that the lens is free to make.
         let free = |from: Vec3, motion: Vec3| {
-            let found = scene.world().sweep(Capsule::standing(from - Vec3::Z * lens, lens, 2.0 * lens), motion, Scene::SOLID);
+            let found =
+                scene.world().sweep(Capsule::standing(from - Vec3::Z * lens, lens, 2.0 * lens), motion, Scene::SOLID);
             found.map_or(1.0, |found| found.hit.share)
         };
         let lag = Vec3::Z * ((self.height - eyes.z) * (1.0 - ease(14.0, seconds))).clamp(-body.step, body.step);
@@ -77,7 +79,8 @@ impl Eye {
         let boom = self.rotation().apply(Vec3::from(BOOM) * body.height);
         (self.height, self.boom) = (pivot.z, free(pivot, boom).min(self.boom + (1.0 - self.boom) * ease(4.0, seconds)));
         let eye = if self.first_person { pivot } else { pivot + boom * self.boom };
-        Camera::looking(eye, eye + self.rotation().apply(Vec3::X), FIELD_OF_VIEW, size)?.with_range(lens / 3.0, f64::INFINITY)
+        Camera::looking(eye, eye + self.rotation().apply(Vec3::X), FIELD_OF_VIEW, size)?
+            .with_range(lens / 3.0, f64::INFINITY)
     }
 
     /// About where a shot would end, which seen from behind the player is not the middle of the picture.

@@ -34,11 +34,22 @@ impl Hud {
         Self { hosted_at, shows_help: false, devices: Vec::new() }
     }
 
-    pub fn show(&mut self, area: &Area, camera: &Camera, session: &Session, target: Vec3, hands: &Hands, shell: &Shell) {
+    pub fn show(
+        &mut self,
+        area: &Area,
+        camera: &Camera,
+        session: &Session,
+        target: Vec3,
+        hands: &Hands,
+        shell: &Shell,
+    ) {
         let (scene, now, bindings) = (session.scene(), session.snapshot(), hands.controls.bindings());
         self.shows_help ^= shell.pressed(Modifiers::NONE, Key::F1);
         let devices = hands.controls.devices();
-        devices.iter().filter(|name| !self.devices.contains(name)).for_each(|name| shell.notices.tell(format!("Using {name}")));
+        devices
+            .iter()
+            .filter(|name| !self.devices.contains(name))
+            .for_each(|name| shell.notices.tell(format!("Using {name}")));
         self.devices = devices;
 
         number_players(area, camera, session);
@@ -62,7 +73,9 @@ impl Hud {
             card(area, "help", Align2::CENTER_CENTER, |ui| help(ui, controls()));
         } else if is_hunt && now.creatures_left() == 0 {
             card(area, "over", Align2::CENTER_CENTER, |ui| {
-                ui.label(RichText::new(format!("All gone. Score {}", session.me().score)).size(24.0).color(theme::GOOD));
+                ui.label(
+                    RichText::new(format!("All gone. Score {}", session.me().score)).size(24.0).color(theme::GOOD),
+                );
                 ui.label(format!("Press {} to play again", key("restart")));
             });
         } else if session.seconds() < HINT {

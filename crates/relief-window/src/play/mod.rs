@@ -79,7 +79,9 @@ pub struct Played {
 /// thread.
 pub fn play(options: &PlayOptions, observer: &dyn Observer, listening: impl FnMut(SocketAddr)) -> Result<Played> {
     if options.join.is_some() && (options.scene.is_some() || options.host.is_some() || options.from.is_some()) {
-        return Err(Error::invalid("a server has its own scene and spawns; with --join give no scene, --host or --from"));
+        return Err(Error::invalid(
+            "a server has its own scene and spawns; with --join give no scene, --host or --from",
+        ));
     }
     let bindings = options.bindings.as_ref().map(Bindings::from_file).transpose().map_err(Error::invalid)?;
     let instead = match &options.join {
@@ -168,7 +170,8 @@ impl Game {
     }
 
     fn show(&mut self, ui: &mut Ui, shell: &mut Shell, hands: &mut Hands) -> Result<()> {
-        let seconds = self.last_frame.replace(Instant::now()).map_or(0.0, |last| last.elapsed().as_secs_f64().min(0.25));
+        let seconds =
+            self.last_frame.replace(Instant::now()).map_or(0.0, |last| last.elapsed().as_secs_f64().min(0.25));
         let area = Area::fill(ui);
         let intent = hands.read(&area, seconds);
         let mut table = self.seat.lock();
@@ -188,7 +191,8 @@ impl Game {
     fn result(&self) -> Played {
         let session = &self.seat.lock().session;
         let (me, round) = (session.me(), session.snapshot().round.saturating_add(1));
-        let (scene, position, heading) = (session.scene().name().into(), me.feet.to_array(), me.heading.rem_euclid(360.0));
+        let (scene, position, heading) =
+            (session.scene().name().into(), me.feet.to_array(), me.heading.rem_euclid(360.0));
         Played { scene, position, heading, round, score: me.score, players: self.most_players, frames: self.frames }
     }
 }

@@ -45,7 +45,8 @@ impl Stage {
             if is_plain && is_ground && is_world && first.is_some_and(|prop| prop.color.is_none()) {
                 return Ok((uploader.ground(&by_slope(model.mesh.clone()), tile)?, [255; 3]));
             }
-            let shape = if is_ground || is_plain && is_world { uploader.ground(model, tile) } else { uploader.shape(model) };
+            let shape =
+                if is_ground || is_plain && is_world { uploader.ground(model, tile) } else { uploader.shape(model) };
             Ok((shape?, if is_plain { PLASTER } else { [255; 3] }))
         };
         let terrain = scene.terrain().map(|grid| match scene.terrain_color() {
@@ -67,7 +68,8 @@ impl Stage {
     pub fn stride(&mut self, session: &Session, seconds: f64) {
         let (now, height) = (session.snapshot(), session.scene().body().height);
         self.strides.resize(now.creatures.len() + now.players.len(), Stride::default());
-        let feet = now.creatures.iter().map(|creature| creature.feet).chain(now.players.iter().map(|player| player.feet));
+        let feet =
+            now.creatures.iter().map(|creature| creature.feet).chain(now.players.iter().map(|player| player.feet));
         for (stride, feet) in self.strides.iter_mut().zip(feet).filter(|_| seconds > 0.0) {
             let Vec3 { x, y, .. } = feet - std::mem::replace(&mut stride.feet, feet);
             let pace = (x.hypot(y) / seconds / height).min(4.0);
@@ -136,7 +138,10 @@ impl Stage {
             items.extend(spray.particles.iter().step_by(count.div_ceil(MOST_PARTICLES).max(1)).map(|particle| {
                 // It shrinks away through the last third of its life.
                 let size = Vec3::splat(spray.size * (3.0 * particle.life / spray.lifetime).clamp(0.01, 1.0));
-                Item::new(&self.particle).with_scale(size).with_pose(Pose::shift(particle.position)).with_color(spray.color)
+                Item::new(&self.particle)
+                    .with_scale(size)
+                    .with_pose(Pose::shift(particle.position))
+                    .with_color(spray.color)
             }));
         }
     }
