@@ -82,7 +82,7 @@ pub struct Unresolved {
 pub fn adjust(options: &GapOptions, limits: &AdjustOptions, observer: &dyn Observer) -> Result<Adjusted> {
     let (mut job, mut seconds) = (Job::new(&options.read, observer)?, Seconds::default());
     let outputs =
-        job.outputs(&options.outputs, &[&MESH_EXTENSIONS[..], &["png", "html", "csv"]].concat(), &options.inputs())?;
+        job.outputs(&options.outputs, &[MESH_EXTENSIONS, &["png", "html", "csv"]].concat(), &options.inputs())?;
     let given = options.load(&mut job, &mut seconds)?;
 
     let (backend, kind) = options.backend.start(&given.study, 1 + options.study.projections, &job)?;

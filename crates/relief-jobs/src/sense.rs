@@ -98,7 +98,7 @@ impl SenseOptions {
         (Rotation::about(Vec3::Y, -pitch) * Rotation::about(Vec3::Z, yaw)).apply(Vec3::X)
     }
 
-    fn poses<'a>(&self, motion: &'a Motion) -> Result<(usize, Box<dyn Iterator<Item = (f64, Pose)> + 'a>)> {
+    fn poses<'a>(&self, motion: &'a Motion) -> Result<(usize, TimedPoses<'a>)> {
         let times = motion.times();
         let Some(rate) = self.rate else {
             let mut due = f64::NEG_INFINITY;
@@ -119,6 +119,8 @@ impl SenseOptions {
         Ok((count as usize, Box::new(times.map(|time| (time, motion.at(time))))))
     }
 }
+
+type TimedPoses<'a> = Box<dyn Iterator<Item = (f64, Pose)> + 'a>;
 
 /// What was sensed.
 #[derive(Clone, Debug, PartialEq, Serialize)]

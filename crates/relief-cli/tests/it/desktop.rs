@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdin, Command, Stdio};
+use std::rc::Rc;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -59,7 +60,7 @@ impl Desktop {
 pub struct Window {
     program: Process,
     pub id: String,
-    pub desktop: Desktop,
+    pub desktop: Rc<Desktop>,
     folder: PathBuf,
     shots: usize,
 }
@@ -67,14 +68,29 @@ pub struct Window {
 impl Window {
     /// Runs the program with `--json`, and gives its window the keyboard once that has a title of its own.
     pub fn open(folder: &Path, arguments: &str) -> Self {
-        let desktop = Desktop::start();
+        Self::open_on(Rc::new(Desktop::start()), folder, arguments, "")
+    }
+
+    /// Opens a second window on the same desktop.
+    pub fn beside(&self, folder: &Path, arguments: &str) -> Self {
+        Self::open_on(self.desktop.clone(), folder, arguments, &self.id)
+    }
+
+    fn open_on(desktop: Rc<Desktop>, folder: &Path, arguments: &str, other: &str) -> Self {
         let mut command = desktop.command(folder, &format!("{arguments} --json"));
         let [out, err] = ["stdout", "stderr"].map(|name| File::create(folder.join(name)).unwrap());
         let program = Process(command.stdin(Stdio::piped()).stdout(out).stderr(err).spawn().unwrap());
         let mut window = Self { program, id: String::new(), desktop, folder: folder.to_owned(), shots: 0 };
-        window.id = window.until("the window", |window| window.try_xdotool("search --onlyvisible --name Relief$"));
-        window.xdotool(&format!("windowfocus --sync {}", window.id));
+        window.id = window.until("the window", |window| {
+            window.try_xdotool("search --onlyvisible --name Relief$")?.lines().find(|id| *id != other).map(String::from)
+        });
+        window.focus();
         window
+    }
+
+    /// Gives it the keyboard.
+    pub fn focus(&self) {
+        self.xdotool(&format!("windowfocus --sync {}", self.id));
     }
 
     /// Runs a chain of xdotool's commands, such as `keydown w sleep 0.5 keyup w`.

@@ -109,9 +109,8 @@ pub(super) fn read(mut bytes: Bytes, options: &ReadOptions) -> Result<RawGrid> {
         (first(Tag::PlanarConfiguration)? == Some(2), first(Tag::SampleFormat)?.unwrap_or(1) == 1);
     let (bits, channels) = (color.bit_depth(), usize::from(color.num_samples()));
     let is_color = matches!(color, ColorType::RGB(8 | 16) | ColorType::RGBA(8 | 16)) && is_unsigned && !is_planar;
-    if !is_color
-        && !(matches!(color, ColorType::Gray(_) | ColorType::GrayA(_) | ColorType::Multiband { .. }) && bits >= 8)
-    {
+    let is_band = matches!(color, ColorType::Gray(_) | ColorType::GrayA(_) | ColorType::Multiband { .. }) && bits >= 8;
+    if !is_color && !is_band {
         return Err(Error::new(format!("its pixels ({color:?}) are no heights"), "save it with one band of heights"));
     }
     let samples =

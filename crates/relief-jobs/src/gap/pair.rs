@@ -86,7 +86,7 @@ impl Pair {
     /// What [`gap`](super::gap) gives for `setup`, with a map that reaches as far as a picture's.
     pub fn measure(&self, setup: &Setup, observer: &dyn Observer) -> Result<Measured> {
         let ((options, loaded), mut watch) = (self.ask(setup)?, Stopwatch::start());
-        let (backend, kind) = options.backend.start(&loaded.study)?;
+        let (backend, kind) = options.backend.start(&loaded.study, 1, &Job::new(&options.read, observer)?)?;
         let maps = loaded.study.draw(PICTURE_RANGES * setup.range, &*backend, &stage(observer, "mapping"))?;
         let map = watch.lap();
         let gap = loaded.study.measure(&maps, &stage(observer, "refining"))?;
@@ -98,7 +98,7 @@ impl Pair {
     /// What [`adjust`](crate::adjust::adjust) gives for `setup`, and the pair whose fixed part is the adjusted one.
     pub fn adjust(&self, setup: &Setup, limits: &AdjustOptions, observer: &dyn Observer) -> Result<(Self, Adjusted)> {
         let ((options, loaded), job) = (self.ask(setup)?, Job::new(&self.options.read, observer)?);
-        let (backend, kind) = options.backend.start(&loaded.study)?;
+        let (backend, kind) = options.backend.start(&loaded.study, 1 + options.study.projections, &job)?;
         let (mut adjusted, _) = carry_out(&options, limits, (loaded, setup.range), (&*backend, kind), &job)?;
         adjusted.place = Place::from(&self.frame);
         let mut changed = self.clone();

@@ -34,7 +34,8 @@ pub(super) fn text() -> String {
 
 fn animals(script: &mut Script, random: &mut Random) {
     script.heading("Animals are drawn toward the nearest player that they see. The smaller, the more points.");
-    let herds: [(&str, [&str; 4], &[[i32; 2]]); 4] = [
+    type Places<'a> = &'a [[i32; 2]];
+    let herds: [(&str, [&str; 4], Places); 4] = [
         (
             "cow",
             ["radius = 0.75", "height = 1.6", "speed = 1.1", "points = 1"],

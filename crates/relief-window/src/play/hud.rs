@@ -22,7 +22,7 @@ pub(super) struct Hud {
 
 /// A card at one side of the picture, which clicks go through.
 fn card(area: &Area, name: &str, side: Align2, contents: impl FnOnce(&mut Ui)) {
-    let place = egui::Area::new(Id::new(name)).fade_in(false).interactable(false).constrain_to(area.rect());
+    let place = egui::Area::new(Id::unique(name)).fade_in(false).interactable(false).constrain_to(area.rect());
     place.anchor(side, side.to_sign() * -10.0).show(area.painter.ctx(), |ui| {
         ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
         theme::card().show(ui, contents)

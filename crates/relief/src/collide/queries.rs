@@ -148,7 +148,8 @@ impl World {
         let span = room.and_then(|room| through(room, Vec3::ZERO, motion, reach)).filter(|_| motion.is_finite());
         span.into_iter().flat_map(move |([enter, leave], _)| {
             let across = Vec3 { z: 0.0, ..motion }.length() * (leave - enter);
-            let count = (across / (4.0 * moving.size().max_element())).ceil().min(256.0).max(1.0);
+            let wanted = (across / (4.0 * moving.size().max_element())).ceil();
+            let count = if wanted > 1.0 { wanted.min(256.0) } else { 1.0 };
             let share = move |piece: u32| enter + (leave - enter) * (f64::from(piece) / count);
             (0..count as u32).map(move |piece| [share(piece), share(piece + 1)])
         })

@@ -204,7 +204,8 @@ impl Accessor<'_> {
     fn element(&self, index: usize) -> &[u8] {
         self.replaced
             .get(&index)
-            .map_or_else(|| &self.bytes[index * self.stride..][..self.width * self.scalar.size()], |bytes| bytes)
+            .map(|bytes| &bytes[..])
+            .unwrap_or_else(|| &self.bytes[index * self.stride..][..self.width * self.scalar.size()])
     }
 
     /// The element at `index`, laid over `default`, which stays where there is no such element or component.
