@@ -163,7 +163,11 @@ def poses(value: Motion) -> str | Floats:
         array = array.reshape(-1, 16)
     elif array.shape[1:] == (3,):
         array = np.c_[array, np.tile([0, 0, 0, 1], (len(array), 1))]
-    if array.ndim != 2 or not len(array) or array.shape[1] not in ((7, 16) if times is not None else (7, 8, 12, 16, 17)):
+    if (
+        array.ndim != 2
+        or not len(array)
+        or array.shape[1] not in ((7, 16) if times is not None else (7, 8, 12, 16, 17))
+    ):
         raise Error(f"motion must have the shape (n, 4, 4), (n, 8), (n, 7) or (n, 3), not {np.shape(given)}")
     if times is not None and len(times) != len(array):
         raise Error(f"motion has {len(times)} times for {len(array)} poses")

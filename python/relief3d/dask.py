@@ -93,12 +93,12 @@ def survey(
     inputs, folder = _clouds(inputs), os.path.abspath(folder)
     settings = arguments({name: value for name, value in locals().items() if name != "client"})
     _core.Survey(settings)  # Refuses bad arguments before a cluster starts.
-    with _cluster(client) as client:
+    with _cluster(client) as cluster:
         # As a task of its own, the list of inputs reaches each worker once, and survives the loss of any.
-        shared = client.submit(_Held(settings).get, pure=False)
+        shared = cluster.submit(_Held(settings).get, pure=False)
 
         def step(name: str, items: Iterable[tuple[Any, ...]] = ((),)) -> list[Any]:
-            return _map(client, name, _survey_step, [(shared, name, *item) for item in items])
+            return _map(cluster, name, _survey_step, [(shared, name, *item) for item in items])
 
         with collected():  # Splitting reads the same input, and gives the same warnings.
             step("settle")
@@ -159,8 +159,8 @@ def gaps(
             study["output"] = [os.path.abspath(path) for path in several(study["output"])]
     if work:
         work.mkdir(exist_ok=True)
-    with _cluster(client) as client:
-        found = _map(client, "gap", _study, [(_Held(study), work) for study in given])
+    with _cluster(client) as cluster:
+        found = _map(cluster, "gap", _study, [(_Held(study), work) for study in given])
     table = [{"name": name} | row for name, row in zip(names, found, strict=True)]
     if failed := [row for row in table if row["error"]]:
         warn(f"{len(failed)} of {len(table)} studies failed; the first is {failed[0]['name']}: {failed[0]['error']}")
@@ -248,7 +248,9 @@ def _map(client: Any, name: str, function: Callable[..., Any], calls: list[tuple
     """The results of the calls on the workers, whose warnings are issued here."""
     run = os.urandom(8).hex()
     keys = [f"{name}-{run}{number:08x}" for number in range(len(calls))]
-    futures = client.map(_noting_warnings, [function] * len(calls), *zip(*calls, strict=True), key=keys) if calls else []
+    futures = (
+        client.map(_noting_warnings, [function] * len(calls), *zip(*calls, strict=True), key=keys) if calls else []
+    )
     try:
         results = client.gather(futures)
     except BaseException:

@@ -137,7 +137,11 @@ def test_gap_studies_make_one_table_and_resume(client, sheet, write_obj):
         table = relief3d.dask.gaps(studies, "table.csv", require=0.5, cell=0.5)
     assert [(row["closest"], row["met"]) for row in table] == [(1, True), (2, False), (None, None)]
     with open("table.csv") as file:
-        assert [(row["name"], row["closest"]) for row in csv.DictReader(file)] == [("0", "1.0"), ("'=high", "2.0"), ("2", "")]
+        assert [(row["name"], row["closest"]) for row in csv.DictReader(file)] == [
+            ("0", "1.0"),
+            ("'=high", "2.0"),
+            ("2", ""),
+        ]
 
     written = os.stat("high.npy").st_mtime_ns
     write_obj("absent.obj", roofs[0])

@@ -47,8 +47,10 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         let [a, b, c] = model.triangle(id)?.0.map(|corner| camera.project(corner).filter(on_screen));
         Some(([a?, b?, c?].map(|corner| [corner.x, corner.y]), model.color(id)))
     };
-    for (corners, color) in visible.ids().iter().filter_map(project).take(10) {
+    let listed: Vec<_> = visible.ids().iter().filter_map(project).collect();
+    for (corners, color) in listed.iter().take(10) {
         println!("{corners:6.1?} in {color:?}");
     }
+    assert!(listed.len() > 100 && visible.len() < model.len());
     Ok(())
 }

@@ -37,7 +37,7 @@ def cloud(name, version, point_format, wkt=None):
 
 
 def grids():
-    """The stored value is 100 × row + column, in tenths above 5, with a hole at the north-west corner."""
+    """The stored value is 100 * row + column, in tenths above 5, with a hole at the north-west corner."""
     values = np.add.outer(100 * np.arange(20), np.arange(18)).astype("i2")
     values[0, 0] = -1
     place = {"crs": "EPSG:32633", "transform": rasterio.Affine(2, 0, 1000, 0, -3, 5000), "nodata": -1}
