@@ -7,6 +7,7 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from typing import Any
 
 import trimesh
 
@@ -28,7 +29,8 @@ def main() -> int:
             trimesh.creation.icosphere(6, 25).apply_translation((0, 0, height)).export(Path(folder, path.name))
         upper, lower = paths if real else [Path(folder, path.name) for path in paths]
         meshes = [trimesh.load_mesh(path, process=False) for path in (upper, lower)]
-        rows = {"paths": (upper, lower), "arrays": [(mesh.vertices.copy(), mesh.faces.copy()) for mesh in meshes]}
+        arrays = [(mesh.vertices.copy(), mesh.faces.copy()) for mesh in meshes]
+        rows: dict[str, Any] = {"paths": (upper, lower), "arrays": arrays}
         short, answers = False, set()
         for kind, (fixed, moving) in rows.items():
             python = rust = math.inf

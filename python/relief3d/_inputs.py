@@ -93,7 +93,7 @@ def floats(value: ArrayLike, name: str) -> Floats:
         if array.dtype.kind not in "biufO":
             raise TypeError(f"its dtype is {array.dtype}")
         if isinstance(array, np.ma.MaskedArray):
-            array = array.astype(np.float64).filled(np.nan)
+            array = np.ma.filled(array.astype(np.float64), np.nan)
         return np.require(array, np.float64, ["C", "A", "E"])
     except (TypeError, ValueError) as error:
         raise TypeError(f"{name} must be an array of real numbers: {error}") from None
@@ -125,7 +125,9 @@ def surface(value: Surface, name: str) -> str | tuple[Floats, NDArray[np.uint32]
     """A path, or checked vertices and faces."""
     if is_path(value):
         return existing(value)
-    mesh: Any = value.to_mesh() if hasattr(value, "geometry") and hasattr(value, "to_mesh") else value
+    mesh: Any = value
+    if hasattr(mesh, "geometry") and hasattr(mesh, "to_mesh"):
+        mesh = mesh.to_mesh()
     if hasattr(mesh, "vertices") and hasattr(mesh, "faces"):
         mesh = (mesh.vertices, mesh.faces)
     if not (isinstance(mesh, tuple | list) and len(mesh) == 2):
