@@ -1,7 +1,7 @@
 //! Every `sh` block of the manual runs in the demo's folder.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use tempfile::TempDir;
@@ -10,6 +10,22 @@ use crate::relief;
 
 fn blocks(page: &str) -> Vec<&str> {
     page.split("```sh\n").skip(1).map(|rest| rest.split_once("```").unwrap().0).collect()
+}
+
+fn pages() -> Vec<PathBuf> {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
+    let files = [root.join("docs"), root].into_iter().flat_map(|folder| fs::read_dir(folder).unwrap());
+    files.map(|file| file.unwrap().path()).filter(|path| path.extension().is_some_and(|end| end == "md")).collect()
+}
+
+#[test]
+fn the_links_and_pictures_of_the_manual_exist() {
+    for page in pages() {
+        for rest in fs::read_to_string(&page).unwrap().split("](").skip(1) {
+            let file = rest.split([')', '#']).next().unwrap();
+            assert!(file.contains("://") || page.parent().unwrap().join(file).exists(), "{}: {file}", page.display());
+        }
+    }
 }
 
 #[test]
@@ -22,10 +38,8 @@ fn the_commands_of_the_manual_work_on_the_demo() {
     }
 
     let path = format!("{}:{}", program.parent().unwrap().display(), std::env::var("PATH").unwrap());
-    let pages =
-        fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs")).unwrap().map(|page| page.unwrap().path());
     let mut count = 0;
-    for page in pages.filter(|page| page.is_file()) {
+    for page in pages() {
         let folder = TempDir::new().unwrap();
         assert!(Command::new("cp").arg("-R").args([&demo.path().join("."), folder.path()]).status().unwrap().success());
         for block in blocks(&fs::read_to_string(&page).unwrap()) {
