@@ -16,7 +16,7 @@ use x11rb::protocol::xproto::{self, ClientMessageEvent, ConnectionExt, EventMask
 use x11rb::wrapper::ConnectionExt as _;
 
 /// Generous, since the adapter is a software one and the machine may be busy.
-const PATIENCE: Duration = Duration::from_secs(120);
+const PATIENCE: Duration = Duration::from_secs(60);
 const MISSING: &str = "the tests of the window need the packages that scripts/test installs";
 
 /// Killed when it is dropped, so that a failed test leaves nothing running.
@@ -173,7 +173,7 @@ impl Window {
                 return answer;
             }
             if status.is_some() || start.elapsed() > PATIENCE {
-                let kept = std::env::temp_dir().join("relief-failed.png");
+                let kept = std::env::temp_dir().join(format!("relief failed to show {what}.png"));
                 _ = std::fs::copy(self.folder.join(format!("relief-{:03}.png", self.shots)), &kept);
                 panic!("waited in vain for {what} ({status:?}, last screenshot in {kept:?}): {}", self.stderr());
             }

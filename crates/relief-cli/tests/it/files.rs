@@ -12,7 +12,7 @@ const OLD: &str = "earlier work";
 
 fn folder() -> TempDir {
     let folder = tempfile::tempdir().unwrap();
-    let points: String = (0..900).map(|i| format!("{},{},{}\n", i % 30, i / 30, i % 7)).collect();
+    let points: String = (0..900).map(|i| format!("{},{},0.{}\n", i % 30, i / 30, i % 7)).collect();
     for (name, text) in [("points.csv", points.as_str()), ("old.ply", OLD), ("old.asc", OLD)] {
         fs::write(folder.path().join(name), text).unwrap();
     }

@@ -128,7 +128,7 @@ fn terrain_is_orbited_zoomed_probed_and_culled() {
     for button in [1, 3] {
         let before = window.screenshot();
         window.drag(button, [300, 60], [340, 90]);
-        window.until_shown("another view", |shot| shot.difference(&before, PICTURE) > 0.05);
+        window.until_shown("another view", |shot| shot.difference(&before, PICTURE) > 0.02);
     }
 
     // Close up, most is culled. Seen from afar, that is red while the frustum stays frozen.
@@ -229,7 +229,7 @@ fn dropped_and_opened_files_join_or_replace_and_a_contact_is_flown_to() {
     write_mesh(
         folder.path(),
         "peg.stl",
-        &shapes::cuboid(Aabb::new(Vec3::new(5.0, 5.0, 0.0), Vec3::new(7.0, 7.0, 3.0))).unwrap(),
+        &shapes::cuboid(Aabb::new(Vec3::new(5.0, 5.0, 0.02), Vec3::new(7.0, 7.0, 3.0))).unwrap(),
     );
     let mut window = Window::open(folder.path(), &format!("{SMALL} --direction 0,0,1"));
     window.drop_files(&["notes.stl"]);

@@ -116,9 +116,15 @@ pub(super) fn read(mut bytes: Bytes, options: &ReadOptions) -> Result<RawGrid> {
     let samples =
         samples(bytes, &mut tiff, size, if is_planar { 1 } else { channels }, if is_color { channels } else { 1 })?;
 
-    let mut text = |tag| call(|| tiff.get_tag_ascii_string(tag)).unwrap_or_default();
-    let [no_data, description, metadata, key_text] =
-        [Tag::GdalNodata, Tag::ImageDescription, Tag::Unknown(GDAL_METADATA), Tag::GeoAsciiParamsTag].map(&mut text);
+    // A text may be missing or in an odd encoding, but one that is cut off could have held the scale.
+    let mut text = |tag| {
+        call(|| match tiff.get_tag_ascii_string(tag) {
+            Err(cut @ TiffError::IoError(_)) => Err(cut),
+            other => Ok(other.unwrap_or_default()),
+        })
+    };
+    let (no_data, description) = (text(Tag::GdalNodata)?, text(Tag::ImageDescription)?);
+    let (metadata, key_text) = (text(Tag::Unknown(GDAL_METADATA))?, text(Tag::GeoAsciiParamsTag)?);
     let mut doubles =
         |tag| call(|| tiff.find_tag(tag)?.map(|value| value.into_f64_vec()).transpose()).map(Option::unwrap_or_default);
     let (scale, tie, matrix) =

@@ -123,7 +123,8 @@ fn stray_bytes_are_counted_and_cost_no_frame() {
         }
         let mut link = telemetry();
         assert_eq!(points(&mut link, &frames).len(), 300);
-        assert_eq!(link.stray_bytes(), stray);
+        // One false start in 256 passes for a foreign frame, and upsets the count by up to that frame's length.
+        assert!(link.stray_bytes().abs_diff(stray) < stray / 50, "{}, not {stray}", link.stray_bytes());
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use eframe::egui::{Context, CursorGrab, CursorIcon, Event, Key, PointerButton, ViewportCommand};
 
 use crate::input::{Bindings, Controls, Intent};
-use crate::shell::Area;
+use crate::shell::{Area, is_x11};
 
 pub(super) struct Hands {
     pub controls: Controls,
@@ -13,11 +13,12 @@ pub(super) struct Hands {
     pub has_mouse: bool,
     /// What each physical key meant when it went down. With Shift it may mean something else when it comes up.
     down: BTreeMap<Key, Key>,
+    is_x11: bool,
 }
 
 impl Hands {
     pub fn new(bindings: Bindings) -> Self {
-        Self { controls: Controls::new(bindings), has_mouse: false, down: BTreeMap::new() }
+        Self { controls: Controls::new(bindings), has_mouse: false, down: BTreeMap::new(), is_x11: is_x11() }
     }
 
     /// What the player asked for in the `seconds` since the last frame.
@@ -53,7 +54,11 @@ impl Hands {
                 PointerButton::Middle => self.controls.key("MouseMiddle", pressed),
                 _ => {}
             },
-            Event::MouseMoved(by) if self.has_mouse => self.controls.mouse_moved(by.x.into(), by.y.into()),
+            Event::MouseMoved(by) if self.has_mouse => {
+                // An X server reports each motion twice while the pointer is confined.
+                let by = if self.is_x11 { by / 2.0 } else { by };
+                self.controls.mouse_moved(by.x.into(), by.y.into());
+            }
             Event::WindowFocused(false) => {
                 self.controls.release_all();
                 self.down.clear();

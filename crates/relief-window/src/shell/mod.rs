@@ -17,7 +17,7 @@ use relief_jobs::{Error, Result};
 pub use notices::Notices;
 use overlay::Overlay;
 use screenshots::Screenshots;
-pub use start::run;
+pub use start::{is_x11, run};
 pub use task::Task;
 pub use viewport::Area;
 use viewport::Viewport;

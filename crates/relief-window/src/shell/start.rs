@@ -36,6 +36,15 @@ impl<M: Mode> eframe::App for App<'_, M> {
     }
 }
 
+fn is_set(name: &str) -> bool {
+    std::env::var_os(name).is_some_and(|value| !value.is_empty())
+}
+
+/// Whether the window is, or would be, an X server's.
+pub fn is_x11() -> bool {
+    cfg!(all(unix, not(target_vendor = "apple"))) && !is_set("WAYLAND_DISPLAY") && !is_set("WAYLAND_SOCKET")
+}
+
 /// Shows the mode that `make` gives until the window is closed, and hands it back. `instead` is the command that does
 /// the most alike without a window. A process can do this once, on its main thread.
 pub fn run<M: Mode>(
@@ -45,10 +54,7 @@ pub fn run<M: Mode>(
     make: impl FnOnce(&mut Shell) -> Result<M>,
 ) -> Result<M> {
     let refuse = |cause: &str| Error::invalid(format!("{cause}; this works without a window: {instead}"));
-    let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
-    if cfg!(all(unix, not(target_vendor = "apple")))
-        && !["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"].into_iter().any(is_set)
-    {
+    if is_x11() && !is_set("DISPLAY") {
         return Err(refuse("there is no display (neither DISPLAY nor WAYLAND_DISPLAY is set)"));
     }
     let [width, height] = options.size.map(|side| side as f32);

@@ -29,6 +29,8 @@ pub(super) fn apply(context: &egui::Context) {
             widget.weak_bg_fill = widget.bg_fill;
         }
         (style.spacing.item_spacing, style.spacing.button_padding) = (vec2(6.0, 5.0), vec2(7.0, 2.0));
+        // A floating bar would lie over the figures.
+        style.spacing.scroll = egui::style::ScrollStyle::solid();
         style.interaction.selectable_labels = false;
         style.text_styles.entry(TextStyle::Small).and_modify(|font| font.size = 11.5);
     });
