@@ -35,7 +35,8 @@ fn open(folder: &TempDir, arguments: &str, title: &str) -> Window {
 
 /// The share of a region in which this channel is far stronger than the other two.
 fn share(shot: &Shot, region: [[usize; 2]; 2], channel: usize) -> f64 {
-    let is_it = |color: [u8; 3]| color[channel] > 90 && (1..3).all(|k| color[(channel + k) % 3] < color[channel] / 3 * 2);
+    let is_it =
+        |color: [u8; 3]| color[channel] > 90 && (1..3).all(|k| color[(channel + k) % 3] < color[channel] / 3 * 2);
     shot.find(region, is_it).len() as f64 / shot.find(region, |_| true).len() as f64
 }
 
