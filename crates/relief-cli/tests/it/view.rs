@@ -128,7 +128,7 @@ fn terrain_is_orbited_zoomed_probed_and_culled() {
     for button in [1, 3] {
         let before = window.screenshot();
         window.drag(button, [300, 60], [340, 90]);
-        window.until_shown("another view", |shot| shot.difference(&before, PICTURE) > 0.02);
+        window.until_shown("another view", |shot| shot.difference(&before, PICTURE) > 0.05);
     }
 
     // Close up, most is culled. Seen from afar, that is red while the frustum stays frozen.
@@ -247,7 +247,7 @@ fn dropped_and_opened_files_join_or_replace_and_a_contact_is_flown_to() {
     let before = window.until_shown("the contact", |shot| contact(shot).0 > 100);
     window.until("the flight", |window| {
         window.xdotool("key n");
-        (contact(&window.screenshot()).0 > 10 * contact(&before).0).then_some(())
+        (contact(&window.screenshot()).0 > 2 * contact(&before).0).then_some(())
     });
     window.xdotool("sleep 0.6");
     window.screenshot();

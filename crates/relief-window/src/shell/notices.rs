@@ -76,13 +76,16 @@ impl Notices {
         self.context.request_repaint_after(next.saturating_duration_since(now));
         let over = if over.is_positive() { over } else { self.context.content_rect() };
         let area = egui::Area::new(Id::unique("notices")).order(Order::Tooltip).fade_in(false).pivot(Align2::RIGHT_TOP);
+        // Only a warning takes the pointer, to be clicked away. A drag goes through news.
+        let area = area.interactable(list.iter().any(|notice| notice.is_warning));
         area.fixed_pos(over.right_top() + vec2(-10.0, 10.0)).show(&self.context, |ui| {
             ui.set_width((over.width() - 20.0).clamp(100.0, 380.0));
             ui.with_layout(egui::Layout::top_down(egui::Align::Max), |ui| {
                 for notice in list.iter_mut().rev().take(MOST_SHOWN) {
                     let text =
                         RichText::new(&notice.text).color(if notice.is_warning { theme::WARNING } else { theme::TEXT });
-                    let label = Label::new(text).wrap().halign(egui::Align::Min).sense(Sense::CLICK);
+                    let sense = if notice.is_warning { Sense::CLICK } else { Sense::empty() };
+                    let label = Label::new(text).wrap().halign(egui::Align::Min).sense(sense);
                     if theme::card().show(ui, |ui| ui.add(label)).inner.clicked() {
                         notice.until = now;
                     }
