@@ -15,7 +15,8 @@ class Error(ValueError):
     """The arguments or inputs make no job. The message names the cause and the way out."""
 
 
-class FileError(Error, OSError):
+# With OSError second, the traceback library that Dask uses cannot unpickle it.
+class FileError(OSError, Error):
     """A file cannot be read or written. The message names it, with the line or offset."""
 
 

@@ -225,7 +225,10 @@ class _Held:
     """Keeps Dask from searching a value for tasks and futures."""
 
     def __init__(self, value: dict[str, Any]) -> None:
-        self._value = value
+        self._value, self._token = value, os.urandom(16).hex()
+
+    def __dask_tokenize__(self) -> str:
+        return self._token
 
     def get(self) -> dict[str, Any]:
         return self._value

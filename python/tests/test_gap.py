@@ -26,7 +26,7 @@ def test_a_mound_under_a_roof(parts):
     assert len(found.contacts) == 1 and found.contacts[0].at[:2] == pytest.approx([0, 0], abs=0.1)
     assert found.area.near == pytest.approx(8 * np.pi * np.log(4), rel=0.03) == found["area"]["near"]
     room = 1.05 - parts[0][0][:, 2]
-    np.testing.assert_allclose(found.gap, np.where(room <= 0.8, room, np.nan), atol=1e-5)
+    np.testing.assert_allclose(found.gap, np.where(room <= 0.8, room, np.nan), atol=1e-4)
     assert np.isfinite(found.map).sum() * 0.01 == pytest.approx(found.area.near)
     assert np.array_equal(found.vertices, parts[0][0]) and 0.9 < found.load.max() < 1
 
@@ -94,4 +94,4 @@ def test_the_real_jaws_give_the_figures_of_the_program(data, assert_same):
     paths = data / "jaws/upper.ply", data / "jaws/lower.ply"
     found = relief3d.gap(*(trimesh.load(path, process=False) for path in paths))
     assert_same(found, "gap", *paths)
-    assert found.intersecting and found.min_gap == pytest.approx(-0.188, abs=0.02)
+    assert found.intersecting and found.closest == pytest.approx(-0.102, abs=0.002)

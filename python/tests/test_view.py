@@ -40,8 +40,8 @@ def test_an_output_never_replaces_an_input(sheet):
     terrain.insert(sheet(lambda x, y: x)[0])
     terrain.save("land.png", pixels=32)
     before = Path("land.png").read_bytes()
-    with pytest.raises(relief3d.Error, match="also an input"), pytest.warns(relief3d.InputWarning):
-        relief3d.render("land.png", output="land.png")
+    with pytest.raises(relief3d.Error, match="also an input"):
+        relief3d.render("land.png", output="land.png", terrain_rgb=True)
     assert Path("land.png").read_bytes() == before
 
 

@@ -15,5 +15,6 @@ pub mod index;
 pub mod raster;
 pub mod terrain;
 
+mod memory;
 mod pages;
 pub mod random;

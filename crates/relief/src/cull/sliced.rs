@@ -8,7 +8,7 @@ use crate::geom::{Camera, Frustum, Plane, Pose, Vec3, Window};
 use crate::index::SphereTree;
 use crate::index::sphere_tree::WIDTH;
 use crate::index::triangle_tree::each_lane;
-use crate::pages::Pages;
+use crate::memory::prefetch;
 
 /// Walks a tree a slice at each tick, against a frustum wider than the camera's, and keeps the leaves that it found
 /// until the next walk ends.
@@ -42,19 +42,20 @@ pub struct Slice {
 struct Walk {
     frustum: Option<Frustum>,
     leaves: Vec<u32>,
-    /// For each node, the last `round` in which it was listed.
-    listed: Pages<u64>,
-    round: u64,
+    /// A bit for each node that is among the leaves.
+    listed: Vec<u64>,
     opened: usize,
 }
 
 impl Walk {
     #[inline(always)]
     fn list(&mut self, leaf: u32) {
-        while self.listed.len() <= leaf {
-            self.listed.extend_by(1024);
+        let (word, bit) = (leaf as usize / 64, 1 << (leaf % 64));
+        if self.listed.len() <= word {
+            self.listed.resize(word + 1, 0);
         }
-        if std::mem::replace(&mut self.listed[leaf], self.round) != self.round {
+        if self.listed[word] & bit == 0 {
+            self.listed[word] |= bit;
             self.leaves.push(leaf);
         }
     }
@@ -122,7 +123,8 @@ impl SlicedCull {
         let turn = self.margin + (step.rotation.degrees() * ahead).min(30.0);
         self.next.frustum = Some(widened(camera, turn, step.translation.length() * ahead));
         self.next.leaves.clear();
-        (self.next.round, self.next.opened) = (self.next.round + 1, 0);
+        self.next.listed.fill(0);
+        self.next.opened = 0;
         self.waiting.clear();
         self.waiting.push((tree.root(), false));
     }
@@ -154,7 +156,10 @@ impl SlicedCull {
             match node.level {
                 0 => self.next.list(index),
                 1 => children.for_each(|(leaf, _)| self.next.list(leaf)),
-                _ => self.waiting.extend(children),
+                _ => self.waiting.extend(children.inspect(|&(child, _)| {
+                    prefetch(&tree.node(child).ids);
+                    prefetch(&tree.node(child).count);
+                })),
             }
         }
         most

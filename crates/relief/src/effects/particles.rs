@@ -5,6 +5,7 @@ use crate::collide::Ground;
 use crate::geom::Vec3;
 use crate::index::triangle_tree::each_lane;
 use crate::lanes::Vec3x8;
+use crate::memory::prefetch;
 use crate::random::Random;
 
 /// Where particles are born, and how they start.
@@ -116,7 +117,7 @@ pub struct Particle {
 
 /// Eight particles, as `[axis][lane]` about the origin.
 #[derive(Clone, Copy, Debug, Default)]
-#[repr(align(32))]
+#[repr(C, align(32))]
 struct Batch {
     position: [[f32; 8]; 3],
     velocity: [[f32; 8]; 3],
@@ -237,6 +238,9 @@ impl Particles {
         let (level, top, zero) = (splat(level - self.origin.z), splat(top - self.origin.z), splat(0.0));
         // Backward, so that the last particle, which takes a dead one's place, has had its turn and is alive.
         for index in (0..self.len.div_ceil(8)).rev() {
+            // The processor foresees a backward stream poorly.
+            let Batch { position, velocity, life } = &self.batches[index.saturating_sub(16)];
+            [&position[0], &position[2], &velocity[1], life].into_iter().for_each(prefetch);
             let batch = &mut self.batches[index];
             let (at, mut velocity) = (Vec3x8::load(simd, &batch.position), Vec3x8::load(simd, &batch.velocity) + gain);
             if forces.attraction != 0.0 {

@@ -29,13 +29,13 @@ struct Search<'a> {
     progress: Progress<'a>,
 }
 
-/// The distance of each vertex that comes within `reach` or inside.
+/// The vertices that come within `reach` or inside, each with its distance.
 pub(super) fn signed_distances(
     study: &Study,
     reach: f64,
     gap: &Gap,
     progress: Progress,
-) -> Result<Vec<Option<Signed>>, GapError> {
+) -> Result<Vec<(u32, Signed)>, GapError> {
     let margin = if study.path.is_still() { 4.0 * study.tolerance } else { study.settings.cell };
     let depth = if gap.intersecting { margin - gap.closest * 1.05 } else { 0.0 };
     let mut found = Vec::new();
@@ -44,9 +44,7 @@ pub(super) fn signed_distances(
         &[[0, study.path.step_count() - 1]],
         &mut found,
     )?;
-    let mut distances = vec![None; study.fixed.welded.len()];
-    found.into_iter().for_each(|(vertex, signed)| distances[vertex as usize] = Some(signed));
-    Ok(distances)
+    Ok(found)
 }
 
 impl Search<'_> {

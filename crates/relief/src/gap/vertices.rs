@@ -35,14 +35,22 @@ pub(super) struct Fans {
 
 impl Fans {
     pub fn new(part: &Part) -> Self {
-        let corners = part.mesh().faces().as_flattened();
+        Self::of_some(part, |_| true)
+    }
+
+    /// Only the fans of the wanted vertices are whole.
+    fn of_some(part: &Part, wanted: impl Fn(u32) -> bool) -> Self {
+        let all = part.mesh().faces().iter().copied().zip(0..);
+        let chosen: Vec<([u32; 3], u32)> = all.filter(|&([a, b, c], _)| wanted(a) | wanted(b) | wanted(c)).collect();
         let mut starts = vec![0; part.welded.len() + 2];
-        corners.iter().for_each(|&vertex| starts[vertex as usize + 2] += 1);
+        chosen.iter().flat_map(|(corners, _)| corners).for_each(|&vertex| starts[vertex as usize + 2] += 1);
         (2..starts.len()).for_each(|vertex| starts[vertex] += starts[vertex - 1]);
-        let mut faces = vec![0; corners.len()];
-        for (corner, &vertex) in corners.iter().enumerate() {
-            faces[starts[vertex as usize + 1] as usize] = corner as u32 / 3;
-            starts[vertex as usize + 1] += 1;
+        let mut faces = vec![0; 3 * chosen.len()];
+        for (corners, face) in chosen {
+            for vertex in corners {
+                faces[starts[vertex as usize + 1] as usize] = face;
+                starts[vertex as usize + 1] += 1;
+            }
         }
         Self { starts, faces }
     }
@@ -129,32 +137,41 @@ impl Study {
     /// exact study, its signed distance to the closest point. `maps` and `gap` are the study's own.
     pub fn vertex_gaps(&self, maps: &Maps, gap: &Gap, progress: Progress) -> Result<Vec<VertexGap>, GapError> {
         const RUN: usize = 2048;
-        let (fans, count) = (Fans::new(&self.fixed), self.fixed.welded.len());
+        let count = self.fixed.welded.len();
         let mut values = vec![VertexGap::FAR; count];
         if !(self.exact && self.path.is_still()) {
+            let fans = Fans::new(&self.fixed);
             values.par_chunks_mut(RUN).enumerate().try_for_each(|(run, values)| {
                 self.directional(maps, &fans, run * RUN, values);
                 report(progress, (run * RUN) as f64 / count as f64)
             })?;
         }
         if self.exact {
-            let closest = exact::signed_distances(self, maps.main.reach(), gap, progress)?;
-            values.par_iter_mut().zip(closest).enumerate().for_each(|(vertex, (value, closest))| {
-                let Some(closest) = closest else { return *value = VertexGap::FAR };
-                let facing =
-                    outlook(self, vertex, fans.around(vertex), closest.direction).map_or(0.0, |outlook| outlook.facing);
-                let load = (self.closeness(closest.distance) * facing).max(value.load);
-                let mean_load = if self.path.is_still() { load } else { value.mean_load };
-                *value = VertexGap {
-                    gap: closest.distance,
-                    direction: closest.direction,
-                    t: self.path.time(closest.place),
-                    load,
-                    mean_load,
-                };
-            });
+            self.make_exact(&mut values, &exact::signed_distances(self, maps.main.reach(), gap, progress)?);
         }
-        Ok(self.fixed.welded.iter().map(|&first| values[first as usize]).collect())
+        for (vertex, &first) in self.fixed.welded.iter().enumerate().filter(|&(own, &first)| own != first as usize) {
+            values[vertex] = values[first as usize];
+        }
+        Ok(values)
+    }
+
+    /// Gives the vertices their signed distances. Only their loads through a motion still come from the maps.
+    fn make_exact(&self, values: &mut [VertexGap], distances: &[(u32, exact::Signed)]) {
+        let mut is_near = vec![false; values.len()];
+        distances.iter().for_each(|&(vertex, _)| is_near[vertex as usize] = true);
+        let fans = Fans::of_some(&self.fixed, |vertex| is_near[vertex as usize]);
+        let value = |&(vertex, exact::Signed { distance, direction, place }): &(u32, _)| {
+            let (before, fan) = (values[vertex as usize], fans.around(vertex as usize));
+            let facing = outlook(self, vertex as usize, fan, direction).map_or(0.0, |outlook| outlook.facing);
+            let load = (self.closeness(distance) * facing).max(before.load);
+            let mean_load = if self.path.is_still() { load } else { before.mean_load };
+            (vertex, VertexGap { gap: distance, direction, t: self.path.time(place), load, mean_load })
+        };
+        let near: Vec<_> = distances.par_iter().map(value).collect();
+        if !self.path.is_still() {
+            values.fill(VertexGap::FAR);
+        }
+        near.into_iter().for_each(|(vertex, value)| values[vertex as usize] = value);
     }
 
     fn directional(&self, maps: &Maps, fans: &Fans, first: usize, values: &mut [VertexGap]) {

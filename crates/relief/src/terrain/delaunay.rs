@@ -215,6 +215,9 @@ impl Terrain {
         let Some(home) = home else { return self.add_to_line(vertex) };
         let earlier = self.topology.corner_at(home, vertex.xy);
         if earlier.is_none() {
+            if !self.cursor.coherent {
+                self.topology.fetch_around(home);
+            }
             let index = self.topology.vertices.push(vertex);
             let fresh = self.topology.faces.extend_by(2);
             self.topology.link(index, home, fresh, removed);
@@ -282,7 +285,7 @@ impl Terrain {
     #[inline]
     pub(super) fn locate(&self, xy: Xy) -> u32 {
         let start = self.hints.near(xy).map_or(self.cursor.face, |vertex| self.topology.vertices[vertex].face);
-        self.topology.walk(start, xy, u32::MAX).expect("a walk ends")
+        self.topology.walk_cold(start, xy)
     }
 
     /// As `locate`, but from where the previous search ended while that pays.

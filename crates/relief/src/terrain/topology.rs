@@ -5,6 +5,7 @@
 
 use super::predicates::{Lifted, Xy, in_circle, in_circle_estimate, orient};
 use crate::geom::{Triangle, Vec3};
+use crate::memory::prefetch;
 use crate::pages::Pages;
 
 /// The vertex at infinity. Its coordinates are NaN, which fails every filter and so needs no test on the fast path.
@@ -149,13 +150,32 @@ impl Topology {
     /// Walks from the face `from` to one that holds `to`, or to a ghost whose hull edge has it strictly outside.
     /// Gives up after about `steps` faces. In a Delaunay mesh such a walk cannot circle.
     #[inline(always)]
-    pub fn walk(&self, from: u32, to: Xy, mut steps: u32) -> Option<u32> {
+    pub fn walk(&self, from: u32, to: Xy, steps: u32) -> Option<u32> {
+        self.walk_in::<false>(from, to, steps)
+    }
+
+    /// As `walk`, all the way, through a part of the mesh that is probably not in the cache.
+    #[inline(always)]
+    pub fn walk_cold(&self, from: u32, to: Xy) -> u32 {
+        self.walk_in::<true>(from, to, u32::MAX).expect("a walk ends")
+    }
+
+    #[inline(always)]
+    fn fetch_beyond<const COLD: bool>(&self, edges: &[Edge]) {
+        if COLD {
+            edges.iter().for_each(|edge| prefetch(&self.faces[edge.face()]));
+        }
+    }
+
+    #[inline(always)]
+    fn walk_in<const COLD: bool>(&self, from: u32, to: Xy, mut steps: u32) -> Option<u32> {
         let mut slot = from;
         let mut face = &self.faces[slot];
         if face.is_ghost() {
             slot = face.twins[face.corner_of(INFINITE)].face();
             face = &self.faces[slot];
         }
+        self.fetch_beyond::<COLD>(&face.twins);
         let [p, q, r] = face.corners.map(|corner| self.xy(corner));
         // The edge being crossed runs from `a` to `b` in the face beyond it.
         let (mut edge, mut a, mut b) = if orient(q, r, to) < 0.0 {
@@ -172,6 +192,7 @@ impl Topology {
             if face.corners[apex] == INFINITE {
                 return Some(edge.face());
             }
+            self.fetch_beyond::<COLD>(&[face.twins[start], face.twins[end]]);
             let c = self.xy(face.corners[apex]);
             if orient(b, c, to) < 0.0 {
                 (edge, a) = (face.twins[start], c);
@@ -194,6 +215,21 @@ impl Topology {
     pub fn warm(&self, vertices: std::ops::Range<u32>) {
         let read = |vertex: u32| self.vertices[vertex].rank ^ self.faces[own_faces(vertex)].corners[0];
         std::hint::black_box(vertices.fold(0, |sum, vertex| sum ^ read(vertex)));
+    }
+
+    /// Fetches the two rings of faces around `home` and their vertices, all at once. An insertion there would wait
+    /// for them one after the other.
+    #[inline(always)]
+    pub fn fetch_around(&self, home: u32) {
+        let beyond = |edge: Edge| {
+            let (face, [apex, start, end]) = (&self.faces[edge.face()], edge.corners());
+            prefetch(&self.vertices[face.corners[apex]]);
+            let further = [face.twins[start], face.twins[end]];
+            self.fetch_beyond::<true>(&further);
+            further
+        };
+        let [a, b, c] = self.faces[home].twins;
+        [beyond(a), beyond(b), beyond(c)].as_flattened().iter().for_each(|&edge| _ = beyond(edge));
     }
 
     /// Gives the vertex `from` the index `to`, and moves the faces in its own slots to those of `to`, which are unused.

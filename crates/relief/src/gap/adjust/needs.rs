@@ -78,8 +78,8 @@ impl<'a> Needs<'a> {
     /// Adds what each vertex asks by its own signed distance. `gap` is the study's.
     pub fn add_vertices(&self, gap: &Gap, progress: Progress) -> Result<(), GapError> {
         let distances = signed_distances(self.study, self.options.clearance, gap, progress)?;
-        for ((signed, way), length) in distances.into_iter().zip(self.ways).zip(&self.lengths) {
-            let Some(Signed { distance, direction, .. }) = signed else { continue };
+        for (vertex, Signed { distance, direction, .. }) in distances {
+            let (way, length) = (&self.ways[vertex as usize], &self.lengths[vertex as usize]);
             let short = self.options.clearance - distance;
             if short > self.study.tolerance {
                 length.fetch_max((short / direction.dot(*way).max(0.5)).to_bits(), Ordering::Relaxed);

@@ -118,10 +118,15 @@ impl Part {
 
     /// The same part with its vertices in new places.
     pub(super) fn reshaped(&self, vertices: Vec<Vec3>) -> Self {
+        let mut shells = self.shells.clone();
+        for (face, &shell) in self.mesh().faces().iter().zip(&self.shell_of_face) {
+            let bounds = &mut shells[shell as usize].bounds;
+            *bounds = face.iter().fold(*bounds, |bounds, &vertex| bounds.including(vertices[vertex as usize]));
+        }
         Self {
             tree: TriangleTree::new(Mesh::trusted(vertices, self.mesh().faces().to_vec())),
             welded: self.welded.clone(),
-            shells: self.shells.clone(),
+            shells,
             shell_of_face: self.shell_of_face.clone(),
             turned: self.turned.clone(),
             owned: OnceLock::new(),
@@ -171,7 +176,12 @@ impl Part {
         }
         // Squarely in front of the nearest face is outside, unless another shell could lie around both.
         let in_front = |near: &Nearest| self.normal(near.face).dot(point - near.point) > 0.9 * near.distance;
-        if !self.tree.bounds().contains(point) || (self.shells.len() == 1 && nearest.is_some_and(in_front)) {
+        let alone = |near: &Nearest| {
+            let own = self.shell_of_face[near.face as usize] as usize;
+            let mut shells = self.shells.iter().enumerate();
+            self.shells.len() <= 64 && shells.all(|(nth, shell)| nth == own || !shell.bounds.contains(point))
+        };
+        if !self.tree.bounds().contains(point) || nearest.is_some_and(|near| in_front(near) && alone(near)) {
             return 0.0;
         }
         self.tree.winding_number(point)

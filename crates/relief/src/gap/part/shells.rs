@@ -18,7 +18,7 @@ pub(crate) struct Shell {
     /// One of its vertices.
     pub vertex: u32,
     volume: f64,
-    bounds: Aabb,
+    pub bounds: Aabb,
 }
 
 pub(super) struct Mended {

@@ -5,7 +5,7 @@ use std::f64::consts::PI;
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, mask32x8};
 
-use super::{Node, STACK, TriangleTree, each_lane};
+use super::{Batch, Node, STACK, TriangleTree, each_lane};
 use crate::geom::{Triangle, Vec3};
 use crate::lanes::Vec3x8;
 
@@ -50,6 +50,7 @@ impl TriangleTree {
     #[inline(always)]
     fn solid_angle_with<S: Simd>(&self, simd: S, dipoles: &[Vec<Dipoles>], point: Vec3) -> f64 {
         let query = Vec3x8::splat(simd, point - self.origin());
+        let nearest = (500.0 * self.slack()) as f32;
         let (mut near_sum, mut far_sum) = (0.0, f32x8::splat(simd, 0.0));
         let (mut stack, mut waiting) = ([Node { level: 0, index: 0 }; STACK], 1);
         stack[0] = self.root();
@@ -57,8 +58,11 @@ impl TriangleTree {
             waiting -= 1;
             let node = stack[waiting];
             if node.level == 0 {
-                let faces = self.faces(node.index).iter();
-                near_sum += faces.map(|&face| self.mesh.triangle(face as usize).solid_angle(point)).sum::<f64>();
+                let (angles, sure) = small_angles(simd, &self.batches[node.index as usize], query, nearest);
+                far_sum += sure.select(angles, f32x8::splat(simd, 0.0));
+                for lane in each_lane(!sure.to_bitmask() & self.lanes(node)) {
+                    near_sum += self.mesh.triangle(self.faces(node.index)[lane] as usize).solid_angle(point);
+                }
                 continue;
             }
             let children = &dipoles[node.level as usize - 1][node.index as usize];
@@ -103,4 +107,19 @@ impl TriangleTree {
         }
         levels
     }
+}
+
+/// The solid angles of eight faces, and which of them can be trusted: those that are small, of faces whose corners
+/// are not within `nearest`.
+#[inline(always)]
+fn small_angles<S: Simd>(simd: S, Batch([a, b, c]): &Batch, query: Vec3x8<S>, nearest: f32) -> (f32x8<S>, mask32x8<S>) {
+    let (a, b, c) = (Vec3x8::load(simd, a) - query, Vec3x8::load(simd, b) - query, Vec3x8::load(simd, c) - query);
+    let (to_a, to_b, to_c) = (a.dot(a).sqrt(), b.dot(b).sqrt(), c.dot(c).sqrt());
+    let product = to_a * to_b * to_c;
+    let below = product + a.dot(b) * to_c + b.dot(c) * to_a + c.dot(a) * to_b;
+    // The tangent of half the angle (van Oosterom and Strackee), and three terms of the arc tangent.
+    let tangent = a.dot(b.cross(c)) / below;
+    let square = tangent * tangent;
+    let sure = below.simd_gt(product * 0.25) & square.simd_lt(0.2) & to_a.min(to_b).min(to_c).simd_gt(nearest);
+    (tangent * (square * (square * 0.4 - 2.0 / 3.0) + 2.0), sure)
 }
