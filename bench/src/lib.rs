@@ -96,6 +96,20 @@ pub fn best_wall_of<T>(runs: usize, work: impl FnMut() -> T) -> (f64, T) {
     least_time(runs, || start.elapsed().as_secs_f64(), work)
 }
 
+/// The least time of each side, over `rounds` in which each runs once, so that all meet the same load.
+pub fn in_turns<const N: usize>(rounds: usize, mut sides: [&mut dyn FnMut() -> f64; N]) -> [f64; N] {
+    let mut least = [f64::INFINITY; N];
+    for _ in 0..rounds {
+        least.iter_mut().zip(&mut sides).for_each(|(least, side)| *least = least.min(side()));
+    }
+    least
+}
+
+/// The processor time of one run.
+pub fn once<T>(work: impl FnMut() -> T) -> f64 {
+    best_of(1, work).0
+}
+
 fn least_time<T>(runs: usize, clock: impl Fn() -> f64, mut work: impl FnMut() -> T) -> (f64, T) {
     let timed = (0..runs).map(|_| {
         let start = clock();

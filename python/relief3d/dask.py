@@ -155,6 +155,11 @@ def gaps(
                 study[key] = os.path.abspath(study[key])
                 if output is not None and os.path.realpath(study[key]) == os.path.realpath(output):
                     raise Error(f"{output}: it is also an input; give the table another name")
+            elif key == "motion" and hasattr(study.get(key), "motion"):
+                study[key] = study[key].motion
+            elif hasattr(study.get(key), "faces"):
+                # What lives in the native module cannot travel to a worker, but its arrays can.
+                study[key] = (study[key].vertices, study[key].faces)
         if study.get("output") is not None:
             study["output"] = [os.path.abspath(path) for path in several(study["output"])]
     if work:

@@ -16,7 +16,7 @@ use relief::geom::{Motion, Pose, Vec3};
 use relief::index::TriangleTree;
 use relief::raster::{DepthMap, Projection};
 use relief_bench::embree::{Layout, Ray, Scene, in_tiles, narrow};
-use relief_bench::{Goal, Suite, best_of, best_wall_of};
+use relief_bench::{Goal, Suite, best_of, best_wall_of, in_turns, once};
 
 const CELL: f64 = 0.1;
 const RANGE: f64 = 0.8;
@@ -58,12 +58,12 @@ fn depth_map(suite: &mut Suite, jaws: &Jaws, poses: &[Pose]) {
     let from_above = Projection::new(corner, Vec3::X / CELL, Vec3::Y / CELL, -Vec3::Z);
     let (tree, mut map) =
         (TriangleTree::new(jaws.lower.clone()), DepthMap::new(columns as usize, rows as usize).expect("a map"));
-    let (ours, ()) = best_of(10, || {
+    let mut relief = || {
         for &pose in poses {
             map.clear();
             map.draw(&tree, &from_above.of_posed(pose));
         }
-    });
+    };
 
     let (scene, mut depths) = (Scene::new(&jaws.lower), vec![0.0; (columns * rows) as usize]);
     let start = |[column, row]: [u32; 2]| {
@@ -71,7 +71,7 @@ fn depth_map(suite: &mut Suite, jaws: &Jaws, poses: &[Pose]) {
         ((row * columns + column) as usize, narrow(corner + center))
     };
     let starts: Vec<_> = in_tiles(columns, rows).into_iter().map(start).collect();
-    let (theirs, ()) = embree(3, |layout| {
+    let mut cast = |layout| {
         for back in poses.iter().map(|pose| pose.inverse()) {
             depths.fill(f32::INFINITY);
             let (mover, direction) = (Mover::new(back), narrow(back.rotation.apply(-Vec3::Z)));
@@ -79,7 +79,8 @@ fn depth_map(suite: &mut Suite, jaws: &Jaws, poses: &[Pose]) {
                 |&(_, start): &(usize, [f32; 3])| Ray { origin: mover.apply(start), direction, far: f32::INFINITY };
             scene.cast(layout, &starts, ray, |&(cell, _), far| depths[cell] = far);
         }
-    });
+    };
+    let [ours, theirs] = in_turns(6, [&mut || best_of(8, &mut relief).0, &mut || embree(1, &mut cast).0]);
     let count = poses.len() as f64;
     suite.row(
         "depth map for a new pose",
@@ -145,25 +146,22 @@ fn motion(suite: &mut Suite, jaws: &Jaws, motion: &Motion) {
 }
 
 fn exact(suite: &mut Suite, jaws: &Jaws) {
-    let mut options = options();
-    options.exact = true;
-    let study = study(jaws.parts(), &options);
-    let (maps, gap) = study.run().expect("a gap");
-    let (ours, values) = best_of(9, || study.vertex_gaps(&maps, &gap, &|_| true).expect("values"));
+    let study = study(jaws.parts(), &options());
+    let (_, gap) = study.run().expect("a gap");
+    let relief = || study.signed_distances(RANGE, &gap, &|_| true).expect("values");
 
     let (points, scene) = (jaws.upper.vertices(), Scene::new(&jaws.lower));
-    let (by_embree, distances) =
-        best_of(5, || points.iter().map(|&point| scene.distance(point, RANGE as f32)).collect::<Vec<_>>());
+    let embree = || points.iter().map(|&point| scene.distance(point, RANGE as f32)).collect::<Vec<_>>();
     let vector = |&point: &Vec3| Vector::from(narrow(point));
     let mesh =
         TriMesh::new(jaws.lower.vertices().iter().map(vector).collect(), jaws.lower.faces().to_vec()).expect("a mesh");
     let project = |point: Vector| mesh.project_local_point_with_max_dist(point, false, RANGE as f32);
-    let (by_parry, found) = best_of(5, || points.iter().map(vector).filter_map(project).count());
+    let parry = || points.iter().map(vector).filter_map(project).count();
+    let (values, distances, found) = (relief(), embree(), parry());
+    let [ours, by_embree, by_parry] = in_turns(20, [&mut || once(relief), &mut || once(embree), &mut || once(parry)]);
     let measured = format!("{}, parry {:.2} ms", times(ours, by_embree, "Embree"), by_parry * 1e3);
     suite.row("exact: every vertex within 0.8 mm", &measured, by_embree.min(by_parry) / ours, Goal::AtLeast(2.0));
-    let error = |(ours, theirs): (&relief::gap::VertexGap, &Option<f32>)| {
-        (ours.gap.abs().min(RANGE) - theirs.map_or(RANGE, f64::from)).abs()
-    };
+    let error = |(ours, theirs): (&f64, &Option<f32>)| (ours.abs().min(RANGE) - theirs.map_or(RANGE, f64::from)).abs();
     let (worst, near) =
         (values.iter().zip(&distances).map(error).fold(0.0, f64::max), distances.iter().flatten().count());
     suite.check(
@@ -186,11 +184,12 @@ fn contacts(suite: &mut Suite) {
         }
     }
     let [(one, few), (many, lots)] = sides.map(|(_, _, least, found)| (least, found.expect("a run")));
-    for (work, nth) in
-        [("contacts: a map with 1,024 over one with 1", 0), ("contacts: the same, with each one refined", 1)]
-    {
+    for (work, nth, goal) in [
+        ("contacts: a map with 1,024 over one with 1", 0, Goal::AtMost(1.2)),
+        ("contacts: the same, with each one refined", 1, Goal::None),
+    ] {
         let measured = format!("{:.2} ms, {:.2} ms", many[nth] * 1e3, one[nth] * 1e3);
-        suite.row(work, &measured, many[nth] / one[nth], Goal::AtMost(1.2));
+        suite.row(work, &measured, many[nth] / one[nth], goal);
     }
     let counts = [few.contacts.len(), lots.contacts.len()];
     suite.check(

@@ -16,7 +16,7 @@ use peers::{Hierarchy, Spade, Vertex};
 use relief::geom::Vec3;
 use relief::random::Random;
 use relief::terrain::{Scanner, Terrain, Thinning};
-use relief_bench::{Goal, Suite, best_of, best_wall_of};
+use relief_bench::{Goal, Suite, best_of, best_wall_of, in_turns, once};
 use relief_jobs::scan::{ScanOptions, scan};
 use spade::{FloatTriangulation, LastUsedVertexHintGenerator as LastUsed, Point2, Triangulation};
 
@@ -54,19 +54,6 @@ fn main() -> ExitCode {
 
 fn rate(count: usize, seconds: f64) -> String {
     format!("{:.2} M/s", count as f64 / seconds / 1e6)
-}
-
-/// The least time of each side, over `rounds` in which each runs once.
-fn in_turns<const N: usize>(rounds: usize, mut sides: [&mut dyn FnMut() -> f64; N]) -> [f64; N] {
-    let mut least = [f64::INFINITY; N];
-    for _ in 0..rounds {
-        least.iter_mut().zip(&mut sides).for_each(|(least, side)| *least = least.min(side()));
-    }
-    least
-}
-
-fn once<T>(work: impl FnMut() -> T) -> f64 {
-    best_of(1, work).0
 }
 
 fn batch(suite: &mut Suite, name: &str, points: &[Vec3], goal: Goal) {

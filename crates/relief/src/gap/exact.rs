@@ -5,9 +5,9 @@
 
 use rayon::prelude::*;
 
-use super::options::report;
+use super::options::{not_negative, report};
 use super::{Gap, GapError, Progress, Study};
-use crate::geom::{Pose, Vec3};
+use crate::geom::{Aabb, Pose, Vec3};
 use crate::index::triangle_tree::Node;
 
 #[derive(Clone, Copy, Debug)]
@@ -21,11 +21,29 @@ pub(super) struct Signed {
 /// Steps from the first to the last.
 type Run = [u32; 2];
 
+/// What one thread's walk keeps.
+#[derive(Default)]
+struct Walk {
+    found: Vec<(u32, Signed)>,
+    /// Empty between uses.
+    waiting: Vec<Run>,
+    /// The point of the moving part that was last found nearest. It bounds the distance of the next query.
+    last: Option<Vec3>,
+}
+
+impl Walk {
+    fn bound(&self, point: Vec3) -> f64 {
+        self.last.map_or(f64::INFINITY, |last| last.distance(point))
+    }
+}
+
 struct Search<'a> {
     study: &'a Study,
     reach: f64,
     /// No vertex lies deeper, so farther ones need no test for being inside.
     depth: f64,
+    /// The one pose of a study without a motion, inverted.
+    still: Option<Pose>,
     progress: Progress<'a>,
 }
 
@@ -38,18 +56,34 @@ pub(super) fn signed_distances(
 ) -> Result<Vec<(u32, Signed)>, GapError> {
     let margin = if study.path.is_still() { 4.0 * study.tolerance } else { study.settings.cell };
     let depth = if gap.intersecting { margin - gap.closest * 1.05 } else { 0.0 };
-    let mut found = Vec::new();
-    Search { study, reach, depth, progress }.under(
-        study.fixed.tree.root(),
-        &[[0, study.path.step_count() - 1]],
-        &mut found,
-    )?;
-    Ok(found)
+    let mut walk = Walk::default();
+    let still = study.path.is_still().then(|| study.path.pose(0.0).inverse());
+    let (search, all) = (Search { study, reach, depth, still, progress }, [0, study.path.step_count() - 1]);
+    search.under(study.fixed.tree.root(), &[all], &mut walk)?;
+    Ok(walk.found)
+}
+
+impl Study {
+    /// Each vertex of the fixed part's least signed distance to the closest point of the moving one, in their order;
+    /// NaN beyond `reach`. `gap` is the study's own. [`vertex_gaps`](Self::vertex_gaps) adds direction, time and load.
+    pub fn signed_distances(&self, reach: f64, gap: &Gap, progress: Progress) -> Result<Vec<f64>, GapError> {
+        not_negative("reach", Some(reach))?;
+        let mut distances = vec![f64::NAN; self.fixed.welded.len()];
+        for (vertex, signed) in signed_distances(self, reach, gap, progress)? {
+            distances[vertex as usize] = signed.distance;
+        }
+        self.fixed.copy_to_twins(&mut distances);
+        Ok(distances)
+    }
 }
 
 impl Search<'_> {
     /// The middle step of a run, the pose there of the fixed part as the moving one sees it, and how far that strays.
+    #[inline(always)]
     fn middle(&self, [first, last]: Run) -> (u32, Pose, f64) {
+        if let Some(back) = self.still {
+            return (0, back, 0.0);
+        }
         let (path, step) = (&*self.study.path, first.midpoint(last));
         let place = path.place(step);
         let stray = if first == last {
@@ -60,15 +94,25 @@ impl Search<'_> {
         (step, path.pose(place).inverse(), stray)
     }
 
-    fn under(&self, node: Node, runs: &[Run], found: &mut Vec<(u32, Signed)>) -> Result<(), GapError> {
-        let (fixed, bounds) = (&self.study.fixed, self.study.fixed.tree.node_bounds(node));
-        let (radius, mut waiting, mut near) = (bounds.size().length() / 2.0, runs.to_vec(), Vec::new());
-        while let Some([first, last]) = waiting.pop() {
+    fn under(&self, node: Node, runs: &[Run], walk: &mut Walk) -> Result<(), GapError> {
+        let (fixed, mut near) = (&self.study.fixed, Vec::new());
+        let (center, radius) = if node.level == 0 {
+            let points = fixed.vertices_of(node.index).iter().map(|&vertex| fixed.mesh().vertices()[vertex as usize]);
+            if points.len() == 0 {
+                return Ok(());
+            }
+            let center = Aabb::around(points.clone()).center();
+            (center, points.map(|point| (point - center).length_squared()).fold(0.0, f64::max).sqrt())
+        } else {
+            (fixed.tree.node_bounds(node).center(), fixed.tree.node_bounds(node).size().length() / 2.0)
+        };
+        walk.waiting.extend(runs);
+        while let Some([first, last]) = walk.waiting.pop() {
             let (step, back, stray) = self.middle([first, last]);
-            if self.study.moving.tree.reaches(back.apply(bounds.center()), self.reach.max(self.depth) + radius + stray)
-            {
-                if stray > radius {
-                    waiting.extend([[first, step], [step + 1, last]])
+            let (point, limit) = (back.apply(center), self.reach.max(self.depth) + radius + stray);
+            if walk.bound(point) <= limit || self.study.moving.tree.reaches(point, limit) {
+                if stray > radius.max(self.study.settings.cell) {
+                    walk.waiting.extend([[first, step], [step + 1, last]])
                 } else {
                     near.push([first, last])
                 }
@@ -79,36 +123,41 @@ impl Search<'_> {
         }
         if node.level == 0 {
             let mut likely = near[0][0];
-            found.extend(fixed.vertices_of(node.index).iter().filter_map(|&vertex| {
-                Some((vertex, self.least(fixed.mesh().vertices()[vertex as usize], &near, &mut likely, &mut waiting)?))
-            }));
+            for &vertex in fixed.vertices_of(node.index) {
+                let least = self.least(fixed.mesh().vertices()[vertex as usize], &near, &mut likely, walk);
+                walk.found.extend(least.map(|least| (vertex, least)));
+            }
         } else if node.level < 3 {
-            fixed.tree.children(node).try_for_each(|child| self.under(child, &near, found))?;
+            fixed.tree.children(node).try_for_each(|child| self.under(child, &near, walk))?;
         } else {
             report(self.progress, 0.0)?;
             let apart = |child| {
-                let mut found = Vec::new();
-                self.under(child, &near, &mut found).map(|()| found)
+                let mut walk = Walk::default();
+                self.under(child, &near, &mut walk).map(|()| walk.found)
             };
             let children: Vec<_> = fixed.tree.children(node).collect();
-            found.extend(children.into_par_iter().map(apart).collect::<Result<Vec<_>, _>>()?.into_iter().flatten());
+            for found in children.into_par_iter().map(apart).collect::<Result<Vec<_>, _>>()? {
+                walk.found.extend(found);
+            }
         }
         Ok(())
     }
 
     /// `likely` is the step at which a neighbour was nearest, and is tried first.
-    fn least(&self, vertex: Vec3, runs: &[Run], likely: &mut u32, waiting: &mut Vec<Run>) -> Option<Signed> {
+    fn least(&self, vertex: Vec3, runs: &[Run], likely: &mut u32, walk: &mut Walk) -> Option<Signed> {
         let (moving, mut best) = (&self.study.moving, None::<Signed>);
-        waiting.extend(runs);
+        walk.waiting.extend(runs);
         if runs != [[*likely; 2]] {
-            waiting.push([*likely; 2]);
+            walk.waiting.push([*likely; 2]);
         }
         // Under a motion, a step that gains less than this is not worth the search.
         let slack = self.study.settings.cell * 0.01;
-        while let Some([first, last]) = waiting.pop() {
+        while let Some([first, last]) = walk.waiting.pop() {
             let (step, back, stray) = self.middle([first, last]);
             let (point, least) = (back.apply(vertex), best.map_or(self.reach, |best| best.distance));
-            let Some(nearest) = moving.tree.nearest(point, (least + stray).max(self.depth)) else { continue };
+            let limit = (least + stray).max(self.depth).min(walk.bound(point) + self.study.tolerance);
+            let Some(nearest) = moving.tree.nearest(point, limit) else { continue };
+            walk.last = Some(nearest.point);
             let inside = nearest.distance < self.depth && moving.enclosure(point, Some(&nearest)) > 0.5;
             let distance = if inside { -nearest.distance } else { nearest.distance };
             if distance <= least {
@@ -118,7 +167,7 @@ impl Search<'_> {
                 (best, *likely) = (Some(Signed { distance, direction, place: self.study.path.place(step) }), step);
             }
             if first < last && distance - stray < least.min(distance) - slack {
-                waiting.extend((first < step).then(|| [first, step - 1]).into_iter().chain([[step + 1, last]]));
+                walk.waiting.extend((first < step).then(|| [first, step - 1]).into_iter().chain([[step + 1, last]]));
             }
         }
         best

@@ -149,9 +149,7 @@ impl Study {
         if self.exact {
             self.make_exact(&mut values, &exact::signed_distances(self, maps.main.reach(), gap, progress)?);
         }
-        for (vertex, &first) in self.fixed.welded.iter().enumerate().filter(|&(own, &first)| own != first as usize) {
-            values[vertex] = values[first as usize];
-        }
+        self.fixed.copy_to_twins(&mut values);
         Ok(values)
     }
 

@@ -8,6 +8,7 @@ use fearless_simd::{f32x8, i16x16, i32x8, mask32x8};
 use super::{Projection, large};
 use crate::index::triangle_tree::{TriangleTree, each_lane};
 use crate::lanes::{Affine, Vec3x8};
+use crate::memory::prefetch;
 
 /// Corners snap to this many steps in a cell.
 pub(super) const STEPS: i32 = 256;
@@ -87,6 +88,9 @@ struct Parallel<'a, S: Simd> {
 impl<S: Simd> Source<S> for Parallel<'_, S> {
     #[inline(always)]
     fn corners(&mut self, simd: S, batch: u32) -> [Vec3x8<S>; 3] {
+        if let Some(later) = self.tree.batches().get(batch as usize + 4) {
+            later.0.as_flattened().iter().step_by(2).for_each(prefetch);
+        }
         let [a, b, c] = &self.tree.batches()[batch as usize].0;
         [
             snap(self.affine.point(Vec3x8::load(simd, a))),

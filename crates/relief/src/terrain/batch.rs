@@ -33,7 +33,8 @@ impl Terrain {
             let repeats = self.join_all(first);
             self.discard(first, repeats);
             let vertices = &self.topology.vertices;
-            let added = (first..vertices.len()).inspect(|&vertex| self.hints.offer(vertex, vertices));
+            let added = first..vertices.len();
+            added.clone().step_by(2).for_each(|vertex| self.hints.record(vertex, 2, vertices));
             self.bounds = self.bounds.union(Aabb::around(added.map(|vertex| vertices[vertex].position())));
         }
         Ok(self.vertex_count() - before)

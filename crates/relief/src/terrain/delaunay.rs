@@ -221,7 +221,7 @@ impl Terrain {
             let index = self.topology.vertices.push(vertex);
             let fresh = self.topology.faces.extend_by(2);
             self.topology.link(index, home, fresh, removed);
-            self.hints.offer(index, &self.topology.vertices);
+            self.hints.record(index, 1, &self.topology.vertices);
         }
         earlier
     }
@@ -234,7 +234,7 @@ impl Terrain {
         }
         let topology = &mut self.topology;
         let index = topology.vertices.push(vertex);
-        self.hints.offer(index, &topology.vertices);
+        self.hints.record(index, 1, &topology.vertices);
         let side = if index < 3 { 0.0 } else { orient(topology.xy(1), topology.xy(2), vertex.xy) };
         if side == 0.0 {
             self.line.insert(line_key(vertex.xy), index);

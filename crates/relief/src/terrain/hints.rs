@@ -77,14 +77,6 @@ impl Default for Hints {
 }
 
 impl Hints {
-    /// Takes note of a new vertex. One in four is enough to keep walks short.
-    #[inline(always)]
-    pub fn offer(&mut self, vertex: u32, vertices: &Pages<Vertex>) {
-        if vertex.is_multiple_of(4) {
-            self.record(vertex, vertices);
-        }
-    }
-
     /// The cell's content with which a search for this key starts, and the bit that tells that tile's cells apart.
     #[inline(always)]
     fn entry(&self, root: usize, at: [u64; 2]) -> (u32, u32) {
@@ -97,7 +89,8 @@ impl Hints {
         (path.tiles[level as usize % 32], TOP - 2 * level)
     }
 
-    fn record(&mut self, vertex: u32, vertices: &Pages<Vertex>) {
+    /// Takes note of a new vertex, which stands for `share` of them.
+    pub fn record(&mut self, vertex: u32, share: u32, vertices: &Pages<Vertex>) {
         let (root, at) = key(vertices[vertex].xy);
         if self.roots[root] == 0 {
             self.roots[root] = TILE | self.tiles.extend_by(1);
@@ -113,8 +106,8 @@ impl Hints {
             (tile, shift) = (content, shift - 2);
         };
         (self.latest.root, self.latest.at, self.latest.depth) = (root, at, (TOP - shift) / 2);
-        // Multiplying by the golden ratio picks a third of the vertices, in no rhythm that a scanner could share.
-        let splits = old != 0 && shift > 0 && (vertex / 4).wrapping_mul(0x9e37_79b9) < u32::MAX / 3;
+        // Multiplying by the golden ratio picks a twelfth of the vertices, in no rhythm that a scanner could share.
+        let splits = old != 0 && shift > 0 && (vertex / share).wrapping_mul(0x9e37_79b9) < u32::MAX / 12 * share;
         self.tiles[tile].0[cell(at, shift)] = if splits {
             let mut finer = Tile::default();
             finer.0[cell(key(vertices[old].xy).1, shift - 2)] = old;

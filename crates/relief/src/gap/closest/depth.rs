@@ -144,7 +144,8 @@ impl<'a> Dive<'a> {
             return;
         }
         // Just behind a face, a point is as good as inside: it sets no record, and its bound only gets safer.
-        let is_shallow = nearest.distance <= self.depth() && other.normal(nearest.face).dot(point - nearest.point) < 0.0;
+        let is_shallow =
+            nearest.distance <= self.depth() && other.normal(nearest.face).dot(point - nearest.point) < 0.0;
         let enclosure = if is_shallow { 1.0 } else { other.enclosure(point, Some(&nearest)) };
         // Near the opening of a scan, a node whose middle is outside can hold vertices that are not.
         let inside = enclosure > if radius > 0.0 { 0.35 } else { 0.5 };

@@ -116,6 +116,13 @@ impl Part {
         self.mesh().triangle(face as usize).area_normal().normalized().unwrap_or_default()
     }
 
+    /// Gives each vertex the value of the first with its coordinates.
+    pub(super) fn copy_to_twins<T: Copy>(&self, values: &mut [T]) {
+        for (vertex, &first) in self.welded.iter().enumerate().filter(|&(own, &first)| own != first as usize) {
+            values[vertex] = values[first as usize];
+        }
+    }
+
     /// The same part with its vertices in new places.
     pub(super) fn reshaped(&self, vertices: Vec<Vec3>) -> Self {
         let mut shells = self.shells.clone();

@@ -78,6 +78,8 @@ fn exact_values_are_signed_distances_at_their_least() {
             assert_near(value.gap.min(0.8), least, tolerance);
         }
         assert!(values.iter().any(|value| value.gap < 0.0) && values.iter().any(|value| value.gap.is_nan()));
+        let distances = study.signed_distances(0.8, &found, &|_| true).unwrap();
+        assert!(distances.iter().zip(&values).all(|(distance, value)| distance.min(0.8) == value.gap.min(0.8)));
     }
 }
 

@@ -33,8 +33,7 @@ impl TriangleTree {
         let local = point - self.origin();
         let reach = (limit + slack(self.bounds) + 5e-7 * local.abs().max_element()).powi(2) as f32;
         let (query, zero) = (Vec3x8::splat(simd, local), Vec3x8::splat(simd, Vec3::ZERO));
-        let (mut stack, mut waiting) = ([Node { level: 0, index: 0 }; STACK], 1);
-        stack[0] = self.root();
+        let (mut stack, mut waiting) = ([self.root(); STACK], 1);
         while waiting > 0 {
             waiting -= 1;
             let node = stack[waiting];
@@ -45,10 +44,12 @@ impl TriangleTree {
                 continue;
             }
             let boxes = self.boxes(node);
-            let outside = (Vec3x8::load(simd, &boxes.center) - query).abs() - Vec3x8::load(simd, &boxes.half);
-            for lane in
-                each_lane(outside.max(zero).dot(outside.max(zero)).simd_le(reach).to_bitmask() & self.lanes(node))
-            {
+            let (off, half) = ((Vec3x8::load(simd, &boxes.center) - query).abs(), Vec3x8::load(simd, &boxes.half));
+            if (off + half).dot(off + half).simd_le(reach).to_bitmask() & self.lanes(node) != 0 {
+                return true;
+            }
+            let outside = (off - half).max(zero);
+            for lane in each_lane(outside.dot(outside).simd_le(reach).to_bitmask() & self.lanes(node)) {
                 stack[waiting] = node.child(lane);
                 waiting += 1;
             }
@@ -63,6 +64,18 @@ impl TriangleTree {
         let widened = |distance: f64| ((distance + slack) * (distance + slack)) as f32;
         let (query, zero) = (Vec3x8::splat(simd, local), Vec3x8::splat(simd, Vec3::ZERO));
         let (mut best, mut reach) = (None, widened(limit));
+        // The batch that looks nearest so far waits for its `f64` test, which a nearer one usually spares it.
+        let mut held = (Node { level: 0, index: 0 }, f32x8::splat(simd, f32::NAN));
+        let mut settle = |(node, lanes): (Node, u64)| {
+            for lane in each_lane(lanes & self.lanes(node)) {
+                let face = self.order[node.index as usize * 8 + lane];
+                let on_face = self.mesh.triangle(face as usize).closest_point(point);
+                let distance = on_face.distance(point);
+                if distance <= limit {
+                    (best, limit) = (Some(Nearest { face, point: on_face, distance }), distance);
+                }
+            }
+        };
         let (mut stack, mut waiting) = ([(Node { level: 0, index: 0 }, 0.0); STACK], 1);
         stack[0].0 = self.root();
         while waiting > 0 {
@@ -93,17 +106,13 @@ impl TriangleTree {
             if squares.simd_le(reach).all_false() {
                 continue;
             }
-            let least = widened(f64::from(squares.reduce_min().sqrt()) + slack).min(reach);
-            for lane in each_lane(squares.simd_le(least).to_bitmask() & self.lanes(node)) {
-                let face = self.order[node.index as usize * 8 + lane];
-                let on_face = self.mesh.triangle(face as usize).closest_point(point);
-                let distance = on_face.distance(point);
-                if distance <= limit {
-                    best = Some(Nearest { face, point: on_face, distance });
-                    (limit, reach) = (distance, widened(distance));
-                }
+            reach = widened(f64::from(squares.reduce_min().sqrt()) + slack).min(reach);
+            if held.1.simd_le(reach).any_true() {
+                settle((held.0, held.1.simd_le(reach).to_bitmask()));
             }
+            held = (node, squares);
         }
+        settle((held.0, held.1.simd_le(reach).to_bitmask()));
         best
     }
 }
