@@ -15,9 +15,11 @@ use crate::bytes::array_at;
 use crate::error::guarded;
 use crate::{Error, Result};
 
-/// Points decoded at a time: eight chunks of the usual size. It does not follow the number of threads,
-/// so that no result can.
-const ROUND: u64 = 400_000;
+/// The points that one thread decodes at a time: a chunk of the usual size. With more, a caller that meshes one batch
+/// while it reads the next would wait for the reader and then leave it idle.
+const RUN: u64 = 50_000;
+/// A longer chunk is decoded by itself, in runs of this many points.
+const LONGEST: u64 = 400_000;
 /// The layers and the bytes of the core of point formats 6 to 10.
 const CORE_LAYERS: usize = 9;
 const CORE_SIZE: usize = 30;
@@ -84,10 +86,11 @@ impl Chunks {
 
     /// The next runs of points, in order.
     pub fn decode_some(&mut self, file: &File) -> Result<Vec<Vec<Record>>> {
-        let mut total = 0u64;
+        let (mut total, most) = (0, RUN * rayon::current_num_threads() as u64);
         let fits = |chunk: &&Chunk| {
-            total = total.saturating_add(chunk.left);
-            total <= ROUND
+            let is_wanted = total < most && chunk.left <= LONGEST;
+            total += chunk.left.min(LONGEST);
+            is_wanted
         };
         let count = self.waiting.iter().take_while(fits).count().max(1).min(self.waiting.len());
         let round = &mut self.waiting.make_contiguous()[..count];
@@ -125,7 +128,7 @@ impl Chunk {
             Some(decoder) => decoder,
             empty => empty.insert(begin(std::mem::take(&mut self.bytes), items, format)?),
         };
-        let count = self.left.min(ROUND);
+        let count = self.left.min(LONGEST);
         self.left -= count;
         guarded("LAZ", || {
             let (mut bytes, mut records) = (vec![0; decoder.record_size()], Vec::with_capacity(count as usize));
