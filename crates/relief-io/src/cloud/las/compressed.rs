@@ -37,6 +37,7 @@ struct Chunk {
 
 pub(super) struct Chunks {
     waiting: VecDeque<Chunk>,
+    decoded: VecDeque<Result<Vec<Record>>>,
     items: Vec<LazItem>,
     format: u8,
 }
@@ -52,7 +53,12 @@ impl Chunks {
             return Err(Error::damaged("its compression does not fit its point format"));
         }
         let chunk = |offset, size, left| Chunk { offset, size, left, bytes: Vec::new(), decoder: None };
-        let mut chunks = Self { waiting: VecDeque::new(), items: vlr.items().clone(), format: header.format };
+        let mut chunks = Self {
+            waiting: VecDeque::new(),
+            decoded: VecDeque::new(),
+            items: vlr.items().clone(),
+            format: header.format,
+        };
         // The first compressor knew no chunks.
         if laszip[0] == 1 {
             chunks.waiting.push_back(chunk(
@@ -84,8 +90,15 @@ impl Chunks {
         Ok(chunks)
     }
 
-    /// The next runs of points, in order.
-    pub fn decode_some(&mut self, file: &File) -> Result<Vec<Vec<Record>>> {
+    /// The next run of points. Runs are the same on any number of threads.
+    pub fn next_run(&mut self, file: &File) -> Result<Vec<Record>> {
+        if self.decoded.is_empty() {
+            self.decode_some(file)?;
+        }
+        self.decoded.pop_front().unwrap_or(Ok(Vec::new()))
+    }
+
+    fn decode_some(&mut self, file: &File) -> Result<()> {
         let (mut total, most) = (0, RUN * rayon::current_num_threads() as u64);
         let fits = |chunk: &&Chunk| {
             let is_wanted = total < most && chunk.left <= LONGEST;
@@ -99,9 +112,9 @@ impl Chunks {
         }
         let decode =
             |chunk: &mut Chunk| chunk.decode(&self.items, self.format).map_err(|error| error.at_offset(chunk.offset));
-        let runs: Vec<Result<Vec<Record>>> = round.par_iter_mut().with_max_len(1).map(decode).collect();
+        self.decoded = round.par_iter_mut().with_max_len(1).map(decode).collect::<Vec<_>>().into();
         while self.waiting.pop_front_if(|chunk| chunk.left == 0).is_some() {}
-        runs.into_iter().collect()
+        Ok(())
     }
 }
 

@@ -84,7 +84,7 @@ impl Cloud for Las {
             sink.push(Vec3::from([0, 1, 2].map(|axis| f64::from(record.position[axis]) * scale[axis] + offset[axis])))
         };
         if let Some(chunks) = &mut self.chunks {
-            chunks.decode_some(&self.file)?.into_iter().flatten().try_for_each(add)?;
+            chunks.next_run(&self.file)?.into_iter().try_for_each(add)?;
         } else {
             let size = record_size as u64;
             let now = (count - first).min(limits::CHUNK_POINTS as u64).min((16 << 20) / size);
