@@ -261,7 +261,7 @@ impl Scene {
         if self.spawns.is_empty() { self.found_spawn.get_or_init(|| [floor::find_spawn(self)]) } else { &self.spawns }
     }
 
-    /// Has every player enter here, in place of the file's spawns. A [`pack`](Self::pack) keeps the file's.
+    /// Has every player enter here, in place of the file's spawns. Players who join get the file's.
     pub fn set_spawn(&mut self, position: Vec3, heading: f64) -> Result<(), SceneError> {
         if !(position.is_finite() && position.abs().max_element() <= 1e9 && heading.is_finite()) {
             let cause = "a spawn needs a finite heading, and a position within a billion of zero".into();
