@@ -244,10 +244,12 @@ fn dropped_and_opened_files_join_or_replace_and_a_contact_is_flown_to() {
     window.until_titled("plate.ply");
     window.drop_files(&["peg.stl"]);
     window.until_titled("plate.ply, peg.stl");
-    let before = window.until_shown("the contact", |shot| contact(shot).0 > 100);
+    // Seen through the peg's glass, the red is paler.
+    let red = |shot: &Shot| shot.find(PICTURE, |[red, green, _]| red > 190 && green < 120).len();
+    let before = red(&window.until_shown("the contact", |shot| red(shot) > 100));
     window.until("the flight", |window| {
         window.xdotool("key n");
-        (contact(&window.screenshot()).0 > 2 * contact(&before).0).then_some(())
+        (red(&window.screenshot()) > 2 * before).then_some(())
     });
     window.xdotool("sleep 0.6");
     window.screenshot();
