@@ -31,7 +31,9 @@ fn run(setting: u8, steps: &[[u8; 4]]) {
         }
         let kept = single.insert_tracked(point, &mut changes).expect("a point in range");
         assert!(kept || changes == Changes::default());
-        assert!(changes.removed.iter().all(|id| tracked.remove(id)) && changes.added.iter().all(|&id| tracked.insert(id)));
+        assert!(
+            changes.removed.iter().all(|id| tracked.remove(id)) && changes.added.iter().all(|&id| tracked.insert(id))
+        );
         batch.push(point);
         if how >= 240 {
             batched.extend(&std::mem::take(&mut batch)).expect("points in range");

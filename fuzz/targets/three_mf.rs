@@ -9,7 +9,8 @@ use zip::{CompressionMethod, ZipWriter};
 
 fn pack(model: &[u8]) -> zip::result::ZipResult<Vec<u8>> {
     let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
-    archive.start_file("3D/3dmodel.model", SimpleFileOptions::default().compression_method(CompressionMethod::Stored))?;
+    archive
+        .start_file("3D/3dmodel.model", SimpleFileOptions::default().compression_method(CompressionMethod::Stored))?;
     archive.write_all(model)?;
     Ok(archive.finish()?.into_inner())
 }
