@@ -184,12 +184,11 @@ fn contacts(suite: &mut Suite) {
         }
     }
     let [(one, few), (many, lots)] = sides.map(|(_, _, least, found)| (least, found.expect("a run")));
-    for (work, nth, goal) in [
-        ("contacts: a map with 1,024 over one with 1", 0, Goal::AtMost(1.2)),
-        ("contacts: the same, with each one refined", 1, Goal::None),
-    ] {
+    for (work, nth) in
+        [("contacts: a map with 1,024 over one with 1", 0), ("contacts: the same, with each one refined", 1)]
+    {
         let measured = format!("{:.2} ms, {:.2} ms", many[nth] * 1e3, one[nth] * 1e3);
-        suite.row(work, &measured, many[nth] / one[nth], goal);
+        suite.row(work, &measured, many[nth] / one[nth], Goal::AtMost(1.2));
     }
     let counts = [few.contacts.len(), lots.contacts.len()];
     suite.check(
