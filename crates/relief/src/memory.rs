@@ -47,11 +47,11 @@ impl Drop for Block {
 
 /// Starts to bring the cache line in which `item` begins closer, where the processor offers that.
 #[inline(always)]
-pub(crate) fn prefetch<T>(item: &T) {
+pub(crate) fn prefetch<T>(item: *const T) {
     #[cfg(target_arch = "x86_64")]
     // SAFETY: every x86-64 processor has the instruction, and it neither reads nor writes for the program.
     unsafe {
-        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(std::ptr::from_ref(item).cast())
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(item.cast())
     };
     #[cfg(not(target_arch = "x86_64"))]
     let _ = item;

@@ -240,7 +240,7 @@ impl Particles {
         for index in (0..self.len.div_ceil(8)).rev() {
             // The processor foresees a backward stream poorly.
             let Batch { position, velocity, life } = &self.batches[index.saturating_sub(16)];
-            [&position[0], &position[2], &velocity[1], life].into_iter().for_each(prefetch);
+            [&position[0], &position[2], &velocity[1], life].into_iter().for_each(|lanes| prefetch(lanes));
             let batch = &mut self.batches[index];
             let (at, mut velocity) = (Vec3x8::load(simd, &batch.position), Vec3x8::load(simd, &batch.velocity) + gain);
             if forces.attraction != 0.0 {

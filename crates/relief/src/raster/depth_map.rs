@@ -1,8 +1,8 @@
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x8, mask32x8, u32x8};
+use fearless_simd::{f32x8, u32x8};
 use rayon::prelude::*;
 
-use super::{Least, Projection, Rasterizer, Selection, Sink, Target, Tile};
+use super::{Cover, Least, Projection, Rasterizer, Selection, Sink, Target, Tile};
 use crate::index::TriangleTree;
 
 /// The nearest depth in each cell of a grid, and if asked the face that is there.
@@ -113,10 +113,11 @@ struct LeastFace<'a> {
 
 impl Sink for LeastFace<'_> {
     #[inline(always)]
-    fn cover<S: Simd>(&mut self, simd: S, tile: usize, inside: mask32x8<S>, depth: f32x8<S>, slot: u32) {
+    fn add<S: Simd>(&mut self, simd: S, tile: usize, slot: u32, cover: impl FnOnce() -> Cover<S>) {
         let (Tile(depths), Tile(faces)) = (&mut self.depths[tile], &mut self.faces[tile]);
         let (old_depth, old_face) = (f32x8::load_array_ref(simd, depths), u32x8::load_array_ref(simd, faces));
         let face = u32x8::splat(simd, self.tree.face_in_slot(slot));
+        let (inside, depth) = cover();
         let nearer = inside & (depth.simd_lt(old_depth) | (depth.simd_eq(old_depth) & face.simd_lt(old_face)));
         nearer.select(depth, old_depth).store_array(depths);
         nearer.select(face, old_face).store_array(faces);

@@ -1,8 +1,8 @@
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, f32x8, mask32x8, u32x8};
+use fearless_simd::{Level, f32x8, u32x8};
 
 use super::perspective::{Corners, Seen};
-use super::{Rasterizer, Sink, Target, Tile, large};
+use super::{Cover, Rasterizer, Sink, Target, Tile, large};
 use crate::geom::{Camera, Sphere, Vec3};
 use crate::pages::Pages;
 
@@ -126,10 +126,11 @@ struct Nearest<'a> {
 
 impl Sink for Nearest<'_> {
     #[inline(always)]
-    fn cover<S: Simd>(&mut self, simd: S, tile: usize, inside: mask32x8<S>, depth: f32x8<S>, slot: u32) {
+    fn add<S: Simd>(&mut self, simd: S, tile: usize, slot: u32, cover: impl FnOnce() -> Cover<S>) {
         // Lanes past the end repeat a triangle that has been drawn.
         let Some(&id) = self.ids.get(slot as usize) else { return };
         let Pixels { depths: Tile(depths), ids: Tile(ids) } = &mut self.tiles[tile];
+        let (inside, depth) = cover();
         let (old_depth, old_id) = (f32x8::load_array_ref(simd, depths), u32x8::load_array_ref(simd, ids));
         let id = u32x8::splat(simd, id);
         let nearer = inside & (depth.simd_lt(old_depth) | (depth.simd_eq(old_depth) & id.simd_lt(old_id)));

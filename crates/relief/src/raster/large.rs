@@ -97,7 +97,8 @@ fn draw_rows<S: Simd>(simd: S, corners: [[f32; 3]; 3], target: &Target, slot: u3
             let here = columns + tile * 4;
             let depth = within + (row_depth + f64::from(tile * 4) * per_column) as f32;
             let inside = here.simd_ge(first) & here.simd_le(last);
-            sink.cover(simd, row_tile + tile as usize, inside, depth.max(nearest).min(farthest), slot);
+            let cover = (inside, depth.max(nearest).min(farthest));
+            sink.add(simd, row_tile + tile as usize, slot, || cover);
         }
     }
 }

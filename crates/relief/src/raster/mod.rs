@@ -19,4 +19,4 @@ pub use frame::Frame;
 pub(crate) use perspective::Corners;
 pub use projection::Projection;
 pub(crate) use select::{Footprint, Selection};
-pub(crate) use tiles::{Least, Rasterizer, Sink, Target, Tile};
+pub(crate) use tiles::{Cover, Least, Rasterizer, Sink, Target, Tile};

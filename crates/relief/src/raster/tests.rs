@@ -1,5 +1,4 @@
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x8, mask32x8};
 
 use super::*;
 use crate::geom::{Mesh, Pose, Rotation, Vec3, shapes};
@@ -14,7 +13,8 @@ fn straight() -> Projection {
 struct Count(Vec<[u32; 8]>);
 
 impl Sink for Count {
-    fn cover<S: Simd>(&mut self, _: S, tile: usize, inside: mask32x8<S>, _: f32x8<S>, _: u32) {
+    fn add<S: Simd>(&mut self, _: S, tile: usize, _: u32, cover: impl FnOnce() -> Cover<S>) {
+        let (inside, _) = cover();
         (0..8).for_each(|lane| self.0[tile][lane] += u32::from(inside.test(lane)));
     }
 }
@@ -54,7 +54,7 @@ fn depths_and_faces_match_lines_cast_through_every_face() {
 #[test]
 fn a_sheet_covers_every_cell_exactly_once() {
     let mut random = Random::new(6);
-    for (pitch, jitter) in [(0.5, 0.0), (1.0, 0.0), (0.7, 0.2), (3.0, 0.2), (29.0, 0.2), (64.0, 0.0), (1e7, 0.2)] {
+    for (pitch, jitter) in [(0.5, 0.0), (1.0, 0.0), (0.7, 0.2), (3.0, 0.2), (9.0, 0.2), (28.0, 0.0), (29.0, 0.2), (64.0, 0.0), (1e7, 0.2)] {
         let side = (100.0 / pitch) as u32 + 4;
         let corner = |column: u32, row: u32| {
             let at = Vec3::new(f64::from(column) - 1.0, f64::from(row) - 1.0, 0.0) + random.point(-jitter, jitter);

@@ -12,14 +12,13 @@ use crate::memory::prefetch;
 
 /// Corners snap to this many steps in a cell.
 pub(super) const STEPS: i32 = 256;
-/// Triangles wider or taller than this many cells are drawn row by row. Their offsets would not fit in 16 bits
-/// beyond 120, and most tiles of their boxes are empty well before that.
-const SMALL: i32 = 32;
-/// Triangles that are set up before the queue is emptied; a queue entry has eight bits to name one.
+/// Triangles wider or taller than this many cells are drawn row by row. The others span at most eight tiles across.
+const SMALL: i32 = 28;
+/// Triangles that are set up before they are queued; a queue entry has eight bits to name one.
 const SLOTS: usize = 256;
-/// The queue is emptied at this length, and has room for one more batch of the largest small triangles.
+/// The queue is emptied at this length, and has room for one more of the largest small triangles.
 const FULL: usize = 1024;
-const QUEUE: usize = FULL + 8 * ((SMALL / 4 + 2) * (SMALL / 2 + 2) + 1) as usize;
+const QUEUE: usize = FULL + 8 * (SMALL as usize / 2 + 2);
 
 /// Four columns by two rows of cells, a row after the other.
 #[derive(Clone, Copy, Debug)]
@@ -77,6 +76,11 @@ impl Target {
 pub(super) trait Source<S: Simd> {
     /// The corners of eight triangles: x and y in whole steps, and a depth that is linear across the target.
     fn corners(&mut self, simd: S, batch: u32) -> [Vec3x8<S>; 3];
+
+    /// Where the batches from this one on lie, if that is worth fetching while earlier ones are filled.
+    fn address(&self, _batch: u32) -> Option<*const [f32; 8]> {
+        None
+    }
 }
 
 /// A tree under a parallel projection.
@@ -88,9 +92,6 @@ struct Parallel<'a, S: Simd> {
 impl<S: Simd> Source<S> for Parallel<'_, S> {
     #[inline(always)]
     fn corners(&mut self, simd: S, batch: u32) -> [Vec3x8<S>; 3] {
-        if let Some(later) = self.tree.batches().get(batch as usize + 4) {
-            later.0.as_flattened().iter().step_by(2).for_each(prefetch);
-        }
         let [a, b, c] = &self.tree.batches()[batch as usize].0;
         [
             snap(self.affine.point(Vec3x8::load(simd, a))),
@@ -98,12 +99,23 @@ impl<S: Simd> Source<S> for Parallel<'_, S> {
             snap(self.affine.point(Vec3x8::load(simd, c))),
         ]
     }
+
+    fn address(&self, batch: u32) -> Option<*const [f32; 8]> {
+        self.tree.batches().get(batch as usize).map(|batch| std::ptr::from_ref(batch).cast())
+    }
 }
+
+/// Which cells of a tile a triangle covers, which may be none, and its depth in each.
+pub(crate) type Cover<S> = (mask32x8<S>, f32x8<S>);
 
 /// Takes what the rasteriser draws.
 pub(crate) trait Sink {
-    /// The triangle in `slot` of the tree covers the cells `inside` of `tile`, which may be none, at these depths.
-    fn cover<S: Simd>(&mut self, simd: S, tile: usize, inside: mask32x8<S>, depth: f32x8<S>, slot: u32);
+    /// The triangle in `slot` of the tree reaches `tile`. Call `cover` after any check of bounds: a branch in the middle
+    /// of its work costs an instruction for each number that it loads.
+    fn add<S: Simd>(&mut self, simd: S, tile: usize, slot: u32, cover: impl FnOnce() -> Cover<S>);
+
+    /// Learns that a tile will soon be drawn into.
+    fn expect(&self, _tile: usize) {}
 }
 
 /// Keeps each cell's least depth.
@@ -111,10 +123,15 @@ pub(crate) struct Least<'a>(pub &'a mut [Tile]);
 
 impl Sink for Least<'_> {
     #[inline(always)]
-    fn cover<S: Simd>(&mut self, simd: S, tile: usize, inside: mask32x8<S>, depth: f32x8<S>, _: u32) {
-        let Tile(cells) = &mut self.0[tile];
+    fn add<S: Simd>(&mut self, simd: S, tile: usize, _: u32, cover: impl FnOnce() -> Cover<S>) {
+        let (Tile(cells), (inside, depth)) = (&mut self.0[tile], cover());
         let depth = inside.select(depth, f32x8::splat(simd, f32::INFINITY));
         depth.min(f32x8::load_array_ref(simd, cells)).store_array(cells);
+    }
+
+    #[inline(always)]
+    fn expect(&self, tile: usize) {
+        prefetch(self.0.as_ptr().wrapping_add(tile));
     }
 }
 
@@ -131,11 +148,28 @@ pub(crate) struct Rasterizer {
     ceilings: [i32; SLOTS],
     /// Depth at the first corner, and for each unit of the two weights.
     depths: [[f32; SLOTS]; 3],
+    /// How many tiles each triangle's box has across, and in all; none if it is not to be queued.
+    extents: [[i32; SLOTS]; 2],
+    /// The entry and the offset of its first tile.
+    firsts: [[i32; SLOTS]; 2],
+    /// For each number of tiles across, what the first eight tiles add to those.
+    stencils: [[[i32; 8]; 2]; 8],
     /// Each entry's tile number, above eight bits for its triangle.
     entries: [i32; QUEUE],
     /// Each entry's `p` at the first cell of its tile, as a pair of 16-bit numbers.
     offsets: [i32; QUEUE],
     batches: [u32; SLOTS / 8],
+    /// The tiles across the target for which `stencils` are made.
+    across: i32,
+}
+
+/// A target's numbers, in the form in which each batch needs them.
+#[derive(Clone, Copy)]
+struct Limits {
+    last_column: f32,
+    rows: [f32; 2],
+    first_tile_row: i32,
+    counter_clockwise_offset: i32,
 }
 
 impl Rasterizer {
@@ -145,9 +179,13 @@ impl Rasterizer {
             floors: [[0; SLOTS]; 2],
             ceilings: [0; SLOTS],
             depths: [[0.0; SLOTS]; 3],
+            extents: [[0; SLOTS]; 2],
+            firsts: [[0; SLOTS]; 2],
+            stencils: [[[0; 8]; 2]; 8],
             entries: [0; QUEUE],
             offsets: [0; QUEUE],
             batches: [0; SLOTS / 8],
+            across: -1,
         })
     }
 
@@ -184,42 +222,59 @@ impl Rasterizer {
         &mut self,
         simd: S,
         source: &mut impl Source<S>,
-        batches: impl Iterator<Item = u32>,
+        mut batches: impl Iterator<Item = u32>,
         target: &Target,
         sink: &mut impl Sink,
     ) {
-        let (mut groups, mut queued) = (0, 0);
-        for batch in batches {
-            let corners = source.corners(simd, batch);
-            self.batches[groups] = batch;
-            let too_large = self.set_up(simd, &corners, target, groups, &mut queued);
-            for lane in each_lane(too_large) {
-                let corner = |k: usize| [corners[k].x[lane], corners[k].y[lane], corners[k].z[lane]];
-                large::draw(simd, [corner(0), corner(1), corner(2)], target, batch * 8 + lane as u32, sink);
+        let limits = self.aim_at(target);
+        let mut groups = SLOTS / 8;
+        while groups == SLOTS / 8 {
+            groups = 0;
+            while groups < SLOTS / 8 {
+                let Some(batch) = batches.next() else { break };
+                let corners = source.corners(simd, batch);
+                self.batches[groups] = batch;
+                for lane in each_lane(self.set_up(simd, &corners, limits, groups)) {
+                    let corner = |k: usize| [corners[k].x[lane], corners[k].y[lane], corners[k].z[lane]];
+                    large::draw(simd, [corner(0), corner(1), corner(2)], target, batch * 8 + lane as u32, sink);
+                }
+                groups += 1;
             }
-            groups += 1;
-            if groups == SLOTS / 8 || queued >= FULL {
-                self.fill(simd, queued, sink);
-                (groups, queued) = (0, 0);
+            // After a run of batches without a break, the next ones probably follow it.
+            let [first, .., last] = self.batches;
+            let ahead = source.address(last + 1).filter(|_| last.wrapping_sub(first) < 2 * groups as u32);
+            let (mut slots, ahead) = (0..8 * groups, ahead.unwrap_or(std::ptr::from_ref(self).cast()));
+            while !slots.is_empty() {
+                let queued = self.queue(simd, &mut slots, sink);
+                self.fill(simd, queued, ahead, sink);
             }
         }
-        self.fill(simd, queued, sink);
     }
 
-    /// Sets up eight triangles as `group` and queues their tiles. Returns a bit for each that is too large.
+    fn aim_at(&mut self, target: &Target) -> Limits {
+        let across = target.tiles_across() as i32;
+        if std::mem::replace(&mut self.across, across) != across {
+            for (columns, [entries, offsets]) in (1..).zip(&mut self.stencils) {
+                let places = std::array::from_fn(|nth| (nth as i32 % columns, nth as i32 / columns));
+                *entries = places.map(|(column, row)| (row * across + column) << 8);
+                *offsets = places.map(|(column, row)| ((row * 2 * STEPS) << 16) + column * 4 * STEPS);
+            }
+        }
+        Limits {
+            last_column: target.last_column(),
+            rows: [target.first_row(), target.last_row()],
+            first_tile_row: target.rows.start as i32 / 2,
+            counter_clockwise_offset: target.counter_clockwise_offset as i32,
+        }
+    }
+
+    /// Sets up eight triangles as `group`. Returns a bit for each that is too large.
     #[inline(always)]
-    fn set_up<S: Simd>(
-        &mut self,
-        simd: S,
-        &[a, b, c]: &[Vec3x8<S>; 3],
-        target: &Target,
-        group: usize,
-        queued: &mut usize,
-    ) -> u64 {
+    fn set_up<S: Simd>(&mut self, simd: S, &[a, b, c]: &[Vec3x8<S>; 3], limits: Limits, group: usize) -> u64 {
         let (low, high, per_step) = (a.min(b).min(c), a.max(b).max(c), 1.0 / STEPS as f32);
-        let (left, right) = ((low.x * per_step).ceil().max(0.0), (high.x * per_step).floor().min(target.last_column()));
-        let top = (low.y * per_step).ceil().max(target.first_row());
-        let bottom = (high.y * per_step).floor().min(target.last_row());
+        let (left, right) = ((low.x * per_step).ceil().max(0.0), (high.x * per_step).floor().min(limits.last_column));
+        let top = (low.y * per_step).ceil().max(limits.rows[0]);
+        let bottom = (high.y * per_step).floor().min(limits.rows[1]);
         let visible = left.simd_le(right) & top.simd_le(bottom);
         let small = (high.x - low.x).max(high.y - low.y).simd_le((SMALL * STEPS) as f32);
 
@@ -240,46 +295,71 @@ impl Rasterizer {
         (ab.z * per_area).store_slice(&mut self.depths[1][slots.clone()]);
         (ac.z * per_area).store_slice(&mut self.depths[2][slots.clone()]);
 
-        let across = target.tiles_across() as i32;
         let (left, top) = (whole(left) >> 2, whole(top) >> 1);
-        let (more_columns, more_rows) = ((whole(right) >> 2) - left, (whole(bottom) >> 1) - top);
-        let tile =
-            (top - target.rows.start as i32 / 2) * across + left + (!flip & target.counter_clockwise_offset as i32);
-        let mut entry = (tile << 8) + i32x8::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7]) + slots.start as i32;
-        let mut offset = (((top << 9) - whole(a.y)) << 16) + (left << 10) - whole(a.x);
-        let (entry_to_next_row, offset_to_next_row) =
-            ((-more_columns + across) << 8, -(more_columns << 10) + ((2 * STEPS) << 16));
-        let last = entry + ((more_rows * across + more_columns) << 8);
-        let (mut columns_left, mut pending) = (more_columns, visible & small & area.simd_ne(0));
-        loop {
-            entry.compress(pending).store_slice(&mut self.entries[*queued..*queued + 8]);
-            halves(offset).compress(pending).store_slice(&mut self.offsets[*queued..*queued + 8]);
-            *queued += pending.to_bitmask().count_ones() as usize;
-            pending &= entry.simd_ne(last);
-            if pending.all_false() {
-                return (visible & !small).to_bitmask();
+        let (columns, rows) = ((whole(right) >> 2) - left + 1, (whole(bottom) >> 1) - top + 1);
+        let is_queued = (visible & small & area.simd_ne(0)).to_vector();
+        columns.store_slice(&mut self.extents[0][slots.clone()]);
+        ((columns * rows) & is_queued).store_slice(&mut self.extents[1][slots.clone()]);
+        let tile = (top - limits.first_tile_row) * self.across + left + (!flip & limits.counter_clockwise_offset);
+        let entry = (tile << 8) + i32x8::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7]) + slots.start as i32;
+        entry.store_slice(&mut self.firsts[0][slots.clone()]);
+        halves((((top << 9) - whole(a.y)) << 16) + (left << 10) - whole(a.x)).store_slice(&mut self.firsts[1][slots]);
+        (visible & !small).to_bitmask()
+    }
+
+    /// Queues the tiles of these triangles until the queue is full, and returns its length.
+    #[inline(always)]
+    fn queue<S: Simd>(&mut self, simd: S, slots: &mut Range<usize>, sink: &impl Sink) -> usize {
+        let mut queued = 0;
+        for slot in slots.start..slots.end.min(SLOTS) {
+            if queued >= FULL {
+                slots.start = slot;
+                return queued;
             }
-            let row_ends = columns_left.simd_eq(0);
-            entry += row_ends.select(entry_to_next_row, i32x8::splat(simd, 1 << 8));
-            offset += row_ends.select(offset_to_next_row, i32x8::splat(simd, 4 * STEPS));
-            columns_left = row_ends.select(more_columns, columns_left - 1);
+            let (columns, count) = (self.extents[0][slot] as u32 as usize, self.extents[1][slot] as u32 as usize);
+            sink.expect((self.firsts[0][slot] as u32 >> 8) as usize);
+            let [entries, offsets] = &self.stencils[columns.wrapping_sub(1) % 8];
+            let mut entries = i32x8::load_array_ref(simd, entries) + self.firsts[0][slot];
+            let mut offsets = i32x8::load_array_ref(simd, offsets).bitcast::<i16x16<S>>() + pairs(simd, self.firsts[1][slot]);
+            entries.store_slice(&mut self.entries[queued..queued + 8]);
+            offsets.bitcast::<i32x8<S>>().store_slice(&mut self.offsets[queued..queued + 8]);
+            if count > 8 {
+                let mut at = queued + columns;
+                while at < queued + count {
+                    (entries, offsets) = (entries + (self.across << 8), offsets + pairs(simd, (2 * STEPS) << 16));
+                    entries.store_slice(&mut self.entries[at..at + 8]);
+                    offsets.bitcast::<i32x8<S>>().store_slice(&mut self.offsets[at..at + 8]);
+                    at += columns;
+                }
+            }
+            queued += count;
         }
+        slots.start = slots.end;
+        queued
     }
 
     #[inline(always)]
-    fn fill<S: Simd>(&self, simd: S, queued: usize, sink: &mut impl Sink) {
+    fn fill<S: Simd>(&self, simd: S, queued: usize, ahead: *const [f32; 8], sink: &mut impl Sink) {
         let cells = i16x16::load_array(simd, [0, 0, 1, 0, 2, 0, 3, 0, 0, 1, 1, 1, 2, 1, 3, 1]) * STEPS as i16;
-        for (&entry, &offset) in self.entries[..queued].iter().zip(&self.offsets) {
-            let slot = entry as usize % SLOTS;
-            let p = pairs(simd, offset) + cells;
-            let first = p.pairwise_dot_product(pairs(simd, self.gradients[0][slot]));
-            let second = p.pairwise_dot_product(pairs(simd, self.gradients[1][slot]));
-            let inside = first.simd_gt(self.floors[0][slot])
-                & second.simd_gt(self.floors[1][slot])
-                & (first + second).simd_lt(self.ceilings[slot]);
-            let depth = first.to_float::<f32x8<S>>().mul_add(self.depths[1][slot], self.depths[0][slot]);
-            let depth = second.to_float::<f32x8<S>>().mul_add(self.depths[2][slot], depth);
-            sink.cover(simd, (entry as u32 >> 8) as usize, inside, depth, self.batches[slot / 8] * 8 + slot as u32 % 8);
+        for (nth, (&entry, offset)) in self.entries[..queued].iter().zip(&self.offsets).enumerate() {
+            prefetch(ahead.wrapping_add(nth));
+            let (tile, slot) = ((entry as u32 >> 8) as usize, entry as usize % SLOTS);
+            sink.add(
+                simd,
+                tile,
+                self.batches[slot / 8] * 8 + slot as u32 % 8,
+                #[inline(always)]
+                || {
+                    let p = pairs(simd, *offset) + cells;
+                    let first = p.pairwise_dot_product(pairs(simd, self.gradients[0][slot]));
+                    let second = p.pairwise_dot_product(pairs(simd, self.gradients[1][slot]));
+                    let inside = first.simd_gt(self.floors[0][slot])
+                        & second.simd_gt(self.floors[1][slot])
+                        & (first + second).simd_lt(self.ceilings[slot]);
+                    let depth = first.to_float::<f32x8<S>>().mul_add(self.depths[1][slot], self.depths[0][slot]);
+                    (inside, second.to_float::<f32x8<S>>().mul_add(self.depths[2][slot], depth))
+                },
+            );
         }
     }
 }

@@ -1,11 +1,10 @@
 //! Every crossing of a part in each cell, for the cells in which the nearest is not enough.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x8, mask32x8};
 
 use crate::gap::spans::Crossing;
 use crate::index::triangle_tree::{TriangleTree, each_lane};
-use crate::raster::{Sink, Target};
+use crate::raster::{Cover, Sink, Target};
 
 #[derive(Clone, Copy, Debug)]
 struct Fragment {
@@ -60,10 +59,11 @@ impl Fragments {
 
 impl Sink for Fragments {
     #[inline(always)]
-    fn cover<S: Simd>(&mut self, _: S, tile: usize, inside: mask32x8<S>, depth: f32x8<S>, slot: u32) {
+    fn add<S: Simd>(&mut self, _: S, tile: usize, slot: u32, cover: impl FnOnce() -> Cover<S>) {
         let looks_up = tile >= self.wanted.len();
         let tile = if looks_up { tile - self.wanted.len() } else { tile };
-        for lane in each_lane(inside.to_bitmask() & u64::from(self.wanted[tile])) {
+        let (wanted, (inside, depth)) = (self.wanted[tile], cover());
+        for lane in each_lane(inside.to_bitmask() & u64::from(wanted)) {
             let previous = std::mem::replace(&mut self.latest[tile * 8 + lane], self.fragments.len() as u32);
             self.fragments.push(Fragment { height: depth[lane & 7], tag: slot << 1 | u32::from(looks_up), previous });
         }
