@@ -7,7 +7,7 @@ use super::delaunay::{Terrain, TerrainError, checked, distance_squared};
 use super::hilbert;
 use super::predicates::flushed;
 use super::topology::{Vertex, own_faces};
-use crate::geom::{Aabb, Vec3};
+use crate::geom::Vec3;
 
 /// Each round joins this many times the vertices of the round before.
 const GROWTH: u32 = 8;
@@ -33,9 +33,15 @@ impl Terrain {
             let repeats = self.join_all(first);
             self.discard(first, repeats);
             let vertices = &self.topology.vertices;
-            let added = first..vertices.len();
-            added.clone().step_by(2).for_each(|vertex| self.hints.record(vertex, 2, vertices));
-            self.bounds = self.bounds.union(Aabb::around(added.map(|vertex| vertices[vertex].position())));
+            let mut bounds = self.bounds;
+            for vertex in first..vertices.len() {
+                bounds = bounds.including(vertices[vertex].position());
+                // These were joined last, so their own faces still lie beside them.
+                if (vertex - first) % 2 == 1 || vertex == first {
+                    self.hints.record(vertex, 2, vertices);
+                }
+            }
+            self.bounds = bounds;
         }
         Ok(self.vertex_count() - before)
     }
@@ -65,9 +71,7 @@ impl Terrain {
             // Within a block that fits the cache, halving the gaps keeps the mesh even and the cavities small.
             let samples = (end - first).div_ceil(stride);
             for block in (0..samples).step_by(BLOCK as usize) {
-                if stride == 1 {
-                    self.topology.warm(first + block..first + samples.min(block + BLOCK));
-                }
+                self.topology.warm((block..samples.min(block + BLOCK)).map(|nth| first + nth * stride));
                 for gap in [GROWTH / 2, GROWTH / 4, 1] {
                     for nth in (block + gap..samples.min(block + BLOCK)).step_by(2 * gap as usize) {
                         let vertex = first + nth * stride;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::hints::Hints;
 use super::predicates::{LARGEST, Xy, orient, plan};
-use super::topology::{Face, INFINITE, Topology, Vertex};
+use super::topology::{Face, INFINITE, Topology, Vertex, own_faces};
 use crate::geom::{Aabb, Mesh, Vec3};
 
 /// An edge's name has 30 bits for its face, and there are two faces to a vertex.
@@ -183,8 +183,8 @@ impl Terrain {
         let had_faces = self.has_faces();
         let kept = self.insert_observed(point, |slot, face| changes.removed.extend(TriangleId::of(slot, face)))?;
         if kept && had_faces {
-            let Topology { star, faces, .. } = &self.topology;
-            changes.added.extend(star.iter().filter_map(|&slot| TriangleId::of(slot, &faces[slot])));
+            let star = self.topology.around(self.vertex_count() as u32);
+            changes.added.extend(star.filter_map(|edge| self.id(edge.face())));
         } else if kept {
             changes.added.extend(self.triangles().map(|(id, _)| id));
         }
@@ -284,8 +284,15 @@ impl Terrain {
     /// The face that holds `xy`, or a ghost that faces it. There must be faces.
     #[inline]
     pub(super) fn locate(&self, xy: Xy) -> u32 {
-        let start = self.hints.near(xy).map_or(self.cursor.face, |vertex| self.topology.vertices[vertex].face);
-        self.topology.walk_cold(start, xy)
+        // A vertex's own slot is known without a look-up, and nearly always lies close to it.
+        let hint = self.hints.near(xy);
+        let (mut start, mut steps) = (hint.map_or(self.cursor.face, |vertex| own_faces(vertex.max(2))), 2 * SHORT_WALK);
+        loop {
+            if let Some(face) = self.topology.walk_cold(start, xy, steps) {
+                return face;
+            }
+            (start, steps) = (hint.map_or(start, |vertex| self.topology.vertices[vertex].face), u32::MAX);
+        }
     }
 
     /// As `locate`, but from where the previous search ended while that pays.

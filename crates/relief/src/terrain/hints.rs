@@ -1,8 +1,8 @@
 //! Where to start a walk: a vertex near any place.
 //!
 //! The plane is cut into tiles of 4 × 4 cells, and a cell holds either a recent vertex or a finer tile. Cells follow
-//! from the coordinates' own bits, so no bounds are needed and nothing is ever rebuilt. A share of the vertices split
-//! the cell that they land in, so the tiles grow as fine as the points are dense, in clusters and corridors too.
+//! from the coordinates' own bits, so no bounds are needed and nothing is ever rebuilt. The fifth vertex to land in a
+//! cell splits it, so the tiles grow as fine as the points are dense, in clusters and corridors too.
 
 use super::predicates::Xy;
 use super::topology::Vertex;
@@ -10,6 +10,8 @@ use crate::pages::Pages;
 
 /// Marks a cell that names a tile. Otherwise it names a vertex, or is 0 for none.
 const TILE: u32 = 1 << 31;
+/// A cell that names a vertex also counts, in multiples of this, how many it has named before.
+const TALLY: u32 = 1 << 29;
 /// Places whose larger coordinate has its exponent in one band of this many share a root tile.
 const BAND: u64 = 12;
 /// The bit of a key at which the root tile's cells are told apart.
@@ -106,15 +108,15 @@ impl Hints {
             (tile, shift) = (content, shift - 2);
         };
         (self.latest.root, self.latest.at, self.latest.depth) = (root, at, (TOP - shift) / 2);
-        // Multiplying by the golden ratio picks a twelfth of the vertices, in no rhythm that a scanner could share.
-        let splits = old != 0 && shift > 0 && (vertex / share).wrapping_mul(0x9e37_79b9) < u32::MAX / 12 * share;
+        let (tally, old) = (if old == 0 { 0 } else { old / TALLY + share }, old % TALLY);
+        let splits = tally > 3 && shift > 0;
         self.tiles[tile].0[cell(at, shift)] = if splits {
             let mut finer = Tile::default();
             finer.0[cell(key(vertices[old].xy).1, shift - 2)] = old;
             finer.0[cell(at, shift - 2)] = vertex;
             TILE | self.tiles.push(finer)
         } else {
-            vertex
+            tally.min(3) * TALLY + vertex
         };
     }
 
@@ -140,6 +142,6 @@ impl Hints {
                 }
             }
         }
-        (content != 0).then_some(content)
+        (content != 0).then_some(content % TALLY)
     }
 }

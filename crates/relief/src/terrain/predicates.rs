@@ -72,9 +72,11 @@ pub(super) fn in_circle_estimate(a: Lifted, b: Lifted, c: Lifted) -> (f64, f64) 
 /// perturbation, so every set of points has exactly one triangulation.
 pub(super) fn in_circle(a: Xy, apex: Xy, b: Xy, point: Xy) -> bool {
     let is_rectangle = |a: Xy, b: Xy| a == [apex[0], point[1]] && b == [point[0], apex[1]];
-    let value = if is_rectangle(a, b) || is_rectangle(b, a) {
-        0.0
-    } else if on_small_lattice([a, apex, b], point) {
+    if is_rectangle(a, b) || is_rectangle(b, a) {
+        // The last corner is on the edge if the diagonal falls.
+        return (apex[0] > point[0]) != (apex[1] > point[1]);
+    }
+    let value = if on_small_lattice([a, apex, b], point) {
         in_circle_estimate(Lifted::new(a, point), Lifted::new(apex, point), Lifted::new(b, point)).0
     } else {
         robust::incircle(coord(a), coord(apex), coord(b), coord(point))

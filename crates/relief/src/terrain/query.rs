@@ -147,7 +147,7 @@ impl Terrain {
     }
 
     #[inline]
-    fn id(&self, slot: u32) -> Option<TriangleId> {
+    pub(super) fn id(&self, slot: u32) -> Option<TriangleId> {
         TriangleId::of(slot, &self.topology.faces[slot])
     }
 

@@ -87,11 +87,11 @@ impl Face {
     }
 }
 
-/// An edge of the cavity still to be examined, with the vertex at which it ends.
+/// A vertex on the rim of a cavity, and the slot for the new face on the edge that starts there.
 #[derive(Clone, Copy, Debug)]
 struct Rim {
-    outside: Edge,
-    end: u32,
+    vertex: u32,
+    slot: u32,
     lifted: Lifted,
 }
 
@@ -99,16 +99,15 @@ struct Rim {
 pub(super) struct Topology {
     pub vertices: Pages<Vertex>,
     pub faces: Pages<Face>,
-    /// The faces that the latest insertion made, ghosts among them.
-    pub star: Vec<u32>,
-    rims: Vec<Rim>,
+    /// The edges of a cavity that are still to be examined, as the faces outside have them, and where they end.
+    waiting: Vec<(Edge, Rim)>,
 }
 
 impl Default for Topology {
     fn default() -> Self {
         let mut vertices = Pages::default();
         vertices.push(Vertex { xy: [f64::NAN; 2], z: f64::NAN, face: 0, rank: u32::MAX });
-        Self { vertices, faces: Pages::default(), star: Vec::new(), rims: Vec::new() }
+        Self { vertices, faces: Pages::default(), waiting: Vec::new() }
     }
 }
 
@@ -154,16 +153,21 @@ impl Topology {
         self.walk_in::<false>(from, to, steps)
     }
 
-    /// As `walk`, all the way, through a part of the mesh that is probably not in the cache.
+    /// As `walk`, through a part of the mesh that is probably not in the cache.
     #[inline(always)]
-    pub fn walk_cold(&self, from: u32, to: Xy) -> u32 {
-        self.walk_in::<true>(from, to, u32::MAX).expect("a walk ends")
+    pub fn walk_cold(&self, from: u32, to: Xy, steps: u32) -> Option<u32> {
+        self.walk_in::<true>(from, to, steps)
     }
 
     #[inline(always)]
     fn fetch_beyond<const COLD: bool>(&self, edges: &[Edge]) {
         if COLD {
-            edges.iter().for_each(|edge| prefetch(&self.faces[edge.face()]));
+            for edge in edges {
+                // A face may lie across two cache lines.
+                let face = &self.faces[edge.face()];
+                prefetch(face);
+                prefetch(&face.twins[2]);
+            }
         }
     }
 
@@ -211,9 +215,12 @@ impl Topology {
         self.faces[face].corners.into_iter().find(|&corner| self.xy(corner) == xy)
     }
 
-    /// Reads these vertices and their own faces in order, which fetches them faster than meeting them one by one.
-    pub fn warm(&self, vertices: std::ops::Range<u32>) {
-        let read = |vertex: u32| self.vertices[vertex].rank ^ self.faces[own_faces(vertex)].corners[0];
+    /// Reads these vertices and their own faces in one go, which fetches them faster than meeting them one by one.
+    pub fn warm(&self, vertices: impl Iterator<Item = u32>) {
+        let read = |vertex: u32| {
+            let [first, second] = [&self.faces[own_faces(vertex)], &self.faces[own_faces(vertex) + 1]];
+            self.vertices[vertex].rank ^ first.corners[0] ^ second.twins[2].0
+        };
         std::hint::black_box(vertices.fold(0, |sum, vertex| sum ^ read(vertex)));
     }
 
@@ -221,15 +228,20 @@ impl Topology {
     /// for them one after the other.
     #[inline(always)]
     pub fn fetch_around(&self, home: u32) {
-        let beyond = |edge: Edge| {
-            let (face, [apex, start, end]) = (&self.faces[edge.face()], edge.corners());
-            prefetch(&self.vertices[face.corners[apex]]);
-            let further = [face.twins[start], face.twins[end]];
-            self.fetch_beyond::<true>(&further);
-            further
-        };
         let [a, b, c] = self.faces[home].twins;
-        [beyond(a), beyond(b), beyond(c)].as_flattened().iter().for_each(|&edge| _ = beyond(edge));
+        for &edge in [self.fetch_past(a), self.fetch_past(b), self.fetch_past(c)].as_flattened() {
+            self.fetch_past(edge);
+        }
+    }
+
+    /// Fetches the corner opposite `edge` and the faces beyond the other two edges, which it returns.
+    #[inline(always)]
+    fn fetch_past(&self, edge: Edge) -> [Edge; 2] {
+        let (face, [apex, start, end]) = (&self.faces[edge.face()], edge.corners());
+        prefetch(&self.vertices[face.corners[apex]]);
+        let further = [face.twins[start], face.twins[end]];
+        self.fetch_beyond::<true>(&further);
+        further
     }
 
     /// Gives the vertex `from` the index `to`, and moves the faces in its own slots to those of `to`, which are unused.
@@ -253,57 +265,49 @@ impl Topology {
     ///
     /// This is Bowyer and Watson's insertion. The faces whose circumcircles hold the vertex form a tree, so a
     /// depth-first search meets the cavity's rim in order and can write each new face over one that it has passed.
+    /// A slot stays beside the corner that was farthest from the vertex, so slots hardly wander.
     #[inline(always)]
     pub fn link(&mut self, vertex: u32, home: u32, fresh: u32, mut removed: impl FnMut(u32, &Face)) {
-        let point = self.xy(vertex);
-        let (mut star, mut rims) = (std::mem::take(&mut self.star), std::mem::take(&mut self.rims));
-        let face = self.faces[home];
+        let (mut waiting, Self { vertices, faces, .. }) = (std::mem::take(&mut self.waiting), &mut *self);
+        let (point, face) = (vertices[vertex].xy, faces[home]);
         removed(home, &face);
-        star.clear();
-        star.extend_from_slice(&[home, fresh, fresh + 1]);
-
-        let rim = |edge: usize, end: usize| {
-            let end = face.corners[end];
-            Rim { outside: face.twins[edge], end, lifted: Lifted::new(self.xy(end), point) }
+        let rim = |corner: usize, slot: u32| {
+            let vertex = face.corners[corner];
+            Rim { vertex, slot, lifted: Lifted::new(vertices[vertex].xy, point) }
         };
-        let (mut current, second, last) = (rim(2, 1), rim(0, 2), rim(1, 0));
-        rims.extend_from_slice(&[last, second]);
-        let (mut start, mut start_lifted) = (last.end, last.lifted);
-        let (mut made, mut previous) = (0, home);
+        let (mut start, mut end, mut outside) = (rim(0, home), rim(1, fresh), face.twins[2]);
+        waiting.extend_from_slice(&[(face.twins[1], start), (face.twins[0], rim(2, fresh + 1))]);
+        let mut previous = home;
         loop {
-            let (beyond, [apex, first, second]) = (current.outside.face(), current.outside.corners());
-            let face = &mut self.faces[beyond];
-            let apex_vertex = face.corners[apex];
-            let lifted = Lifted::new(self.vertices[apex_vertex].xy, point);
-            let (value, error) = in_circle_estimate(start_lifted, lifted, current.lifted);
+            let (slot, [apex, first, second]) = (outside.face(), outside.corners());
+            let face = &mut faces[slot];
+            let far = face.corners[apex];
+            let lifted = Lifted::new(vertices[far].xy, point);
+            let (value, error) = in_circle_estimate(start.lifted, lifted, end.lifted);
             let conflicts = if value.abs() > error {
                 value > 0.0
             } else {
-                conflicts_exactly(&self.vertices, [start, apex_vertex, current.end], point)
+                conflicts_exactly(vertices, [start.vertex, far, end.vertex], point)
             };
             if conflicts {
-                removed(beyond, face);
-                star.push(beyond);
-                rims.push(Rim { outside: face.twins[second], ..current });
-                current = Rim { outside: face.twins[first], end: apex_vertex, lifted };
+                removed(slot, face);
+                waiting.push((face.twins[second], end));
+                (outside, end) = (face.twins[first], Rim { vertex: far, slot, lifted });
                 continue;
             }
-            let slot = star[made];
-            made += 1;
-            face.twins[apex] = Edge::new(slot, 0);
-            let next = star.get(made).copied().unwrap_or(home);
-            self.faces[slot] = Face {
-                corners: [vertex, start, current.end],
-                twins: [current.outside, Edge::new(next, 2), Edge::new(previous, 1)],
+            face.twins[apex] = Edge::new(start.slot, 0);
+            faces[start.slot] = Face {
+                corners: [vertex, start.vertex, end.vertex],
+                twins: [outside, Edge::new(end.slot, 2), Edge::new(previous, 1)],
             };
-            self.vertices[start].face = slot;
-            (start, start_lifted, previous) = (current.end, current.lifted, slot);
-            let Some(rim) = rims.pop() else { break };
-            current = rim;
+            vertices[start.vertex].face = start.slot;
+            (previous, start) = (start.slot, end);
+            let Some(next) = waiting.pop() else { break };
+            (outside, end) = next;
         }
-        self.faces[home].twins[2] = Edge::new(previous, 1);
-        self.vertices[vertex].face = home;
-        (self.star, self.rims) = (star, rims);
+        faces[home].twins[2] = Edge::new(previous, 1);
+        vertices[vertex].face = fresh;
+        self.waiting = waiting;
     }
 }
 
