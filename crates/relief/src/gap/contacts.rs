@@ -38,10 +38,16 @@ pub struct Contact {
 struct Regions<'a> {
     frame: Frame,
     cells: Vec<&'a Sample>,
+    /// The [`key`] of each of them, which rises.
+    keys: Vec<i64>,
     touched: BTreeMap<[i32; 2], u32>,
     sets: Sets,
     /// Under each set's name: its least gap from the triangles, and the area of pieces that no cell's centre met.
     found: Vec<(Option<Spot>, f64)>,
+}
+
+fn key([column, row]: [i32; 2]) -> i64 {
+    (i64::from(row) << 32) + i64::from(column)
 }
 
 impl<'a> Regions<'a> {
@@ -59,7 +65,8 @@ impl<'a> Regions<'a> {
                 }
             }
         }
-        Self { frame: *map.frame(), found: vec![(None, 0.0); cells.len()], cells, touched: BTreeMap::new(), sets }
+        let (keys, found) = (cells.iter().map(|sample| key(sample.cell)).collect(), vec![(None, 0.0); cells.len()]);
+        Self { frame: *map.frame(), found, cells, keys, touched: BTreeMap::new(), sets }
     }
 
     /// The members of each set that are the map's cells, the least gap first.
@@ -87,7 +94,7 @@ impl<'a> Regions<'a> {
     }
 
     fn member(&self, cell: [i32; 2]) -> Option<u32> {
-        let index = self.cells.binary_search_by_key(&(cell[1], cell[0]), |sample| (sample.cell[1], sample.cell[0]));
+        let index = self.keys.binary_search(&key(cell));
         index.ok().map(|index| index as u32).or_else(|| self.touched.get(&cell).copied())
     }
 
@@ -121,7 +128,8 @@ impl<'a> Regions<'a> {
         let (study, frame, mut cells, mut work) = (lines.study, self.frame, Vec::new(), 0);
         let contact = wanted.gaps[1];
         let visit = |piece: &Piece| {
-            let outline = piece.outline.clipped(|corner| contact - corner.z);
+            let mut outline = piece.outline;
+            outline.clip(|corner| contact - corner.z);
             self.cells_along(&outline, &mut cells);
             let mut names = cells.iter().map(|&cell| self.member(cell).map(|member| self.sets.find(member)));
             let known = names.next().flatten().filter(|&first| names.all(|name| name == Some(first)));

@@ -9,6 +9,7 @@ use super::options::{not_negative, report};
 use super::{Gap, GapError, Progress, Study};
 use crate::geom::{Aabb, Pose, Vec3};
 use crate::index::triangle_tree::Node;
+use crate::memory::prefetch;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Signed {
@@ -128,6 +129,10 @@ impl Search<'_> {
                 walk.found.extend(least.map(|least| (vertex, least)));
             }
         } else if node.level < 3 {
+            if node.level == 1 {
+                let vertices = fixed.tree.children(node).flat_map(|batch| fixed.vertices_of(batch.index));
+                vertices.for_each(|&vertex| prefetch(&fixed.mesh().vertices()[vertex as usize]));
+            }
             fixed.tree.children(node).try_for_each(|child| self.under(child, &near, walk))?;
         } else {
             report(self.progress, 0.0)?;

@@ -26,26 +26,34 @@ impl Outline {
         &self.corners[..self.count]
     }
 
-    /// The part in which the linear function `inward` is not negative.
-    pub fn clipped(&self, inward: impl Fn(Vec3) -> f64) -> Self {
-        let mut kept = Self { count: 0, ..*self };
-        let mut push = |corner| {
-            kept.corners[kept.count.min(7)] = corner;
-            kept.count = (kept.count + 1).min(8);
-        };
-        let Some(&(mut from)) = self.corners().last() else { return *self };
-        let mut start = inward(from);
-        for &to in self.corners() {
-            let end = inward(to);
-            if (start < 0.0) != (end < 0.0) {
-                push(from.lerp(to, start / (start - end)));
-            }
-            if end >= 0.0 {
-                push(to);
-            }
-            (from, start) = (to, end);
+    /// Keeps the part in which the linear function `inward` is not negative.
+    #[inline(always)]
+    pub fn clip(&mut self, inward: impl Fn(Vec3) -> f64) {
+        let (mut sides, count) = ([0.0; 8], self.count.min(8));
+        let mut outside = 0;
+        for (side, &corner) in sides.iter_mut().zip(&self.corners[..count]) {
+            *side = inward(corner);
+            outside += usize::from(*side < 0.0);
         }
-        kept
+        if outside == 0 || outside == count {
+            self.count -= outside;
+            return;
+        }
+        let (corners, mut from) = (self.corners, count - 1);
+        self.count = 0;
+        let mut push = |corner| {
+            self.corners[self.count.min(7)] = corner;
+            self.count = (self.count + 1).min(8);
+        };
+        for to in 0..count {
+            if (sides[from] < 0.0) != (sides[to] < 0.0) {
+                push(corners[from].lerp(corners[to], sides[from] / (sides[from] - sides[to])));
+            }
+            if sides[to] >= 0.0 {
+                push(corners[to]);
+            }
+            from = to;
+        }
     }
 
     pub fn area(&self) -> f64 {
@@ -75,6 +83,19 @@ fn height_over(face: &Triangle, point: Vec3) -> f64 {
     height.clamp(a.z.min(b.z).min(c.z), a.z.max(b.z).max(c.z))
 }
 
+/// Whether `other` reaches no more than `margin` past one of the edges of `face`, which looks up if `side` is 1.
+#[inline(always)]
+fn lies_beside(face: &Triangle, other: &Triangle, side: f64, margin: f64) -> bool {
+    let mut beside = false;
+    for (from, to) in [(0, 1), (1, 2), (2, 0)] {
+        let (from, edge) = (face.0[from], (face.0[to] - face.0[from]) * side);
+        let limit = margin * edge.x.abs().max(edge.y.abs());
+        let stays_out = |corner: usize| edge.cross(other.0[corner] - from).z <= limit;
+        beside |= stays_out(0) & stays_out(1) & stays_out(2);
+    }
+    beside
+}
+
 impl Piece {
     /// `None` unless the faces look at each other and overlap by more than `tolerance`: walls that slide along each
     /// other overlap by rounding alone.
@@ -82,10 +103,13 @@ impl Piece {
         if below.area_normal().z <= 0.0 || above.area_normal().z >= 0.0 {
             return None;
         }
+        if lies_beside(&below, &above, 1.0, tolerance / 3.0) || lies_beside(&above, &below, -1.0, tolerance / 3.0) {
+            return None;
+        }
         let mut outline = Outline { corners: [Vec3::ZERO; 8], count: 3 };
         outline.corners[..3].copy_from_slice(&above.0);
         for [from, to] in below.edges() {
-            outline = outline.clipped(|point| (to - from).cross(point - from).z);
+            outline.clip(|point| (to - from).cross(point - from).z);
         }
         let size = Aabb::around(outline.corners().iter().copied()).size();
         if outline.count < 3 || outline.area() <= tolerance * size.x.max(size.y) / 2.0 {

@@ -54,7 +54,9 @@ fn depths_and_faces_match_lines_cast_through_every_face() {
 #[test]
 fn a_sheet_covers_every_cell_exactly_once() {
     let mut random = Random::new(6);
-    for (pitch, jitter) in [(0.5, 0.0), (1.0, 0.0), (0.7, 0.2), (3.0, 0.2), (9.0, 0.2), (28.0, 0.0), (29.0, 0.2), (64.0, 0.0), (1e7, 0.2)] {
+    for (pitch, jitter) in
+        [(0.5, 0.0), (1.0, 0.0), (0.7, 0.2), (3.0, 0.2), (9.0, 0.2), (28.0, 0.0), (29.0, 0.2), (64.0, 0.0), (1e7, 0.2)]
+    {
         let side = (100.0 / pitch) as u32 + 4;
         let corner = |column: u32, row: u32| {
             let at = Vec3::new(f64::from(column) - 1.0, f64::from(row) - 1.0, 0.0) + random.point(-jitter, jitter);

@@ -320,7 +320,8 @@ impl Rasterizer {
             sink.expect((self.firsts[0][slot] as u32 >> 8) as usize);
             let [entries, offsets] = &self.stencils[columns.wrapping_sub(1) % 8];
             let mut entries = i32x8::load_array_ref(simd, entries) + self.firsts[0][slot];
-            let mut offsets = i32x8::load_array_ref(simd, offsets).bitcast::<i16x16<S>>() + pairs(simd, self.firsts[1][slot]);
+            let mut offsets =
+                i32x8::load_array_ref(simd, offsets).bitcast::<i16x16<S>>() + pairs(simd, self.firsts[1][slot]);
             entries.store_slice(&mut self.entries[queued..queued + 8]);
             offsets.bitcast::<i32x8<S>>().store_slice(&mut self.offsets[queued..queued + 8]);
             if count > 8 {

@@ -136,6 +136,17 @@ impl<'a> Dive<'a> {
             return;
         }
         self.probes += 1;
+        if other.terrain.is_some() && stray == 0.0 {
+            // One ray tells whether a vertex is under a terrain, sooner than its nearest point or its batch's would.
+            match points {
+                Points::Node(Node { level: 0, index }) => {
+                    let vertices = part.vertices_of(index).iter();
+                    return vertices.for_each(|&vertex| self.offer(Points::Vertex(vertex), stretch, within));
+                }
+                Points::Vertex(_) if other.enclosure(point, None) == 0.0 => return,
+                _ => {}
+            }
+        }
         let Some(nearest) = other.tree.nearest(point, within).or_else(|| other.tree.nearest(point, f64::INFINITY))
         else {
             return;

@@ -74,6 +74,7 @@ impl LiveMap {
                 samples.push(sample(&self.study, &self.frame, page, cell, span, total))
             });
         }
+        samples.par_sort_unstable_by_key(|sample| (sample.cell[1], sample.cell[0]));
         DistanceMap::new(self.frame, self.reach, samples, vec![self.moment])
     }
 }

@@ -126,7 +126,7 @@ impl DistanceMap {
         let (total, done) = (plan.iter().map(|(_, steps)| count(steps)).sum::<usize>(), AtomicUsize::new(0));
         let done =
             |more: usize| report(progress, (done.fetch_add(more, Ordering::Relaxed) + more) as f64 / total as f64);
-        let gathered = Mutex::new((Vec::new(), vec![Bin::NONE; bin_count(steps)]));
+        let gathered = Mutex::new((Vec::new(), 0, vec![Bin::NONE; bin_count(steps)]));
         plan.par_iter().with_max_len(1).try_for_each(|(corner, steps)| {
             let page = Page::new(study, &frame, *corner, side);
             if page.spans().is_empty() {
@@ -135,17 +135,22 @@ impl DistanceMap {
             let work =
                 PageWork { study, page: &page, projection: frame.projection(*corner), steps, thresholds, done: &done };
             let totals = backend.draw(&work)?;
-            let mut near = Vec::new();
+            let is_near = |total: &Total| total.gap <= thresholds.reach;
+            let mut near = Vec::with_capacity(totals.spans.iter().filter(|total| is_near(total)).count());
             for cell in (0..side).flat_map(|row| (0..side).map(move |column| (column, row))) {
-                let spans = page.spans_in(cell.0, cell.1).filter(|&span| totals.spans[span].gap <= thresholds.reach);
-                near.extend(spans.map(|span| sample(study, &frame, &page, cell, span, totals.spans[span])));
+                let spans = page.spans_in(cell.0, cell.1).filter(|&span| is_near(&totals.spans[span]));
+                spans.for_each(|span| near.push(sample(study, &frame, &page, cell, span, totals.spans[span])));
             }
-            let (samples, bins) = &mut *gathered.lock().expect("no thread panics while it gathers");
-            samples.append(&mut near);
+            let (pages, samples, bins) = &mut *gathered.lock().expect("no thread panics while it gathers");
+            *samples += near.len();
+            pages.push(near);
             bins.iter_mut().zip(totals.bins).for_each(|(bin, more)| bin.add(more));
-            if samples.len() > MAX_SAMPLES { Err(GapError::CellTooFine(frame.cell())) } else { Ok(()) }
+            if *samples > MAX_SAMPLES { Err(GapError::CellTooFine(frame.cell())) } else { Ok(()) }
         })?;
-        let (samples, bins) = gathered.into_inner().expect("no thread panics while it gathers");
+        let (pages, _, bins) = gathered.into_inner().expect("no thread panics while it gathers");
+        let mut rows: Vec<_> = pages.iter().flat_map(|page| page.chunk_by(|a, b| a.cell[1] == b.cell[1])).collect();
+        rows.sort_unstable_by_key(|row| (row[0].cell[1], row[0].cell[0]));
+        let samples = rows.concat();
         let moment = |(index, bin): (usize, Bin)| {
             let steps = steps_of(index, steps);
             Moment {
@@ -157,11 +162,11 @@ impl DistanceMap {
         Ok(Self::new(frame, f64::from(thresholds.reach), samples, bins.into_iter().enumerate().map(moment).collect()))
     }
 
+    /// The samples must come by row and then column.
     fn new(frame: Frame, reach: f64, mut samples: Vec<Sample>, moments: Vec<Moment>) -> Self {
-        samples.par_sort_unstable_by(|a, b| {
-            let by_cell = (a.cell[1], a.cell[0]).cmp(&(b.cell[1], b.cell[0]));
-            by_cell.then_with(|| a.gap.total_cmp(&b.gap).then(a.height.total_cmp(&b.height)))
-        });
+        for spans in samples.chunk_by_mut(|a, b| a.cell == b.cell).filter(|spans| spans.len() > 1) {
+            spans.sort_unstable_by(|a, b| a.gap.total_cmp(&b.gap).then(a.height.total_cmp(&b.height)));
+        }
         Self { frame, reach, samples, moments }
     }
 }

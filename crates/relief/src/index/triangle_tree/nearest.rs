@@ -1,9 +1,10 @@
-use fearless_simd::f32x8;
 use fearless_simd::prelude::*;
+use fearless_simd::{f32x8, u32x8};
 
 use super::{Batch, Node, STACK, TriangleTree, each_lane, slack};
 use crate::geom::Vec3;
 use crate::lanes::Vec3x8;
+use crate::memory::prefetch;
 
 /// The point of a mesh nearest to a query.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -76,32 +77,37 @@ impl TriangleTree {
                 }
             }
         };
-        let (mut stack, mut waiting) = ([(Node { level: 0, index: 0 }, 0.0); STACK], 1);
-        stack[0].0 = self.root();
+        // A node waits as its index, and a key: the bits of its squared distance, with its level in the last four.
+        let (mut keys, mut indices, mut waiting) = ([0; STACK + 8], [0; STACK + 8], 1);
+        keys[0] = self.root().level;
+        let lanes = u32x8::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7]);
         while waiting > 0 {
             waiting -= 1;
-            let (mut node, square) = stack[waiting];
-            if square > reach {
+            if f32::from_bits(keys[waiting] & !15) > reach {
                 continue;
             }
             // Straight down through the nearest child of each node, leaving its siblings for later.
+            let mut node = Node { level: keys[waiting] & 15, index: indices[waiting] };
             while node.level > 0 {
                 let boxes = self.boxes(node);
                 let outside = (Vec3x8::load(simd, &boxes.center) - query).abs() - Vec3x8::load(simd, &boxes.half);
                 let squares = outside.max(zero).dot(outside.max(zero));
-                let mut near = each_lane(squares.simd_le(reach).to_bitmask() & self.lanes(node));
-                let Some(mut first) = near.next() else { break };
-                let squares = squares.to_array();
-                for lane in near {
-                    let later = if squares[lane] < squares[first] { std::mem::replace(&mut first, lane) } else { lane };
-                    stack[waiting] = (node.child(later), squares[later]);
-                    waiting += 1;
+                let near = squares.simd_le(reach) & lanes.simd_lt(self.count(node) as u32);
+                if near.all_false() {
+                    break;
                 }
-                node = node.child(first);
+                let squares = squares.bitcast::<u32x8<S>>() & !15;
+                let first = near.select(squares | lanes, u32x8::splat(simd, u32::MAX)).reduce_min() & 7;
+                let later = near & lanes.simd_ne(first);
+                (squares | (node.level - 1)).compress(later).store_slice(&mut keys[waiting..waiting + 8]);
+                (lanes + node.index * 8).compress(later).store_slice(&mut indices[waiting..waiting + 8]);
+                waiting += later.to_bitmask().count_ones() as usize;
+                node = node.child(first as usize);
             }
             if node.level > 0 {
                 continue;
             }
+            prefetch(&self.order[node.index as usize * 8]);
             let squares = distances_squared(simd, &self.batches[node.index as usize], query);
             if squares.simd_le(reach).all_false() {
                 continue;
@@ -111,6 +117,11 @@ impl TriangleTree {
                 settle((held.0, held.1.simd_le(reach).to_bitmask()));
             }
             held = (node, squares);
+            let likeliest = squares.simd_le(reach).to_bitmask().trailing_zeros() as usize;
+            self.faces(node.index)
+                .get(likeliest)
+                .into_iter()
+                .for_each(|&face| prefetch(&self.mesh.faces()[face as usize]));
         }
         settle((held.0, held.1.simd_le(reach).to_bitmask()));
         best
