@@ -32,7 +32,7 @@ class GapOptions(ReadOptions, total=False):
     forward: ArrayLike
     require: float
     backend: Literal["cpu", "gpu", "auto"]
-    unit: str
+    unit_name: str
 
 
 class Area(Result):
@@ -193,7 +193,7 @@ def gap(
     forward: ArrayLike | None = None,
     require: float | None = None,
     backend: Literal["cpu", "gpu", "auto"] = "cpu",
-    unit: str | None = None,
+    unit_name: str | None = None,
     **read: Unpack[ReadOptions],
 ) -> Gap:
     """Measure the room between two surfaces, everywhere, as `relief gap` does.
@@ -216,7 +216,7 @@ def gap(
         forward: The way to the front, which tells left from right.
         require: The result's `met` tells whether `closest` is at least this.
         backend: Where the maps are drawn.
-        unit: The name of the unit in pictures and reports, such as "mm".
+        unit_name: The name of the unit in pictures and reports, such as "mm".
         read: `ReadOptions` for the files.
     """
     return Gap(_core.gap(arguments(locals(), "fixed", "moving")))

@@ -12,7 +12,7 @@ impl Color {
     /// Text and lines on paper.
     pub const INK: Self = Self::rgb([33, 41, 52]);
     /// Text that matters less.
-    pub const FAINT_INK: Self = Self::rgb([104, 114, 128]);
+    pub(crate) const FAINT_INK: Self = Self::rgb([104, 114, 128]);
 
     /// The opaque colour.
     pub const fn rgb([red, green, blue]: [u8; 3]) -> Self {
@@ -110,7 +110,7 @@ impl Canvas {
 
     /// Replaces a pixel.
     #[inline]
-    pub fn set_pixel(&mut self, x: usize, y: usize, Color([red, green, blue, opacity]): Color) {
+    pub(crate) fn set_pixel(&mut self, x: usize, y: usize, Color([red, green, blue, opacity]): Color) {
         let width = self.width();
         if x < width && y < self.height() {
             self.0.pixels_mut()[y * width + x] = tiny_skia::ColorU8::from_rgba(red, green, blue, opacity).premultiply();

@@ -3,11 +3,11 @@
 use crate::{Align, Canvas, Color, Text};
 
 /// The text of a legend.
-pub const LABEL: Text = Text::new(15.0);
+pub(crate) const LABEL: Text = Text::new(15.0);
 
 /// A level colour bar from `corner`. `color` gives the colour at each share of its width, and each tick is a share
 /// with the label that stands under it. With its labels it takes 26 pixels more height than `size` says.
-pub fn color_bar(
+pub(crate) fn color_bar(
     canvas: &mut Canvas,
     corner: [f32; 2],
     size: [f32; 2],

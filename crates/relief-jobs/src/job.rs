@@ -87,7 +87,7 @@ impl<'a> Job<'a> {
     }
 
     /// Reads further inputs with other options, about the same origin.
-    pub fn set_read_options(&mut self, options: ReadOptions) -> Result<()> {
+    pub(crate) fn set_read_options(&mut self, options: ReadOptions) -> Result<()> {
         self.reader = self.reader.with_options(options)?;
         Ok(())
     }

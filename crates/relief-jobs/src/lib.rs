@@ -26,4 +26,5 @@ mod scene;
 pub use error::{Error, Result};
 pub use job::Job;
 pub use observer::{Observer, Silent, Warnings};
-pub use result::{Bounds, Place, Stopwatch};
+use result::Stopwatch;
+pub use result::{Bounds, Place};

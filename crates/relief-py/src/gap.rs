@@ -58,7 +58,7 @@ fn gap_options(args: &Args, [fixed, moving]: [&str; 2]) -> PyResult<GapOptions> 
     args.set("poses_as_given", &mut study.poses_as_given)?;
     let backends = [("cpu", Backend::Cpu), ("gpu", Backend::Gpu), ("auto", Backend::Auto)];
     options.backend = args.choice("backend", &backends)?.unwrap_or_default();
-    (options.require, options.unit_name) = (args.get("require")?, args.get("unit")?);
+    (options.require, options.unit_name) = (args.get("require")?, args.get("unit_name")?);
     (options.outputs, options.read) = (args.outputs()?, args.read_options()?);
     Ok(options)
 }

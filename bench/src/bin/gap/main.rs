@@ -134,7 +134,7 @@ fn motion(suite: &mut Suite, jaws: &Jaws, motion: &Motion) {
 
     let pool = rayon::ThreadPoolBuilder::new().num_threads(2).build().expect("two threads");
     let (mut one, mut two, mut same) = (f64::INFINITY, f64::INFINITY, true);
-    for _ in 0..7 {
+    for _ in 0..20 {
         one = one.min(best_wall_of(1, run).0);
         let (seconds, other) = best_wall_of(1, || pool.install(run));
         (two, same) =

@@ -6,5 +6,5 @@ mod map;
 mod plan;
 
 pub use charts::{contact_area_chart, gap_chart, section};
-pub use colors::{PICTURE_RANGES, SURFACE, gap_color, load_color};
+pub use colors::{PICTURE_RANGES, SURFACE, gap_color};
 pub use map::{Layer, map};

@@ -224,12 +224,6 @@ impl Points {
         &self.metadata
     }
 
-    /// The box around the points as a LAS header gives it, placed like them. Nothing has checked it.
-    pub fn declared_bounds(&self) -> Option<Aabb> {
-        let (Aabb { min, max, .. }, placement) = (self.cloud.bounds()?, self.state.placement?);
-        Some(Aabb::around([placement.apply(min).ok()?, placement.apply(max).ok()?]))
-    }
-
     /// The share that has been read, if that can be known.
     pub fn progress(&self) -> Option<f64> {
         self.cloud.progress()

@@ -22,6 +22,7 @@ const MOST_WAITING: usize = 1 << 16;
 
 /// Something that a vehicle has told.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Reading {
     /// Its pose at this time, in seconds.
     Pose(f64, Pose),

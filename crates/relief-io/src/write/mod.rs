@@ -15,23 +15,27 @@ use rayon::prelude::*;
 
 use crate::{Error, Result};
 
-/// Writes `count` items in order, encoding blocks of them on all threads.
+/// Writes `count` items in order, encoding the next blocks of them on all threads while it writes.
 pub(crate) fn in_blocks(
     out: &mut dyn Write,
     count: usize,
     encode: impl Fn(usize, &mut Vec<u8>) + Sync,
 ) -> io::Result<()> {
     const BLOCK: usize = 1 << 13;
-    let mut blocks = vec![Vec::new(); 2 * rayon::current_num_threads().min(8)];
-    for start in (0..count).step_by(BLOCK * blocks.len()) {
-        blocks.par_iter_mut().enumerate().for_each(|(index, block)| {
+    let [mut ready, mut next] = [(); 2].map(|()| vec![Vec::new(); 2 * rayon::current_num_threads().min(8)]);
+    for start in (0..count).step_by(BLOCK * next.len()) {
+        let fill = |(index, block): (usize, &mut Vec<u8>)| {
             block.clear();
             let first = start + index * BLOCK;
             (first..count.min(first + BLOCK)).for_each(|item| encode(item, block));
-        });
-        blocks.iter().try_for_each(|block| out.write_all(block))?;
+        };
+        rayon::in_place_scope(|scope| {
+            scope.spawn(|_| next.par_iter_mut().enumerate().for_each(fill));
+            ready.iter().try_for_each(|block| out.write_all(block))
+        })?;
+        std::mem::swap(&mut ready, &mut next);
     }
-    Ok(())
+    ready.iter().try_for_each(|block| out.write_all(block))
 }
 
 impl Output {

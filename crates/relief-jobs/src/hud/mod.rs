@@ -19,7 +19,7 @@ use relief::terrain::Scanner;
 use relief_io::{MESH_EXTENSIONS, Output, ReadOptions};
 use serde::Serialize;
 
-use crate::scan::{self, ExportOptions, ScanSeconds};
+use crate::scan::{self, ExportOptions, Seconds};
 use crate::{Bounds, Error, Job, Observer, Place, Result, Stopwatch};
 use film::Film;
 pub use flight::{Alert, Facet, Flight, FlightOptions};
@@ -112,7 +112,7 @@ pub struct Hud {
     /// The start of each alert, in time order.
     pub alerts: Vec<Alert>,
     /// Where the time went. Drawing counts as writing, and waiting for a live source as reading.
-    pub seconds: ScanSeconds,
+    pub seconds: Seconds,
 }
 
 /// Passes everything on but the request to stop, which only ends the source.
@@ -158,7 +158,7 @@ pub fn hud(options: &HudOptions, observer: &dyn Observer) -> Result<Hud> {
         scan::insert(&mut job, path, &mut scanner)?;
     }
     let mut flight = Flight::resume(&options.flight, scanner)?;
-    let mut seconds = ScanSeconds { mesh: watch.lap(), ..ScanSeconds::default() };
+    let mut seconds = Seconds { mesh: watch.lap(), ..Seconds::default() };
     let mut source = Source::open(&mut job, &options.source, &options.sensors)?;
     fly(options, observer, &mut source, (&mut flight, &mut screen, &mut film), &mut seconds)?;
 
@@ -202,7 +202,7 @@ fn fly(
     observer: &dyn Observer,
     source: &mut Source,
     (flight, screen, film): (&mut Flight, &mut Screen, &mut Film),
-    seconds: &mut ScanSeconds,
+    seconds: &mut Seconds,
 ) -> Result<()> {
     let (mut watch, mut is_closed, mut told) = (Stopwatch::start(), false, flight.alerts().len());
     for count in 0u64.. {

@@ -4,11 +4,12 @@ use relief::geom::{Aabb, Vec3};
 use relief::terrain::Scanner;
 use relief_io::{Input, Points};
 
-use super::ScanSeconds;
+use super::Seconds;
 use crate::{Error, Job, Result, Stopwatch};
 
 /// The fewest and the most points in a batch. Batches never depend on the threads, so neither does the order of faces.
-const LEAST: usize = 1 << 16;
+/// The fewest are two of LAZ's usual chunks, so that every batch takes about as long to read.
+const LEAST: usize = 100_000;
 const MOST: usize = 1 << 23;
 
 /// What the inputs have given so far.
@@ -17,7 +18,7 @@ pub(crate) struct Feed {
     pub read: u64,
     pub skipped: u64,
     pub left_out: u64,
-    pub seconds: ScanSeconds,
+    pub seconds: Seconds,
     names: Vec<String>,
 }
 

@@ -68,7 +68,7 @@ pub struct Scan {
     #[serde(flatten)]
     pub place: Place,
     /// Where the time went.
-    pub seconds: ScanSeconds,
+    pub seconds: Seconds,
     /// The terrain, which can be asked for heights or given more points.
     #[serde(skip)]
     pub scanner: Scanner,
@@ -80,7 +80,7 @@ pub struct Scan {
 /// The seconds of a scan's stages. On several threads reading and meshing overlap.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
-pub struct ScanSeconds {
+pub struct Seconds {
     /// Reading the inputs.
     pub read: f64,
     /// Thinning and meshing.
@@ -117,7 +117,7 @@ pub fn scan(options: &ScanOptions, observer: &dyn Observer) -> Result<Scan> {
         triangles,
         bounds: scanner.terrain().bounds().into(),
         place: job.place(),
-        seconds: ScanSeconds { write: watch.lap(), ..feed.seconds },
+        seconds: Seconds { write: watch.lap(), ..feed.seconds },
         scanner,
         frame: job.frame(),
     })

@@ -16,7 +16,7 @@ mod tests;
 use std::collections::BTreeSet;
 
 use bindings::Action;
-pub use bindings::{Bindings, BindingsError};
+pub use bindings::Bindings;
 use plugged::Plugged;
 
 /// What the player wants during one frame.

@@ -7,6 +7,7 @@ use crate::geom::{Aabb, Capsule, Frustum, Sphere, Vec3, closest_on_segment};
 
 /// What a query found.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
 pub enum Struck {
     /// The terrain.
     Ground,

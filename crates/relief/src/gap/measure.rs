@@ -25,7 +25,7 @@ pub struct Gap {
     /// Whether faces cross or a part is buried. Touching, to within two millionths of the smaller part, is neither.
     pub intersecting: bool,
     /// The areas that come near.
-    pub area: Areas,
+    pub area: Area,
     /// Every contact, the deepest first.
     pub contacts: Vec<Contact>,
     /// How the load is shared between left and right; `None` if there is no load.
@@ -35,7 +35,7 @@ pub struct Gap {
 /// Areas of the fixed part, as seen along the direction.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
-pub struct Areas {
+pub struct Area {
     /// With a gap of at most the range.
     pub near: f64,
     /// With a gap of at most the contact distance.
@@ -88,7 +88,7 @@ impl Study {
             closest_at: closest.at,
             worst_t: self.path.time(closest.place),
             intersecting: closest.intersecting,
-            area: Areas {
+            area: Area {
                 near: area(self.settings.range),
                 contact: area(self.settings.contact),
                 penetration: area(0.0),

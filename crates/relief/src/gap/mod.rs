@@ -47,7 +47,7 @@ pub use articulate::{Articulation, ArticulatorOptions, Movement, articulate};
 pub use contacts::Contact;
 pub use frame::Frame;
 pub use map::{DistanceMap, LiveMap, Moment, Sample, backend};
-pub use measure::{Areas, Balance, Gap};
+pub use measure::{Area, Balance, Gap};
 pub use options::{Carry, GapError, GapOptions, Progress, Settings};
 pub use part::Part;
 pub use section::Section;

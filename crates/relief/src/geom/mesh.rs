@@ -1,3 +1,5 @@
+use rayon::prelude::*;
+
 use super::{Aabb, Pose, Triangle, Vec3};
 
 /// Triangles that share vertices. Every vertex is finite and every index names one.
@@ -97,10 +99,40 @@ impl Mesh {
     /// Each vertex's unit normal: the mean of its faces', weighted by area. Zero where they cancel or there are none.
     pub fn vertex_normals(&self) -> Vec<Vec3> {
         let mut sums = vec![Vec3::ZERO; self.vertices.len()];
-        for (face, triangle) in self.faces.iter().zip(self.triangles()) {
-            let normal = triangle.area_normal();
-            face.iter().for_each(|&v| sums[v as usize] += normal);
+        // Each thread goes through all faces for a run of the vertices, so the sums are the same on any number.
+        let run = sums.len().div_ceil(rayon::current_num_threads().min(4)).max(1 << 15);
+        sums.par_chunks_mut(run).enumerate().for_each(|(nth, sums)| {
+            for (face, corners) in self.faces.iter().enumerate() {
+                let places = corners.map(|vertex| (vertex as usize).wrapping_sub(nth * run));
+                if places[0].min(places[1]).min(places[2]) < run {
+                    let normal = self.triangle(face).area_normal();
+                    places.into_iter().filter(|&place| place < run).for_each(|place| sums[place] += normal);
+                }
+            }
+            sums.iter_mut().for_each(|sum| *sum = sum.normalized().unwrap_or_default());
+        });
+        sums
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::geom::{Vec3, shapes};
+    use crate::random::Random;
+
+    #[test]
+    fn normals_are_the_plain_sums_on_any_number_of_threads() {
+        let mut random = Random::new(1);
+        let bumpy = |column: u32, row: u32| Vec3::new(column.into(), row.into(), random.between(0.0, 1.0));
+        let mesh = shapes::sheet(301, 251, bumpy).unwrap();
+        let mut sums = vec![Vec3::ZERO; mesh.vertices().len()];
+        for (corners, triangle) in mesh.faces().iter().zip(mesh.triangles()) {
+            corners.iter().for_each(|&vertex| sums[vertex as usize] += triangle.area_normal());
         }
-        sums.into_iter().map(|sum| sum.normalized().unwrap_or_default()).collect()
+        for threads in [1, 3] {
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+            let normals = pool.install(|| mesh.vertex_normals());
+            assert!(normals.into_iter().eq(sums.iter().map(|sum| sum.normalized().unwrap())));
+        }
     }
 }

@@ -49,7 +49,7 @@ impl Part {
         }
         faces.iter_mut().zip(&turned).filter(|(_, turned)| **turned).for_each(|(face, _)| face.swap(1, 2));
         let tree = TriangleTree::new(Mesh::trusted(vertices.to_vec(), faces));
-        // Areas are squared in `f32`.
+        // Area are squared in `f32`.
         let size = tree.bounds().size().max_element();
         if !(1e-7..=1e9).contains(&size) {
             return Err(GapError::Size(size));
@@ -153,13 +153,16 @@ impl Part {
 
     /// `axis` or its opposite, if the part is open and no face looks away from that.
     pub(super) fn without_overhang(&self, axis: Vec3) -> Option<Vec3> {
-        let (mut toward, mut away) = (0.0, 0.0);
+        let (mut toward, mut away, area) = (0.0f64, 0.0, self.area());
         for shadow in self.mesh().triangles().map(|triangle| triangle.area_normal().dot(axis)) {
             *if shadow > 0.0 { &mut toward } else { &mut away } += shadow.abs();
+            if self.closed || toward.min(away) > 1e-5 * area {
+                return None;
+            }
         }
         // Rounding turns a few slivers over, along the hull of a terrain.
-        let one_sided = toward.min(away) < 1e-5 * toward.max(away) && toward.max(away) > 1e-3 * self.area();
-        (one_sided && !self.closed).then(|| if toward > away { axis } else { -axis })
+        let one_sided = toward.min(away) < 1e-5 * toward.max(away) && toward.max(away) > 1e-3 * area;
+        one_sided.then(|| if toward > away { axis } else { -axis })
     }
 
     /// The vertices that this batch of the tree answers for. Each vertex in use has one batch.
