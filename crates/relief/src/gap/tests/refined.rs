@@ -119,3 +119,19 @@ fn touching_is_no_intersection_and_burial_is_one() {
     assert_near(buried.closest, -2.0, 1e-6);
     assert!(gap(&base, &base, &options).intersecting);
 }
+
+#[test]
+fn a_part_sunk_in_a_terrain_is_as_deep_as_its_deepest_vertex() {
+    for seed in 0..8 {
+        let mut random = Random::new(seed);
+        let ground = sheet(23, |x, y| 0.4 * x.sin() * (1.3 * y).cos());
+        let center = Vec3::Z * random.between(0.2, 1.2);
+        let part = lump(&mut random, center, 2.0, 12);
+        let is_under = |point: Vec3| ground.triangles().any(|face| face.line_hit(point, Vec3::Z) > Some(0.0));
+        let sunk = part.vertices().iter().filter(|&&point| is_under(point)).map(|&point| distance_to(&ground, point));
+        let within = ground.vertices().iter().filter(|&&point| is_inside(&part, point));
+        let deepest = sunk.chain(within.map(|&point| distance_to(&part, point))).fold(0.0, f64::max);
+        assert!(deepest > 0.3);
+        assert_near(gap(&ground, &part, &upward()).closest, -deepest, 1e-4);
+    }
+}
