@@ -96,7 +96,7 @@ impl Terrain {
                 .expect("a walk ends")
         });
         let Some(other) = topology.corner_at(home, new.xy) else {
-            return self.topology.link(vertex, home, own_faces(vertex), |_, _| {});
+            return self.topology.link::<false>(vertex, home, own_faces(vertex), |_, _| {});
         };
         self.note_repeat(other, new.z);
         repeats.push(vertex);

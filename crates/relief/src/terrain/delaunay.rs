@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::hints::Hints;
 use super::predicates::{LARGEST, Xy, orient, plan};
-use super::topology::{Face, INFINITE, Topology, Vertex, own_faces};
+use super::topology::{Face, INFINITE, Topology, Vertex};
 use crate::geom::{Aabb, Mesh, Vec3};
 
 /// An edge's name has 30 bits for its face, and there are two faces to a vertex.
@@ -215,13 +215,16 @@ impl Terrain {
         let Some(home) = home else { return self.add_to_line(vertex) };
         let earlier = self.topology.corner_at(home, vertex.xy);
         if earlier.is_none() {
-            if !self.cursor.coherent {
-                self.topology.fetch_around(home);
-            }
             let index = self.topology.vertices.push(vertex);
             let fresh = self.topology.faces.extend_by(2);
-            self.topology.link(index, home, fresh, removed);
-            self.hints.record(index, 1, &self.topology.vertices);
+            let mut record = || self.hints.record(index, 1, &self.topology.vertices);
+            if self.cursor.coherent {
+                record();
+                self.topology.link::<false>(index, home, fresh, removed);
+            } else {
+                self.topology.fetch_around(home, record);
+                self.topology.link::<true>(index, home, fresh, removed);
+            }
         }
         earlier
     }
@@ -246,7 +249,7 @@ impl Terrain {
         for pair in line[1..].windows(2) {
             let home = topology.walk(topology.vertices[pair[0]].face, topology.xy(pair[1]), u32::MAX);
             let fresh = topology.faces.extend_by(2);
-            topology.link(pair[1], home.expect("a walk ends"), fresh, |_, _| {});
+            topology.link::<false>(pair[1], home.expect("a walk ends"), fresh, |_, _| {});
         }
         None
     }
@@ -284,9 +287,10 @@ impl Terrain {
     /// The face that holds `xy`, or a ghost that faces it. There must be faces.
     #[inline]
     pub(super) fn locate(&self, xy: Xy) -> u32 {
-        // A vertex's own slot is known without a look-up, and nearly always lies close to it.
         let hint = self.hints.near(xy);
-        let (mut start, mut steps) = (hint.map_or(self.cursor.face, |vertex| own_faces(vertex.max(2))), 2 * SHORT_WALK);
+        let mut start = hint.map_or(self.cursor.face, |vertex| self.topology.own_face_toward(vertex, xy));
+        // Among long, thin triangles an own face can stray far; then one that still has the vertex is the better start.
+        let mut steps = 2 * SHORT_WALK;
         loop {
             if let Some(face) = self.topology.walk_cold(start, xy, steps) {
                 return face;

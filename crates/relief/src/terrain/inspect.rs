@@ -1,8 +1,9 @@
 //! Checks on a whole terrain: its invariants, and whether its points suit a 2.5D mesh.
 
+use super::cavity::conflicts_exactly;
 use super::delaunay::{Terrain, distance_squared};
 use super::predicates::orient;
-use super::topology::{Edge, INFINITE, Topology, conflicts_exactly};
+use super::topology::{Edge, INFINITE, Topology};
 
 impl Terrain {
     /// Checks that this is the Delaunay mesh of its vertices, and says what is wrong if not, which would be a bug.

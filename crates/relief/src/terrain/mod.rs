@@ -2,7 +2,9 @@
 //! points into it, and its colours.
 
 mod batch;
+mod cavity;
 mod delaunay;
+mod fetch;
 mod grid;
 mod height;
 mod hilbert;
@@ -15,6 +17,7 @@ mod scanner;
 #[cfg(test)]
 mod tests;
 mod topology;
+mod walk;
 
 pub use delaunay::{Changes, Terrain, TerrainError, TriangleId, triangulate};
 pub use grid::{GridError, HeightGrid, Material};

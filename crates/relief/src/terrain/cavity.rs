@@ -1,0 +1,88 @@
+//! Joining a vertex to the mesh.
+
+use super::predicates::{Lifted, Xy, in_circle, in_circle_estimate, orient};
+use super::topology::{Edge, Face, INFINITE, Topology, Vertex};
+use crate::memory::prefetch;
+use crate::pages::Pages;
+
+/// A vertex on the rim of a cavity, and the slot for the new face on the edge that starts there.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Rim {
+    vertex: u32,
+    slot: u32,
+    lifted: Lifted,
+}
+
+impl Topology {
+    /// Joins `vertex`, which the walk found in the face `home`, to the mesh, and tells `removed` of each face it ends.
+    /// `fresh` and the slot after it are unused. `COLD` says that the mesh there may not be in the cache.
+    ///
+    /// This is Bowyer and Watson's insertion. The faces whose circumcircles hold the vertex form a tree, so a
+    /// depth-first search meets the cavity's rim in order and can write each new face over one that it has passed.
+    /// A slot stays beside the corner that was farthest from the vertex, so slots hardly wander.
+    #[inline(always)]
+    pub fn link<const COLD: bool>(&mut self, vertex: u32, home: u32, fresh: u32, mut removed: impl FnMut(u32, &Face)) {
+        let (mut waiting, Self { vertices, faces, .. }) = (std::mem::take(&mut self.waiting), &mut *self);
+        let (point, face) = (vertices[vertex].xy, faces[home]);
+        removed(home, &face);
+        let rim = |corner: usize, slot: u32| {
+            let vertex = face.corners[corner];
+            Rim { vertex, slot, lifted: Lifted::new(vertices[vertex].xy, point) }
+        };
+        // The first of the vertex's own faces is to lie west of the second.
+        let swap = u32::from(COLD && vertices[face.corners[0]].xy[0] < vertices[face.corners[1]].xy[0]);
+        let (mut start, mut end, mut outside) = (rim(0, home), rim(1, fresh + swap), face.twins[2]);
+        waiting.extend_from_slice(&[(face.twins[1], start), (face.twins[0], rim(2, fresh + 1 - swap))]);
+        let mut previous = home;
+        loop {
+            let (slot, [apex, first, second]) = (outside.face(), outside.corners());
+            let face = &mut faces[slot];
+            let far = face.corners[apex];
+            let lifted = Lifted::new(vertices[far].xy, point);
+            let (value, error) = in_circle_estimate(start.lifted, lifted, end.lifted);
+            let conflicts = if value.abs() > error {
+                value > 0.0
+            } else {
+                conflicts_exactly(vertices, [start.vertex, far, end.vertex], point)
+            };
+            if conflicts {
+                removed(slot, face);
+                let later = face.twins[second];
+                waiting.push((later, end));
+                (outside, end) = (face.twins[first], Rim { vertex: far, slot, lifted });
+                if COLD {
+                    prefetch(&vertices[faces[later.face()].corners[later.corners()[0]]]);
+                }
+                continue;
+            }
+            face.twins[apex] = Edge::new(start.slot, 0);
+            faces[start.slot] = Face {
+                corners: [vertex, start.vertex, end.vertex],
+                twins: [outside, Edge::new(end.slot, 2), Edge::new(previous, 1)],
+            };
+            vertices[start.vertex].face = start.slot;
+            (previous, start) = (start.slot, end);
+            let Some(next) = waiting.pop() else { break };
+            (outside, end) = next;
+        }
+        faces[home].twins[2] = Edge::new(previous, 1);
+        vertices[vertex].face = fresh;
+        self.waiting = waiting;
+    }
+}
+
+/// Whether inserting `point` ends the face with these corners, which is entered between the first and the last.
+#[cold]
+#[inline(never)]
+pub(super) fn conflicts_exactly(vertices: &Pages<Vertex>, corners: [u32; 3], point: Xy) -> bool {
+    let [a, apex, b] = corners.map(|corner| vertices[corner].xy);
+    let [from, to] = match corners {
+        [INFINITE, _, _] => [apex, b],
+        [_, INFINITE, _] => [b, a],
+        [_, _, INFINITE] => [a, apex],
+        _ => return in_circle(a, apex, b, point),
+    };
+    // A ghost's circle is the open half-plane beyond its hull edge, and the inside of that edge.
+    let side = orient(from, to, point);
+    side > 0.0 || (side == 0.0 && (from < point) == (point < to))
+}
