@@ -170,25 +170,35 @@ fn exact(suite: &mut Suite, jaws: &Jaws) {
     );
 }
 
+/// A pose costs a map within a motion, and the whole job by itself. Between those lies the study, which finds each
+/// contact's least gap on the triangles, once for all poses.
 fn contacts(suite: &mut Suite) {
     let mut sides = [1, 32].map(|bumps| {
-        let parts = jaws::plate_and_bumps(bumps).map(|mesh| Part::new(&mesh).expect("a surface"));
-        let study = study(parts, &options().with_direction(Vec3::Z));
-        (LiveMap::new(&study, RANGE).expect("a map"), study, [f64::INFINITY; 2], None)
+        let meshes = jaws::plate_and_bumps(bumps);
+        let options = options().with_direction(Vec3::Z);
+        let study = study(meshes.each_ref().map(|mesh| Part::new(mesh).expect("a surface")), &options);
+        let [plate, sheet] = meshes;
+        let mut job = relief_jobs::gap::GapOptions::new(plate, sheet);
+        job.study = options;
+        (LiveMap::new(&study, RANGE).expect("a map"), study, job, [f64::INFINITY; 3], None)
     });
-    for _ in 0..9 {
-        for (live, study, least, found) in &mut sides {
-            let (whole, result) = best_of(1, || study.run().expect("a gap"));
-            *least = [least[0].min(best_of(3, || live.draw(Pose::IDENTITY)).0), least[1].min(whole)];
-            *found = Some(result.1);
+    for _ in 0..12 {
+        for (live, study, job, least, found) in &mut sides {
+            let (refined, result) = best_of(1, || study.run().expect("a gap"));
+            let whole = once(|| relief_jobs::gap::gap(job, &relief_jobs::Silent).expect("a result"));
+            let map = best_of(3, || live.draw(Pose::IDENTITY)).0;
+            (*least, *found) = ([least[0].min(map), least[1].min(whole), least[2].min(refined)], Some(result.1));
         }
     }
-    let [(one, few), (many, lots)] = sides.map(|(_, _, least, found)| (least, found.expect("a run")));
-    for (work, nth) in
-        [("contacts: a map with 1,024 over one with 1", 0), ("contacts: the same, with each one refined", 1)]
-    {
+    let [(one, few), (many, lots)] = sides.map(|(.., least, found)| (least, found.expect("a run")));
+    let rows = [
+        ("contacts: a pose with 1,024 over one with 1", Goal::AtMost(1.2)),
+        ("contacts: the whole job for that pose", Goal::AtMost(1.2)),
+        ("contacts: of that, mapping and refining", Goal::None),
+    ];
+    for (nth, (work, goal)) in rows.into_iter().enumerate() {
         let measured = format!("{:.2} ms, {:.2} ms", many[nth] * 1e3, one[nth] * 1e3);
-        suite.row(work, &measured, many[nth] / one[nth], Goal::AtMost(1.2));
+        suite.row(work, &measured, many[nth] / one[nth], goal);
     }
     let counts = [few.contacts.len(), lots.contacts.len()];
     suite.check(
