@@ -71,7 +71,9 @@ fn timed<T>(seconds: &mut f64, work: impl FnOnce() -> T) -> T {
 fn next_size(batch: &[Vec3], scanner: &Scanner) -> usize {
     let area = |bounds: Aabb| bounds.size().x * bounds.size().y;
     let (terrain, own) = (scanner.terrain(), Aabb::around(batch.iter().step_by(61).copied()));
-    let is_scattered = area(own) > 0.8 * area(own.union(terrain.bounds()));
+    // A slanting strip of a sweep has a large box too, but its points follow each other closely.
+    let leaps = batch.chunks_exact(61).filter(|run| run[0].distance(run[1]) > own.size().length() / 20.0).count();
+    let is_scattered = area(own) > 0.8 * area(own.union(terrain.bounds())) && 4 * leaps > batch.len() / 61;
     let kept = terrain.vertex_count();
     if is_scattered { 4 * kept } else { kept / 16 }.clamp(LEAST, MOST)
 }

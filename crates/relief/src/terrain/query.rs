@@ -134,12 +134,21 @@ impl Terrain {
             vertices
         };
         let faces = || {
-            let mut faces = Vec::with_capacity(topology.faces.len() as usize);
-            topology.faces.iter().for_each(|face| {
-                if !face.is_ghost() && (max_edge == f64::INFINITY || edges_within(&topology.triangle(face), max_edge)) {
-                    faces.push(face.corners.map(|corner| topology.vertices[corner].rank));
+            const RUN: usize = 1 << 14;
+            // A face that is left out keeps three equal corners.
+            let mut faces = vec![[0; 3]; topology.faces.len() as usize];
+            faces.par_chunks_mut(RUN).enumerate().for_each(|(nth, faces)| {
+                for (slot, corners) in ((nth * RUN) as u32..).zip(faces) {
+                    let face = &topology.faces[slot];
+                    if !face.is_ghost()
+                        && (max_edge == f64::INFINITY || edges_within(&topology.triangle(face), max_edge))
+                    {
+                        let rank = |corner: usize| topology.vertices[face.corners[corner]].rank;
+                        *corners = [rank(0), rank(1), rank(2)];
+                    }
                 }
             });
+            faces.retain(|[a, b, _]| a != b);
             faces
         };
         let (vertices, faces) = rayon::join(vertices, faces);
