@@ -1,3 +1,4 @@
+use rayon::prelude::*;
 use tiny_skia::{FillRule, LineCap, LineJoin, Paint, Path, PathBuilder, Pixmap, PixmapPaint, Rect, Stroke, Transform};
 
 /// Red, green, blue and opacity, in sRGB.
@@ -25,12 +26,14 @@ impl Color {
     }
 
     /// The colour `share` of the way to `other`.
+    #[inline]
     pub fn mix(self, other: Self, share: f32) -> Self {
         let channel = |k: usize| f32::from(self.0[k]) + (f32::from(other.0[k]) - f32::from(self.0[k])) * share;
-        Self([0, 1, 2, 3].map(|k| (channel(k) + 0.5) as u8))
+        Self([(channel(0) + 0.5) as u8, (channel(1) + 0.5) as u8, (channel(2) + 0.5) as u8, (channel(3) + 0.5) as u8])
     }
 
     /// This colour with red, green and blue multiplied by `light`.
+    #[inline]
     pub fn lit(self, light: f32) -> Self {
         let channel = |k: usize| (f32::from(self.0[k]) * light + 0.5) as u8;
         Self([channel(0), channel(1), channel(2), self.0[3]])
@@ -115,6 +118,22 @@ impl Canvas {
         if x < width && y < self.height() {
             self.0.pixels_mut()[y * width + x] = tiny_skia::ColorU8::from_rgba(red, green, blue, opacity).premultiply();
         }
+    }
+
+    /// Replaces the pixels of a rectangle, on all threads. `color` takes their places within it.
+    pub(crate) fn set_pixels(
+        &mut self,
+        [left, top]: [usize; 2],
+        [columns, rows]: [usize; 2],
+        color: impl Fn(usize, usize) -> Color + Sync,
+    ) {
+        let width = self.width();
+        self.0.pixels_mut().par_chunks_mut(width).skip(top).take(rows).enumerate().for_each(|(y, row)| {
+            for (x, pixel) in row.iter_mut().skip(left).take(columns).enumerate() {
+                let Color([red, green, blue, opacity]) = color(x, y);
+                *pixel = tiny_skia::ColorU8::from_rgba(red, green, blue, opacity).premultiply();
+            }
+        });
     }
 
     /// Fills the rectangle from `corner` of this `size`.

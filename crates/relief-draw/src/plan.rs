@@ -32,13 +32,12 @@ pub fn map(terrain: &TriangleTree, palette: &Palette, pixels: usize, title: &str
     let mut canvas = Canvas::new(width, HEADER + rows + FOOTER, Color::PAPER);
     let ground = Ground::seen(terrain, bounds, pixel, [columns, rows]);
     let interval = (size.z > 0.0).then(|| legend::round_down(ground.usual_range().max(size.z / 6.0) / 10.0));
-    let colors: Vec<Color> = (0..columns * rows)
-        .into_par_iter()
-        .map(|at| ground.color(palette, interval, at % columns, at / columns))
-        .collect();
-    for (at, color) in colors.into_iter().enumerate() {
-        canvas.set_pixel((width - columns) / 2 + at % columns, HEADER + at / columns, color);
-    }
+    let shade = |face: usize| palette.shaded(&terrain.mesh().triangle(face));
+    // Where faces are fewer than pixels, each is shaded once.
+    let faces = Some(terrain.mesh().faces().len()).filter(|&faces| faces < 2 * columns * rows);
+    let shades: Vec<_> = (0..faces.unwrap_or(0)).into_par_iter().map(shade).collect();
+    let shade = |face: usize| shades.get(face).copied().unwrap_or_else(|| shade(face));
+    canvas.set_pixels([(width - columns) / 2, HEADER], [columns, rows], |x, y| ground.color(shade, interval, x, y));
 
     let (left, right) = (MARGIN as f32, (width - MARGIN) as f32);
     let heading = Text::new(22.0).bold();
@@ -64,21 +63,20 @@ pub fn map(terrain: &TriangleTree, palette: &Palette, pixels: usize, title: &str
 }
 
 /// The topmost face in each sample of the map.
-struct Ground<'a> {
-    terrain: &'a TriangleTree,
+struct Ground {
     samples: DepthMap,
     /// Samples along the side of a pixel.
     fineness: usize,
     top: f64,
 }
 
-impl<'a> Ground<'a> {
-    fn seen(terrain: &'a TriangleTree, bounds: Aabb, pixel: f64, [columns, rows]: [usize; 2]) -> Self {
+impl Ground {
+    fn seen(terrain: &TriangleTree, bounds: Aabb, pixel: f64, [columns, rows]: [usize; 2]) -> Self {
         let fineness = if 2 * columns.max(rows) <= DepthMap::MAX_SIDE { 2 } else { 1 };
         let mut samples = DepthMap::with_faces(columns * fineness, rows * fineness).expect("the size was limited");
         let (corner, scale) = (Vec3::new(bounds.min.x, bounds.max.y, bounds.max.z), fineness as f64 / pixel);
         samples.draw(terrain, &Projection::new(corner, Vec3::X * scale, Vec3::Y * -scale, -Vec3::Z));
-        Self { terrain, samples, fineness, top: bounds.max.z }
+        Self { samples, fineness, top: bounds.max.z }
     }
 
     fn height(&self, column: usize, row: usize) -> Option<f64> {
@@ -97,31 +95,32 @@ impl<'a> Ground<'a> {
     }
 
     /// Whether a contour passes this sample. Where they would crowd, as on walls and trees, there are none.
-    fn is_on_contour(&self, interval: f64, column: usize, row: usize) -> Option<bool> {
-        let (next_column, next_row) = (column + self.fineness, row + self.fineness);
-        let levels = [self.height(column, row)?, self.height(next_column, row)?, self.height(column, next_row)?];
-        let [here, others @ ..] = levels.map(|height| height / interval);
-        let is_gentle = others.iter().all(|other| (other - here).abs() < 0.35);
-        Some(is_gentle && others.iter().any(|other| other.floor() != here.floor()))
+    #[inline]
+    fn is_on_contour(&self, per_interval: f64, column: usize, row: usize) -> Option<bool> {
+        let level = |column: usize, row: usize| Some(self.height(column, row)? * per_interval);
+        let here = level(column, row)?;
+        let (east, south) = (level(column + self.fineness, row)?, level(column, row + self.fineness)?);
+        let whole = here as i64 as f64;
+        let floor = if whole > here { whole - 1.0 } else { whole };
+        let is_gentle = (east - here).abs() < 0.35 && (south - here).abs() < 0.35;
+        Some(is_gentle && (east.min(south) < floor || east.max(south) >= floor + 1.0))
     }
 
-    fn color(&self, palette: &Palette, interval: Option<f64>, column: usize, row: usize) -> Color {
-        let (mut sum, count) = ([0.0; 3], self.fineness * self.fineness);
-        let mut latest = (None, [255; 3]);
-        for nth in 0..count {
-            let (column, row) =
-                (column * self.fineness + nth % self.fineness, row * self.fineness + nth / self.fineness);
-            let face = self.samples.face(column, row);
-            if face != latest.0 {
-                latest =
-                    (face, face.map_or([255; 3], |face| palette.shaded(&self.terrain.mesh().triangle(face as usize))));
-            }
-            let is_line = interval.and_then(|interval| self.is_on_contour(interval, column, row)) == Some(true);
-            for (sum, channel) in sum.iter_mut().zip(latest.1) {
-                *sum += f32::from(channel) * if is_line { 0.8 } else { 1.0 };
+    fn color(&self, shade: impl Fn(usize) -> [u8; 3], interval: Option<f64>, column: usize, row: usize) -> Color {
+        let (mut sum, mut latest, per_interval) = ([0; 3], (None, [255; 3]), interval.map(f64::recip));
+        for row in row * self.fineness..(row + 1) * self.fineness {
+            for column in column * self.fineness..(column + 1) * self.fineness {
+                let face = self.samples.face(column, row);
+                if face != latest.0 {
+                    latest = (face, face.map_or([255; 3], |face| shade(face as usize)));
+                }
+                let is_line = per_interval.and_then(|per| self.is_on_contour(per, column, row)) == Some(true);
+                let fifths = if is_line { 4 } else { 5 };
+                (0..3).for_each(|k| sum[k] += u32::from(latest.1[k]) * fifths);
             }
         }
-        Color::rgb(sum.map(|sum| (sum / count as f32).round() as u8))
+        let whole = 5 * (self.fineness * self.fineness) as u32;
+        Color::rgb(sum.map(|sum| ((sum + whole / 2) / whole) as u8))
     }
 }
 

@@ -53,17 +53,23 @@ pub fn map(study: &Study, map: &DistanceMap, contacts: &[Contact], layer: Layer,
     };
 
     let (mut canvas, light) = (Canvas::new(WIDTH, HEADER + rows + FOOTER, Color::PAPER), plan.light());
-    let dot_color = |dot: usize| match (color(f64::from(values[dot])), light[dot]) {
+    let dot_color = |[value, light]: [f32; 2]| match (color(f64::from(value)), light) {
         (Some(color), light) if color == CONTACT || light.is_nan() => color,
         (Some(color), light) => color.lit(0.3 + 0.7 * light),
         (None, light) if light.is_nan() => Color::PAPER,
         (None, light) => SURFACE.lit(light),
     };
-    for (x, y) in (0..rows).flat_map(|y| (0..WIDTH).map(move |x| (x, y))) {
-        let first = (y * WIDTH * DOTS + x) * DOTS;
-        let [a, b, c, d] = [0, 1, WIDTH * DOTS, WIDTH * DOTS + 1].map(|dot| dot_color(first + dot));
-        canvas.set_pixel(x, HEADER + y, a.mix(b, 0.5).mix(c.mix(d, 0.5), 0.5));
-    }
+    canvas.set_pixels([0, HEADER], [WIDTH, rows], |x, y| {
+        let dot = |nth: usize| {
+            [values[(y * DOTS + nth / DOTS) * WIDTH * DOTS + x * DOTS + nth % DOTS], light[y * WIDTH + x][nth]]
+        };
+        let is_like_first = |nth: usize| (0..2).all(|k| dot(nth)[k].to_bits() == dot(0)[k].to_bits());
+        let first = dot_color(dot(0));
+        if (1..4).all(is_like_first) {
+            return first;
+        }
+        first.mix(dot_color(dot(1)), 0.5).mix(dot_color(dot(2)).mix(dot_color(dot(3)), 0.5), 0.5)
+    });
     let place = |contact: &Contact| plan.place(map.frame().local(contact.at)).map(|dots| dots as f32 / DOTS as f32);
     let places: Vec<_> = contacts.iter().take(NUMBERED).map(place).map(|[x, y]| [x, y + HEADER as f32]).collect();
     number_places(&mut canvas, &places, rows as f32);

@@ -71,44 +71,62 @@ impl<'a> Plan<'a> {
     }
 
     /// The face under a dot, and the share of each of its vertices there.
+    #[inline]
     pub fn shares(&self, column: usize, row: usize) -> Option<(usize, [(usize, f64); 3])> {
         let face = self.depths.face(column, row)? as usize;
         let at = self.corner + Vec3::new(column as f64 + 0.5, -(row as f64 + 0.5), 0.0) * self.dot;
-        let [a, b, c] = self.mesh.triangle(face).0.map(|corner| self.frame.local(corner) - at);
+        let corner = |k: usize| self.frame.local(self.mesh.triangle(face).0[k]) - at;
+        let (a, b, c) = (corner(0), corner(1), corner(2));
         let areas = [b.cross(c).z, c.cross(a).z, a.cross(b).z];
+        let per_area = 1.0 / (areas[0] + areas[1] + areas[2]);
         let share = |k: usize| {
-            Some(areas[k] / areas.iter().sum::<f64>())
-                .filter(|share| share.is_finite())
-                .map_or(0.0, |share| share.clamp(0.0, 1.0))
+            let share = if per_area.is_finite() { (areas[k] * per_area).clamp(0.0, 1.0) } else { 0.0 };
+            (self.mesh.faces()[face][k] as usize, share)
         };
-        Some((face, [0, 1, 2].map(|k| (self.mesh.faces()[face][k] as usize, share(k)))))
+        Some((face, [share(0), share(1), share(2)]))
     }
 
-    /// How much light each dot gets, up to about one; NaN beside the part.
-    pub fn light(&self) -> Vec<f32> {
+    /// How much light the dots of each pixel get, up to about one; NaN beside the part. Those on one face get the same.
+    pub fn light(&self) -> Vec<[f32; DOTS * DOTS]> {
         let (normals, [across, along, direction]) = (self.mesh.vertex_normals(), self.frame.axes());
         let lamp = across * -0.38 + along * 0.46 + direction * 0.8;
-        self.dots(|column, row| {
-            let Some((face, shares)) = self.shares(column, row) else { return f32::NAN };
+        let lit = |column: usize, row: usize| {
+            let Some((face, [a, b, c])) = self.shares(column, row) else { return f32::NAN };
             let flat = self.mesh.triangle(face).area_normal().normalized().unwrap_or(direction);
             // Smooth across a scan's facets, but not around a machined edge.
-            let smooth = shares
-                .map(|(vertex, share)| if normals[vertex].dot(flat) > 0.88 { normals[vertex] } else { flat } * share);
-            let normal = smooth.into_iter().sum::<Vec3>().normalized().unwrap_or(flat);
+            let smooth = |(vertex, share): (usize, f64)| {
+                (if normals[vertex].dot(flat) > 0.88 { normals[vertex] } else { flat }) * share
+            };
+            let normal = (smooth(a) + smooth(b) + smooth(c)).normalized().unwrap_or(flat);
             let normal = normal * normal.dot(direction).signum();
-            let lit = 0.34 + 0.2 * normal.dot(direction) + 0.5 * normal.dot(lamp).max(0.0);
-            (lit * (1.0 - 0.3 * self.hollowness(column, row))) as f32
-        })
+            (0.34 + 0.2 * normal.dot(direction) + 0.5 * normal.dot(lamp).max(0.0)) as f32
+        };
+        let columns = self.depths.columns() / DOTS;
+        let pixel = |at: usize| {
+            let (mut lights, mut faces, mut shade) = ([f32::NAN; DOTS * DOTS], [None; DOTS * DOTS], None);
+            for nth in 0..DOTS * DOTS {
+                let (column, row) = (at % columns * DOTS + nth % DOTS, at / columns * DOTS + nth / DOTS);
+                faces[nth] = self.depths.face(column, row);
+                if faces[nth].is_some() {
+                    let shade = *shade.get_or_insert_with(|| 1.0 - 0.3 * self.hollowness(column, row));
+                    let earlier = faces[..nth].iter().position(|&face| face == faces[nth]);
+                    lights[nth] = earlier.map_or_else(|| lit(column, row) * shade, |earlier| lights[earlier]);
+                }
+            }
+            lights
+        };
+        (0..columns * (self.depths.rows() / DOTS)).into_par_iter().map(pixel).collect()
     }
 
     /// How much the surface around a dot stands over it, from 0 to 1. Fissures and gaps between teeth are darker.
-    fn hollowness(&self, column: usize, row: usize) -> f64 {
+    fn hollowness(&self, column: usize, row: usize) -> f32 {
         let depth = |x: isize, y: isize| self.depths.depth(column.wrapping_add_signed(x), row.wrapping_add_signed(y));
-        let here = depth(0, 0).unwrap_or(0.0);
-        let over = |[x, y]: [isize; 2]| {
-            let rise = here - depth(x, y)?.midpoint(depth(-x, -y)?);
-            Some((f64::from(rise) / (16.0 * self.dot)).clamp(0.0, 1.0))
-        };
-        [[12, 0], [0, 12], [9, 9], [9, -9], [6, 2], [-2, 6]].into_iter().filter_map(over).sum::<f64>() / 6.0
+        let (here, per_rise, mut sum) = (depth(0, 0).unwrap_or(0.0), (1.0 / (16.0 * self.dot)) as f32, 0.0);
+        for [x, y] in [[12, 0], [0, 12], [9, 9], [9, -9], [6, 2], [-2, 6]] {
+            if let (Some(ahead), Some(behind)) = (depth(x, y), depth(-x, -y)) {
+                sum += ((here - (ahead + behind) / 2.0) * per_rise).clamp(0.0, 1.0);
+            }
+        }
+        sum / 6.0
     }
 }

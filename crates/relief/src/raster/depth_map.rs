@@ -53,11 +53,13 @@ impl DepthMap {
     }
 
     /// How many cells it has across.
+    #[inline]
     pub fn columns(&self) -> usize {
         self.target.columns
     }
 
     /// How many cells it has down.
+    #[inline]
     pub fn rows(&self) -> usize {
         self.target.rows.end
     }
