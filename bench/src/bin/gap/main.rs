@@ -80,7 +80,7 @@ fn depth_map(suite: &mut Suite, jaws: &Jaws, poses: &[Pose]) {
             scene.cast(layout, &starts, ray, |&(cell, _), far| depths[cell] = far);
         }
     };
-    let [ours, theirs] = in_turns(6, [&mut || best_of(8, &mut relief).0, &mut || embree(1, &mut cast).0]);
+    let [ours, theirs] = in_turns(24, [&mut || best_of(8, &mut relief).0, &mut || embree(1, &mut cast).0]);
     let count = poses.len() as f64;
     suite.row(
         "depth map for a new pose",
@@ -182,7 +182,7 @@ fn contacts(suite: &mut Suite) {
         job.study = options;
         (LiveMap::new(&study, RANGE).expect("a map"), study, job, [f64::INFINITY; 3], None)
     });
-    for _ in 0..12 {
+    for _ in 0..20 {
         for (live, study, job, least, found) in &mut sides {
             let (refined, result) = best_of(1, || study.run().expect("a gap"));
             let whole = once(|| relief_jobs::gap::gap(job, &relief_jobs::Silent).expect("a result"));

@@ -1,6 +1,6 @@
 //! Connected regions of contact: the map's cells, joined and completed by the triangles.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::least::{below, cast_sample, lesser, refine_around};
 use super::line::{Lines, Spot};
@@ -40,7 +40,7 @@ struct Regions<'a> {
     cells: Vec<&'a Sample>,
     /// The [`key`] of each of them, which rises.
     keys: Vec<i64>,
-    touched: BTreeMap<[i32; 2], u32>,
+    touched: HashMap<i64, u32>,
     sets: Sets,
     /// Under each set's name: its least gap from the triangles, and the area of pieces that no cell's centre met.
     found: Vec<(Option<Spot>, f64)>,
@@ -66,7 +66,7 @@ impl<'a> Regions<'a> {
             }
         }
         let (keys, found) = (cells.iter().map(|sample| key(sample.cell)).collect(), vec![(None, 0.0); cells.len()]);
-        Self { frame: *map.frame(), found, cells, keys, touched: BTreeMap::new(), sets }
+        Self { frame: *map.frame(), found, cells, keys, touched: HashMap::new(), sets }
     }
 
     /// The members of each set that are the map's cells, the least gap first.
@@ -95,7 +95,7 @@ impl<'a> Regions<'a> {
 
     fn member(&self, cell: [i32; 2]) -> Option<u32> {
         let index = self.keys.binary_search(&key(cell));
-        index.ok().map(|index| index as u32).or_else(|| self.touched.get(&cell).copied())
+        index.ok().map(|index| index as u32).or_else(|| self.touched.get(&key(cell)).copied())
     }
 
     /// Replaces `cells` with those along an outline, each touching the one before.
@@ -114,7 +114,7 @@ impl<'a> Regions<'a> {
         let name = self.sets.add();
         self.found.push((Some(spot), area));
         for &cell in cells {
-            let member = self.member(cell).unwrap_or_else(|| *self.touched.entry(cell).or_insert(name));
+            let member = self.member(cell).unwrap_or_else(|| *self.touched.entry(key(cell)).or_insert(name));
             let [kept, gone] = self.sets.join(name, member).map(|name| name as usize);
             if kept != gone {
                 self.found[kept] =

@@ -46,7 +46,9 @@ impl Frame {
     /// The column and row in which a point of the frame lies.
     #[inline]
     pub fn cell_of(&self, local: Vec3) -> [i32; 2] {
-        [local.x, local.y].map(|length| (length / self.cell).floor() as i32)
+        // `floor` is a call into the C library on processors that may lack SSE4.
+        let floor = |cells: f64| (cells as i32).saturating_sub(i32::from(f64::from(cells as i32) > cells));
+        [floor(local.x / self.cell), floor(local.y / self.cell)]
     }
 
     /// The centre of a cell at a height, in the frame.

@@ -80,7 +80,7 @@ impl DepthMap {
         bands.into_par_iter().enumerate().for_each(|(band, (depths, faces))| {
             let rows = band * band_rows..self.target.rows.end.min((band + 1) * band_rows);
             let (target, mut selection) = (Target { rows, ..self.target.clone() }, Selection::default());
-            let batches = selection.of(tree, projection, &target, |_| true);
+            let batches = selection.all(tree, projection, &target);
             match faces {
                 Some(faces) => {
                     Rasterizer::new().draw(tree, batches, projection, &target, &mut LeastFace { tree, depths, faces })

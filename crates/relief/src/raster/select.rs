@@ -33,8 +33,18 @@ impl Selection {
         target: &Target,
         keep: impl FnMut(Footprint) -> bool,
     ) -> &[u32] {
-        dispatch!(tree.simd(), simd => self.select(simd, tree, projection, target, keep));
+        dispatch!(tree.simd(), simd => self.select(simd, tree, projection, target, 0, keep));
         &self.nodes
+    }
+
+    /// The batches that reach into `target` and their siblings, in order. Testing each would cost more than it saves.
+    pub fn all(&mut self, tree: &TriangleTree, projection: &Projection, target: &Target) -> &[u32] {
+        dispatch!(tree.simd(), simd => self.select(simd, tree, projection, target, 1, |_| true));
+        self.parents.clear();
+        for &index in &self.nodes {
+            self.parents.extend(tree.children(Node { level: 1, index }).map(|batch| batch.index));
+        }
+        &self.parents
     }
 
     #[inline(always)]
@@ -44,6 +54,7 @@ impl Selection {
         tree: &TriangleTree,
         projection: &Projection,
         target: &Target,
+        lowest: u32,
         mut keep: impl FnMut(Footprint) -> bool,
     ) {
         let affine = projection.lanes(simd, tree.origin(), 1.0);
@@ -51,7 +62,7 @@ impl Selection {
         let margin = 1.0 / 128.0;
         self.nodes.clear();
         self.nodes.push(0);
-        for level in (1..=tree.root().level).rev() {
+        for level in (lowest + 1..=tree.root().level).rev() {
             std::mem::swap(&mut self.nodes, &mut self.parents);
             self.nodes.clear();
             self.nodes.resize(self.parents.len() * 8, 0);

@@ -341,27 +341,37 @@ impl Rasterizer {
 
     #[inline(always)]
     fn fill<S: Simd>(&self, simd: S, queued: usize, ahead: *const [f32; 8], sink: &mut impl Sink) {
-        let cells = i16x16::load_array(simd, [0, 0, 1, 0, 2, 0, 3, 0, 0, 1, 1, 1, 2, 1, 3, 1]) * STEPS as i16;
-        for (nth, (&entry, offset)) in self.entries[..queued].iter().zip(&self.offsets).enumerate() {
-            prefetch(ahead.wrapping_add(nth));
-            let (tile, slot) = ((entry as u32 >> 8) as usize, entry as usize % SLOTS);
-            sink.add(
-                simd,
-                tile,
-                self.batches[slot / 8] * 8 + slot as u32 % 8,
-                #[inline(always)]
-                || {
-                    let p = pairs(simd, *offset) + cells;
-                    let first = p.pairwise_dot_product(pairs(simd, self.gradients[0][slot]));
-                    let second = p.pairwise_dot_product(pairs(simd, self.gradients[1][slot]));
-                    let inside = first.simd_gt(self.floors[0][slot])
-                        & second.simd_gt(self.floors[1][slot])
-                        & (first + second).simd_lt(self.ceilings[slot]);
-                    let depth = first.to_float::<f32x8<S>>().mul_add(self.depths[1][slot], self.depths[0][slot]);
-                    (inside, second.to_float::<f32x8<S>>().mul_add(self.depths[2][slot], depth))
-                },
-            );
+        let (twos, last) = self.entries[..queued].as_chunks::<2>();
+        for (nth, (entries, offsets)) in twos.iter().zip(self.offsets.as_chunks::<2>().0).enumerate() {
+            prefetch(ahead.wrapping_add(2 * nth));
+            self.fill_one(simd, entries[0], &offsets[0], sink);
+            self.fill_one(simd, entries[1], &offsets[1], sink);
         }
+        if let [entry] = *last {
+            self.fill_one(simd, entry, &self.offsets[queued - 1], sink);
+        }
+    }
+
+    #[inline(always)]
+    fn fill_one<S: Simd>(&self, simd: S, entry: i32, offset: &i32, sink: &mut impl Sink) {
+        let cells = i16x16::load_array(simd, [0, 0, 1, 0, 2, 0, 3, 0, 0, 1, 1, 1, 2, 1, 3, 1]) * STEPS as i16;
+        let (tile, slot) = ((entry as u32 >> 8) as usize, entry as usize % SLOTS);
+        sink.add(
+            simd,
+            tile,
+            self.batches[slot / 8] * 8 + slot as u32 % 8,
+            #[inline(always)]
+            || {
+                let p = pairs(simd, *offset) + cells;
+                let first = p.pairwise_dot_product(pairs(simd, self.gradients[0][slot]));
+                let second = p.pairwise_dot_product(pairs(simd, self.gradients[1][slot]));
+                let inside = first.simd_gt(self.floors[0][slot])
+                    & second.simd_gt(self.floors[1][slot])
+                    & (first + second).simd_lt(self.ceilings[slot]);
+                let depth = first.to_float::<f32x8<S>>().mul_add(self.depths[1][slot], self.depths[0][slot]);
+                (inside, second.to_float::<f32x8<S>>().mul_add(self.depths[2][slot], depth))
+            },
+        );
     }
 }
 

@@ -48,7 +48,7 @@ impl Page {
         let (tree, projection, target) = (&study.fixed.tree, frame.projection(corner), page_target(side));
         let mut page = Self { corner, side, starts: Vec::with_capacity(side * side + 1), spans: Vec::new() };
         let (mut selection, mut fragments) = (Selection::default(), Fragments::new(side, u8::MAX));
-        let batches = selection.of(tree, &projection, &target, |_| true);
+        let batches = selection.all(tree, &projection, &target);
         Rasterizer::new().draw(tree, batches, &projection, &target, &mut fragments);
         let (rules, mut crossings, mut spans) = (study.map_rules(), Vec::new(), Vec::new());
         for (column, row) in (0..side).flat_map(|row| (0..side).map(move |column| (column, row))) {
