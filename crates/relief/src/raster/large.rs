@@ -3,7 +3,8 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, i32x8};
 
-use super::tiles::{STEPS, Sink, Target};
+use super::tiles::STEPS;
+use super::{Sink, Target};
 
 /// One edge's limit on the columns of a row, stepped from row to row without dividing.
 struct Edge {

@@ -10,6 +10,7 @@ mod large;
 mod perspective;
 mod projection;
 mod select;
+mod target;
 #[cfg(test)]
 mod tests;
 mod tiles;
@@ -19,4 +20,5 @@ pub use frame::Frame;
 pub(crate) use perspective::Corners;
 pub use projection::Projection;
 pub(crate) use select::{Footprint, Selection};
-pub(crate) use tiles::{Cover, Least, Rasterizer, Sink, Target, Tile};
+pub(crate) use target::{Cover, Least, Sink, Target, Tile};
+pub(crate) use tiles::Rasterizer;
