@@ -43,7 +43,7 @@ pub struct PlayOptions {
     pub heading: f64,
     /// Start by looking through the player's eyes, and not from behind it.
     pub first_person: bool,
-    /// A file of [`Bindings`].
+    /// A TOML file that binds keys and buttons to actions.
     pub bindings: Option<PathBuf>,
     /// The `ADDRESS:PORT` at which others can join.
     pub host: Option<String>,
