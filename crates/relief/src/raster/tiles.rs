@@ -257,6 +257,7 @@ impl Rasterizer {
         queued
     }
 
+    /// Draws the queue, and meanwhile fetches memory from `ahead` on, which is never read through it.
     #[inline(always)]
     fn fill<S: Simd>(&self, simd: S, queued: usize, ahead: *const [f32; 8], sink: &mut impl Sink) {
         let (twos, last) = self.entries[..queued].as_chunks::<2>();
