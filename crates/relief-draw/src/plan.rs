@@ -33,7 +33,7 @@ pub fn map(terrain: &TriangleTree, palette: &Palette, pixels: usize, title: &str
     let ground = Ground::seen(terrain, bounds, pixel, [columns, rows]);
     let interval = (size.z > 0.0).then(|| legend::round_down(ground.usual_range().max(size.z / 6.0) / 10.0));
     let shade = |face: usize| palette.shaded(&terrain.mesh().triangle(face));
-    // Where faces are fewer than pixels, each is shaded once.
+    // Where there are fewer than two faces to a pixel, each is shaded once.
     let faces = Some(terrain.mesh().faces().len()).filter(|&faces| faces < 2 * columns * rows);
     let shades: Vec<_> = (0..faces.unwrap_or(0)).into_par_iter().map(shade).collect();
     let shade = |face: usize| shades.get(face).copied().unwrap_or_else(|| shade(face));

@@ -49,7 +49,7 @@ impl Part {
         }
         faces.iter_mut().zip(&turned).filter(|(_, turned)| **turned).for_each(|(face, _)| face.swap(1, 2));
         let tree = TriangleTree::new(Mesh::trusted(vertices.to_vec(), faces));
-        // Area are squared in `f32`.
+        // Areas are squared in `f32`.
         let size = tree.bounds().size().max_element();
         if !(1e-7..=1e9).contains(&size) {
             return Err(GapError::Size(size));
@@ -153,10 +153,13 @@ impl Part {
 
     /// `axis` or its opposite, if the part is open and no face looks away from that.
     pub(super) fn without_overhang(&self, axis: Vec3) -> Option<Vec3> {
+        if self.closed {
+            return None;
+        }
         let (mut toward, mut away, area) = (0.0f64, 0.0, self.area());
         for shadow in self.mesh().triangles().map(|triangle| triangle.area_normal().dot(axis)) {
             *if shadow > 0.0 { &mut toward } else { &mut away } += shadow.abs();
-            if self.closed || toward.min(away) > 1e-5 * area {
+            if toward.min(away) > 1e-5 * area {
                 return None;
             }
         }
