@@ -192,13 +192,13 @@ fn contacts(suite: &mut Suite) {
     }
     let [(one, few), (many, lots)] = sides.map(|(.., least, found)| (least, found.expect("a run")));
     let rows = [
-        ("contacts: a pose with 1,024 over one with 1", Goal::AtMost(1.2)),
-        ("contacts: the whole job for that pose", Goal::AtMost(1.2)),
-        ("contacts: of that, mapping and refining", Goal::None),
+        "contacts: a pose with 1,024 over one with 1",
+        "contacts: the whole job for that pose",
+        "contacts: of that, mapping and refining",
     ];
-    for (nth, (work, goal)) in rows.into_iter().enumerate() {
+    for (nth, work) in rows.into_iter().enumerate() {
         let measured = format!("{:.2} ms, {:.2} ms", many[nth] * 1e3, one[nth] * 1e3);
-        suite.row(work, &measured, many[nth] / one[nth], goal);
+        suite.row(work, &measured, many[nth] / one[nth], Goal::AtMost(1.2));
     }
     let counts = [few.contacts.len(), lots.contacts.len()];
     suite.check(
