@@ -30,6 +30,7 @@ mod line;
 mod map;
 mod measure;
 mod options;
+mod outline;
 mod pairs;
 mod part;
 mod path;

@@ -76,15 +76,19 @@ fn lane<S: Simd>(vectors: &Vec3x8<S>, lane: usize) -> [f32; 3] {
 struct Side<'a, S: Simd, const N: usize> {
     tree: &'a TriangleTree,
     affines: [Affine<S>; N],
+    /// What a placed corner may be off by.
     slack: f32,
+    /// The part of that which comes from the shift. The tree's boxes allow for the rest.
+    shift_slack: f32,
 }
 
 impl<'a, S: Simd, const N: usize> Side<'a, S, N> {
     #[inline(always)]
     fn new(simd: S, tree: &'a TriangleTree, poses: [Pose; N]) -> Self {
         let affine = |pose: Pose| Affine::new(simd, pose.rotation.rows(), pose.apply(tree.origin()));
-        let slack = tree.slack() + 2e-7 * poses[0].apply(tree.origin()).abs().max_element();
-        Self { tree, affines: poses.map(affine), slack: slack as f32 }
+        let shifts = poses.map(|pose| pose.apply(tree.origin()).abs().max_element() as f32);
+        let shift_slack = 3e-7 * shifts.into_iter().fold(0.0, f32::max);
+        Self { tree, affines: poses.map(affine), slack: tree.slack() as f32 + shift_slack, shift_slack }
     }
 
     #[inline(always)]
@@ -93,7 +97,7 @@ impl<'a, S: Simd, const N: usize> Side<'a, S, N> {
         let (center, half) = (Vec3x8::load(simd, &boxes.center), Vec3x8::load(simd, &boxes.half));
         let mut around = Boxes { low: splat(simd, [f32::INFINITY; 3]), high: splat(simd, [f32::NEG_INFINITY; 3]) };
         for affine in &self.affines {
-            let (center, half) = (affine.point(center), affine.half_size(half) + splat(simd, [self.slack; 3]));
+            let (center, half) = (affine.point(center), affine.half_size(half) + splat(simd, [self.shift_slack; 3]));
             around = Boxes { low: around.low.min(center - half), high: around.high.max(center + half) };
         }
         around

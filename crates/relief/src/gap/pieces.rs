@@ -10,61 +10,10 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, mask32x8};
 
 use super::line::{Lines, Spot};
+use super::outline::Outline;
 use super::pairs::{self, Boxes, Corners, Question, normals, separations};
 use super::{Frame, Study};
 use crate::geom::{Aabb, Pose, Triangle, Vec3};
-
-/// A convex outline in a frame, whose z is a gap.
-#[derive(Clone, Copy)]
-pub(super) struct Outline {
-    corners: [Vec3; 8],
-    count: usize,
-}
-
-impl Outline {
-    pub fn corners(&self) -> &[Vec3] {
-        &self.corners[..self.count]
-    }
-
-    /// Keeps the part in which the linear function `inward` is not negative.
-    #[inline(always)]
-    pub fn clip(&mut self, inward: impl Fn(Vec3) -> f64) {
-        let (mut sides, count) = ([0.0; 8], self.count.min(8));
-        let mut outside = 0;
-        for (side, &corner) in sides.iter_mut().zip(&self.corners[..count]) {
-            *side = inward(corner);
-            outside += usize::from(*side < 0.0);
-        }
-        if outside == 0 || outside == count {
-            self.count -= outside;
-            return;
-        }
-        let (corners, mut from) = (self.corners, count - 1);
-        self.count = 0;
-        let mut push = |corner| {
-            self.corners[self.count.min(7)] = corner;
-            self.count = (self.count + 1).min(8);
-        };
-        for to in 0..count {
-            if (sides[from] < 0.0) != (sides[to] < 0.0) {
-                push(corners[from].lerp(corners[to], sides[from] / (sides[from] - sides[to])));
-            }
-            if sides[to] >= 0.0 {
-                push(corners[to]);
-            }
-            from = to;
-        }
-    }
-
-    pub fn area(&self) -> f64 {
-        let fan = |pair: &[Vec3]| (pair[0] - self.corners[0]).cross(pair[1] - self.corners[0]).z;
-        self.corners().windows(2).map(fan).sum::<f64>().abs() / 2.0
-    }
-
-    fn center(&self) -> Vec3 {
-        self.corners().iter().copied().sum::<Vec3>() / self.count as f64
-    }
-}
 
 pub(super) struct Piece {
     pub outline: Outline,
@@ -83,39 +32,26 @@ fn height_over(face: &Triangle, point: Vec3) -> f64 {
     height.clamp(a.z.min(b.z).min(c.z), a.z.max(b.z).max(c.z))
 }
 
-/// Whether `other` reaches no more than `margin` past one of the edges of `face`, which looks up if `side` is 1.
-#[inline(always)]
-fn lies_beside(face: &Triangle, other: &Triangle, side: f64, margin: f64) -> bool {
-    let mut beside = false;
-    for (from, to) in [(0, 1), (1, 2), (2, 0)] {
-        let (from, edge) = (face.0[from], (face.0[to] - face.0[from]) * side);
-        let limit = margin * edge.x.abs().max(edge.y.abs());
-        let stays_out = |corner: usize| edge.cross(other.0[corner] - from).z <= limit;
-        beside |= stays_out(0) & stays_out(1) & stays_out(2);
-    }
-    beside
-}
-
 impl Piece {
-    /// `None` unless the faces look at each other and overlap by more than `tolerance`: walls that slide along each
-    /// other overlap by rounding alone.
-    fn new(below: Triangle, above: Triangle, faces: [u32; 2], tolerance: f64) -> Option<Self> {
+    /// `None` unless the faces look at each other and overlap by more than the tolerance: walls that slide along each
+    /// other overlap by rounding alone. `pose` is the moving part's.
+    #[inline]
+    pub fn new(study: &Study, frame: &Frame, pose: Pose, faces: [u32; 2]) -> Option<Self> {
+        let (fixed, moving) = (study.fixed.mesh(), study.moving.mesh());
+        let below = Triangle(fixed.triangle(faces[0] as usize).0.map(|corner| frame.local(corner)));
+        let above = Triangle(moving.triangle(faces[1] as usize).0.map(|corner| frame.local(pose.apply(corner))));
         if below.area_normal().z <= 0.0 || above.area_normal().z >= 0.0 {
             return None;
         }
-        if lies_beside(&below, &above, 1.0, tolerance / 3.0) || lies_beside(&above, &below, -1.0, tolerance / 3.0) {
-            return None;
-        }
-        let mut outline = Outline { corners: [Vec3::ZERO; 8], count: 3 };
-        outline.corners[..3].copy_from_slice(&above.0);
+        let mut outline = Outline::new(above);
         for [from, to] in below.edges() {
             outline.clip(|point| (to - from).cross(point - from).z);
         }
         let size = Aabb::around(outline.corners().iter().copied()).size();
-        if outline.count < 3 || outline.area() <= tolerance * size.x.max(size.y) / 2.0 {
+        if outline.corners().len() < 3 || outline.area() <= study.tolerance * size.x.max(size.y) / 2.0 {
             return None;
         }
-        outline.corners[..outline.count].iter_mut().for_each(|corner| corner.z -= height_over(&below, *corner));
+        outline.lower(|corner| height_over(&below, corner));
         let lowest = outline.corners().iter().copied().min_by(|a, b| a.z.total_cmp(&b.z))?;
         Some(Self { outline, lowest, faces, below })
     }
@@ -174,7 +110,8 @@ pub(super) fn each_piece(
     let window = [window.min, window.max]
         .map(|corner| corner - frame.local(middle))
         .map(|corner| [corner.x as f32, corner.y as f32]);
-    let mut overlaps = Overlaps { study, frame, pose, gaps: wanted.gaps, window, visit: &mut visit };
+    let narrowest = study.tolerance as f32 / 2.0;
+    let mut overlaps = Overlaps { study, frame, pose, gaps: wanted.gaps, window, narrowest, visit: &mut visit };
     pairs::search((&study.fixed.tree, centred), (&study.moving.tree, [centred * pose]), &mut overlaps, wanted.budget)
 }
 
@@ -202,14 +139,33 @@ struct Overlaps<'a> {
     pose: Pose,
     gaps: [f64; 2],
     window: [[f32; 2]; 2],
+    /// An overlap no wider than this makes no piece.
+    narrowest: f32,
     visit: &'a mut dyn FnMut(&Piece) -> Option<f64>,
+}
+
+/// Whether `other` reaches less than `margin` past one of the edges of `face`, whose normal has the height `up`.
+#[inline(always)]
+fn lies_beside<S: Simd>(face: &Corners<S>, other: &Corners<S>, up: f32x8<S>, margin: f32) -> mask32x8<S> {
+    let side = f32x8::splat(up.simd, 1.0).copysign(up);
+    let mut beside = mask32x8::splat(up.simd, false);
+    for (from, to, across) in [(0, 1, 2), (1, 2, 0), (2, 0, 1)] {
+        let (from, edge) = (face[from], (face[to] - face[from]) * side);
+        let (a, b, c) = (edge.cross(other[0] - from), edge.cross(other[1] - from), edge.cross(other[2] - from));
+        // The shadow of a steep face may have its third corner on either side.
+        let reach = a.z.max(b.z).max(c.z) - edge.cross(face[across] - from).z.min(0.0);
+        beside |= reach.simd_lt(edge.x.abs().max(edge.y.abs()) * margin);
+    }
+    beside
 }
 
 impl Question for Overlaps<'_> {
     #[inline(always)]
     fn bound<S: Simd>(&self, simd: S, first: Boxes<S>, second: Boxes<S>) -> f32x8<S> {
         let (low, high, [near, far]) = (first.low.max(second.low), first.high.min(second.high), self.window);
-        let overlap = low.x.max(near[0]).simd_le(high.x.min(far[0])) & low.y.max(near[1]).simd_le(high.y.min(far[1]));
+        let overlap = low.x.max(near[0]).simd_le(high.x.min(far[0]))
+            & low.y.max(near[1]).simd_le(high.y.min(far[1]))
+            & (high.x - low.x).min(high.y - low.y).simd_gt(self.narrowest);
         let above_floor = (second.high.z - first.low.z).simd_ge(self.gaps[0] as f32);
         (overlap & above_floor).select(second.low.z - first.high.z, f32x8::splat(simd, f32::INFINITY))
     }
@@ -224,23 +180,17 @@ impl Question for Overlaps<'_> {
         let (up, down) = (normals(simd, first), normals(simd, &second[0]));
         let over_first = (separations(up, first, second)[0] - slack).simd_gt(up.z * self.limit());
         let under_second = (separations(down, first, second)[1] - slack).simd_gt(-down.z * self.limit());
-        up.z.simd_lt(0.0)
+        let out = up.z.simd_lt(0.0)
             | down.z.simd_gt(0.0)
             | (over_first & up.z.simd_gt(0.0))
-            | (under_second & down.z.simd_lt(0.0))
+            | (under_second & down.z.simd_lt(0.0));
+        let margin = self.narrowest - slack;
+        out | (lies_beside(first, &second[0], up.z, margin) | lies_beside(&second[0], first, down.z, margin))
     }
 
     #[inline(never)]
     fn visit(&mut self, first: u32, second: u32) -> ControlFlow<()> {
-        let below = self.study.fixed.mesh().triangle(first as usize).0.map(|corner| self.frame.local(corner));
-        let above = self
-            .study
-            .moving
-            .mesh()
-            .triangle(second as usize)
-            .0
-            .map(|corner| self.frame.local(self.pose.apply(corner)));
-        let piece = Piece::new(Triangle(below), Triangle(above), [first, second], self.study.tolerance);
+        let piece = Piece::new(self.study, self.frame, self.pose, [first, second]);
         if let Some(piece) = piece.filter(|piece| (self.gaps[0]..=self.gaps[1]).contains(&piece.lowest.z)) {
             let Some(limit) = (self.visit)(&piece) else { return ControlFlow::Break(()) };
             self.gaps[1] = limit;

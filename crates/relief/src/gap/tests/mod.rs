@@ -1,6 +1,7 @@
 //! The gap against slow, plain computations.
 
 mod adjust;
+mod contacts;
 mod maps;
 mod parts;
 mod refined;

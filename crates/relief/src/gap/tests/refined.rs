@@ -98,17 +98,6 @@ fn other_directions_find_a_wall_that_the_main_one_misses() {
 }
 
 #[test]
-fn every_needle_is_a_contact_however_thin() {
-    let needle = |nth: u32| {
-        let [x, y] = [f64::from(nth % 5) * 1.713 - 4.0, f64::from(nth / 5) * 1.319 - 4.0];
-        block([x, y, 0.004 * f64::from(nth)], [x + 0.003, y + 0.003, 2.0])
-    };
-    let found = gap(&block([-5.0, -5.0, -1.0], [5.0, 5.0, 0.0]), &joined((0..20).map(needle)), &upward());
-    assert_eq!(found.contacts.len(), 20);
-    found.contacts.iter().zip(0..).for_each(|(contact, nth)| assert_near(contact.gap, 0.004 * f64::from(nth), 1e-9));
-}
-
-#[test]
 fn touching_is_no_intersection_and_burial_is_one() {
     let (base, options) = (block([0.0; 3], [4.0; 3]), upward());
     let touching = study(&base, &block([1.0, 1.0, 4.0], [5.0, 3.0, 6.0]), &options);

@@ -1,0 +1,95 @@
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::*;
+use crate::gap::line::Lines;
+use crate::gap::pieces::{Piece, Wanted, each_piece};
+use crate::gap::sets::Sets;
+
+fn all_pieces(study: &Study, frame: &Frame, gaps: [f64; 2]) -> Vec<Piece> {
+    let [fixed, moving] = [&study.fixed, &study.moving].map(|part| part.mesh().faces().len() as u32);
+    let pairs = (0..fixed).flat_map(|first| (0..moving).map(move |second| [first, second]));
+    let pieces = pairs.filter_map(|faces| Piece::new(study, frame, study.path.pose(0.0), faces));
+    pieces.filter(|piece| (gaps[0]..=gaps[1]).contains(&piece.lowest.z)).collect()
+}
+
+#[test]
+fn the_search_finds_the_pieces_of_all_pairs() {
+    for seed in 0..16 {
+        let mut random = Random::new(seed);
+        let (fixed, moving) = if seed % 2 == 0 {
+            (lump(&mut random, Vec3::ZERO, 3.0, 8), lump(&mut random, Vec3::Z * 4.0, 2.0, 8))
+        } else {
+            // Edges that lie on each other, or miss that by about the tolerance.
+            let shift = Pose::shift(random.direction() * 1e-5 * (seed - 1) as f64);
+            (sheet(9, |x, y| 0.1 * (x + y).sin()), sheet(9, |x, _| 0.5 + 0.3 * x.cos()).posed(shift))
+        };
+        let turn = Pose::new(Rotation::about(random.direction(), 25.0 * (seed / 4) as f64), random.point(-50.0, 50.0));
+        let options = upward().with_direction(turn.rotation.apply(Vec3::Z));
+        let study = study(&fixed.posed(turn), &moving.posed(turn), &options);
+        let (frame, gaps, mut found) = (study.frame(study.settings.direction), [-2.0, 0.6], BTreeSet::new());
+        each_piece(&study, &frame, 0.0, Wanted { gaps, window: None, budget: usize::MAX }, |piece| {
+            found.insert(piece.faces);
+            Some(gaps[1])
+        });
+        assert!(found.len() > 20);
+        assert_eq!(found, all_pieces(&study, &frame, gaps).iter().map(|piece| piece.faces).collect(), "seed {seed}");
+    }
+}
+
+/// The least gap of each region, when every piece is confirmed at once.
+fn plain_gaps(study: &Study, map: &DistanceMap, least: f64) -> Vec<f64> {
+    let (contact, mut lines) = (study.settings.contact + study.tolerance, Lines::new(study, *map.frame()));
+    let (mut sets, mut members, mut gaps) = (Sets::default(), BTreeMap::new(), Vec::new());
+    for &Sample { cell: [column, row], .. } in map.cells().filter(|sample| sample.gap <= contact as f32) {
+        let member = sets.add();
+        members.insert([column, row], member);
+        let around = (0..9).filter_map(|k| members.get(&[column + k % 3 - 1, row + k / 3 - 1]));
+        around.for_each(|&other| _ = sets.join(member, other));
+    }
+    for mut piece in all_pieces(study, map.frame(), [least - study.tolerance, contact]) {
+        let Some(spot) = piece.confirm(&mut lines, 0.0) else { continue };
+        let member = sets.add();
+        gaps.push((member, spot.gap));
+        piece.outline.clip(|corner| contact - corner.z);
+        piece.outline.each_cell(map.frame(), |cell| _ = sets.join(member, *members.entry(cell).or_insert(member)));
+    }
+    gaps.sort_by(|a, b| a.1.total_cmp(&b.1));
+    let mut seen = BTreeSet::new();
+    gaps.into_iter().filter(|&(member, _)| seen.insert(sets.find(member))).map(|(_, gap)| gap).collect()
+}
+
+#[test]
+fn regions_are_those_that_confirming_every_piece_gives() {
+    for seed in 0..40 {
+        let mut random = Random::new(seed);
+        let bar = |nth: u32| {
+            // Pads sink deep, thin rods may join them, and rods that pass under the slab only seem to.
+            let (size, low) = match nth % 3 {
+                0 => ([0.25, 0.25, 1.0], random.between(-0.3, -0.2)),
+                1 => ([random.between(0.01, 1.5), 0.004, 1.0], random.between(-0.1, 0.15)),
+                _ => ([1.5, 0.004, 0.02], random.between(-0.15, -0.05)),
+            };
+            let at = Vec3 { z: low, ..random.point(-1.5, 1.5) };
+            block([0.0; 3], size).posed(Pose::new(Rotation::about(Vec3::Z, random.between(0.0, 360.0)), at))
+        };
+        let study = study(&block([-4.0, -4.0, -0.02], [4.0, 4.0, 0.0]), &joined((0..24).map(bar)), &upward());
+        let (maps, found) = study.run().unwrap();
+        let expected = plain_gaps(&study, &maps.main, found.min_gap.unwrap());
+        assert_eq!(found.contacts.len(), expected.len(), "seed {seed}");
+        found.contacts.iter().zip(expected).for_each(|(contact, gap)| assert_near(contact.gap, gap, 1e-6));
+    }
+}
+
+#[test]
+fn every_needle_is_a_contact_with_its_area_however_thin() {
+    let needle = |nth: u32| {
+        let [x, y] = [f64::from(nth % 5) * 1.713 - 4.0, f64::from(nth / 5) * 1.319 - 4.0];
+        block([x, y, 0.004 * f64::from(nth)], [x + 0.003, y + 0.003, 2.0])
+    };
+    let found = gap(&block([-5.0, -5.0, -1.0], [5.0, 5.0, 0.0]), &joined((0..20).map(needle)), &upward());
+    assert_eq!(found.contacts.len(), 20);
+    for (contact, nth) in found.contacts.iter().zip(0..) {
+        assert_near(contact.gap, 0.004 * f64::from(nth), 1e-9);
+        assert_near(contact.area, 0.003 * 0.003, 1e-12);
+    }
+}
