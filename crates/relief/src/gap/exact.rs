@@ -1,14 +1,15 @@
 //! Each fixed vertex's signed distance to the closest point of the moving part, at its least over the steps.
 //!
 //! The fixed tree is walked with the runs of steps in which a node can be near, so that whole regions and whole parts
-//! of the motion are dropped with one probe.
+//! of the motion are dropped with one probe. At rest, neighbouring vertices share one walk of the moving tree.
 
 use rayon::prelude::*;
 
 use super::options::{not_negative, report};
 use super::{Gap, GapError, Progress, Study};
 use crate::geom::{Aabb, Pose, Vec3};
-use crate::index::triangle_tree::Node;
+use crate::index::Nearest;
+use crate::index::triangle_tree::{Node, Shortlist};
 use crate::memory::prefetch;
 
 #[derive(Clone, Copy, Debug)]
@@ -30,6 +31,15 @@ struct Walk {
     waiting: Vec<Run>,
     /// The point of the moving part that was last found nearest. It bounds the distance of the next query.
     last: Option<Vec3>,
+    cluster: Option<Box<Cluster>>,
+}
+
+/// Without a motion: a node's vertices as the moving part sees them, and what is nearest to them.
+#[derive(Default)]
+struct Cluster {
+    points: Vec<Vec3>,
+    list: Shortlist,
+    nearest: Vec<(usize, Nearest)>,
 }
 
 impl Walk {
@@ -98,7 +108,7 @@ impl Search<'_> {
     fn under(&self, node: Node, runs: &[Run], walk: &mut Walk) -> Result<(), GapError> {
         let (fixed, mut near) = (&self.study.fixed, Vec::new());
         let (center, radius) = if node.level == 0 {
-            let points = fixed.vertices_of(node.index).iter().map(|&vertex| fixed.mesh().vertices()[vertex as usize]);
+            let points = fixed.vertices_of(node).iter().map(|&vertex| fixed.mesh().vertices()[vertex as usize]);
             if points.len() == 0 {
                 return Ok(());
             }
@@ -122,16 +132,17 @@ impl Search<'_> {
         if near.is_empty() {
             return Ok(());
         }
-        if node.level == 0 {
+        if let (1, Some(back)) = (node.level, self.still) {
+            self.at_rest(node, back, walk);
+        } else if node.level == 0 {
             let mut likely = near[0][0];
-            for &vertex in fixed.vertices_of(node.index) {
+            for &vertex in fixed.vertices_of(node) {
                 let least = self.least(fixed.mesh().vertices()[vertex as usize], &near, &mut likely, walk);
                 walk.found.extend(least.map(|least| (vertex, least)));
             }
         } else if node.level < 3 {
             if node.level == 1 {
-                let vertices = fixed.tree.children(node).flat_map(|batch| fixed.vertices_of(batch.index));
-                vertices.for_each(|&vertex| prefetch(&fixed.mesh().vertices()[vertex as usize]));
+                fixed.vertices_of(node).iter().for_each(|&vertex| prefetch(&fixed.mesh().vertices()[vertex as usize]));
             }
             fixed.tree.children(node).try_for_each(|child| self.under(child, &near, walk))?;
         } else {
@@ -146,6 +157,29 @@ impl Search<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Measures all the vertices of a node together.
+    fn at_rest(&self, node: Node, back: Pose, walk: &mut Walk) {
+        let Cluster { points, list, nearest } = &mut **walk.cluster.get_or_insert_default();
+        let (fixed, vertices) = (&self.study.fixed, self.study.fixed.vertices_of(node));
+        points.clear();
+        points.extend(vertices.iter().map(|&vertex| back.apply(fixed.mesh().vertices()[vertex as usize])));
+        self.study.moving.tree.nearest_each(points, self.reach.max(self.depth), list, nearest);
+        let found =
+            nearest.iter().map(|(index, nearest)| (vertices[*index], self.signed(points[*index], nearest, back)));
+        walk.found.extend(found.filter(|(_, signed)| signed.distance <= self.reach));
+        walk.last = nearest.last().map(|(_, nearest)| nearest.point).or(walk.last);
+    }
+
+    /// The distance of `point`, which is a vertex moved by `back`, as if at the start of the path.
+    #[inline(always)]
+    fn signed(&self, point: Vec3, nearest: &Nearest, back: Pose) -> Signed {
+        let moving = &self.study.moving;
+        let inside = nearest.distance < self.depth && moving.enclosure(point, Some(nearest)) > 0.5;
+        let distance = if inside { -nearest.distance } else { nearest.distance };
+        let direction = if distance == 0.0 { -moving.normal(nearest.face) } else { (nearest.point - point) / distance };
+        Signed { distance, direction: back.rotation.inverse().apply(direction), place: 0.0 }
     }
 
     /// `likely` is the step at which a neighbour was nearest, and is tried first.
@@ -163,13 +197,9 @@ impl Search<'_> {
             let limit = (least + stray).max(self.depth).min(walk.bound(point) + self.study.tolerance);
             let Some(nearest) = moving.tree.nearest(point, limit) else { continue };
             walk.last = Some(nearest.point);
-            let inside = nearest.distance < self.depth && moving.enclosure(point, Some(&nearest)) > 0.5;
-            let distance = if inside { -nearest.distance } else { nearest.distance };
+            let signed @ Signed { distance, .. } = self.signed(point, &nearest, back);
             if distance <= least {
-                let direction =
-                    if distance == 0.0 { -moving.normal(nearest.face) } else { (nearest.point - point) / distance };
-                let direction = back.rotation.inverse().apply(direction);
-                (best, *likely) = (Some(Signed { distance, direction, place: self.study.path.place(step) }), step);
+                (best, *likely) = (Some(Signed { place: self.study.path.place(step), ..signed }), step);
             }
             if first < last && distance - stray < least.min(distance) - slack {
                 walk.waiting.extend((first < step).then(|| [first, step - 1]).into_iter().chain([[step + 1, last]]));

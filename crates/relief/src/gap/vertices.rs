@@ -35,18 +35,11 @@ pub(super) struct Fans {
 
 impl Fans {
     pub fn new(part: &Part) -> Self {
-        Self::of_some(part, |_| true)
-    }
-
-    /// Only the fans of the wanted vertices are whole.
-    fn of_some(part: &Part, wanted: impl Fn(u32) -> bool) -> Self {
-        let all = part.mesh().faces().iter().copied().zip(0..);
-        let chosen: Vec<([u32; 3], u32)> = all.filter(|&([a, b, c], _)| wanted(a) | wanted(b) | wanted(c)).collect();
         let mut starts = vec![0; part.welded.len() + 2];
-        chosen.iter().flat_map(|(corners, _)| corners).for_each(|&vertex| starts[vertex as usize + 2] += 1);
+        part.mesh().faces().as_flattened().iter().for_each(|&vertex| starts[vertex as usize + 2] += 1);
         (2..starts.len()).for_each(|vertex| starts[vertex] += starts[vertex - 1]);
-        let mut faces = vec![0; 3 * chosen.len()];
-        for (corners, face) in chosen {
+        let mut faces = vec![0; 3 * part.mesh().faces().len()];
+        for (&corners, face) in part.mesh().faces().iter().zip(0..) {
             for vertex in corners {
                 faces[starts[vertex as usize + 1] as usize] = face;
                 starts[vertex as usize + 1] += 1;
@@ -60,24 +53,31 @@ impl Fans {
     }
 }
 
-/// A vertex as it is seen along one direction.
+/// The faces around a vertex, as they are seen along one direction.
+#[derive(Clone, Copy, Default)]
 struct Outlook {
-    /// A point just inside the face that looks that way most, since a line through a corner meets nothing for sure.
-    point: Vec3,
+    area_normals: Vec3,
+    /// The face that looks that way most, its unit normal, and how squarely it looks; zero if none does at all.
     face: u32,
-    facing: f64,
+    normal: Vec3,
+    squareness: f64,
 }
 
-fn outlook(study: &Study, vertex: usize, fan: &[u32], direction: Vec3) -> Option<Outlook> {
-    let mesh = study.fixed.mesh();
-    let facings = fan.iter().map(|&face| (face, study.fixed.normal(face).dot(direction)));
-    let (face, facing) = facings.max_by(|a, b| a.1.total_cmp(&b.1)).filter(|best| best.1 > 0.0)?;
-    let (corner, middle) = (mesh.vertices()[vertex], mesh.triangle(face as usize).centroid());
-    let point = corner.lerp(middle, (study.tolerance / corner.distance(middle)).clamp(1e-6, 0.5));
-    // On a smooth surface the vertex's own normal is the better one; on a corner it belongs to no face.
-    let normal = fan.iter().map(|&face| mesh.triangle(face as usize).area_normal()).sum::<Vec3>().normalized();
-    let smooth = normal.filter(|normal| normal.dot(study.fixed.normal(face)) > 0.85);
-    Some(Outlook { point, face, facing: smooth.map_or(facing, |normal| normal.dot(direction).max(0.0)) })
+impl Outlook {
+    #[inline]
+    fn add(&mut self, face: u32, area_normal: Vec3, normal: Vec3, direction: Vec3) {
+        self.area_normals += area_normal;
+        if normal.dot(direction) >= self.squareness {
+            (self.face, self.normal, self.squareness) = (face, normal, normal.dot(direction));
+        }
+    }
+
+    /// How squarely the vertex looks along the direction, if it does.
+    fn facing(&self, direction: Vec3) -> Option<f64> {
+        // On a smooth surface the vertex's own normal is the better one; on a corner it belongs to no face.
+        let smooth = self.area_normals.normalized().filter(|normal| normal.dot(self.normal) > 0.85);
+        (self.squareness > 0.0).then(|| smooth.map_or(self.squareness, |normal| normal.dot(direction).max(0.0)))
+    }
 }
 
 /// A vertex's value along one map's direction, and whether it lies inside the moving part then.
@@ -100,7 +100,14 @@ fn along(
     if steps == [None; 4] {
         return None;
     }
-    let Outlook { point, face, facing } = outlook(study, vertex, fan, direction)?;
+    let (mesh, mut outlook) = (study.fixed.mesh(), Outlook::default());
+    for &face in fan {
+        outlook.add(face, mesh.triangle(face as usize).area_normal(), study.fixed.normal(face), direction);
+    }
+    let (facing, face) = (outlook.facing(direction)?, outlook.face);
+    // Just inside that face, since a line through a corner meets nothing for sure.
+    let (corner, middle) = (mesh.vertices()[vertex], mesh.triangle(face as usize).centroid());
+    let point = corner.lerp(middle, (study.tolerance / corner.distance(middle)).clamp(1e-6, 0.5));
     let (at, mut least, mut own) = (frame.local(point), None::<(f64, f64, bool)>, None);
     steps.sort_unstable();
     for place in steps.chunk_by(|a, b| a == b).filter_map(|same| same[0]).map(|step| study.path.place(step)) {
@@ -155,21 +162,33 @@ impl Study {
 
     /// Gives the vertices their signed distances. Only their loads through a motion still come from the maps.
     fn make_exact(&self, values: &mut [VertexGap], distances: &[(u32, exact::Signed)]) {
-        let mut is_near = vec![false; values.len()];
-        distances.iter().for_each(|&(vertex, _)| is_near[vertex as usize] = true);
-        let fans = Fans::of_some(&self.fixed, |vertex| is_near[vertex as usize]);
-        let value = |&(vertex, exact::Signed { distance, direction, place }): &(u32, _)| {
-            let (before, fan) = (values[vertex as usize], fans.around(vertex as usize));
-            let facing = outlook(self, vertex as usize, fan, direction).map_or(0.0, |outlook| outlook.facing);
+        let (mesh, mut outlooks) = (self.fixed.mesh(), vec![Outlook::default(); distances.len()]);
+        // One more than each vertex's place in `distances`.
+        let mut ranks = vec![0u32; values.len()];
+        distances.iter().zip(1..).for_each(|(&(vertex, _), rank)| ranks[vertex as usize] = rank);
+        for (corners, face) in mesh.faces().iter().zip(0..) {
+            let ranks = corners.map(|vertex| ranks[vertex as usize] as usize);
+            if ranks != [0; 3] {
+                let area_normal = mesh.triangle(face as usize).area_normal();
+                let normal = area_normal.normalized().unwrap_or_default();
+                for nth in ranks.into_iter().filter_map(|rank| rank.checked_sub(1)) {
+                    outlooks[nth].add(face, area_normal, normal, distances[nth].1.direction);
+                }
+            }
+        }
+        if !self.path.is_still() {
+            values
+                .iter_mut()
+                .zip(&ranks)
+                .filter(|&(_, &rank)| rank == 0)
+                .for_each(|(value, _)| *value = VertexGap::FAR);
+        }
+        for (&(vertex, exact::Signed { distance, direction, place }), outlook) in distances.iter().zip(outlooks) {
+            let (before, facing) = (values[vertex as usize], outlook.facing(direction).unwrap_or(0.0));
             let load = (self.closeness(distance) * facing).max(before.load);
             let mean_load = if self.path.is_still() { load } else { before.mean_load };
-            (vertex, VertexGap { gap: distance, direction, t: self.path.time(place), load, mean_load })
-        };
-        let near: Vec<_> = distances.par_iter().map(value).collect();
-        if !self.path.is_still() {
-            values.fill(VertexGap::FAR);
+            values[vertex as usize] = VertexGap { gap: distance, direction, t: self.path.time(place), load, mean_load };
         }
-        near.into_iter().for_each(|(vertex, value)| values[vertex as usize] = value);
     }
 
     fn directional(&self, maps: &Maps, fans: &Fans, first: usize, values: &mut [VertexGap]) {

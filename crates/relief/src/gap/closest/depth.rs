@@ -103,7 +103,7 @@ impl<'a> Dive<'a> {
                         .for_each(|child| self.offer(Points::Node(child), lead.stretch, lead.within));
                 }
                 Points::Node(node) if lead.radius >= path.middle(lead.stretch).1 => {
-                    part.vertices_of(node.index)
+                    part.vertices_of(node)
                         .iter()
                         .for_each(|&vertex| self.offer(Points::Vertex(vertex), lead.stretch, lead.within));
                 }
@@ -139,8 +139,8 @@ impl<'a> Dive<'a> {
         if other.terrain.is_some() && stray == 0.0 {
             // One ray tells whether a vertex is under a terrain, sooner than its nearest point or its batch's would.
             match points {
-                Points::Node(Node { level: 0, index }) => {
-                    let vertices = part.vertices_of(index).iter();
+                Points::Node(node @ Node { level: 0, .. }) => {
+                    let vertices = part.vertices_of(node).iter();
                     return vertices.for_each(|&vertex| self.offer(Points::Vertex(vertex), stretch, within));
                 }
                 Points::Vertex(_) if other.enclosure(point, None) == 0.0 => return,

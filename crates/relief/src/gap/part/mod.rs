@@ -7,6 +7,7 @@ use std::sync::OnceLock;
 
 use super::GapError;
 use crate::geom::{Mesh, Vec3};
+use crate::index::triangle_tree::Node;
 use crate::index::{Nearest, TriangleTree};
 use shells::Shell;
 use topology::Sides;
@@ -168,8 +169,8 @@ impl Part {
         one_sided.then(|| if toward > away { axis } else { -axis })
     }
 
-    /// The vertices that this batch of the tree answers for. Each vertex in use has one batch.
-    pub(super) fn vertices_of(&self, batch: u32) -> &[u32] {
+    /// The vertices that a node of the tree answers for. Each vertex in use has one node on each level.
+    pub(super) fn vertices_of(&self, node: Node) -> &[u32] {
         let (starts, vertices) = self.owned.get_or_init(|| {
             let (mut starts, mut vertices, mut seen) = (vec![0], Vec::new(), vec![false; self.welded.len()]);
             for batch in 0..self.tree.batches().len() as u32 {
@@ -179,7 +180,8 @@ impl Part {
             }
             (starts, vertices)
         });
-        &vertices[starts[batch as usize] as usize..starts[batch as usize + 1] as usize]
+        let start = |index: usize| starts[(index << (3 * node.level)).min(starts.len() - 1)] as usize;
+        &vertices[start(node.index as usize)..start(node.index as usize + 1)]
     }
 
     /// How far inside `point` is, from 0 to 1 or more; above ½ is inside. `nearest` is its nearest point, if known.

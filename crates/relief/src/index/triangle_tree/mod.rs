@@ -1,5 +1,6 @@
 //! A fixed hierarchy of boxes over a mesh, eight to a node.
 
+mod cluster;
 mod line;
 mod nearest;
 #[cfg(test)]
@@ -11,6 +12,7 @@ use std::sync::OnceLock;
 use fearless_simd::Level;
 
 use crate::geom::{Aabb, Mesh, Vec3};
+pub(crate) use cluster::Shortlist;
 pub use nearest::Nearest;
 
 /// Eight triangles as `[corner][axis][lane]`, relative to the tree's origin. Unused lanes hold a single point.
@@ -56,6 +58,8 @@ pub struct TriangleTree {
     /// `levels[l][i]` holds the children of node `i` on level `l + 1`. The last level has one entry.
     levels: Vec<Vec<Boxes>>,
     dipoles: OnceLock<Vec<Vec<winding::Dipoles>>>,
+    /// Around the batches, by eights.
+    slabs: OnceLock<Vec<cluster::Slabs>>,
     simd: Level,
 }
 
@@ -85,7 +89,16 @@ impl TriangleTree {
         };
         let batches = order.chunks(8).map(batch).collect();
         let levels = stack_boxes(boxes, slack(bounds));
-        Self { mesh, bounds, order, batches, levels, dipoles: OnceLock::new(), simd: Level::new() }
+        Self {
+            mesh,
+            bounds,
+            order,
+            batches,
+            levels,
+            dipoles: OnceLock::new(),
+            slabs: OnceLock::new(),
+            simd: Level::new(),
+        }
     }
 
     /// The mesh.

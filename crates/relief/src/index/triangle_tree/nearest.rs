@@ -29,6 +29,21 @@ impl TriangleTree {
         dispatch!(self.simd, simd => self.reaches_with(simd, point, limit))
     }
 
+    /// The nearest point on these lanes of a batch, if it is within `limit`, which it lowers.
+    #[inline(never)]
+    fn nearest_in(&self, batch: u32, lanes: u64, point: Vec3, limit: &mut f64) -> Option<Nearest> {
+        let mut best = None;
+        for lane in each_lane(lanes & self.lanes(Node { level: 0, index: batch })) {
+            let face = self.face_in_slot(batch * 8 + lane as u32);
+            let on_face = self.mesh.triangle(face as usize).closest_point(point);
+            let distance = on_face.distance(point);
+            if distance <= *limit {
+                (best, *limit) = (Some(Nearest { face, point: on_face, distance }), distance);
+            }
+        }
+        best
+    }
+
     #[inline(always)]
     fn reaches_with<S: Simd>(&self, simd: S, point: Vec3, limit: f64) -> bool {
         let local = point - self.origin();
@@ -59,40 +74,24 @@ impl TriangleTree {
     }
 
     #[inline(always)]
-    fn nearest_with<S: Simd>(&self, simd: S, point: Vec3, mut limit: f64) -> Option<Nearest> {
-        let local = point - self.origin();
-        let slack = slack(self.bounds) + 5e-7 * local.abs().max_element();
-        let widened = |distance: f64| ((distance + slack) * (distance + slack)) as f32;
-        let (query, zero) = (Vec3x8::splat(simd, local), Vec3x8::splat(simd, Vec3::ZERO));
-        let (mut best, mut reach) = (None, widened(limit));
-        // The batch that looks nearest so far waits for its `f64` test, which a nearer one usually spares it.
-        let mut held = (Node { level: 0, index: 0 }, f32x8::splat(simd, f32::NAN));
-        let mut settle = |(node, lanes): (Node, u64)| {
-            for lane in each_lane(lanes & self.lanes(node)) {
-                let face = self.order[node.index as usize * 8 + lane];
-                let on_face = self.mesh.triangle(face as usize).closest_point(point);
-                let distance = on_face.distance(point);
-                if distance <= limit {
-                    (best, limit) = (Some(Nearest { face, point: on_face, distance }), distance);
-                }
-            }
-        };
+    fn nearest_with<S: Simd>(&self, simd: S, point: Vec3, limit: f64) -> Option<Nearest> {
+        let (mut probe, zero) = (Probe::new(simd, self, point, limit), Vec3x8::splat(simd, Vec3::ZERO));
         // A node waits as its index, and a key: the bits of its squared distance, with its level in the last four.
         let (mut keys, mut indices, mut waiting) = ([0; STACK + 8], [0; STACK + 8], 1);
         keys[0] = self.root().level;
         let lanes = u32x8::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7]);
         while waiting > 0 {
             waiting -= 1;
-            if f32::from_bits(keys[waiting] & !15) > reach {
+            if f32::from_bits(keys[waiting] & !15) > probe.reach {
                 continue;
             }
             // Straight down through the nearest child of each node, leaving its siblings for later.
             let mut node = Node { level: keys[waiting] & 15, index: indices[waiting] };
             while node.level > 0 {
                 let boxes = self.boxes(node);
-                let outside = (Vec3x8::load(simd, &boxes.center) - query).abs() - Vec3x8::load(simd, &boxes.half);
+                let outside = (Vec3x8::load(simd, &boxes.center) - probe.query).abs() - Vec3x8::load(simd, &boxes.half);
                 let squares = outside.max(zero).dot(outside.max(zero));
-                let near = squares.simd_le(reach) & lanes.simd_lt(self.count(node) as u32);
+                let near = squares.simd_le(probe.reach) & lanes.simd_lt(self.count(node) as u32);
                 if near.all_false() {
                     break;
                 }
@@ -104,27 +103,68 @@ impl TriangleTree {
                 waiting += later.to_bitmask().count_ones() as usize;
                 node = node.child(first as usize);
             }
-            if node.level > 0 {
-                continue;
+            if node.level == 0 {
+                probe.try_batch(node.index);
             }
-            prefetch(&self.order[node.index as usize * 8]);
-            let squares = distances_squared(simd, &self.batches[node.index as usize], query);
-            if squares.simd_le(reach).all_false() {
-                continue;
-            }
-            reach = widened(f64::from(squares.reduce_min().sqrt()) + slack).min(reach);
-            if held.1.simd_le(reach).any_true() {
-                settle((held.0, held.1.simd_le(reach).to_bitmask()));
-            }
-            held = (node, squares);
-            let likeliest = squares.simd_le(reach).to_bitmask().trailing_zeros() as usize;
-            self.faces(node.index)
-                .get(likeliest)
-                .into_iter()
-                .for_each(|&face| prefetch(&self.mesh.faces()[face as usize]));
         }
-        settle((held.0, held.1.simd_le(reach).to_bitmask()));
-        best
+        probe.finish()
+    }
+}
+
+/// The search for the point nearest to one query, among the batches that it is shown.
+pub(super) struct Probe<'a, S: Simd> {
+    tree: &'a TriangleTree,
+    point: Vec3,
+    /// The point, relative to the tree's origin.
+    pub query: Vec3x8<S>,
+    /// Nothing matters whose squared distance is more than this in `f32`.
+    pub reach: f32,
+    slack: f64,
+    limit: f64,
+    best: Option<Nearest>,
+    /// The batch that looks nearest so far waits for its `f64` test, which a nearer one usually spares it.
+    held: (u32, f32x8<S>),
+}
+
+impl<'a, S: Simd> Probe<'a, S> {
+    #[inline(always)]
+    pub fn new(simd: S, tree: &'a TriangleTree, point: Vec3, limit: f64) -> Self {
+        let local = point - tree.origin();
+        let slack = tree.slack() + 5e-7 * local.abs().max_element();
+        let (query, reach) = (Vec3x8::splat(simd, local), (limit + slack).powi(2) as f32);
+        Self { tree, point, query, reach, slack, limit, best: None, held: (0, f32x8::splat(simd, f32::NAN)) }
+    }
+
+    #[inline(always)]
+    pub fn try_batch(&mut self, batch: u32) {
+        let tree = self.tree;
+        prefetch(&tree.order[batch as usize * 8]);
+        let squares = distances_squared(self.query.x.simd, &tree.batches[batch as usize], self.query);
+        if squares.simd_le(self.reach).all_false() {
+            return;
+        }
+        self.reach = ((f64::from(squares.reduce_min().sqrt()) + 2.0 * self.slack).powi(2) as f32).min(self.reach);
+        self.settle();
+        self.held = (batch, squares);
+        if let Some(&likeliest) =
+            tree.faces(batch).get(squares.simd_le(self.reach).to_bitmask().trailing_zeros() as usize)
+        {
+            prefetch(&tree.mesh.faces()[likeliest as usize]);
+        }
+    }
+
+    #[inline(always)]
+    fn settle(&mut self) {
+        let lanes = self.held.1.simd_le(self.reach).to_bitmask();
+        if lanes != 0 {
+            self.best = self.tree.nearest_in(self.held.0, lanes, self.point, &mut self.limit).or(self.best);
+        }
+    }
+
+    #[inline(always)]
+    pub fn finish(mut self) -> Option<Nearest> {
+        self.settle();
+        self.best
     }
 }
 

@@ -50,6 +50,31 @@ fn queries_match_a_search_of_every_face() {
 }
 
 #[test]
+fn clusters_of_any_spread_match_a_search_of_every_face() {
+    let (mut random, mut list, mut found, mut answers) = (Random::new(5), Shortlist::default(), Vec::new(), 0);
+    // The largest has more batches in reach of a wide cluster than a list can hold.
+    for (loose, offset) in [(0, Vec3::ZERO), (1, Vec3::ZERO), (57, SURVEY), (600, SURVEY), (1400, Vec3::ZERO)] {
+        let tree = clutter(&mut random, loose, offset);
+        for round in 0..60 {
+            let middle = offset + random.direction() * [2.0, random.between(0.0, 6.0), 1e4][round % 3];
+            let (spread, limit) = (random.between(0.0, 1.6).powi(3), [0.0, 0.1, 0.8, 3.0, f64::INFINITY][round % 5]);
+            let mut points: Vec<Vec3> = (0..round % 13).map(|_| middle + random.point(-1.0, 1.0) * spread).collect();
+            points.extend(tree.nearest(middle, 1.0).map(|nearest| nearest.point));
+            let least = |point: Vec3| {
+                tree.mesh().triangles().map(|t| t.closest_point(point).distance(point)).fold(f64::INFINITY, f64::min)
+            };
+            let expected: Vec<_> = points.iter().copied().map(least).enumerate().filter(|e| e.1 <= limit).collect();
+            tree.nearest_each(&points, limit, &mut list, &mut found);
+            assert_eq!(found.iter().map(|(nth, nearest)| (*nth, nearest.distance)).collect::<Vec<_>>(), expected);
+            answers += found.len();
+        }
+    }
+    assert!(answers > 500);
+    TriangleTree::new(Mesh::default()).nearest_each(&[Vec3::X], 9.0, &mut list, &mut found);
+    assert_eq!(found, []);
+}
+
+#[test]
 fn a_ball_wraps_its_middle_once_and_an_empty_mesh_holds_nothing() {
     let ball = TriangleTree::new(shapes::sphere(SURVEY, 1.0, 30).unwrap());
     assert!((ball.winding_number(SURVEY) - 1.0).abs() < 0.04);
