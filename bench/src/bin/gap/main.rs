@@ -146,8 +146,11 @@ fn motion(suite: &mut Suite, jaws: &Jaws, motion: &Motion) {
 }
 
 fn exact(suite: &mut Suite, jaws: &Jaws) {
-    let study = study(jaws.parts(), &options());
-    let (_, gap) = study.run().expect("a gap");
+    let mut options = options();
+    options.exact = true;
+    let study = study(jaws.parts(), &options);
+    let (maps, gap) = study.run().expect("a gap");
+    let whole = || study.vertex_gaps(&maps, &gap, &|_| true).expect("values");
     let relief = || study.signed_distances(RANGE, &gap, &|_| true).expect("values");
 
     let (points, scene) = (jaws.upper.vertices(), Scene::new(&jaws.lower));
@@ -158,14 +161,18 @@ fn exact(suite: &mut Suite, jaws: &Jaws) {
     let project = |point: Vector| mesh.project_local_point_with_max_dist(point, false, RANGE as f32);
     let parry = || points.iter().map(vector).filter_map(project).count();
     let (values, distances, found) = (relief(), embree(), parry());
-    let [ours, by_embree, by_parry] = in_turns(20, [&mut || once(relief), &mut || once(embree), &mut || once(parry)]);
+    let [ours, with_loads, by_embree, by_parry] =
+        in_turns(20, [&mut || once(relief), &mut || once(whole), &mut || once(embree), &mut || once(parry)]);
     let measured = format!("{}, parry {:.2} ms", times(ours, by_embree, "Embree"), by_parry * 1e3);
     suite.row("exact: every vertex within 0.8 mm", &measured, by_embree.min(by_parry) / ours, Goal::AtLeast(2.0));
+    let measured = format!("Relief {:.2} ms", with_loads * 1e3);
+    suite.row("exact: with directions and loads", &measured, by_embree.min(by_parry) / with_loads, Goal::AtLeast(2.0));
+    let same = whole().iter().zip(&values).all(|(whole, value)| whole.gap.min(RANGE) == value.min(RANGE));
     let error = |(ours, theirs): (&f64, &Option<f32>)| (ours.abs().min(RANGE) - theirs.map_or(RANGE, f64::from)).abs();
     let (worst, near) =
         (values.iter().zip(&distances).map(error).fold(0.0, f64::max), distances.iter().flatten().count());
     suite.check(
-        worst < 1e-4 && found.abs_diff(near) <= 2,
+        same && worst < 1e-4 && found.abs_diff(near) <= 2,
         &format!("{near} vertices are near, and differ by at most {worst:.1e} mm"),
     );
 }
