@@ -56,16 +56,8 @@ pub(super) fn least_gap(study: &Study, map: &DistanceMap, closest: &Closest) -> 
         lowest.select_nth_unstable_by(16, |a, b| a.gap.total_cmp(&b.gap));
         lowest.truncate(16);
     }
-    let mut best = lowest.into_iter().map(|sample| cast_sample(&mut lines, sample)).fold(None, lesser);
-    if closest.intersecting {
-        // However deep a needle is, a line beside its tip finds it.
-        let beside = [[1.0, 0.3], [-0.3, 1.0], [-1.0, -0.3], [0.3, -1.0]]
-            .map(|[x, y]| Vec3::new(x, y, 0.0) * (4.0 * study.tolerance));
-        best = beside
-            .into_iter()
-            .map(|way| lines.least(map.frame().local(closest.at) + way, closest.place))
-            .fold(best, lesser);
-    }
+    let best = lowest.into_iter().map(|sample| cast_sample(&mut lines, sample)).fold(None, lesser);
+    let mut best = lesser(best, beside(&mut lines, closest));
     let mut places = vec![best.map_or(closest.place, |best| best.place), closest.place];
     places.dedup();
     for place in places {
@@ -74,7 +66,25 @@ pub(super) fn least_gap(study: &Study, map: &DistanceMap, closest: &Closest) -> 
     if !study.path.is_still() {
         best = through_motion(study, map, best, closest.intersecting);
     }
-    best.map(|best| if best.gap < -study.tolerance { lines.polish(best) } else { best })
+    polished(&mut lines, best)
+}
+
+/// Improves on `known` at the place of a deeper vertex than [`least_gap`] was given.
+pub(super) fn least_with(lines: &mut Lines, known: Option<Spot>, deeper: &Closest) -> Option<Spot> {
+    let best = lesser(known, beside(lines, deeper));
+    let best = deepen(lines, deeper.place, best, true).0;
+    lesser(known, polished(lines, best))
+}
+
+/// However deep a needle is, a line beside its tip finds it.
+fn beside(lines: &mut Lines, closest: &Closest) -> Option<Spot> {
+    let (tip, step) = (lines.frame.local(closest.at), 4.0 * lines.study.tolerance);
+    let ways = [[1.0, 0.3], [-0.3, 1.0], [-1.0, -0.3], [0.3, -1.0]].into_iter().filter(|_| closest.intersecting);
+    ways.map(|[x, y]| lines.least(tip + Vec3::new(x, y, 0.0) * step, closest.place)).fold(None, lesser)
+}
+
+fn polished(lines: &mut Lines, best: Option<Spot>) -> Option<Spot> {
+    best.map(|best| if best.gap < -lines.study.tolerance { lines.polish(best) } else { best })
 }
 
 /// Searches one place, and again with a lower floor for as long as that finds much more. Also returns the work done.

@@ -1,8 +1,8 @@
 //! The figures of a study.
 
-use super::closest::closest;
-use super::contacts::contacts;
-use super::least::least_gap;
+use super::closest::{closest, deepest};
+use super::contacts::{Search, contacts};
+use super::least::{least_gap, least_with};
 use super::options::report;
 use super::{Contact, DistanceMap, GapError, Maps, Progress, Study};
 use crate::geom::Vec3;
@@ -67,12 +67,23 @@ impl Study {
     pub fn measure(&self, maps: &Maps, progress: Progress) -> Result<Gap, GapError> {
         let map = &maps.main;
         let lowest = map.samples().iter().min_by(|a, b| a.gap.total_cmp(&b.gap));
-        let closest = closest(self, lowest.map_or(0.0, |sample| self.path.place(sample.step)), progress)?;
+        let likely = lowest.map_or(0.0, |sample| self.path.place(sample.step));
+        let first = closest(self, likely, progress)?;
         report(progress, 0.5)?;
-        let least = least_gap(self, map, &closest);
+        // Contacts are joined on one thread, so that goes on beside the long search for the deepest vertex.
+        let along_direction = || {
+            let least = least_gap(self, map, &first);
+            (least, Search::new(self, map, least, &first))
+        };
+        let ((mut least, mut search), closest) =
+            rayon::join(along_direction, || deepest(self, first, likely, progress));
+        let closest = closest?;
         report(progress, 0.8)?;
-        let places = least.iter().map(|spot| spot.place).chain([closest.place]).collect();
-        let contacts = contacts(self, maps, least, places, closest.intersecting);
+        if closest.distance < first.distance {
+            least = least_with(&mut search.lines, least, &closest);
+            search.add_around(least, &closest);
+        }
+        let contacts = contacts(self, maps, search);
         let deepest = contacts.iter().find(|contact| contact.direction == self.settings.direction);
         let deepest = deepest.map(|contact| (contact.gap, contact.at));
         let least = least

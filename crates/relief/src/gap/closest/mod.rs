@@ -42,18 +42,22 @@ pub(super) fn stretches(study: &Study) -> Vec<Stretch> {
     stretches
 }
 
-/// `likely` is a place at which the parts are probably near, which makes the search quick.
+impl From<Deepest> for Closest {
+    fn from(Deepest { depth, place, at }: Deepest) -> Self {
+        Self { distance: -depth, intersecting: true, place, at }
+    }
+}
+
+/// The whole answer, but for the depth of an intersection through a motion, which [`deepest`] completes. `likely` is a
+/// place at which the parts are probably near, which makes the search quick.
 pub(super) fn closest(study: &Study, likely: f64, progress: Progress) -> Result<Closest, GapError> {
     let approach = nearest_approach(study, likely, progress)?;
-    let deepest = deepest_vertex(study, &approach, likely, progress)?;
     let at = match study.path.carry {
         Carry::Moving => approach.points[0],
         Carry::Fixed => study.path.pose(approach.place).apply(approach.points[1]),
     };
-    Ok(match deepest {
-        Some(Deepest { depth, place, at }) => Closest { distance: -depth, intersecting: true, place, at },
-        None => Closest { distance: approach.distance, intersecting: approach.crossing, place: approach.place, at },
-    })
+    let apart = Closest { distance: approach.distance, intersecting: approach.crossing, place: approach.place, at };
+    Ok(deep_vertex(study, &approach, likely).map_or(apart, Closest::from))
 }
 
 fn nearest_approach(study: &Study, likely: f64, progress: Progress) -> Result<Approach, GapError> {
@@ -82,13 +86,12 @@ fn nearest_approach(study: &Study, likely: f64, progress: Progress) -> Result<Ap
     Ok(found.min_by(|a, b| b.crossing.cmp(&a.crossing).then(a.distance.total_cmp(&b.distance))).unwrap_or(seed))
 }
 
-fn deepest_vertex(
-    study: &Study,
-    approach: &Approach,
-    likely: f64,
-    progress: Progress,
-) -> Result<Option<Deepest>, GapError> {
-    let deeper = |a: Option<Deepest>, b: Option<Deepest>| if b.map(|b| b.depth) > a.map(|a| a.depth) { b } else { a };
+fn deeper(first: Option<Deepest>, second: Option<Deepest>) -> Option<Deepest> {
+    if second.map(|second| second.depth) > first.map(|first| first.depth) { second } else { first }
+}
+
+/// The deepest vertex at the likely place and that of the approach, or else one of a buried shell.
+fn deep_vertex(study: &Study, approach: &Approach, likely: f64) -> Option<Deepest> {
     let at_rest = |of_moving: bool| {
         let mut dive = Dive::new(study, of_moving, None);
         dive.search([likely; 2], usize::MAX);
@@ -105,10 +108,15 @@ fn deepest_vertex(
         dive.best
     };
     let (first, second) = rayon::join(|| at_rest(false), || at_rest(true));
-    let seed = deeper(first, second);
-    if study.path.is_still() || (seed.is_none() && !approach.crossing) {
-        return Ok(seed);
+    deeper(first, second)
+}
+
+/// Searches all the motion for a vertex that lies deeper than `known`, which is what [`closest`] found.
+pub(super) fn deepest(study: &Study, known: Closest, likely: f64, progress: Progress) -> Result<Closest, GapError> {
+    if study.path.is_still() || !known.intersecting {
+        return Ok(known);
     }
+    let seed = (known.distance < 0.0).then_some(Deepest { depth: -known.distance, place: known.place, at: known.at });
     let dive = |(stretch, of_moving)| {
         report(progress, 0.0)?;
         let mut dive = Dive::new(study, of_moving, seed);
@@ -122,5 +130,5 @@ fn deepest_vertex(
     };
     let dives: Vec<_> = stretches(study).into_iter().flat_map(|stretch| [(stretch, false), (stretch, true)]).collect();
     let found = dives.into_par_iter().with_max_len(1).map(dive).collect::<Result<Vec<_>, GapError>>()?;
-    Ok(found.into_iter().fold(seed, deeper))
+    Ok(found.into_iter().fold(seed, deeper).map_or(known, Closest::from))
 }

@@ -5,11 +5,12 @@ mod regions;
 
 use std::collections::BTreeSet;
 
+use super::closest::Closest;
 use super::least::below;
 use super::line::{Lines, Spot};
 use super::pieces::Wanted;
-use super::{Frame, Maps, Sample, Study};
-use crate::geom::Vec3;
+use super::{DistanceMap, Frame, Maps, Sample, Study};
+use crate::geom::{Aabb, Vec3};
 use regions::Regions;
 
 /// The work, in pairs of nodes, for finding contacts that no cell shows: at one pose, and at the others of a motion.
@@ -37,32 +38,53 @@ pub struct Contact {
     pub time_share: f64,
 }
 
-/// Every contact, the deepest first. `least` is the least gap along the main direction, and `places` are where the
-/// parts are nearest.
-pub(super) fn contacts(
-    study: &Study,
-    maps: &Maps,
-    least: Option<Spot>,
-    mut places: Vec<f64>,
+/// The search for the contacts along the main direction.
+pub(super) struct Search<'a> {
+    regions: Regions<'a>,
+    pub lines: Lines<'a>,
+    /// Whether the parts intersect.
     overlapping: bool,
-) -> Vec<Contact> {
-    let (mut regions, mut lines) = (Regions::new(study, &maps.main), Lines::new(study, *maps.main.frame()));
-    regions.verify(&mut lines);
-    let contact = study.settings.contact + study.tolerance;
-    if let Some(spot) = least.filter(|spot| spot.gap <= contact) {
-        let wanted = below(study, least, overlapping);
+}
+
+impl<'a> Search<'a> {
+    /// Starts from the map's cells, and looks for what they miss at the `least` gap, at `closest`, and then all along.
+    pub fn new(study: &'a Study, map: &'a DistanceMap, least: Option<Spot>, closest: &Closest) -> Self {
+        let (regions, lines) = (Regions::new(study, map), Lines::new(study, *map.frame()));
+        let mut search = Self { regions, lines, overlapping: closest.intersecting };
+        search.regions.verify(&mut search.lines);
+        let places = least.iter().map(|spot| spot.place).chain([closest.place]).chain(study.path.spread(4096));
+        search.add(least, places.collect(), None);
+        search
+    }
+
+    /// Looks around a vertex that was found to lie deeper since, and around the `least` gap as it is known now.
+    pub fn add_around(&mut self, least: Option<Spot>, deeper: &Closest) {
+        let vertex = (self.lines.frame.local(deeper.at), deeper.place);
+        for (at, place) in least.map(|spot| (spot.at, spot.place)).into_iter().chain([vertex]) {
+            self.add(least, vec![place], Some(Aabb::around([at]).grown(16.0 * self.lines.frame.cell())));
+        }
+    }
+
+    fn add(&mut self, least: Option<Spot>, mut places: Vec<f64>, window: Option<Aabb>) {
+        let study = self.lines.study;
+        let contact = study.settings.contact + study.tolerance;
+        let Some(spot) = least.filter(|spot| spot.gap <= contact) else { return };
+        let gaps = [below(study, least, self.overlapping).gaps[0].max(spot.gap - study.tolerance), contact];
         let mut budget = BUDGETS[usize::from(!study.path.is_still())];
-        places.extend(study.path.spread(4096));
         places.dedup();
         for place in places {
-            let wanted = Wanted { gaps: [wanted.gaps[0].max(spot.gap - study.tolerance), contact], budget, ..wanted };
-            budget = budget.saturating_sub(regions.add_pieces(&mut lines, place, wanted));
+            let work = self.regions.add_pieces(&mut self.lines, place, Wanted { gaps, window, budget });
+            budget = budget.saturating_sub(work);
             if budget == 0 {
                 break;
             }
         }
-        regions.add_spot(&mut lines, spot);
+        self.regions.add_spot(&mut self.lines, spot);
     }
+}
+
+/// Every contact, the deepest first: those of the search, and what the other directions add.
+pub(super) fn contacts(study: &Study, maps: &Maps, Search { regions, .. }: Search) -> Vec<Contact> {
     let mut found = regions.contacts(study);
     let mut contacts: Vec<Contact> = found.iter().map(|(contact, _)| *contact).collect();
 

@@ -93,3 +93,21 @@ fn every_needle_is_a_contact_with_its_area_however_thin() {
         assert_near(contact.area, 0.003 * 0.003, 1e-12);
     }
 }
+
+#[test]
+fn a_needle_that_sinks_deepest_in_passing_is_the_least_gap_and_a_contact() {
+    // The pad is lowest at the start and the needle, which no cell meets, late in a long motion.
+    let needle = |x: f64| block([x, 0.013, 0.0], [x + 0.003, 0.016, 2.0]);
+    let moving = joined([block([-4.0, -1.0, 0.0], [-3.0, 1.0, 2.0]), needle(3.513)]);
+    let rock = |degrees: f64, lift: f64| Pose::new(Rotation::about(Vec3::Y, degrees), Vec3::Z * lift);
+    let poses = (0..400).map(|nth| if nth == 317 { rock(5.0, 0.0) } else { rock(-1.0, 0.05 + 1e-4 * f64::from(nth)) });
+    let slab = block([-5.0, -5.0, -1.0], [5.0, 5.0, 0.0]);
+    let found = gap(&slab, &moving, &upward().with_motion(through(poses)));
+    let depth = 3.516 * 5f64.to_radians().sin();
+    assert_near(found.closest, -depth, 1e-4);
+    assert_near(found.min_gap.unwrap(), -depth, 1e-4);
+    assert_eq!(found.contacts.len(), 2);
+    assert_eq!(Some(found.contacts[0].gap), found.min_gap);
+    assert_near(found.contacts[0].t, 317.0, 0.01);
+    assert!(found.contacts[0].area > 0.0);
+}
