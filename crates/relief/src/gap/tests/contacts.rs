@@ -1,6 +1,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::*;
+use crate::gap::closest::Closest;
+use crate::gap::contacts::{Search, contacts};
+use crate::gap::least::least_with;
 use crate::gap::line::Lines;
 use crate::gap::pieces::{Piece, Wanted, each_piece};
 use crate::gap::sets::Sets;
@@ -102,7 +105,8 @@ fn a_needle_that_sinks_deepest_in_passing_is_the_least_gap_and_a_contact() {
     let rock = |degrees: f64, lift: f64| Pose::new(Rotation::about(Vec3::Y, degrees), Vec3::Z * lift);
     let poses = (0..400).map(|nth| if nth == 317 { rock(5.0, 0.0) } else { rock(-1.0, 0.05 + 1e-4 * f64::from(nth)) });
     let slab = block([-5.0, -5.0, -1.0], [5.0, 5.0, 0.0]);
-    let found = gap(&slab, &moving, &upward().with_motion(through(poses)));
+    let study = study(&slab, &moving, &upward().with_motion(through(poses)));
+    let (maps, found) = study.run().unwrap();
     let depth = 3.516 * 5f64.to_radians().sin();
     assert_near(found.closest, -depth, 1e-4);
     assert_near(found.min_gap.unwrap(), -depth, 1e-4);
@@ -110,4 +114,13 @@ fn a_needle_that_sinks_deepest_in_passing_is_the_least_gap_and_a_contact() {
     assert_eq!(Some(found.contacts[0].gap), found.min_gap);
     assert_near(found.contacts[0].t, 317.0, 0.01);
     assert!(found.contacts[0].area > 0.0);
+
+    // Where the budgets ran out before that pose, the deepest vertex alone leads to it.
+    let vertex = Closest { distance: found.closest, intersecting: true, place: found.worst_t, at: found.closest_at };
+    let mut search = Search::new(&study, &maps.main, None, &vertex);
+    let least = least_with(&mut search.lines, None, &vertex);
+    search.add_around(least, &vertex);
+    let deepest = contacts(&study, &maps, search)[0];
+    assert_near(deepest.gap, -depth, 1e-4);
+    assert!(deepest.area > 0.0);
 }
