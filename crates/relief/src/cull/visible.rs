@@ -1,5 +1,7 @@
 //! The cull itself, a level of the tree at a time, and the budgets that thin its answer.
 
+use std::ops::Range;
+
 use fearless_simd::prelude::*;
 use fearless_simd::{mask32x16, u32x16};
 
@@ -8,6 +10,7 @@ use crate::geom::{Camera, Frustum, Sphere};
 use crate::index::SphereTree;
 use crate::index::sphere_tree::{NONE, Node, WIDTH};
 use crate::index::triangle_tree::each_lane;
+use crate::memory::prefetch;
 
 /// How much of what is in view is worth drawing. By default, all of it.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -137,11 +140,11 @@ impl Visible {
             let [crossed, inside] = &mut self.spare;
             crossed.clear();
             inside.clear();
-            for node in self.inside.iter().map(|&index| tree.node(index)) {
+            for node in fetched(tree, &self.inside, 4..5) {
                 let seen = u32x16::load_array_ref(simd, &node.ids).simd_ne(NONE);
                 append(simd, inside, node, thin(simd, tree, node, seen, smallness, &mut self.specks));
             }
-            for node in self.crossed.iter().map(|&index| tree.node(index)) {
+            for node in fetched(tree, &self.crossed, 0..5) {
                 let (seen, whole) = planes.test(simd, node);
                 let seen = thin(simd, tree, node, seen, smallness, &mut self.specks);
                 append(simd, inside, node, seen & whole);
@@ -156,12 +159,12 @@ impl Visible {
 
     #[inline(always)]
     fn open_leaves<S: Simd>(&mut self, simd: S, tree: &SphereTree, planes: &Planes) {
-        for node in self.inside.iter().map(|&index| tree.node(index)) {
+        for node in fetched(tree, &self.inside, 4..5) {
             let unused = u32x16::load_array_ref(simd, &node.ids).simd_eq(NONE).to_bitmask().count_ones();
             self.ids.extend_from_slice(&node.ids);
             self.ids.truncate(self.ids.len() - unused as usize);
         }
-        for node in self.crossed.iter().map(|&index| tree.node(index)) {
+        for node in fetched(tree, &self.crossed, 0..5) {
             append(simd, &mut self.ids, node, planes.test(simd, node).0);
         }
         self.tested += self.crossed.len() * WIDTH;
@@ -178,6 +181,17 @@ impl Visible {
         self.ids.retain(|&id| rank(id) < first_dropped);
         self.specks.retain(|speck| rank(speck.id) < first_dropped);
     }
+}
+
+/// The nodes of a list. These cache lines of each are fetched some nodes ahead: four hold the balls, and one the ids.
+#[inline(always)]
+fn fetched<'a>(tree: &'a SphereTree, list: &'a [u32], lines: Range<usize>) -> impl Iterator<Item = &'a Node> {
+    const AHEAD: usize = 8;
+    list.iter().enumerate().map(move |(nth, &index)| {
+        let later = std::ptr::from_ref(tree.node(list[(nth + AHEAD).min(list.len() - 1)])).cast::<[u8; 64]>();
+        lines.clone().for_each(|line| prefetch(later.wrapping_add(line)));
+        tree.node(index)
+    })
 }
 
 /// Adds the ids of the chosen entries to `list`.
