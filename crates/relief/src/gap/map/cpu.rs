@@ -4,6 +4,8 @@
 //! Where the lowest face that looks down lies over the top span and nothing else is near, that is the gap. The other
 //! cells are drawn again with all their crossings, and their spans are paired in full.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, i32x8};
 use rayon::prelude::*;
@@ -33,13 +35,20 @@ impl Backend for Cpu {
     fn draw(&self, work: &PageWork) -> Result<PageTotals, GapError> {
         const RUN: usize = 8;
         let ground = Ground::new(work.page(), work.rules(), work.thresholds());
-        let hands = rayon::current_num_threads().min(work.steps().count().div_ceil(4 * RUN));
-        let draw_share = |hand: usize| {
+        // Each hand takes the next run of steps, so one that comes late from another page still shares what is left.
+        let (count, taken) = (work.steps().count(), AtomicUsize::new(0));
+        let draw_share = |_| {
             let (mut painter, mut sums, mut totals) = (Painter::new(), Sums::new(&ground), work.empty_totals());
-            for (_, index) in work.steps().enumerate().filter(|(nth, _)| nth / RUN % hands == hand) {
-                let step = work.step(index);
-                totals.bins[step.bin].add(painter.draw(&ground, work.page(), work.moving(), &step, &mut sums));
-                work.advance(1)?;
+            let mut next = taken.fetch_add(RUN, Ordering::Relaxed);
+            for (nth, index) in work.steps().enumerate() {
+                if nth == next + RUN {
+                    next = taken.fetch_add(RUN, Ordering::Relaxed);
+                }
+                if nth >= next {
+                    let step = work.step(index);
+                    totals.bins[step.bin].add(painter.draw(&ground, work.page(), work.moving(), &step, &mut sums));
+                    work.advance(1)?;
+                }
             }
             sums.each(&ground, work.page(), |_, span, total| totals.spans[span] = total);
             Ok(totals)
@@ -52,7 +61,9 @@ impl Backend for Cpu {
             }
             Ok(all)
         };
-        (0..hands).into_par_iter().map(draw_share).try_reduce_with(merge).unwrap_or_else(|| Ok(work.empty_totals()))
+        let hands = (0..rayon::current_num_threads().min(count.div_ceil(4 * RUN))).into_par_iter();
+        let needed = hands.filter(|_| taken.load(Ordering::Relaxed) < count);
+        needed.map(draw_share).try_reduce_with(merge).unwrap_or_else(|| Ok(work.empty_totals()))
     }
 }
 
