@@ -39,6 +39,11 @@ impl Color {
         Self([channel(0), channel(1), channel(2), self.0[3]])
     }
 
+    #[inline]
+    fn pixel(self) -> tiny_skia::PremultipliedColorU8 {
+        tiny_skia::ColorU8::from_rgba(self.0[0], self.0[1], self.0[2], self.0[3]).premultiply()
+    }
+
     fn paint(self) -> Paint<'static> {
         let mut paint = Paint::default();
         paint.set_color_rgba8(self.0[0], self.0[1], self.0[2], self.0[3]);
@@ -113,10 +118,10 @@ impl Canvas {
 
     /// Replaces a pixel.
     #[inline]
-    pub(crate) fn set_pixel(&mut self, x: usize, y: usize, Color([red, green, blue, opacity]): Color) {
+    pub(crate) fn set_pixel(&mut self, x: usize, y: usize, color: Color) {
         let width = self.width();
         if x < width && y < self.height() {
-            self.0.pixels_mut()[y * width + x] = tiny_skia::ColorU8::from_rgba(red, green, blue, opacity).premultiply();
+            self.0.pixels_mut()[y * width + x] = color.pixel();
         }
     }
 
@@ -130,8 +135,7 @@ impl Canvas {
         let width = self.width();
         self.0.pixels_mut().par_chunks_mut(width).skip(top).take(rows).enumerate().for_each(|(y, row)| {
             for (x, pixel) in row.iter_mut().skip(left).take(columns).enumerate() {
-                let Color([red, green, blue, opacity]) = color(x, y);
-                *pixel = tiny_skia::ColorU8::from_rgba(red, green, blue, opacity).premultiply();
+                *pixel = color(x, y).pixel();
             }
         });
     }

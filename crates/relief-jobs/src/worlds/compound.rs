@@ -106,24 +106,18 @@ fn trees(script: &mut Script) {
     let inside =
         [[-24, 7], [17, 5], [32, 8], [29, 18], [-28, 21], [10, -28], [11, -34], [-16, -28], [35, -11], [-35, -11]];
     for position in inside {
-        script.plant("tree", &position.map(f64::from), random.between(0.0, 360.0), random.between(0.9, 1.3), &[sway]);
+        script.wild_plant("tree", &position.map(f64::from), [0.9, 1.3], &mut random, &[sway]);
     }
     for position in
         [[-11, 5], [-7, 6], [6, 5], [10, 6], [-15, -10], [15, -10], [15, 1], [-15, -13], [-7, -25], [7, -25]]
     {
-        script.plant("bush", &position.map(f64::from), random.between(0.0, 360.0), random.between(0.7, 1.1), &[]);
+        script.wild_plant("bush", &position.map(f64::from), [0.7, 1.1], &mut random, &[]);
     }
     for _ in 0..260 {
         let [x, y] = [(); 2].map(|()| random.between(-105.0, 105.0).round());
         if x.abs().max(y.abs()) > 42.0 {
             let (name, position) = (["pine", "pine", "tree"][random.below(3)], [x, y, hills_height(x, y)]);
-            script.plant(
-                name,
-                &position,
-                random.between(0.0, 360.0),
-                random.between(1.1, 1.8),
-                &[sway, "solid = false"],
-            );
+            script.wild_plant(name, &position, [1.1, 1.8], &mut random, &[sway, "solid = false"]);
         }
     }
 }

@@ -69,7 +69,7 @@ fn plants(script: &mut Script, random: &mut Random) {
     script.heading("Haystacks, sunflowers and trees, all swaying");
     for position in [[-9.0, -8.0], [-15.0, -6.0], [-14.0, -13.0], [-21.0, -11.0], [-27.0, -15.0]] {
         let sway = "sway = { amplitude = 0.16, period = 2.6 }";
-        script.plant("haystack", &position, random.between(0.0, 360.0), random.between(0.8, 1.2), &[sway]);
+        script.wild_plant("haystack", &position, [0.8, 1.2], random, &[sway]);
     }
     for (column, row) in (0..14).flat_map(|column| (0..11).map(move |row| (column, row))) {
         let position = [(5.5, column), (-16.0, row)]
@@ -86,20 +86,14 @@ fn plants(script: &mut Script, random: &mut Random) {
         script.plant(name, &position.map(f64::from), random.between(0.0, 360.0), scale, &[sway]);
     }
     for position in [[8.0, 10.0], [17.0, 7.4], [21.5, 9.0], [-4.0, 26.0], [4.5, 28.0], [-11.0, -22.0], [-23.0, -21.0]] {
-        script.plant("bush", &position, random.between(0.0, 360.0), random.between(0.7, 1.1), &[]);
+        script.wild_plant("bush", &position, [0.7, 1.1], random, &[]);
     }
     for _ in 0..230 {
         let position = [(); 2].map(|()| random.between(-110.0, 110.0).round());
         // The track to the south stays open.
         if position[0].abs().max(position[1].abs()) > FENCE + 4.0 && (position[0].abs() > 8.0 || position[1] > 0.0) {
             let name = ["pine", "tree", "tree"][random.below(3)];
-            script.plant(
-                name,
-                &position,
-                random.between(0.0, 360.0),
-                random.between(1.1, 1.8),
-                &[sway, "solid = false"],
-            );
+            script.wild_plant(name, &position, [1.1, 1.8], random, &[sway, "solid = false"]);
         }
     }
 }

@@ -1,5 +1,7 @@
 //! Writing the repetitive parts of a scene file.
 
+use relief::random::Random;
+
 /// A number to the millimetre, and never `-0`.
 fn number(value: f64) -> f64 {
     (value * 1000.0).round() / 1000.0 + 0.0
@@ -34,6 +36,11 @@ impl Script {
     pub fn plant(&mut self, name: &str, position: &[f64], turn: f64, scale: f64, more: &[&str]) {
         let size = format!("scale = {}", (scale * 10.0).round() / 10.0);
         self.model(name, position, turn.round(), &[&[size.as_str()], more].concat());
+    }
+
+    /// A plant that is turned at random, and has a size within `scales`.
+    pub fn wild_plant(&mut self, name: &str, position: &[f64], scales: [f64; 2], random: &mut Random, more: &[&str]) {
+        self.plant(name, position, random.between(0.0, 360.0), random.between(scales[0], scales[1]), more);
     }
 
     pub fn creature(&mut self, name: &str, position: &[f64], more: &[&str]) {
