@@ -49,21 +49,32 @@ pub(super) fn order(count: usize, place: impl Fn(usize) -> Xy + Copy) -> Vec<u32
 /// An item holds its number in the low half and its key in the high half.
 fn sort(items: &mut [u64], spare: &mut [u64], place: impl Fn(usize) -> Xy + Copy) {
     let (mut low, mut high) = ([f64::INFINITY; 2], [f64::NEG_INFINITY; 2]);
+    let (mut pitch, mut previous) = (low, low);
     for &item in &*items {
         let at = place(item as u32 as usize);
         for axis in 0..2 {
+            let step = (at[axis] - previous[axis]).abs();
+            let step = if step > 0.0 { step } else { f64::INFINITY };
+            (pitch[axis], previous[axis]) = (if step < pitch[axis] { step } else { pitch[axis] }, at[axis]);
             low[axis] = if at[axis] < low[axis] { at[axis] } else { low[axis] };
             high[axis] = if at[axis] > high[axis] { at[axis] } else { high[axis] };
         }
     }
-    let scale = (SIDE - 0.01) / (high[0] - low[0]).max(high[1] - low[1]);
+    let scale = (SIDE - 0.5) / (high[0] - low[0]).max(high[1] - low[1]);
     if !(scale.is_finite() && scale > 0.0) {
         return;
     }
+    // A grid gets 2ⁿ cells to its pitch. Its points then follow in a pattern that repeats, and the processor learns it.
+    // Pitches that are much alike get the same number.
+    let least = pitch[0].min(pitch[1]);
+    let scales = pitch.map(|pitch| match scale * if pitch < 2.0 * least { least } else { pitch } {
+        cells if (1.0..SIDE).contains(&cells) => f64::from(1 << (cells as u32).ilog2()) / pitch,
+        _ => scale,
+    });
     let spare = &mut spare[..items.len()];
     for (keyed, &item) in spare.iter_mut().zip(&*items) {
         let at = place(item as u32 as usize);
-        let [x, y] = [0, 1].map(|axis| ((at[axis] - low[axis]) * scale) as i32 as usize);
+        let [x, y] = [0, 1].map(|axis| ((at[axis] - low[axis]) * scales[axis] + 0.25) as i32 as usize);
         *keyed = curve_index(x, y) << 32 | u64::from(item as u32);
     }
     if items.len() < 256 {
@@ -112,6 +123,14 @@ fn spread(from: &[u64], to: &mut [u64], shift: u32) -> [usize; 256] {
 
 #[cfg(test)]
 mod tests {
+    #[test]
+    fn steps_from_neighbour_to_neighbour_on_a_grid_of_any_pitch() {
+        for pitch in [[0.1, 0.1], [30.0, 25.0], [0.5, 0.7]] {
+            let order = super::order(1024, |i| [5e5 + (i % 32) as f64 * pitch[0], (i / 32) as f64 * pitch[1]]);
+            assert!(order.windows(2).all(|w| [1, 32].contains(&w[0].abs_diff(w[1]))), "{pitch:?}");
+        }
+    }
+
     #[test]
     fn steps_from_neighbour_to_neighbour_beside_a_far_stray() {
         let place = |i: usize| if i == 4096 { [1e12, 1e12] } else { [(i % 64) as f64, (i / 64) as f64] };
