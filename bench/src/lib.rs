@@ -85,6 +85,13 @@ pub fn processor_seconds() -> f64 {
     time.tv_sec as f64 + time.tv_nsec as f64 * 1e-9
 }
 
+/// This process's memory: `VmRSS` is what it holds, and `VmHWM` the most that it has held.
+pub fn resident_kilobytes(field: &str) -> f64 {
+    let status = std::fs::read_to_string("/proc/self/status").expect("Linux");
+    let line = status.lines().find(|line| line.starts_with(field));
+    line.and_then(|line| line.split_whitespace().nth(1)?.parse().ok()).expect("a figure of memory")
+}
+
 /// The least processor time of `runs` runs of `work`, in seconds, and the last answer.
 pub fn best_of<T>(runs: usize, work: impl FnMut() -> T) -> (f64, T) {
     least_time(runs, processor_seconds, work)

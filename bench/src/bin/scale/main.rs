@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 
 use relief::geom::Vec3;
-use relief_bench::{Goal, Suite, best_of, processor_seconds};
+use relief_bench::{Goal, Suite, best_of, processor_seconds, resident_kilobytes};
 use relief_io::{MeshExport, ReadOptions, Reader, Surface};
 use relief_jobs::{Silent, gap, scan};
 
@@ -55,9 +55,7 @@ fn work(files: &[PathBuf]) {
         (options.inputs, options.outputs) = (files.to_vec(), outputs);
         format!("{} triangles", scan::scan(&options, &Silent).expect("a scan").triangles)
     };
-    let status = std::fs::read_to_string("/proc/self/status").expect("Linux");
-    let kilobytes = status.split("VmHWM:").nth(1).and_then(|rest| rest.split_whitespace().next());
-    print!("{} {} {answer}", processor_seconds(), kilobytes.expect("the peak of memory"));
+    print!("{} {} {answer}", processor_seconds(), resident_kilobytes("VmHWM"));
 }
 
 /// Compares the job that `prepare` sets up for `size` with the one for a tenth of it.

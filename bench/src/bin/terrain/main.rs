@@ -2,8 +2,8 @@
 //!
 //! Every side starts from points in memory and ends with a mesh in memory. A ratio is that of the faster peer's least
 //! processor time to Relief's, and the sides take turns so that they meet the same load. Meshes must be equal but for
-//! the choice among points on one circle. Memory is the most that the allocator held. The whole scan, from the file
-//! to a coloured PLY, is timed by the wall clock on one thread and on two.
+//! the choice among points on one circle. Memory is what a fresh process gains in resident pages. The whole scan, from
+//! the file to a coloured PLY, is timed by the wall clock on one thread and on two.
 
 mod clouds;
 mod memory;
@@ -24,6 +24,9 @@ const MILLION: usize = 1_000_000;
 const RUNS: usize = 3;
 
 fn main() -> ExitCode {
+    if memory::work_as_child() {
+        return ExitCode::SUCCESS;
+    }
     let mut suite = Suite::from_args();
     let (lidar_name, lidar) = clouds::lidar(&suite);
     let random = clouds::random(MILLION);
@@ -41,7 +44,7 @@ fn main() -> ExitCode {
     thin(&mut suite, lidar_name, &lidar);
     heights(&mut suite, lidar_name, &lidar, Goal::AtLeast(5.0));
     heights(&mut suite, "1M random", &random, Goal::AtLeast(5.0));
-    bytes(&mut suite, &random);
+    bytes(&mut suite);
     for (name, points) in &awkward {
         batch(&mut suite, name, points, Goal::None);
         singly(&mut suite, name, points, false, Goal::None);
@@ -160,15 +163,12 @@ fn heights(suite: &mut Suite, name: &str, points: &[Vec3], goal: Goal) {
     suite.check(others.is_empty() && peers::compare(&terrain, &spade).0, &words);
 }
 
-fn bytes(suite: &mut Suite, points: &[Vec3]) {
+fn bytes(suite: &mut Suite) {
     let work = "memory: bytes for each of 1M vertices";
     if !suite.wants(work) {
         return;
     }
-    let each = |bytes: [f64; 2]| bytes.map(|bytes| bytes / points.len() as f64);
-    let [held, peak] = each(memory::bytes_of(|| Terrain::from_points(points)));
-    let [_, singly] = each(memory::bytes_of(|| insert_singly(points)));
-    let [spade, spade_peak] = each(memory::bytes_of(|| peers::spade_batch::<LastUsed>(points)));
+    let [[held, peak], [_, singly], [spade, spade_peak]] = ["batch", "singly", "spade"].map(memory::bytes_for_each);
     let measured = format!(
         "Relief {held:.0} (peak {peak:.0}, one at a time {singly:.0}), spade {spade:.0} (peak {spade_peak:.0})"
     );

@@ -1,54 +1,37 @@
-//! Counts the bytes that the program holds.
+//! The resident memory that meshing adds to a fresh process.
 
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::process::Command;
 
-struct Counting;
+use relief::terrain::Terrain;
+use relief_bench::resident_kilobytes;
+use spade::LastUsedVertexHintGenerator as LastUsed;
 
-static HELD: AtomicUsize = AtomicUsize::new(0);
-static PEAK: AtomicUsize = AtomicUsize::new(0);
+use crate::{MILLION, clouds, insert_singly, peers};
 
-#[global_allocator]
-static ALLOCATOR: Counting = Counting;
+/// Set in the child process, to the way in which it is to mesh.
+const WAY: &str = "RELIEF_BENCH_MESH";
 
-/// The suite has one thread, so plain loads and stores do, and cost the peers' many small allocations nothing.
-fn count(more: usize, less: usize) {
-    let held = HELD.load(Relaxed).wrapping_add(more).wrapping_sub(less);
-    HELD.store(held, Relaxed);
-    PEAK.store(PEAK.load(Relaxed).max(held), Relaxed);
+/// The bytes for each of 1M random points that their mesh holds, and the most that were held on the way, which is
+/// `batch`, `singly` or `spade`.
+pub fn bytes_for_each(way: &str) -> [f64; 2] {
+    let printed =
+        Command::new(std::env::current_exe().expect("this program")).env(WAY, way).output().expect("a process");
+    assert!(printed.status.success(), "{}", String::from_utf8_lossy(&printed.stderr));
+    let printed = String::from_utf8_lossy(&printed.stdout);
+    <[&str; 2]>::from(printed.split_once(' ').expect("two numbers")).map(|word| word.parse().expect("a number"))
 }
 
-// SAFETY: every call goes to the system's allocator unchanged.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        count(layout.size(), 0);
-        // SAFETY: the caller's promises are the same.
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
-        count(layout.size(), 0);
-        // SAFETY: the caller's promises are the same.
-        unsafe { System.alloc_zeroed(layout) }
-    }
-
-    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
-        count(0, layout.size());
-        // SAFETY: the caller's promises are the same.
-        unsafe { System.dealloc(block, layout) }
-    }
-
-    unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
-        count(size, layout.size());
-        // SAFETY: the caller's promises are the same.
-        unsafe { System.realloc(block, layout, size) }
-    }
-}
-
-/// The bytes that what `build` returns holds, and the most that were held on the way.
-pub fn bytes_of<T>(build: impl FnOnce() -> T) -> [f64; 2] {
-    let before = HELD.load(Relaxed);
-    PEAK.store(before, Relaxed);
-    let _built = std::hint::black_box(build());
-    [&HELD, &PEAK].map(|bytes| (bytes.load(Relaxed) - before) as f64)
+/// Does the child's work, if this process is one.
+pub fn work_as_child() -> bool {
+    let Ok(way) = std::env::var(WAY) else { return false };
+    let points = clouds::random(MILLION);
+    let before = resident_kilobytes("VmRSS");
+    let _mesh: Box<dyn std::any::Any> = std::hint::black_box(match way.as_str() {
+        "batch" => Box::new(Terrain::from_points(&points).expect("finite points")),
+        "singly" => Box::new(insert_singly(&points)),
+        _ => Box::new(peers::spade_batch::<LastUsed>(&points)),
+    });
+    let [held, peak] = ["VmRSS", "VmHWM"].map(|field| (resident_kilobytes(field) - before) * 1024.0 / MILLION as f64);
+    print!("{held} {peak}");
+    true
 }
