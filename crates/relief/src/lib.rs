@@ -16,5 +16,6 @@ pub mod raster;
 pub mod terrain;
 
 mod memory;
-mod pages;
+
 pub mod random;
+mod slab;

@@ -1,8 +1,8 @@
 use super::Visible;
 use crate::geom::{Mesh, Sphere, Triangle, Vec3};
 use crate::index::SphereTree;
-use crate::pages::Pages;
 use crate::raster::{Corners, Frame};
+use crate::slab::Slab;
 use crate::terrain::{Changes, Terrain};
 
 /// Coloured triangles, numbered and kept in a sphere tree: ready to be culled and drawn, and to follow a terrain.
@@ -12,8 +12,8 @@ use crate::terrain::{Changes, Terrain};
 pub struct Model {
     tree: SphereTree,
     origin: Vec3,
-    corners: Pages<Corners>,
-    colors: Pages<[u8; 4]>,
+    corners: Slab<Corners>,
+    colors: Slab<[u8; 4]>,
 }
 
 impl Model {

@@ -1,7 +1,7 @@
 //! Whether any point lies within a fixed distance: the question that thinning asks of every point.
 
 use crate::geom::Vec3;
-use crate::pages::Pages;
+use crate::slab::Slab;
 
 /// Points in hashed cells. It grows by linear hashing (Litwin, 1980), one bucket at a time, so it never stalls.
 ///
@@ -11,8 +11,8 @@ pub(crate) struct HashGrid {
     radius: f64,
     cells_per_unit: Vec3,
     /// The first link of each bucket. Link 0 is a blank that ends every chain.
-    buckets: Pages<u32>,
-    links: Pages<Link>,
+    buckets: Slab<u32>,
+    links: Slab<Link>,
     /// The latest answers. Scanners sweep, so one of these usually answers the next question too.
     recent: [Vec3; 2],
 }
@@ -47,7 +47,7 @@ fn hash([x, y, z]: [u64; 3]) -> u32 {
 
 impl HashGrid {
     pub fn new(radius: f64) -> Self {
-        let (mut buckets, mut links) = (Pages::default(), Pages::default());
+        let (mut buckets, mut links) = (Slab::default(), Slab::default());
         buckets.extend_by(1024);
         links.extend_by(1);
         // Cells are tall because terrain is thin: most questions then need one layer of them.

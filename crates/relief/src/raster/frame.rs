@@ -4,7 +4,7 @@ use fearless_simd::{Level, f32x8, u32x8};
 use super::perspective::{Corners, Seen};
 use super::{Cover, Rasterizer, Sink, Target, Tile, large};
 use crate::geom::{Camera, Sphere, Vec3};
-use crate::pages::Pages;
+use crate::slab::Slab;
 
 /// What a camera sees at the centre of each pixel: the nearest triangle and its depth.
 /// [`Model::draw`](crate::cull::Model::draw) fills it.
@@ -76,12 +76,12 @@ impl Frame {
     }
 
     /// Draws both sides of the triangles with these ids, whose corners are relative to `origin`.
-    pub(crate) fn draw(&mut self, origin: Vec3, triangles: &Pages<Corners>, ids: &[u32]) {
+    pub(crate) fn draw(&mut self, origin: Vec3, triangles: &Slab<Corners>, ids: &[u32]) {
         dispatch!(Level::new(), simd => self.draw_with(simd, origin, triangles, ids));
     }
 
     #[inline(always)]
-    fn draw_with<S: Simd>(&mut self, simd: S, origin: Vec3, triangles: &Pages<Corners>, ids: &[u32]) {
+    fn draw_with<S: Simd>(&mut self, simd: S, origin: Vec3, triangles: &Slab<Corners>, ids: &[u32]) {
         let mut source = Seen::new(simd, &self.camera, origin, triangles, ids);
         let mut sink = Nearest { tiles: &mut self.tiles, ids };
         self.rasterizer.draw_from(simd, &mut source, 0..ids.len().div_ceil(8) as u32, &self.target, &mut sink);

@@ -7,7 +7,7 @@ use super::tiles::{STEPS, Source, snap};
 use crate::geom::{Camera, Vec3};
 use crate::index::triangle_tree::each_lane;
 use crate::lanes::Vec3x8;
-use crate::pages::Pages;
+use crate::slab::Slab;
 
 /// A triangle's three corners, each as x, y and z from some origin.
 pub(crate) type Corners = [f32; 9];
@@ -17,7 +17,7 @@ const GUARD: f32 = (2 * Camera::MAX_SIDE as i32 * STEPS) as f32;
 
 /// Listed triangles as a camera sees them. In perspective, depth is given as minus its reciprocal, which is linear.
 pub(super) struct Seen<'a, S: Simd> {
-    triangles: &'a Pages<Corners>,
+    triangles: &'a Slab<Corners>,
     ids: &'a [u32],
     /// Taken from each corner first, so that the products stay small near the eye.
     eye: Vec3x8<S>,
@@ -32,7 +32,7 @@ pub(super) struct Seen<'a, S: Simd> {
 
 impl<'a, S: Simd> Seen<'a, S> {
     #[inline(always)]
-    pub fn new(simd: S, camera: &Camera, origin: Vec3, triangles: &'a Pages<Corners>, ids: &'a [u32]) -> Self {
+    pub fn new(simd: S, camera: &Camera, origin: Vec3, triangles: &'a Slab<Corners>, ids: &'a [u32]) -> Self {
         let ([forward, right, up], [across, down], window) = (camera.axes(), camera.scale(), camera.window());
         let (steps, parallel) = (f64::from(STEPS), camera.is_parallel());
         // Where the view axis meets the picture, with the centres of pixels at whole pixels.

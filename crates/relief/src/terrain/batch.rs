@@ -5,8 +5,8 @@
 
 use super::delaunay::{Terrain, TerrainError, checked, distance_squared};
 use super::hilbert;
-use super::predicates::flushed;
-use super::topology::{Vertex, own_faces};
+use super::predicates::{Lifted, flushed, in_circle_estimate};
+use super::topology::{Topology, Vertex, own_faces};
 use crate::geom::Vec3;
 
 /// Each round joins this many times the vertices of the round before.
@@ -15,6 +15,22 @@ const GROWTH: u32 = 8;
 const BLOCK: u32 = 512;
 /// How far to walk from a neighbour on the curve before asking the hints.
 const SHORT_WALK: u32 = 32;
+
+impl Topology {
+    /// Joins one stored vertex if a short walk from the face `near` finds a circumcircle that holds it beyond doubt.
+    /// Then it repeats no vertex, and the face need not be the very one that it lies in.
+    #[inline(never)]
+    fn try_join(&mut self, vertex: u32, near: u32) -> bool {
+        let xy = self.xy(vertex);
+        let Some(face) = self.walk_roughly(near, xy, SHORT_WALK) else { return false };
+        let ([a, b, c], lift) = (self.faces[face].corners, |corner: u32| Lifted::new(self.xy(corner), xy));
+        let (value, error) = in_circle_estimate(lift(a), lift(b), lift(c));
+        if value > error {
+            self.link::<false>(vertex, face, own_faces(vertex), |_, _| {});
+        }
+        value > error
+    }
+}
 
 impl Terrain {
     /// Adds many points and returns how many it kept. The result is that of inserting them one by one, but it takes
@@ -56,7 +72,7 @@ impl Terrain {
             fetched.clear();
             fetched.extend(run.iter().map(|&i| points[i as usize]));
             for (&i, &Vec3 { x, y, z }) in run.iter().zip(&fetched) {
-                self.topology.vertices.push(Vertex { xy: flushed([x, y]), z, face: 0, rank: first_rank + i });
+                self.topology.push(Vertex { xy: flushed([x, y]), z, face: 0, rank: first_rank + i });
             }
         }
         drop(order);
@@ -71,11 +87,17 @@ impl Terrain {
             // Within a block that fits the cache, halving the gaps keeps the mesh even and the cavities small.
             let samples = (end - first).div_ceil(stride);
             for block in (0..samples).step_by(BLOCK as usize) {
-                self.topology.warm((block..samples.min(block + BLOCK)).map(|nth| first + nth * stride));
                 for gap in [GROWTH / 2, GROWTH / 4, 1] {
                     for nth in (block + gap..samples.min(block + BLOCK)).step_by(2 * gap as usize) {
                         let vertex = first + nth * stride;
-                        self.join(vertex, self.topology.vertices[vertex - gap * stride].face, &mut repeats);
+                        if gap == 1 && nth + BLOCK < samples {
+                            self.topology.fetch_own(vertex + (BLOCK - 1) * stride);
+                            self.topology.fetch_own(vertex + BLOCK * stride);
+                        }
+                        let near = self.topology.vertices[vertex - gap * stride].face;
+                        if !self.topology.try_join(vertex, near) {
+                            self.join(vertex, near, &mut repeats);
+                        }
                     }
                 }
             }
@@ -83,7 +105,8 @@ impl Terrain {
         repeats
     }
 
-    /// Joins one stored vertex, which is probably close to the face `near`.
+    /// Joins one stored vertex, which is probably close to the face `near`, unless it is a repeat.
+    #[inline(never)]
     fn join(&mut self, vertex: u32, near: u32, repeats: &mut Vec<u32>) {
         let (topology, new) = (&self.topology, self.topology.vertices[vertex]);
         let home = topology.walk(near, new.xy, SHORT_WALK).unwrap_or_else(|| {

@@ -1,9 +1,8 @@
 //! Joining a vertex to the mesh.
 
-use super::predicates::{Lifted, Xy, in_circle, in_circle_estimate, orient};
+use super::predicates::{Lifted, Xy, in_circle, in_circle_estimate, lattice_tie, orient};
 use super::topology::{Edge, Face, INFINITE, Topology, Vertex};
-use crate::memory::prefetch;
-use crate::pages::Pages;
+use crate::slab::Slab;
 
 /// A vertex on the rim of a cavity, and the slot for the new face on the edge that starts there.
 #[derive(Clone, Copy, Debug)]
@@ -14,15 +13,15 @@ pub(super) struct Rim {
 }
 
 impl Topology {
-    /// Joins `vertex`, which the walk found in the face `home`, to the mesh, and tells `removed` of each face it ends.
-    /// `fresh` and the slot after it are unused. `COLD` says that the mesh there may not be in the cache.
+    /// Joins `vertex`, which lies inside the circumcircle of the face `home`, to the mesh, and tells `removed` of each
+    /// face it ends. `fresh` and the slot after it are unused. `COLD` says that the mesh there may not be in the cache.
     ///
     /// This is Bowyer and Watson's insertion. The faces whose circumcircles hold the vertex form a tree, so a
     /// depth-first search meets the cavity's rim in order and can write each new face over one that it has passed.
     /// A slot stays beside the corner that was farthest from the vertex, so slots hardly wander.
     #[inline(always)]
     pub fn link<const COLD: bool>(&mut self, vertex: u32, home: u32, fresh: u32, mut removed: impl FnMut(u32, &Face)) {
-        let (mut waiting, Self { vertices, faces, .. }) = (std::mem::take(&mut self.waiting), &mut *self);
+        let (mut waiting, Self { vertices, faces, grain, .. }) = (std::mem::take(&mut self.waiting), &mut *self);
         let (point, face) = (vertices[vertex].xy, faces[home]);
         removed(home, &face);
         let rim = |corner: usize, slot: u32| {
@@ -42,6 +41,8 @@ impl Topology {
             let (value, error) = in_circle_estimate(start.lifted, lifted, end.lifted);
             let conflicts = if value.abs() > error {
                 value > 0.0
+            } else if let Some(conflicts) = lattice_tie([start.lifted, lifted, end.lifted], error, *grain) {
+                conflicts
             } else {
                 conflicts_exactly(vertices, [start.vertex, far, end.vertex], point)
             };
@@ -51,7 +52,7 @@ impl Topology {
                 waiting.push((later, end));
                 (outside, end) = (face.twins[first], Rim { vertex: far, slot, lifted });
                 if COLD {
-                    prefetch(&vertices[faces[later.face()].corners[later.corners()[0]]]);
+                    vertices.fetch(faces[later.face()].corners[later.corners()[0]]);
                 }
                 continue;
             }
@@ -74,7 +75,7 @@ impl Topology {
 /// Whether inserting `point` ends the face with these corners, which is entered between the first and the last.
 #[cold]
 #[inline(never)]
-pub(super) fn conflicts_exactly(vertices: &Pages<Vertex>, corners: [u32; 3], point: Xy) -> bool {
+pub(super) fn conflicts_exactly(vertices: &Slab<Vertex>, corners: [u32; 3], point: Xy) -> bool {
     let [a, apex, b] = corners.map(|corner| vertices[corner].xy);
     let [from, to] = match corners {
         [INFINITE, _, _] => [apex, b],

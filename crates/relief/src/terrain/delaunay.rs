@@ -215,7 +215,7 @@ impl Terrain {
         let Some(home) = home else { return self.add_to_line(vertex) };
         let earlier = self.topology.corner_at(home, vertex.xy);
         if earlier.is_none() {
-            let index = self.topology.vertices.push(vertex);
+            let index = self.topology.push(vertex);
             let fresh = self.topology.faces.extend_by(2);
             let mut record = || self.hints.record(index, 1, &self.topology.vertices);
             if self.cursor.coherent {
@@ -236,7 +236,7 @@ impl Terrain {
             return Some(earlier);
         }
         let topology = &mut self.topology;
-        let index = topology.vertices.push(vertex);
+        let index = topology.push(vertex);
         self.hints.record(index, 1, &topology.vertices);
         let side = if index < 3 { 0.0 } else { orient(topology.xy(1), topology.xy(2), vertex.xy) };
         if side == 0.0 {

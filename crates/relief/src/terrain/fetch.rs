@@ -10,26 +10,28 @@ impl Topology {
     #[inline(always)]
     pub fn own_face_toward(&self, vertex: u32, to: Xy) -> u32 {
         let first = own_faces(vertex.max(2));
-        prefetch(&self.faces[first]);
-        prefetch(&self.faces[first + 1].twins[2]);
+        self.fetch_faces(first, first + 1);
         first + u32::from(to[0] > self.xy(vertex)[0])
     }
 
     /// Starts to fetch the face that has `edge`, which may lie across two cache lines.
     #[inline(always)]
     pub fn fetch(&self, edge: Edge) {
-        let face = &self.faces[edge.face()];
-        prefetch(face);
-        prefetch(&face.twins[2]);
+        self.fetch_faces(edge.face(), edge.face());
     }
 
-    /// Reads these vertices and their own faces in one go, which fetches them faster than meeting them one by one.
-    pub fn warm(&self, vertices: impl Iterator<Item = u32>) {
-        let read = |vertex: u32| {
-            let [first, second] = [&self.faces[own_faces(vertex)], &self.faces[own_faces(vertex) + 1]];
-            self.vertices[vertex].rank ^ first.corners[0] ^ second.twins[2].face()
-        };
-        std::hint::black_box(vertices.fold(0, |sum, vertex| sum ^ read(vertex)));
+    /// Starts to fetch a vertex and its own faces.
+    #[inline(always)]
+    pub fn fetch_own(&self, vertex: u32) {
+        self.vertices.fetch(vertex);
+        self.fetch_faces(own_faces(vertex), own_faces(vertex) + 1);
+    }
+
+    /// Starts to fetch the cache lines in which the face `first` begins and the face `last` ends.
+    #[inline(always)]
+    fn fetch_faces(&self, first: u32, last: u32) {
+        self.faces.fetch(first);
+        prefetch(self.faces.address(last).wrapping_add(1).wrapping_byte_sub(1));
     }
 
     /// Fetches the two rings of faces around `home` and their vertices, all at once. An insertion there would wait
@@ -48,7 +50,7 @@ impl Topology {
     #[inline(always)]
     pub fn fetch_past(&self, edge: Edge) -> [Edge; 2] {
         let (face, [apex, start, end]) = (&self.faces[edge.face()], edge.corners());
-        prefetch(&self.vertices[face.corners[apex]]);
+        self.vertices.fetch(face.corners[apex]);
         let further = [face.twins[start], face.twins[end]];
         self.fetch(further[0]);
         self.fetch(further[1]);

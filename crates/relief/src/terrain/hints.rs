@@ -6,7 +6,7 @@
 
 use super::predicates::Xy;
 use super::topology::Vertex;
-use crate::pages::Pages;
+use crate::slab::Slab;
 
 /// Marks a cell that names a tile. Otherwise it names a vertex, or is 0 for none.
 const TILE: u32 = 1 << 31;
@@ -24,7 +24,7 @@ struct Tile([u32; 16]);
 #[derive(Clone, Debug)]
 pub(super) struct Hints {
     roots: [u32; (2048 / BAND + 1) as usize],
-    tiles: Pages<Tile>,
+    tiles: Slab<Tile>,
     latest: Path,
 }
 
@@ -74,7 +74,7 @@ const BY_DISTANCE: [[u8; 16]; 16] = {
 
 impl Default for Hints {
     fn default() -> Self {
-        Self { roots: [0; _], tiles: Pages::default(), latest: Path::default() }
+        Self { roots: [0; _], tiles: Slab::default(), latest: Path::default() }
     }
 }
 
@@ -92,7 +92,7 @@ impl Hints {
     }
 
     /// Takes note of a new vertex, which stands for `share` of them.
-    pub fn record(&mut self, vertex: u32, share: u32, vertices: &Pages<Vertex>) {
+    pub fn record(&mut self, vertex: u32, share: u32, vertices: &Slab<Vertex>) {
         let (root, at) = key(vertices[vertex].xy);
         if self.roots[root] == 0 {
             self.roots[root] = TILE | self.tiles.extend_by(1);

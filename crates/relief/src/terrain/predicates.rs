@@ -59,10 +59,47 @@ impl Lifted {
 /// its error. Both are NaN if a corner is.
 #[inline(always)]
 pub(super) fn in_circle_estimate(a: Lifted, b: Lifted, c: Lifted) -> (f64, f64) {
-    let cross = |u: Lifted, v: Lifted| u.x * v.y - u.y * v.x;
-    let value = a.square * cross(b, c) + c.square * cross(a, b) + b.square * cross(c, a);
+    // `b` comes from memory last, so the fewest steps follow it. No term is rounded more than 11 times.
+    let area = c.x * a.y - c.y * a.x;
+    let (u, v) = (a.square * c.y - c.square * a.y, c.square * a.x - a.square * c.x);
+    let value = b.x * (area * b.x + u) + b.y * (area * b.y + v);
     // No less than Shewchuk's permanent, since |ux vy| + |uy vx| ≤ (|u|² + |v|²) / 2.
     (value, 1.5e-15 * (a.square * c.square + b.square * (a.square + c.square)))
+}
+
+/// The greatest power of two that divides all of some coordinates.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Grain(f64);
+
+impl Default for Grain {
+    fn default() -> Self {
+        Self(f64::INFINITY)
+    }
+}
+
+impl Grain {
+    #[inline(always)]
+    pub fn include(&mut self, xy: Xy) {
+        for value in xy {
+            let (size, bits) = (value.abs(), value.abs().to_bits());
+            let lowest = if bits << 12 == 0 { size } else { size - f64::from_bits(bits & (bits - 1)) };
+            if lowest < self.0 && lowest > 0.0 {
+                self.0 = lowest;
+            }
+        }
+    }
+}
+
+/// What [`in_circle`] says of these corners and their origin, where their estimate was within its `error` of 0 and the
+/// grain proves a tie. That is the usual case on a grid.
+#[inline(always)]
+pub(super) fn lattice_tie([a, apex, b]: [Lifted; 3], error: f64, Grain(grain): Grain) -> Option<bool> {
+    // The true value is a multiple of the grain's fourth power, and at most twice the error. So small an error also
+    // keeps each offset below 2²⁵ grains, where this rank is exact and sorts by x and then y.
+    let rank = |corner: Lifted| corner.x * f64::from(1 << 27) + corner.y;
+    let later = |p: f64, q: f64| if p > q { p } else { q };
+    let squared = grain * grain;
+    if error < 0.5 * squared * squared { Some(later(rank(a), rank(b)) > later(rank(apex), 0.0)) } else { None }
 }
 
 /// Whether the diagonal from `point` to `apex` should replace the edge from `a` to `b`, which separates them.
@@ -98,4 +135,52 @@ fn on_small_lattice(corners: [Xy; 3], origin: Xy) -> bool {
         }
     }
     fits
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::random::Random;
+
+    #[test]
+    fn the_grain_is_the_greatest_power_of_two_in_all_coordinates() {
+        let mut grain = Grain::default();
+        for (xy, expected) in
+            [([0.0, -64.0], 64.0), ([96.0, 0.0], 32.0), ([-6.0, 64.0], 2.0), ([8.0, 5e5 + 0.75], 0.25)]
+        {
+            grain.include(xy);
+            assert_eq!(grain.0, expected);
+        }
+    }
+
+    #[test]
+    fn the_estimate_and_the_lattice_agree_with_exact_arithmetic_on_and_beside_circles() {
+        let ring = [[65.0, 0.0], [63.0, 16.0], [60.0, 25.0], [56.0, 33.0], [52.0, 39.0], [39.0, 52.0], [0.0, 65.0]];
+        let (mut random, mut by_estimate, mut by_lattice) = (Random::new(1), 0, 0);
+        for _ in 0..60_000 {
+            let scale = [1.0, 0.125, 30.0, 0.1, 1e7 + 1.0, 1e13 + 1.0][random.below(6)];
+            let (center, nudge) = ([0.0, 5e5][random.below(2)], [0.0, 0.0, 1.0, 1e-14][random.below(4)]);
+            let mut places = [0; 4].map(|_| ring[random.below(7)].map(|value| value * [-1.0, 1.0][random.below(2)]));
+            places.sort_by(|p: &Xy, q| p[1].atan2(p[0]).total_cmp(&q[1].atan2(q[0])));
+            if (0..4).any(|i| places[..i].contains(&places[i])) {
+                continue;
+            }
+            places.rotate_left(random.below(4));
+            let [a, apex, b, mut point] = places.map(|xy| xy.map(|value| center + value * scale));
+            point[0] += nudge * scale.min(1.0);
+            let mut grain = Grain::default();
+            [a, apex, b, point].into_iter().for_each(|xy| grain.include(xy));
+            let lifted = [a, apex, b].map(|xy| Lifted::new(xy, point));
+            let (value, error) = in_circle_estimate(lifted[0], lifted[1], lifted[2]);
+            let exact = robust::incircle(coord(a), coord(apex), coord(b), coord(point));
+            if value.abs() > error {
+                assert!(value * exact > 0.0);
+                by_estimate += 1;
+            } else if let Some(conflicts) = lattice_tie(lifted, error, grain) {
+                assert_eq!((exact, conflicts), (0.0, in_circle(a, apex, b, point)));
+                by_lattice += 1;
+            }
+        }
+        assert!(by_estimate > 1000 && by_lattice > 1000);
+    }
 }

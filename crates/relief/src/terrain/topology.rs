@@ -4,9 +4,9 @@
 //! three neighbours, and a point outside the hull is inserted like any other.
 
 use super::cavity::Rim;
-use super::predicates::Xy;
+use super::predicates::{Grain, Xy};
 use crate::geom::{Triangle, Vec3};
-use crate::pages::Pages;
+use crate::slab::Slab;
 
 /// The vertex at infinity. Its coordinates are NaN, which fails every filter and so needs no test on the fast path.
 pub(super) const INFINITE: u32 = 0;
@@ -89,21 +89,30 @@ impl Face {
 
 #[derive(Clone, Debug)]
 pub(super) struct Topology {
-    pub vertices: Pages<Vertex>,
-    pub faces: Pages<Face>,
+    pub vertices: Slab<Vertex>,
+    pub faces: Slab<Face>,
+    /// Divides every x and y of the vertices.
+    pub grain: Grain,
     /// The edges of a cavity that are still to be examined, as the faces outside have them, and where they end.
     pub waiting: Vec<(Edge, Rim)>,
 }
 
 impl Default for Topology {
     fn default() -> Self {
-        let mut vertices = Pages::default();
+        let mut vertices = Slab::default();
         vertices.push(Vertex { xy: [f64::NAN; 2], z: f64::NAN, face: 0, rank: u32::MAX });
-        Self { vertices, faces: Pages::default(), waiting: Vec::new() }
+        Self { vertices, faces: Slab::default(), grain: Grain::default(), waiting: Vec::new() }
     }
 }
 
 impl Topology {
+    /// Stores a vertex that no face has yet, and returns its index.
+    #[inline(always)]
+    pub fn push(&mut self, vertex: Vertex) -> u32 {
+        self.grain.include(vertex.xy);
+        self.vertices.push(vertex)
+    }
+
     #[inline(always)]
     pub fn xy(&self, vertex: u32) -> Xy {
         self.vertices[vertex].xy

@@ -8,17 +8,24 @@ impl Topology {
     /// Gives up after about `steps` faces. In a Delaunay mesh such a walk cannot circle.
     #[inline(always)]
     pub fn walk(&self, from: u32, to: Xy, steps: u32) -> Option<u32> {
-        self.walk_in::<false>(from, to, steps)
+        self.walk_in::<false>(from, steps, |a, b| orient(a, b, to) < 0.0)
     }
 
     /// As `walk`, through a part of the mesh that is probably not in the cache.
     #[inline(always)]
     pub fn walk_cold(&self, from: u32, to: Xy, steps: u32) -> Option<u32> {
-        self.walk_in::<true>(from, to, steps)
+        self.walk_in::<true>(from, steps, |a, b| orient(a, b, to) < 0.0)
     }
 
+    /// As `walk`, but rounding may end it in a face beside the right one.
     #[inline(always)]
-    fn walk_in<const COLD: bool>(&self, from: u32, to: Xy, mut steps: u32) -> Option<u32> {
+    pub fn walk_roughly(&self, from: u32, [x, y]: Xy, steps: u32) -> Option<u32> {
+        self.walk_in::<false>(from, steps, |a, b| (a[0] - x) * (b[1] - y) < (a[1] - y) * (b[0] - x))
+    }
+
+    /// `is_beyond` says whether the goal lies to the right of the edge between two places.
+    #[inline(always)]
+    fn walk_in<const COLD: bool>(&self, from: u32, mut steps: u32, is_beyond: impl Fn(Xy, Xy) -> bool) -> Option<u32> {
         let mut slot = from;
         let mut face = &self.faces[slot];
         if face.is_ghost() {
@@ -37,11 +44,11 @@ impl Topology {
             }
         }
         // The edge being crossed runs from `a` to `b` in the face beyond it.
-        let (mut edge, mut a, mut b) = if orient(q, r, to) < 0.0 {
+        let (mut edge, mut a, mut b) = if is_beyond(q, r) {
             (face.twins[0], r, q)
-        } else if orient(r, p, to) < 0.0 {
+        } else if is_beyond(r, p) {
             (face.twins[1], p, r)
-        } else if orient(p, q, to) < 0.0 {
+        } else if is_beyond(p, q) {
             (face.twins[2], q, p)
         } else {
             return Some(slot);
@@ -56,9 +63,9 @@ impl Topology {
                 self.fetch_past(face.twins[start]);
                 self.fetch_past(face.twins[end]);
             }
-            if orient(b, c, to) < 0.0 {
+            if is_beyond(b, c) {
                 (edge, a) = (face.twins[start], c);
-            } else if orient(c, a, to) < 0.0 {
+            } else if is_beyond(c, a) {
                 (edge, b) = (face.twins[end], c);
             } else {
                 return Some(edge.face());

@@ -10,7 +10,7 @@ use fearless_simd::prelude::*;
 
 use super::triangle_tree::{arrange, each_lane};
 use crate::geom::{Aabb, Sphere, Vec3};
-use crate::pages::Pages;
+use crate::slab::Slab;
 pub(crate) use node::{Ball, NONE, Node, ROUNDING, WIDTH};
 
 /// How many of the latest changes to nodes are remembered.
@@ -37,11 +37,11 @@ const JOURNAL: usize = 1 << 14;
 /// ```
 #[derive(Clone, Debug)]
 pub struct SphereTree {
-    nodes: Pages<Node, 64>,
+    nodes: Slab<Node>,
     free: Vec<u32>,
     root: u32,
     /// For each id, its leaf plus one; zero if it is absent.
-    homes: Pages<u32>,
+    homes: Slab<u32>,
     len: usize,
     leaf_size: usize,
     origin: Vec3,
@@ -69,12 +69,12 @@ impl SphereTree {
     /// An empty tree whose leaves split when they exceed `leaf_size` items, which is kept from 2 to
     /// [`MAX_LEAF_SIZE`](Self::MAX_LEAF_SIZE). Smaller leaves fit more tightly and take more memory.
     pub fn with_leaf_size(leaf_size: usize) -> Self {
-        let mut nodes = Pages::default();
+        let mut nodes = Slab::default();
         Self {
             root: nodes.push(Node::default()),
             nodes,
             free: Vec::new(),
-            homes: Pages::default(),
+            homes: Slab::default(),
             len: 0,
             leaf_size: leaf_size.clamp(2, WIDTH),
             origin: Vec3::ZERO,

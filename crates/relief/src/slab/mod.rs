@@ -1,0 +1,66 @@
+//! A growing array, named by `u32`, in which no push waits for a long copy and little memory lies spare.
+//!
+//! On Linux it is one stretch of addresses that the kernel moves without copying. Elsewhere it is a list of pages,
+//! which costs a look-up for each access.
+
+#[cfg(target_os = "linux")]
+mod block;
+#[cfg(target_os = "linux")]
+mod flat;
+#[cfg(any(test, not(target_os = "linux")))]
+mod paged;
+
+#[cfg(target_os = "linux")]
+pub(crate) use flat::Slab;
+#[cfg(not(target_os = "linux"))]
+pub(crate) use paged::Slab;
+
+impl<T> Slab<T> {
+    /// Starts to bring the beginning of an item closer.
+    #[inline(always)]
+    pub fn fetch(&self, index: u32) {
+        crate::memory::prefetch(self.address(index));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::random::Random;
+
+    #[derive(Clone, Copy, Debug, PartialEq)]
+    #[repr(align(64))]
+    struct Item([u32; 48]);
+
+    impl Default for Item {
+        fn default() -> Self {
+            Self([9; 48])
+        }
+    }
+
+    macro_rules! holds_what_a_vector_does {
+        ($name:ident, $slab:ty) => {
+            #[test]
+            fn $name() {
+                let (mut slab, mut plain, mut random) = (<$slab>::default(), Vec::new(), Random::new(1));
+                for len in [0, 5, 40_000, 39_999, 11_000, 60_000, 100, 0, 10_000] {
+                    slab.resize(len as u32);
+                    plain.resize(len, Item::default());
+                    for _ in 0..1500 {
+                        let (item, index) = (Item([random.below(1 << 30) as u32; 48]), random.below(plain.len() + 1));
+                        assert_eq!(slab.push(item) as usize, plain.len());
+                        assert_eq!(slab.extend_by(2) as usize, plain.len() + 1);
+                        plain.extend([item, Item::default(), Item::default()]);
+                        (slab[index as u32].0[3], plain[index].0[3]) = (7, 7);
+                    }
+                    assert_eq!(slab.len() as usize, plain.len());
+                    assert!(slab.iter().eq(&plain) && slab.clone().iter().eq(&plain));
+                    let is_at = |item: &Item, at: *const Item| std::ptr::eq(item, at) && at.is_aligned();
+                    assert!(slab.iter().zip(0..).all(|(item, index)| is_at(item, slab.address(index))));
+                }
+            }
+        };
+    }
+
+    holds_what_a_vector_does!(it_holds_what_a_vector_does_as_it_grows_and_shrinks, super::Slab<Item>);
+    holds_what_a_vector_does!(so_does_the_list_of_pages, super::paged::Slab<Item>);
+}
