@@ -1,7 +1,7 @@
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x8, u32x8};
 use rayon::prelude::*;
 
+use super::target::keep_nearest;
 use super::{Cover, Least, Projection, Rasterizer, Selection, Sink, Target, Tile};
 use crate::index::TriangleTree;
 
@@ -116,12 +116,6 @@ struct LeastFace<'a> {
 impl Sink for LeastFace<'_> {
     #[inline(always)]
     fn add<S: Simd>(&mut self, simd: S, tile: usize, slot: u32, cover: impl FnOnce() -> Cover<S>) {
-        let (Tile(depths), Tile(faces)) = (&mut self.depths[tile], &mut self.faces[tile]);
-        let (old_depth, old_face) = (f32x8::load_array_ref(simd, depths), u32x8::load_array_ref(simd, faces));
-        let face = u32x8::splat(simd, self.tree.face_in_slot(slot));
-        let (inside, depth) = cover();
-        let nearer = inside & (depth.simd_lt(old_depth) | (depth.simd_eq(old_depth) & face.simd_lt(old_face)));
-        nearer.select(depth, old_depth).store_array(depths);
-        nearer.select(face, old_face).store_array(faces);
+        keep_nearest(simd, &mut self.depths[tile], &mut self.faces[tile], self.tree.face_in_slot(slot), cover());
     }
 }

@@ -1,9 +1,11 @@
+use fearless_simd::Level;
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, f32x8, u32x8};
 
 use super::perspective::{Corners, Seen};
+use super::target::keep_nearest;
 use super::{Cover, Rasterizer, Sink, Target, Tile, large};
 use crate::geom::{Camera, Sphere, Vec3};
+use crate::memory::prefetch;
 use crate::slab::Slab;
 
 /// What a camera sees at the centre of each pixel: the nearest triangle and its depth.
@@ -118,7 +120,7 @@ impl Frame {
     }
 }
 
-/// Keeps the nearest triangle, and of equally near ones the least id, so that the order of drawing does not matter.
+/// Keeps the nearest of the listed triangles.
 struct Nearest<'a> {
     tiles: &'a mut [Pixels],
     ids: &'a [u32],
@@ -129,12 +131,12 @@ impl Sink for Nearest<'_> {
     fn add<S: Simd>(&mut self, simd: S, tile: usize, slot: u32, cover: impl FnOnce() -> Cover<S>) {
         // Lanes past the end repeat a triangle that has been drawn.
         let Some(&id) = self.ids.get(slot as usize) else { return };
-        let Pixels { depths: Tile(depths), ids: Tile(ids) } = &mut self.tiles[tile];
-        let (inside, depth) = cover();
-        let (old_depth, old_id) = (f32x8::load_array_ref(simd, depths), u32x8::load_array_ref(simd, ids));
-        let id = u32x8::splat(simd, id);
-        let nearer = inside & (depth.simd_lt(old_depth) | (depth.simd_eq(old_depth) & id.simd_lt(old_id)));
-        nearer.select(depth, old_depth).store_array(depths);
-        nearer.select(id, old_id).store_array(ids);
+        let Pixels { depths, ids } = &mut self.tiles[tile];
+        keep_nearest(simd, depths, ids, id, cover());
+    }
+
+    #[inline(always)]
+    fn expect(&self, tile: usize) {
+        prefetch(self.tiles.as_ptr().wrapping_add(tile));
     }
 }

@@ -14,6 +14,8 @@ pub(crate) type Corners = [f32; 9];
 
 /// Corners farther than this many steps from the picture's corner are clipped away. `f32` holds every step up to it.
 const GUARD: f32 = (2 * Camera::MAX_SIDE as i32 * STEPS) as f32;
+/// Triangles are fetched this many batches before their turn.
+const AHEAD: usize = 8;
 
 /// Listed triangles as a camera sees them. In perspective, depth is given as minus its reciprocal, which is linear.
 pub(super) struct Seen<'a, S: Simd> {
@@ -58,6 +60,11 @@ impl<'a, S: Simd> Seen<'a, S> {
     #[inline(always)]
     fn gather(&self, simd: S, batch: u32) -> [Vec3x8<S>; 3] {
         let (mut rows, mut last) = ([f32x8::splat(simd, 0.0); 8], [0.0; 8]);
+        if let Some(later) = self.ids.get((batch as usize + AHEAD) * 8..).and_then(<[u32]>::first_chunk::<8>) {
+            for &id in later {
+                self.triangles.fetch(id);
+            }
+        }
         for lane in 0..8 {
             let corners = &self.triangles[self.ids[(batch as usize * 8 + lane).min(self.ids.len() - 1)]];
             (rows[lane], last[lane]) = (f32x8::from_slice(simd, &corners[..8]), corners[8]);

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x8, mask32x8};
+use fearless_simd::{f32x8, mask32x8, u32x8};
 
 use crate::memory::prefetch;
 
@@ -70,6 +70,17 @@ pub(crate) trait Sink {
 
     /// Learns that a tile will soon be drawn into.
     fn expect(&self, _tile: usize) {}
+}
+
+/// Keeps each cell's nearest triangle, and of equally near ones the least id, so that the order does not matter.
+#[inline(always)]
+pub(super) fn keep_nearest<S: Simd>(simd: S, depths: &mut Tile, ids: &mut Tile<u32>, id: u32, cover: Cover<S>) {
+    let (old_depth, old_id) = (f32x8::load_array_ref(simd, &depths.0), u32x8::load_array_ref(simd, &ids.0));
+    let ((inside, depth), id) = (cover, u32x8::splat(simd, id));
+    let nearer = inside & (depth.simd_lt(old_depth) | (depth.simd_eq(old_depth) & id.simd_lt(old_id)));
+    nearer.select(id, old_id).store_array(&mut ids.0);
+    // Selecting between the new and the old depth would compile to a masked store, which is slow on AMD processors.
+    inside.select(depth, f32x8::splat(simd, f32::INFINITY)).min(old_depth).store_array(&mut depths.0);
 }
 
 /// Keeps each cell's least depth.
