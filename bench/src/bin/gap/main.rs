@@ -133,9 +133,13 @@ fn motion(suite: &mut Suite, jaws: &Jaws, motion: &Motion) {
     suite.row("motion: the whole command, over Embree's maps", &measured, whole / theirs, Goal::AtMost(0.5));
 
     let pool = rayon::ThreadPoolBuilder::new().num_threads(2).build().expect("two threads");
-    let (mut one, mut two, mut same) = (f64::INFINITY, f64::INFINITY, true);
+    let alone = [(); 2].map(|()| rayon::ThreadPoolBuilder::new().num_threads(1).build().expect("a thread"));
+    let side_by_side =
+        || std::thread::scope(|scope| alone.iter().for_each(|pool| _ = scope.spawn(|| pool.install(run))));
+    let (mut one, mut two, mut both, mut same) = (f64::INFINITY, f64::INFINITY, f64::INFINITY, true);
     for _ in 0..20 {
         one = one.min(best_wall_of(1, run).0);
+        both = both.min(best_wall_of(1, side_by_side).0);
         let (seconds, other) = best_wall_of(1, || pool.install(run));
         (two, same) =
             (two.min(seconds), same && (&other.contacts, other.closest) == (&result.contacts, result.closest));
@@ -143,6 +147,9 @@ fn motion(suite: &mut Suite, jaws: &Jaws, motion: &Motion) {
     let measured = format!("two {:.0} ms, one {:.0} ms", two * 1e3, one * 1e3);
     suite.row("motion: the whole command on two threads", &measured, one / two, Goal::AtLeast(1.7));
     suite.check(same, "the same contacts and closest distance, bit for bit");
+    // Two cores that share their arithmetic units or a cache do less than twice the work, whatever the program.
+    let measured = format!("two commands side by side, on one thread each, {:.0} ms", both * 1e3);
+    suite.row("motion: what this machine's second core allows", &measured, 2.0 * one / both, Goal::None);
 }
 
 fn exact(suite: &mut Suite, jaws: &Jaws) {
