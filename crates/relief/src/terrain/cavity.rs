@@ -21,30 +21,30 @@ impl Topology {
     /// A slot stays beside the corner that was farthest from the vertex, so slots hardly wander.
     #[inline(always)]
     pub fn link<const COLD: bool>(&mut self, vertex: u32, home: u32, fresh: u32, mut removed: impl FnMut(u32, &Face)) {
-        let (mut waiting, Self { vertices, faces, grain, .. }) = (std::mem::take(&mut self.waiting), &mut *self);
-        let (point, face) = (vertices[vertex].xy, faces[home]);
+        let mut waiting = std::mem::take(&mut self.waiting);
+        let (point, face) = (self.vertices[vertex].xy, self.faces[home]);
         removed(home, &face);
         let rim = |corner: usize, slot: u32| {
             let vertex = face.corners[corner];
-            Rim { vertex, slot, lifted: Lifted::new(vertices[vertex].xy, point) }
+            Rim { vertex, slot, lifted: Lifted::new(self.vertices[vertex].xy, point) }
         };
         // The first of the vertex's own faces is to lie west of the second.
-        let swap = u32::from(COLD && vertices[face.corners[0]].xy[0] < vertices[face.corners[1]].xy[0]);
+        let swap = u32::from(COLD && self.vertices[face.corners[0]].xy[0] < self.vertices[face.corners[1]].xy[0]);
         let (mut start, mut end, mut outside) = (rim(0, home), rim(1, fresh + swap), face.twins[2]);
         waiting.extend_from_slice(&[(face.twins[1], start), (face.twins[0], rim(2, fresh + 1 - swap))]);
         let mut previous = home;
         loop {
             let (slot, [apex, first, second]) = (outside.face(), outside.corners());
-            let face = &mut faces[slot];
+            let face = &mut self.faces[slot];
             let far = face.corners[apex];
-            let lifted = Lifted::new(vertices[far].xy, point);
+            let lifted = Lifted::new(self.vertices[far].xy, point);
             let (value, error) = in_circle_estimate(start.lifted, lifted, end.lifted);
             let conflicts = if value.abs() > error {
                 value > 0.0
-            } else if let Some(conflicts) = lattice_tie([start.lifted, lifted, end.lifted], error, *grain) {
+            } else if let Some(conflicts) = lattice_tie([start.lifted, lifted, end.lifted], error, self.grain) {
                 conflicts
             } else {
-                conflicts_exactly(vertices, [start.vertex, far, end.vertex], point)
+                conflicts_exactly(&self.vertices, [start.vertex, far, end.vertex], point)
             };
             if conflicts {
                 removed(slot, face);
@@ -52,22 +52,23 @@ impl Topology {
                 waiting.push((later, end));
                 (outside, end) = (face.twins[first], Rim { vertex: far, slot, lifted });
                 if COLD {
-                    vertices.fetch(faces[later.face()].corners[later.corners()[0]]);
+                    self.fetch_past(outside);
+                    self.fetch_past(later);
                 }
                 continue;
             }
             face.twins[apex] = Edge::new(start.slot, 0);
-            faces[start.slot] = Face {
+            self.faces[start.slot] = Face {
                 corners: [vertex, start.vertex, end.vertex],
                 twins: [outside, Edge::new(end.slot, 2), Edge::new(previous, 1)],
             };
-            vertices[start.vertex].face = start.slot;
+            self.vertices[start.vertex].face = start.slot;
             (previous, start) = (start.slot, end);
             let Some(next) = waiting.pop() else { break };
             (outside, end) = next;
         }
-        faces[home].twins[2] = Edge::new(previous, 1);
-        vertices[vertex].face = fresh;
+        self.faces[home].twins[2] = Edge::new(previous, 1);
+        self.vertices[vertex].face = fresh;
         self.waiting = waiting;
     }
 }

@@ -2,7 +2,7 @@
 //! waiting for memory, once for each ring of faces that it passes.
 
 use super::predicates::Xy;
-use super::topology::{Edge, Topology, own_faces};
+use super::topology::{Edge, Topology, own_faces, owner};
 use crate::memory::prefetch;
 
 impl Topology {
@@ -14,10 +14,11 @@ impl Topology {
         first + u32::from(to[0] > self.xy(vertex)[0])
     }
 
-    /// Starts to fetch the face that has `edge`, which may lie across two cache lines.
+    /// Starts to fetch the face that has `edge`, which may lie across two cache lines, and a guess at its corners.
     #[inline(always)]
     pub fn fetch(&self, edge: Edge) {
         self.fetch_faces(edge.face(), edge.face());
+        self.vertices.fetch(owner(edge.face()));
     }
 
     /// Starts to fetch a vertex and its own faces.

@@ -17,6 +17,12 @@ pub(super) fn own_faces(vertex: u32) -> u32 {
     2 * vertex - 4
 }
 
+/// The vertex that brought the slot `face`. It is nearly always a corner of that face or of one close by.
+#[inline(always)]
+pub(super) fn owner(face: u32) -> u32 {
+    face / 2 + 2
+}
+
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(C, align(32))]
 pub(super) struct Vertex {
