@@ -142,7 +142,11 @@ impl Client {
         for index in 0..self.pending.len() {
             self.pending[index].1 = self.predict(self.pending[index].0);
         }
-        self.drift += predicted - self.bodies[0].feet();
+        let correction = predicted - self.bodies[0].feet();
+        // Beside another, whose place comes rounded, a tiny one recurs with every state. Those must not add up.
+        if correction.length() > self.scene.body().radius / 100.0 {
+            self.drift += correction;
+        }
         // That far is no error but a new round, or a fall off the world.
         if self.drift.length() > self.scene.body().height {
             self.drift = Vec3::ZERO;

@@ -9,7 +9,7 @@ use super::door::Plain;
 use super::message::{Controls, Request};
 use super::*;
 use crate::tests::yard;
-use crate::{Input, Session, TICK};
+use crate::{Input, Session, Snapshot, TICK};
 
 const KEY: Option<&str> = Some("open sesame");
 
@@ -138,6 +138,18 @@ fn who_leaves_or_falls_silent_is_dropped_and_a_stopping_server_says_so() {
     let address = server.address();
     drop(server);
     assert_eq!(stays.receive(TICK), Err(NetError::Closed(address)));
+}
+
+#[test]
+fn a_player_who_stands_against_a_creature_is_shown_in_its_place() {
+    // They overlap by 0.7 mm, too little for the server to part them. Rounded to 1 mm, it is enough for the client.
+    let mut server = server("[[creature]]\nposition = [0.7993, 0, 0]\nspeed = 0");
+    let mut client = join(&mut server, KEY).unwrap();
+    play(&mut server, &mut client, Input::default(), 60, || {});
+    let (mut shown, truth) = (Snapshot::default(), feet(&server, &client));
+    client.show(&mut shown, 1.0);
+    let error = shown.player(client.id).unwrap().feet.distance(truth);
+    assert!(truth.x == 0.0 && error < 0.0006, "{truth:?} is shown {error} away");
 }
 
 #[test]
