@@ -11,3 +11,10 @@ pub(crate) fn prefetch<T>(item: *const T) {
     #[cfg(not(target_arch = "x86_64"))]
     let _ = item;
 }
+
+/// As [`prefetch`], for a small item that may lie across two cache lines.
+#[inline(always)]
+pub(crate) fn prefetch_whole<T>(item: *const T) {
+    prefetch(item);
+    prefetch(item.wrapping_add(1).wrapping_byte_sub(1));
+}

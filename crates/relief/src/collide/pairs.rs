@@ -5,7 +5,7 @@ use fearless_simd::{Level, f32x8};
 
 use crate::geom::{Sphere, Vec3};
 use crate::index::triangle_tree::each_lane;
-use crate::memory::prefetch;
+use crate::memory::{prefetch, prefetch_whole};
 
 /// Finds the spheres that overlap. It starts afresh at each call, so they may move any distance between two, and
 /// keeps only its memory.
@@ -28,8 +28,6 @@ pub struct PairFinder {
     small: Vec<[u32; 2]>,
     /// The indices of those left for the next because of their size.
     large: Vec<u32>,
-    /// By index, the spheres about the grid's origin.
-    locals: Vec<[f32; 4]>,
     /// Where each cell's spheres start in `sorted` and `lanes`. The first cells come again after the last.
     starts: Vec<u32>,
     sorted: Vec<[u32; 2]>,
@@ -106,7 +104,7 @@ impl PairFinder {
             let first = pairs.len();
             dispatch!(Level::new(), simd => {
                 self.split(spheres, &grid);
-                self.sort(&grid);
+                self.sort(spheres, &grid);
                 self.among_small(simd, &grid, pairs);
             });
             confirm(spheres, pairs, first);
@@ -145,14 +143,12 @@ impl PairFinder {
     #[inline(always)]
     fn split(&mut self, spheres: &[Sphere], grid: &Grid) {
         self.small.resize(self.large.len(), [0; 2]);
-        self.locals.resize(spheres.len(), [0.0; 4]);
-        let (small, large, locals) = (&mut self.small[..], &mut self.large[..], &mut self.locals[..]);
+        let (small, large) = (&mut self.small[..], &mut self.large[..]);
         let (mut taken, mut left) = (0, 0);
         for nth in 0..large.len() {
             let (id, sphere) = (large[nth], spheres[large[nth] as usize]);
             if is_valid(&sphere) && sphere.radius <= grid.largest {
                 (small[taken], taken) = ([id, grid.key(grid.cell(sphere.center)) as u32], taken + 1);
-                locals[id as usize] = grid.local(sphere);
             } else if is_valid(&sphere) {
                 (large[left], left) = (id, left + 1);
             }
@@ -163,27 +159,29 @@ impl PairFinder {
 
     /// A counting sort of the small spheres by cell.
     #[inline(always)]
-    fn sort(&mut self, grid: &Grid) {
+    fn sort(&mut self, spheres: &[Sphere], grid: &Grid) {
         let count = self.small.len();
         self.starts.clear();
         self.starts.resize(grid.cells, 0);
         self.sorted.resize(count, [0; 2]);
-        let (starts, sorted, locals) = (&mut self.starts[..], &mut self.sorted[..], &self.locals[..]);
+        let (starts, sorted) = (&mut self.starts[..], &mut self.sorted[..]);
         self.small.iter().for_each(|&[_, key]| starts[key as usize] += 1);
         let mut sum = 0;
         for start in &mut *starts {
             sum += *start;
             *start = sum;
         }
-        for &[id, key] in &self.small {
+        for (nth, &[id, key]) in self.small.iter().enumerate() {
+            self.small.get(nth + 32).inspect(|later| prefetch(&starts[later[1] as usize]));
+            self.small.get(nth + 16).inspect(|later| prefetch(&sorted[starts[later[1] as usize] as usize - 1]));
             starts[key as usize] -= 1;
             sorted[starts[key as usize] as usize] = [id, key];
         }
         self.lanes.iter_mut().for_each(|lane| lane.resize(count, 0.0));
         let [xs, ys, zs, radii] = self.lanes.each_mut().map(|lane| &mut lane[..count]);
         for (place, &[id, _]) in sorted[..count].iter().enumerate() {
-            sorted.get(place + 24).inspect(|later| prefetch(&locals[later[0] as usize]));
-            [xs[place], ys[place], zs[place], radii[place]] = locals[id as usize];
+            sorted.get(place + 24).inspect(|later| prefetch_whole(&spheres[later[0] as usize]));
+            [xs[place], ys[place], zs[place], radii[place]] = grid.local(spheres[id as usize]);
         }
         for place in 0..count {
             radii[place] += 2e-6 * (radii[place] + xs[place].abs() + ys[place].abs() + zs[place].abs());
@@ -264,7 +262,7 @@ impl PairFinder {
 fn confirm(spheres: &[Sphere], pairs: &mut Vec<[u32; 2]>, first: usize) {
     let mut kept = first;
     for index in first..pairs.len() {
-        pairs.get(index + 16).into_iter().flatten().for_each(|&later| prefetch(&spheres[later as usize]));
+        pairs.get(index + 16).into_iter().flatten().for_each(|&later| prefetch_whole(&spheres[later as usize]));
         let [a, b] = pairs[index];
         if spheres[a as usize].overlaps(spheres[b as usize]) {
             (pairs[kept], kept) = ([a.min(b), a.max(b)], kept + 1);
