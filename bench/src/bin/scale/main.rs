@@ -58,21 +58,28 @@ fn work(files: &[PathBuf]) {
     print!("{} {} {answer}", processor_seconds(), resident_kilobytes("VmHWM"));
 }
 
-/// Compares the job that `prepare` sets up for `size` with the one for a tenth of it.
+/// Has a fresh process do the [`work`]. Returns its seconds, its mebibytes at the peak, and its answer.
+fn work_apart(files: &[PathBuf]) -> (f64, f64, String) {
+    let mut command = Command::new(std::env::current_exe().expect("this program"));
+    let printed = command.env(JOB, std::env::join_paths(files).expect("plain paths")).output().expect("a process");
+    assert!(printed.status.success(), "{}", String::from_utf8_lossy(&printed.stderr));
+    std::fs::remove_file(files[0].with_file_name("out.ply")).expect("the output");
+    let printed = String::from_utf8_lossy(&printed.stdout);
+    let words: Vec<&str> = printed.splitn(3, ' ').collect();
+    let [seconds, kilobytes] = [0, 1].map(|index| words[index].parse::<f64>().expect("a number"));
+    (seconds, kilobytes / 1024.0, words[2].to_owned())
+}
+
+/// Compares the job that `prepare` sets up for `size` with the one for a tenth of it. Each runs twice, and counts
+/// with its lesser time and its greater memory.
 fn tenfold(suite: &mut Suite, name: &str, size: usize, prepare: impl Fn(usize) -> Vec<PathBuf>) {
     if !suite.wants(name) {
         return;
     }
     let [usual, large] = [size / 10, size].map(|size| {
         let files = prepare(size);
-        let mut command = Command::new(std::env::current_exe().expect("this program"));
-        let printed = command.env(JOB, std::env::join_paths(&files).expect("plain paths")).output().expect("a process");
-        assert!(printed.status.success(), "{}", String::from_utf8_lossy(&printed.stderr));
-        std::fs::remove_file(files[0].with_file_name("out.ply")).expect("the output");
-        let printed = String::from_utf8_lossy(&printed.stdout);
-        let words: Vec<&str> = printed.splitn(3, ' ').collect();
-        let [seconds, kilobytes] = [0, 1].map(|index| words[index].parse::<f64>().expect("a number"));
-        (seconds, kilobytes / 1024.0, words[2].to_owned())
+        let [first, second] = [(); 2].map(|()| work_apart(&files));
+        (first.0.min(second.0), first.1.max(second.1), first.2)
     });
     // A fifth is allowed for caches, which hold much of the usual job and little of the large one.
     let measured = format!("{:.2} s, at a tenth {:.2} s; {} and {}", large.0, usual.0, large.2, usual.2);

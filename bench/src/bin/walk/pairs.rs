@@ -8,16 +8,18 @@ use rapier3d::parry::partitioning::{Bvh, BvhBuildStrategy, BvhWorkspace};
 use relief::collide::PairFinder;
 use relief::geom::{Sphere, Vec3};
 use relief::random::Random;
-use relief_bench::{Goal, Suite, best_of};
+use relief_bench::{Goal, Suite, in_turns, once};
 
 use crate::{TICK, single};
 
 const FRAMES: usize = 8;
+/// Every way runs through all frames this often, in turns.
+const ROUNDS: usize = 3;
 
 /// The least milliseconds of a frame after the first, and the last frame's pairs in order.
 fn measure(frames: &[Vec<Sphere>], mut find: impl FnMut(&[Sphere], &mut Vec<[u32; 2]>)) -> (f64, Vec<[u32; 2]>) {
     let mut pairs = Vec::new();
-    let times: Vec<_> = frames.iter().map(|spheres| best_of(1, || find(spheres, &mut pairs)).0).collect();
+    let times: Vec<_> = frames.iter().map(|spheres| once(|| find(spheres, &mut pairs))).collect();
     pairs.sort_unstable();
     (times[1..].iter().fold(f64::INFINITY, |least, &time| least.min(time)) * 1e3, pairs)
 }
@@ -57,9 +59,19 @@ pub fn rows(suite: &mut Suite) {
             moving.iter().map(|&(at, step)| Sphere::new(at.center + step * nth as f64, at.radius)).collect()
         };
         let (frames, mut finder): (Vec<Vec<_>>, _) = ((0..FRAMES).map(frame).collect(), PairFinder::new());
-        let (ours, found) = measure(&frames, |spheres, pairs| finder.find(spheres, pairs));
-        let (theirs, expected) =
-            (0..4).map(|way| parry(&frames, way)).min_by(|a, b| a.0.total_cmp(&b.0)).expect("four ways");
+        let (mut found, mut expected) = (Vec::new(), Vec::new());
+        let mut relief = || {
+            let time;
+            (time, found) = measure(&frames, |spheres, pairs| finder.find(spheres, pairs));
+            time
+        };
+        let mut peer = || {
+            let time;
+            (time, expected) =
+                (0..4).map(|way| parry(&frames, way)).min_by(|a, b| a.0.total_cmp(&b.0)).expect("four ways");
+            time
+        };
+        let [ours, theirs] = in_turns(ROUNDS, [&mut relief, &mut peer]);
         let work = format!("pairs: 100,000 spheres, {name}");
         suite.row(&work, &format!("{ours:.2} ms; parry {theirs:.1} ms"), theirs / ours, Goal::AtLeast(3.0));
         suite.check(found == expected, &format!("{} pairs; parry {}", found.len(), expected.len()));
