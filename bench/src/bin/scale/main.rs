@@ -70,17 +70,19 @@ fn work_apart(files: &[PathBuf]) -> (f64, f64, String) {
     (seconds, kilobytes / 1024.0, words[2].to_owned())
 }
 
-/// Compares the job that `prepare` sets up for `size` with the one for a tenth of it. Each runs twice, and counts
-/// with its lesser time and its greater memory.
+/// Compares the job that `prepare` sets up for `size` with the one for a tenth of it. The short job repeats for as long
+/// as the large one took, and its mean counts: one run of it could fall in a quiet or a busy second.
 fn tenfold(suite: &mut Suite, name: &str, size: usize, prepare: impl Fn(usize) -> Vec<PathBuf>) {
     if !suite.wants(name) {
         return;
     }
-    let [usual, large] = [size / 10, size].map(|size| {
-        let files = prepare(size);
-        let [first, second] = [(); 2].map(|()| work_apart(&files));
-        (first.0.min(second.0), first.1.max(second.1), first.2)
-    });
+    let large = work_apart(&prepare(size));
+    let files = prepare(size / 10);
+    let (mut usual, mut runs) = (work_apart(&files), 1.0);
+    while usual.0 < large.0 {
+        (usual.0, runs) = (usual.0 + work_apart(&files).0, runs + 1.0);
+    }
+    usual.0 /= runs;
     // A fifth is allowed for caches, which hold much of the usual job and little of the large one.
     let measured = format!("{:.2} s, at a tenth {:.2} s; {} and {}", large.0, usual.0, large.2, usual.2);
     suite.row(&format!("{name}: time"), &measured, large.0 / usual.0, Goal::AtMost(12.0));
