@@ -6,7 +6,7 @@ mod jaws;
 
 use std::process::ExitCode;
 
-use relief::gap::backend::{Backend, Cpu};
+use relief::gap::{CpuMaps, MapBackend};
 use relief::gap::{DistanceMap, GapOptions, Study};
 use relief::geom::Vec3;
 use relief_bench::{Goal, Suite, best_wall_of};
@@ -40,8 +40,8 @@ fn main() -> ExitCode {
     let mut options = GapOptions::default().with_direction(-Vec3::Z).with_lengths(CELL, RANGE, 0.1);
     (options.motion, options.poses_as_given) = (Some(jaws.glides(poses)), true);
     let study = Study::new(upper, lower, &options).expect("a study");
-    let time = |backend: &dyn Backend| best_wall_of(3, || study.draw_main(RANGE, backend, &|_| true).expect("a map"));
-    let ((on_gpu, drawn), (on_cpu, reference)) = (time(&gpu), time(&Cpu));
+    let time = |backend: &dyn MapBackend| best_wall_of(3, || study.draw_main(RANGE, backend, &|_| true).expect("a map"));
+    let ((on_gpu, drawn), (on_cpu, reference)) = (time(&gpu), time(&CpuMaps));
 
     let kind = if gpu.is_software() { ", which is SOFTWARE and says nothing of a GPU" } else { "" };
     let [start, on_gpu, on_cpu] = [start, on_gpu, on_cpu].map(|seconds| seconds * 1e3);

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 use relief::geom::{Aabb, Vec3};
-use relief::index::TriangleTree;
+use relief::index::Bvh;
 use relief::raster::{DepthMap, Projection};
 use relief::terrain::Palette;
 
@@ -21,7 +21,7 @@ const LEAST_WIDTH: usize = 760;
 const STEEPEST: f32 = 75.0;
 
 /// A map of `terrain` with north up, `pixels` along its longer side. `unit` may be empty.
-pub fn map(terrain: &TriangleTree, palette: &Palette, pixels: usize, title: &str, unit: &str) -> Canvas {
+pub fn map(terrain: &Bvh, palette: &Palette, pixels: usize, title: &str, unit: &str) -> Canvas {
     let pixels = pixels.clamp(16, MAX_PIXELS);
     let bounds = if terrain.bounds().is_empty() { Aabb::around([Vec3::ZERO]) } else { terrain.bounds() };
     let size = bounds.size();
@@ -71,7 +71,7 @@ struct Ground {
 }
 
 impl Ground {
-    fn seen(terrain: &TriangleTree, bounds: Aabb, pixel: f64, [columns, rows]: [usize; 2]) -> Self {
+    fn seen(terrain: &Bvh, bounds: Aabb, pixel: f64, [columns, rows]: [usize; 2]) -> Self {
         let fineness = if 2 * columns.max(rows) <= DepthMap::MAX_SIDE { 2 } else { 1 };
         let mut samples = DepthMap::with_faces(columns * fineness, rows * fineness).expect("the size was limited");
         let (corner, scale) = (Vec3::new(bounds.min.x, bounds.max.y, bounds.max.z), fineness as f64 / pixel);
@@ -134,7 +134,7 @@ mod tests {
     fn north_is_up_and_what_is_below_sea_level_is_water() {
         let shore =
             |column: u32, row: u32| Vec3::new(5e5 + f64::from(column), f64::from(row), f64::from(row.min(9)) - 4.0);
-        let (terrain, palette) = (TriangleTree::new(shapes::sheet(21, 21, shore).unwrap()), Palette::default());
+        let (terrain, palette) = (Bvh::new(shapes::sheet(21, 21, shore).unwrap()), Palette::default());
         let canvas = map(&terrain, &palette, 200, "shore", "m");
         let at = |row: usize| canvas.pixel(canvas.width() / 2, HEADER + row);
         assert_eq!(at(20), Color::rgb(palette.ground.color(1.0)));

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use relief::gap::backend::Backend;
+use relief::gap::MapBackend;
 use relief::gap::{AdjustOptions, Limit};
 use relief::geom::Mesh;
 use relief_draw::gap::Layer;
@@ -114,7 +114,7 @@ pub(crate) fn carry_out(
     options: &GapOptions,
     limits: &AdjustOptions,
     (given, reach): (Loaded, f64),
-    (backend, kind): (&dyn Backend, crate::gap::Backend),
+    (backend, kind): (&dyn MapBackend, crate::gap::Backend),
     job: &Job,
 ) -> Result<(Adjusted, bool)> {
     let (mut watch, mut limits) = (Stopwatch::start(), limits.clone());
@@ -196,7 +196,7 @@ impl Adjusted {
         limits: &AdjustOptions,
         has_underside: bool,
         job: &Job,
-        backend: &dyn Backend,
+        backend: &dyn MapBackend,
     ) -> Result<Report> {
         let (before, after, [part, opposing]) = (&self.before, &self.after, self.after.names());
         let mut report = Report::new("Adjustment report", format!("{part} against {opposing}"));

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use relief::gap::ArticulatorOptions;
+use relief::dental::ArticulatorOptions;
 use relief::geom::Motion;
 use relief_draw::legend::number;
 use relief_io::ReadOptions;
@@ -37,7 +37,7 @@ impl ArticulateOptions {
     }
 }
 
-/// The motion, and how the articulator was set. [`relief::gap::Articulation`] explains the figures.
+/// The motion, and how the articulator was set. [`relief::dental::Articulation`] explains the figures.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Articulated {
@@ -67,7 +67,7 @@ pub fn articulate(options: &ArticulateOptions, observer: &dyn Observer) -> Resul
     let outputs = job.outputs(&options.outputs, &["csv"], &inputs)?;
     let [upper, lower] =
         parts(&[options.upper.read(&mut job, "the upper jaw")?, options.lower.read(&mut job, "the lower jaw")?])?;
-    let done = relief::gap::articulate(upper, lower, &options.articulator, &stage(observer, "articulating"))?;
+    let done = relief::dental::articulate(upper, lower, &options.articulator, &stage(observer, "articulating"))?;
     if done.millimetre != 1.0 {
         job.warn(format!(
             "by the jaws' size a millimetre is {} of their unit, and the defaults follow that",

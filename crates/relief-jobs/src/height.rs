@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
-use relief::index::TriangleTree;
+use relief::index::Bvh;
 use relief::terrain::{HeightGrid, Scanner, Thinning};
 use relief_io::{CsvWriter, Kind, ReadOptions, Surface};
 use serde::Serialize;
@@ -67,7 +67,7 @@ impl Heights {
 #[non_exhaustive]
 pub enum Ground {
     /// A mesh, of which the highest face counts.
-    Mesh(Box<TriangleTree>),
+    Mesh(Box<Bvh>),
     /// A height grid.
     Grid(HeightGrid, Interpolation),
     /// The terrain of a point cloud.
@@ -90,7 +90,7 @@ impl Ground {
             job.warn(format!("{}: it is no point cloud, so it is used as it is, without thinning", metadata.name));
         }
         Ok(match surface {
-            Surface::Mesh(mesh) => Self::Mesh(Box::new(TriangleTree::new(mesh))),
+            Surface::Mesh(mesh) => Self::Mesh(Box::new(Bvh::new(mesh))),
             Surface::Grid(grid) => Self::Grid(grid, interpolate),
             Surface::Cloud(points) => {
                 scanner.extend(&points).map_err(|error| Error::invalid(format!("{}: {error}", metadata.name)))?;

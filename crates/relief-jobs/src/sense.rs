@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use rayon::prelude::*;
 use relief::geom::{Motion, Pose, Rotation, Vec3};
-use relief::index::TriangleTree;
+use relief::index::Bvh;
 use relief::random::Random;
 use relief::terrain::HeightGrid;
 use relief_io::{Beam, Kind, RangeLogWriter, ReadOptions};
@@ -139,14 +139,14 @@ pub struct Sensed {
 
 enum Ground {
     Grid(HeightGrid),
-    Mesh(TriangleTree),
+    Mesh(Bvh),
 }
 
 impl Ground {
     fn read(job: &mut Job, options: &SenseOptions) -> Result<Self> {
         let input = job.open(&options.terrain)?;
         if input.kind() != Kind::Grid {
-            return Ok(Self::Mesh(TriangleTree::new(job.model_of(input)?.0.mesh)));
+            return Ok(Self::Mesh(Bvh::new(job.model_of(input)?.0.mesh)));
         }
         let (grid, metadata) = input.grid()?;
         job.note(&metadata);

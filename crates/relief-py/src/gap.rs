@@ -2,8 +2,10 @@
 
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
-use relief::gap::{AdjustOptions, Carry, Movement};
+use relief::dental::Movement;
+use relief::gap::AdjustOptions;
 use relief::geom::{Sphere, Vec3};
+use relief::motion::Carry;
 use relief_jobs::articulate::ArticulateOptions;
 use relief_jobs::gap::{Backend, GapOptions, Measured};
 

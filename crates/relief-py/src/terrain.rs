@@ -8,7 +8,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 use rayon::prelude::*;
 use relief::geom::Vec3;
-use relief::index::TriangleTree;
+use relief::index::Bvh;
 use relief::terrain::Scanner;
 use relief_io::Frame;
 use relief_jobs::gap::Source;
@@ -137,7 +137,7 @@ pub fn height<'py>(py: Python<'py>, args: Args) -> PyResult<Object<'py>> {
         let places: Vec<[f64; 2]> = rows::<_, _, 2>(&places)?;
         run(py, |observer| {
             let ground = match terrain {
-                Source::Mesh(mesh) => Ground::Mesh(Box::new(TriangleTree::new(std::sync::Arc::unwrap_or_clone(mesh)))),
+                Source::Mesh(mesh) => Ground::Mesh(Box::new(Bvh::new(std::sync::Arc::unwrap_or_clone(mesh)))),
                 Source::File(path) => {
                     Ground::read(&mut Job::new(&options.read, observer)?, &path, options.thinning, options.interpolate)?
                 }

@@ -8,10 +8,15 @@ mod lanes;
 
 pub mod collide;
 pub mod cull;
+pub mod dental;
 pub mod effects;
 pub mod gap;
 pub mod geom;
 pub mod index;
+pub mod mesh;
+pub mod motion;
+pub mod progress;
+pub mod query;
 pub mod raster;
 pub mod terrain;
 
@@ -19,3 +24,4 @@ mod memory;
 
 pub mod random;
 mod slab;
+mod union_find;

@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use relief::gap::{ArticulatorOptions, Movement, Part, articulate};
+use relief::dental::{ArticulatorOptions, Movement, articulate};
+use relief::gap::Part;
 use relief::geom::{Mesh, Motion, Vec3, shapes};
 use relief_bench::Suite;
 use relief_io::{MeshExport, Output, ReadOptions, Reader};

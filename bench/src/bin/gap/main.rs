@@ -10,10 +10,10 @@ use rapier3d::parry::math::Vector;
 use rapier3d::parry::query::PointQuery;
 use rapier3d::parry::shape::TriMesh;
 use rays::{Band, Mover};
-use relief::gap::backend::Cpu;
+use relief::gap::CpuMaps;
 use relief::gap::{DistanceMap, GapOptions, LiveMap, Part, Study};
 use relief::geom::{Motion, Pose, Vec3};
-use relief::index::TriangleTree;
+use relief::index::Bvh;
 use relief::raster::{DepthMap, Projection};
 use relief_bench::embree::{Layout, Ray, Scene, in_tiles, narrow};
 use relief_bench::{Goal, Suite, best_of, best_wall_of, in_turns, once};
@@ -57,7 +57,7 @@ fn depth_map(suite: &mut Suite, jaws: &Jaws, poses: &[Pose]) {
     let corner = Vec3::new(bounds.min.x, bounds.min.y, bounds.max.z + 5.0);
     let from_above = Projection::new(corner, Vec3::X / CELL, Vec3::Y / CELL, -Vec3::Z);
     let (tree, mut map) =
-        (TriangleTree::new(jaws.lower.clone()), DepthMap::new(columns as usize, rows as usize).expect("a map"));
+        (Bvh::new(jaws.lower.clone()), DepthMap::new(columns as usize, rows as usize).expect("a map"));
     let mut relief = || {
         for &pose in poses {
             map.clear();
@@ -110,7 +110,7 @@ fn band(suite: &mut Suite, jaws: &Jaws, poses: &[Pose]) {
 fn motion(suite: &mut Suite, jaws: &Jaws, motion: &Motion) {
     let study = study(jaws.parts(), &options().with_motion(motion.clone()));
     assert_eq!(study.poses(), motion.poses().len(), "both sides draw the same poses");
-    let (ours, map) = best_of(5, || study.draw_main(RANGE, &Cpu, &|_| true).expect("a map"));
+    let (ours, map) = best_of(5, || study.draw_main(RANGE, &CpuMaps, &|_| true).expect("a map"));
     let band = Band::new(&jaws.upper, &jaws.lower, map.frame(), RANGE);
     let (theirs, gaps) = embree(2, |layout| band.least_gaps(layout, motion.poses()));
     suite.row(

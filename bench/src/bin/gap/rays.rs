@@ -1,6 +1,6 @@
 //! Distance maps by Embree: the scene stays, and the rays move.
 
-use relief::gap::Frame;
+use relief::gap::MapFrame;
 use relief::geom::{Mesh, Pose, Vec3};
 use relief_bench::embree::{Layout, Ray, Scene, in_tiles, narrow};
 
@@ -32,7 +32,7 @@ pub struct Band {
 }
 
 impl Band {
-    pub fn new(fixed: &Mesh, moving: &Mesh, frame: &Frame, range: f64) -> Self {
+    pub fn new(fixed: &Mesh, moving: &Mesh, frame: &MapFrame, range: f64) -> Self {
         let bounds = relief::geom::Aabb::around(fixed.vertices().iter().map(|&vertex| frame.local(vertex)));
         let ([left, bottom], [right, top]) = (frame.cell_of(bounds.min), frame.cell_of(bounds.max));
         let all = in_tiles(right.abs_diff(left) + 1, top.abs_diff(bottom) + 1);

@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use relief::gap::Movement;
+use relief::dental::Movement;
 use relief::geom::Vec3;
 use relief_jobs::articulate::{ArticulateOptions, articulate};
 

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
-use relief::gap::Carry;
 use relief::geom::Vec3;
+use relief::motion::Carry;
 use relief_jobs::gap::{Backend, GapOptions, gap};
 
 use crate::{Exit, Result, Terminal, values};

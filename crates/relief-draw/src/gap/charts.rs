@@ -12,7 +12,8 @@ const RULE: Color = Color::rgb([224, 228, 234]);
 const LINES: [Color; 2] = [Color::rgb([28, 100, 200]), Color::rgb([170, 176, 188])];
 
 fn titled(title: &str, height: usize) -> Canvas {
-    let (mut canvas, heading) = (Canvas::new(WIDTH, height, Color::PAPER), Text::new(21.0).bold());
+    let mut canvas = Canvas::new(WIDTH, height, Color::PAPER);
+    let heading = Text::new(21.0).bold();
     heading.draw(&mut canvas, [28.0, 30.0], &heading.fitted(title, WIDTH as f32 - 56.0));
     canvas
 }
@@ -41,7 +42,8 @@ fn chart(
     before: Option<&DistanceMap>,
     value: impl Fn(&Moment) -> Option<f64>,
 ) -> Canvas {
-    let (mut canvas, [left, right, top, bottom]) = (titled(title, 320), [92.0, WIDTH as f32 - 36.0, 62.0, 262.0]);
+    let mut canvas = titled(title, 320);
+    let [left, right, top, bottom] = [92.0, WIDTH as f32 - 36.0, 62.0, 262.0];
     let maps: Vec<_> = std::iter::once(map).chain(before).collect();
     let span = |values: &mut dyn Iterator<Item = f64>| {
         let [low, high] =
@@ -103,18 +105,21 @@ pub fn section(
     const ROWS: usize = 420;
     const TOP: f32 = 56.0;
     const FILLS: [Color; 2] = [Color::rgb([236, 224, 198]), Color::rgb([196, 214, 234])];
-    let (settings, mut canvas) = (study.settings(), titled(title, ROWS + 120));
+    let settings = study.settings();
+    let mut canvas = titled(title, ROWS + 120);
     let up = settings.direction * settings.direction[settings.direction.abs().max_axis()].signum();
     // Outward from the part's middle cuts a tooth from tongue to cheek, and a bore along its radius.
-    let outward = at - study.fixed().tree().bounds().center();
+    let outward = at - study.fixed().bvh().bounds().center();
     let across = (outward - up * outward.dot(up)).normalized().unwrap_or(settings.forward);
-    let (columns, pixel) = (WIDTH - 56, 8.0 * settings.range / ROWS as f64);
+    let columns = WIDTH - 56;
+    let pixel = 8.0 * settings.range / ROWS as f64;
     let cut = |study: &Study| study.section(t, at, [across, up], pixel * columns as f64);
     let place = |[x, y]: [f64; 2]| [(x / pixel) as f32 + columns as f32 / 2.0, ROWS as f32 / 2.0 - (y / pixel) as f32];
 
-    let (mut picture, section) = (Canvas::new(columns, ROWS, Color::rgb([250, 251, 252])), cut(study));
+    let mut picture = Canvas::new(columns, ROWS, Color::rgb([250, 251, 252]));
+    let section = cut(study);
     let whole =
-        study.section(t, at, [across, up], study.fixed().tree().bounds().size().length().min(1e3 * settings.range));
+        study.section(t, at, [across, up], study.fixed().bvh().bounds().size().length().min(1e3 * settings.range));
     for column in 0..columns {
         let x = (column as f64 + 0.5 - columns as f64 / 2.0) * pixel;
         let [fixed, moving] = [&whole.fixed, &whole.moving].map(|segments| inside::<ROWS>(segments, x, pixel));

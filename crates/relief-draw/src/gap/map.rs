@@ -34,7 +34,8 @@ pub enum Layer<'a> {
 /// The fixed part seen from the moving one, coloured by cell. `unit` names the unit of length, and may be empty.
 pub fn map(study: &Study, map: &DistanceMap, contacts: &[Contact], layer: Layer, title: &str, unit: &str) -> Canvas {
     let Some(plan) = Plan::new(study, map, WIDTH, TALLEST) else { return Canvas::new(1, 1, Color::PAPER) };
-    let (rows, settings) = (plan.depths.rows() / DOTS, study.settings());
+    let rows = plan.depths.rows() / DOTS;
+    let settings = study.settings();
     let values = match layer {
         Layer::Gap => plan.least_of_cells(map, |sample| sample.gap),
         Layer::Load => plan.least_of_cells(map, |sample| -sample.load),
@@ -52,7 +53,8 @@ pub fn map(study: &Study, map: &DistanceMap, contacts: &[Contact], layer: Layer,
         Layer::Moved(_) => (-value > most / 200.0).then(|| ramp(&REMOVED, -value / most)),
     };
 
-    let (mut canvas, light) = (Canvas::new(WIDTH, HEADER + rows + FOOTER, Color::PAPER), plan.light());
+    let mut canvas = Canvas::new(WIDTH, HEADER + rows + FOOTER, Color::PAPER);
+    let light = plan.light();
     let dot_color = |[value, light]: [f32; 2]| match (color(f64::from(value)), light) {
         (Some(color), light) if color == CONTACT || light.is_nan() => color,
         (Some(color), light) => color.lit(0.3 + 0.7 * light),
@@ -76,8 +78,8 @@ pub fn map(study: &Study, map: &DistanceMap, contacts: &[Contact], layer: Layer,
 
     let heading = Text::new(21.0).bold();
     heading.draw(&mut canvas, [MARGIN, 30.0], &heading.fitted(title, WIDTH as f32 - 2.0 * MARGIN));
-    let (top, in_unit) =
-        ((HEADER + rows) as f32 + 34.0, if unit.is_empty() { String::new() } else { format!(" ({unit})") });
+    let top = (HEADER + rows) as f32 + 34.0;
+    let in_unit = if unit.is_empty() { String::new() } else { format!(" ({unit})") };
     let even = |most: f64| (0..=4).map(|k| (k as f32 / 4.0, number(most * f64::from(k) / 4.0))).collect::<Vec<_>>();
     let mut plain_bar = |name: &str, stops: &[[u8; 3]], most: f64| {
         LABEL.bold().draw(&mut canvas, [MARGIN, top - 16.0], name);
@@ -120,14 +122,13 @@ fn gap_legend(canvas: &mut Canvas, top: f32, settings: &Settings, unit: &str, in
 /// Numbers each place from 1, in a badge that covers neither another badge nor a place.
 fn number_places(canvas: &mut Canvas, places: &[[f32; 2]], rows: f32) {
     const RADIUS: f32 = 11.0;
-    let (mut badges, middle) = (Vec::<[f32; 2]>::new(), [WIDTH as f32 / 2.0, HEADER as f32 + rows / 2.0]);
+    let mut badges = Vec::<[f32; 2]>::new();
+    let middle = [WIDTH as f32 / 2.0, HEADER as f32 + rows / 2.0];
     for &[x, y] in places {
         let outward = (y - middle[1]).atan2(x - middle[0]);
         let candidate = |nth: usize| {
-            let (turn, far) = (
-                (nth % 12).div_ceil(2) as f32 * if nth.is_multiple_of(2) { 0.5 } else { -0.5 },
-                40.0 + 22.0 * (nth / 12) as f32,
-            );
+            let turn = (nth % 12).div_ceil(2) as f32 * if nth.is_multiple_of(2) { 0.5 } else { -0.5 };
+            let far = 40.0 + 22.0 * (nth / 12) as f32;
             [x + far * (outward + turn).cos(), y + far * (outward + turn).sin()]
         };
         let free = |&[x, y]: &[f32; 2]| {

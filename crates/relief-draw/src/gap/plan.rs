@@ -1,7 +1,7 @@
 //! The fixed part as the moving one sees it, shaded.
 
 use rayon::prelude::*;
-use relief::gap::{DistanceMap, Frame, Sample, Study};
+use relief::gap::{DistanceMap, MapFrame, Sample, Study};
 use relief::geom::{Aabb, Mesh, Vec3};
 use relief::raster::{DepthMap, Projection};
 
@@ -10,7 +10,7 @@ pub(super) const DOTS: usize = 2;
 
 /// A view along a map's direction, in dots whose rows run downward.
 pub(super) struct Plan<'a> {
-    frame: Frame,
+    frame: MapFrame,
     mesh: &'a Mesh,
     /// The top left corner, in the frame.
     corner: Vec3,
@@ -22,11 +22,12 @@ pub(super) struct Plan<'a> {
 impl<'a> Plan<'a> {
     /// The view that is `width` pixels wide and at most `tallest` high.
     pub fn new(study: &'a Study, map: &DistanceMap, width: usize, tallest: usize) -> Option<Self> {
-        let (frame, tree) = (*map.frame(), study.fixed().tree());
+        let frame = *map.frame();
+        let tree = study.fixed().bvh();
         let corners = tree.mesh().faces().as_flattened().iter();
         let mut shown = Aabb::around(corners.map(|&vertex| frame.local(tree.mesh().vertices()[vertex as usize])));
         let near = Aabb::around(map.cells().map(|sample| frame.center_of(sample.cell, 0.0)));
-        let other = study.moving().tree().bounds().size().length();
+        let other = study.moving().bvh().bounds().size().length();
         if !near.is_empty() && tree.bounds().size().length() > 5.0 * other {
             // Of a landscape, only what the vehicle comes near.
             let around = near.grown(other.max(0.08 * near.size().max_element()));
@@ -34,10 +35,12 @@ impl<'a> Plan<'a> {
         }
         let size = shown.size().max(Vec3::splat(frame.cell())) * 1.06;
         let pixel = (size.x / width as f64).max(size.y / tallest as f64);
-        let (columns, rows) = (width * DOTS, ((size.y / pixel).ceil() as usize).clamp(tallest / 4, tallest) * DOTS);
+        let columns = width * DOTS;
+        let rows = ((size.y / pixel).ceil() as usize).clamp(tallest / 4, tallest) * DOTS;
         let dot = pixel / DOTS as f64;
         let corner = shown.center() + Vec3::new(-(columns as f64), rows as f64, 0.0) * (dot / 2.0);
-        let ([across, along, direction], mut depths) = (frame.axes(), DepthMap::with_faces(columns, rows).ok()?);
+        let [across, along, direction] = frame.axes();
+        let mut depths = DepthMap::with_faces(columns, rows).ok()?;
         depths.draw(tree, &Projection::new(frame.world(corner), across / dot, -along / dot, -direction));
         Some(Self { frame, mesh: tree.mesh(), corner, dot, depths })
     }
@@ -55,7 +58,9 @@ impl<'a> Plan<'a> {
 
     /// For each dot the least `value` of the cells that it covers, or infinity. No cell is lost, however small.
     pub fn least_of_cells(&self, map: &DistanceMap, value: impl Fn(&Sample) -> f32) -> Vec<f32> {
-        let (columns, rows, half) = (self.depths.columns(), self.depths.rows(), self.frame.cell() / self.dot / 2.0);
+        let columns = self.depths.columns();
+        let rows = self.depths.rows();
+        let half = self.frame.cell() / self.dot / 2.0;
         let mut values = vec![f32::INFINITY; columns * rows];
         for sample in map.cells() {
             let center = self.place(self.frame.center_of(sample.cell, 0.0));
@@ -88,7 +93,8 @@ impl<'a> Plan<'a> {
 
     /// How much light the dots of each pixel get, up to about one; NaN beside the part. Those on one face get the same.
     pub fn light(&self) -> Vec<[f32; DOTS * DOTS]> {
-        let (normals, [across, along, direction]) = (self.mesh.vertex_normals(), self.frame.axes());
+        let normals = self.mesh.vertex_normals();
+        let [across, along, direction] = self.frame.axes();
         let lamp = across * -0.38 + along * 0.46 + direction * 0.8;
         let lit = |column: usize, row: usize| {
             let Some((face, [a, b, c])) = self.shares(column, row) else { return f32::NAN };
@@ -103,7 +109,9 @@ impl<'a> Plan<'a> {
         };
         let columns = self.depths.columns() / DOTS;
         let pixel = |at: usize| {
-            let (mut lights, mut faces, mut shade) = ([f32::NAN; DOTS * DOTS], [None; DOTS * DOTS], None);
+            let mut lights = [f32::NAN; DOTS * DOTS];
+            let mut faces = [None; DOTS * DOTS];
+            let mut shade = None;
             for nth in 0..DOTS * DOTS {
                 let (column, row) = (at % columns * DOTS + nth % DOTS, at / columns * DOTS + nth / DOTS);
                 faces[nth] = self.depths.face(column, row);
@@ -121,7 +129,9 @@ impl<'a> Plan<'a> {
     /// How much the surface around a dot stands over it, from 0 to 1. Fissures and gaps between teeth are darker.
     fn hollowness(&self, column: usize, row: usize) -> f32 {
         let depth = |x: isize, y: isize| self.depths.depth(column.wrapping_add_signed(x), row.wrapping_add_signed(y));
-        let (here, per_rise, mut sum) = (depth(0, 0).unwrap_or(0.0), (1.0 / (16.0 * self.dot)) as f32, 0.0);
+        let here = depth(0, 0).unwrap_or(0.0);
+        let per_rise = (1.0 / (16.0 * self.dot)) as f32;
+        let mut sum = 0.0;
         for [x, y] in [[12, 0], [0, 12], [9, 9], [9, -9], [6, 2], [-2, 6]] {
             if let (Some(ahead), Some(behind)) = (depth(x, y), depth(-x, -y)) {
                 sum += ((here - (ahead + behind) / 2.0) * per_rise).clamp(0.0, 1.0);

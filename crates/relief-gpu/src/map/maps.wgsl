@@ -235,7 +235,7 @@ fn list_crossing(corner: Corner, @builtin(front_facing) leaves: bool) {
     crossings[nth] = Crossing(height_at(corner.slot, corner.position.z), (next << 1u) | u32(leaves));
 }
 
-// ---- Pairing spans and adding up. These are the rules of `relief::gap::backend::SpanRules`. ----
+// ---- Pairing spans and adding up. These are the rules of `relief::gap::protocol::SpanRules`. ----
 
 // A cell's crossings from the lowest up, and whether they are those of a closed part and come in pairs.
 struct Line { first: u32, balanced: bool }

@@ -21,7 +21,8 @@ mod tests;
 use std::sync::{Mutex, PoisonError};
 
 use relief::gap::GapError;
-use relief::gap::backend::{Backend, PageTotals, PageWork};
+use relief::gap::MapBackend;
+use relief::gap::protocol::{PageTotals, PageWork};
 
 pub use device::Adapters;
 use device::Device;
@@ -66,7 +67,7 @@ impl GpuMaps {
     }
 }
 
-impl Backend for GpuMaps {
+impl MapBackend for GpuMaps {
     fn page_side(&self) -> usize {
         SIDE
     }

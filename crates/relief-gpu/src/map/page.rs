@@ -1,7 +1,7 @@
 //! Drawing all the steps of one page.
 
 use relief::gap::GapError;
-use relief::gap::backend::{PageTotals, PageWork};
+use relief::gap::protocol::{PageTotals, PageWork};
 use wgpu::BufferUsages as Usage;
 
 use super::device::Device;

@@ -2,8 +2,9 @@
 
 use std::sync::{Arc, Weak};
 
-use relief::gap::{GapError, Part};
+use relief::gap::GapError;
 use relief::geom::{Aabb, Vec3};
+use relief::query::PreparedMesh;
 
 use super::device::Device;
 
@@ -12,7 +13,7 @@ const CLUSTER: usize = 64;
 
 /// Vertices about the middle of the part, and faces in clusters that lie close together.
 pub(super) struct LoadedPart {
-    source: Weak<Part>,
+    source: Weak<PreparedMesh>,
     pub cluster_count: usize,
     pub vertices: wgpu::Buffer,
     pub faces: wgpu::Buffer,
@@ -21,8 +22,8 @@ pub(super) struct LoadedPart {
 }
 
 impl LoadedPart {
-    pub fn new(device: &Device, part: &Arc<Part>) -> Result<Self, GapError> {
-        let (tree, mesh) = (part.tree(), part.tree().mesh());
+    pub fn new(device: &Device, part: &Arc<PreparedMesh>) -> Result<Self, GapError> {
+        let (tree, mesh) = (part.bvh(), part.bvh().mesh());
         // The boxes grow by more than the shader's rounding.
         let (middle, slack) = (tree.bounds().center(), Vec3::splat(tree.bounds().size().max_element() * 1e-6));
         let narrow = |vector: Vec3| vector.to_array().map(|value| value as f32);
@@ -43,7 +44,7 @@ impl LoadedPart {
         })
     }
 
-    pub fn is(&self, part: &Arc<Part>) -> bool {
+    pub fn is(&self, part: &Arc<PreparedMesh>) -> bool {
         std::ptr::eq(self.source.as_ptr(), Arc::as_ptr(part))
     }
 }

@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use relief::gap::GapError;
-use relief::gap::backend::{PageWork, Step};
+use relief::gap::protocol::{PageWork, Step};
 use relief::geom::Aabb;
 
 use super::SIDE;

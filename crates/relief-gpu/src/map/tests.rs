@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use relief::gap::backend::Cpu;
+use relief::gap::CpuMaps;
 use relief::gap::{DistanceMap, GapError, GapOptions, Part, Study};
 use relief::geom::{Aabb, Mesh, Motion, Pose, Rotation, Vec3, shapes};
 use relief::random::Random;
@@ -50,7 +50,7 @@ fn study(fixed: &Mesh, moving: &Mesh, options: &GapOptions) -> Study {
 #[track_caller]
 fn agreed(study: &Study) -> f32 {
     let (cell, reach) = (study.settings().cell, study.settings().range);
-    let cpu = study.draw_main(reach, &Cpu, &|_| true).unwrap();
+    let cpu = study.draw_main(reach, &CpuMaps, &|_| true).unwrap();
     let gpu = study.draw_main(reach, &*GPU, &|_| true).unwrap();
     // A gap beyond the reach counts as the reach.
     let by_cell = |map: &DistanceMap| -> BTreeMap<_, _> {
@@ -124,7 +124,7 @@ fn a_cells_centre_on_an_edge_belongs_to_the_same_face() {
     let moving = blocks(&[[-1.125, -0.625, 0.25, 0.375, 1.375, 1.0], [0.875, -1.125, -0.25, 1.625, 0.125, 1.0]]);
     let study = study(&fixed, &moving, &upward().with_lengths(0.25, 0.8, 0.1));
     let cells = |map: DistanceMap| map.cells().map(|sample| (sample.cell, sample.gap > 0.0)).collect::<Vec<_>>();
-    let cpu = cells(study.draw_main(0.8, &Cpu, &|_| true).unwrap());
+    let cpu = cells(study.draw_main(0.8, &CpuMaps, &|_| true).unwrap());
     assert_eq!((cpu.len(), &cpu), (6 * 8 + 3 * 5, &cells(study.draw_main(0.8, &*GPU, &|_| true).unwrap())));
 }
 

@@ -1,6 +1,6 @@
 //! A distance map as an image that is projected onto its part.
 
-use relief::gap::{DistanceMap, Frame};
+use relief::gap::{DistanceMap, MapFrame};
 use relief::geom::Vec3;
 
 /// A map with more cells on a side than this is pooled, each pixel keeping the least gap.
@@ -12,7 +12,7 @@ const NOWHERE: f32 = 1e30;
 /// in the middle of one large face.
 #[derive(Clone, Debug)]
 pub struct MapPaint {
-    pub(super) frame: Frame,
+    pub(super) frame: MapFrame,
     /// The corner of the first pixel, in the frame.
     pub(super) corner: Vec3,
     pub(super) pixel: f64,

@@ -1,6 +1,8 @@
 //! The gap between two jaws at rest, then five loops of chewing and a crown adjusted to them.
 
-use relief::gap::{AdjustOptions, Carry, Movement};
+use relief::dental::Movement;
+use relief::gap::AdjustOptions;
+use relief::motion::Carry;
 
 use super::page::{Section, grouped};
 use super::{Stage, teeth};

@@ -4,7 +4,7 @@
 use std::f64::consts::{PI, TAU};
 
 use relief::geom::{Mesh, MeshError, Vec3, shapes};
-use relief::index::TriangleTree;
+use relief::index::Bvh;
 use relief::random::Random;
 
 const RINGS: u32 = 48;
@@ -126,7 +126,7 @@ fn teeth() -> impl Iterator<Item = (usize, f64)> {
 pub(super) fn jaws() -> Result<[Mesh; 2], MeshError> {
     let mut lower = LOWER.gum()?;
     teeth().try_for_each(|(nth, side)| LOWER.tooth(nth, side).map(|tooth| lower.append(&tooth)))?;
-    let below = TriangleTree::new(lower.clone());
+    let below = Bvh::new(lower.clone());
     let floor = |point: &Vec3| {
         below.first_hit(Vec3::new(point.x, point.y, 9.0), -Vec3::Z, 30.0).map_or(-21.0, |hit| 9.0 - hit.1)
     };

@@ -1,7 +1,7 @@
 //! Choosing where maps are drawn.
 
 use relief::gap::Study;
-use relief::gap::backend::{self, Cpu};
+use relief::gap::{CpuMaps, MapBackend};
 use serde::Serialize;
 
 use crate::{Job, Result};
@@ -26,33 +26,28 @@ pub enum Backend {
 
 impl Backend {
     /// What draws this study's maps along `directions` directions, and which kind that is.
-    pub(crate) fn start(
-        self,
-        study: &Study,
-        directions: usize,
-        job: &Job,
-    ) -> Result<(Box<dyn backend::Backend>, Self)> {
+    pub(crate) fn start(self, study: &Study, directions: usize, job: &Job) -> Result<(Box<dyn MapBackend>, Self)> {
         let gpu = match self {
             Self::Gpu => Some(open_gpu(true, job)?),
             Self::Auto if work(study) * directions as f64 >= WORTH_A_GPU => open_gpu(false, job).ok(),
             Self::Auto | Self::Cpu => None,
         };
-        Ok(gpu.map_or((Box::new(Cpu), Self::Cpu), |gpu| (gpu, Self::Gpu)))
+        Ok(gpu.map_or((Box::new(CpuMaps), Self::Cpu), |gpu| (gpu, Self::Gpu)))
     }
 }
 
 /// About how many triangles and cells one cumulative map draws.
 fn work(study: &Study) -> f64 {
     let [fixed, moving] = [study.fixed(), study.moving()].map(|part| {
-        let (size, way) = (part.tree().bounds().size(), study.settings().direction.abs());
+        let (size, way) = (part.bvh().bounds().size(), study.settings().direction.abs());
         way.x * size.y * size.z + way.y * size.x * size.z + way.z * size.x * size.y
     });
     let cells = fixed.min(moving) / study.settings().cell.powi(2);
-    study.poses() as f64 * (study.moving().tree().mesh().faces().len() as f64 + cells)
+    study.poses() as f64 * (study.moving().bvh().mesh().faces().len() as f64 + cells)
 }
 
 #[cfg(feature = "gpu")]
-fn open_gpu(even_software: bool, job: &Job) -> Result<Box<dyn backend::Backend>> {
+fn open_gpu(even_software: bool, job: &Job) -> Result<Box<dyn MapBackend>> {
     use relief_gpu::map::{Adapters, GpuMaps};
     let gpu = GpuMaps::open(if even_software { Adapters::Any } else { Adapters::Hardware })
         .map_err(|error| crate::Error::invalid(format!("{error}; install a driver, or use --backend cpu")))?;
@@ -63,7 +58,7 @@ fn open_gpu(even_software: bool, job: &Job) -> Result<Box<dyn backend::Backend>>
 }
 
 #[cfg(not(feature = "gpu"))]
-fn open_gpu(_: bool, _: &Job) -> Result<Box<dyn backend::Backend>> {
+fn open_gpu(_: bool, _: &Job) -> Result<Box<dyn MapBackend>> {
     Err(crate::Error::invalid("this build lacks the feature `gpu`; use --backend cpu"))
 }
 

@@ -160,7 +160,7 @@ impl GapOptions {
         seconds.read = watch.lap();
         job.progress("preparing", None)?;
         let [fixed, moving] = parts(&given)?;
-        let sizes = [&fixed, &moving].map(|part| part.tree().bounds().size().length());
+        let sizes = [&fixed, &moving].map(|part| part.bvh().bounds().size().length());
         let ratio = sizes[0].max(sizes[1]) / sizes[0].min(sizes[1]);
         // A vehicle is rightly far smaller than the land under it.
         if ratio > 200.0 && !(given[0].is_ground && sizes[0] > sizes[1] && ratio < 2e4) {

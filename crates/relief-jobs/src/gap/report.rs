@@ -1,6 +1,6 @@
 //! What the page about a gap or an adjustment says.
 
-use relief::gap::backend::Backend;
+use relief::gap::MapBackend;
 use relief_draw::gap::{Layer, contact_area_chart, gap_chart, map, section};
 use relief_draw::legend::{number, quantity};
 use relief_draw::report::Report;
@@ -40,7 +40,7 @@ impl Measured {
         point.map(|value| format!("{value:.decimals$}").replace('-', "−")).join(", ")
     }
 
-    pub(crate) fn report(&self, options: &GapOptions, job: &Job, backend: &dyn Backend) -> Result<Report> {
+    pub(crate) fn report(&self, options: &GapOptions, job: &Job, backend: &dyn MapBackend) -> Result<Report> {
         let [fixed, moving] = self.names();
         let mut report = Report::new("Clearance report", format!("{fixed} against {moving}"));
         let when = self.worst_t.map(|t| format!(" at time {}", time(t))).unwrap_or_default();
@@ -80,7 +80,7 @@ impl Measured {
         report: &mut Report,
         before: Option<&Self>,
         job: &Job,
-        backend: &dyn Backend,
+        backend: &dyn MapBackend,
     ) -> Result<()> {
         let (unit, other) = (self.loaded.unit.as_str(), self.study().swapped());
         let other_map =
@@ -171,7 +171,7 @@ impl Measured {
             .as_ref()
             .and_then(|path| path.file_name())
             .map(|name| format!("{}, ", name.to_string_lossy()));
-        let carried = if study.carry == relief::gap::Carry::Fixed { &fixed.name } else { &moving.name };
+        let carried = if study.carry == relief::motion::Carry::Fixed { &fixed.name } else { &moving.name };
         let how = if study.poses_as_given { "as given" } else { "at most a cell apart" };
         let rows = [
             ("Mapped part", Some(format!("{}, {} triangles", fixed.name, fixed.mesh.faces().len()))),

@@ -1,6 +1,6 @@
 //! A gap study's files.
 
-use relief::gap::backend::Cpu;
+use relief::gap::CpuMaps;
 use relief::gap::{DistanceMap, VertexGap};
 use relief_draw::Canvas;
 use relief_draw::gap::{PICTURE_RANGES, SURFACE, gap_color};
@@ -25,7 +25,7 @@ impl Measured {
             return Ok(self.picture());
         }
         let mut farther = self.clone();
-        farther.maps.main = self.study().draw_main(reach, &Cpu, &super::stage(observer, "mapping"))?;
+        farther.maps.main = self.study().draw_main(reach, &CpuMaps, &super::stage(observer, "mapping"))?;
         Ok(farther.picture())
     }
 

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use relief::geom::{Aabb, Mesh};
-use relief::index::TriangleTree;
+use relief::index::Bvh;
 use relief::terrain::{HeightGrid, Scanner};
 use relief_draw::{Canvas, legend, plan};
 use relief_io::{Frame, MESH_EXTENSIONS, MeshExport, Output};
@@ -62,7 +62,7 @@ pub(crate) fn write(
 pub(super) fn draw(scanner: &Scanner, mesh: Mesh, frame: &Frame, options: &ExportOptions, title: &str) -> Canvas {
     let palette = options.palette.clone().with_sea_level(scanner.thinning().sea_level);
     let unit = frame.unit.map_or("", |unit| unit.symbol());
-    plan::map(&TriangleTree::new(mesh), &palette, options.pixels.unwrap_or(1400), title, unit)
+    plan::map(&Bvh::new(mesh), &palette, options.pixels.unwrap_or(1400), title, unit)
 }
 
 /// The grid of the pixels that the terrain touches.

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use relief::collide::{AreaId, Body, Ground, Obstacle, Shape, World};
 use relief::effects::{Emitter, Forces, Sway};
 use relief::geom::{Aabb, Mesh, OrientedBox, Pose, Rotation, Sphere, Vec3, shapes};
-use relief::index::TriangleTree;
+use relief::index::Bvh;
 use relief::random::Random;
 use relief_io::{Model, ReadOptions};
 use toml::Spanned;
@@ -43,7 +43,7 @@ struct Builder<'a, 'b> {
     load: &'a mut Load<'b>,
     files: HashMap<(String, Option<format::Up>), usize>,
     /// For each model and scale.
-    trees: HashMap<(usize, [u64; 3]), Arc<TriangleTree>>,
+    trees: HashMap<(usize, [u64; 3]), Arc<Bvh>>,
 }
 
 /// What the obstacles of an area, or those outdoors, have in common.
@@ -275,7 +275,7 @@ impl Builder<'_, '_> {
         if !self.trees.contains_key(&key) {
             let (mesh, unposed) = (&self.scene.models[prop.model].mesh, Prop { pose: Pose::IDENTITY, ..*prop });
             let scaled = Mesh::new(mesh.vertices().iter().map(|&v| unposed.place(v)).collect(), mesh.faces().to_vec())?;
-            self.trees.insert(key, Arc::new(TriangleTree::new(scaled)));
+            self.trees.insert(key, Arc::new(Bvh::new(scaled)));
         }
         Ok(Shape::Mesh(self.trees[&key].clone(), prop.pose))
     }

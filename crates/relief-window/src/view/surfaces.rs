@@ -4,7 +4,7 @@ use std::path::Path;
 
 use eframe::egui::{Checkbox, Ui};
 use relief::geom::{Aabb, Rotation, Vec3};
-use relief::index::TriangleTree;
+use relief::index::Bvh;
 use relief::terrain::{Palette, Scanner};
 use relief_gpu::render::{Item, Picture, Setting, Shape, Uploader};
 use relief_io::{Kind, Model};
@@ -23,7 +23,7 @@ const PLASTERS: [[u8; 3]; 4] = [[226, 216, 200], [168, 196, 226], [226, 178, 160
 struct Layer {
     name: String,
     shape: Shape,
-    tree: TriangleTree,
+    tree: Bvh,
     color: [u8; 3],
     is_shown: bool,
 }
@@ -50,7 +50,7 @@ impl Surfaces {
                 model.colors = ground_colors(&model, &options.palette);
             }
             is_terrain &= is_ground;
-            let (shape, tree) = rayon::join(|| uploader.shape(&model), || TriangleTree::new(model.mesh.clone()));
+            let (shape, tree) = rayon::join(|| uploader.shape(&model), || Bvh::new(model.mesh.clone()));
             let shape = shape.map_err(|error| Error::invalid(format!("{}: {error}", path.display())))?;
             let color = if is_bare && !is_ground { plaster } else { [255; 3] };
             layers.push(Layer { name: short_name(path), shape, tree, color, is_shown: true });

@@ -6,7 +6,7 @@ use eframe::egui::{
     self, Align, Align2, Button, CentralPanel, FontId, Id, Key, Layout, Modal, Modifiers, Panel, Ui, ViewportCommand,
     vec2,
 };
-use relief::gap::Carry;
+use relief::motion::Carry;
 use relief_jobs::Result;
 
 use super::chooser::{Action, Chooser};

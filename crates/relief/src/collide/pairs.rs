@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, f32x8};
 
 use crate::geom::{Sphere, Vec3};
-use crate::index::triangle_tree::each_lane;
+use crate::index::bvh::each_lane;
 use crate::memory::{prefetch, prefetch_whole};
 
 /// Finds the spheres that overlap. It starts afresh at each call, so they may move any distance between two, and

@@ -8,7 +8,7 @@ use super::ground::Ground;
 use super::probe::holds;
 use super::volume::Volume;
 use crate::geom::{Aabb, Mesh, OrientedBox, Pose, Sphere, Triangle, Vec3};
-use crate::index::{SphereTree, TriangleTree};
+use crate::index::{Bvh, SphereTree};
 
 /// What an obstacle is made of, and where.
 #[derive(Clone, Debug)]
@@ -17,7 +17,7 @@ pub enum Shape {
     /// A sphere, a box or a triangle.
     Volume(Volume),
     /// A mesh, which many obstacles can share, at a pose. Its faces block from both sides, so a closed one is a room.
-    Mesh(Arc<TriangleTree>, Pose),
+    Mesh(Arc<Bvh>, Pose),
 }
 
 impl Shape {
@@ -58,7 +58,7 @@ shapes_from_volumes!(Volume, Sphere, Aabb, OrientedBox, Triangle);
 
 impl From<Mesh> for Shape {
     fn from(mesh: Mesh) -> Self {
-        Self::Mesh(Arc::new(TriangleTree::new(mesh)), Pose::IDENTITY)
+        Self::Mesh(Arc::new(Bvh::new(mesh)), Pose::IDENTITY)
     }
 }
 

@@ -6,8 +6,8 @@ use super::planes::Planes;
 use super::{Budget, Visible};
 use crate::geom::{Camera, Frustum, Plane, Pose, Vec3, Window};
 use crate::index::SphereTree;
+use crate::index::bvh::each_lane;
 use crate::index::sphere_tree::WIDTH;
-use crate::index::triangle_tree::each_lane;
 use crate::memory::prefetch;
 
 /// Walks a tree a slice at each tick, against a frustum wider than the camera's, and keeps the leaves that it found

@@ -1,7 +1,7 @@
 use super::*;
 use crate::geom::camera::tests::{any_camera, sees};
 use crate::geom::{Camera, Mesh, Pose, Rotation, Sphere, Vec3, shapes};
-use crate::index::{SphereTree, TriangleTree};
+use crate::index::{Bvh, SphereTree};
 use crate::random::Random;
 use crate::raster::Frame;
 use crate::terrain::{Changes, Terrain};
@@ -144,7 +144,7 @@ fn thinning_small_leaves_opens_no_hole() {
 fn pictures_match_ray_casting_with_or_without_culling() {
     let (mut random, mut visible) = (Random::new(4), Visible::default());
     for mesh in [hills(60, 3.0), hills(5, 60.0), hills(2, 2e4)] {
-        let (model, rays) = (Model::from_mesh(&mesh, |_, _| [0; 3]), TriangleTree::new(mesh));
+        let (model, rays) = (Model::from_mesh(&mesh, |_, _| [0; 3]), Bvh::new(mesh));
         let (mut covered, mut wrong) = (0, 0);
         for _ in 0..40 {
             let camera = any_camera(&mut random, SURVEY);

@@ -8,8 +8,8 @@ use fearless_simd::{mask32x16, u32x16};
 use super::planes::{Planes, Smallness};
 use crate::geom::{Camera, Frustum, Sphere};
 use crate::index::SphereTree;
+use crate::index::bvh::each_lane;
 use crate::index::sphere_tree::{NONE, Node, WIDTH};
-use crate::index::triangle_tree::each_lane;
 use crate::memory::prefetch;
 
 /// How much of what is in view is worth drawing. By default, all of it.

@@ -3,7 +3,7 @@ use fearless_simd::{Level, f32x8};
 
 use crate::collide::Ground;
 use crate::geom::Vec3;
-use crate::index::triangle_tree::each_lane;
+use crate::index::bvh::each_lane;
 use crate::lanes::Vec3x8;
 use crate::memory::prefetch;
 use crate::random::Random;

@@ -5,15 +5,15 @@ use crate::raster::Projection;
 ///
 /// Cell (column, row) has its centre at ((column + ½) × cell, (row + ½) × cell) in the frame's own coordinates.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Frame {
+pub struct MapFrame {
     origin: Vec3,
     axes: [Vec3; 3],
     cell: f64,
 }
 
-impl Frame {
+impl MapFrame {
     /// A frame whose origin is a corner of a cell near `near`. `direction` is a unit vector.
-    pub(super) fn new(direction: Vec3, cell: f64, near: Vec3) -> Self {
+    pub(crate) fn new(direction: Vec3, cell: f64, near: Vec3) -> Self {
         let upright = if direction.z.abs() < 0.7 { Vec3::Z } else { Vec3::Y };
         let across = upright.cross(direction).normalized().unwrap_or(Vec3::X);
         let axes = [across, direction.cross(across), direction];
@@ -58,17 +58,17 @@ impl Frame {
     }
 
     /// [`local`](Self::local) as a pose.
-    pub(super) fn view(&self) -> Pose {
+    pub(crate) fn view(&self) -> Pose {
         Pose::new(Rotation::from_rows(self.axes).unwrap_or_default(), Vec3::ZERO) * Pose::shift(-self.origin)
     }
 
     /// The box in the frame around `bounds` moved by `pose`.
-    pub(super) fn around(&self, bounds: Aabb, pose: Pose) -> Aabb {
+    pub(crate) fn around(&self, bounds: Aabb, pose: Pose) -> Aabb {
         Aabb::around(bounds.corners().map(|corner| self.local(pose.apply(corner))))
     }
 
     /// The projection onto a page that starts at this cell, with heights as its depths.
-    pub(super) fn projection(&self, [column, row]: [i32; 2]) -> Projection {
+    pub(crate) fn projection(&self, [column, row]: [i32; 2]) -> Projection {
         let corner = self.world(Vec3::new(f64::from(column), f64::from(row), 0.0) * self.cell);
         Projection::new(corner, self.axes[0] / self.cell, self.axes[1] / self.cell, self.axes[2])
     }

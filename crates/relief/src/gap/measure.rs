@@ -1,13 +1,15 @@
 //! The figures of a study.
 
-use super::closest::{closest, deepest};
+use super::CpuMaps;
 use super::contacts::{Search, contacts};
-use super::least::{least_gap, least_with};
-use super::options::report;
-use super::{Contact, DistanceMap, GapError, Maps, Progress, Study};
+use super::directional::{least_gap, least_with};
+use super::{Contact, DistanceMap, GapError, Maps, Study};
 use crate::geom::Vec3;
+use crate::progress::Progress;
+use crate::progress::report;
+use crate::query::distance::{closest, deepest};
 
-/// How much room there is between two parts, through all their motion. Places are in the fixed part's coordinates.
+/// How much room there is between two parts, through all their motion. Positions are in the fixed part's coordinates.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Gap {
@@ -32,6 +34,13 @@ pub struct Gap {
     pub balance: Option<Balance>,
 }
 
+impl Gap {
+    /// The penetration depth, if the parts intersect.
+    pub(crate) fn penetration(&self) -> Option<f64> {
+        self.intersecting.then_some(-self.closest)
+    }
+}
+
 /// Areas of the fixed part, as seen along the direction.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
@@ -44,7 +53,7 @@ pub struct Area {
     pub penetration: f64,
 }
 
-/// The left side's share of the load; the right has the rest. Sides are those of someone who faces forward, with up
+/// The left side's share of the load; the right has the rest. HalfEdges are those of someone who faces forward, with up
 /// being the direction or its opposite, whichever is nearer to a positive axis. They part at the fixed part's middle.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -56,6 +65,13 @@ pub struct Balance {
 }
 
 impl Study {
+    /// Draws the maps on the processor and measures the gap.
+    pub fn run(&self) -> Result<(Maps, Gap), GapError> {
+        let maps = self.draw(self.settings.range, &CpuMaps, &|_| true)?;
+        let gap = self.measure(&maps, &|_| true)?;
+        Ok((maps, gap))
+    }
+
     /// Whether the parts stay at least this far apart, to within the rounding of a 32-bit file. Parts that intersect
     /// keep no distance of zero or more.
     pub fn keeps(&self, gap: &Gap, distance: f64) -> bool {
@@ -67,8 +83,8 @@ impl Study {
     pub fn measure(&self, maps: &Maps, progress: Progress) -> Result<Gap, GapError> {
         let map = &maps.main;
         let lowest = map.samples().iter().min_by(|a, b| a.gap.total_cmp(&b.gap));
-        let likely = lowest.map_or(0.0, |sample| self.path.place(sample.step));
-        let first = closest(self, likely, progress)?;
+        let likely = lowest.map_or(0.0, |sample| self.trajectory.parameter(sample.step));
+        let first = closest(self.pair(), likely, progress)?;
         report(progress, 0.5)?;
         // Contacts are joined on one thread, so that goes on beside the long search for the deepest vertex.
         let along_direction = || {
@@ -76,7 +92,7 @@ impl Study {
             (least, Search::new(self, map, least, &first))
         };
         let ((mut least, mut search), closest) =
-            rayon::join(along_direction, || deepest(self, first, likely, progress));
+            rayon::join(along_direction, || deepest(self.pair(), first, likely, progress));
         let closest = closest?;
         report(progress, 0.8)?;
         if closest.distance < first.distance {
@@ -97,7 +113,7 @@ impl Study {
             min_at: least.map(|least| least.1),
             closest: closest.distance,
             closest_at: closest.at,
-            worst_t: self.path.time(closest.place),
+            worst_t: self.trajectory.time(closest.parameter),
             intersecting: closest.intersecting,
             area: Area {
                 near: area(self.settings.range),
@@ -110,7 +126,8 @@ impl Study {
     }
 
     fn balance(&self, map: &DistanceMap) -> Option<Balance> {
-        let (direction, frame) = (self.settings.direction, map.frame());
+        let direction = self.settings.direction;
+        let frame = map.frame();
         let left = (direction * direction[direction.abs().max_axis()].signum()).cross(self.settings.forward);
         let across =
             self.fixed.mesh().faces().iter().map(|face| left.dot(self.fixed.mesh().vertices()[face[0] as usize]));

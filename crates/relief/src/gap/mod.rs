@@ -1,4 +1,4 @@
-//! How much room is left between two surfaces: distance maps, contacts, load, adjustment and the articulator.
+//! How much room is left between two surfaces: distance maps, contacts, load and adjustment.
 //!
 //! ```
 //! use relief::gap::{GapOptions, Part, Study};
@@ -19,24 +19,18 @@
 //! belongs to a terrain. A line takes its least gap.
 
 mod adjust;
-mod articulate;
-mod closest;
 mod contacts;
-mod exact;
+mod directional;
 mod facing;
 mod frame;
-mod least;
-mod line;
+pub(crate) mod line;
 mod map;
 mod measure;
-mod options;
-mod outline;
-mod pairs;
+pub(crate) mod options;
+pub(crate) mod overlaps;
 mod part;
-mod path;
-mod pieces;
+mod polygon;
 mod section;
-mod sets;
 mod spans;
 mod study;
 #[cfg(test)]
@@ -44,13 +38,14 @@ mod tests;
 mod vertices;
 
 pub use adjust::{AdjustOptions, Adjustment, Hindrance, Limit};
-pub use articulate::{Articulation, ArticulatorOptions, Movement, articulate};
 pub use contacts::Contact;
-pub use frame::Frame;
-pub use map::{DistanceMap, LiveMap, Moment, Sample, backend};
+pub use frame::MapFrame;
+#[doc(hidden)]
+pub use map::protocol;
+pub use map::{CpuMaps, DistanceMap, LiveMap, MapBackend, Maps, Moment, Sample};
 pub use measure::{Area, Balance, Gap};
-pub use options::{Carry, GapError, GapOptions, Progress, Settings};
+pub use options::{GapError, GapOptions, Settings};
 pub use part::Part;
 pub use section::Section;
-pub use study::{Maps, Study};
+pub use study::Study;
 pub use vertices::VertexGap;

@@ -1,4 +1,7 @@
 use crate::geom::{Motion, Vec3};
+use crate::motion::{Carry, TrajectoryError};
+use crate::progress::Stopped;
+use crate::query::PrepareError;
 
 /// What a [`Study`](super::Study) measures. Lengths are in the parts' own unit.
 #[derive(Clone, Debug, PartialEq)]
@@ -65,7 +68,7 @@ impl GapOptions {
         Self { motion: Some(motion), ..self }
     }
 
-    pub(super) fn check(&self) -> Result<(), GapError> {
+    pub(crate) fn check(&self) -> Result<(), GapError> {
         for (name, vector) in [("direction", self.direction), ("forward", self.forward)] {
             demand(
                 vector.is_none_or(|vector| vector.normalized().is_some()),
@@ -81,26 +84,16 @@ impl GapOptions {
     }
 }
 
-pub(super) fn demand(holds: bool, name: &'static str, must_be: &'static str) -> Result<(), GapError> {
+pub(crate) fn demand(holds: bool, name: &'static str, must_be: &'static str) -> Result<(), GapError> {
     if holds { Ok(()) } else { Err(GapError::Option { name, must_be }) }
 }
 
-pub(super) fn positive(name: &'static str, value: Option<f64>) -> Result<(), GapError> {
+pub(crate) fn positive(name: &'static str, value: Option<f64>) -> Result<(), GapError> {
     demand(value.is_none_or(|value| value > 0.0 && value < 1e15), name, "a finite length above zero")
 }
 
-pub(super) fn not_negative(name: &'static str, value: Option<f64>) -> Result<(), GapError> {
+pub(crate) fn not_negative(name: &'static str, value: Option<f64>) -> Result<(), GapError> {
     demand(value.is_none_or(|value| (0.0..1e15).contains(&value)), name, "a finite length of zero or more")
-}
-
-/// Which part a motion moves. Results are always given on the fixed part, in its own coordinates.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Carry {
-    /// The part that is mapped, such as a lower crown under its own jaw's motion.
-    Fixed,
-    /// The other part.
-    #[default]
-    Moving,
 }
 
 /// The settings that a study uses, with every default filled in.
@@ -123,12 +116,9 @@ pub struct Settings {
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum GapError {
-    /// A mesh has no face with an area.
-    #[error("the mesh has no face with an area, so there is no surface to measure")]
-    NoSurface,
-    /// A mesh is this large, which is too large or too small to compute with.
-    #[error("the mesh is {0:e} across, and must be between 1e-7 and 1e9; scale it to another unit")]
-    Size(f64),
+    /// A mesh cannot be measured.
+    #[error(transparent)]
+    Part(#[from] PrepareError),
     /// An option has a value that makes no sense.
     #[error("{name} must be {must_be}")]
     #[non_exhaustive]
@@ -141,15 +131,9 @@ pub enum GapError {
     /// The grid would not fit in memory.
     #[error("a cell of {0} is too fine for these parts: the map would not fit in memory; choose a larger cell")]
     CellTooFine(f64),
-    /// The motion needs this many poses.
-    #[error(
-        "the motion needs {0:.3e} poses to move at most a cell between two, and the limit is 10 million; \
-         check its unit, choose a larger cell, or take the poses as given"
-    )]
-    TooManyPoses(f64),
-    /// The motion takes the part too far to compute with.
-    #[error("the motion takes the part more than 1e9 away; check its unit")]
-    TooFar,
+    /// The motion cannot be followed.
+    #[error(transparent)]
+    Motion(#[from] TrajectoryError),
     /// The jaws do not lie over each other, so nothing guides the articulator.
     #[error("the jaws do not face each other; they must be in one coordinate system, in occlusion")]
     NotFacing,
@@ -161,9 +145,8 @@ pub enum GapError {
     Stopped,
 }
 
-/// Hears which share of a stage is done, from any thread, and returns whether to go on.
-pub type Progress<'a> = &'a (dyn Fn(f64) -> bool + Sync);
-
-pub(super) fn report(progress: Progress, share: f64) -> Result<(), GapError> {
-    if progress(share) { Ok(()) } else { Err(GapError::Stopped) }
+impl From<Stopped> for GapError {
+    fn from(Stopped: Stopped) -> Self {
+        Self::Stopped
+    }
 }

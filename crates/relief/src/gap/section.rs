@@ -1,5 +1,6 @@
-use super::{Part, Study};
+use super::Study;
 use crate::geom::{Aabb, Pose, Vec3};
+use crate::query::PreparedMesh;
 
 /// Where a plane cuts the two parts, as segments in no order. A point is its distance from the plane's origin along
 /// the plane's two axes, and each segment has its part's inside on the left.
@@ -16,10 +17,11 @@ impl Study {
     /// Cuts the parts as they stand at time `t`, with the plane through `origin` that holds two unit vectors square
     /// to each other. Faces farther than `radius` from the origin may be left out.
     pub fn section(&self, t: f64, origin: Vec3, axes: [Vec3; 2], radius: f64) -> Section {
-        let cut = |part: &Part, back: Pose| {
-            let (origin, [x, y]) = (back.apply(origin), axes.map(|axis| back.rotation.apply(axis)));
+        let cut = |part: &PreparedMesh, back: Pose| {
+            let origin = back.apply(origin);
+            let [x, y] = axes.map(|axis| back.rotation.apply(axis));
             let mut segments = Vec::new();
-            part.tree.faces_in(Aabb::around([origin]).grown(radius), |face| {
+            part.bvh.faces_in(Aabb::around([origin]).grown(radius), |face| {
                 let local = |corner: Vec3| Vec3::from([x, y, x.cross(y)].map(|axis| axis.dot(corner - origin)));
                 let mut ends = [None; 2];
                 for [from, to] in part.mesh().triangle(face as usize).edges().map(|edge| edge.map(local)) {

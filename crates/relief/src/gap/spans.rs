@@ -2,16 +2,16 @@
 
 /// Where a line meets a face. Heights grow from the fixed part toward the moving one.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Crossing {
+pub(crate) struct Crossing {
     pub height: f64,
     /// Whether the face looks toward greater heights, so that a rising line leaves the body here.
     pub leaves: bool,
     pub face: u32,
 }
 
-/// A stretch of a line inside a body. The end toward the other part lies on `face`; the other may be endless.
+/// An interval of a line inside a body. The end toward the other part lies on `face`; the other may be endless.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Span {
+pub(crate) struct Span {
     pub low: f64,
     pub high: f64,
     pub face: u32,
@@ -21,7 +21,7 @@ pub(super) struct Span {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct SpanRules {
-    /// Whether the fixed and the moving part are closed. Where a closed part's crossings balance, a stretch that the
+    /// Whether the fixed and the moving part are closed. Where a closed part's crossings balance, an interval that the
     /// line has left more often than entered is outside. Otherwise a leaving without an entry is passed over, and an
     /// entry without a leaving starts an endless span.
     pub closed: [bool; 2],
@@ -34,7 +34,7 @@ pub struct SpanRules {
 impl SpanRules {
     /// Replaces `spans` with those of the fixed part whose top lies on its surface, the highest first.
     #[inline]
-    pub(super) fn fixed_spans(&self, crossings: &mut [Crossing], spans: &mut Vec<Span>) {
+    pub(crate) fn fixed_spans(&self, crossings: &mut [Crossing], spans: &mut Vec<Span>) {
         crossings
             .iter_mut()
             .for_each(|crossing| (crossing.height, crossing.leaves) = (-crossing.height, !crossing.leaves));
@@ -44,7 +44,7 @@ impl SpanRules {
 
     /// Replaces `spans` with those of the moving part whose bottom lies on its surface, the lowest first.
     #[inline]
-    pub(super) fn moving_spans(&self, crossings: &mut [Crossing], spans: &mut Vec<Span>) {
+    pub(crate) fn moving_spans(&self, crossings: &mut [Crossing], spans: &mut Vec<Span>) {
         self.rising_spans(crossings, self.closed[1], spans);
     }
 
@@ -69,7 +69,7 @@ impl SpanRules {
 
     /// The gap between two spans, if they pair.
     #[inline]
-    pub(super) fn gap(&self, fixed: &Span, moving: &Span) -> Option<f64> {
+    pub(crate) fn gap(&self, fixed: &Span, moving: &Span) -> Option<f64> {
         let behind = moving.high <= fixed.low + self.tolerance && moving.low < fixed.high;
         let within_fixed = fixed.low == f64::NEG_INFINITY && moving.high < fixed.high && !self.terrain[0];
         let within_moving = moving.high == f64::INFINITY && moving.low < fixed.low && !self.terrain[1];
@@ -78,7 +78,7 @@ impl SpanRules {
 
     /// The least gap of a fixed span, and the moving span that leaves it.
     #[inline]
-    pub(super) fn least_gap<'a>(&self, fixed: &Span, moving: &'a [Span]) -> Option<(f64, &'a Span)> {
+    pub(crate) fn least_gap<'a>(&self, fixed: &Span, moving: &'a [Span]) -> Option<(f64, &'a Span)> {
         moving.iter().filter_map(|span| Some((self.gap(fixed, span)?, span))).min_by(|a, b| a.0.total_cmp(&b.0))
     }
 }

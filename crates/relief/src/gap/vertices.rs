@@ -2,10 +2,14 @@
 
 use rayon::prelude::*;
 
-use super::line::Lines;
-use super::options::report;
-use super::{DistanceMap, Gap, GapError, Maps, Part, Progress, Study, exact};
+use super::line::LineCaster;
+use super::options::not_negative;
+use super::{DistanceMap, Gap, GapError, Maps, Study};
 use crate::geom::Vec3;
+use crate::mesh::adjacency::VertexFaces;
+use crate::progress::Progress;
+use crate::progress::report;
+use crate::query::signed_distance::{SignedDistance, signed_distances};
 
 /// What a vertex of the fixed part met.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -27,32 +31,6 @@ impl VertexGap {
     const FAR: Self = Self { gap: f64::NAN, direction: Vec3::ZERO, t: f64::NAN, load: 0.0, mean_load: 0.0 };
 }
 
-/// The faces around each vertex.
-pub(super) struct Fans {
-    starts: Vec<u32>,
-    faces: Vec<u32>,
-}
-
-impl Fans {
-    pub fn new(part: &Part) -> Self {
-        let mut starts = vec![0; part.welded.len() + 2];
-        part.mesh().faces().as_flattened().iter().for_each(|&vertex| starts[vertex as usize + 2] += 1);
-        (2..starts.len()).for_each(|vertex| starts[vertex] += starts[vertex - 1]);
-        let mut faces = vec![0; 3 * part.mesh().faces().len()];
-        for (&corners, face) in part.mesh().faces().iter().zip(0..) {
-            for vertex in corners {
-                faces[starts[vertex as usize + 1] as usize] = face;
-                starts[vertex as usize + 1] += 1;
-            }
-        }
-        Self { starts, faces }
-    }
-
-    pub fn around(&self, vertex: usize) -> &[u32] {
-        &self.faces[self.starts[vertex] as usize..self.starts[vertex + 1] as usize]
-    }
-}
-
 /// The faces around a vertex, as they are seen along one direction.
 #[derive(Clone, Copy, Default)]
 struct Outlook {
@@ -68,7 +46,9 @@ impl Outlook {
     fn add(&mut self, face: u32, area_normal: Vec3, normal: Vec3, direction: Vec3) {
         self.area_normals += area_normal;
         if normal.dot(direction) >= self.squareness {
-            (self.face, self.normal, self.squareness) = (face, normal, normal.dot(direction));
+            self.face = face;
+            self.normal = normal;
+            self.squareness = normal.dot(direction);
         }
     }
 
@@ -82,14 +62,16 @@ impl Outlook {
 
 /// A vertex's value along one map's direction, and whether it lies inside the moving part then.
 fn along(
-    lines: &mut Lines,
+    lines: &mut LineCaster,
     map: &DistanceMap,
     vertex: usize,
     fan: &[u32],
     everywhere: bool,
 ) -> Option<(VertexGap, bool)> {
-    let (study, frame) = (lines.study, map.frame());
-    let (at, direction) = (frame.local(study.fixed.mesh().vertices()[vertex]), frame.axes()[2]);
+    let study = lines.study;
+    let frame = map.frame();
+    let at = frame.local(study.fixed.mesh().vertices()[vertex]);
+    let direction = frame.axes()[2];
     // The poses to try are the worst of the four cells around it.
     let [column, row] = frame.cell_of(at - Vec3::splat(frame.cell() / 2.0));
     let cells = [[column, row], [column + 1, row], [column, row + 1], [column + 1, row + 1]].map(|cell| {
@@ -100,18 +82,25 @@ fn along(
     if steps == [None; 4] {
         return None;
     }
-    let (mesh, mut outlook) = (study.fixed.mesh(), Outlook::default());
+    let mesh = study.fixed.mesh();
+    let mut outlook = Outlook::default();
     for &face in fan {
         outlook.add(face, mesh.triangle(face as usize).area_normal(), study.fixed.normal(face), direction);
     }
-    let (facing, face) = (outlook.facing(direction)?, outlook.face);
+    let facing = outlook.facing(direction)?;
+    let face = outlook.face;
     // Just inside that face, since a line through a corner meets nothing for sure.
-    let (corner, middle) = (mesh.vertices()[vertex], mesh.triangle(face as usize).centroid());
+    let corner = mesh.vertices()[vertex];
+    let middle = mesh.triangle(face as usize).centroid();
     let point = corner.lerp(middle, (study.tolerance / corner.distance(middle)).clamp(1e-6, 0.5));
-    let (at, mut least, mut own) = (frame.local(point), None::<(f64, f64, bool)>, None);
+    let at = frame.local(point);
+    let mut least = None::<(f64, f64, bool)>;
+    let mut own = None;
     steps.sort_unstable();
-    for place in steps.chunk_by(|a, b| a == b).filter_map(|same| same[0]).map(|step| study.path.place(step)) {
-        lines.cast_moving(at, study.path.pose(place));
+    for parameter in
+        steps.chunk_by(|a, b| a == b).filter_map(|same| same[0]).map(|step| study.trajectory.parameter(step))
+    {
+        lines.cast_moving(at, study.trajectory.pose(parameter));
         if lines.moving.is_empty() {
             continue;
         }
@@ -122,10 +111,10 @@ fn along(
         if let Some((gap, moving)) = lines.rules.least_gap(&span?, &lines.moving)
             && least.is_none_or(|least| gap < least.0)
         {
-            least = Some((gap, place, moving.low < at.z && at.z < moving.high));
+            least = Some((gap, parameter, moving.low < at.z && at.z < moving.high));
         }
     }
-    let (gap, place, inside) = least.filter(|least| least.0 <= map.reach())?;
+    let (gap, parameter, inside) = least.filter(|least| least.0 <= map.reach())?;
     let load = study.closeness(gap) * facing;
     let shares = cells
         .iter()
@@ -133,11 +122,23 @@ fn along(
         .filter(|sample| sample.load > 0.0)
         .map(|sample| f64::from(sample.mean_load / sample.load));
     let (sum, count) = shares.fold((0.0, 0.0), |(sum, count), share| (sum + share, count + 1.0));
-    let mean_load = if study.path.is_still() { load } else { load * (sum / f64::max(count, 1.0)).min(1.0) };
-    Some((VertexGap { gap, direction, t: study.path.time(place), load, mean_load }, inside))
+    let mean_load = if study.trajectory.is_still() { load } else { load * (sum / f64::max(count, 1.0)).min(1.0) };
+    Some((VertexGap { gap, direction, t: study.trajectory.time(parameter), load, mean_load }, inside))
 }
 
 impl Study {
+    /// Each vertex of the fixed part's least signed distance to the closest point of the moving one, in their order;
+    /// NaN beyond `reach`. `gap` is the study's own. [`vertex_gaps`](Self::vertex_gaps) adds direction, time and load.
+    pub fn signed_distances(&self, reach: f64, gap: &Gap, progress: Progress) -> Result<Vec<f64>, GapError> {
+        not_negative("reach", Some(reach))?;
+        let mut distances = vec![f64::NAN; self.fixed.welded.len()];
+        for (vertex, signed) in signed_distances(self.pair(), reach, gap.penetration(), progress)? {
+            distances[vertex as usize] = signed.distance;
+        }
+        self.fixed.copy_to_twins(&mut distances);
+        Ok(distances)
+    }
+
     /// The value of each vertex of the fixed part, in their order, out to the reach of the main map.
     ///
     /// A vertex takes the gap of the span that ends at it; of several directions, the one of least magnitude; and in an
@@ -146,24 +147,28 @@ impl Study {
         const RUN: usize = 2048;
         let count = self.fixed.welded.len();
         let mut values = vec![VertexGap::FAR; count];
-        if !(self.exact && self.path.is_still()) {
-            let fans = Fans::new(&self.fixed);
+        if !(self.exact && self.trajectory.is_still()) {
+            let fans = VertexFaces::new(self.fixed.mesh());
             values.par_chunks_mut(RUN).enumerate().try_for_each(|(run, values)| {
                 self.directional(maps, &fans, run * RUN, values);
                 report(progress, (run * RUN) as f64 / count as f64)
             })?;
         }
         if self.exact {
-            self.make_exact(&mut values, &exact::signed_distances(self, maps.main.reach(), gap, progress)?);
+            self.make_exact(
+                &mut values,
+                &signed_distances(self.pair(), maps.main.reach(), gap.penetration(), progress)?,
+            );
         }
         self.fixed.copy_to_twins(&mut values);
         Ok(values)
     }
 
     /// Gives the vertices their signed distances. Only their loads through a motion still come from the maps.
-    fn make_exact(&self, values: &mut [VertexGap], distances: &[(u32, exact::Signed)]) {
-        let (mesh, mut outlooks) = (self.fixed.mesh(), vec![Outlook::default(); distances.len()]);
-        // One more than each vertex's place in `distances`.
+    fn make_exact(&self, values: &mut [VertexGap], distances: &[(u32, SignedDistance)]) {
+        let mesh = self.fixed.mesh();
+        let mut outlooks = vec![Outlook::default(); distances.len()];
+        // One more than each vertex's index in `distances`.
         let mut ranks = vec![0u32; values.len()];
         distances.iter().zip(1..).for_each(|(&(vertex, _), rank)| ranks[vertex as usize] = rank);
         for (corners, face) in mesh.faces().iter().zip(0..) {
@@ -176,28 +181,30 @@ impl Study {
                 }
             }
         }
-        if !self.path.is_still() {
+        if !self.trajectory.is_still() {
             values
                 .iter_mut()
                 .zip(&ranks)
                 .filter(|&(_, &rank)| rank == 0)
                 .for_each(|(value, _)| *value = VertexGap::FAR);
         }
-        for (&(vertex, exact::Signed { distance, direction, place }), outlook) in distances.iter().zip(outlooks) {
-            let (before, facing) = (values[vertex as usize], outlook.facing(direction).unwrap_or(0.0));
+        for (&(vertex, SignedDistance { distance, direction, parameter }), outlook) in distances.iter().zip(outlooks) {
+            let before = values[vertex as usize];
+            let facing = outlook.facing(direction).unwrap_or(0.0);
             let load = (self.closeness(distance) * facing).max(before.load);
-            let mean_load = if self.path.is_still() { load } else { before.mean_load };
-            values[vertex as usize] = VertexGap { gap: distance, direction, t: self.path.time(place), load, mean_load };
+            let mean_load = if self.trajectory.is_still() { load } else { before.mean_load };
+            values[vertex as usize] =
+                VertexGap { gap: distance, direction, t: self.trajectory.time(parameter), load, mean_load };
         }
     }
 
-    fn directional(&self, maps: &Maps, fans: &Fans, first: usize, values: &mut [VertexGap]) {
-        let mut lines = Lines::new(self, *maps.main.frame());
+    fn directional(&self, maps: &Maps, fans: &VertexFaces, first: usize, values: &mut [VertexGap]) {
+        let mut lines = LineCaster::new(self, *maps.main.frame());
         let mut inside = vec![false; values.len()];
         for (nth, map) in std::iter::once(&maps.main).chain(&maps.projections).enumerate() {
             lines.frame = *map.frame();
             for (vertex, (value, inside)) in (first..).zip(values.iter_mut().zip(&mut inside)) {
-                let everywhere = nth == 0 && self.path.is_still();
+                let everywhere = nth == 0 && self.trajectory.is_still();
                 let Some((found, is_inside)) = along(&mut lines, map, vertex, fans.around(vertex), everywhere) else {
                     continue;
                 };
@@ -208,9 +215,11 @@ impl Study {
                 }
                 let load = value.load.max(found.load);
                 if nth == 0 {
-                    (*value, *inside) = (found, is_inside);
+                    *value = found;
+                    *inside = is_inside;
                 } else if value.gap.is_nan() || (!is_inside, found.gap.abs()) < (!*inside, value.gap.abs()) {
-                    (*value, *inside) = (VertexGap { mean_load: value.mean_load, ..found }, is_inside);
+                    *value = VertexGap { mean_load: value.mean_load, ..found };
+                    *inside = is_inside;
                 }
                 value.load = load;
             }

@@ -172,21 +172,25 @@ impl Camera {
     /// The x and y of `point` in the picture, which may be outside it, and its depth. `None` unless it is ahead.
     pub fn project(&self, point: Vec3) -> Option<Vec3> {
         let own = self.pose.rotation.inverse().apply(point - self.pose.translation);
-        let (divisor, [across, down]) = (if self.parallel { 1.0 } else { own.x }, self.scale());
+        let divisor = if self.parallel { 1.0 } else { own.x };
+        let [across, down] = self.scale();
         let (x, y) = (-own.y / divisor - self.window.left, self.window.top - own.z / divisor);
         (own.x > 0.0).then(|| Vec3::new(x * across, y * down, own.x))
     }
 
     /// The point at `depth` that is seen at (x, y) in the picture.
     pub fn unproject(&self, x: f64, y: f64, depth: f64) -> Vec3 {
-        let (spread, [across, down]) = (if self.parallel { 1.0 } else { depth }, self.scale());
-        let (right, up) = (self.window.left + x / across, self.window.top - y / down);
+        let spread = if self.parallel { 1.0 } else { depth };
+        let [across, down] = self.scale();
+        let right = self.window.left + x / across;
+        let up = self.window.top - y / down;
         self.pose.apply(Vec3::new(depth, -right * spread, up * spread))
     }
 
     /// The space that it sees.
     pub fn frustum(&self) -> Frustum {
-        let ([forward, right, up], eye) = (self.axes(), self.pose.translation);
+        let [forward, right, up] = self.axes();
+        let eye = self.pose.translation;
         let side = |inward: Vec3, at: f64| match self.parallel {
             true => Plane::through(eye + inward * at, inward),
             false => Plane::through(eye, inward - forward * at),
@@ -207,7 +211,8 @@ impl Camera {
     pub fn matrix(&self, origin: Vec3, depth: DepthRange, reversed: bool) -> Matrix {
         let row = |axis: Vec3| [axis.x, axis.y, axis.z, axis.dot(origin - self.pose.translation)];
         let mix = |a: f64, p: [f64; 4], b: f64, q: [f64; 4]| std::array::from_fn(|k| a * p[k] + b * q[k]);
-        let ([ahead, across, up], one) = (self.axes().map(row), [0.0, 0.0, 0.0, 1.0]);
+        let [ahead, across, up] = self.axes().map(row);
+        let one = [0.0, 0.0, 0.0, 1.0];
         let w = if self.parallel { one } else { ahead };
         let side = |along, low: f64, high: f64| mix(2.0 / (high - low), along, (low + high) / (low - high), w);
         // Depth from 0 to 1. A parallel view to infinity has no such scale, so it gets a very long one.
@@ -231,7 +236,8 @@ pub(crate) mod tests {
     /// Any kind of camera within 50 of `middle`: off-axis, and sometimes parallel or endless.
     pub fn any_camera(random: &mut Random, middle: Vec3) -> Camera {
         let turn = Rotation::about(random.direction(), random.between(0.0, 180.0));
-        let (pose, parallel) = (Pose::new(turn, middle + random.point(-50.0, 50.0)), random.below(4) == 0);
+        let pose = Pose::new(turn, middle + random.point(-50.0, 50.0));
+        let parallel = random.below(4) == 0;
         let unit = if parallel { 40.0 } else { 1.0 };
         let [left, bottom, width, height] = [-1.0, -1.0, 0.2, 0.2].map(|low| random.between(low, low + 1.2) * unit);
         let window = Window { left, right: left + width, bottom, top: bottom + height };
@@ -249,7 +255,8 @@ pub(crate) mod tests {
 
     #[test]
     fn planes_from_every_kind_of_matrix_hold_what_the_picture_shows() {
-        let (mut random, mut seen) = (Random::new(1), 0);
+        let mut random = Random::new(1);
+        let mut seen = 0;
         for round in 0..400 {
             let camera = any_camera(&mut random, Vec3::ZERO);
             let depth = [DepthRange::MinusOneToOne, DepthRange::ZeroToOne][round % 2];

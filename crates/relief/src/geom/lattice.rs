@@ -108,7 +108,8 @@ impl Lattice {
             // Normals follow the cofactors of the Jacobian, whose columns are the bent axes.
             let [x, y, z] = [x + Vec3::X, y + Vec3::Y, z + Vec3::Z];
             let bent = y.cross(z) * normal.x + z.cross(x) * normal.y + x.cross(y) * normal.z;
-            (*point, *normal) = (*point + shift, bent.normalized().unwrap_or_default());
+            *point += shift;
+            *normal = bent.normalized().unwrap_or_default();
         }
     }
 
@@ -178,9 +179,11 @@ mod tests {
 
     #[test]
     fn a_point_is_the_weighted_mean_of_the_control_points() {
-        let (mut random, mut weights) = (Random::new(1), Vec::new());
+        let mut random = Random::new(1);
+        let mut weights = Vec::new();
         for _ in 0..100 {
-            let (lattice, point) = (bent(&mut random), random.point(-1.0, 1.0));
+            let lattice = bent(&mut random);
+            let point = random.point(-1.0, 1.0);
             lattice.weights(point, &mut weights);
             let mean = |points: &[Vec3]| points.iter().zip(&weights).map(|(&p, &w)| p * w).sum::<Vec3>();
             assert!(mean(lattice.rest()).distance(point) < 1e-12);
@@ -193,10 +196,13 @@ mod tests {
     fn normals_stay_square_to_the_bent_surface() {
         let mut random = Random::new(2);
         for _ in 0..100 {
-            let (lattice, point, normal) = (bent(&mut random), random.point(-4.0, 4.0), random.direction());
+            let lattice = bent(&mut random);
+            let point = random.point(-4.0, 4.0);
+            let normal = random.direction();
             let u = normal.cross(random.direction()) * 1e-6;
             let [a, b] = [u, normal.cross(u)].map(|step| lattice.apply(point + step) - lattice.apply(point - step));
-            let (mut points, mut normals) = ([point], [normal]);
+            let mut points = [point];
+            let mut normals = [normal];
             lattice.bend_with_normals(&mut points, &mut normals);
             assert!(normals[0].distance(a.cross(b).normalized().unwrap()) < 1e-5);
             assert_eq!(points[0], lattice.apply(point));

@@ -24,7 +24,8 @@ impl OrientedBox {
             Self { center: first + frame.in_space(local.center()), half: local.size() * 0.5, axes }
         };
         let area = |Self { half, .. }: &Self| half.x * half.y + half.y * half.z + half.z * half.x;
-        let (plain, principal) = (fit([Vec3::X, Vec3::Y, Vec3::Z]), fit(principal_axes(points)));
+        let plain = fit([Vec3::X, Vec3::Y, Vec3::Z]);
+        let principal = fit(principal_axes(points));
         Some(if area(&principal) < area(&plain) { principal } else { plain })
     }
 

@@ -178,7 +178,8 @@ mod tests {
         for _ in 0..200 {
             let degrees = random.between(0.0, 180.0);
             let pose = Pose::new(Rotation::about(random.direction(), degrees), random.point(-9.0, 9.0));
-            let (turn, p) = (pose.rotation, random.point(-9.0, 9.0));
+            let turn = pose.rotation;
+            let p = random.point(-9.0, 9.0);
             let half = Rotation::IDENTITY.slerp(turn, 0.5);
             assert!((turn.degrees() - degrees).abs() < 1e-9);
             assert!((pose.inverse() * pose).apply(p).distance(p) < 1e-12);

@@ -21,7 +21,8 @@ pub fn sheet(columns: u32, rows: u32, mut point: impl FnMut(u32, u32) -> Vec3) -
 /// A closed sphere of `rings` bands from pole to pole, at least two, each with twice as many sectors.
 pub fn sphere(center: Vec3, radius: f64, rings: u32) -> Result<Mesh, MeshError> {
     let rings = rings.max(2);
-    let (sectors, step) = (2 * rings, std::f64::consts::PI / f64::from(rings));
+    let sectors = 2 * rings;
+    let step = std::f64::consts::PI / f64::from(rings);
     let mut directions = vec![-Vec3::Z, Vec3::Z];
     let mut faces = Vec::new();
     let index = |ring: u32, sector: u32| match ring {

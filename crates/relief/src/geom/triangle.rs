@@ -66,9 +66,12 @@ impl Triangle {
         // Sheared so that the line is an axis (Woop, Benthin and Wald, 2013). Swapping an edge's ends then negates its
         // weight exactly, which is what makes shared edges watertight.
         let z = direction.abs().max_axis();
-        let (x, y, per_step) = ((z + 1) % 3, (z + 2) % 3, 1.0 / direction[z]);
+        let x = (z + 1) % 3;
+        let y = (z + 2) % 3;
+        let per_step = 1.0 / direction[z];
         let [a, b, c] = self.0.map(|corner| {
-            let (from, along) = (corner - origin, (corner[z] - origin[z]) * per_step);
+            let from = corner - origin;
+            let along = (corner[z] - origin[z]) * per_step;
             Vec3::new(from[x] - direction[x] * along, from[y] - direction[y] * along, along)
         });
         let [u, v, w] = [b.x * c.y - b.y * c.x, c.x * a.y - c.y * a.x, a.x * b.y - a.y * b.x];
@@ -118,7 +121,8 @@ impl Triangle {
 #[inline]
 pub fn closest_on_segment([from, to]: [Vec3; 2], point: Vec3) -> Vec3 {
     let along = to - from;
-    let (reach, square) = ((point - from).dot(along), along.length_squared());
+    let reach = (point - from).dot(along);
+    let square = along.length_squared();
     if reach <= 0.0 {
         from
     } else if reach >= square {
@@ -161,7 +165,8 @@ mod tests {
         for _ in 0..600 {
             let (a, b) = (lattice_triangle(&mut random), lattice_triangle(&mut random));
             let [p, q] = a.closest_points(&b);
-            let (on_a, on_b) = (samples(&a), samples(&b));
+            let on_a = samples(&a);
+            let on_b = samples(&b);
             let sampled = on_a.iter().flat_map(|&p| on_b.iter().map(move |&q| p.distance(q))).fold(9.0, f64::min);
             assert!((sampled - 0.3..=sampled + 1e-12).contains(&p.distance(q)), "{a:?} {b:?}");
             assert!(a.closest_point(p).distance(p) < 1e-12 && b.closest_point(q).distance(q) < 1e-12);
@@ -177,7 +182,8 @@ mod tests {
         let mut random = Random::new(3);
         for _ in 0..2000 {
             let [a, b] = [random.point(-1.0, 1.0), random.point(-1.0, 1.0)];
-            let (side, direction) = (random.direction(), random.direction());
+            let side = random.direction();
+            let direction = random.direction();
             let origin = a.lerp(b, random.between(0.1, 0.9)) - direction * 3.0;
             let hit = Triangle([a, b, a + side]).line_hit(origin, direction);
             let hit = hit.or(Triangle([b, a, a - side]).line_hit(origin, direction));

@@ -3,16 +3,16 @@ use rayon::prelude::*;
 
 use super::target::keep_nearest;
 use super::{Cover, Least, Projection, Rasterizer, Selection, Sink, Target, Tile};
-use crate::index::TriangleTree;
+use crate::index::Bvh;
 
 /// The nearest depth in each cell of a grid, and if asked the face that is there.
 ///
 /// ```
 /// use relief::geom::{Vec3, shapes};
-/// use relief::index::TriangleTree;
+/// use relief::index::Bvh;
 /// use relief::raster::{DepthMap, Projection};
 ///
-/// let ball = TriangleTree::new(shapes::sphere(Vec3::new(5.0, 5.0, 0.0), 4.0, 64)?);
+/// let ball = Bvh::new(shapes::sphere(Vec3::new(5.0, 5.0, 0.0), 4.0, 64)?);
 /// let from_above = Projection::new(Vec3::Z * 10.0, Vec3::X * 10.0, Vec3::Y * 10.0, -Vec3::Z);
 /// let mut map = DepthMap::new(100, 100)?;
 /// map.draw(&ball, &from_above);
@@ -71,7 +71,7 @@ impl DepthMap {
 
     /// Draws both sides of every face over what is there, keeping the nearer. It uses rayon's current pool, and the
     /// result is the same on any number of threads.
-    pub fn draw(&mut self, tree: &TriangleTree, projection: &Projection) {
+    pub fn draw(&mut self, tree: &Bvh, projection: &Projection) {
         let threads = rayon::current_num_threads();
         let band_rows = self.rows().div_ceil(if threads > 1 { 2 * threads } else { 1 }).next_multiple_of(32);
         let band_tiles = band_rows / 2 * self.target.tiles_across();
@@ -108,7 +108,7 @@ impl DepthMap {
 
 /// Keeps each cell's least depth and its face; of equally near faces, the one with the least index.
 struct LeastFace<'a> {
-    tree: &'a TriangleTree,
+    tree: &'a Bvh,
     depths: &'a mut [Tile],
     faces: &'a mut [Tile<u32>],
 }

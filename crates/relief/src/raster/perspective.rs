@@ -5,7 +5,7 @@ use fearless_simd::{f32x8, mask32x8};
 
 use super::tiles::{STEPS, Source, snap};
 use crate::geom::{Camera, Vec3};
-use crate::index::triangle_tree::each_lane;
+use crate::index::bvh::each_lane;
 use crate::lanes::Vec3x8;
 use crate::slab::Slab;
 

@@ -4,7 +4,7 @@ use fearless_simd::i32x8;
 use fearless_simd::prelude::*;
 
 use super::{Projection, Target};
-use crate::index::triangle_tree::{Node, TriangleTree, each_lane};
+use crate::index::bvh::{Bvh, Node, each_lane};
 use crate::lanes::Vec3x8;
 
 /// The cells of a target that a node may cover, both ends included, and the least depth that it may have there.
@@ -28,7 +28,7 @@ impl Selection {
     #[inline(always)]
     pub fn of(
         &mut self,
-        tree: &TriangleTree,
+        tree: &Bvh,
         projection: &Projection,
         target: &Target,
         keep: impl FnMut(Footprint) -> bool,
@@ -38,7 +38,7 @@ impl Selection {
     }
 
     /// The batches that reach into `target` and their siblings, in order. Testing each would cost more than it saves.
-    pub fn all(&mut self, tree: &TriangleTree, projection: &Projection, target: &Target) -> &[u32] {
+    pub fn all(&mut self, tree: &Bvh, projection: &Projection, target: &Target) -> &[u32] {
         dispatch!(tree.simd(), simd => self.select(simd, tree, projection, target, 1, |_| true));
         self.parents.clear();
         for &index in &self.nodes {
@@ -51,7 +51,7 @@ impl Selection {
     fn select<S: Simd>(
         &mut self,
         simd: S,
-        tree: &TriangleTree,
+        tree: &Bvh,
         projection: &Projection,
         target: &Target,
         lowest: u32,

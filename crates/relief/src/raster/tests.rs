@@ -2,7 +2,7 @@ use fearless_simd::prelude::*;
 
 use super::*;
 use crate::geom::{Mesh, Pose, Rotation, Vec3, shapes};
-use crate::index::TriangleTree;
+use crate::index::Bvh;
 use crate::random::Random;
 
 fn straight() -> Projection {
@@ -30,8 +30,7 @@ fn depths_and_faces_match_lines_cast_through_every_face() {
             let middle = random.point(-5.0, 75.0);
             vertices.extend([(); 3].map(|()| on_lattice(middle + random.point(-size, size))));
         }
-        let tree =
-            TriangleTree::new(Mesh::new(vertices, (0..60).map(|f| [3 * f, 3 * f + 1, 3 * f + 2]).collect()).unwrap());
+        let tree = Bvh::new(Mesh::new(vertices, (0..60).map(|f| [3 * f, 3 * f + 1, 3 * f + 2]).collect()).unwrap());
         let mut map = DepthMap::with_faces(67, 71).unwrap();
         map.draw(&tree, &straight());
         let mut covered = 0;
@@ -62,7 +61,7 @@ fn a_sheet_covers_every_cell_exactly_once() {
             let at = Vec3::new(f64::from(column) - 1.0, f64::from(row) - 1.0, 0.0) + random.point(-jitter, jitter);
             at * pitch + Vec3::splat(0.5)
         };
-        let tree = TriangleTree::new(shapes::sheet(side, side, corner).unwrap());
+        let tree = Bvh::new(shapes::sheet(side, side, corner).unwrap());
         let (target, mut selection) = (Target::whole(96, 96), Selection::default());
         let mut count = Count(vec![[0; 8]; target.tiles()]);
         Rasterizer::new().draw(
@@ -78,7 +77,7 @@ fn a_sheet_covers_every_cell_exactly_once() {
 
 #[test]
 fn threads_do_not_change_a_posed_map() {
-    let ball = TriangleTree::new(shapes::sphere(Vec3::ZERO, 60.0, 50).unwrap());
+    let ball = Bvh::new(shapes::sphere(Vec3::ZERO, 60.0, 50).unwrap());
     let projection = straight().of_posed(Pose::new(Rotation::from_angles(10.0, 20.0, 30.0), Vec3::splat(70.0)));
     let [one, three] = [1, 3].map(|threads| {
         let mut map = DepthMap::with_faces(140, 141).unwrap();

@@ -6,7 +6,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, i16x16, i32x8};
 
 use super::{Projection, Sink, Target, large};
-use crate::index::triangle_tree::{TriangleTree, each_lane};
+use crate::index::bvh::{Bvh, each_lane};
 use crate::lanes::{Affine, Vec3x8};
 use crate::memory::prefetch;
 
@@ -33,7 +33,7 @@ pub(super) trait Source<S: Simd> {
 
 /// A tree under a parallel projection.
 struct Parallel<'a, S: Simd> {
-    tree: &'a TriangleTree,
+    tree: &'a Bvh,
     affine: Affine<S>,
 }
 
@@ -110,7 +110,7 @@ impl Rasterizer {
     /// Draws these batches of `tree` into `sink`. Tile numbers must stay below 2²⁴.
     pub fn draw(
         &mut self,
-        tree: &TriangleTree,
+        tree: &Bvh,
         batches: &[u32],
         projection: &Projection,
         target: &Target,
@@ -123,7 +123,7 @@ impl Rasterizer {
     fn draw_with<S: Simd>(
         &mut self,
         simd: S,
-        tree: &TriangleTree,
+        tree: &Bvh,
         batches: &[u32],
         projection: &Projection,
         target: &Target,

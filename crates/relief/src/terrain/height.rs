@@ -2,7 +2,7 @@
 
 use super::predicates::{Xy, orient, plan};
 use crate::geom::{Aabb, Vec3};
-use crate::index::TriangleTree;
+use crate::index::Bvh;
 
 #[inline(always)]
 fn xy(point: Vec3) -> Xy {
@@ -38,7 +38,7 @@ fn along_edge(p: Vec3, q: Vec3, at: Xy) -> f64 {
     if at == xy(q) { q.z } else { p.z + (q.z - p.z) * ((at[axis] - p[axis]) / (q[axis] - p[axis])) }
 }
 
-impl TriangleTree {
+impl Bvh {
     /// The height of the highest face over (x, y), whichever way it is wound. A face's outline counts as part of it.
     pub fn height(&self, x: f64, y: f64) -> Option<f64> {
         let (at, Aabb { min, max }) = (plan(x, y)?, self.bounds());

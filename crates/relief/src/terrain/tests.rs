@@ -162,7 +162,7 @@ fn heights_have_the_same_bits_in_any_order_and_on_the_exported_mesh() {
         random.shuffle(&mut points);
         points.iter().for_each(|&point| _ = scanner.insert(point).unwrap());
     }
-    let (heights, tree) = (scanners[0].heights(&places), crate::index::TriangleTree::new(scanners[0].to_mesh()));
+    let (heights, tree) = (scanners[0].heights(&places), crate::index::Bvh::new(scanners[0].to_mesh()));
     assert!((1000..4000).contains(&heights.iter().flatten().count()));
     assert_eq!(heights, scanners[1].heights(&places));
     for (&[x, y], height) in places.iter().zip(heights) {

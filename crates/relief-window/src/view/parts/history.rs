@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Weak};
 
-use relief::gap::{AdjustOptions, Part};
+use relief::gap::AdjustOptions;
+use relief::query::PreparedMesh;
 use relief_gpu::render::{Shape, Uploader};
 use relief_jobs::gap::{Pair, Setup};
 use relief_jobs::{Error, Result};
@@ -29,8 +30,8 @@ pub(super) struct History {
 }
 
 /// The part with its winding mended, so that a section can tell its inside.
-pub(super) fn upload(uploader: &Uploader, part: &Part) -> Result<Shape> {
-    uploader.shape(&part.tree().mesh().clone().into()).map_err(Error::invalid)
+pub(super) fn upload(uploader: &Uploader, part: &PreparedMesh) -> Result<Shape> {
+    uploader.shape(&part.bvh().mesh().clone().into()).map_err(Error::invalid)
 }
 
 impl History {

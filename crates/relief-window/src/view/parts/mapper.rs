@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use relief::gap::backend::Cpu;
+use relief::gap::CpuMaps;
 use relief::gap::{LiveMap, Moment};
 use relief_draw::gap::PICTURE_RANGES;
 use relief_gpu::render::MapPaint;
@@ -130,7 +130,7 @@ fn sketch(question: &Question, live: Option<LiveMap>, observer: &dyn Observer) -
             live.draw(study.pose_at(0.0));
             live.map()
         }
-        None => study.draw_main(reach, &Cpu, &|_| !observer.is_cancelled())?,
+        None => study.draw_main(reach, &CpuMaps, &|_| !observer.is_cancelled())?,
     };
     Ok(Sketch { paint: MapPaint::new(&map), moment: map.moments().first().copied(), live })
 }

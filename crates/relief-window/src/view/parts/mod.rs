@@ -101,17 +101,17 @@ impl Parts {
         let pair = Pair::open(&gap, observer)?;
         let (study, time) = (pair.study(), pair.times().map_or(0.0, |times| times[0]));
         let (fixed, moving) = rayon::join(|| upload(uploader, study.fixed()), || upload(uploader, study.moving()));
-        let (settings, moving_bounds) = (study.settings(), study.moving().tree().bounds());
+        let (settings, moving_bounds) = (study.settings(), study.moving().bvh().bounds());
 
         // The moving part stands above the fixed one, whose front is toward the eye.
         let (up, away) = (settings.direction, -settings.forward);
         let frame = Rotation::from_rows([away.cross(up), away, up]).unwrap_or_default().inverse();
         let around = moving_bounds.grown(moving_bounds.size().length());
-        let (all, start): (Vec<_>, _) = (orbit::sample(study.fixed().tree().mesh()).collect(), study.pose_at(time));
+        let (all, start): (Vec<_>, _) = (orbit::sample(study.fixed().bvh().mesh()).collect(), study.pose_at(time));
         let near: Vec<_> = all.iter().copied().filter(|&point| around.contains(start.inverse().apply(point))).collect();
         // A small part over a wide one would be lost in a view of both.
         let mut points = if near.len() > 10 && pair.times().is_none() { near } else { all };
-        points.extend(orbit::sample(study.moving().tree().mesh()).map(|point| start.apply(point)));
+        points.extend(orbit::sample(study.moving().bvh().mesh()).map(|point| start.apply(point)));
         Ok(Self {
             moving: moving?,
             mapper: Mapper::default(),

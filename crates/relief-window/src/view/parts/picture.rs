@@ -101,8 +101,8 @@ impl Parts {
         let at = area.pointer_ray(camera).and_then(|(eye, ray)| {
             let start = cut.map_or(0.0, |cut| -cut.distance(eye) / cut.normal.dot(ray));
             let from = Some(eye + ray * start).filter(|from| start >= 0.0 && from.is_finite())?;
-            let (_, depth) = study.fixed().tree().first_hit(from, ray, f64::INFINITY)?;
-            let cover = study.moving().tree().first_hit(back.apply(from), back.rotation.apply(ray), depth);
+            let (_, depth) = study.fixed().bvh().first_hit(from, ray, f64::INFINITY)?;
+            let cover = study.moving().bvh().first_hit(back.apply(from), back.rotation.apply(ray), depth);
             (self.look != Look::Solid || cover.is_none()).then(|| from + ray * depth)
         });
         self.probe = at

@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use super::*;
 use crate::geom::{Camera, Pose, shapes};
-use crate::index::TriangleTree;
+use crate::index::Bvh;
 use crate::terrain::{HeightGrid, Terrain};
 
 fn volumes_of(obstacle: &Obstacle) -> Vec<Volume> {
@@ -17,7 +17,7 @@ fn queries_agree_with_trying_everything_while_obstacles_come_move_and_go() {
     let mut random = Random::new(1);
     let grid = HeightGrid::new([-10.0; 2], [4.0; 2], 6, (0..36).map(|_| random.between(-9.0, -5.0)).collect()).unwrap();
     let terrain = Terrain::from_points(grid.to_mesh().vertices()).unwrap();
-    let ball = Arc::new(TriangleTree::new(shapes::sphere(Vec3::X, 1.0, 3).unwrap()));
+    let ball = Arc::new(Bvh::new(shapes::sphere(Vec3::X, 1.0, 3).unwrap()));
     for (floor, ground) in [(grid.to_mesh(), Ground::from(grid)), (terrain.to_mesh(), terrain.into())] {
         let mut world = World::new().with_ground(ground);
         let buildings = [world.add_building("a"), world.add_building("b")];

@@ -14,7 +14,7 @@ fn ones(chosen: impl Iterator<Item = bool>) -> Vec<f64> {
 
 /// Moves of at least `required` that fade out within `blend` of where they are needed, and toward guarded vertices
 /// unless one of those has to move itself.
-pub(super) fn fade(surface: &Surface, required: &[f64], blend: f64, lattice: Option<usize>) -> Vec<f64> {
+pub(crate) fn fade(surface: &Surface, required: &[f64], blend: f64, lattice: Option<usize>) -> Vec<f64> {
     if blend == 0.0 && lattice.is_none() {
         return required.to_vec();
     }

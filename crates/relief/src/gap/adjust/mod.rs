@@ -6,17 +6,19 @@ mod surface;
 
 use std::sync::Arc;
 
-use super::backend::Backend;
-use super::options::{demand, not_negative, positive, report};
-use super::path::Path;
-use super::{Gap, GapError, Maps, Progress, Study};
+use super::MapBackend;
+use super::options::{demand, not_negative, positive};
+use super::{Gap, GapError, Maps, Study};
 use crate::geom::{Sphere, Vec3};
+use crate::motion::Trajectory;
+use crate::progress::Progress;
+use crate::progress::report;
 use needs::Needs;
 use surface::Surface;
 
 const MAX_ROUNDS: usize = 16;
 /// With more places than this to check, the first round trusts the map and checks only a few.
-const FEW_PLACES: usize = 200;
+const FEW_POSES: usize = 200;
 
 /// What an adjustment has to reach, and what it may do. Lengths are in the parts' unit.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -120,7 +122,7 @@ impl Study {
         &self,
         options: &AdjustOptions,
         reach: f64,
-        backend: &dyn Backend,
+        backend: &dyn MapBackend,
         progress: Progress,
     ) -> Result<Adjustment, GapError> {
         options.check()?;
@@ -130,31 +132,38 @@ impl Study {
             Ok::<_, GapError>((maps, gap))
         };
         let before = survey(self, 0.0)?;
-        let (surface, cell) = (Surface::new(self), self.settings.cell);
+        let surface = Surface::new(self);
+        let cell = self.settings.cell;
         let any_way = self.looks_around().then_some(options.clearance);
         let distance = any_way.into_iter().chain(options.distance).reduce(f64::max);
         // A ridge can pass a peak between two steps of the map, so the triangles are checked more closely.
-        let pace = self.path.continuous.then_some(if self.poses() < 500 { cell / 4.0 } else { cell / 2.0 });
-        let places = Path::clone(&self.path).paced(pace)?.spread(u32::MAX);
+        let pace = self.trajectory.continuous.then_some(if self.poses() < 500 { cell / 4.0 } else { cell / 2.0 });
+        let parameters = Trajectory::clone(&self.trajectory).paced(pace)?.spread(u32::MAX);
         let floor = 2.0 * before.1.min_gap.unwrap_or(0.0).min(0.0) - self.settings.range.max(8.0 * cell);
         // What the output's rounding to 32 bits may take back.
         let margin = (cell / 200.0).min(self.settings.range / 1000.0).max(4.0 * self.tolerance);
 
-        let (mut study, mut rounds) = (self.clone(), 0);
-        let (mut required, mut moves) = (vec![0.0; surface.points().len()], vec![0.0; surface.points().len()]);
+        let mut study = self.clone();
+        let mut rounds = 0;
+        let mut required = vec![0.0; surface.points().len()];
+        let mut moves = vec![0.0; surface.points().len()];
         let short = loop {
             let progress = |_| progress(0.8 - 0.6 / (rounds + 1) as f64);
             report(&progress, 0.0)?;
             let needs = Needs::new(&study, options, &surface.ways);
             let by_map = rounds == 0
-                && places.len() > FEW_PLACES
+                && parameters.len() > FEW_POSES
                 && before.1.min_gap.is_some_and(|gap| gap < options.clearance - cell);
             if rounds == 0 && self.looks_around() {
                 needs.add_vertices(&before.1, &progress)?;
             } else if by_map {
                 needs.add_map(&before.0.main);
             }
-            needs.add_pieces(&if by_map { self.path.spread(16) } else { places.clone() }, floor, &progress)?;
+            needs.add_overlaps(
+                &if by_map { self.trajectory.spread(16) } else { parameters.clone() },
+                floor,
+                &progress,
+            )?;
             if rounds > 0 || !before.1.intersecting {
                 needs.add_distances(distance.unwrap_or(0.0), cell / 8.0);
             }
@@ -180,7 +189,7 @@ impl Study {
             let vertices = self.fixed.welded.iter().zip(surface.points());
             let vertices =
                 vertices.map(|(first, &given)| if moves[*first as usize] > 0.0 { moved(first) } else { given });
-            study.fixed = Arc::new(self.fixed.reshaped(vertices.collect()));
+            study.fixed = Arc::new(self.fixed.refitted(vertices.collect()));
             rounds += 1;
         };
 

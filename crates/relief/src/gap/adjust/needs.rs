@@ -8,16 +8,18 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use rayon::prelude::*;
 
 use super::AdjustOptions;
-use crate::gap::closest::stretches;
-use crate::gap::closest::surfaces::Sweep;
-use crate::gap::exact::{Signed, signed_distances};
-use crate::gap::line::Lines;
-use crate::gap::options::report;
-use crate::gap::pieces::{Piece, Wanted, each_piece};
-use crate::gap::{Carry, DistanceMap, Gap, GapError, Progress, Study};
+use crate::gap::line::LineCaster;
+use crate::gap::overlaps::{Overlap, OverlapFilter, each_overlap};
+use crate::gap::{DistanceMap, Gap, GapError, Study};
 use crate::geom::Vec3;
+use crate::motion::Carry;
+use crate::progress::Progress;
+use crate::progress::report;
+use crate::query::distance::intervals;
+use crate::query::proximity::ProximitySearch;
+use crate::query::signed_distance::{SignedDistance, signed_distances};
 
-pub(super) struct Needs<'a> {
+pub(crate) struct Needs<'a> {
     study: &'a Study,
     options: &'a AdjustOptions,
     ways: &'a [Vec3],
@@ -48,8 +50,9 @@ impl<'a> Needs<'a> {
 
     /// What each corner of a face has to move for this gap to reach the target.
     fn moves(&self, face: u32, gap: f64) -> [f64; 3] {
-        let (normal, direction, corners) =
-            (self.study.fixed.normal(face), self.study.settings.direction, self.corners(face));
+        let normal = self.study.fixed.normal(face);
+        let direction = self.study.settings.direction;
+        let corners = self.corners(face);
         let of_corners = corners.iter().filter_map(|&corner| self.normals.get(corner));
         let short =
             self.target(of_corners.fold(normal.dot(direction), |most, normal| most.max(normal.dot(direction)))) - gap;
@@ -77,9 +80,10 @@ impl<'a> Needs<'a> {
 
     /// Adds what each vertex asks by its own signed distance. `gap` is the study's.
     pub fn add_vertices(&self, gap: &Gap, progress: Progress) -> Result<(), GapError> {
-        let distances = signed_distances(self.study, self.options.clearance, gap, progress)?;
-        for (vertex, Signed { distance, direction, .. }) in distances {
-            let (way, length) = (&self.ways[vertex as usize], &self.lengths[vertex as usize]);
+        let distances = signed_distances(self.study.pair(), self.options.clearance, gap.penetration(), progress)?;
+        for (vertex, SignedDistance { distance, direction, .. }) in distances {
+            let way = &self.ways[vertex as usize];
+            let length = &self.lengths[vertex as usize];
             let short = self.options.clearance - distance;
             if short > self.study.tolerance {
                 length.fetch_max((short / direction.dot(*way).max(0.5)).to_bits(), Ordering::Relaxed);
@@ -88,43 +92,44 @@ impl<'a> Needs<'a> {
         Ok(())
     }
 
-    /// Adds what the triangles ask at these places of the path, down to gaps of `floor`.
-    pub fn add_pieces(&self, places: &[f64], floor: f64, progress: Progress) -> Result<(), GapError> {
+    /// Adds what the triangles ask at these places of the trajectory, down to gaps of `floor`.
+    pub fn add_overlaps(&self, parameters: &[f64], floor: f64, progress: Progress) -> Result<(), GapError> {
         let frame = self.study.frame(self.study.settings.direction);
         let wanted =
-            Wanted { gaps: [floor, self.target(1.0) - self.study.tolerance], window: None, budget: usize::MAX };
-        places.par_iter().try_for_each(|&place| {
-            let mut lines = Lines::new(self.study, frame);
-            let visit = |piece: &Piece| {
-                let moves = self.moves(piece.faces[0], piece.lowest.z);
-                if self.raises(piece.faces[0], moves)
-                    && let Some(spot) = piece.confirm(&mut lines, place)
+            OverlapFilter { gaps: [floor, self.target(1.0) - self.study.tolerance], window: None, budget: usize::MAX };
+        parameters.par_iter().try_for_each(|&parameter| {
+            let mut lines = LineCaster::new(self.study, frame);
+            let visit = |overlap: &Overlap| {
+                let moves = self.moves(overlap.faces[0], overlap.lowest.z);
+                if self.raises(overlap.faces[0], moves)
+                    && let Some(spot) = overlap.confirm(&mut lines, parameter)
                 {
                     // A wall that passes right through asks for a long move along the line, and a short one across it.
-                    let reached = spot.at.z + piece.lowest.z.min(0.0) - self.study.tolerance;
+                    let reached = spot.at.z + overlap.lowest.z.min(0.0) - self.study.tolerance;
                     if !self.study.looks_around()
                         || lines.fixed.iter().any(|span| (span.low..span.high).contains(&reached))
                     {
-                        self.raise(piece.faces[0], moves);
+                        self.raise(overlap.faces[0], moves);
                     }
                 }
                 Some(wanted.gaps[1])
             };
-            each_piece(self.study, &frame, place, wanted, visit);
-            report(progress, 0.0)
+            each_overlap(self.study, &frame, parameter, wanted, visit);
+            Ok(report(progress, 0.0)?)
         })
     }
 
     /// Adds what it takes for no two faces to come nearer than `distance` in any direction, between poses too. Faces
     /// that cross are moved by `nudge`.
     pub fn add_distances(&self, distance: f64, nudge: f64) {
-        let (sweep, path) = (Sweep::new(self.study), &*self.study.path);
-        stretches(self.study).into_par_iter().for_each(|stretch| {
-            let _ = sweep.each(stretch, 0.0, &mut { distance }, &mut |faces, approach| {
+        let sweep = ProximitySearch::new(self.study.pair());
+        let trajectory = &*self.study.trajectory;
+        intervals(self.study.pair()).into_par_iter().for_each(|interval| {
+            let _ = sweep.each(interval, 0.0, &mut { distance }, &mut |faces, approach| {
                 let apart = approach.points[1] - approach.points[0];
-                let (face, toward) = match path.carry {
+                let (face, toward) = match trajectory.carry {
                     Carry::Moving => (faces[0], apart),
-                    Carry::Fixed => (faces[1], path.pose(approach.place).rotation.apply(-apart)),
+                    Carry::Fixed => (faces[1], trajectory.pose(approach.parameter).rotation.apply(-apart)),
                 };
                 let toward =
                     toward.normalized().filter(|_| !approach.crossing).unwrap_or(self.study.fixed.normal(face));

@@ -2,36 +2,45 @@
 
 use std::collections::BinaryHeap;
 
-use crate::gap::part::topology::{Sides, ends};
-use crate::gap::sets::Sets;
-use crate::gap::vertices::Fans;
-use crate::gap::{Part, Study};
+use crate::gap::Study;
 use crate::geom::{Mesh, Vec3};
-use crate::index::TriangleTree;
+use crate::index::Bvh;
+use crate::mesh::adjacency::VertexFaces;
+use crate::mesh::adjacency::{HalfEdges, ends};
+use crate::query::PreparedMesh;
+use crate::union_find::UnionFind;
 
-pub(super) struct Surface<'a> {
-    part: &'a Part,
-    fans: Fans,
+pub(crate) struct Surface<'a> {
+    part: &'a PreparedMesh,
+    fans: VertexFaces,
     /// The unit vector against which each vertex moves.
     pub ways: Vec<Vec3>,
     /// Whether a vertex is on an open border or on the underside.
     pub guarded: Vec<bool>,
-    underside: Option<TriangleTree>,
+    underside: Option<Bvh>,
 }
 
 impl<'a> Surface<'a> {
     pub fn new(study: &'a Study) -> Self {
-        let (part, direction) = (&*study.fixed, study.settings.direction);
-        let (vertices, faces) = (part.mesh().vertices(), part.mesh().faces());
-        let (sides, mut guarded) = (Sides::new(faces, vertices.len()), vec![false; vertices.len()]);
-        for side in (0..sides.sharing.len()).filter(|&side| sides.sharing[side] == 1) {
-            ends(faces, side).into_iter().for_each(|vertex| guarded[vertex as usize] = true);
+        let part = &*study.fixed;
+        let direction = study.settings.direction;
+        let vertices = part.mesh().vertices();
+        let faces = part.mesh().faces();
+        let half_edges = HalfEdges::new(faces, vertices.len());
+        let mut guarded = vec![false; vertices.len()];
+        for half_edge in (0..half_edges.sharing.len()).filter(|&half_edge| half_edges.sharing[half_edge] == 1) {
+            ends(faces, half_edge).into_iter().for_each(|vertex| guarded[vertex as usize] = true);
         }
-        let underside = underside(part, &sides, direction);
+        let underside = underside(part, &half_edges, direction);
         underside.as_flattened().iter().for_each(|&vertex| guarded[vertex as usize] = true);
-        let underside = (!underside.is_empty()).then(|| TriangleTree::new(Mesh::trusted(vertices.to_vec(), underside)));
-        let mut surface =
-            Self { part, fans: Fans::new(part), ways: vec![direction; vertices.len()], guarded, underside };
+        let underside = (!underside.is_empty()).then(|| Bvh::new(Mesh::trusted(vertices.to_vec(), underside)));
+        let mut surface = Self {
+            part,
+            fans: VertexFaces::new(part.mesh()),
+            ways: vec![direction; vertices.len()],
+            guarded,
+            underside,
+        };
         if study.looks_around() {
             // A surface's least distance is found along its normal, or the direction nearest to that. Smoothing keeps
             // the ways of neighbours from crossing.
@@ -92,12 +101,12 @@ impl<'a> Surface<'a> {
 
     /// The connected groups of chosen vertices.
     pub fn groups(&self, chosen: impl Fn(usize) -> bool) -> Vec<Vec<usize>> {
-        let mut sets = Sets::new(self.points().len());
+        let mut sets = UnionFind::new(self.points().len());
         let mut members: Vec<usize> = (0..self.points().len()).filter(|&vertex| chosen(vertex)).collect();
         for &vertex in &members {
             self.neighbours(vertex)
                 .filter(|&other| chosen(other))
-                .for_each(|other| _ = sets.join(vertex as u32, other as u32));
+                .for_each(|other| _ = sets.union(vertex as u32, other as u32));
         }
         members.sort_by_cached_key(|&vertex| sets.find(vertex as u32));
         members.chunk_by(|&a, &b| sets.find(a as u32) == sets.find(b as u32)).map(<[usize]>::to_vec).collect()
@@ -106,7 +115,8 @@ impl<'a> Surface<'a> {
     /// How far a vertex can go, up to `wanted`, and stay `thickness` from the underside.
     pub fn room(&self, vertex: usize, wanted: f64, thickness: f64, tolerance: f64) -> f64 {
         let Some(underside) = &self.underside else { return wanted };
-        let (start, back) = (self.points()[vertex], -self.ways[vertex]);
+        let start = self.points()[vertex];
+        let back = -self.ways[vertex];
         if thickness == 0.0 {
             let hit = underside.first_hit(start + back * tolerance, back, wanted + 8.0 * tolerance);
             return hit.map_or(wanted, |(_, far)| (far - 8.0 * tolerance).clamp(0.0, wanted));
@@ -127,15 +137,15 @@ impl<'a> Surface<'a> {
 
 /// The connected patches that look away from the other part and have much area that does so squarely. The undercuts
 /// of a scan's teeth have too little.
-fn underside(part: &Part, sides: &Sides, direction: Vec3) -> Vec<[u32; 3]> {
+fn underside(part: &PreparedMesh, half_edges: &HalfEdges, direction: Vec3) -> Vec<[u32; 3]> {
     let count = part.mesh().faces().len();
     let facing: Vec<f64> = (0..count as u32).map(|face| part.normal(face).dot(direction)).collect();
     let away = |face: usize| facing[face] < -0.05;
-    let mut patches = Sets::new(count);
-    for side in (0..3 * count)
-        .filter(|&side| sides.sharing[side] == 2 && away(side / 3) && away(sides.twins[side] as usize / 3))
-    {
-        patches.join(side as u32 / 3, sides.twins[side] / 3);
+    let mut patches = UnionFind::new(count);
+    for half_edge in (0..3 * count).filter(|&half_edge| {
+        half_edges.sharing[half_edge] == 2 && away(half_edge / 3) && away(half_edges.twins[half_edge] as usize / 3)
+    }) {
+        patches.union(half_edge as u32 / 3, half_edges.twins[half_edge] / 3);
     }
     let mut squarely = vec![0.0; count];
     for face in (0..count).filter(|&face| facing[face] < -0.7) {

@@ -7,16 +7,16 @@ const SHIFT: i32 = 2;
 const SIDE: i32 = 1 << SHIFT;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Claim {
+pub(crate) enum Claim {
     Free,
     /// A member of the sets of regions.
     Member(u32),
-    /// The last link of a chain of unconfirmed pieces.
+    /// The last link of a chain of unconfirmed overlaps.
     Fringe(u32),
 }
 
 #[derive(Default)]
-pub(super) struct Claims {
+pub(crate) struct Claims {
     squares: HashMap<u64, usize>,
     /// The latest square of each colour of a chessboard with four, which hold all that a small outline touches.
     recent: [Option<(u64, usize)>; 4],
@@ -28,7 +28,8 @@ impl Claims {
     #[inline]
     pub fn slot(&mut self, [column, row]: [i32; 2]) -> usize {
         let [x, y] = [column >> SHIFT, row >> SHIFT].map(|index| u64::from(index.cast_unsigned()));
-        let (key, colour) = (y << 32 | x, ((y & 1) << 1 | x & 1) as usize);
+        let key = y << 32 | x;
+        let colour = ((y & 1) << 1 | x & 1) as usize;
         let start = match self.recent[colour] {
             Some((square, start)) if square == key => start,
             _ => self.open(key, colour),

@@ -5,12 +5,12 @@ mod regions;
 
 use std::collections::BTreeSet;
 
-use super::closest::Closest;
-use super::least::below;
-use super::line::{Lines, Spot};
-use super::pieces::Wanted;
-use super::{DistanceMap, Frame, Maps, Sample, Study};
+use super::directional::below;
+use super::line::{LineCaster, LineGap};
+use super::overlaps::OverlapFilter;
+use super::{DistanceMap, MapFrame, Maps, Sample, Study};
 use crate::geom::{Aabb, Vec3};
+use crate::query::Distance;
 use regions::Regions;
 
 /// The work, in pairs of nodes, for finding contacts that no cell shows: at one pose, and at the others of a motion.
@@ -39,41 +39,43 @@ pub struct Contact {
 }
 
 /// The search for the contacts along the main direction.
-pub(super) struct Search<'a> {
+pub(crate) struct Search<'a> {
     regions: Regions<'a>,
-    pub lines: Lines<'a>,
+    pub lines: LineCaster<'a>,
     /// Whether the parts intersect.
     overlapping: bool,
 }
 
 impl<'a> Search<'a> {
     /// Starts from the map's cells, and looks for what they miss at the `least` gap, at `closest`, and then all along.
-    pub fn new(study: &'a Study, map: &'a DistanceMap, least: Option<Spot>, closest: &Closest) -> Self {
-        let (regions, lines) = (Regions::new(study, map), Lines::new(study, *map.frame()));
+    pub fn new(study: &'a Study, map: &'a DistanceMap, least: Option<LineGap>, closest: &Distance) -> Self {
+        let regions = Regions::new(study, map);
+        let lines = LineCaster::new(study, *map.frame());
         let mut search = Self { regions, lines, overlapping: closest.intersecting };
         search.regions.verify(&mut search.lines);
-        let places = least.iter().map(|spot| spot.place).chain([closest.place]).chain(study.path.spread(4096));
-        search.add(least, places.collect(), None);
+        let parameters =
+            least.iter().map(|spot| spot.parameter).chain([closest.parameter]).chain(study.trajectory.spread(4096));
+        search.add(least, parameters.collect(), None);
         search
     }
 
     /// Looks around a vertex that was found to lie deeper since, and around the `least` gap as it is known now.
-    pub fn add_around(&mut self, least: Option<Spot>, deeper: &Closest) {
-        let vertex = (self.lines.frame.local(deeper.at), deeper.place);
-        for (at, place) in least.map(|spot| (spot.at, spot.place)).into_iter().chain([vertex]) {
-            self.add(least, vec![place], Some(Aabb::around([at]).grown(16.0 * self.lines.frame.cell())));
+    pub fn add_around(&mut self, least: Option<LineGap>, deeper: &Distance) {
+        let vertex = (self.lines.frame.local(deeper.at), deeper.parameter);
+        for (at, parameter) in least.map(|spot| (spot.at, spot.parameter)).into_iter().chain([vertex]) {
+            self.add(least, vec![parameter], Some(Aabb::around([at]).grown(16.0 * self.lines.frame.cell())));
         }
     }
 
-    fn add(&mut self, least: Option<Spot>, mut places: Vec<f64>, window: Option<Aabb>) {
+    fn add(&mut self, least: Option<LineGap>, mut parameters: Vec<f64>, window: Option<Aabb>) {
         let study = self.lines.study;
         let contact = study.settings.contact + study.tolerance;
         let Some(spot) = least.filter(|spot| spot.gap <= contact) else { return };
         let gaps = [below(study, least, self.overlapping).gaps[0].max(spot.gap - study.tolerance), contact];
-        let mut budget = BUDGETS[usize::from(!study.path.is_still())];
-        places.dedup();
-        for place in places {
-            let work = self.regions.add_pieces(&mut self.lines, place, Wanted { gaps, window, budget });
+        let mut budget = BUDGETS[usize::from(!study.trajectory.is_still())];
+        parameters.dedup();
+        for parameter in parameters {
+            let work = self.regions.add_overlaps(&mut self.lines, parameter, OverlapFilter { gaps, window, budget });
             budget = budget.saturating_sub(work);
             if budget == 0 {
                 break;
@@ -84,13 +86,13 @@ impl<'a> Search<'a> {
 }
 
 /// Every contact, the deepest first: those of the search, and what the other directions add.
-pub(super) fn contacts(study: &Study, maps: &Maps, Search { regions, .. }: Search) -> Vec<Contact> {
+pub(crate) fn contacts(study: &Study, maps: &Maps, Search { regions, .. }: Search) -> Vec<Contact> {
     let mut found = regions.contacts(study);
     let mut contacts: Vec<Contact> = found.iter().map(|(contact, _)| *contact).collect();
 
     // Other directions add what the main one cannot see: walls that come near without overlapping.
     let mut taken = BTreeSet::new();
-    let blocks = |frame: &Frame, (contact, cells): &(Contact, Vec<&Sample>)| {
+    let blocks = |frame: &MapFrame, (contact, cells): &(Contact, Vec<&Sample>)| {
         let points = cells.iter().map(|sample| frame.world(frame.center_of(sample.cell, f64::from(sample.height))));
         let block = |point: Vec3| (point / (1.5 * study.settings.cell)).to_array().map(|value| value.floor() as i64);
         points.chain([contact.at]).map(block).collect::<Vec<_>>()
@@ -101,7 +103,7 @@ pub(super) fn contacts(study: &Study, maps: &Maps, Search { regions, .. }: Searc
     let mut others = Vec::new();
     for map in &maps.projections {
         let mut regions = Regions::new(study, map);
-        regions.verify(&mut Lines::new(study, *map.frame()));
+        regions.verify(&mut LineCaster::new(study, *map.frame()));
         found = regions.contacts(study);
         others.extend(
             found

@@ -10,35 +10,36 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, i32x8};
 use rayon::prelude::*;
 
-use super::backend::{Backend, Bin, Page, PageTotals, PageWork, SpanRules, Step, Thresholds, Total};
-use super::ceiling::Ceiling;
 use super::fragments::{Fragments, page_target};
+use super::hi_z::{HiZ, SIDE};
+use super::protocol::{Bin, MapBackend, Page, PageTotals, PageWork, SpanRules, Step, Thresholds, Total};
 use crate::gap::GapError;
 use crate::gap::spans::{Crossing, Span};
-use crate::index::triangle_tree::{TriangleTree, each_lane};
+use crate::index::bvh::{Bvh, each_lane};
 use crate::raster::{Footprint, Least, Rasterizer, Selection, Tile};
 
-/// A page's buffers fit the second-level cache at this size.
-pub(super) const SIDE: usize = 256;
 const TILES: usize = SIDE * SIDE / 8;
 const EMPTY: Tile = Tile([f32::INFINITY; 8]);
 
 /// Draws maps on the processor, on rayon's current pool, with the same result on any number of threads.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Cpu;
+pub struct CpuMaps;
 
-impl Backend for Cpu {
+impl MapBackend for CpuMaps {
     fn page_side(&self) -> usize {
         SIDE
     }
 
     fn draw(&self, work: &PageWork) -> Result<PageTotals, GapError> {
         const RUN: usize = 8;
-        let ground = Ground::new(work.page(), work.rules(), work.thresholds());
-        // Each hand takes the next run of steps, so one that comes late from another page still shares what is left.
-        let (count, taken) = (work.steps().count(), AtomicUsize::new(0));
+        let fixed = FixedTiles::new(work.page(), work.rules(), work.thresholds());
+        // Each shard takes the next run of steps, so one that comes late from another page still shares what is left.
+        let count = work.steps().count();
+        let taken = AtomicUsize::new(0);
         let draw_share = |_| {
-            let (mut painter, mut sums, mut totals) = (Painter::new(), Sums::new(&ground), work.empty_totals());
+            let mut painter = Painter::new();
+            let mut sums = Sums::new(&fixed);
+            let mut totals = work.empty_totals();
             let mut next = taken.fetch_add(RUN, Ordering::Relaxed);
             for (nth, index) in work.steps().enumerate() {
                 if nth == next + RUN {
@@ -46,11 +47,11 @@ impl Backend for Cpu {
                 }
                 if nth >= next {
                     let step = work.step(index);
-                    totals.bins[step.bin].add(painter.draw(&ground, work.page(), work.moving(), &step, &mut sums));
+                    totals.bins[step.bin].add(painter.draw(&fixed, work.page(), work.moving(), &step, &mut sums));
                     work.advance(1)?;
                 }
             }
-            sums.each(&ground, work.page(), |_, span, total| totals.spans[span] = total);
+            sums.each(&fixed, work.page(), |_, span, total| totals.spans[span] = total);
             Ok(totals)
         };
         let merge = |mut all: PageTotals, more: PageTotals| {
@@ -61,8 +62,8 @@ impl Backend for Cpu {
             }
             Ok(all)
         };
-        let hands = (0..rayon::current_num_threads().min(count.div_ceil(4 * RUN))).into_par_iter();
-        let needed = hands.filter(|_| taken.load(Ordering::Relaxed) < count);
+        let shards = (0..rayon::current_num_threads().min(count.div_ceil(4 * RUN))).into_par_iter();
+        let needed = shards.filter(|_| taken.load(Ordering::Relaxed) < count);
         needed.map(draw_share).try_reduce_with(merge).unwrap_or_else(|| Ok(work.empty_totals()))
     }
 }
@@ -79,7 +80,9 @@ impl Blocks {
 
     #[inline(always)]
     fn mark(&mut self, Footprint { columns, rows: [top, bottom], .. }: &Footprint) {
-        let (bits, top, bottom) = (Self::bits(*columns), *top as usize / 8 % 32, *bottom as usize / 8 % 32);
+        let bits = Self::bits(*columns);
+        let top = *top as usize / 8 % 32;
+        let bottom = *bottom as usize / 8 % 32;
         self.0[top] |= bits;
         self.0[bottom] |= bits;
         (top + 1..bottom).for_each(|row| self.0[row] |= bits);
@@ -110,10 +113,10 @@ fn cell_of(tile: usize, lane: usize) -> (usize, usize) {
 
 /// A page's fixed spans, laid out for vector code.
 #[derive(Clone, Debug)]
-pub(super) struct Ground {
+pub(crate) struct FixedTiles {
     /// For each tile: the top of the highest span, and the height from which the moving part meets no other.
     tiles: Vec<[Tile; 2]>,
-    ceiling: Ceiling,
+    hi_z: HiZ,
     /// For each cell, where the sums of its spans after the first start.
     lower: Vec<u32>,
     lower_count: usize,
@@ -121,9 +124,10 @@ pub(super) struct Ground {
     thresholds: Thresholds,
 }
 
-impl Ground {
+impl FixedTiles {
     pub fn new(page: &Page, rules: SpanRules, thresholds: Thresholds) -> Self {
-        let (mut tiles, mut lower) = (vec![[Tile([f32::NEG_INFINITY; 8]); 2]; TILES], vec![0; SIDE * SIDE]);
+        let mut tiles = vec![[Tile([f32::NEG_INFINITY; 8]); 2]; TILES];
+        let mut lower = vec![0; SIDE * SIDE];
         let mut next = SIDE * SIDE;
         for (cell, lower) in lower.iter_mut().enumerate() {
             let (column, row) = cell_of(cell / 8, cell % 8);
@@ -135,11 +139,11 @@ impl Ground {
                 next += rest.len();
             }
         }
-        let ceiling = Ceiling::new(|column, row| {
+        let hi_z = HiZ::new(|column, row| {
             let (tile, lane) = page_target(SIDE).place(column, row);
             tiles[tile][0].0[lane] + thresholds.reach
         });
-        Self { tiles, ceiling, lower, lower_count: next - SIDE * SIDE, rules, thresholds }
+        Self { tiles, hi_z, lower, lower_count: next - SIDE * SIDE, rules, thresholds }
     }
 
     /// Where the sums of a cell's `nth` span from the top are.
@@ -161,16 +165,16 @@ const NO_SUMS: SumTile = SumTile { gaps: EMPTY, steps: Tile([0; 8]), closeness: 
 
 /// A page's totals: the top span of every cell, then the lower spans.
 #[derive(Clone, Debug)]
-pub(super) struct Sums {
+pub(crate) struct Sums {
     tiles: Vec<SumTile>,
     touched: Blocks,
     any_lower: bool,
 }
 
 impl Sums {
-    pub fn new(ground: &Ground) -> Self {
+    pub fn new(fixed: &FixedTiles) -> Self {
         Self {
-            tiles: vec![NO_SUMS; TILES + ground.lower_count.div_ceil(8)],
+            tiles: vec![NO_SUMS; TILES + fixed.lower_count.div_ceil(8)],
             touched: Blocks::default(),
             any_lower: false,
         }
@@ -184,14 +188,16 @@ impl Sums {
     }
 
     /// Visits the column and row, the index in the page and the total of each span that something came near.
-    pub fn each(&self, ground: &Ground, page: &Page, mut visit: impl FnMut((usize, usize), usize, Total)) {
+    pub fn each(&self, fixed: &FixedTiles, page: &Page, mut visit: impl FnMut((usize, usize), usize, Total)) {
         for cell in self.touched.each().flat_map(Blocks::tiles).flat_map(|tile| tile * 8..tile * 8 + 8) {
             let (column, row) = cell_of(cell / 8, cell % 8);
             for (nth, span) in page.spans_in(column, row).enumerate() {
-                let slot = ground.slot(cell, nth);
-                let (tile, lane) = (&self.tiles[slot / 8], slot % 8);
+                let slot = fixed.slot(cell, nth);
+                let tile = &self.tiles[slot / 8];
+                let lane = slot % 8;
                 if tile.gaps.0[lane] < f32::INFINITY {
-                    let (step, closeness) = (tile.steps.0[lane] as u32, tile.closeness.0[lane] as u32);
+                    let step = tile.steps.0[lane] as u32;
+                    let closeness = tile.closeness.0[lane] as u32;
                     visit((column, row), span, Total { gap: tile.gaps.0[lane], step, closeness });
                 }
             }
@@ -201,7 +207,7 @@ impl Sums {
 
 /// Working memory for drawing poses, which is clean again after each.
 #[derive(Clone, Debug)]
-pub(super) struct Painter {
+pub(crate) struct Painter {
     rasterizer: Box<Rasterizer>,
     selection: Selection,
     /// The least heights of faces that look down, then of those that look up.
@@ -224,10 +230,11 @@ impl Painter {
     }
 
     /// Adds a pose to `sums`.
-    pub fn draw(&mut self, ground: &Ground, page: &Page, moving: &TriangleTree, step: &Step, sums: &mut Sums) -> Bin {
-        let (target, mut drawn) = (page_target(SIDE), Blocks::default());
+    pub fn draw(&mut self, fixed: &FixedTiles, page: &Page, moving: &Bvh, step: &Step, sums: &mut Sums) -> Bin {
+        let target = page_target(SIDE);
+        let mut drawn = Blocks::default();
         let batches = self.selection.of(moving, &step.projection, &target, |footprint| {
-            let near = footprint.depth <= ground.ceiling.over(&footprint);
+            let near = footprint.depth <= fixed.hi_z.over(&footprint);
             if footprint.level == 0 && near {
                 drawn.mark(&footprint);
             }
@@ -237,14 +244,14 @@ impl Painter {
             return Bin::NONE;
         }
         self.rasterizer.draw(moving, batches, &step.projection, &target, &mut Least(&mut self.lowest));
-        let (mut bin, tangled) = dispatch!(moving.simd(), simd => self.merge(simd, ground, drawn, step, sums));
+        let (mut bin, tangled) = dispatch!(moving.simd(), simd => self.merge(simd, fixed, drawn, step, sums));
         if tangled.each().next().is_some() {
             let batches = self.selection.of(moving, &step.projection, &target, |footprint| tangled.meet(&footprint));
             self.rasterizer.draw(moving, batches, &step.projection, &target, &mut self.fragments);
             for tile in tangled.each().flat_map(Blocks::tiles) {
                 for lane in each_lane(u64::from(std::mem::take(&mut self.fragments.wanted[tile]))) {
                     self.fragments.take(tile * 8 + lane, moving, &mut self.crossings);
-                    bin.add(self.pair_spans(ground, page, tile * 8 + lane, step, sums));
+                    bin.add(self.pair_spans(fixed, page, tile * 8 + lane, step, sums));
                 }
             }
             self.fragments.clear();
@@ -257,16 +264,21 @@ impl Painter {
     fn merge<S: Simd>(
         &mut self,
         simd: S,
-        ground: &Ground,
+        fixed: &FixedTiles,
         drawn: Blocks,
         step: &Step,
         sums: &mut Sums,
     ) -> (Bin, Blocks) {
-        let Thresholds { reach, range, contact } = ground.thresholds;
+        let Thresholds { reach, range, contact } = fixed.thresholds;
         let (downs, ups) = self.lowest.split_at_mut(TILES);
-        let (ups, spans, totals) = (&mut ups[..TILES], &ground.tiles[..TILES], &mut sums.tiles[..TILES]);
-        let (nothing, index) = (f32x8::splat(simd, f32::INFINITY), i32x8::splat(simd, step.index as i32));
-        let (mut least, mut contact_cells, mut tangled) = (nothing, 0, Blocks::default());
+        let ups = &mut ups[..TILES];
+        let spans = &fixed.tiles[..TILES];
+        let totals = &mut sums.tiles[..TILES];
+        let nothing = f32x8::splat(simd, f32::INFINITY);
+        let index = i32x8::splat(simd, step.index as i32);
+        let mut least = nothing;
+        let mut contact_cells = 0;
+        let mut tangled = Blocks::default();
         for block in drawn.each() {
             for tile in Blocks::tiles(block) {
                 let down = f32x8::load_array(simd, std::mem::replace(&mut downs[tile], EMPTY).0);
@@ -282,7 +294,8 @@ impl Painter {
                 tangled.0[block.1] |= u32::from(wanted != 0) << block.0;
                 sums.touched.0[block.1] |= 1 << block.0;
 
-                let (gap, total) = ((near & plain).select(down - top, nothing), &mut totals[tile]);
+                let gap = (near & plain).select(down - top, nothing);
+                let total = &mut totals[tile];
                 let before = f32x8::load_array_ref(simd, &total.gaps.0);
                 gap.simd_lt(before)
                     .select(index, i32x8::load_array_ref(simd, &total.steps.0))
@@ -299,18 +312,21 @@ impl Painter {
     }
 
     /// Pairs a cell's fixed spans with those of the crossings just taken.
-    fn pair_spans(&mut self, ground: &Ground, page: &Page, cell: usize, step: &Step, sums: &mut Sums) -> Bin {
-        let Thresholds { reach, range, contact } = ground.thresholds;
-        ground.rules.moving_spans(&mut self.crossings, &mut self.spans);
-        let ((column, row), mut least) = (cell_of(cell / 8, cell % 8), f32::INFINITY);
+    fn pair_spans(&mut self, fixed: &FixedTiles, page: &Page, cell: usize, step: &Step, sums: &mut Sums) -> Bin {
+        let Thresholds { reach, range, contact } = fixed.thresholds;
+        fixed.rules.moving_spans(&mut self.crossings, &mut self.spans);
+        let (column, row) = cell_of(cell / 8, cell % 8);
+        let mut least = f32::INFINITY;
         for (nth, span) in page.spans()[page.spans_in(column, row)].iter().enumerate() {
             let span = Span { low: f64::from(span.low), high: f64::from(span.high), face: span.face };
-            let gap = ground.rules.least_gap(&span, &self.spans).map_or(f32::INFINITY, |(gap, _)| gap as f32);
+            let gap = fixed.rules.least_gap(&span, &self.spans).map_or(f32::INFINITY, |(gap, _)| gap as f32);
             if gap <= reach {
-                let slot = ground.slot(cell, nth);
-                let (total, lane) = (&mut sums.tiles[slot / 8], slot % 8);
+                let slot = fixed.slot(cell, nth);
+                let total = &mut sums.tiles[slot / 8];
+                let lane = slot % 8;
                 if gap < total.gaps.0[lane] {
-                    (total.gaps.0[lane], total.steps.0[lane]) = (gap, step.index as i32);
+                    total.gaps.0[lane] = gap;
+                    total.steps.0[lane] = step.index as i32;
                 }
                 total.closeness.0[lane] += ((1.0 - gap / range).clamp(0.0, 1.0) * step.weight) as i32;
                 sums.any_lower |= nth > 0;

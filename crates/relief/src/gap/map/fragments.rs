@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 
 use crate::gap::spans::Crossing;
-use crate::index::triangle_tree::{TriangleTree, each_lane};
+use crate::index::bvh::{Bvh, each_lane};
 use crate::raster::{Cover, Sink, Target};
 
 #[derive(Clone, Copy, Debug)]
@@ -16,7 +16,7 @@ struct Fragment {
 
 /// A list for each cell of a page, in the order of tiles and lanes.
 #[derive(Clone, Debug)]
-pub(super) struct Fragments {
+pub(crate) struct Fragments {
     /// For each tile, a bit for each cell to list.
     pub wanted: Vec<u8>,
     /// Each cell's latest fragment; zero for none.
@@ -25,7 +25,7 @@ pub(super) struct Fragments {
 }
 
 /// A square page whose two facings are drawn apart.
-pub(super) fn page_target(side: usize) -> Target {
+pub(crate) fn page_target(side: usize) -> Target {
     Target { columns: side, rows: 0..side, counter_clockwise_offset: side * side / 8 }
 }
 
@@ -37,7 +37,7 @@ impl Fragments {
 
     /// Moves a cell's list into `crossings`.
     #[inline]
-    pub fn take(&mut self, cell: usize, tree: &TriangleTree, crossings: &mut Vec<Crossing>) {
+    pub fn take(&mut self, cell: usize, tree: &Bvh, crossings: &mut Vec<Crossing>) {
         crossings.clear();
         let mut next = std::mem::take(&mut self.latest[cell]);
         while next != 0 {
@@ -62,7 +62,8 @@ impl Sink for Fragments {
     fn add<S: Simd>(&mut self, _: S, tile: usize, slot: u32, cover: impl FnOnce() -> Cover<S>) {
         let looks_up = tile >= self.wanted.len();
         let tile = if looks_up { tile - self.wanted.len() } else { tile };
-        let (wanted, (inside, depth)) = (self.wanted[tile], cover());
+        let wanted = self.wanted[tile];
+        let (inside, depth) = cover();
         for lane in each_lane(inside.to_bitmask() & u64::from(wanted)) {
             let previous = std::mem::replace(&mut self.latest[tile * 8 + lane], self.fragments.len() as u32);
             self.fragments.push(Fragment { height: depth[lane & 7], tag: slot << 1 | u32::from(looks_up), previous });

@@ -1,9 +1,12 @@
 use rayon::prelude::*;
 
-use super::backend::{Bin, Page, Step, Total};
-use super::cpu::{Ground, Painter, SIDE, Sums};
-use super::{DistanceMap, Moment, pages_under, sample, thresholds};
-use crate::gap::{Frame, GapError, Study};
+use super::cpu::{FixedTiles, Painter, Sums};
+use super::distance_map::{DistanceMap, Moment};
+use super::draw::{sample, thresholds};
+use super::hi_z::SIDE;
+use super::plan::pages_under;
+use super::protocol::{Bin, Page, Step, Total};
+use crate::gap::{GapError, MapFrame, Study};
 use crate::geom::Pose;
 
 /// About a gigabyte.
@@ -15,9 +18,9 @@ const MAX_PAGES: usize = 256;
 #[derive(Clone, Debug)]
 pub struct LiveMap {
     study: Study,
-    frame: Frame,
+    frame: MapFrame,
     reach: f64,
-    pages: Vec<(Page, Ground, Sums)>,
+    pages: Vec<(Page, FixedTiles, Sums)>,
     painter: Painter,
     moment: Moment,
 }
@@ -25,17 +28,18 @@ pub struct LiveMap {
 impl LiveMap {
     /// An empty map of a study's fixed part, that keeps gaps up to `reach`, or up to the study's range if that is more.
     pub fn new(study: &Study, reach: f64) -> Result<Self, GapError> {
-        let (frame, thresholds) = (study.frame(study.settings.direction), thresholds(study, reach));
-        let shadow = frame.around(study.fixed.tree.bounds(), Pose::IDENTITY);
+        let frame = study.frame(study.settings.direction);
+        let thresholds = thresholds(study, reach);
+        let shadow = frame.around(study.fixed.bvh.bounds(), Pose::IDENTITY);
         let corners: Vec<_> = pages_under(&frame, shadow, SIDE)?.collect();
         if corners.len() > MAX_PAGES {
             return Err(GapError::CellTooFine(frame.cell()));
         }
         let prepare = |corner| {
             let page = Some(Page::new(study, &frame, corner, SIDE)).filter(|page| !page.spans().is_empty())?;
-            let ground = Ground::new(&page, study.map_rules(), thresholds);
-            let sums = Sums::new(&ground);
-            Some((page, ground, sums))
+            let fixed = FixedTiles::new(&page, study.map_rules(), thresholds);
+            let sums = Sums::new(&fixed);
+            Some((page, fixed, sums))
         };
         Ok(Self {
             study: study.clone(),
@@ -48,18 +52,18 @@ impl LiveMap {
     }
 
     /// Its grid.
-    pub fn frame(&self) -> &Frame {
+    pub fn frame(&self) -> &MapFrame {
         &self.frame
     }
 
     /// Replaces the map with that of the moving part at `pose`, and returns its least gap and its area in contact.
     pub fn draw(&mut self, pose: Pose) -> Moment {
         let mut all = Bin::NONE;
-        for (page, ground, sums) in &mut self.pages {
+        for (page, fixed, sums) in &mut self.pages {
             let projection = self.frame.projection(page.corner).of_posed(pose);
             let step = Step { index: 0, projection, weight: Total::WHOLE as f32, bin: 0 };
             sums.clear();
-            all.add(self.painter.draw(ground, page, &self.study.moving.tree, &step, sums));
+            all.add(self.painter.draw(fixed, page, &self.study.moving.bvh, &step, sums));
         }
         self.moment.gap = all.gap.is_finite().then_some(f64::from(all.gap));
         self.moment.contact_area = all.contact_cells as f64 * self.frame.cell().powi(2);
@@ -69,8 +73,8 @@ impl LiveMap {
     /// The cells of the last pose. [`Study::measure`] takes it, on the study [`at`](Study::at) that pose.
     pub fn map(&self) -> DistanceMap {
         let mut samples = Vec::new();
-        for (page, ground, sums) in &self.pages {
-            sums.each(ground, page, |cell, span, total| {
+        for (page, fixed, sums) in &self.pages {
+            sums.each(fixed, page, |cell, span, total| {
                 samples.push(sample(&self.study, &self.frame, page, cell, span, total))
             });
         }

@@ -1,11 +1,11 @@
 //! The adjustment and the articulator.
 
-use super::backend::Cpu;
 use super::*;
+use crate::dental::{ArticulatorOptions, Movement, articulate};
 use crate::geom::Sphere;
 
 fn adjusted(part: &Mesh, other: &Mesh, options: &GapOptions, limits: &AdjustOptions) -> (Adjustment, Mesh) {
-    let done = study(part, other, options).adjust(limits, 0.8, &Cpu, &|_| true).unwrap();
+    let done = study(part, other, options).adjust(limits, 0.8, &CpuMaps, &|_| true).unwrap();
     let mesh = Mesh::new(done.vertices.clone(), part.faces().to_vec()).unwrap();
     (done, mesh)
 }
@@ -67,7 +67,8 @@ fn a_limit_that_forbids_success_is_named_and_kept() {
 
 #[test]
 fn a_distance_holds_in_every_direction() {
-    let (part, wall) = (shapes::sphere(Vec3::ZERO, 2.0, 16).unwrap(), block([1.9, -3.0, -3.0], [3.0, 3.0, 3.0]));
+    let part = shapes::sphere(Vec3::ZERO, 2.0, 16).unwrap();
+    let wall = block([1.9, -3.0, -3.0], [3.0, 3.0, 3.0]);
     let (done, mesh) = adjusted(&part, &wall, &GapOptions { exact: true, ..upward() }, &clearing(0.1));
     assert!(done.hindrances.is_empty());
     assert!((0.0999..0.15).contains(&distance_between(&mesh, &wall)), "{}", distance_between(&mesh, &wall));
@@ -80,13 +81,15 @@ fn a_slope_on_the_teeth_opens_the_jaw_just_enough() {
     };
     let upper = wide(turned_over(&sheet(11, |_, y| -0.5 * (y - 3.0).max(0.0)), || true));
     let lower = wide(joined([block([-3.0, -4.0, -1.0], [3.0, 2.0, -0.4]), block([-1.0, 2.0, -1.0], [1.0, 3.0, 0.0])]));
-    let (forward, direction) = (Some(Vec3::Y), Some(-Vec3::Z));
+    let forward = Some(Vec3::Y);
+    let direction = Some(-Vec3::Z);
     let options =
         ArticulatorOptions { movement: Movement::Protrusion, condylar: 0.0, forward, direction, ..Default::default() };
     let run = |options: &ArticulatorOptions| {
         articulate(Part::new(&upper).unwrap(), Part::new(&lower).unwrap(), options, &|_| true).unwrap().motion
     };
-    let (motion, edge) = (run(&options), Vec3::Y * 15.0);
+    let motion = run(&options);
+    let edge = Vec3::Y * 15.0;
     for pose in motion.poses() {
         assert_near(pose.apply(edge).z, -0.5 * (pose.apply(edge).y - 15.0), 0.005);
     }

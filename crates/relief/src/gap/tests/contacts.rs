@@ -1,18 +1,18 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::*;
-use crate::gap::closest::Closest;
 use crate::gap::contacts::{Search, contacts};
-use crate::gap::least::least_with;
-use crate::gap::line::Lines;
-use crate::gap::pieces::{Piece, Wanted, each_piece};
-use crate::gap::sets::Sets;
+use crate::gap::directional::least_with;
+use crate::gap::line::LineCaster;
+use crate::gap::overlaps::{Overlap, OverlapFilter, each_overlap};
+use crate::query::Distance;
+use crate::union_find::UnionFind;
 
-fn all_pieces(study: &Study, frame: &Frame, gaps: [f64; 2]) -> Vec<Piece> {
+fn all_overlaps(study: &Study, frame: &MapFrame, gaps: [f64; 2]) -> Vec<Overlap> {
     let [fixed, moving] = [&study.fixed, &study.moving].map(|part| part.mesh().faces().len() as u32);
     let pairs = (0..fixed).flat_map(|first| (0..moving).map(move |second| [first, second]));
-    let pieces = pairs.filter_map(|faces| Piece::new(study, frame, study.path.pose(0.0), faces));
-    pieces.filter(|piece| (gaps[0]..=gaps[1]).contains(&piece.lowest.z)).collect()
+    let overlaps = pairs.filter_map(|faces| Overlap::new(study, frame, study.trajectory.pose(0.0), faces));
+    overlaps.filter(|overlap| (gaps[0]..=gaps[1]).contains(&overlap.lowest.z)).collect()
 }
 
 #[test]
@@ -29,32 +29,41 @@ fn the_search_finds_the_pieces_of_all_pairs() {
         let turn = Pose::new(Rotation::about(random.direction(), 25.0 * (seed / 4) as f64), random.point(-50.0, 50.0));
         let options = upward().with_direction(turn.rotation.apply(Vec3::Z));
         let study = study(&fixed.posed(turn), &moving.posed(turn), &options);
-        let (frame, gaps, mut found) = (study.frame(study.settings.direction), [-2.0, 0.6], BTreeSet::new());
-        each_piece(&study, &frame, 0.0, Wanted { gaps, window: None, budget: usize::MAX }, |piece| {
-            found.insert(piece.faces);
+        let frame = study.frame(study.settings.direction);
+        let gaps = [-2.0, 0.6];
+        let mut found = BTreeSet::new();
+        each_overlap(&study, &frame, 0.0, OverlapFilter { gaps, window: None, budget: usize::MAX }, |overlap| {
+            found.insert(overlap.faces);
             Some(gaps[1])
         });
         assert!(found.len() > 20);
-        assert_eq!(found, all_pieces(&study, &frame, gaps).iter().map(|piece| piece.faces).collect(), "seed {seed}");
+        assert_eq!(
+            found,
+            all_overlaps(&study, &frame, gaps).iter().map(|overlap| overlap.faces).collect(),
+            "seed {seed}"
+        );
     }
 }
 
-/// The least gap of each region, when every piece is confirmed at once.
+/// The least gap of each region, when every overlap is confirmed at once.
 fn plain_gaps(study: &Study, map: &DistanceMap, least: f64) -> Vec<f64> {
-    let (contact, mut lines) = (study.settings.contact + study.tolerance, Lines::new(study, *map.frame()));
-    let (mut sets, mut members, mut gaps) = (Sets::default(), BTreeMap::new(), Vec::new());
+    let contact = study.settings.contact + study.tolerance;
+    let mut lines = LineCaster::new(study, *map.frame());
+    let mut sets = UnionFind::default();
+    let mut members = BTreeMap::new();
+    let mut gaps = Vec::new();
     for &Sample { cell: [column, row], .. } in map.cells().filter(|sample| sample.gap <= contact as f32) {
         let member = sets.add();
         members.insert([column, row], member);
         let around = (0..9).filter_map(|k| members.get(&[column + k % 3 - 1, row + k / 3 - 1]));
-        around.for_each(|&other| _ = sets.join(member, other));
+        around.for_each(|&other| _ = sets.union(member, other));
     }
-    for mut piece in all_pieces(study, map.frame(), [least - study.tolerance, contact]) {
-        let Some(spot) = piece.confirm(&mut lines, 0.0) else { continue };
+    for mut overlap in all_overlaps(study, map.frame(), [least - study.tolerance, contact]) {
+        let Some(spot) = overlap.confirm(&mut lines, 0.0) else { continue };
         let member = sets.add();
         gaps.push((member, spot.gap));
-        piece.outline.clip(|corner| contact - corner.z);
-        piece.outline.each_cell(map.frame(), |cell| _ = sets.join(member, *members.entry(cell).or_insert(member)));
+        overlap.outline.clip(|corner| contact - corner.z);
+        overlap.outline.each_cell(map.frame(), |cell| _ = sets.union(member, *members.entry(cell).or_insert(member)));
     }
     gaps.sort_by(|a, b| a.1.total_cmp(&b.1));
     let mut seen = BTreeSet::new();
@@ -116,7 +125,8 @@ fn a_needle_that_sinks_deepest_in_passing_is_the_least_gap_and_a_contact() {
     assert!(found.contacts[0].area > 0.0);
 
     // Where the budgets ran out before that pose, the deepest vertex alone leads to it.
-    let vertex = Closest { distance: found.closest, intersecting: true, place: found.worst_t, at: found.closest_at };
+    let vertex =
+        Distance { distance: found.closest, intersecting: true, parameter: found.worst_t, at: found.closest_at };
     let mut search = Search::new(&study, &maps.main, None, &vertex);
     let least = least_with(&mut search.lines, None, &vertex);
     search.add_around(least, &vertex);

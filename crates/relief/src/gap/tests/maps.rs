@@ -33,7 +33,9 @@ fn every_cell_of_heaps_of_boxes_has_the_gap_of_its_spans() {
         let heaps = [heap(), heap()];
         let [fixed, moving] = heaps.map(|heap| joined(heap.map(|bounds| shapes::cuboid(bounds).unwrap())));
         let (maps, found) = study(&fixed, &moving, &upward()).run().unwrap();
-        let (frame, drawn, mut least) = (maps.main.frame(), cells(&maps.main), f64::INFINITY);
+        let frame = maps.main.frame();
+        let drawn = cells(&maps.main);
+        let mut least = f64::INFINITY;
         for nth in 0..80 * 80 {
             let at = Vec3::new(f64::from(nth % 80) + 0.5, f64::from(nth / 80) + 0.5, 0.0) * 0.1;
             let pairs =
@@ -51,11 +53,13 @@ fn every_cell_of_heaps_of_boxes_has_the_gap_of_its_spans() {
 #[test]
 fn a_cumulative_map_is_the_least_of_its_poses() {
     let mut random = Random::new(3);
-    let (fixed, moving) = (lump(&mut random, Vec3::ZERO, 3.0, 20), lump(&mut random, Vec3::Z * 4.5, 2.5, 20));
+    let fixed = lump(&mut random, Vec3::ZERO, 3.0, 20);
+    let moving = lump(&mut random, Vec3::Z * 4.5, 2.5, 20);
     let poses = [(); 40].map(|()| Pose::new(Rotation::about(random.direction(), 15.0), random.point(-1.0, 1.0)));
     let options = GapOptions { poses_as_given: true, ..upward().with_motion(through(poses)) };
     let (maps, _) = study(&fixed, &moving, &options).run().unwrap();
-    let (mut live, mut least) = (LiveMap::new(&study(&fixed, &moving, &upward()), 0.8).unwrap(), BTreeMap::new());
+    let mut live = LiveMap::new(&study(&fixed, &moving, &upward()), 0.8).unwrap();
+    let mut least = BTreeMap::new();
     for (pose, moment) in poses.into_iter().zip(maps.main.moments()) {
         assert_near(live.draw(pose).contact_area, moment.contact_area, 0.011);
         for (cell, gap) in cells(&live.map()) {
@@ -70,7 +74,8 @@ fn a_cumulative_map_is_the_least_of_its_poses() {
 #[test]
 fn threads_change_nothing() {
     let mut random = Random::new(5);
-    let (fixed, moving) = (lump(&mut random, Vec3::ZERO, 3.0, 16), lump(&mut random, Vec3::Z * 5.0, 2.5, 16));
+    let fixed = lump(&mut random, Vec3::ZERO, 3.0, 16);
+    let moving = lump(&mut random, Vec3::Z * 5.0, 2.5, 16);
     let motion = through([-3.0, 3.0].map(|x| Pose::new(Rotation::about(Vec3::Y, x), Vec3::X * x)));
     let options = GapOptions { projections: 3, ..upward().with_motion(motion) };
     let [one, three] = [1, 3].map(|threads| {
@@ -106,10 +111,11 @@ fn load_follows_distance_and_side() {
 
 #[test]
 fn absurd_work_is_refused() {
-    let (floor, lid) = (block([0.0; 3], [9.0; 3]), block([0.0, 0.0, 9.1], [9.0, 9.0, 10.0]));
+    let floor = block([0.0; 3], [9.0; 3]);
+    let lid = block([0.0, 0.0, 9.1], [9.0, 9.0, 10.0]);
     let run = |options: GapOptions| Study::new(Part::new(&floor)?, Part::new(&lid)?, &options)?.run().map(|_| ());
     assert_eq!(run(upward().with_lengths(1e-4, 0.8, 0.1)), Err(GapError::CellTooFine(1e-4)));
     let far = through([Pose::IDENTITY, Pose::shift(Vec3::X * 1e8)]);
-    assert!(matches!(run(upward().with_motion(far)), Err(GapError::TooManyPoses(_))));
+    assert!(matches!(run(upward().with_motion(far)), Err(GapError::Motion(TrajectoryError::TooManyPoses(_)))));
     assert!(matches!(run(upward().with_direction(Vec3::ZERO)), Err(GapError::Option { name: "direction", .. })));
 }

@@ -8,6 +8,8 @@ mod refined;
 
 use super::*;
 use crate::geom::{Aabb, Mesh, Motion, Pose, Rotation, Vec3, shapes};
+use crate::motion::{Carry, TrajectoryError};
+use crate::query::PrepareError;
 use crate::random::Random;
 
 fn block(low: [f64; 3], high: [f64; 3]) -> Mesh {
@@ -28,7 +30,8 @@ fn turned_over(mesh: &Mesh, mut chosen: impl FnMut() -> bool) -> Mesh {
 /// A closed, lumpy ball of about this radius.
 fn lump(random: &mut Random, center: Vec3, radius: f64, rings: u32) -> Mesh {
     let (vertices, faces) = shapes::sphere(Vec3::ZERO, radius, rings).unwrap().into_parts();
-    let (wave, turn) = (random.direction() * (5.0 / radius), Rotation::about(random.direction(), 40.0));
+    let wave = random.direction() * (5.0 / radius);
+    let turn = Rotation::about(random.direction(), 40.0);
     let lumpy = |point: Vec3| center + turn.apply(point * (1.0 + 0.15 * wave.dot(point).sin()));
     Mesh::new(vertices.into_iter().map(lumpy).collect(), faces).unwrap()
 }

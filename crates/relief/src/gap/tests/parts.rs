@@ -3,7 +3,8 @@ use super::*;
 #[test]
 fn winding_soups_and_stray_faces_change_nothing() {
     let mut random = Random::new(2);
-    let (fixed, moving) = (lump(&mut random, Vec3::ZERO, 3.0, 10), lump(&mut random, Vec3::Z * 4.8, 2.5, 10));
+    let fixed = lump(&mut random, Vec3::ZERO, 3.0, 10);
+    let moving = lump(&mut random, Vec3::Z * 4.8, 2.5, 10);
     let expected = gap(&fixed, &moving, &upward());
     let corners = moving.triangles().flat_map(|face| face.0).collect();
     let soup = Mesh::new(corners, (0..moving.faces().len() as u32).map(|k| [3 * k, 3 * k + 1, 3 * k + 2]).collect());
@@ -20,7 +21,8 @@ fn winding_soups_and_stray_faces_change_nothing() {
 
 #[test]
 fn open_sheets_turn_toward_each_other_and_give_the_direction() {
-    let (below, above) = (sheet(21, |x, _| 0.1 * x * x), sheet(21, |x, y| 0.3 + 0.1 * x * x + 0.05 * y * y));
+    let below = sheet(21, |x, _| 0.1 * x * x);
+    let above = sheet(21, |x, y| 0.3 + 0.1 * x * x + 0.05 * y * y);
     let tilt = Pose::new(Rotation::about(Vec3::new(1.0, 2.0, 0.0), 70.0), Vec3::splat(40.0));
     for turn in 0..4 {
         let [below, above] =
@@ -53,5 +55,5 @@ fn ground_is_solid_below() {
 #[test]
 fn a_mesh_without_area_is_refused() {
     let line = Mesh::new(vec![Vec3::ZERO, Vec3::X, Vec3::X * 2.0], vec![[0, 1, 2]]).unwrap();
-    assert_eq!(Part::new(&line).err(), Some(GapError::NoSurface));
+    assert_eq!(Part::new(&line).err(), Some(GapError::Part(PrepareError::NoSurface)));
 }

@@ -6,8 +6,10 @@ fn closest_is_that_of_all_pairs_or_the_deepest_vertex() {
     for seed in 0..24 {
         let mut random = Random::new(seed);
         let center = random.direction() * random.between(2.0, 6.5);
-        let (fixed, moving) = (lump(&mut random, Vec3::ZERO, 3.0, 6), lump(&mut random, center, 2.0, 6));
-        let (found, apart) = (gap(&fixed, &moving, &GapOptions::default()), distance_between(&fixed, &moving));
+        let fixed = lump(&mut random, Vec3::ZERO, 3.0, 6);
+        let moving = lump(&mut random, center, 2.0, 6);
+        let found = gap(&fixed, &moving, &GapOptions::default());
+        let apart = distance_between(&fixed, &moving);
         let depths = [(&fixed, &moving), (&moving, &fixed)].into_iter().flat_map(|(part, other)| {
             part.vertices().iter().filter(|&&point| is_inside(other, point)).map(|&point| distance_to(other, point))
         });
@@ -26,7 +28,8 @@ fn the_least_gap_is_real_and_no_line_has_less() {
         let below = sheet(11, |x, y| (a * x).sin() * (b * y).cos());
         let above = turned_over(&sheet(9, |x, y| 0.8 * c + (b * x + c).sin() * (a * y).sin()), || true);
         let found = gap(&below, &above, &upward().with_lengths(0.7, 0.8, 0.1));
-        let (least, at) = (found.min_gap.unwrap(), found.min_at.unwrap());
+        let least = found.min_gap.unwrap();
+        let at = found.min_at.unwrap();
         assert_near(upright_gap(&below, &above, at * (1.0 - 1e-9)).unwrap(), least, 1e-4);
         assert!((0..800).all(|_| upright_gap(&below, &above, random.point(-5.0, 5.0)).unwrap() > least - 1e-9));
     }
@@ -36,8 +39,8 @@ fn the_least_gap_is_real_and_no_line_has_less() {
 fn closest_holds_between_poses_whichever_part_is_carried() {
     for seed in 0..4 {
         let mut random = Random::new(seed);
-        let (post, arm) =
-            (lump(&mut random, Vec3::new(4.0, 4.0, -2.5), 1.0, 3), lump(&mut random, Vec3::X * 5.5, 1.0, 3));
+        let post = lump(&mut random, Vec3::new(4.0, 4.0, -2.5), 1.0, 3);
+        let arm = lump(&mut random, Vec3::X * 5.5, 1.0, 3);
         let turn = |share: f64| Pose::new(Rotation::about(Vec3::Z, 90.0 * share), Vec3::ZERO);
         let options = upward().with_lengths(0.5, 0.8, 0.1).with_motion(through([turn(0.0), turn(1.0)]));
         let at = |share: f64| distance_between(&post, &arm.posed(turn(share)));
@@ -53,7 +56,8 @@ fn closest_holds_between_poses_whichever_part_is_carried() {
 
 #[test]
 fn a_blade_thinner_than_a_step_still_strikes_a_wire() {
-    let (wire, blade) = (block([3.03, -2.0, 0.0], [3.031, 2.0, 0.001]), block([0.0, -1.0, -1.0], [0.001, 1.0, 1.0]));
+    let wire = block([3.03, -2.0, 0.0], [3.031, 2.0, 0.001]);
+    let blade = block([0.0, -1.0, -1.0], [0.001, 1.0, 1.0]);
     let options = upward().with_motion(through([Pose::IDENTITY, Pose::shift(Vec3::X * 6.0)]));
     let found = gap(&wire, &blade, &options);
     assert!(found.intersecting);
@@ -64,7 +68,8 @@ fn a_blade_thinner_than_a_step_still_strikes_a_wire() {
 #[test]
 fn exact_values_are_signed_distances_at_their_least() {
     let mut random = Random::new(8);
-    let (fixed, moving) = (lump(&mut random, Vec3::ZERO, 3.0, 14), lump(&mut random, Vec3::Z * 4.2, 2.5, 7));
+    let fixed = lump(&mut random, Vec3::ZERO, 3.0, 14);
+    let moving = lump(&mut random, Vec3::Z * 4.2, 2.5, 7);
     let poses = [Pose::IDENTITY, Pose::shift(Vec3::X), Pose::new(Rotation::about(Vec3::X, 20.0), Vec3::ZERO)];
     for (count, tolerance) in [(1, 1e-9), (3, 2e-3)] {
         let motion = through(poses[..count].to_vec());
@@ -99,7 +104,8 @@ fn other_directions_find_a_wall_that_the_main_one_misses() {
 
 #[test]
 fn touching_is_no_intersection_and_burial_is_one() {
-    let (base, options) = (block([0.0; 3], [4.0; 3]), upward());
+    let base = block([0.0; 3], [4.0; 3]);
+    let options = upward();
     let touching = study(&base, &block([1.0, 1.0, 4.0], [5.0, 3.0, 6.0]), &options);
     let found = touching.run().unwrap().1;
     assert!(!found.intersecting && touching.keeps(&found, 0.0) && !touching.keeps(&found, 0.001));

@@ -8,7 +8,7 @@ mod tests;
 use fearless_simd::Level;
 use fearless_simd::prelude::*;
 
-use super::triangle_tree::{arrange, each_lane};
+use super::bvh::{arrange, each_lane};
 use crate::geom::{Aabb, Sphere, Vec3};
 use crate::slab::Slab;
 pub(crate) use node::{Ball, NONE, Node, ROUNDING, WIDTH};

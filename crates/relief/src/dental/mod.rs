@@ -1,0 +1,5 @@
+//! Dentistry: the virtual articulator.
+
+mod articulator;
+
+pub use articulator::{Articulation, ArticulatorOptions, Movement, articulate};

@@ -1,0 +1,296 @@
+//! A bounding volume hierarchy (BVH) of axis-aligned boxes over a mesh, eight to a node.
+//!
+//! It is built top down by median splits, and is implicit: a node's children follow from its index. After a change of
+//! shape it is refitted bottom up.
+
+mod cluster;
+mod line;
+mod nearest;
+pub(crate) mod pair_traversal;
+#[cfg(test)]
+mod tests;
+mod winding;
+
+use std::sync::OnceLock;
+
+use fearless_simd::Level;
+
+use crate::geom::{Aabb, Mesh, Vec3};
+pub(crate) use cluster::Shortlist;
+pub use nearest::Nearest;
+
+/// Eight triangles as `[corner][axis][lane]`, relative to the tree's origin. Unused lanes hold a single point.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(align(32))]
+pub(crate) struct Batch(pub [[[f32; 8]; 3]; 3]);
+
+/// The boxes of a node's eight children as `[axis][lane]`, relative to the tree's origin and never too small.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(align(32))]
+pub(crate) struct Boxes {
+    pub center: [[f32; 8]; 3],
+    pub half: [[f32; 8]; 3],
+}
+
+/// A node: at level 0 a batch of triangles, and above that the eight nodes from `8 * index` on the level below.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Node {
+    pub level: u32,
+    pub index: u32,
+}
+
+impl Node {
+    #[inline(always)]
+    pub fn child(self, lane: usize) -> Self {
+        Self { level: self.level - 1, index: self.index * 8 + lane as u32 }
+    }
+}
+
+/// Enough for seven waiting siblings on each of the eleven levels that 2³² faces need.
+const STACK: usize = 80;
+
+/// A mesh with its bounding volume hierarchy, for queries and for drawing. To move the mesh, move the queries.
+///
+/// Boxes are `f32` about the middle of the mesh and only choose candidates: answers come from the `f64` vertices.
+#[derive(Clone, Debug)]
+pub struct Bvh {
+    mesh: Mesh,
+    bounds: Aabb,
+    /// The face in each slot; batch `i` holds the slots from `8 * i`.
+    order: Vec<u32>,
+    batches: Vec<Batch>,
+    /// `levels[l][i]` holds the children of node `i` on level `l + 1`. The last level has one entry.
+    levels: Vec<Vec<Boxes>>,
+    dipoles: OnceLock<Vec<Vec<winding::Dipoles>>>,
+    /// Around the batches, by eights.
+    obbs: OnceLock<Vec<cluster::Obbs>>,
+    simd: Level,
+}
+
+impl Bvh {
+    /// Arranges `mesh`, which stays as it is.
+    pub fn new(mesh: Mesh) -> Self {
+        let bounds = face_bounds(&mesh);
+        let local = |point: Vec3| (point - bounds.center()).to_array().map(|value| value as f32);
+        let mut centroids: Vec<_> = mesh.triangles().map(|triangle| local(triangle.centroid())).zip(0..).collect();
+        arrange(&mut centroids, 8);
+        let order = centroids.into_iter().map(|(_, face)| face).collect();
+        Self::fit(mesh, bounds, order)
+    }
+
+    /// The same faces in the same hierarchy, on as many vertices in new positions. Small moves leave it as fast.
+    pub(crate) fn refitted(&self, vertices: Vec<Vec3>) -> Self {
+        let mesh = Mesh::trusted(vertices, self.mesh.faces().to_vec());
+        let bounds = face_bounds(&mesh);
+        Self::fit(mesh, bounds, self.order.clone())
+    }
+
+    fn fit(mesh: Mesh, bounds: Aabb, order: Vec<u32>) -> Self {
+        let local = |point: Vec3| (point - bounds.center()).to_array().map(|value| value as f32);
+        let mut boxes = Vec::with_capacity(order.len().div_ceil(8));
+        let batch = |faces: &[u32]| {
+            let mut batch = Batch::default();
+            let mut around = Aabb::EMPTY;
+            for lane in 0..8 {
+                let filler = || [mesh.triangle(faces[0] as usize).0[0]; 3];
+                let corners = faces.get(lane).map_or_else(filler, |&face| mesh.triangle(face as usize).0);
+                for (corner, point) in corners.into_iter().enumerate() {
+                    around = around.including(point - bounds.center());
+                    local(point).into_iter().enumerate().for_each(|(axis, value)| batch.0[corner][axis][lane] = value);
+                }
+            }
+            boxes.push(around);
+            batch
+        };
+        let batches = order.chunks(8).map(batch).collect();
+        let levels = stack_boxes(boxes, slack(bounds));
+        Self {
+            mesh,
+            bounds,
+            order,
+            batches,
+            levels,
+            dipoles: OnceLock::new(),
+            obbs: OnceLock::new(),
+            simd: Level::new(),
+        }
+    }
+
+    /// The mesh.
+    pub fn mesh(&self) -> &Mesh {
+        &self.mesh
+    }
+
+    /// The least box around the faces.
+    pub fn bounds(&self) -> Aabb {
+        self.bounds
+    }
+
+    /// All faces, ordered so that each aligned run of eight times a power of two lies close together.
+    pub fn arranged_faces(&self) -> &[u32] {
+        &self.order
+    }
+
+    /// Calls `visit` with each face whose own box overlaps `region`, in no stated order.
+    pub fn faces_in(&self, region: Aabb, mut visit: impl FnMut(u32)) {
+        self.faces_under(self.root(), region, &mut visit);
+    }
+
+    fn faces_under(&self, node: Node, region: Aabb, visit: &mut dyn FnMut(u32)) {
+        if node.level == 0 {
+            let faces = self.faces(node.index).iter().copied();
+            faces.filter(|&face| self.mesh.triangle(face as usize).bounds().overlaps(region)).for_each(visit);
+        } else {
+            let near = self.children(node).filter(|&child| self.node_bounds(child).overlaps(region));
+            near.for_each(|child| self.faces_under(child, region, visit));
+        }
+    }
+
+    /// Reverses the winding of the faces that `chosen` names.
+    pub(crate) fn turn_faces(&mut self, chosen: impl Fn(usize) -> bool) {
+        let (vertices, mut faces) = std::mem::take(&mut self.mesh).into_parts();
+        for (slot, &face) in self.order.iter().enumerate().filter(|&(_, &face)| chosen(face as usize)) {
+            faces[face as usize].swap(1, 2);
+            let [_, b, c] = &mut self.batches[slot / 8].0;
+            (0..3).for_each(|axis| std::mem::swap(&mut b[axis][slot % 8], &mut c[axis][slot % 8]));
+        }
+        self.mesh = Mesh::trusted(vertices, faces);
+        self.dipoles = OnceLock::new();
+    }
+
+    /// More than a few `f32` operations on its boxes and batches can be off by.
+    pub(crate) fn slack(&self) -> f64 {
+        slack(self.bounds)
+    }
+
+    #[inline(always)]
+    pub(crate) fn origin(&self) -> Vec3 {
+        self.bounds.center()
+    }
+
+    #[inline(always)]
+    pub(crate) fn simd(&self) -> Level {
+        self.simd
+    }
+
+    #[inline(always)]
+    pub(crate) fn root(&self) -> Node {
+        Node { level: self.levels.len() as u32, index: 0 }
+    }
+
+    #[inline(always)]
+    pub(crate) fn batches(&self) -> &[Batch] {
+        &self.batches
+    }
+
+    /// The face in lane `slot % 8` of batch `slot / 8`.
+    #[inline(always)]
+    pub(crate) fn face_in_slot(&self, slot: u32) -> u32 {
+        self.order[slot as usize]
+    }
+
+    /// The faces of a batch.
+    #[inline(always)]
+    pub(crate) fn faces(&self, batch: u32) -> &[u32] {
+        &self.order[batch as usize * 8..self.order.len().min(batch as usize * 8 + 8)]
+    }
+
+    /// How many children, or at level 0 faces, `node` has.
+    #[inline(always)]
+    fn count(&self, node: Node) -> usize {
+        (self.order.len().div_ceil(1 << (3 * node.level)) - node.index as usize * 8).min(8)
+    }
+
+    /// A bit for each lane of `node` that is in use.
+    #[inline(always)]
+    pub(crate) fn lanes(&self, node: Node) -> u64 {
+        (1 << self.count(node)) - 1
+    }
+
+    /// The boxes of the children of `node`, which is above level 0.
+    #[inline(always)]
+    pub(crate) fn boxes(&self, node: Node) -> &Boxes {
+        &self.levels[node.level as usize - 1][node.index as usize]
+    }
+
+    pub(crate) fn children(&self, node: Node) -> impl Iterator<Item = Node> + use<> {
+        (0..self.count(node)).map(move |lane| node.child(lane))
+    }
+
+    #[inline]
+    pub(crate) fn node_bounds(&self, node: Node) -> Aabb {
+        let Some(level) = self.levels.get(node.level as usize) else { return self.bounds };
+        let boxes = &level[node.index as usize / 8];
+        let lane =
+            |values: &[[f32; 8]; 3]| Vec3::from([0, 1, 2].map(|a| f64::from(values[a][node.index as usize % 8])));
+        let center = self.origin() + lane(&boxes.center);
+        let half = lane(&boxes.half);
+        Aabb::new(center - half, center + half)
+    }
+}
+
+/// The lane of each set bit, lowest first.
+#[inline(always)]
+pub(crate) fn each_lane(mut bits: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lane = bits.trailing_zeros() as usize;
+        bits &= bits.wrapping_sub(1);
+        (lane < 64).then_some(lane)
+    })
+}
+
+fn face_bounds(mesh: &Mesh) -> Aabb {
+    let bounds = mesh.triangles().fold(Aabb::EMPTY, |bounds, triangle| bounds.union(triangle.bounds()));
+    if bounds.is_empty() { Aabb::new(Vec3::ZERO, Vec3::ZERO) } else { bounds }
+}
+
+/// More than a few `f32` operations can be off by, on coordinates within `bounds`.
+fn slack(bounds: Aabb) -> f64 {
+    bounds.size().max_element() * 5e-7 + f64::from(f32::MIN_POSITIVE)
+}
+
+/// Orders faces so that each aligned run of `batch` times a power of two is compact, by cuts across the longest side.
+pub(super) fn arrange(faces: &mut [([f32; 3], u32)], batch: usize) {
+    if faces.len() <= batch {
+        return;
+    }
+    let (mut low, mut high) = ([f32::INFINITY; 3], [f32::NEG_INFINITY; 3]);
+    for (centroid, _) in faces.iter() {
+        for axis in 0..3 {
+            low[axis] = if centroid[axis] < low[axis] { centroid[axis] } else { low[axis] };
+            high[axis] = if centroid[axis] > high[axis] { centroid[axis] } else { high[axis] };
+        }
+    }
+    let axis = Vec3::from([0, 1, 2].map(|axis| f64::from(high[axis] - low[axis]))).max_axis();
+    let cut = faces.len().div_ceil(batch).next_power_of_two() / 2 * batch;
+    // Offsets from the least are not negative, so their bits order as they do.
+    faces.select_nth_unstable_by_key(cut, |(centroid, _)| (centroid[axis] - low[axis]).to_bits());
+    let (left, right) = faces.split_at_mut(cut);
+    if cut >= 1 << 13 {
+        rayon::join(|| arrange(left, batch), || arrange(right, batch));
+    } else {
+        arrange(left, batch);
+        arrange(right, batch);
+    }
+}
+
+/// Groups boxes by eights, and those groups again, until one is left.
+fn stack_boxes(mut boxes: Vec<Aabb>, slack: f64) -> Vec<Vec<Boxes>> {
+    let pack = |group: &[Aabb]| {
+        let mut packed = Boxes::default();
+        for (lane, child) in group.iter().enumerate() {
+            for axis in 0..3 {
+                packed.center[axis][lane] = child.center()[axis] as f32;
+                packed.half[axis][lane] = (child.size()[axis] / 2.0 + slack) as f32;
+            }
+        }
+        packed
+    };
+    let mut levels = Vec::new();
+    while boxes.len() > 8 {
+        levels.push(boxes.chunks(8).map(pack).collect());
+        boxes = boxes.chunks(8).map(|group| group.iter().copied().fold(Aabb::EMPTY, Aabb::union)).collect();
+    }
+    levels.push(vec![pack(&boxes)]);
+    levels
+}
