@@ -6,7 +6,7 @@ Long calls release the GIL and answer Ctrl-C. `relief3d.dask` spreads surveys an
 """
 
 from . import _core
-from ._errors import Error, FileError, InputWarning
+from ._errors import Error, FileError, ForbiddenFileError, InputWarning, MissingFileError, UnavailableError
 from ._flight import Alert, Flown, Sensed, hud, sense
 from ._gap import Adjusted, Area, Articulated, Balance, Contact, Gap, GapOptions, Unresolved, adjust, articulate, gap
 from ._info import Info, info
@@ -28,11 +28,13 @@ __all__ = [
     "Contact",
     "Error",
     "FileError",
+    "ForbiddenFileError",
     "Flown",
     "Gap",
     "GapOptions",
     "Info",
     "InputWarning",
+    "MissingFileError",
     "ReadOptions",
     "Rendered",
     "Renderer",
@@ -42,6 +44,7 @@ __all__ = [
     "Sensed",
     "Terrain",
     "ThinningOptions",
+    "UnavailableError",
     "Unresolved",
     "ViewOptions",
     "Walked",

@@ -14,10 +14,25 @@ from types import FrameType
 class Error(ValueError):
     """The arguments or inputs make no job. The message names the cause and the way out."""
 
+    option: str | None = None
+    """The argument that is at fault or would help, if there is one."""
+
 
 # With OSError second, the traceback library that Dask uses cannot unpickle it.
 class FileError(OSError, Error):
     """A file cannot be read or written. The message names it, with the line or offset."""
+
+
+class MissingFileError(FileNotFoundError, FileError):
+    """A file or folder does not exist."""
+
+
+class ForbiddenFileError(PermissionError, FileError):
+    """A file or folder may not be used."""
+
+
+class UnavailableError(Error):
+    """This build or this machine lacks what was asked for. The message says how to get it."""
 
 
 class InputWarning(UserWarning):
@@ -25,7 +40,8 @@ class InputWarning(UserWarning):
 
 
 # Tracebacks and warnings then name the public place.
-Error.__module__ = FileError.__module__ = InputWarning.__module__ = "relief3d"
+for _class in (Error, FileError, MissingFileError, ForbiddenFileError, UnavailableError, InputWarning):
+    _class.__module__ = "relief3d"
 
 _collector: ContextVar[list[str] | None] = ContextVar("collector", default=None)
 

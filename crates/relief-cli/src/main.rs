@@ -9,7 +9,7 @@ mod values;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser};
-use relief_jobs::{Error, Result};
+use relief_jobs::{Error, Result, Speller};
 use terminal::Terminal;
 
 /// Terrain from range points, the gap between surfaces, synthetic vision, and characters that never pass through.
@@ -54,7 +54,7 @@ fn main() -> ExitCode {
         Err(Error::ClosedPipe) => ExitCode::SUCCESS,
         Err(Error::Cancelled) => ExitCode::from(130),
         Err(error) => {
-            terminal.say("error", &error.to_string());
+            terminal.say("error", &error.spelled(&Speller::flags()));
             ExitCode::from(2)
         }
     }

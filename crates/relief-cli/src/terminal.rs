@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use relief_io::ReadOptions;
-use relief_jobs::{Error, Observer, Result};
+use relief_jobs::{Error, Observer, Result, Speller};
 use signal_hook::consts::{SIGINT, SIGTERM};
 
 use crate::flags::Flags;
@@ -83,7 +83,7 @@ impl Terminal {
 
 impl Observer for Terminal {
     fn warn(&self, warning: &str) {
-        self.say("warning", warning);
+        self.say("warning", &Speller::flags().spell(warning));
     }
 
     fn progress(&self, stage: &str, share: Option<f64>) {

@@ -1,7 +1,8 @@
 use std::cell::Cell;
 use std::fmt;
-use std::io::ErrorKind;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use crate::{foreign_message, named_option};
 
 /// The result of reading or writing.
 pub type Result<T> = std::result::Result<T, Error>;
@@ -16,12 +17,34 @@ pub enum Position {
     Offset(u64),
 }
 
+/// What sort of fault an error is, for programs that act on it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The options, or the options and inputs together, make no job.
+    Usage,
+    /// A file is damaged or ambiguous, or does not hold what the job needs.
+    #[default]
+    Content,
+    /// A file or folder does not exist.
+    NotFound,
+    /// A file or folder may not be used.
+    PermissionDenied,
+    /// The system failed otherwise, as with a full disk.
+    System,
+    /// This build or this machine lacks what was asked for, such as a GPU.
+    Unavailable,
+    /// The job was asked to stop, or nobody reads its results any more.
+    Stopped,
+}
+
 /// Why a file cannot be read or written. It prints as `file, line 3: cause; way out`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Error(Box<Details>);
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 struct Details {
+    kind: ErrorKind,
     file: String,
     position: Option<Position>,
     cause: String,
@@ -29,6 +52,16 @@ struct Details {
 }
 
 impl Error {
+    /// What sort of fault it is.
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
+    }
+
+    /// The option that is at fault or would help, by the name of its field.
+    pub fn option(&self) -> Option<&str> {
+        named_option(self.cause()).or_else(|| named_option(self.way_out()?))
+    }
+
     /// The file's name as it was given.
     pub fn file(&self) -> &str {
         &self.0.file
@@ -60,6 +93,11 @@ impl Error {
 
     pub(crate) fn cut_short(cause: impl Into<String>) -> Self {
         Self::new(cause, "the file is cut short or damaged, so copy or export it again")
+    }
+
+    pub(crate) fn of_kind(mut self, kind: ErrorKind) -> Self {
+        self.0.kind = kind;
+        self
     }
 
     pub(crate) fn at(mut self, position: Position) -> Self {
@@ -103,16 +141,23 @@ impl From<std::io::Error> for Error {
         if let Some(own) = error.get_ref().and_then(|inner| inner.downcast_ref::<Self>()) {
             return own.clone();
         }
-        match error.kind() {
-            ErrorKind::NotFound => Self::new("no such file or folder", "check the name"),
-            ErrorKind::PermissionDenied => Self::new("permission denied", "check who may use it and its folder"),
-            ErrorKind::IsADirectory => Self::new("it is a folder", "name a file"),
-            ErrorKind::StorageFull | ErrorKind::QuotaExceeded => Self::new("the disk is full", "free some space"),
-            ErrorKind::FileTooLarge => Self::new("it grows larger than a file may be there", "write it elsewhere"),
-            ErrorKind::ReadOnlyFilesystem => Self::new("its disk is read-only", "write it elsewhere"),
-            ErrorKind::UnexpectedEof => Self::cut_short("it ends too early"),
-            _ => Self(Box::new(Details { cause: error.to_string(), ..Details::default() })),
-        }
+        use std::io::ErrorKind as Io;
+        let own = match error.kind() {
+            Io::NotFound => Self::new("no such file or folder", "check the name"),
+            Io::PermissionDenied => Self::new("permission denied", "check who may use it and its folder"),
+            Io::IsADirectory => Self::new("it is a folder", "name a file"),
+            Io::StorageFull | Io::QuotaExceeded => Self::new("the disk is full", "free some space"),
+            Io::FileTooLarge => Self::new("it grows larger than a file may be there", "write it elsewhere"),
+            Io::ReadOnlyFilesystem => Self::new("its disk is read-only", "write it elsewhere"),
+            Io::UnexpectedEof => Self::cut_short("it ends too early"),
+            _ => Self(Box::new(Details { cause: foreign_message(&error), ..Details::default() })),
+        };
+        own.of_kind(match error.kind() {
+            Io::NotFound => ErrorKind::NotFound,
+            Io::PermissionDenied => ErrorKind::PermissionDenied,
+            Io::UnexpectedEof | Io::InvalidData => ErrorKind::Content,
+            _ => ErrorKind::System,
+        })
     }
 }
 
@@ -133,7 +178,9 @@ pub(crate) fn guarded<T, E: fmt::Display>(format: &str, call: impl FnOnce() -> s
     DECODING.set(was_decoding);
     match outcome {
         Ok(Ok(value)) => Ok(value),
-        Ok(Err(error)) => Err(Error::cut_short(format!("its {format} data cannot be decoded ({error})"))),
+        Ok(Err(error)) => {
+            Err(Error::cut_short(format!("its {format} data cannot be decoded ({})", foreign_message(error))))
+        }
         Err(_) => Err(Error::damaged(format!("its {format} data cannot be decoded"))),
     }
 }

@@ -52,7 +52,7 @@ impl Metadata {
         let width = size.x.max(size.y);
         let is_likely = width > 0.0 && size.z > 50.0 * width && center.x.abs().max(center.y.abs()) > 3.0 * width;
         if is_likely && self.frame.unit.is_none() && crate::place::is_place([center.x, center.y]) {
-            self.warn("x and y look like longitude and latitude; if they are, add --lonlat");
+            self.warn("x and y look like longitude and latitude; if they are, add `lonlat`");
         }
     }
 
@@ -63,7 +63,7 @@ impl Metadata {
         if let (Some(first), Some(second)) = (self.frame.unit, other.frame.unit)
             && first != second
         {
-            return Some(format!("{a} is in {first} but {b} in {second}; convert one unit with --scale A,B"));
+            return Some(format!("{a} is in {first} but {b} in {second}; convert one unit with `scale=A,B`"));
         }
         if let (Some(first), Some(second)) = (self.frame.system(), other.frame.system())
             && first != second
@@ -76,7 +76,7 @@ impl Metadata {
         let ratio = first.max(second) / first.min(second);
         let both_known = self.frame.unit.is_some() && other.frame.unit.is_some();
         (first > 0.0 && second > 0.0 && ratio >= 300.0 && !both_known).then(|| {
-            format!("{a} and {b} differ {ratio:.0}-fold in size, so their units may differ; --scale A,B converts each")
+            format!("{a} and {b} differ {ratio:.0}-fold in size, so their units may differ; `scale=A,B` converts each")
         })
     }
 }

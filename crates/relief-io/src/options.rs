@@ -1,4 +1,4 @@
-use crate::{Error, Result};
+use crate::{Error, ErrorKind, Result};
 
 /// Which axis of a file points up.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -57,19 +57,19 @@ pub struct ReadOptions {
 impl ReadOptions {
     pub(crate) fn check(&self) -> Result<()> {
         let is_size = |value: &f64| *value > 0.0 && value.is_finite();
-        let (flag, way_out) = if !self.scale.iter().all(is_size) {
-            ("--scale", "give factors above zero")
+        let (option, way_out) = if !self.scale.iter().all(is_size) {
+            ("`scale`", "give factors above zero")
         } else if !self.pixel_size.iter().all(is_size) {
-            ("--pixel-size", "give a length above zero")
+            ("`pixel_size`", "give a length above zero")
         } else if !self.origin.is_none_or(crate::place::is_place) {
-            ("--origin", "give the longitude, then the latitude, in degrees")
+            ("`origin`", "give the longitude, then the latitude, in degrees")
         } else if !self.heights.iter().flatten().all(|height| height.is_finite()) {
-            ("--heights", "give two finite heights")
+            ("`heights`", "give two finite heights")
         } else if ![0, 2, 3].contains(&self.columns.len()) {
-            ("--columns", "name the columns of x, y and z")
+            ("`columns`", "name the columns of x, y and z")
         } else {
             return Ok(());
         };
-        Err(Error::new(format!("{flag} has an impossible value"), way_out))
+        Err(Error::new(format!("{option} has an impossible value"), way_out).of_kind(ErrorKind::Usage))
     }
 }

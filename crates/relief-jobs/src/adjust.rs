@@ -168,8 +168,8 @@ impl Adjusted {
         let unresolved = self.unresolved.first().map(|worst| {
             let cause = match worst.limit {
                 "unreachable" => "moving the surface back does not clear it".to_owned(),
-                "min-thickness" => "the part would get too thin there (--min-thickness)".to_owned(),
-                limit => format!("--{limit} forbids that"),
+                "min-thickness" => "the part would get too thin there (`min_thickness`)".to_owned(),
+                limit => format!("`{}` forbids that", limit.replace('-', "_")),
             };
             let (count, at, more) = (self.unresolved.len(), after.point(worst.at), after.length(worst.shortfall));
             let places = if count == 1 { "one place".to_owned() } else { format!("{count} places") };

@@ -1,5 +1,7 @@
 use std::io;
 
+use relief_io::{ErrorKind, Speller, named_option};
+
 /// The result of a job.
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -13,6 +15,9 @@ pub enum Error {
     /// The options and inputs make no job. The text names the cause and the way out.
     #[error("{0}")]
     Invalid(String),
+    /// This build or this machine lacks what was asked for. The text says how to get it.
+    #[error("{0}")]
+    Unavailable(String),
     /// The observer asked to stop.
     #[error("cancelled")]
     Cancelled,
@@ -25,6 +30,33 @@ impl Error {
     /// An [`Error::Invalid`] with this message.
     pub fn invalid(message: impl ToString) -> Self {
         Self::Invalid(message.to_string())
+    }
+
+    /// What sort of fault it is.
+    pub fn kind(&self) -> ErrorKind {
+        match self {
+            Self::File(error) => error.kind(),
+            Self::Invalid(_) => ErrorKind::Usage,
+            Self::Unavailable(_) => ErrorKind::Unavailable,
+            Self::Cancelled | Self::ClosedPipe => ErrorKind::Stopped,
+        }
+    }
+
+    /// The option that is at fault or would help, by the name of its field in the request.
+    pub fn option(&self) -> Option<&str> {
+        match self {
+            Self::File(error) => error.option(),
+            Self::Invalid(message) | Self::Unavailable(message) => named_option(message),
+            Self::Cancelled | Self::ClosedPipe => None,
+        }
+    }
+
+    /// The message, with its options as a front end spells them.
+    pub fn spelled(&self, speller: &Speller) -> String {
+        match self {
+            Self::File(error) => speller.clone().with_names([error.file()]).spell(&error.to_string()),
+            _ => speller.spell(&self.to_string()),
+        }
     }
 }
 

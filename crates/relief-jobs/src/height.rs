@@ -140,7 +140,7 @@ pub fn height(options: &HeightOptions, observer: &dyn Observer) -> Result<Height
     let missing = points.iter().filter(|point| point[2].is_nan()).count();
     if missing > 0 && missing == points.len() {
         let name = metadata.name;
-        job.warn(format!("{name}: no place has ground; if that is a surprise, check --columns, --lonlat and the unit"));
+        job.warn(format!("{name}: no place has ground; if that is a surprise, check `columns`, `lonlat` and the unit"));
     }
     let heights = Heights { points, missing, place: job.place() };
     for output in outputs {

@@ -228,7 +228,7 @@ impl<'a> Job<'a> {
         frame.origin = frames().find_map(|frame| frame.origin);
         if frame.origin.is_none() {
             frame.crs = frames().find_map(|frame| frame.crs.clone());
-            // `--origin` also says where a mesh in plain metres lies, but cannot move one that knows its place.
+            // `origin` also says where a mesh in plain metres lies, but cannot move one that knows its place.
             let is_plain = frame.crs.is_none() && frame.unit.is_none_or(|unit| unit == relief_io::Unit::Metre);
             frame.origin = self.reader.origin().filter(|_| is_plain);
         }

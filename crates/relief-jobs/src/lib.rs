@@ -26,5 +26,6 @@ mod scene;
 pub use error::{Error, Result};
 pub use job::Job;
 pub use observer::{Observer, Silent, Warnings};
+pub use relief_io::{ErrorKind, Speller};
 use result::Stopwatch;
 pub use result::{Bounds, Place};

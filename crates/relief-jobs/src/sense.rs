@@ -70,14 +70,11 @@ impl SenseOptions {
     fn check(&self) -> Result<()> {
         let ([across, down], [low, high]) = (self.beams, self.pitch);
         let faults = [
-            (!(1..=1 << 20).contains(&across.saturating_mul(down)), "the array must have from 1 to a million beams"),
-            (!(0.0..=360.0).contains(&self.spread), "the spread must be from 0 to 360 degrees"),
-            (
-                !(-180.0 <= low && low <= high && high <= 180.0),
-                "the pitch must be LOW,HIGH within 180 degrees of level",
-            ),
-            (![self.range, self.rate].into_iter().flatten().all(|x| x > 0.0), "the range and the rate must be above 0"),
-            (!(0.0..f64::INFINITY).contains(&self.noise), "the noise must be 0 or more"),
+            (!(1..=1 << 20).contains(&across.saturating_mul(down)), "`beams` must make from 1 to a million beams"),
+            (!(0.0..=360.0).contains(&self.spread), "`spread` must be from 0 to 360 degrees"),
+            (!(-180.0 <= low && low <= high && high <= 180.0), "`pitch` must be LOW,HIGH within 180 degrees of level"),
+            (![self.range, self.rate].into_iter().flatten().all(|x| x > 0.0), "`range` and `rate` must be above 0"),
+            (!(0.0..f64::INFINITY).contains(&self.noise), "`noise` must be 0 or more"),
         ];
         faults.into_iter().find(|(is_bad, _)| *is_bad).map_or(Ok(()), |(_, fault)| Err(Error::invalid(fault)))
     }
@@ -113,7 +110,7 @@ impl SenseOptions {
         };
         let count = ((times[times.len() - 1] - times[0]) * rate + 1e-6).floor() + 1.0;
         if count * (self.beams[0] * self.beams[1]) as f64 > MOST_BEAMS {
-            return Err(Error::invalid(format!("{count:.0} readings would make too long a log; lower the rate")));
+            return Err(Error::invalid(format!("{count:.0} readings would make too long a log; lower `rate`")));
         }
         let times = (0..count as usize).map(move |reading| times[0] + reading as f64 / rate);
         Ok((count as usize, Box::new(times.map(|time| (time, motion.at(time))))))

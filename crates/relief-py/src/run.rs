@@ -8,44 +8,30 @@ use std::time::Duration;
 use pyo3::prelude::*;
 use pyo3::sync::MutexExt;
 use rayon::{ThreadPool, ThreadPoolBuilder};
-use relief_jobs::{Error, Observer, Warnings};
-
-mod python {
-    pyo3::import_exception!(relief3d._errors, Error);
-    pyo3::import_exception!(relief3d._errors, FileError);
-}
+use relief_jobs::{Error, ErrorKind, Observer, Speller, Warnings};
 
 const SIGNAL_INTERVAL: Duration = Duration::from_millis(20);
 
 /// `relief3d.Error` with this message.
 pub fn invalid(message: impl ToString) -> PyErr {
-    python::Error::new_err(in_python_words(&message.to_string()))
+    exception(&Error::invalid(message), &Speller::keywords())
 }
 
-fn exception(error: Error) -> PyErr {
-    match error {
-        Error::File(error) => python::FileError::new_err(in_python_words(&error.to_string())),
-        other => invalid(other),
-    }
-}
-
-/// Turns the flags that a message names into arguments: `--max-edge` into `max_edge`.
-fn in_python_words(message: &str) -> String {
-    let mut text = String::new();
-    let mut rest = message;
-    while let Some((before, after)) = rest.split_once("--") {
-        let length = after.find(|letter: char| !(letter.is_ascii_lowercase() || letter == '-')).unwrap_or(after.len());
-        let is_flag = length > 0 && (before.is_empty() || before.ends_with([' ', '(']));
-        text += before;
-        text += &match &after[..length] {
-            other if !is_flag => format!("--{other}"),
-            "class" => "classes".to_owned(),
-            "from" => "start".to_owned(),
-            flag => flag.replace('-', "_"),
-        };
-        rest = &after[length..];
-    }
-    text + rest
+/// The exception of the error's kind, which has its option.
+fn exception(error: &Error, speller: &Speller) -> PyErr {
+    let class = match error.kind() {
+        ErrorKind::NotFound => "MissingFileError",
+        ErrorKind::PermissionDenied => "ForbiddenFileError",
+        ErrorKind::Content | ErrorKind::System => "FileError",
+        ErrorKind::Unavailable => "UnavailableError",
+        _ => "Error",
+    };
+    let made = Python::attach(|py| {
+        let exception = py.import("relief3d._errors")?.call_method1(class, (error.spelled(speller),))?;
+        exception.setattr("option", error.option())?;
+        Ok(PyErr::from_value(exception))
+    });
+    made.unwrap_or_else(|failure| failure)
 }
 
 struct Threads {
@@ -88,7 +74,7 @@ struct Caller {
 
 impl Observer for Caller {
     fn warn(&self, warning: &str) {
-        self.warnings.warn(&in_python_words(warning));
+        self.warnings.warn(&Speller::keywords().spell(warning));
     }
 
     fn is_cancelled(&self) -> bool {
@@ -120,7 +106,7 @@ pub fn run<T: Send>(py: Python<'_>, job: impl FnOnce(&dyn Observer) -> relief_jo
     for warning in caller.warnings.take() {
         py.import("relief3d._errors")?.call_method1("warn", (warning,))?;
     }
-    result.map_err(exception)
+    result.map_err(|error| exception(&error, &Speller::keywords()))
 }
 
 /// For loops that have no job around them.

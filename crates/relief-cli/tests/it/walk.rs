@@ -55,7 +55,7 @@ fn a_scene_is_rendered_with_its_terrain_and_boxes() {
 fn mistakes_are_named_and_write_nothing() {
     let folder = level();
     for (arguments, cause) in [
-        ("level/typo.toml --moves moves.csv", "typo.toml, line 9: unknown key `boxs`"),
+        ("level/typo.toml --moves moves.csv", "typo.toml, line 9: unknown key \"boxs\""),
         ("level/scene.toml --moves moves.csv --radius 1", "--height"),
         ("level/scene.toml --crowd 0", "--crowd"),
         ("level/scene.toml --crowd 999999", "room for only"),

@@ -23,7 +23,7 @@ pub struct Uploader {
 
 /// A mesh does not fit in the device's buffers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{0} triangles are more than this graphics adapter can hold; thin them with `relief scan --spacing`")]
+#[error("{0} triangles are more than this graphics adapter can hold; scan them with a larger `spacing`")]
 pub struct TooLarge(pub usize);
 
 /// A model on the device, in clusters of faces under a sphere tree.

@@ -132,7 +132,7 @@ impl Points {
     ) -> Result<Self> {
         let classes = &context.options.classes;
         if !classes.is_empty() && !cloud.has_classes() {
-            metadata.warn("it has no classes, so --class keeps all of its points");
+            metadata.warn("it has no classes, so `classes` keeps all of its points");
         }
         let wanted = std::array::from_fn(|class| classes.is_empty() || classes.contains(&(class as u8)));
         let stored = cloud.stored();
@@ -195,14 +195,14 @@ impl Points {
             && !self.metadata.classes.iter().any(|&(class, _)| self.state.wanted[usize::from(class)])
         {
             let found: Vec<String> = self.metadata.classes.iter().map(|(class, _)| class.to_string()).collect();
-            self.metadata.warn(format!("--class keeps none of its points, whose classes are {}", found.join(",")));
+            self.metadata.warn(format!("`classes` keeps none of its points, whose classes are {}", found.join(",")));
         }
         self.metadata.skipped += not_finite + without_fix + zeros;
         for (count, verb, why) in [
             (not_finite, "skipped", "with a value that is not finite"),
             (without_fix, "skipped", "at longitude and latitude 0, which means no fix"),
             (zeros, "skipped", "at (0, 0, 0), which means no return"),
-            (noise, "left out", "marked as noise or withheld; --keep-noise keeps them"),
+            (noise, "left out", "marked as noise or withheld; `keep_noise` keeps them"),
         ] {
             if count > 0 {
                 self.metadata.warn(format!("{verb} {} {why}", counted(count, "point")));

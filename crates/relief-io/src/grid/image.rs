@@ -104,7 +104,7 @@ impl Image {
             let tenths = |color: [u16; 3]| color.into_iter().fold(0.0, |sum, part| sum * 256.0 + f64::from(part));
             return Ok(RawGrid { heights: heights(&|color| (tenths(color) - 100_000.0) / 10.0), ..grid });
         } else if options.terrain_rgb {
-            return Err(Error::new("it is no 8-bit colour image, as Terrain-RGB must be", "leave out --terrain-rgb"));
+            return Err(Error::new("it is no 8-bit colour image, as Terrain-RGB must be", "leave out `terrain_rgb`"));
         }
         let is_grey = |[red, green, blue]: [u16; 3]| red.abs_diff(green).max(blue.abs_diff(green)) <= self.white / 32;
         let is_grey = self.channels < 3 || self.colors().all(is_grey);
@@ -118,7 +118,7 @@ impl Image {
             let [low, high] = options.heights.unwrap_or([0.0, self.white.into()]);
             grid.heights = heights(&|color| low + brightness(color) * (high - low) / f64::from(self.white));
         } else if paints.is_empty() {
-            let way_out = "give --terrain-rgb if that is its encoding, or else save it in grey or paint it in two or three colours";
+            let way_out = "give `terrain_rgb` if that is its encoding, or else save it in grey or paint it in two or three colours";
             return Err(Error::new("its colours say nothing of heights", way_out));
         } else {
             let top = (paints.len() - 1) as f64;

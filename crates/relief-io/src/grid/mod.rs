@@ -105,7 +105,7 @@ impl RawGrid {
             }
         }
         self.stored.downward = context.options.depth;
-        // `--lonlat` cannot mean an image, whose pixels count from zero.
+        // `lonlat` cannot mean an image, whose pixels count from zero.
         let mut context = context.clone();
         context.options.lonlat &= self.place.is_some();
         let half = [0, 1].map(|axis| (size[axis] - 1) as f64 * cell[axis] / 2.0);

@@ -221,7 +221,7 @@ pub(super) fn read(bytes: Bytes, metadata: &mut Metadata) -> Result<RawMesh> {
         "" | "millimeter" => {}
         "meter" => mesh.stored.horizontal = Some(1.0),
         "foot" => mesh.stored.horizontal = Some(0.3048),
-        other => metadata.warn(format!("its unit is {}, and stays so; --scale converts it", quote(other.as_bytes()))),
+        other => metadata.warn(format!("its unit is {}, and stays so; `scale` converts it", quote(other.as_bytes()))),
     }
     Ok(mesh)
 }

@@ -147,7 +147,7 @@ pub(crate) fn check_reach(point: Vec3) -> Result<()> {
 fn no_place(point: Vec3) -> Error {
     Error::new(
         format!("{}, {} is no longitude and latitude", point.x, point.y),
-        "give decimal degrees, longitude first, or leave out --lonlat",
+        "give decimal degrees, longitude first, or leave out `lonlat`",
     )
 }
 

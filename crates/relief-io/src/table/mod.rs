@@ -230,12 +230,12 @@ impl Table {
                 }
                 Err(self.error(
                     format!("the comma in {shown} may mark decimals or thousands"),
-                    "say which with --decimal comma or --decimal point",
+                    "say which with `decimal=comma` or `decimal=point`",
                 ))
             }
             (Cell::Number(_), Some(_)) => Err(self.error(
                 format!("{shown} has another decimal mark than the rest of the table"),
-                "use one mark throughout, or if the other groups thousands say so with --decimal",
+                "use one mark throughout, or if the other groups thousands say so with `decimal`",
             )),
             // A footer or a remark.
             _ if !self.row.iter().any(u8::is_ascii_digit) => Ok(None),
@@ -307,12 +307,12 @@ impl Table {
             _ if self.layout.separator == BLANKS && needed > 0 && !(needed..=width).contains(&headings.len()) => {
                 Err(self.error(
                     format!("there are {} headings over {width} columns", headings.len()),
-                    "give each column a heading of one word, or name x, y and z by number with --columns A,B,C",
+                    "give each column a heading of one word, or name x, y and z by number with `columns=A,B,C`",
                 ))
             }
             [(rank, first), (same, second), ..] if rank == same => Err(self.error(
                 format!("columns {} and {} are both headed {:?}", first + 1, second + 1, headings[first].text),
-                "rename one, or name x, y and z by number with --columns A,B,C",
+                "rename one, or name x, y and z by number with `columns=A,B,C`",
             )),
             [(_, column), ..] => Ok(Some(column)),
         }

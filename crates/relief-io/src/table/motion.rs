@@ -74,7 +74,7 @@ impl PoseColumns {
     }
 
     fn headed(table: &Table, options: &ReadOptions) -> Result<Self> {
-        // `--columns` and `--depth` may be meant for another of the command's tables.
+        // `columns` and `depth` may be meant for another of the command's tables.
         let mut options = options.clone();
         if table.has(Role::X) || table.has(Role::Z) || table.has(Role::Longitude) {
             (options.columns, options.depth) = (Vec::new(), false);

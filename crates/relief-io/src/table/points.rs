@@ -9,7 +9,7 @@ use crate::cloud::{Cloud, Sink};
 use crate::place::{Context, Placement, Stored};
 use crate::{Error, Metadata, ReadOptions, Result, limits};
 
-const NAME_COLUMNS: &str = "name x, y and z with --columns A,B,C, by heading or by number";
+const NAME_COLUMNS: &str = "name x, y and z with `columns=A,B,C`, by heading or by number";
 
 impl Table {
     /// The columns of x, y and z that flags or headings name.
@@ -22,7 +22,7 @@ impl Table {
         for (axis, name) in options.columns.iter().enumerate().take(3) {
             let column = Some(self.chosen_column(name.trim())?);
             if axes.contains(&column) {
-                return Err(Error::new(format!("--columns names column {name} twice"), NAME_COLUMNS));
+                return Err(Error::new(format!("`columns` names column {name} twice"), NAME_COLUMNS));
             }
             axes[axis] = column;
         }
@@ -112,7 +112,7 @@ impl Table {
         let role = |column| self.heading(column).and_then(|heading| heading.role).map(|(role, _)| role);
         let metres = |column| self.metres(column);
         if role(x) == Some(Role::Latitude) && role(y) == Some(Role::Longitude) {
-            return Err(Error::new("--columns names latitude as x", "name longitude first, then latitude"));
+            return Err(Error::new("`columns` names latitude as x", "name longitude first, then latitude"));
         }
         if metres(x).zip(metres(y)).is_some_and(|(x, y)| x != y) {
             return Err(self.error("x and y are in different units", "convert one of the two columns"));
@@ -147,7 +147,7 @@ impl PointTable {
         if is_bare && table.layout.width == 6 && table.sample().iter().all(could_be_split) {
             return Err(table.error(
                 "six whole numbers between commas may be three with decimal commas",
-                "if so, save it with semicolons between them; if not, give --columns 1,2,3",
+                "if so, save it with semicolons between them; if not, give `columns=1,2,3`",
             ));
         }
         let axes = table.complete_axes(table.named_axes(options)?, 3)?;
@@ -213,7 +213,7 @@ pub struct Probe {
 }
 
 pub(crate) fn read_probes(mut table: Table, context: &Context, metadata: &mut Metadata) -> Result<Vec<Probe>> {
-    // `--columns` may be meant for another of the command's tables.
+    // `columns` may be meant for another of the command's tables.
     let fallback = |error| {
         table
             .headed_axes(&context.options)
@@ -227,7 +227,7 @@ pub(crate) fn read_probes(mut table: Table, context: &Context, metadata: &mut Me
     if context.needs_origin(&stored) {
         return Err(Error::new(
             "it holds longitudes and latitudes, but the surface is not placed by them",
-            "give places in the surface's own coordinates, or say where its zero lies with --origin LON,LAT",
+            "give places in the surface's own coordinates, or say where its zero lies with `origin=LON,LAT`",
         ));
     }
     let placement = Placement::new(&stored, context, metadata, || None);
@@ -252,7 +252,7 @@ pub(crate) fn read_probes(mut table: Table, context: &Context, metadata: &mut Me
         [bounds.min, bounds.max].iter().all(|corner| (corner.x - lon).abs() < 1.0 && (corner.y - lat).abs() < 1.0)
     };
     if !context.in_degrees(&stored) && context.origin.get().copied().is_some_and(near) {
-        metadata.warn("x and y are read as metres from the origin, but look like degrees; if so, add --lonlat");
+        metadata.warn("x and y are read as metres from the origin, but look like degrees; if so, add `lonlat`");
     }
     Ok(probes)
 }

@@ -40,7 +40,7 @@ fn an_image_takes_its_size_and_heights_from_the_options() {
         read("rgb.png", options(|options| options.terrain_rgb = true)).unwrap().samples(),
         [3107.2, -10000.0, 0.0, 9.6]
     );
-    assert_refused(read("rgb.png", ReadOptions::default()), "--terrain-rgb");
+    assert_refused(read("rgb.png", ReadOptions::default()), "`terrain_rgb`");
 }
 
 #[test]

@@ -85,11 +85,11 @@ fn depth_counts_downward_and_a_height_takes_the_horizontal_unit() {
 #[test]
 fn doubt_names_the_flag_that_settles_it() {
     let thousands = "x\ty\tz\n1,234\t2,345\t3\n";
-    assert_refused(read(thousands), "--decimal");
+    assert_refused(read(thousands), "`decimal`");
     let comma = options(|options| options.decimal = Some(DecimalMark::Comma));
     assert_eq!(points_of(open_with("p.txt", thousands, &comma)).unwrap().0, [[1.234, 2.345, 3.0]]);
-    assert_refused(read("1 10.5 20.5 3\n2 17.5 11.5 4\n3 12.5 29.5 5\n"), "--columns");
-    assert_refused(read("a,b,c,d\n1,2,3,4\n"), "--columns");
+    assert_refused(read("1 10.5 20.5 3\n2 17.5 11.5 4\n3 12.5 29.5 5\n"), "`columns`");
+    assert_refused(read("a,b,c,d\n1,2,3,4\n"), "`columns`");
     assert_refused(read("1,5,2,25,3,5\n7,5,2,75,3,0\n"), "decimal commas");
     assert_refused(read("x,y,z\n1,5,2,25,3,5\n"), "decimal commas");
 }

@@ -38,7 +38,7 @@ pub struct Demo {
 pub fn demo(folder: &Path, observer: &dyn Observer) -> Result<Demo> {
     let mut watch = Stopwatch::start();
     std::fs::create_dir_all(folder).map_err(|error| {
-        Error::invalid(format!("{}: cannot make this folder ({error}); give another with --out", folder.display()))
+        Error::invalid(format!("{}: cannot make this folder ({error}); give another with `out`", folder.display()))
     })?;
     let stage = Stage { folder, observer };
     let sections = PARTS.iter().map(|part| part(&stage)).collect::<Result<Vec<_>>>()?;

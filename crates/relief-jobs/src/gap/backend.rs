@@ -7,7 +7,7 @@ use serde::Serialize;
 use crate::{Job, Result};
 
 /// The triangles and cells that a job must draw in all before a GPU is worth starting. A core takes seconds over so
-/// many, and a driver a few tenths of one to start. Counting cores would let `--threads` change a result.
+/// many, and a driver a few tenths of one to start. Counting cores would let `threads` change a result.
 const WORTH_A_GPU: f64 = 1e9;
 
 /// Where maps are drawn.
@@ -50,16 +50,16 @@ fn work(study: &Study) -> f64 {
 fn open_gpu(even_software: bool, job: &Job) -> Result<Box<dyn MapBackend>> {
     use relief_gpu::map::{Adapters, GpuMaps};
     let gpu = GpuMaps::open(if even_software { Adapters::Any } else { Adapters::Hardware })
-        .map_err(|error| crate::Error::invalid(format!("{error}; install a driver, or use --backend cpu")))?;
+        .map_err(|error| crate::Error::Unavailable(format!("{error}; install a driver, or use `backend=cpu`")))?;
     if gpu.is_software() {
-        job.warn(format!("{} is no real GPU, so --backend cpu would be faster", gpu.adapter()));
+        job.warn(format!("{} is no real GPU, so `backend=cpu` would be faster", gpu.adapter()));
     }
     Ok(Box::new(gpu))
 }
 
 #[cfg(not(feature = "gpu"))]
 fn open_gpu(_: bool, _: &Job) -> Result<Box<dyn MapBackend>> {
-    Err(crate::Error::invalid("this build lacks the feature `gpu`; use --backend cpu"))
+    Err(crate::Error::Unavailable("this build lacks the feature \"gpu\"; use `backend=cpu`".into()))
 }
 
 #[cfg(test)]

@@ -150,7 +150,7 @@ impl GapOptions {
 
     pub(crate) fn load(&self, job: &mut Job, seconds: &mut Seconds) -> Result<Loaded> {
         if self.require.is_some_and(|distance| !distance.is_finite()) {
-            return Err(Error::invalid("require must be a finite length"));
+            return Err(Error::invalid("`require` must be a finite length"));
         }
         let (mut watch, mut options) = (Stopwatch::start(), self.study.clone());
         let given = [self.fixed.read(job, "the fixed part")?, self.moving.read(job, "the moving part")?];
@@ -166,7 +166,7 @@ impl GapOptions {
         if ratio > 200.0 && !(given[0].is_ground && sizes[0] > sizes[1] && ratio < 2e4) {
             let [first, second] = [&given[0].name, &given[1].name];
             job.warn(format!(
-                "{first} and {second} differ {ratio:.0}-fold in size, so their units may differ; --scale converts"
+                "{first} and {second} differ {ratio:.0}-fold in size, so their units may differ; `scale` converts"
             ));
         }
         let study = Study::new(fixed, moving, &options)?;

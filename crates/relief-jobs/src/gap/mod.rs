@@ -52,7 +52,7 @@ pub fn gap(options: &GapOptions, observer: &dyn Observer) -> Result<Measured> {
     seconds.refine = watch.lap();
     let mut measured = Measured::new(options, loaded, (maps, gap), kind, job.place());
     if measured.min_gap.is_none() {
-        job.warn("the parts never face each other along the direction; check their placement, or give --direction");
+        job.warn("the parts never face each other along the direction; check their placement, or give `direction`");
     }
 
     // All that can fail is made before any file is touched.

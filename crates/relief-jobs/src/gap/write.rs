@@ -90,7 +90,7 @@ impl Measured {
         let (rows, columns) = (top.abs_diff(bottom) as usize + 1, right.abs_diff(left) as usize + 1);
         if rows * columns > MAX_ARRAY {
             return Err(Error::invalid(format!(
-                "an array of {rows} by {columns} cells is too large; choose a larger cell, or write .ply"
+                "an array of {rows} by {columns} cells is too large; choose a larger `cell`, or write .ply"
             )));
         }
         let mut values = vec![f32::NAN; rows * columns];

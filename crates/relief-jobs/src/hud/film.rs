@@ -35,7 +35,7 @@ impl Film {
         has_opacity: bool,
     ) -> Result<Self> {
         if !(fps > 0.0 && fps <= 1000.0) {
-            return Err(Error::invalid("--fps must be above 0 and at most 1000"));
+            return Err(Error::invalid("`fps` must be above 0 and at most 1000"));
         }
         for folder in &folders {
             let real = |path: &Path| path.canonicalize().ok();

@@ -114,7 +114,7 @@ impl Flight {
     /// A flight that goes on from the points in `scanner`, whose thinning it takes.
     pub fn resume(options: &FlightOptions, scanner: Scanner) -> Result<Self> {
         if ![options.caution, options.warning, options.margin].iter().all(|value| (0.0..1e9).contains(value)) {
-            return Err(Error::invalid("--caution, --warning and --margin must each be 0 or more"));
+            return Err(Error::invalid("`caution`, `warning` and `margin` must each be 0 or more"));
         }
         let thinning = *scanner.thinning();
         let palette = options.palette.clone().with_sea_level(thinning.sea_level);

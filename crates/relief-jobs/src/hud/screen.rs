@@ -79,12 +79,12 @@ impl Screen {
     /// Checks the options. `head` gives the head's pose from its rest, in the vehicle's axes and the source's time.
     pub fn new(options: &DisplayOptions, head: Motion) -> Result<Self> {
         if options.opacity.is_some_and(|opacity| !(0.0..=1.0).contains(&opacity)) {
-            return Err(Error::invalid("--opacity must be from 0 to 1"));
+            return Err(Error::invalid("`opacity` must be from 0 to 1"));
         }
         if let hud::Projection::Glass(glass) = options.rig.projection
             && head.poses().iter().any(|pose| pose.translation.x + options.rig.stereo.unwrap_or(0.0) >= glass.center.x)
         {
-            return Err(Error::invalid("the eye reaches the glass; put the glass farther ahead with --glass"));
+            return Err(Error::invalid("the eye reaches the glass; put the glass farther ahead with `glass`"));
         }
         let first = cameras(options, Pose::shift(Vec3::splat(0.317)), head.poses()[0])?[0];
         let mut screen = Self {
@@ -164,7 +164,7 @@ impl Screen {
             if (image.width as f64 / image.height as f64 * height as f64 - width as f64).abs() > 0.01 * width as f64 {
                 let (name, size) = (path.display(), format!("{}x{}", image.width, image.height));
                 return Err(Error::invalid(format!(
-                    "{name}: it has another shape than the frames; give --size {size}"
+                    "{name}: it has another shape than the frames; give `size={size}`"
                 )));
             }
             self.background = Some((index, canvas.resized(width, height)));

@@ -158,7 +158,7 @@ pub(super) fn camera(
 ) -> Result<(Camera, Vec3)> {
     let (ViewOptions { fov, size, far, min_pixels, .. }, at) = (options.clone(), at.unwrap_or(bounds.center()));
     if !(0.0..f64::INFINITY).contains(&min_pixels) {
-        return Err(Error::invalid(format!("--min-pixels must be 0 or more, not {min_pixels}")));
+        return Err(Error::invalid(format!("`min_pixels` must be 0 or more, not {min_pixels}")));
     }
     let make = || {
         let overview = view::overview(bounds, Vec3::new(-0.35, -1.0, 0.75), fov, size)?;

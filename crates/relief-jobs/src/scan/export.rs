@@ -17,9 +17,9 @@ const MOST_SAMPLES: f64 = (1u64 << 28) as f64;
 
 pub(super) fn check(options: &ExportOptions) -> Result<()> {
     if options.cell.is_some_and(|cell| !(cell > 0.0 && cell.is_finite())) {
-        Err(Error::invalid("--cell must be a length above zero"))
+        Err(Error::invalid("`cell` must be a length above zero"))
     } else if options.pixels.is_some_and(|pixels| !(16..=plan::MAX_PIXELS).contains(&pixels)) {
-        Err(Error::invalid(format!("--pixels must be from 16 to {}", plan::MAX_PIXELS)))
+        Err(Error::invalid(format!("`pixels` must be from 16 to {}", plan::MAX_PIXELS)))
     } else {
         Ok(())
     }
@@ -74,7 +74,7 @@ fn covering_grid(job: &Job, scanner: &Scanner, mesh: &Mesh, cell: Option<f64>) -
     let (first, [columns, rows]) = covering(scanner.terrain().bounds(), cell);
     if !(0.0..=MOST_SAMPLES).contains(&(columns * rows)) {
         return Err(Error::invalid(format!(
-            "cells of {cell} make a grid of {columns} by {rows}; give a larger --cell"
+            "cells of {cell} make a grid of {columns} by {rows}; give a larger `cell`"
         )));
     }
     grid(first, columns as usize, cell, sample(job, scanner, first, [columns as usize, rows as usize], cell)?)
@@ -103,7 +103,7 @@ pub(crate) fn sample(job: &Job, scanner: &Scanner, first: [f64; 2], size: [usize
 /// The grid of heights that [`sample`] gave.
 pub(crate) fn grid(first: [f64; 2], columns: usize, cell: f64, heights: Vec<f64>) -> Result<HeightGrid> {
     if heights.iter().all(|height| height.is_nan()) {
-        return Err(Error::invalid(format!("no cell of {cell} has its centre on the terrain; give a smaller --cell")));
+        return Err(Error::invalid(format!("no cell of {cell} has its centre on the terrain; give a smaller `cell`")));
     }
     HeightGrid::new(first.map(|index| (index + 0.5) * cell), [cell; 2], columns, heights).map_err(Error::invalid)
 }

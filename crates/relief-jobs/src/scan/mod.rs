@@ -107,7 +107,7 @@ pub fn scan(options: &ScanOptions, observer: &dyn Observer) -> Result<Scan> {
     feed.seconds.mesh += watch.lap();
     let triangles = mesh.faces().len();
     if triangles == 0 {
-        return Err(Error::invalid(format!("{}: every triangle has a longer edge; raise --max-edge", feed.name())));
+        return Err(Error::invalid(format!("{}: every triangle has a longer edge; raise `max_edge`", feed.name())));
     }
     write(&job, &outputs, &scanner, mesh, &options.export, &feed.name())?;
     Ok(Scan {
@@ -159,13 +159,13 @@ pub(crate) fn check_ground(job: &Job, feed: &Feed, scanner: &Scanner) -> Result<
     let (offered, kept, thinning) =
         (feed.read - feed.skipped - feed.left_out, terrain.vertex_count(), scanner.thinning());
     let cause = if offered == 0 && feed.left_out > 0 {
-        format!("all {} points were left out; choose another --class, or --keep-noise", feed.left_out)
+        format!("all {} points were left out; choose others with `classes`, or `keep_noise`", feed.left_out)
     } else if offered == 0 {
         "there are no points; give a file that has x, y and z".to_owned()
     } else if kept < 3 && offered >= 3 && thinning.spacing.max(thinning.flat_spacing) > 0.0 {
-        format!("thinning left {kept} of {offered} points; lower --spacing or --flat-spacing")
+        format!("thinning left {kept} of {offered} points; lower `spacing` or `flat_spacing`")
     } else {
-        "the points lie on one line in plan, and a terrain needs three that do not; check --columns and --up".to_owned()
+        "the points lie on one line in plan, and a terrain needs three that do not; check `columns` and `up`".to_owned()
     };
     Err(Error::invalid(format!("{name}: {cause}")))
 }
@@ -175,7 +175,7 @@ pub(crate) fn warn_of_spikes(job: &Job, feed: &Feed, scanner: &Scanner) {
     if share > STACKED {
         job.warn(format!(
             "{name}: about {:.0}% of the points lie above others, as on trees and roofs, and make spikes in a terrain; \
-             keep only the ground, in a LAS file with --class 2",
+             keep only the ground, in a LAS file with `classes=2`",
             share * 100.0
         ));
     }

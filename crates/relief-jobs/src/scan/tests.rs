@@ -62,10 +62,10 @@ fn what_makes_no_terrain_is_refused_by_its_cause_and_writes_nothing() {
     let (outputs, default) = (["t.ply", "t.tif"].map(|name| folder.path().join(name)), Thinning::default());
     for (input, thinning, cell, cause) in [
         (&line, default, None, "one line"),
-        (&cloud, default.with_spacing(1e3), None, "--spacing"),
-        (&cloud, default.with_max_edge(1e-3), None, "--max-edge"),
-        (&cloud, default, Some(1e-6), "larger --cell"),
-        (&cloud, default, Some(1e4), "smaller --cell"),
+        (&cloud, default.with_spacing(1e3), None, "`spacing`"),
+        (&cloud, default.with_max_edge(1e-3), None, "`max_edge`"),
+        (&cloud, default, Some(1e-6), "larger `cell`"),
+        (&cloud, default, Some(1e4), "smaller `cell`"),
     ] {
         let mut options =
             ScanOptions { inputs: vec![input.clone()], outputs: outputs.to_vec(), thinning, ..Default::default() };
@@ -82,6 +82,6 @@ fn a_canopy_draws_a_warning_that_names_the_class_flag() {
         let points = scattered(5000).zip(0..).map(|([x, y, z], i)| [x, y, if i % 4 == 0 { z + canopy } else { z }]);
         let (inputs, observer) = (vec![table(folder.path(), "cloud.csv", points)], Warnings::default());
         scan(&ScanOptions { inputs, ..Default::default() }, &observer).unwrap();
-        assert_eq!(observer.take().iter().filter(|warning| warning.contains("--class")).count(), warnings);
+        assert_eq!(observer.take().iter().filter(|warning| warning.contains("`classes`")).count(), warnings);
     }
 }

@@ -105,9 +105,9 @@ impl Settings {
 pub fn settle(options: &SurveyOptions, observer: &dyn Observer) -> Result<()> {
     Scanner::new(options.thinning).map_err(Error::invalid)?;
     if ![options.tile, options.cell].into_iter().flatten().all(|length| length > 0.0 && length.is_finite()) {
-        return Err(Error::invalid("the tile and the cell must be lengths above zero"));
+        return Err(Error::invalid("`tile` and `cell` must be lengths above zero"));
     } else if options.read.scale.len() > 1 {
-        return Err(Error::invalid("the inputs of a survey share one scale; give one factor"));
+        return Err(Error::invalid("the inputs of a survey share one `scale`; give one factor"));
     }
     let size = |path: &&PathBuf| fs::metadata(path).map_or(0, |found| found.len());
     let largest = options.inputs.iter().max_by_key(size).ok_or_else(|| Error::invalid("the survey has no inputs"))?;
@@ -120,7 +120,7 @@ pub fn settle(options: &SurveyOptions, observer: &dyn Observer) -> Result<()> {
     let mut job = Job::new(&options.read, observer)?;
     let (area, count) = coverage(&mut job, largest)?;
     if !(area > 0.0 || (options.tile.is_some() && options.cell.is_some())) {
-        return Err(Error::invalid(format!("{}: its points cover no area; check the classes", largest.display())));
+        return Err(Error::invalid(format!("{}: its points cover no area; check `classes`", largest.display())));
     }
     let Thinning { spacing, flat_spacing, max_edge, .. } = options.thinning;
     let pitch = (area / count).sqrt().max(spacing);
@@ -133,11 +133,11 @@ pub fn settle(options: &SurveyOptions, observer: &dyn Observer) -> Result<()> {
     let max_edge = max_edge.unwrap_or((tile / 20.0).max(4.0 * pitch.max(flat_spacing)));
     if samples > TILE_SAMPLES {
         return Err(Error::invalid(format!(
-            "a tile of {tile} has {samples} cells of {cell} across; give a larger cell"
+            "a tile of {tile} has {samples} cells of {cell} across; give a larger `cell`"
         )));
     } else if max_edge > 2.0 * tile {
         return Err(Error::invalid(format!(
-            "edges of up to {max_edge} span several tiles of {tile}; give a larger tile"
+            "edges of up to {max_edge} span several tiles of {tile}; give a larger `tile`"
         )));
     }
     let (samples, origin) = (samples as usize, job.reader().origin().map(|origin| origin.map(f64::to_bits)));

@@ -50,7 +50,10 @@ pub fn finish(options: &SurveyOptions, observer: &dyn Observer) -> Result<Survey
         tiles.iter().filter_map(|tile| tile.bounds).flatten().map(|bits| Vec3::from(bits.map(f64::from_bits))),
     );
     if bounds.is_empty() {
-        return Err(Error::invalid(format!("no triangle has edges of at most {}; raise max_edge", settings.max_edge)));
+        return Err(Error::invalid(format!(
+            "no triangle has edges of at most {}; raise `max_edge`",
+            settings.max_edge
+        )));
     }
     let (job, mosaic) = (options.job(&settings, observer)?, options.folder.join("mosaic.tif"));
     let key = fingerprint(tiles.iter().map(|tile| format!("{:?}{}", tile.place, tile.key)).collect::<String>());

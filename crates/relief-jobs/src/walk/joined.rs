@@ -21,7 +21,7 @@ pub(super) fn follow(
 ) -> Result<(Arc<Scene>, Body, Vec<Stance>)> {
     if options.from.is_some() || options.body != BodyOptions::default() {
         return Err(Error::invalid(
-            "the server's scene sets a player's start and body; leave those flags out with --join",
+            "the server's scene sets a player's start and body; leave those options out with `join`",
         ));
     }
     let ends = ends_in_ticks(moves);

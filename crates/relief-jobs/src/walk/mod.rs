@@ -68,7 +68,7 @@ impl BodyOptions {
             .with_slope(self.slope.unwrap_or(body.slope))
             .with_jump(self.jump.unwrap_or(body.jump))
             .with_gravity(self.gravity.unwrap_or(body.gravity));
-        body.validate().map_err(|error| Error::invalid(format!("{error}; set it with --{}", error.setting)))?;
+        body.validate().map_err(|error| Error::invalid(format!("{error}; set it with `{}`", error.setting)))?;
         Ok(body)
     }
 }
@@ -194,7 +194,7 @@ pub fn walk(options: &WalkOptions, observer: &dyn Observer) -> Result<Walked> {
             walked.end = Some(end_of(&scene, body, &path, track[moves.len()]));
             (scene, Tracks { body, paths: vec![path] }, rows.collect())
         }
-        _ => return Err(Error::invalid("give a scene and --moves, a scene and --crowd, or --join and --moves")),
+        _ => return Err(Error::invalid("give a scene and `moves`, a scene and `crowd`, or `join` and `moves`")),
     };
     walked.seconds.walk = watch.lap();
 
@@ -246,7 +246,7 @@ fn follow(
         track.push(character.stance());
     }
     if character.feet().z < world.bounds().min.z - body.height {
-        let way_out = if track.iter().any(|stance| stance.grounded) { "" } else { "; check --from and --up" };
+        let way_out = if track.iter().any(|stance| stance.grounded) { "" } else { "; check `start` and `up`" };
         job.warn(format!("the character has fallen below everything in the scene{way_out}"));
     }
     walked.tests_per_step = Some(tests / moves.len() as f64);
@@ -262,9 +262,9 @@ fn wander(
 ) -> Result<(Tracks, Vec<(f64, Stance)>)> {
     let CrowdOptions { characters, ticks, seed, speed } = crowd;
     if !(1..=5_000_000).contains(&characters) {
-        return Err(Error::invalid(format!("a crowd of {characters} is impossible; give --crowd from 1 to 5000000")));
+        return Err(Error::invalid(format!("a crowd of {characters} is impossible; give `crowd` from 1 to 5000000")));
     } else if !(0.0..=1e6).contains(&speed) {
-        return Err(Error::invalid(format!("a speed of {speed} is impossible; give --speed from 0 to 1000000")));
+        return Err(Error::invalid(format!("a speed of {speed} is impossible; give `speed` from 0 to 1000000")));
     }
     job.progress("placing", None)?;
     let placed = Wanderers::new(scene, body, characters, speed, seed);

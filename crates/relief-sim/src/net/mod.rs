@@ -47,10 +47,10 @@ pub enum NetError {
     #[error("cannot use {0}: {1}; give an address of this machine and a free port")]
     Socket(SocketAddr, String),
     /// A server was asked to listen beyond this machine without a key.
-    #[error("other machines can reach {0}, so it needs a key; give one with --key or RELIEF_KEY")]
+    #[error("other machines can reach {0}, so it needs a key; give one with `key` or RELIEF_KEY")]
     KeyNeeded(SocketAddr),
     /// The server's key is another, or only one side has one.
-    #[error("the server at {0} refused the key; give the one that it was started with, by --key or RELIEF_KEY")]
+    #[error("the server at {0} refused the key; give the one that it was started with, by `key` or RELIEF_KEY")]
     WrongKey(SocketAddr),
     /// The server speaks another version of the protocol: this one.
     #[error("the server at {0} speaks protocol version {1} and this program version {ours}; use the same release of Relief on both", ours = door::VERSION)]

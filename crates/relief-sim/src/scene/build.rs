@@ -33,7 +33,9 @@ fn fault(span: Span, cause: impl ToString) -> Fault {
 
 impl From<toml::de::Error> for Fault {
     fn from(error: toml::de::Error) -> Self {
-        let cause = error.message().replace("unknown field", "unknown key").replace("missing field", "missing key");
+        let cause = relief_io::foreign_message(error.message())
+            .replace("unknown field", "unknown key")
+            .replace("missing field", "missing key");
         Self(error.span(), cause.replace("expected f64", "expected a number"))
     }
 }

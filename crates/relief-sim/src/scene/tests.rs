@@ -45,7 +45,7 @@ fn what_can_sway_into_view_is_not_culled() {
 fn a_mistake_is_named_with_its_line() {
     let mistakes = [
         ("version = 1", "version = 2", "version 2"),
-        ("pixel_size = 20.0", "pixelsize = 20.0", "unknown key `pixelsize`"),
+        ("pixel_size = 20.0", "pixelsize = 20.0", "unknown key \"pixelsize\""),
         ("max = [4.2, 2, 3]", "max = [3.2, 2, 3]", "inverted"),
         ("radius = 0.25", "radius = -1", "above zero"),
         ("center = [0, 10, 2]", "center = [0, 10, 2, 1]", "3 numbers"),
@@ -53,7 +53,7 @@ fn a_mistake_is_named_with_its_line() {
         ("velocity = [0, 0, 5]", "velocity = [0, nan, 5]", "NaN"),
         ("color = \"#b5651d\"", "color = \"brown\"", "no colour"),
         ("\"ground.png\"", "\"lost.png\"", "no such file"),
-        ("[[spawn]]", "[[spawns]]", "unknown key `spawns`"),
+        ("[[spawn]]", "[[spawns]]", "unknown key \"spawns\""),
     ];
     for (right, wrong, cause) in mistakes {
         let error = parse(&SAMPLE.replace(right, wrong)).unwrap_err();

@@ -111,7 +111,8 @@ impl Bindings {
     }
 
     pub(super) fn parse(text: &str) -> Result<Self, String> {
-        let written: Written = toml::from_str(text).map_err(|error| error.to_string().trim_end().to_owned())?;
+        let written: Written =
+            toml::from_str(text).map_err(|error| relief_io::foreign_message(error).trim_end().to_owned())?;
         let within = |name: &str, value: Option<f64>, usual: f64, most: f64| match value.unwrap_or(usual) {
             value if (0.0..=most).contains(&value) => Ok(value),
             value => Err(format!("{name} is {value}, and must be from 0 to {most}")),

@@ -80,7 +80,7 @@ pub struct Played {
 pub fn play(options: &PlayOptions, observer: &dyn Observer, listening: impl FnMut(SocketAddr)) -> Result<Played> {
     if options.join.is_some() && (options.scene.is_some() || options.host.is_some() || options.from.is_some()) {
         return Err(Error::invalid(
-            "a server has its own scene and spawns; with --join give no scene, --host or --from",
+            "a server has its own scene and spawns; with `join` give no scene, `host` or `start`",
         ));
     }
     let bindings = options.bindings.as_ref().map(Bindings::from_file).transpose().map_err(Error::invalid)?;
@@ -109,7 +109,7 @@ impl PlayOptions {
         }
         let mut scene = job.scene(self.scene())?;
         if let Some(from) = self.from {
-            scene.set_spawn(from, self.heading).map_err(|error| Error::invalid(format!("{error}; check --from")))?;
+            scene.set_spawn(from, self.heading).map_err(|error| Error::invalid(format!("{error}; check `start`")))?;
         }
         // Finding a spawn can take a while, and must not be left to a server's tick.
         scene.spawns();

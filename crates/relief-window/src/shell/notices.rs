@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use eframe::egui::{self, Align2, Id, Label, Order, Rect, RichText, Sense, vec2};
-use relief_jobs::Observer;
+use relief_jobs::{Observer, Speller};
 
 use super::theme;
 
@@ -83,7 +83,8 @@ impl Notices {
             ui.with_layout(egui::Layout::top_down(egui::Align::Max), |ui| {
                 for notice in list.iter_mut().rev().take(MOST_SHOWN) {
                     let text =
-                        RichText::new(&notice.text).color(if notice.is_warning { theme::WARNING } else { theme::TEXT });
+                        if notice.is_warning { Speller::flags().spell(&notice.text) } else { notice.text.clone() };
+                    let text = RichText::new(text).color(if notice.is_warning { theme::WARNING } else { theme::TEXT });
                     let sense = if notice.is_warning { Sense::CLICK } else { Sense::empty() };
                     let label = Label::new(text).wrap().halign(egui::Align::Min).sense(sense);
                     if theme::card().show(ui, |ui| ui.add(label)).inner.clicked() {

@@ -80,7 +80,7 @@ fn write(image: &ColorImage, path: &Path) -> Result<()> {
     if let Some(folder) = path.parent() {
         std::fs::create_dir_all(folder).map_err(|error| {
             Error::invalid(format!(
-                "{}: cannot make this folder ({error}); give another with --screenshots",
+                "{}: cannot make this folder ({error}); give another with `screenshots`",
                 folder.display()
             ))
         })?;

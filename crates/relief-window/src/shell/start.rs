@@ -59,7 +59,7 @@ pub fn run<M: Mode>(
     }
     let [width, height] = options.size.map(|side| side as f32);
     if width < SMALLEST[0] || height < SMALLEST[1] || width.max(height) > 8192.0 {
-        return Err(Error::invalid("--size must be from 320x240 to 8192x8192"));
+        return Err(Error::invalid("`size` must be from 320x240 to 8192x8192"));
     }
     let viewport = ViewportBuilder::default().with_title("Relief").with_app_id("relief").with_drag_and_drop(true);
     let viewport = viewport.with_inner_size([width, height]).with_min_inner_size(SMALLEST);

@@ -79,7 +79,7 @@ pub struct Viewed {
     pub triangles: usize,
     /// Those that the last picture drew.
     pub triangles_drawn: usize,
-    /// Where the eye was, as `relief render --eye` takes it.
+    /// Where the eye was, as the render job takes its `eye`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub eye: Option<[f64; 3]>,
     /// What it looked at.

@@ -97,7 +97,7 @@ fn read(job: &mut Job, path: &Path, options: &ViewOptions) -> Result<Model> {
     };
     if model.mesh.faces().is_empty() {
         return Err(refuse(
-            &"it makes no triangle; that needs three points off one line, within --spacing and --max-edge",
+            &"it makes no triangle; that needs three points off one line, within `spacing` and `max_edge`",
         ));
     }
     Ok(model)

@@ -180,7 +180,7 @@ impl<'a> Articulator<'a> {
     fn new(upper: Part, lower: Part, options: &'a ArticulatorOptions) -> Result<Self, GapError> {
         positive("distance", options.distance)?;
         positive("width", options.width)?;
-        not_negative("side shift", Some(options.side_shift))?;
+        not_negative("side_shift", Some(options.side_shift))?;
         demand((-80.0..=80.0).contains(&options.condylar), "condylar", "between -80 and 80 degrees")?;
         demand((-60.0..=60.0).contains(&options.bennett), "bennett", "between -60 and 60 degrees")?;
         demand(options.hinge.is_none_or(Vec3::is_finite), "hinge", "a finite point")?;

@@ -120,7 +120,7 @@ pub enum GapError {
     #[error(transparent)]
     Part(#[from] PrepareError),
     /// An option has a value that makes no sense.
-    #[error("{name} must be {must_be}")]
+    #[error("`{name}` must be {must_be}")]
     #[non_exhaustive]
     Option {
         /// The option's name.
@@ -129,7 +129,7 @@ pub enum GapError {
         must_be: &'static str,
     },
     /// The grid would not fit in memory.
-    #[error("a cell of {0} is too fine for these parts: the map would not fit in memory; choose a larger cell")]
+    #[error("a cell of {0} is too fine for these parts: the map would not fit in memory; choose a larger `cell`")]
     CellTooFine(f64),
     /// The motion cannot be followed.
     #[error(transparent)]

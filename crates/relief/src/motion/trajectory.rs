@@ -27,7 +27,7 @@ pub enum TrajectoryError {
     /// The motion needs this many poses.
     #[error(
         "the motion needs {0:.3e} poses to move at most a cell between two, and the limit is 10 million; \
-         check its unit, choose a larger cell, or take the poses as given"
+         check its unit, choose a larger `cell`, or give `poses_as_given`"
     )]
     TooManyPoses(f64),
     /// The motion takes the part too far to compute with.

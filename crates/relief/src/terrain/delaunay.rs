@@ -99,9 +99,9 @@ pub enum TerrainError {
     #[error("a terrain holds at most {MOST_VERTICES} points; thin them or cut them into tiles")]
     Full,
     /// A setting has a value that means nothing.
-    #[error("the {name} must be {expected}, not {value}")]
+    #[error("`{name}` must be {expected}, not {value}")]
     BadSetting {
-        /// The setting, in words.
+        /// The setting's field.
         name: &'static str,
         /// What it may be.
         expected: &'static str,

@@ -62,11 +62,11 @@ impl Thinning {
         let (length, height) = (("0 or more", 0.0), ("a finite height", -1e60));
         let settings = [
             ("spacing", self.spacing, length),
-            ("flat spacing", self.flat_spacing, length),
-            ("flat tolerance", self.flat_tolerance, length),
-            ("sea level", self.sea_level, height),
-            ("least height", self.min_height.unwrap_or(0.0), height),
-            ("longest edge", self.max_edge.unwrap_or(1.0), ("more than 0", f64::MIN_POSITIVE)),
+            ("flat_spacing", self.flat_spacing, length),
+            ("flat_tolerance", self.flat_tolerance, length),
+            ("sea_level", self.sea_level, height),
+            ("min_height", self.min_height.unwrap_or(0.0), height),
+            ("max_edge", self.max_edge.unwrap_or(1.0), ("more than 0", f64::MIN_POSITIVE)),
         ];
         match settings.into_iter().find(|(_, value, (_, least))| !(*least..=1e60).contains(value)) {
             Some((name, value, (expected, _))) => Err(TerrainError::BadSetting { name, expected, value }),

@@ -7,7 +7,7 @@ mod surface;
 use std::sync::Arc;
 
 use super::MapBackend;
-use super::options::{demand, not_negative, positive};
+use super::options::{demand, not_negative};
 use super::{Gap, GapError, Maps, Study};
 use crate::geom::{Sphere, Vec3};
 use crate::motion::Trajectory;
@@ -52,11 +52,11 @@ impl AdjustOptions {
         not_negative("clearance", Some(self.clearance))?;
         not_negative("require", self.distance)?;
         not_negative("blend", self.blend)?;
-        not_negative("max move", self.max_move)?;
-        not_negative("min thickness", Some(self.min_thickness))?;
-        positive("the radius of within", self.within.map(|sphere| sphere.radius))?;
-        demand(self.within.is_none_or(|sphere| sphere.center.is_finite()), "the centre of within", "a finite point")?;
-        demand(self.max_load.is_none_or(|load| (0.0..=1.0).contains(&load)), "max load", "between 0 and 1")?;
+        not_negative("max_move", self.max_move)?;
+        not_negative("min_thickness", Some(self.min_thickness))?;
+        let is_sound = |sphere: Sphere| sphere.center.is_finite() && sphere.radius > 0.0 && sphere.radius < 1e15;
+        demand(self.within.is_none_or(is_sound), "within", "a finite centre and a radius above zero")?;
+        demand(self.max_load.is_none_or(|load| (0.0..=1.0).contains(&load)), "max_load", "between 0 and 1")?;
         demand(self.lattice.is_none_or(|side| (2..=12).contains(&side)), "lattice", "from 2 to 12")
     }
 }
