@@ -1,6 +1,6 @@
 use relief::geom::Aabb;
 
-use crate::{Format, Frame};
+use crate::{Format, Georeference};
 
 /// What was learned about an input while reading it.
 #[derive(Clone, Debug, PartialEq)]
@@ -11,7 +11,7 @@ pub struct Metadata {
     /// Its format.
     pub format: Format,
     /// The unit and place of the coordinates that were delivered.
-    pub frame: Frame,
+    pub georeference: Georeference,
     /// The box around the coordinates that were delivered.
     pub bounds: Aabb,
     /// Records in the input: points, vertices, samples or rows.
@@ -28,11 +28,11 @@ pub struct Metadata {
 
 impl Metadata {
     pub(crate) fn new(name: String, format: Format) -> Self {
-        let (frame, bounds) = (Frame::default(), Aabb::EMPTY);
+        let (georeference, bounds) = (Georeference::default(), Aabb::EMPTY);
         Self {
             name,
             format,
-            frame,
+            georeference,
             bounds,
             read: 0,
             skipped: 0,
@@ -51,7 +51,7 @@ impl Metadata {
         let (size, center) = (self.bounds.size(), self.bounds.center());
         let width = size.x.max(size.y);
         let is_likely = width > 0.0 && size.z > 50.0 * width && center.x.abs().max(center.y.abs()) > 3.0 * width;
-        if is_likely && self.frame.unit.is_none() && crate::place::is_place([center.x, center.y]) {
+        if is_likely && self.georeference.unit.is_none() && crate::georeference::is_lonlat([center.x, center.y]) {
             self.warn("x and y look like longitude and latitude; if they are, add `lonlat`");
         }
     }
@@ -60,12 +60,12 @@ impl Metadata {
     /// reference system, or several hundredfold in size.
     pub fn mismatch(&self, other: &Self) -> Option<String> {
         let (a, b) = (&self.name, &other.name);
-        if let (Some(first), Some(second)) = (self.frame.unit, other.frame.unit)
+        if let (Some(first), Some(second)) = (self.georeference.unit, other.georeference.unit)
             && first != second
         {
             return Some(format!("{a} is in {first} but {b} in {second}; convert one unit with `scale=A,B`"));
         }
-        if let (Some(first), Some(second)) = (self.frame.system(), other.frame.system())
+        if let (Some(first), Some(second)) = (self.georeference.system(), other.georeference.system())
             && first != second
         {
             return Some(format!(
@@ -74,7 +74,7 @@ impl Metadata {
         }
         let [first, second] = [self, other].map(|input| input.bounds.size().max_element());
         let ratio = first.max(second) / first.min(second);
-        let both_known = self.frame.unit.is_some() && other.frame.unit.is_some();
+        let both_known = self.georeference.unit.is_some() && other.georeference.unit.is_some();
         (first > 0.0 && second > 0.0 && ratio >= 300.0 && !both_known).then(|| {
             format!("{a} and {b} differ {ratio:.0}-fold in size, so their units may differ; `scale=A,B` converts each")
         })

@@ -61,7 +61,7 @@ impl ReadOptions {
             ("`scale`", "give factors above zero")
         } else if !self.pixel_size.iter().all(is_size) {
             ("`pixel_size`", "give a length above zero")
-        } else if !self.origin.is_none_or(crate::place::is_place) {
+        } else if !self.origin.is_none_or(crate::georeference::is_lonlat) {
             ("`origin`", "give the longitude, then the latitude, in degrees")
         } else if !self.heights.iter().flatten().all(|height| height.is_finite()) {
             ("`heights`", "give two finite heights")

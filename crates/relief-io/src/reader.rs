@@ -8,8 +8,8 @@ use relief::terrain::HeightGrid;
 
 use crate::bytes::Bytes;
 use crate::cloud::{self, Cloud, Held, Points};
+use crate::georeference::{Context, Stored};
 use crate::mesh::{self, ply::Ply};
-use crate::place::{Context, Stored};
 use crate::table::points::PointTable;
 use crate::table::{self, Table};
 use crate::{Error, Format, Kind, Metadata, Model, Move, Probe, RangeLog, ReadOptions, Result, Up, format, grid};
@@ -177,7 +177,7 @@ impl Input {
                 Body::Unread(bytes) => mesh::read(bytes, folder.as_deref(), with_looks, metadata)?,
                 Body::Table(_) => unreachable!("a table is no mesh"),
             };
-            raw.placed(context, metadata)
+            raw.converted(context, metadata)
         })
     }
 

@@ -93,8 +93,8 @@ pub fn info(path: &Path, options: &ReadOptions, observer: &dyn Observer) -> Resu
         classes: metadata.classes.iter().copied().collect(),
         skipped: metadata.skipped,
         bounds: (!metadata.bounds.is_empty()).then(|| metadata.bounds.into()),
-        place: Place::from(&metadata.frame),
-        crs: metadata.frame.crs.and_then(|crs| crs.name()),
+        place: Place::from(&metadata.georeference),
+        crs: metadata.georeference.crs.and_then(|crs| crs.name()),
         ..info
     })
 }

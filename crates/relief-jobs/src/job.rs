@@ -3,7 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use relief::geom::{Mesh, Motion, Vec3};
-use relief_io::{Frame, Input, Kind, MeshExport, Metadata, Model, Move, Output, Probe, ReadOptions, Reader, Surface};
+use relief_io::{
+    Georeference, Input, Kind, MeshExport, Metadata, Model, Move, Output, Probe, ReadOptions, Reader, Surface,
+};
 
 use crate::{Error, Observer, Place, Result};
 
@@ -16,7 +18,7 @@ pub struct Job<'a> {
     /// The paths of the inputs, with those that a scene names.
     files: Vec<PathBuf>,
     /// What is known from the inputs of an earlier job.
-    earlier: Frame,
+    earlier: Georeference,
 }
 
 impl<'a> Job<'a> {
@@ -26,11 +28,11 @@ impl<'a> Job<'a> {
         Ok(Self { reader: Reader::new(options.clone())?, observer, inputs, outputs, files, earlier })
     }
 
-    /// Goes on from an earlier job, whose [`frame`](Self::frame) this was.
-    pub fn with_frame(mut self, frame: Frame) -> Result<Self> {
+    /// Goes on from an earlier job, whose [`georeference`](Self::georeference) this was.
+    pub fn with_georeference(mut self, georeference: Georeference) -> Result<Self> {
         let mut options = self.reader.options().clone();
-        options.origin = frame.origin.or(options.origin);
-        (self.reader, self.earlier) = (Reader::new(options)?, frame);
+        options.origin = georeference.origin.or(options.origin);
+        (self.reader, self.earlier) = (Reader::new(options)?, georeference);
         Ok(self)
     }
 
@@ -221,30 +223,32 @@ impl<'a> Job<'a> {
     }
 
     /// The unit, reference system and origin of the inputs so far, each from the first input that has one.
-    pub fn frame(&self) -> Frame {
-        let frames = || [&self.earlier].into_iter().chain(self.inputs.iter().map(|input| &input.frame));
-        let mut frame = Frame::default();
-        frame.unit = frames().find_map(|frame| frame.unit);
-        frame.origin = frames().find_map(|frame| frame.origin);
-        if frame.origin.is_none() {
-            frame.crs = frames().find_map(|frame| frame.crs.clone());
+    pub fn georeference(&self) -> Georeference {
+        let frames = || [&self.earlier].into_iter().chain(self.inputs.iter().map(|input| &input.georeference));
+        let mut georeference = Georeference::default();
+        georeference.unit = frames().find_map(|georeference| georeference.unit);
+        georeference.origin = frames().find_map(|georeference| georeference.origin);
+        if georeference.origin.is_none() {
+            georeference.crs = frames().find_map(|georeference| georeference.crs.clone());
             // `origin` also says where a mesh in plain metres lies, but cannot move one that knows its place.
-            let is_plain = frame.crs.is_none() && frame.unit.is_none_or(|unit| unit == relief_io::Unit::Metre);
-            frame.origin = self.reader.origin().filter(|_| is_plain);
+            let is_plain =
+                georeference.crs.is_none() && georeference.unit.is_none_or(|unit| unit == relief_io::Unit::Metre);
+            georeference.origin = self.reader.origin().filter(|_| is_plain);
         }
-        frame.unit = frame.unit.or(frame.origin.map(|_| relief_io::Unit::Metre));
-        frame
+        georeference.unit = georeference.unit.or(georeference.origin.map(|_| relief_io::Unit::Metre));
+        georeference
     }
 
     /// The same as a result gives it.
     pub fn place(&self) -> Place {
-        Place::from(&self.frame())
+        Place::from(&self.georeference())
     }
 
-    /// Writes a mesh with the inputs' frame and up axis.
+    /// Writes a mesh with the inputs' georeference and up axis.
     pub fn write_mesh(&self, output: &Output, mesh: MeshExport) -> Result<()> {
         self.progress("writing", None)?;
-        let shifted = output.write_mesh(&mesh.with_frame(&self.frame()).with_up(self.reader.options().up))?;
+        let shifted =
+            output.write_mesh(&mesh.with_georeference(&self.georeference()).with_up(self.reader.options().up))?;
         shifted.into_iter().for_each(|warning| self.warn(warning));
         Ok(())
     }

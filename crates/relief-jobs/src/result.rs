@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use relief::geom::Aabb;
-use relief_io::Frame;
+use relief_io::Georeference;
 use serde::Serialize;
 
 /// The least box around something.
@@ -32,9 +32,9 @@ pub struct Place {
     pub origin: Option<[f64; 2]>,
 }
 
-impl From<&Frame> for Place {
-    fn from(frame: &Frame) -> Self {
-        Self { unit: frame.unit.map(|unit| unit.symbol()), origin: frame.origin }
+impl From<&Georeference> for Place {
+    fn from(georeference: &Georeference) -> Self {
+        Self { unit: georeference.unit.map(|unit| unit.symbol()), origin: georeference.origin }
     }
 }
 

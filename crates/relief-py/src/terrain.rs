@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use relief::geom::Vec3;
 use relief::index::Bvh;
 use relief::terrain::Scanner;
-use relief_io::Frame;
+use relief_io::Georeference;
 use relief_jobs::gap::Source;
 use relief_jobs::height::{Ground, HeightOptions, Interpolation};
 use relief_jobs::scan::{self as job, ScanOptions};
@@ -26,7 +26,7 @@ const FEW: usize = 64;
 const BLOCK: usize = 1 << 20;
 
 #[pyclass(frozen, module = "relief3d._core")]
-pub struct Terrain(Mutex<(Scanner, Frame)>);
+pub struct Terrain(Mutex<(Scanner, Georeference)>);
 
 fn in_blocks(
     places: &[[f64; 2]],
@@ -46,7 +46,7 @@ impl Terrain {
     #[new]
     fn new(args: Args) -> PyResult<Self> {
         let scanner = Scanner::new(args.thinning()?).map_err(invalid)?;
-        args.finish().map(|()| Self(Mutex::new((scanner, Frame::default()))))
+        args.finish().map(|()| Self(Mutex::new((scanner, Georeference::default()))))
     }
 
     fn insert(&self, py: Python<'_>, points: PyReadonlyArray2<f64>) -> PyResult<usize> {
@@ -64,11 +64,11 @@ impl Terrain {
     fn insert_file(&self, py: Python<'_>, args: Args) -> PyResult<usize> {
         let (path, read): (PathBuf, _) = (args.need("path")?, args.read_options()?);
         args.finish()?;
-        let (scanner, frame) = &mut *lock(py, &self.0);
+        let (scanner, georeference) = &mut *lock(py, &self.0);
         run(py, |observer| {
-            let mut job = Job::new(&read, observer)?.with_frame(frame.clone())?;
+            let mut job = Job::new(&read, observer)?.with_georeference(georeference.clone())?;
             let kept = job::insert(&mut job, &path, scanner);
-            *frame = job.frame();
+            *georeference = job.georeference();
             kept
         })
     }
@@ -93,25 +93,30 @@ impl Terrain {
 
     /// The number of vertices, their bounds, and the unit and origin.
     fn facts<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
-        let (scanner, frame) = &*lock(py, &self.0);
+        let (scanner, georeference) = &*lock(py, &self.0);
         let (count, bounds) = (scanner.terrain().vertex_count(), scanner.terrain().bounds());
-        keys(py, &(count, (count > 0).then(|| Bounds::from(bounds)), Place::from(frame)))
+        keys(py, &(count, (count > 0).then(|| Bounds::from(bounds)), Place::from(georeference)))
     }
 
     fn save(&self, py: Python<'_>, args: Args) -> PyResult<()> {
         let (outputs, export, read) = (args.outputs()?, args.export_options()?, args.read_options()?);
         args.finish()?;
-        let (scanner, frame) = &*lock(py, &self.0);
+        let (scanner, georeference) = &*lock(py, &self.0);
         run(py, |observer| {
-            job::save(&mut Job::new(&read, observer)?.with_frame(frame.clone())?, &outputs, scanner, &export)
+            job::save(
+                &mut Job::new(&read, observer)?.with_georeference(georeference.clone())?,
+                &outputs,
+                scanner,
+                &export,
+            )
         })
     }
 
     fn picture<'py>(&self, py: Python<'py>, args: Args) -> PyResult<(Object<'py>, Bound<'py, PyBytes>)> {
         let export = args.export_options()?;
         args.finish()?;
-        let (scanner, frame) = &*lock(py, &self.0);
-        picture(py, &run(py, |_| job::map(scanner, frame, &export))?)
+        let (scanner, georeference) = &*lock(py, &self.0);
+        picture(py, &run(py, |_| job::map(scanner, georeference, &export))?)
     }
 }
 
@@ -122,7 +127,7 @@ pub fn scan<'py>(py: Python<'py>, args: Args) -> PyResult<(Object<'py>, Terrain)
     (options.thinning, options.export) = (args.thinning()?, args.export_options()?);
     args.finish()?;
     let scan = run(py, |observer| job::scan(&options, observer))?;
-    Ok((keys(py, &scan)?, Terrain(Mutex::new((scan.scanner, scan.frame)))))
+    Ok((keys(py, &scan)?, Terrain(Mutex::new((scan.scanner, scan.georeference)))))
 }
 
 #[pyfunction]

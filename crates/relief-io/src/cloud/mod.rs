@@ -8,7 +8,7 @@ use relief::geom::{Aabb, Vec3};
 pub(crate) use las::Las;
 pub(crate) use pcd::Pcd;
 
-use crate::place::{Context, Extent, Placement, Stored};
+use crate::georeference::{Context, Conversion, Extent, Stored};
 use crate::text::counted;
 use crate::{Error, Metadata, Result, Surface, limits};
 
@@ -29,7 +29,7 @@ pub(crate) trait Cloud: Send {
     }
 
     /// Whether it adds placed points to the sink and keeps the metadata itself.
-    fn places_its_points(&self) -> bool {
+    fn converts_its_points(&self) -> bool {
         false
     }
 
@@ -50,7 +50,7 @@ struct State {
     context: Context,
     stored: Stored,
     /// Missing only while a stream in degrees waits for its first fix.
-    placement: Option<Placement>,
+    conversion: Option<Conversion>,
     wanted: [bool; 256],
     zero_is_no_return: bool,
     not_finite: u64,
@@ -69,12 +69,12 @@ impl Sink<'_> {
             state.not_finite += 1;
             return Ok(());
         }
-        if state.placement.is_none() && [point.x, point.y] != [0.0; 2] {
+        if state.conversion.is_none() && [point.x, point.y] != [0.0; 2] {
             let fix = || Extent::around(&[point]).center();
-            state.placement = Some(Placement::new(&state.stored, &state.context, self.metadata, fix));
+            state.conversion = Some(Conversion::new(&state.stored, &state.context, self.metadata, fix)?);
         }
-        match &state.placement {
-            Some(placement) if !placement.lacks_fix(point) => self.points.push(placement.apply(point)?),
+        match &state.conversion {
+            Some(conversion) if !conversion.lacks_fix(point) => self.points.push(conversion.apply(point)?),
             _ => state.without_fix += 1,
         }
         Ok(())
@@ -139,17 +139,18 @@ impl Points {
         // Bounds that span half the globe may belong to a survey across the date line.
         let bounds = cloud.bounds().filter(|bounds| bounds.size().x < 180.0);
         let mut center = bounds.and_then(|bounds| Extent::around(&[bounds.min, bounds.max]).center());
-        let must_choose = !cloud.places_its_points() && context.needs_origin(&stored);
+        let must_choose = !cloud.converts_its_points() && context.needs_origin(&stored);
         if let Some(again) = again.filter(|_| must_choose && center.is_none()) {
             center = Self::find_center(again()?, context.clone(), metadata.clone())?;
         }
-        let is_ready = !cloud.places_its_points() && (!must_choose || center.is_some());
-        let placement = is_ready.then(|| Placement::new(&stored, &context, &mut metadata, || center));
+        let is_ready = !cloud.converts_its_points() && (!must_choose || center.is_some());
+        let conversion = is_ready.then(|| Conversion::new(&stored, &context, &mut metadata, || center)).transpose();
+        let conversion = conversion.map_err(|error| error.in_file(&metadata.name))?;
         let (not_finite, without_fix, zeros, noise) = Default::default();
         let state = State {
             context,
             stored,
-            placement,
+            conversion,
             wanted,
             zero_is_no_return: false,
             not_finite,
@@ -187,7 +188,7 @@ impl Points {
 
     fn report(&mut self) {
         let State { not_finite, without_fix, zeros, noise, .. } = self.state;
-        if !self.cloud.places_its_points() {
+        if !self.cloud.converts_its_points() {
             self.metadata.warn_if_degrees();
         }
         self.metadata.classes = (0..=u8::MAX).zip(self.state.classes).filter(|&(_, count)| count > 0).collect();
@@ -252,7 +253,7 @@ impl Cloud for Held {
         Stored::default()
     }
 
-    fn places_its_points(&self) -> bool {
+    fn converts_its_points(&self) -> bool {
         true
     }
 

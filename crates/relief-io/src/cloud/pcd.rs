@@ -4,7 +4,7 @@ use relief::geom::Vec3;
 
 use super::{Cloud, Sink};
 use crate::bytes::{Bytes, Scalar, array_at};
-use crate::place::Stored;
+use crate::georeference::Stored;
 use crate::text::{count, decode, number, quote, words};
 use crate::{Error, Result, limits};
 

@@ -8,8 +8,8 @@ use tiff::encoder::{DirectoryEncoder, TiffEncoder, TiffKind, TiffKindBig, TiffKi
 use tiff::tags::Tag;
 use tiff::{TiffError, TiffResult};
 
-use crate::place::{GeoKeys, Projection};
-use crate::{Error, Frame, Output, OutputFile, Unit};
+use crate::georeference::{GeoKeys, Projection};
+use crate::{Error, Georeference, Output, OutputFile, Unit};
 
 /// Samples in a strip, and strips compressed at a time.
 const STRIP: usize = 1 << 16;
@@ -28,13 +28,13 @@ pub(super) struct Layout {
 }
 
 impl Layout {
-    pub fn write<E: From<Error>>(&self, output: &Output, frame: &Frame, fill: Fill<E>) -> Result<(), E> {
+    pub fn write<E: From<Error>>(&self, output: &Output, georeference: &Georeference, fill: Fill<E>) -> Result<(), E> {
         let mut file = output.create()?;
         // Offsets in a plain TIFF end at 4 GiB, and noise does not compress.
         let written = if self.size[0].saturating_mul(self.size[1]).saturating_mul(self.width) < 4_000_000_000 {
-            self.encode::<TiffKindStandard, E>(&mut file, frame, fill)
+            self.encode::<TiffKindStandard, E>(&mut file, georeference, fill)
         } else {
-            self.encode::<TiffKindBig, E>(&mut file, frame, fill)
+            self.encode::<TiffKindBig, E>(&mut file, georeference, fill)
         };
         written.map_err(|error| match error {
             TiffError::IoError(error) => output.error(error.into()),
@@ -45,7 +45,12 @@ impl Layout {
         Ok(file.finish()?)
     }
 
-    fn encode<K: TiffKind, E>(&self, file: &mut OutputFile, frame: &Frame, fill: Fill<E>) -> TiffResult<Result<(), E>> {
+    fn encode<K: TiffKind, E>(
+        &self,
+        file: &mut OutputFile,
+        georeference: &Georeference,
+        fill: Fill<E>,
+    ) -> TiffResult<Result<(), E>> {
         let [columns, rows] = self.size;
         let mut encoder = TiffEncoder::<_, K>::new_generic(file)?;
         let mut tags = encoder.image_directory()?;
@@ -83,7 +88,7 @@ impl Layout {
         ] {
             tags.write_tag(tag, value)?;
         }
-        self.write_place(&mut tags, frame)?;
+        self.write_place(&mut tags, georeference)?;
         tags.finish().map(Ok)
     }
 
@@ -107,20 +112,20 @@ impl Layout {
     fn write_place<K: TiffKind>(
         &self,
         tags: &mut DirectoryEncoder<&mut OutputFile, K>,
-        frame: &Frame,
+        georeference: &Georeference,
     ) -> TiffResult<()> {
         let [mut dx, mut dy] = self.cell;
         let mut corner = Vec3::new(self.origin[0] - dx / 2.0, self.origin[1] + (self.size[1] as f64 - 0.5) * dy, 0.0);
-        if let Some(projection) = frame.origin.map(Projection::new) {
+        if let Some(projection) = georeference.origin.map(Projection::new) {
             let [east, north] = projection.metres_per_degree;
             (corner, dx, dy) = (projection.to_degrees(corner), dx / east, dy / north);
         }
-        let notes: Vec<String> = frame.notes().into_iter().filter(|note| !note.starts_with("wkt")).collect();
+        let notes: Vec<String> = georeference.notes().into_iter().filter(|note| !note.starts_with("wkt")).collect();
         tags.write_tag(Tag::ImageDescription, format!("relief {}", notes.join(" ")).as_str())?;
         tags.write_tag(Tag::ModelPixelScaleTag, &[dx, dy, 0.0][..])?;
         tags.write_tag(Tag::ModelTiepointTag, &[0.0, 0.0, 0.0, corner.x, corner.y, 0.0][..])?;
         tags.write_tag(Tag::GdalNodata, "nan")?;
-        let Some(keys) = keys(frame) else { return Ok(()) };
+        let Some(keys) = keys(georeference) else { return Ok(()) };
         tags.write_tag(Tag::GeoKeyDirectoryTag, &keys.directory[..])?;
         if !keys.doubles.is_empty() {
             tags.write_tag(Tag::GeoDoubleParamsTag, &keys.doubles[..])?;
@@ -135,18 +140,18 @@ impl Layout {
 }
 
 /// The input's own keys if it had any, else its code, else its well-known text in the way that GDAL reads.
-fn keys(frame: &Frame) -> Option<GeoKeys> {
+fn keys(georeference: &Georeference) -> Option<GeoKeys> {
     let short = |key, value| [key, 0, 1, value];
-    let crs = frame.crs.as_ref();
+    let crs = georeference.crs.as_ref();
     let own = crs
         .and_then(|crs| crs.keys.clone())
         .filter(|keys| keys.get(GeoKeys::PROJECTED).is_some() || keys.get(GeoKeys::METHOD).is_some());
     let code = crs.and_then(|crs| u16::try_from(crs.epsg?).ok()).filter(|&code| code < GeoKeys::USER_DEFINED);
     let mut keys = GeoKeys::default();
-    let mut entries = if frame.origin.is_some() || frame.unit == Some(Unit::Degree) {
+    let mut entries = if georeference.origin.is_some() || georeference.unit == Some(Unit::Degree) {
         vec![
             short(GeoKeys::MODEL, 2),
-            short(GeoKeys::GEOGRAPHIC, code.filter(|_| frame.origin.is_none()).unwrap_or(4326)),
+            short(GeoKeys::GEOGRAPHIC, code.filter(|_| georeference.origin.is_none()).unwrap_or(4326)),
         ]
     } else if let Some(own) = own {
         keys = own;
@@ -154,7 +159,7 @@ fn keys(frame: &Frame) -> Option<GeoKeys> {
         let is_kept = |entry: &[u16; 4]| (GeoKeys::CITATION..GeoKeys::VERTICAL).contains(&entry[0]);
         keys.entries().iter().copied().filter(is_kept).chain([short(GeoKeys::MODEL, 1)]).collect()
     } else if let Some(code) = code {
-        let unit = [Unit::Metre, Unit::Foot, Unit::UsFoot].iter().position(|&unit| Some(unit) == frame.unit);
+        let unit = [Unit::Metre, Unit::Foot, Unit::UsFoot].iter().position(|&unit| Some(unit) == georeference.unit);
         let unit = unit.map(|index| short(GeoKeys::LINEAR_UNIT, 9001 + index as u16));
         [short(GeoKeys::MODEL, 1), short(GeoKeys::PROJECTED, code)].into_iter().chain(unit).collect()
     } else {

@@ -12,8 +12,8 @@ use relief::geom::Vec3;
 use relief::terrain::{HeightGrid, Material};
 
 use crate::bytes::Bytes;
-use crate::place::{Context, Extent, Placement, Stored};
-use crate::{Error, Format, Frame, Metadata, Output, Result, limits};
+use crate::georeference::{Context, Conversion, Extent, Stored};
+use crate::{Error, Format, Georeference, Metadata, Output, Result, limits};
 
 /// Heights up to this keep a thousandth of a unit in `f32`; beyond it GeoTIFF gets `f64`.
 const SINGLE_PRECISION: f64 = 16384.0;
@@ -89,11 +89,11 @@ pub(crate) fn read(
         raw.stored = Stored::from_system(None, Some(text.trim().to_owned()), true);
         raw.stored.degrees |= is_old_geographic;
     }
-    raw.placed(context, metadata)
+    raw.converted(context, metadata)
 }
 
 impl RawGrid {
-    fn placed(mut self, context: &Context, metadata: &mut Metadata) -> Result<HeightGrid> {
+    fn converted(mut self, context: &Context, metadata: &mut Metadata) -> Result<HeightGrid> {
         let size = [self.columns, self.heights.len() / self.columns];
         let pixel = context.options.pixel_size.unwrap_or(1.0);
         let [mut corner, mut cell] = self.place.unwrap_or([[0.0, (size[1] - 1) as f64 * pixel], [pixel, -pixel]]);
@@ -110,9 +110,9 @@ impl RawGrid {
         context.options.lonlat &= self.place.is_some();
         let half = [0, 1].map(|axis| (size[axis] - 1) as f64 * cell[axis] / 2.0);
         let middle = Vec3::new(corner[0] + half[0], corner[1] + half[1], 0.0);
-        let placement =
-            Placement::new(&self.stored, &context, metadata, || self.origin.or(Extent::around(&[middle]).center()));
-        let (origin, factors) = placement.of_grid(corner, half)?;
+        let conversion =
+            Conversion::new(&self.stored, &context, metadata, || self.origin.or(Extent::around(&[middle]).center()))?;
+        let (origin, factors) = conversion.of_grid(corner, half)?;
         let mut missing = 0;
         for height in &mut self.heights {
             // The lowest and highest floats mark no data, whether or not the file says so.
@@ -131,7 +131,7 @@ impl RawGrid {
         }
         let grid = grid.map_err(|error| Error::damaged(error.to_string()))?;
         metadata.bounds = grid.bounds();
-        crate::place::check_reach(grid.bounds().min.abs().max(grid.bounds().max.abs()))?;
+        crate::georeference::check_reach(grid.bounds().min.abs().max(grid.bounds().max.abs()))?;
         metadata.warn_if_degrees();
         if let Some(mark) =
             [-9999.0, -32767.0, -32768.0, -99999.0].into_iter().find(|mark| mark * factors.z == grid.bounds().min.z)
@@ -164,14 +164,14 @@ pub(crate) fn samples(grid: &HeightGrid) -> impl Iterator<Item = Vec3> {
 impl Output {
     /// Writes a grid as GeoTIFF (`.tif`, `.tiff`) or as an ESRI ASCII grid (`.asc`).
     ///
-    /// GeoTIFF keeps the frame; a grid whose metres were made from degrees goes back to degrees.
-    pub fn write_grid(&self, grid: &HeightGrid, frame: &Frame) -> Result<()> {
+    /// GeoTIFF keeps the georeference; a grid whose metres were made from degrees goes back to degrees.
+    pub fn write_grid(&self, grid: &HeightGrid, georeference: &Georeference) -> Result<()> {
         match self.extension() {
             "tif" | "tiff" => {
                 let ([columns, rows], bounds) = ([grid.columns(), grid.rows()], grid.bounds());
                 let width = if bounds.min.z.abs().max(bounds.max.z.abs()) <= SINGLE_PRECISION { 4 } else { 8 };
                 let layout = geotiff::Layout { origin: grid.origin(), cell: grid.cell(), size: [columns, rows], width };
-                layout.write(self, frame, &mut |row, heights| {
+                layout.write(self, georeference, &mut |row, heights| {
                     heights.copy_from_slice(&grid.samples()[(rows - 1 - row) * columns..][..columns]);
                     Ok(())
                 })
@@ -189,7 +189,7 @@ impl Output {
         origin: [f64; 2],
         cell: [f64; 2],
         size: [usize; 2],
-        frame: &Frame,
+        georeference: &Georeference,
         mut fill: impl FnMut(usize, &mut [f64]) -> std::result::Result<(), E>,
     ) -> std::result::Result<(), E> {
         if !size.iter().all(|count| (1..=limits::GRID_SIDE).contains(count)) {
@@ -198,6 +198,6 @@ impl Output {
                 .error(Error::new(cause, format!("give from 1 to {} along a side", limits::GRID_SIDE)))
                 .into());
         }
-        geotiff::Layout { origin, cell, size, width: 4 }.write(self, frame, &mut fill)
+        geotiff::Layout { origin, cell, size, width: 4 }.write(self, georeference, &mut fill)
     }
 }

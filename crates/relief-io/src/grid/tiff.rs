@@ -11,8 +11,8 @@ use super::image::Image;
 use super::{RawGrid, check_size, place_of};
 use crate::bytes::Bytes;
 use crate::error::guarded;
-use crate::place::{GeoKeys, Stored};
-use crate::{Error, Frame, ReadOptions, Result};
+use crate::georeference::{GeoKeys, Stored};
+use crate::{Error, Georeference, ReadOptions, Result};
 
 const GDAL_METADATA: u16 = 42112;
 /// LZW, the densest compression that is read, shrinks nothing by more than this.
@@ -157,7 +157,7 @@ pub(super) fn read(mut bytes: Bytes, options: &ReadOptions) -> Result<RawGrid> {
         let heights = samples.into_iter().map(|value| if value == no_data { f64::NAN } else { value * scale + offset });
         RawGrid { columns: size[0], heights: heights.collect(), ..RawGrid::default() }
     };
-    let mut own = Frame::default();
+    let mut own = Georeference::default();
     own.read_comment(&description);
     (grid.place, grid.origin, grid.stored) = (place, own.origin, Stored::from_system(Some(keys), None, false));
     if grid.stored.crs.is_none() && place.is_some() {

@@ -10,7 +10,7 @@ use std::collections::{BTreeSet, VecDeque};
 
 use relief::geom::{Pose, Rotation, Vec3};
 
-use crate::place::{Context, Placement, Stored};
+use crate::georeference::{Context, Conversion, Stored};
 use crate::{Beam, Error, Format, Metadata, Result, Unit, limits};
 use track::{LONGEST_GAP, Track};
 use wire::{Body, Distance, Framer, Message};
@@ -65,7 +65,7 @@ pub struct Telemetry {
     local: Track<Vec3>,
     global: Track<Vec3>,
     positions: Positions,
-    placement: Option<Placement>,
+    conversion: Option<Conversion>,
     /// Times at which a pose is wanted, each for a range or for its own sake.
     waiting: VecDeque<(f64, Option<Distance>)>,
     ready: VecDeque<Reading>,
@@ -89,7 +89,7 @@ impl Telemetry {
             local: Track::default(),
             global: Track::default(),
             positions: Positions::Undecided,
-            placement: None,
+            conversion: None,
             waiting: VecDeque::new(),
             ready: VecDeque::new(),
             without_pose: 0,
@@ -239,7 +239,7 @@ impl Telemetry {
             Body::Local(place @ [north, east, down]) if is_sound(place) && self.positions != Positions::Global => {
                 self.local.add(time, Vec3::new(east.into(), north.into(), (-down).into()) * self.context.scale);
                 self.positions = Positions::Local;
-                self.metadata.frame.unit = Unit::of_length(1.0 / self.context.scale);
+                self.metadata.georeference.unit = Unit::of_length(1.0 / self.context.scale);
             }
             Body::Global([lat, lon, height]) if (lat, lon) != (0, 0) && self.positions != Positions::Local => {
                 let fix = Vec3::new(f64::from(lon) / 1e7, f64::from(lat) / 1e7, f64::from(height) / 1e3);
@@ -259,7 +259,7 @@ impl Telemetry {
         if self.positions == Positions::Undecided && self.global.first().is_some_and(|(time, _)| is_due(time)) {
             let (stored, fix) =
                 (Stored { degrees: true, ..Stored::default() }, self.global.first().map(|(_, fix)| [fix.x, fix.y]));
-            self.placement = Some(Placement::new(&stored, &self.context, &mut self.metadata, || fix));
+            self.conversion = Conversion::new(&stored, &self.context, &mut self.metadata, || fix).ok();
             self.positions = Positions::Global;
         }
         while let Some(&(time, distance)) = self.waiting.front() {
@@ -271,9 +271,9 @@ impl Telemetry {
             {
                 return;
             }
-            let place = places.at(time, Vec3::lerp).and_then(|place| match self.placement {
-                Some(placement) => {
-                    placement.apply(Vec3 { x: place.x - 360.0 * (place.x / 360.0).round(), ..place }).ok()
+            let place = places.at(time, Vec3::lerp).and_then(|place| match &self.conversion {
+                Some(conversion) => {
+                    conversion.apply(Vec3 { x: place.x - 360.0 * (place.x / 360.0).round(), ..place }).ok()
                 }
                 None => Some(place),
             });

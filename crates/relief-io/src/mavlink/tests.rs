@@ -95,7 +95,7 @@ fn global_positions_serve_only_without_local_ones() {
         vec![step(100, [0; 3]), step(200, [10, 1_799_999_000, 30_000]), step(300, [10, -1_799_999_000, 30_000])];
     let mut link = telemetry();
     assert_near(&points(&mut link, &frames), &[[0.0, 0.0, 20.0], [22.264, 0.0, 20.0]]);
-    assert_eq!(link.metadata().frame.origin, Some([179.9999, 0.000_001]));
+    assert_eq!(link.metadata().georeference.origin, Some([179.9999, 0.000_001]));
 
     frames.extend([step(8000, [10, 5, 0]), local(8000, [1.0, 2.0, 3.0])]);
     let mut log = telemetry();

@@ -17,7 +17,7 @@ use relief::geom::{Mesh, Vec3};
 pub use model::{Model, Part, Texture};
 
 use crate::bytes::Bytes;
-use crate::place::{Context, Extent, Placement, Stored};
+use crate::georeference::{Context, Conversion, Extent, Stored};
 use crate::text::counted;
 use crate::{Error, Format, Metadata, Result, Up, limits};
 
@@ -61,7 +61,7 @@ fn check_copies(triangles: u64) -> Result<()> {
 }
 
 impl RawMesh {
-    pub fn placed(mut self, context: &Context, metadata: &mut Metadata) -> Result<Model> {
+    pub fn converted(mut self, context: &Context, metadata: &mut Metadata) -> Result<Model> {
         check_count(self.vertices.len().max(self.faces.len()) as u64)?;
         metadata.read = self.vertices.len() as u64;
         if !self.vertices.iter().all(|vertex| vertex.is_finite()) {
@@ -74,9 +74,9 @@ impl RawMesh {
             metadata.warn("it has no faces, so it is read as points; if it should have, it is cut short");
         }
         self.stored.y_up |= context.options.up == Up::Y;
-        let placement = Placement::new(&self.stored, context, metadata, || Extent::around(&self.vertices).center());
+        let conversion = Conversion::new(&self.stored, context, metadata, || Extent::around(&self.vertices).center())?;
         for vertex in &mut self.vertices {
-            *vertex = placement.apply(*vertex)?;
+            *vertex = conversion.apply(*vertex)?;
         }
         let mesh = Mesh::new(self.vertices, self.faces).map_err(|error| Error::damaged(error.to_string()))?;
         metadata.bounds = mesh.bounds();

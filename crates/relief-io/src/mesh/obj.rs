@@ -10,7 +10,7 @@ use crate::ahead::{Ahead, Rest};
 use crate::bytes::Bytes;
 use crate::text::{decode, number, push_number, quote, words};
 use crate::write::{Prepared, in_blocks};
-use crate::{Error, Frame, Result};
+use crate::{Error, Georeference, Result};
 
 /// For the vertices without a colour in a file where others have one.
 const GREY: [u8; 3] = [200; 3];
@@ -21,7 +21,7 @@ struct Parser {
     colors: Vec<[u8; 3]>,
     faces: Faces,
     corners: Vec<u32>,
-    frame: Frame,
+    georeference: Georeference,
     /// The largest vertex number that a face has named, counting from 1, and its line.
     highest: (u64, u64),
     /// Whether the last face lacked corners, or part of its last one. That is harmless unless the file ends there.
@@ -97,7 +97,9 @@ pub(super) fn read(mut bytes: Bytes) -> Result<RawMesh> {
         parser.statement(line, line_number).map_err(|error| error.at_line(line_number))?;
         joined.clear();
     }
-    let Parser { vertices, mut colors, faces, frame, highest: (highest, line), looks_cut, has_free_form, .. } = parser;
+    let Parser {
+        vertices, mut colors, faces, georeference, highest: (highest, line), looks_cut, has_free_form, ..
+    } = parser;
     if !joined.is_empty() || (!bytes.line_was_ended() && looks_cut) {
         return Err(Error::cut_short("it ends in the middle of a face").at_line(bytes.line_number()));
     }
@@ -112,7 +114,8 @@ pub(super) fn read(mut bytes: Bytes) -> Result<RawMesh> {
     if !colors.is_empty() {
         colors.resize(vertices.len(), GREY);
     }
-    let mut mesh = RawMesh { faces: faces.finish(&vertices)?, vertices, stored: frame.into(), ..RawMesh::default() };
+    let mut mesh =
+        RawMesh { faces: faces.finish(&vertices)?, vertices, stored: georeference.into(), ..RawMesh::default() };
     mesh.looks.colors = colors;
     Ok(mesh)
 }
@@ -174,7 +177,7 @@ impl Parser {
             Some(_) => {}
             None => {
                 if let Some(comment) = line.strip_prefix(b"# ").filter(|comment| comment.starts_with(b"relief ")) {
-                    self.frame.read_comment(&decode(comment));
+                    self.georeference.read_comment(&decode(comment));
                 }
             }
         }

@@ -11,7 +11,7 @@ use crate::bytes::{Bytes, array_at};
 use crate::format::{binary_stl_length, is_binary};
 use crate::text::{decode, number, quote, words};
 use crate::write::Prepared;
-use crate::{Error, Frame, Result};
+use crate::{Error, Georeference, Result};
 
 /// Gives equal points one number, in order of first appearance.
 struct Welder {
@@ -103,11 +103,11 @@ fn read_binary(mut bytes: Bytes) -> Result<RawMesh> {
         let cause = format!("more data follows the {count} triangles that its header promises");
         return Err(Error::new(cause, "export it again, one part to a file").at_offset(bytes.offset()));
     }
-    let (mut frame, mut vertices) = (Frame::default(), welder.vertices);
-    if let Some(offset) = frame.read_comment(&decode(&header[..80])) {
+    let (mut georeference, mut vertices) = (Georeference::default(), welder.vertices);
+    if let Some(offset) = georeference.read_comment(&decode(&header[..80])) {
         vertices.iter_mut().for_each(|vertex| *vertex += offset);
     }
-    Ok(RawMesh { vertices, faces, stored: frame.into(), ..RawMesh::default() })
+    Ok(RawMesh { vertices, faces, stored: georeference.into(), ..RawMesh::default() })
 }
 
 /// The lines of a facet as most programs write them.

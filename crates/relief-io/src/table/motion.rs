@@ -4,7 +4,7 @@ use relief::geom::{Aabb, Motion, Pose, Rotation, Vec3};
 
 use super::Table;
 use super::heading::Role;
-use crate::place::{Context, Extent, Placement, Stored};
+use crate::georeference::{Context, Conversion, Extent, Stored};
 use crate::{Error, Metadata, ReadOptions, Result, limits};
 
 /// How far a matrix may stretch a direction and still count as a rotation. Rounding to two decimals
@@ -247,11 +247,11 @@ pub(crate) fn read(mut table: Table, context: &Context, metadata: &mut Metadata)
     }
     table.report(metadata);
     let center = || Extent::around(&rows.iter().map(|row| row.2.translation).collect::<Vec<_>>()).center();
-    let placement = Placement::new(&columns.stored, context, metadata, center);
-    rows.retain(|row| !placement.lacks_fix(row.2.translation));
+    let conversion = Conversion::new(&columns.stored, context, metadata, center)?;
+    rows.retain(|row| !conversion.lacks_fix(row.2.translation));
     metadata.skipped = metadata.read - rows.len() as u64;
     for (line, _, pose) in &mut rows {
-        pose.translation = placement.apply(pose.translation).map_err(|error| error.at_line(*line))?;
+        pose.translation = conversion.apply(pose.translation).map_err(|error| error.at_line(*line))?;
     }
     metadata.bounds = Aabb::around(rows.iter().map(|row| row.2.translation));
     Motion::new(rows.into_iter().map(|(_, time, pose)| (time, pose)))

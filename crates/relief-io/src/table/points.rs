@@ -6,7 +6,7 @@ use super::Table;
 use super::heading::{Heading, Measure, Role};
 use crate::ahead::Ahead;
 use crate::cloud::{Cloud, Sink};
-use crate::place::{Context, Placement, Stored};
+use crate::georeference::{Context, Conversion, Stored};
 use crate::{Error, Metadata, ReadOptions, Result, limits};
 
 const NAME_COLUMNS: &str = "name x, y and z with `columns=A,B,C`, by heading or by number";
@@ -230,7 +230,7 @@ pub(crate) fn read_probes(mut table: Table, context: &Context, metadata: &mut Me
             "give places in the surface's own coordinates, or say where its zero lies with `origin=LON,LAT`",
         ));
     }
-    let placement = Placement::new(&stored, context, metadata, || None);
+    let conversion = Conversion::new(&stored, context, metadata, || None)?;
     let mut probes = Vec::new();
     while table.next_row()? {
         let mut given = [f64::NAN; 2];
@@ -238,7 +238,7 @@ pub(crate) fn read_probes(mut table: Table, context: &Context, metadata: &mut Me
             *value = table.number(column)?.unwrap_or(f64::NAN);
         }
         let point = Vec3::new(given[0], given[1], 0.0);
-        let placed = point.is_finite().then(|| placement.apply(point)).transpose();
+        let placed = point.is_finite().then(|| conversion.apply(point)).transpose();
         let placed = placed.map_err(|error| error.at_line(table.line))?;
         match placed {
             Some(point) => metadata.bounds = metadata.bounds.including(point),

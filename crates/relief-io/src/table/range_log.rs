@@ -6,7 +6,7 @@ use super::Table;
 use super::heading::Role;
 use super::motion::PoseColumns;
 use crate::cloud::{Cloud, Sink};
-use crate::place::{Context, Extent, Placement, Stored};
+use crate::georeference::{Context, Conversion, Extent, Stored};
 use crate::{Error, Metadata, Result, limits};
 
 /// One reading of one range finder. The vehicle's frame has x forward, y left and z up.
@@ -61,7 +61,7 @@ pub struct RangeLog {
     range_unit: f64,
     context: Context,
     /// Made at the first fix, which is the origin of a log in degrees.
-    placement: Option<Placement>,
+    conversion: Option<Conversion>,
     metadata: Metadata,
     ended: bool,
 }
@@ -96,7 +96,7 @@ impl RangeLog {
             origin,
             range,
             context,
-            placement: None,
+            conversion: None,
             metadata,
             ended: false,
         })
@@ -159,13 +159,14 @@ impl RangeLog {
         if fix.is_none() && self.context.needs_origin(&self.poses.stored) {
             return Ok(None);
         }
-        let placement = *self
-            .placement
-            .get_or_insert_with(|| Placement::new(&self.poses.stored, &self.context, &mut self.metadata, || fix));
-        if placement.lacks_fix(pose.translation) {
+        let conversion = match &mut self.conversion {
+            Some(conversion) => conversion,
+            none => none.insert(Conversion::new(&self.poses.stored, &self.context, &mut self.metadata, || fix)?),
+        };
+        if conversion.lacks_fix(pose.translation) {
             return Ok(None);
         }
-        pose.translation = placement.apply(pose.translation)?;
+        pose.translation = conversion.apply(pose.translation)?;
         Ok(Some(Beam { time, pose, origin, direction, range }))
     }
 }
@@ -175,7 +176,7 @@ impl Cloud for RangeLog {
         self.poses.stored.clone()
     }
 
-    fn places_its_points(&self) -> bool {
+    fn converts_its_points(&self) -> bool {
         true
     }
 

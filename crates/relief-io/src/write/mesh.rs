@@ -6,7 +6,7 @@ use relief::geom::{Aabb, Mesh, Vec3};
 
 use crate::mesh::{gltf, obj, ply, stl};
 use crate::text::name_of;
-use crate::{Error, Frame, Output, Result, Up};
+use crate::{Error, Georeference, Output, Result, Up};
 
 /// The extensions that [`Output::write_mesh`] knows.
 pub const MESH_EXTENSIONS: &[&str] = &["ply", "obj", "stl", "glb", "gltf"];
@@ -39,8 +39,8 @@ impl<'a> MeshExport<'a> {
     }
 
     /// With the unit, origin and reference system, which Relief reads back.
-    pub fn with_frame(self, frame: &Frame) -> Self {
-        Self { notes: frame.notes(), ..self }
+    pub fn with_georeference(self, georeference: &Georeference) -> Self {
+        Self { notes: georeference.notes(), ..self }
     }
 
     /// With this axis up in the file. glTF always has y up.

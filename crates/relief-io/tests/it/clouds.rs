@@ -26,8 +26,8 @@ fn las_leaves_out_noise_and_withheld_points_unless_asked() {
 #[test]
 fn heights_in_metres_join_a_plan_in_feet() {
     let (points, metadata) = points_of(Ok(open_path(&sample("foreign/feet.las"), &ReadOptions::default()))).unwrap();
-    assert_eq!((points[0][2], metadata.frame.unit), (1.0 / 0.3048, Some(Unit::Foot)));
-    assert_eq!(metadata.frame.crs.unwrap().epsg(), Some(2992));
+    assert_eq!((points[0][2], metadata.georeference.unit), (1.0 / 0.3048, Some(Unit::Foot)));
+    assert_eq!(metadata.georeference.crs.unwrap().epsg(), Some(2992));
 }
 
 /// The header of `old.laz` over `count` new points, in chunks of this size.

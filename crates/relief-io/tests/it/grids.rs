@@ -1,5 +1,5 @@
 use relief::terrain::HeightGrid;
-use relief_io::{Error, Frame, Output, ReadOptions, Unit};
+use relief_io::{Error, Georeference, Output, ReadOptions, Unit};
 
 use crate::{assert_refused, open, open_path, options, sample};
 
@@ -22,7 +22,10 @@ fn an_ascii_grid_stands_on_its_pixel_centres() {
 #[test]
 fn a_tiled_geotiff_keeps_its_place_scale_and_holes() {
     let (grid, metadata) = open_path(&sample("foreign/tiled.tif"), &ReadOptions::default()).grid().unwrap();
-    assert_eq!((metadata.frame.unit, metadata.frame.crs.unwrap().epsg()), (Some(Unit::Metre), Some(32633)));
+    assert_eq!(
+        (metadata.georeference.unit, metadata.georeference.crs.unwrap().epsg()),
+        (Some(Unit::Metre), Some(32633))
+    );
     assert_eq!(grid.height(1001.5, 4998.0), None);
     for (column, row) in [(2.0, 2.0), (17.0, 3.0), (15.5, 15.5), (17.0, 19.0)] {
         let height = grid.height(1001.0 + 2.0 * column, 4998.5 - 3.0 * row).unwrap();
@@ -57,13 +60,16 @@ fn files_beside_an_image_place_it() {
     std::fs::write(folder.path().join("a.pgw"), "2\n0\n0\n-3\n100\n200\n").unwrap();
     std::fs::write(folder.path().join("a.prj"), r#"PROJCS["Local",UNIT["Foot_US",0.3048006096012192]]"#).unwrap();
     let (grid, metadata) = open_path(&folder.path().join("a.png"), &ReadOptions::default()).grid().unwrap();
-    assert_eq!((grid.origin(), grid.cell(), metadata.frame.unit), ([100.0, 197.0], [2.0, 3.0], Some(Unit::UsFoot)));
+    assert_eq!(
+        (grid.origin(), grid.cell(), metadata.georeference.unit),
+        ([100.0, 197.0], [2.0, 3.0], Some(Unit::UsFoot))
+    );
 
     // A system without a code travels on as text.
     let output = Output::new(folder.path().join("b.tif"), &[""; 0]).unwrap();
-    output.write_grid(&grid, &metadata.frame).unwrap();
-    let frame = open_path(output.path(), &ReadOptions::default()).grid().unwrap().1.frame;
-    assert_eq!((frame.unit, frame.crs.unwrap().name().as_deref()), (Some(Unit::UsFoot), Some("Local")));
+    output.write_grid(&grid, &metadata.georeference).unwrap();
+    let georeference = open_path(output.path(), &ReadOptions::default()).grid().unwrap().1.georeference;
+    assert_eq!((georeference.unit, georeference.crs.unwrap().name().as_deref()), (Some(Unit::UsFoot), Some("Local")));
 }
 
 #[test]
@@ -74,7 +80,7 @@ fn a_grid_written_row_by_row_reads_back() {
         heights.iter_mut().zip(0..).for_each(|(height, column)| *height = row as f64 + f64::from(column) / 4.0);
         Ok::<_, Error>(())
     };
-    output.write_grid_rows([10.0, 20.0], [1.0, 2.0], [1100, 1000], &Frame::default(), fill).unwrap();
+    output.write_grid_rows([10.0, 20.0], [1.0, 2.0], [1100, 1000], &Georeference::default(), fill).unwrap();
     let (grid, _) = open_path(output.path(), &ReadOptions::default()).grid().unwrap();
     assert_eq!((grid.origin(), grid.cell()), ([10.0, 20.0], [1.0, 2.0]));
     assert!(grid.samples().iter().enumerate().all(|(i, &z)| z == (999 - i / 1100) as f64 + (i % 1100) as f64 / 4.0));

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use relief::geom::{Mesh, Motion, Pose, Rotation, Vec3, shapes};
 use relief::terrain::HeightGrid;
-use relief_io::{Beam, Frame, MESH_EXTENSIONS, MeshExport, Output, RangeLogWriter, ReadOptions, Unit};
+use relief_io::{Beam, Georeference, MESH_EXTENSIONS, MeshExport, Output, RangeLogWriter, ReadOptions, Unit};
 
 use crate::{assert_near, open_path, sample};
 
@@ -23,10 +23,10 @@ fn grid() -> HeightGrid {
     HeightGrid::new([-10.0, 20.0], [2.0, 3.0], 3, vec![1.5, 2.0, -3.0, 4.0, 5.0, f64::NAN]).unwrap()
 }
 
-fn frame() -> Frame {
-    let mut frame = Frame::default();
-    (frame.unit, frame.origin) = (Some(Unit::Metre), Some([8.5, -53.25]));
-    frame
+fn georeference() -> Georeference {
+    let mut georeference = Georeference::default();
+    (georeference.unit, georeference.origin) = (Some(Unit::Metre), Some([8.5, -53.25]));
+    georeference
 }
 
 fn pose() -> Pose {
@@ -48,11 +48,12 @@ fn write_all(folder: &Path) {
     let (mesh, colors) = (terrain(), colors());
     let gaps = vec![f32::NAN; colors.len()];
     for extension in MESH_EXTENSIONS {
-        let export = MeshExport::new(&mesh).with_colors(&colors).with_property("gap", &gaps).with_frame(&frame());
+        let export =
+            MeshExport::new(&mesh).with_colors(&colors).with_property("gap", &gaps).with_georeference(&georeference());
         let warning = output(&format!("terrain.{extension}")).write_mesh(&export).unwrap();
         assert_eq!(warning.is_some_and(|warning| warning.contains("offset 5000")), *extension == "stl");
     }
-    ["grid.tif", "grid.asc"].iter().for_each(|name| output(name).write_grid(&grid(), &frame()).unwrap());
+    ["grid.tif", "grid.asc"].iter().for_each(|name| output(name).write_grid(&grid(), &georeference()).unwrap());
     output("motion.csv").write_motion(&motion()).unwrap();
     let mut file = output("ranges.csv").create().unwrap();
     let mut log = RangeLogWriter::new(&mut file, true).unwrap();
@@ -64,7 +65,11 @@ fn check_all(folder: &Path) {
     let open = |name: &str| open_path(&folder.join(name), &ReadOptions::default());
     for (extension, tolerance) in [("ply", 0.0), ("obj", 0.0), ("stl", 1e-6), ("glb", 1e-6), ("gltf", 1e-6)] {
         let (model, metadata) = open(&format!("terrain.{extension}")).model().unwrap();
-        assert_eq!((model.mesh.faces().len(), metadata.frame), (terrain().faces().len(), frame()), "{extension}");
+        assert_eq!(
+            (model.mesh.faces().len(), metadata.georeference),
+            (terrain().faces().len(), georeference()),
+            "{extension}"
+        );
         for (found, expected) in model.mesh.triangles().zip(terrain().triangles()) {
             (0..3).for_each(|corner| assert_near(found.0[corner], expected.0[corner], tolerance));
         }

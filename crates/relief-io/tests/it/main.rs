@@ -2,12 +2,12 @@
 
 mod clouds;
 mod damage;
+mod georeference;
 mod grids;
 mod kept;
 mod meshes;
 mod motions;
 mod outputs;
-mod places;
 mod real;
 mod tables;
 

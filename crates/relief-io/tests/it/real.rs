@@ -37,6 +37,6 @@ fn real_files_give_their_published_counts_and_units() {
             }),
         }
         .unwrap();
-        assert_eq!((found, metadata.frame.unit, metadata.warnings), (count, unit, vec![]), "{name}");
+        assert_eq!((found, metadata.georeference.unit, metadata.warnings), (count, unit, vec![]), "{name}");
     }
 }

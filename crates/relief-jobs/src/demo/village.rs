@@ -5,7 +5,7 @@ use std::fmt::Write;
 use relief::geom::{Mesh, Rotation, Vec3, shapes};
 use relief::random::Random;
 use relief::terrain::HeightGrid;
-use relief_io::{Frame, MeshExport};
+use relief_io::{Georeference, MeshExport};
 
 use super::Stage;
 use super::page::{Section, grouped};
@@ -135,7 +135,7 @@ fn scene() -> String {
 pub(super) fn run(stage: &Stage) -> Result<Section> {
     let heights = (0..65 * 65).map(|nth| ground(f64::from(nth % 65 * 2 - 64), f64::from(nth / 65 * 2 - 64)));
     let grid = HeightGrid::new([-64.0; 2], [2.0; 2], 65, heights.collect()).map_err(Error::invalid)?;
-    stage.output("village.asc")?.write_grid(&grid, &Frame::default())?;
+    stage.output("village.asc")?.write_grid(&grid, &Georeference::default())?;
     let (tree, colors) = tree();
     stage.output("tree.ply")?.write_mesh(&MeshExport::new(&tree).with_colors(&colors))?;
     stage.output("village.toml")?.write_bytes(scene().as_bytes())?;

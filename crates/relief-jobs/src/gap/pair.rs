@@ -6,7 +6,7 @@ use std::sync::Arc;
 use relief::gap::{AdjustOptions, Study};
 use relief::geom::Pose;
 use relief_draw::gap::PICTURE_RANGES;
-use relief_io::{Frame, MESH_EXTENSIONS, MeshExport};
+use relief_io::{Georeference, MESH_EXTENSIONS, MeshExport};
 
 use super::inputs::{Given, Loaded, parts};
 use super::{GapOptions, Measured, Seconds, stage};
@@ -32,7 +32,7 @@ pub struct Setup {
 pub struct Pair {
     options: GapOptions,
     loaded: Loaded,
-    frame: Frame,
+    georeference: Georeference,
 }
 
 impl Pair {
@@ -40,7 +40,7 @@ impl Pair {
     pub fn open(options: &GapOptions, observer: &dyn Observer) -> Result<Self> {
         let mut job = Job::new(&options.read, observer)?;
         let loaded = options.load(&mut job, &mut Seconds::default())?;
-        Ok(Self { options: options.clone(), loaded, frame: job.frame() })
+        Ok(Self { options: options.clone(), loaded, georeference: job.georeference() })
     }
 
     /// The parts where their files have them.
@@ -90,7 +90,7 @@ impl Pair {
         let maps = loaded.study.draw(PICTURE_RANGES * setup.range, &*backend, &stage(observer, "mapping"))?;
         let map = watch.lap();
         let gap = loaded.study.measure(&maps, &stage(observer, "refining"))?;
-        let mut measured = Measured::new(&options, loaded, (maps, gap), kind, Place::from(&self.frame));
+        let mut measured = Measured::new(&options, loaded, (maps, gap), kind, Place::from(&self.georeference));
         measured.seconds = Seconds { map, refine: watch.lap(), ..Seconds::default() };
         Ok(measured)
     }
@@ -100,7 +100,7 @@ impl Pair {
         let ((options, loaded), job) = (self.ask(setup)?, Job::new(&self.options.read, observer)?);
         let (backend, kind) = options.backend.start(&loaded.study, 1 + options.study.projections, &job)?;
         let (mut adjusted, _) = carry_out(&options, limits, (loaded, setup.range), (&*backend, kind), &job)?;
-        adjusted.place = Place::from(&self.frame);
+        adjusted.place = Place::from(&self.georeference);
         let mut changed = self.clone();
         changed.loaded.given[0] = adjusted.after.loaded.given[0].clone();
         changed.loaded.study = self.prepare(&changed.loaded.given)?;
@@ -112,7 +112,8 @@ impl Pair {
         let (mut job, part) = (Job::new(&self.options.read, observer)?, &self.loaded.given[0]);
         let outputs = job.outputs(&[path.to_owned()], MESH_EXTENSIONS, &self.options.inputs())?;
         let mesh = MeshExport::new(&part.mesh).with_colors(&part.colors);
-        let shifted = outputs[0].write_mesh(&mesh.with_frame(&self.frame).with_up(self.options.read.up))?;
+        let shifted =
+            outputs[0].write_mesh(&mesh.with_georeference(&self.georeference).with_up(self.options.read.up))?;
         shifted.into_iter().for_each(|warning| job.warn(warning));
         Ok(())
     }

@@ -6,7 +6,7 @@ use relief::geom::{Aabb, Mesh};
 use relief::index::Bvh;
 use relief::terrain::{HeightGrid, Scanner};
 use relief_draw::{Canvas, legend, plan};
-use relief_io::{Frame, MESH_EXTENSIONS, MeshExport, Output};
+use relief_io::{Georeference, MESH_EXTENSIONS, MeshExport, Output};
 
 use super::ExportOptions;
 use crate::{Error, Job, Result};
@@ -44,7 +44,7 @@ pub(crate) fn write(
             Some(grid) => grid,
             None => sampled.insert(covering_grid(job, scanner, &mesh, options.cell)?),
         };
-        output.write_grid(grid, &job.frame())?;
+        output.write_grid(grid, &job.georeference())?;
     }
     let has_colors = of_kind(MESH_EXTENSIONS).any(|output| output.extension() != "stl");
     let colors = if has_colors { palette.vertex_colors(&mesh) } else { Vec::new() };
@@ -53,15 +53,21 @@ pub(crate) fn write(
     if of_kind(&["png"]).next().is_some() {
         job.progress("drawing", None)?;
         let title = Path::new(source).file_name().map_or(source.into(), |name| name.to_string_lossy());
-        let png = draw(scanner, mesh, &job.frame(), options, &title).png();
+        let png = draw(scanner, mesh, &job.georeference(), options, &title).png();
         of_kind(&["png"]).try_for_each(|output| output.write_bytes(&png))?;
     }
     Ok(())
 }
 
-pub(super) fn draw(scanner: &Scanner, mesh: Mesh, frame: &Frame, options: &ExportOptions, title: &str) -> Canvas {
+pub(super) fn draw(
+    scanner: &Scanner,
+    mesh: Mesh,
+    georeference: &Georeference,
+    options: &ExportOptions,
+    title: &str,
+) -> Canvas {
     let palette = options.palette.clone().with_sea_level(scanner.thinning().sea_level);
-    let unit = frame.unit.map_or("", |unit| unit.symbol());
+    let unit = georeference.unit.map_or("", |unit| unit.symbol());
     plan::map(&Bvh::new(mesh), &palette, options.pixels.unwrap_or(1400), title, unit)
 }
 

@@ -10,7 +10,7 @@ use std::path::PathBuf;
 use relief::geom::Mesh;
 use relief::terrain::{Palette, Scanner, Thinning};
 use relief_draw::Canvas;
-use relief_io::{Frame, ReadOptions};
+use relief_io::{Georeference, ReadOptions};
 use serde::Serialize;
 
 use crate::{Bounds, Error, Job, Observer, Place, Result, Stopwatch};
@@ -74,7 +74,7 @@ pub struct Scan {
     pub scanner: Scanner,
     /// What its coordinates mean, in full.
     #[serde(skip)]
-    pub frame: Frame,
+    pub georeference: Georeference,
 }
 
 /// The seconds of a scan's stages. On several threads reading and meshing overlap.
@@ -119,7 +119,7 @@ pub fn scan(options: &ScanOptions, observer: &dyn Observer) -> Result<Scan> {
         place: job.place(),
         seconds: Seconds { write: watch.lap(), ..feed.seconds },
         scanner,
-        frame: job.frame(),
+        georeference: job.georeference(),
     })
 }
 
@@ -132,15 +132,15 @@ pub fn insert(job: &mut Job, path: &std::path::Path, scanner: &mut Scanner) -> R
     Ok(scanner.terrain().vertex_count() - before)
 }
 
-/// Writes a terrain as [`scan`] would, with the frame of the inputs that `job` has read.
+/// Writes a terrain as [`scan`] would, with the georeference of the inputs that `job` has read.
 pub fn save(job: &mut Job, paths: &[PathBuf], scanner: &Scanner, options: &ExportOptions) -> Result<()> {
     let outputs = job.outputs(paths, EXTENSIONS, &[] as &[PathBuf])?;
     write(job, &outputs, scanner, checked_mesh(scanner, options)?, options, "Terrain")
 }
 
 /// The map that [`save`] would write.
-pub fn map(scanner: &Scanner, frame: &Frame, options: &ExportOptions) -> Result<Canvas> {
-    Ok(export::draw(scanner, checked_mesh(scanner, options)?, frame, options, "Terrain"))
+pub fn map(scanner: &Scanner, georeference: &Georeference, options: &ExportOptions) -> Result<Canvas> {
+    Ok(export::draw(scanner, checked_mesh(scanner, options)?, georeference, options, "Terrain"))
 }
 
 fn checked_mesh(scanner: &Scanner, options: &ExportOptions) -> Result<Mesh> {

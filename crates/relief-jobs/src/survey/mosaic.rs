@@ -113,7 +113,7 @@ fn write_mosaic(
         Ok(())
     };
     let origin = first.map(|index| (index + 0.5) * cell);
-    output(path)?.write_grid_rows(origin, [cell; 2], [columns as usize, rows as usize], &job.frame(), fill)
+    output(path)?.write_grid_rows(origin, [cell; 2], [columns as usize, rows as usize], &job.georeference(), fill)
 }
 
 /// Removes the drafts of killed workers, and this job's own kinds of file that are no longer `wanted`.

@@ -148,7 +148,7 @@ pub fn mesh_tile(options: &SurveyOptions, place: [i64; 2], observer: &dyn Observ
     if let Some(path) = grid_file {
         write_numbers(&tile.samples(options), heights.iter().copied())?;
         output(&path)?
-            .write_grid(&crate::scan::grid(first, settings.samples, settings.cell, heights)?, &job.frame())?;
+            .write_grid(&crate::scan::grid(first, settings.samples, settings.cell, heights)?, &job.georeference())?;
     }
     write_record(&record, &tile)?;
     Ok(true)

@@ -6,7 +6,7 @@ use std::io::{Read, Seek, SeekFrom};
 use relief::geom::Vec3;
 
 use crate::bytes::array_at;
-use crate::place::{GeoKeys, Stored};
+use crate::georeference::{GeoKeys, Stored};
 use crate::text::decode;
 use crate::{Error, Result};
 

@@ -11,7 +11,7 @@ use relief::geom::{Aabb, Vec3};
 
 use super::{Cloud, Sink};
 use crate::bytes::{Bytes, array_at};
-use crate::place::Stored;
+use crate::georeference::Stored;
 use crate::{Error, Metadata, Result, limits};
 
 /// The part of a point's record that Relief uses.

@@ -16,9 +16,9 @@ use super::affine::Affine;
 use super::draco::Draco;
 use super::{Part, RawMesh, check_copies};
 use crate::bytes::Bytes;
-use crate::place::Stored;
+use crate::georeference::Stored;
 use crate::text::quote;
-use crate::{Error, Frame, Metadata, Result};
+use crate::{Error, Georeference, Metadata, Result};
 
 const JSON_CHUNK: u32 = u32::from_le_bytes(*b"JSON");
 const BINARY_CHUNK: u32 = u32::from_le_bytes(*b"BIN\0");
@@ -154,9 +154,9 @@ pub(super) fn read(
     if !mesh.looks.uvs.is_empty() {
         mesh.looks.uvs.resize(mesh.vertices.len(), [0.0; 2]);
     }
-    let mut frame = Frame::default();
-    frame.read_comment(&format!("relief {}", json["asset"]["extras"]["relief"].as_str().unwrap_or_default()));
-    (mesh.stored, mesh.looks.textures) = (Stored { y_up: true, ..frame.into() }, textures.decoded);
+    let mut georeference = Georeference::default();
+    georeference.read_comment(&format!("relief {}", json["asset"]["extras"]["relief"].as_str().unwrap_or_default()));
+    (mesh.stored, mesh.looks.textures) = (Stored { y_up: true, ..georeference.into() }, textures.decoded);
     Ok(mesh)
 }
 

@@ -2,7 +2,7 @@
 
 use crate::bytes::{Bytes, Scalar};
 use crate::text::{count, decode, quote, words};
-use crate::{Error, Frame, Result};
+use crate::{Error, Georeference, Result};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Encoding {
@@ -44,7 +44,7 @@ impl Element {
 pub(super) struct Header {
     pub encoding: Encoding,
     pub elements: Vec<Element>,
-    pub frame: Frame,
+    pub georeference: Georeference,
 }
 
 fn scalar(word: Option<&[u8]>) -> Result<Scalar> {
@@ -66,7 +66,7 @@ fn scalar(word: Option<&[u8]>) -> Result<Scalar> {
 
 impl Header {
     pub fn read(bytes: &mut Bytes) -> Result<Self> {
-        let (mut encoding, mut elements, mut frame) = (None, Vec::<Element>::new(), Frame::default());
+        let (mut encoding, mut elements, mut georeference) = (None, Vec::<Element>::new(), Georeference::default());
         // Binary data may begin with the byte of a line feed, so it belongs to the header only if the others did.
         let ends_in_crlf = bytes.buffered().windows(2).take(64).any(|pair| pair == b"\r\n");
         loop {
@@ -99,7 +99,7 @@ impl Header {
                         elements.last_mut().ok_or_else(|| Error::damaged("a property belongs to no element"))?;
                     element.properties.push(property);
                 }
-                "comment" => _ = frame.read_comment(&decode(&line.trim_ascii_start()["comment".len()..])),
+                "comment" => _ = georeference.read_comment(&decode(&line.trim_ascii_start()["comment".len()..])),
                 "end_header" => break,
                 _ => {}
             }
@@ -107,6 +107,10 @@ impl Header {
         if ends_in_crlf {
             bytes.finish_line()?;
         }
-        Ok(Self { encoding: encoding.ok_or_else(|| Error::damaged("its header names no format"))?, elements, frame })
+        Ok(Self {
+            encoding: encoding.ok_or_else(|| Error::damaged("its header names no format"))?,
+            elements,
+            georeference,
+        })
     }
 }

@@ -13,7 +13,7 @@ use super::polygon::Faces;
 use super::{RawMesh, check_count};
 use crate::bytes::{Bytes, Scalar};
 use crate::cloud::{Cloud, Sink};
-use crate::place::Stored;
+use crate::georeference::Stored;
 use crate::write::{Prepared, in_blocks};
 use crate::{Error, Result, limits};
 
@@ -35,11 +35,11 @@ fn axes(element: &Element) -> Result<[usize; 3]> {
 
 impl Ply {
     pub fn open(mut bytes: Bytes) -> Result<Self> {
-        let Header { encoding, elements, frame } =
+        let Header { encoding, elements, georeference } =
             Header::read(&mut bytes).map_err(|error| error.at_line(bytes.line_number()))?;
         let records = Records::new(bytes, encoding);
         records.check_room(&elements)?;
-        Ok(Self { records, elements, stored: frame.into() })
+        Ok(Self { records, elements, stored: georeference.into() })
     }
 
     pub fn has_faces(&self) -> bool {

@@ -56,7 +56,7 @@ impl fmt::Display for Unit {
 /// What coordinates mean, as far as that is known. Readers give it and writers store it.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
-pub struct Frame {
+pub struct Georeference {
     /// The unit of length.
     pub unit: Option<Unit>,
     /// The reference system.
@@ -65,7 +65,7 @@ pub struct Frame {
     pub origin: Option<[f64; 2]>,
 }
 
-impl Frame {
+impl Georeference {
     /// A name for the horizontal system that is equal for inputs which can be laid over each other.
     pub(crate) fn system(&self) -> Option<String> {
         if self.origin.is_some() { Some("longitude and latitude".into()) } else { self.crs.as_ref()?.name() }
@@ -92,7 +92,7 @@ impl Frame {
         for (key, value) in notes.filter_map(|note| note.split_once('=')) {
             match key {
                 "unit" => self.unit = Unit::ALL.into_iter().find(|unit| unit.symbol() == value),
-                "origin" => self.origin = parse_numbers(value).filter(|&origin| super::is_place(origin)),
+                "origin" => self.origin = parse_numbers(value).filter(|&origin| super::is_lonlat(origin)),
                 "epsg" => self.crs.get_or_insert_default().epsg = value.parse().ok(),
                 "wkt" => *self.crs.get_or_insert_default().wkt.get_or_insert_default() += &crate::text::unescape(value),
                 "offset" => offset = parse_numbers(value).map(Vec3::from),

@@ -2,8 +2,8 @@ use std::sync::{Arc, OnceLock};
 
 use relief::geom::Vec3;
 
-use super::lonlat::is_place;
-use super::{Crs, Frame, Projection, Unit};
+use super::lonlat::is_lonlat;
+use super::{Crs, Georeference, Projection, Unit};
 use crate::{Error, Metadata, ReadOptions, Result, limits};
 
 /// What a file says about its own coordinates.
@@ -20,8 +20,8 @@ pub(crate) struct Stored {
     pub downward: bool,
 }
 
-impl From<Frame> for Stored {
-    fn from(Frame { unit, crs, origin }: Frame) -> Self {
+impl From<Georeference> for Stored {
+    fn from(Georeference { unit, crs, origin }: Georeference) -> Self {
         let horizontal = unit.and_then(Unit::metres).or(origin.map(|_| 1.0));
         Self { degrees: unit == Some(Unit::Degree), horizontal, crs, origin, ..Self::default() }
     }
@@ -48,8 +48,8 @@ impl Context {
 }
 
 /// Takes stored coordinates to z up, one unit on all axes, and metres in place of degrees.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Placement {
+#[derive(Clone, Debug)]
+pub(crate) struct Conversion {
     y_up: bool,
     /// How the file's own metres were made, if that was about another origin.
     from: Option<Projection>,
@@ -57,50 +57,50 @@ pub(crate) struct Placement {
     factors: Vec3,
 }
 
-impl Placement {
-    /// Also notes the resulting frame in `metadata`. `center` is asked only if the origin is still to be chosen.
+impl Conversion {
+    /// Also notes the resulting georeference in `metadata`. `center` is asked only if the origin is still to be chosen.
     pub fn new(
         stored: &Stored,
         context: &Context,
         metadata: &mut Metadata,
         center: impl FnOnce() -> Option<[f64; 2]>,
-    ) -> Self {
+    ) -> Result<Self> {
         let (scale, as_stored) = (context.scale, context.options.as_stored);
-        let mut placement = Self { y_up: stored.y_up, from: None, to: None, factors: Vec3::splat(scale) };
-        let mut frame = Frame { unit: None, crs: stored.crs.clone(), origin: stored.origin };
+        let mut conversion = Self { y_up: stored.y_up, from: None, to: None, factors: Vec3::splat(scale) };
+        let mut georeference = Georeference { unit: None, crs: stored.crs.clone(), origin: stored.origin };
         if context.in_degrees(stored) {
-            placement.factors = Vec3::new(1.0, 1.0, scale);
-            frame.unit = Some(Unit::Degree);
+            conversion.factors = Vec3::new(1.0, 1.0, scale);
+            georeference.unit = Some(Unit::Degree);
             if !as_stored {
                 let origin = *context.origin.get_or_init(|| center().unwrap_or_default());
-                placement.to = Some(Projection::new(origin));
-                placement.factors.z *= stored.vertical.unwrap_or(1.0);
-                frame = Frame { unit: Some(Unit::Metre), crs: None, origin: Some(origin) };
+                conversion.to = Some(Projection::new(origin));
+                conversion.factors.z *= stored.vertical.unwrap_or(1.0);
+                georeference = Georeference { unit: Some(Unit::Metre), crs: None, origin: Some(origin) };
             }
         } else {
-            frame.unit = stored.horizontal.and_then(|metres| Unit::of_length(metres / scale));
+            georeference.unit = stored.horizontal.and_then(|metres| Unit::of_length(metres / scale));
             if let (Some(horizontal), Some(vertical)) = (stored.horizontal, stored.vertical)
                 && (vertical / horizontal - 1.0).abs() > 5e-7
             {
                 let ratio = vertical / horizontal;
                 metadata.warn(format!("heights have a unit of their own, so jobs multiply them by {ratio:.7}"));
-                placement.factors.z *= if as_stored { 1.0 } else { ratio };
+                conversion.factors.z *= if as_stored { 1.0 } else { ratio };
             }
             if scale != 1.0 {
-                (frame.crs, frame.origin) = (None, None);
+                (georeference.crs, georeference.origin) = (None, None);
             } else if let Some(own) = stored.origin.filter(|_| !as_stored) {
                 let shared = *context.origin.get_or_init(|| own);
                 if shared != own {
-                    (placement.from, placement.to) = (Some(Projection::new(own)), Some(Projection::new(shared)));
-                    frame.origin = Some(shared);
+                    (conversion.from, conversion.to) = (Some(Projection::new(own)), Some(Projection::new(shared)));
+                    georeference.origin = Some(shared);
                 }
             }
         }
         if stored.downward {
-            placement.factors.z *= -1.0;
+            conversion.factors.z *= -1.0;
         }
-        metadata.frame = frame;
-        placement
+        metadata.georeference = georeference;
+        Ok(conversion)
     }
 
     /// Whether `point` is the (0, 0) that a receiver logs without a fix, rather than a place off Ghana.
@@ -116,8 +116,8 @@ impl Placement {
         let mut point = if self.y_up { Vec3::new(stored.x, 0.0 - stored.z, stored.y) } else { stored };
         if let Some(to) = self.to {
             point = self.from.map_or(point, |from| from.to_degrees(point));
-            if !is_place([point.x, point.y]) {
-                return Err(no_place(point));
+            if !is_lonlat([point.x, point.y]) {
+                return Err(no_lonlat(point));
             }
             point = to.to_metres(point);
         }
@@ -144,7 +144,7 @@ pub(crate) fn check_reach(point: Vec3) -> Result<()> {
 }
 
 #[cold]
-fn no_place(point: Vec3) -> Error {
+fn no_lonlat(point: Vec3) -> Error {
     Error::new(
         format!("{}, {} is no longitude and latitude", point.x, point.y),
         "give decimal degrees, longitude first, or leave out `lonlat`",

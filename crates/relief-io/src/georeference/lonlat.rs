@@ -1,7 +1,7 @@
 use relief::geom::Vec3;
 
 /// Whether this can be a longitude, from -180 to 180 or from 0 to 360, and a latitude.
-pub(crate) fn is_place([lon, lat]: [f64; 2]) -> bool {
+pub(crate) fn is_lonlat([lon, lat]: [f64; 2]) -> bool {
     lon.abs() <= 360.0 && lat.abs() <= 90.0
 }
 
@@ -61,7 +61,7 @@ impl Extent {
 
     /// Passes over (0, 0), which receivers log while they have no fix.
     pub fn include(&mut self, points: &[Vec3]) {
-        for point in points.iter().filter(|p| is_place([p.x, p.y]) && [p.x, p.y] != [0.0; 2]) {
+        for point in points.iter().filter(|p| is_lonlat([p.x, p.y]) && [p.x, p.y] != [0.0; 2]) {
             if self.range.is_none() {
                 self.first = point.x;
             }

@@ -16,13 +16,13 @@ fn a_file_is_centred_across_the_date_line_and_a_stream_starts_at_its_first_fix()
     let (points, metadata) =
         points_of(Reader::new(ReadOptions::default()).unwrap().open(folder.path().join("a.csv"))).unwrap();
     assert_eq!(
-        (metadata.frame.origin, metadata.frame.unit, metadata.skipped),
+        (metadata.georeference.origin, metadata.georeference.unit, metadata.skipped),
         (Some([-179.99, -17.01]), Some(Unit::Metre), 1)
     );
     assert_near(points[1], [2129.6, -1106.7, 3.0], 0.2);
 
     let (points, metadata) = points_of(stream(&mut Reader::new(ReadOptions::default()).unwrap(), text)).unwrap();
-    assert_eq!((metadata.frame.origin, points[0]), (Some([179.99, -17.0]), [0.0, 0.0, 2.0]));
+    assert_eq!((metadata.georeference.origin, points[0]), (Some([179.99, -17.0]), [0.0, 0.0, 2.0]));
 }
 
 #[test]
