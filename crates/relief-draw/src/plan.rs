@@ -30,7 +30,7 @@ pub fn map(terrain: &Bvh, palette: &Palette, pixels: usize, title: &str, unit: &
 
     let width = (columns + 2 * MARGIN).max(LEAST_WIDTH);
     let mut canvas = Canvas::new(width, HEADER + rows + FOOTER, Color::PAPER);
-    let ground = Ground::seen(terrain, bounds, pixel, [columns, rows]);
+    let ground = TopView::seen(terrain, bounds, pixel, [columns, rows]);
     let interval = (size.z > 0.0).then(|| legend::round_down(ground.usual_range().max(size.z / 6.0) / 10.0));
     let shade = |face: usize| palette.shaded(&terrain.mesh().triangle(face));
     // Where there are fewer than two faces to a pixel, each is shaded once.
@@ -63,14 +63,14 @@ pub fn map(terrain: &Bvh, palette: &Palette, pixels: usize, title: &str, unit: &
 }
 
 /// The topmost face in each sample of the map.
-struct Ground {
+struct TopView {
     samples: DepthMap,
     /// Samples along the side of a pixel.
     fineness: usize,
     top: f64,
 }
 
-impl Ground {
+impl TopView {
     fn seen(terrain: &Bvh, bounds: Aabb, pixel: f64, [columns, rows]: [usize; 2]) -> Self {
         let fineness = if 2 * columns.max(rows) <= DepthMap::MAX_SIDE { 2 } else { 1 };
         let mut samples = DepthMap::with_faces(columns * fineness, rows * fineness).expect("the size was limited");

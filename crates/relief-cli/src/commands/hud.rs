@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use relief::geom::{Pose, Rotation, Vec3};
 use relief::terrain::Palette;
-use relief_jobs::hud::{DisplayOptions, Glass, HudOptions, Projection, hud};
+use relief_jobs::hud::{DisplayKind, DisplayOptions, Glass, HudOptions, hud};
 
 use super::render::ViewFlags;
 use super::scan::{ColorFlags, ThinningFlags};
@@ -146,9 +146,9 @@ impl DisplayFlags {
         let has_head = self.head.is_some() || self.look.is_some();
         let implied = self.glass.map(|_| Surface::Glass).or(has_head.then_some(Surface::Head));
         display.rig.projection = match self.projection.or(implied) {
-            Some(Surface::Glass) => Projection::Glass(Glass::new(Vec3::new(x, y, z), [across, down])),
-            Some(Surface::Head) => Projection::Head,
-            Some(Surface::Monitor) | None => Projection::Monitor,
+            Some(Surface::Glass) => DisplayKind::Glass(Glass::new(Vec3::new(x, y, z), [across, down])),
+            Some(Surface::Head) => DisplayKind::Head,
+            Some(Surface::Monitor) | None => DisplayKind::Monitor,
         };
         (display.rig.seat, display.rig.eye_height, display.rig.stereo) = (self.seat, self.eye_height, self.stereo);
         (display.eye, display.at, display.background) = (self.eye, self.at, self.background);

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use relief::geom::Vec3;
-use relief_window::view::{Kind, ViewOptions, view};
+use relief_window::view::{ViewKind, ViewerOptions, view};
 
 use super::gap::StudyFlags;
 use super::hud::{AlertFlags, sensor};
@@ -66,12 +66,12 @@ struct FlightFlags {
 }
 
 pub fn run(args: Args, terminal: &Terminal) -> Result<Exit> {
-    let mut options = ViewOptions::default();
+    let mut options = ViewerOptions::default();
     (options.files, options.output, options.read) = (args.files, args.output, terminal.read_options());
     options.kind = args.kind.map(|kind| match kind {
-        As::Surfaces => Kind::Surfaces,
-        As::Gap => Kind::Gap,
-        As::Flight => Kind::Flight,
+        As::Surfaces => ViewKind::Surfaces,
+        As::Gap => ViewKind::Gap,
+        As::Flight => ViewKind::Flight,
     });
     (options.palette, options.window) = (args.colors.palette(), args.window.options());
     (options.gap, options.adjust.clearance) =

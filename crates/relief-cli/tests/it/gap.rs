@@ -75,8 +75,9 @@ fn a_refusal_names_its_cause_and_leaves_the_output() {
 
 /// The figures are those of Open3D and libigl.
 #[test]
+#[ignore = "needs RELIEF_TEST_DATA"]
 fn real_jaws() {
-    let Ok(data) = std::env::var("RELIEF_TEST_DATA") else { return };
+    let data = std::env::var("RELIEF_TEST_DATA").expect("RELIEF_TEST_DATA names the folder of real files");
     let folder = TempDir::new().unwrap();
     for name in ["upper.ply", "lower.ply"] {
         fs::copy(format!("{data}/jaws/{name}"), folder.path().join(name)).unwrap();

@@ -11,7 +11,7 @@ use relief::raster::Frame;
 use crate::Canvas;
 use crate::view::{Awareness, Shader, Style};
 pub use bearings::Bearings;
-pub use rig::{Glass, Projection, Rig};
+pub use rig::{DisplayKind, Glass, Rig};
 pub use symbols::draw_symbols;
 
 /// How near an impact is.

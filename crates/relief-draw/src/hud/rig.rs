@@ -22,7 +22,7 @@ impl Glass {
 /// What the picture is shown on.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
-pub enum Projection {
+pub enum DisplayKind {
     /// A screen that looks along the nose. The head is ignored.
     #[default]
     Monitor,
@@ -37,7 +37,7 @@ pub enum Projection {
 #[non_exhaustive]
 pub struct Rig {
     /// What the picture is shown on.
-    pub projection: Projection,
+    pub projection: DisplayKind,
     /// Where the seat is on the vehicle: x forward, y left and z up.
     pub seat: Vec3,
     /// How far the eyes are above the seat while the head is at rest.
@@ -50,13 +50,13 @@ impl Rig {
     /// The camera of each eye, the left first, for a picture of `size` in all. `head` is the head's pose from its
     /// rest, in the vehicle's axes. `fov` is the height of the view in degrees, unless a glass sets it.
     pub fn cameras(&self, vehicle: Pose, head: Pose, fov: f64, size: [usize; 2]) -> Result<Vec<Camera>, CameraError> {
-        let head = if self.projection == Projection::Monitor { Pose::IDENTITY } else { head };
+        let head = if self.projection == DisplayKind::Monitor { Pose::IDENTITY } else { head };
         let between_eyes = Pose::shift(self.seat + Vec3::Z * self.eye_height) * head;
         let offsets = self.stereo.map_or(vec![0.0], |apart| vec![apart / 2.0, -apart / 2.0]);
         let size = [size[0] / offsets.len(), size[1]];
         let camera = |&left: &f64| {
             let eye = between_eyes * Pose::shift(Vec3::Y * left);
-            let Projection::Glass(Glass { center, size: [width, height] }) = self.projection else {
+            let DisplayKind::Glass(Glass { center, size: [width, height] }) = self.projection else {
                 return Camera::new(vehicle * eye, Window::centered(fov, size)?, size);
             };
             let to = self.seat + center - eye.translation;

@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use relief::geom::{Sphere, Vec3};
-use relief_io::Model;
+
+use super::mesh_view::MeshView;
 
 /// Fewer make more draw calls; more draw more that is out of view.
 const CLUSTER: usize = 128;
@@ -54,14 +55,14 @@ pub(super) struct Geometry {
 }
 
 impl Geometry {
-    pub fn new(model: &Model) -> Self {
-        let (mesh, mut parts) = (&model.mesh, vec![u32::MAX; model.mesh.faces().len()]);
-        for (index, part) in (0..).zip(&model.parts) {
+    pub fn new(model: &MeshView) -> Self {
+        let (mesh, mut parts) = (model.mesh, vec![u32::MAX; model.mesh.faces().len()]);
+        for (index, part) in (0..).zip(&model.submeshes) {
             parts.get_mut(part.faces.clone()).unwrap_or_default().fill(index);
         }
         let origin = Some(mesh.bounds().center()).filter(|center| center.is_finite()).unwrap_or_default();
         let (vertices, faces) = shade(model, origin, &parts);
-        let material = |face: u32| match model.parts.get(parts[face as usize] as usize) {
+        let material = |face: u32| match model.submeshes.get(parts[face as usize] as usize) {
             Some(part) => Material { translucent: part.color[3] < 0.99, texture: part.texture },
             None => Material::default(),
         };
@@ -104,8 +105,8 @@ fn split(faces: &mut [([f32; 3], u32)], sizes: &mut Vec<usize>) {
 }
 
 /// A vertex for each way in which a corner looks, and the faces by those vertices.
-fn shade(model: &Model, origin: Vec3, parts: &[u32]) -> (Vec<Vertex>, Vec<[u32; 3]>) {
-    let (mesh, corners) = (&model.mesh, model.mesh.faces().as_flattened());
+fn shade(model: &MeshView, origin: Vec3, parts: &[u32]) -> (Vec<Vertex>, Vec<[u32; 3]>) {
+    let (mesh, corners) = (model.mesh, model.mesh.faces().as_flattened());
     let mut starts = vec![0_u32; mesh.vertices().len() + 2];
     corners.iter().for_each(|&vertex| starts[vertex as usize + 2] += 1);
     (2..starts.len()).for_each(|vertex| starts[vertex] += starts[vertex - 1]);
@@ -116,7 +117,8 @@ fn shade(model: &Model, origin: Vec3, parts: &[u32]) -> (Vec<Vertex>, Vec<[u32; 
     }
     let normals: Vec<_> =
         mesh.triangles().map(|face| narrow(face.area_normal().normalized().unwrap_or_default())).collect();
-    let tints: Vec<_> = model.parts.iter().map(|part| part.color.map(|value| value.max(0.0).powf(1.0 / 2.2))).collect();
+    let tints: Vec<_> =
+        model.submeshes.iter().map(|part| part.color.map(|value| value.max(0.0).powf(1.0 / 2.2))).collect();
 
     let (mut vertices, mut faces) = (Vec::with_capacity(mesh.vertices().len()), vec![[0; 3]; mesh.faces().len()]);
     for (index, &point) in mesh.vertices().iter().enumerate() {

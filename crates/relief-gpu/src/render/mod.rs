@@ -1,12 +1,13 @@
 //! Pictures on a GPU: lit and textured models, a distance map painted on a part, and terrain that grows.
 //!
-//! A [`Shape`] is uploaded once, and a [`LiveShape`] a few triangles at a time. Each frame lists what to draw in a
-//! [`Picture`], and the [`Renderer`] culls it and draws it into a texture. All that reaches the device is relative to
+//! A [`GpuShape`] is uploaded once, and a [`LiveShape`] a few triangles at a time. Each frame lists what to draw in a
+//! [`Picture`], and the [`GpuRenderer`] culls it and draws it into a texture. All that reaches the device is relative to
 //! the eye or to a shape's own middle, so survey coordinates do not jitter.
 
 mod geometry;
 mod live;
 mod map;
+mod mesh_view;
 mod passes;
 mod picture;
 mod pipelines;
@@ -20,6 +21,7 @@ mod uniforms;
 
 pub use live::LiveShape;
 pub use map::{MapPaint, Ramp};
+pub use mesh_view::{MeshView, Submesh, Texels};
 pub use picture::{Finish, Item, Picture, Setting, Tally};
-pub use renderer::{Quality, Renderer};
-pub use shape::{Shape, TooLarge, Uploader};
+pub use renderer::{GpuRenderer, Quality};
+pub use shape::{GpuShape, TooLarge, Uploader};

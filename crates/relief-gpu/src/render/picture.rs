@@ -2,7 +2,7 @@
 
 use relief::geom::{Camera, Frustum, Plane, Pose, Sphere, Vec3};
 
-use super::{LiveShape, Shape};
+use super::{GpuShape, LiveShape};
 
 /// The light and what lies behind everything.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -47,7 +47,7 @@ pub enum Finish {
 #[non_exhaustive]
 pub struct Item<'a> {
     /// What is drawn.
-    pub shape: &'a Shape,
+    pub shape: &'a GpuShape,
     /// The factors along its axes.
     pub scale: Vec3,
     /// Where it stands.
@@ -62,7 +62,7 @@ pub struct Item<'a> {
 
 impl<'a> Item<'a> {
     /// The shape as it was modelled.
-    pub fn new(shape: &'a Shape) -> Self {
+    pub fn new(shape: &'a GpuShape) -> Self {
         Self {
             shape,
             scale: Vec3::splat(1.0),

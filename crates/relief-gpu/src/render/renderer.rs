@@ -28,7 +28,7 @@ struct Targets {
 }
 
 /// Draws [`Picture`]s into a texture.
-pub struct Renderer {
+pub struct GpuRenderer {
     uploader: Uploader,
     quality: Quality,
     pipelines: Pipelines,
@@ -74,7 +74,7 @@ impl Targets {
     }
 }
 
-impl Renderer {
+impl GpuRenderer {
     /// A renderer on this device.
     pub fn new(device: &wgpu::Device, queue: &wgpu::Queue, quality: Quality) -> Self {
         let pipelines = Pipelines::new(device, quality.samples());

@@ -4,14 +4,14 @@ use std::sync::OnceLock;
 
 use relief::geom::{Aabb, Vec3};
 use relief::index::SphereTree;
-use relief_io::Model;
 use wgpu::util::DeviceExt;
 
 use super::geometry::{Geometry, Run, edges, join};
+use super::mesh_view::{MeshView, Texels};
 use super::stamp::Serial;
 use super::texture;
 
-/// Makes shapes for one [`Renderer`](super::Renderer), on any thread.
+/// Makes shapes for one [`GpuRenderer`](super::GpuRenderer), on any thread.
 #[derive(Clone, Debug)]
 pub struct Uploader {
     pub(super) device: wgpu::Device,
@@ -28,7 +28,7 @@ pub struct TooLarge(pub usize);
 
 /// A model on the device, in clusters of faces under a sphere tree.
 #[derive(Debug)]
-pub struct Shape {
+pub struct GpuShape {
     pub(super) serial: Serial,
     pub(super) origin: Vec3,
     pub(super) vertices: wgpu::Buffer,
@@ -46,16 +46,16 @@ pub struct Shape {
 
 impl Uploader {
     /// Uploads a model with its colours and textures. It is shaded smoothly, except across sharp edges.
-    pub fn shape(&self, model: &Model) -> Result<Shape, TooLarge> {
-        let upload = |image: &relief_io::Texture| {
-            let is_sound = !image.rgba.is_empty() && image.rgba.len() == 4 * image.width * image.height;
-            is_sound.then(|| texture::image(self, [image.width, image.height], &image.rgba))
+    pub fn shape(&self, model: &MeshView) -> Result<GpuShape, TooLarge> {
+        let upload = |&Texels { size, rgba }: &Texels| {
+            let is_sound = !rgba.is_empty() && rgba.len() == 4 * size[0] * size[1];
+            is_sound.then(|| texture::image(self, size, rgba))
         };
         self.finish(model, Geometry::new(model), model.textures.iter().map(upload).collect())
     }
 
     /// As [`shape`](Self::shape), for ground to walk on. Unless it has textures, it is mottled in tiles of this side.
-    pub fn ground(&self, model: &Model, tile: f64) -> Result<Shape, TooLarge> {
+    pub fn ground(&self, model: &MeshView, tile: f64) -> Result<GpuShape, TooLarge> {
         if !model.textures.is_empty() {
             return self.shape(model);
         }
@@ -71,10 +71,10 @@ impl Uploader {
 
     fn finish(
         &self,
-        model: &Model,
+        model: &MeshView,
         geometry: Geometry,
         textures: Vec<Option<wgpu::BindGroup>>,
-    ) -> Result<Shape, TooLarge> {
+    ) -> Result<GpuShape, TooLarge> {
         let Geometry { origin, vertices, faces, clusters, spheres } = geometry;
         let largest = size_of_val(&vertices[..]).max(2 * size_of_val(&faces[..]));
         if largest as u64 > self.device.limits().max_buffer_size.min(u32::MAX.into()) {
@@ -82,7 +82,7 @@ impl Uploader {
         }
         let mut whole = Vec::new();
         clusters.iter().for_each(|cluster| join(&mut whole, cluster));
-        Ok(Shape {
+        Ok(GpuShape {
             serial: Serial::new(),
             origin,
             vertices: self.buffer(bytemuck::cast_slice(&vertices), wgpu::BufferUsages::VERTEX),
@@ -107,7 +107,7 @@ impl Uploader {
     }
 }
 
-impl Shape {
+impl GpuShape {
     /// How many triangles it has.
     pub fn triangles(&self) -> usize {
         self.faces.len()

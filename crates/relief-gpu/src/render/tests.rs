@@ -4,20 +4,20 @@ use relief::cull::{Model, Visible};
 use relief::geom::{Camera, Mesh, Triangle, Vec3, shapes};
 use relief::raster::Frame;
 
-use super::{Finish, Item, LiveShape, Picture, Quality, Renderer, Setting};
+use super::{Finish, GpuRenderer, Item, LiveShape, Picture, Quality, Setting};
 
 const SIDE: usize = 64;
 const FAR_AWAY: Vec3 = Vec3::new(636_000.0, 4_852_000.0, 100.0);
 
-fn renderer(quality: Quality) -> Renderer {
+fn renderer(quality: Quality) -> GpuRenderer {
     let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle());
     let adapter = pollster::block_on(instance.request_adapter(&Default::default()));
     let adapter = adapter.expect("these tests need an adapter; scripts/test installs a software one");
     let (device, queue) = pollster::block_on(adapter.request_device(&Default::default())).unwrap();
-    Renderer::new(&device, &queue, quality)
+    GpuRenderer::new(&device, &queue, quality)
 }
 
-fn pixels(renderer: &Renderer) -> Vec<[u8; 4]> {
+fn pixels(renderer: &GpuRenderer) -> Vec<[u8; 4]> {
     let (uploader, texture) = (renderer.uploader(), renderer.target().texture());
     let buffer = uploader.empty_buffer((4 * texture.width() * texture.height()).into(), wgpu::BufferUsages::MAP_READ);
     let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(4 * texture.width()), ..Default::default() };
@@ -60,7 +60,7 @@ fn misses(pixels: &[[u8; 4]], model: &Model, camera: &Camera) -> usize {
 #[test]
 fn each_eye_covers_what_the_processor_covers_though_most_is_culled() {
     let (mut renderer, mesh) = (renderer(Quality::Plain), hills());
-    let shape = renderer.uploader().shape(&mesh.clone().into()).unwrap();
+    let shape = renderer.uploader().shape(&(&mesh).into()).unwrap();
     let right = camera().with_pose(camera().pose() * relief::geom::Pose::shift(Vec3::Y * -6.0));
     let mut picture = Picture::new(camera(), Setting::Map);
     picture.right_eye = Some(right);
@@ -103,7 +103,7 @@ fn a_ball_casts_a_shadow_unless_it_glows() {
     let mut renderer = renderer(Quality::Fine);
     let ground = shapes::sheet(2, 2, |x, y| Vec3::new(x.into(), y.into(), 0.0) * 20.0 - Vec3::new(10.0, 10.0, 0.0));
     let meshes = [ground.unwrap(), shapes::sphere(Vec3::Z * 4.0, 1.0, 8).unwrap()];
-    let [ground, ball] = meshes.map(|mesh| renderer.uploader().shape(&mesh.into()).unwrap());
+    let [ground, ball] = meshes.map(|mesh| renderer.uploader().shape(&(&mesh).into()).unwrap());
     let camera = Camera::looking(Vec3::Z * 20.0, Vec3::ZERO, 40.0, [SIDE; 2]).unwrap();
     let shaded = camera.project(Vec3::new(0.42, 0.6, 0.0) * (4.0 / 0.681)).unwrap();
     let [solid, glowing] = [Finish::Solid, Finish::Glowing].map(|finish| {

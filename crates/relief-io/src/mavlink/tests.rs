@@ -129,8 +129,9 @@ fn stray_bytes_are_counted_and_cost_no_frame() {
 }
 
 #[test]
+#[ignore = "needs RELIEF_TEST_DATA"]
 fn a_real_log_has_ranges_but_no_position() {
-    let Some(data) = std::env::var_os("RELIEF_TEST_DATA") else { return };
+    let data = std::env::var_os("RELIEF_TEST_DATA").expect("RELIEF_TEST_DATA names the folder of real files");
     let (bytes, mut log) =
         (std::fs::read(std::path::Path::new(&data).join("terrain/rov_dive.tlog")).unwrap(), telemetry());
     assert!(Telemetry::is_start(&bytes[..64]));

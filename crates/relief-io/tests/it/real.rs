@@ -6,8 +6,9 @@ use relief_io::{Kind, Surface};
 use crate::{open_path, options};
 
 #[test]
+#[ignore = "needs RELIEF_TEST_DATA"]
 fn real_files_give_their_published_counts_and_units() {
-    let Some(folder) = std::env::var_os("RELIEF_TEST_DATA") else { return };
+    let folder = std::env::var_os("RELIEF_TEST_DATA").expect("RELIEF_TEST_DATA names the folder of real files");
     let as_stored = options(|options| (options.as_stored, options.keep_noise) = (true, true));
     for (name, count, unit) in [
         ("terrain/ign_flat_698k.laz", 697_721, Some(Metre)),

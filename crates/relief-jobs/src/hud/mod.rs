@@ -23,7 +23,7 @@ use crate::scan::{self, ExportOptions, Seconds};
 use crate::{Bounds, Error, Job, Observer, Place, Result, Stopwatch};
 use film::Film;
 pub use flight::{Alert, Facet, Flight, FlightOptions};
-pub use relief_draw::hud::{Glass, Instruments, Level, Projection, Rig};
+pub use relief_draw::hud::{DisplayKind, Glass, Instruments, Level, Rig};
 pub use screen::{DisplayOptions, Screen};
 pub use source::{Next, Source};
 

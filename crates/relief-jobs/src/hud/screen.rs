@@ -81,7 +81,7 @@ impl Screen {
         if options.opacity.is_some_and(|opacity| !(0.0..=1.0).contains(&opacity)) {
             return Err(Error::invalid("`opacity` must be from 0 to 1"));
         }
-        if let hud::Projection::Glass(glass) = options.rig.projection
+        if let hud::DisplayKind::Glass(glass) = options.rig.projection
             && head.poses().iter().any(|pose| pose.translation.x + options.rig.stereo.unwrap_or(0.0) >= glass.center.x)
         {
             return Err(Error::invalid("the eye reaches the glass; put the glass farther ahead with `glass`"));

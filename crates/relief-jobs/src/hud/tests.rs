@@ -71,11 +71,11 @@ fn a_surveyed_point_lands_on_its_true_pixel_in_each_projection() {
     let (eye, middle) = (rest + head.translation, seat + glass.center);
     let on_glass = eye.lerp(on_board, (middle.x - eye.x) / (on_board.x - eye.x)) - middle;
     let cases = [
-        (Projection::Monitor, None, vec![through_lens(on_board - rest, 400.0)]),
-        (Projection::Glass(glass), None, vec![[200.0 - on_glass.y / 0.5 * 400.0, 150.0 - on_glass.z / 0.3 * 300.0]]),
-        (Projection::Head, None, vec![through_lens(from_head(0.0), 400.0)]),
+        (DisplayKind::Monitor, None, vec![through_lens(on_board - rest, 400.0)]),
+        (DisplayKind::Glass(glass), None, vec![[200.0 - on_glass.y / 0.5 * 400.0, 150.0 - on_glass.z / 0.3 * 300.0]]),
+        (DisplayKind::Head, None, vec![through_lens(from_head(0.0), 400.0)]),
         (
-            Projection::Head,
+            DisplayKind::Head,
             Some(0.3),
             vec![through_lens(from_head(0.15), 200.0), through_lens(from_head(-0.15), 200.0)],
         ),

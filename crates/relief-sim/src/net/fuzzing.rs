@@ -6,7 +6,7 @@ use relief::geom::{Vec3, shapes};
 use relief::terrain::HeightGrid;
 use relief_io::Model;
 
-use super::door::{self, Plain};
+use super::handshake::{self, Handshake};
 use super::message::{self, Chunk, Common, Personal, Request, State};
 use crate::game::character;
 use crate::{Game, Input, Scene, Snapshot, TICK};
@@ -29,7 +29,7 @@ pub fn samples() -> Vec<Vec<u8>> {
     game.step();
     let personal = Personal::new(player, [3, 1], game.stance(player).unwrap_or_default());
     vec![
-        Plain::Welcome { version: door::VERSION, salt: [7; 16], seconds: 9 }.encode(),
+        Handshake::Welcome { version: handshake::VERSION, salt: [7; 16], seconds: 9 }.encode(),
         message::encode(&Request::Play { first: 1, inputs: vec![input.into(); 3] }),
         message::encode(&(personal, Common::new(game.snapshot(), &SCENE, 0))),
         message::encode(&Chunk { total: 9, bytes: b"a part" }),
@@ -54,6 +54,6 @@ pub fn accepts(bytes: &[u8]) -> bool {
         body.set_stance(personal.stance());
         body.step(SCENE.world(), Input::moving([1.0, 0.0]).intent(), TICK);
     });
-    let others = [Plain::decode(bytes).is_some(), message::decode::<Chunk>(bytes).is_some()];
+    let others = [Handshake::decode(bytes).is_some(), message::decode::<Chunk>(bytes).is_some()];
     Scene::decode(bytes).is_ok() || request.or(state).is_some() || others.contains(&true)
 }

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use renet::RenetClient;
 use renetcode::{ClientAuthentication, ConnectToken, DisconnectReason, NetcodeClient};
 
-use super::door::{self, Plain};
+use super::handshake::{self, Handshake};
 use super::{NetError, PATIENCE, channels, resolve, survives};
 
 pub(super) struct Link {
@@ -70,23 +70,23 @@ impl Link {
         let (mut waited, mut next_knock) = (0.0, 0.0);
         let (salt, seconds) = loop {
             if waited >= next_knock {
-                _ = socket.send(&Plain::Knock.encode());
+                _ = socket.send(&Handshake::Hello.encode());
                 next_knock = waited + 0.25;
             }
             waited += wait.pause(None)?;
             let mut answer = None;
-            drain(&socket, |datagram| answer = Plain::decode(datagram).or(answer));
+            drain(&socket, |datagram| answer = Handshake::decode(datagram).or(answer));
             match answer {
-                Some(Plain::Welcome { version: door::VERSION, salt, seconds }) => break (salt, seconds),
-                Some(Plain::Welcome { version, .. }) => return Err(NetError::WrongVersion(server, version)),
+                Some(Handshake::Welcome { version: handshake::VERSION, salt, seconds }) => break (salt, seconds),
+                Some(Handshake::Welcome { version, .. }) => return Err(NetError::WrongVersion(server, version)),
                 _ if waited > PATIENCE as f64 => return Err(NetError::Silent(server)),
                 _ => {}
             }
         };
 
         let (now, id) = (Duration::from_secs(seconds.into()), u64::from_le_bytes(renetcode::generate_random_bytes()));
-        let (key, servers) = (door::derive_key(key, &salt), vec![door::NOMINAL]);
-        let token = ConnectToken::generate(now, door::PROTOCOL, 60, id, PATIENCE as i32, servers, None, &key).ok();
+        let (key, servers) = (handshake::derive_key(key, &salt), vec![handshake::NOMINAL]);
+        let token = ConnectToken::generate(now, handshake::PROTOCOL, 60, id, PATIENCE as i32, servers, None, &key).ok();
         let netcode = token
             .and_then(|connect_token| NetcodeClient::new(now, ClientAuthentication::Secure { connect_token }).ok());
         let mut link =
@@ -103,9 +103,9 @@ impl Link {
         let (passed, mut failure) = (Duration::from_secs_f64(seconds), None);
         self.renet.update(passed);
         drain(&self.socket, |datagram| {
-            if self.netcode.is_connecting() && Plain::decode(datagram) == Some(Plain::Refusal) {
+            if self.netcode.is_connecting() && Handshake::decode(datagram) == Some(Handshake::Refusal) {
                 failure = Some(NetError::WrongKey(self.server));
-            } else if door::is_framed(datagram)
+            } else if handshake::is_framed(datagram)
                 && let Some(payload) = self.netcode.process_packet(datagram)
                 && !survives(|| self.renet.process_packet(payload))
             {

@@ -1,11 +1,11 @@
 //! A game over UDP. The server owns the world; clients send inputs, predict their own character and interpolate the rest.
 //!
-//! A client first asks in the clear for the server's version and salt ([`door`]). The key and the salt give a netcode
+//! A client first asks in the clear for the server's version and salt ([`handshake`]). The key and the salt give a netcode
 //! connection, which encrypts and authenticates each datagram, and renet's channels over that carry the [`message`]s.
 
 mod client;
-mod door;
 pub mod fuzzing;
+mod handshake;
 mod link;
 mod message;
 mod server;
@@ -53,7 +53,7 @@ pub enum NetError {
     #[error("the server at {0} refused the key; give the one that it was started with, by `key` or RELIEF_KEY")]
     WrongKey(SocketAddr),
     /// The server speaks another version of the protocol: this one.
-    #[error("the server at {0} speaks protocol version {1} and this program version {ours}; use the same release of Relief on both", ours = door::VERSION)]
+    #[error("the server at {0} speaks protocol version {1} and this program version {ours}; use the same release of Relief on both", ours = handshake::VERSION)]
     WrongVersion(SocketAddr, u16),
     /// The server has no free seat.
     #[error("the server at {0} is full; try again when someone has left")]

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use renet::RenetServer;
 use renetcode::{NetcodeServer, ServerAuthentication, ServerConfig, ServerResult};
 
-use super::door::{self, Plain};
+use super::handshake::{self, Handshake};
 use super::message::{self, Chunk, Common, Controls, Personal, Request};
 use super::{LATEST, NetError, SCENE, SCENE_MEMORY, channels, resolve, survives};
 use crate::{Game, PlayerId, Scene, TICK};
@@ -97,9 +97,9 @@ impl Server {
         let netcode = NetcodeServer::new(ServerConfig {
             current_time: Duration::ZERO,
             max_clients: Self::SEATS,
-            protocol_id: door::PROTOCOL,
-            public_addresses: vec![door::NOMINAL],
-            authentication: ServerAuthentication::Secure { private_key: door::derive_key(key, &salt) },
+            protocol_id: handshake::PROTOCOL,
+            public_addresses: vec![handshake::NOMINAL],
+            authentication: ServerAuthentication::Secure { private_key: handshake::derive_key(key, &salt) },
         });
         let packed_scene = scene.pack().ok_or(NetError::SceneTooLarge)?;
         let (wire, renet) = (Wire { socket, traffic: Traffic::default() }, RenetServer::new(channels()));
@@ -180,15 +180,15 @@ impl Server {
     }
 
     /// Deals with one datagram, and returns what to answer in the clear.
-    fn take(&mut self, datagram: &mut [u8], from: SocketAddr) -> Option<Plain> {
-        if Plain::decode(datagram) == Some(Plain::Knock) {
+    fn take(&mut self, datagram: &mut [u8], from: SocketAddr) -> Option<Handshake> {
+        if Handshake::decode(datagram) == Some(Handshake::Hello) {
             let seconds = self.netcode.current_time().as_secs() as u32;
-            return Some(Plain::Welcome { version: door::VERSION, salt: self.salt, seconds });
-        } else if !door::is_framed(datagram) {
+            return Some(Handshake::Welcome { version: handshake::VERSION, salt: self.salt, seconds });
+        } else if !handshake::is_framed(datagram) {
             self.wire.traffic.rejected += 1;
             return None;
         }
-        let is_request = door::is_request(datagram);
+        let is_request = handshake::is_request(datagram);
         match self.netcode.process_packet(from, datagram) {
             ServerResult::PacketToSend { addr, payload } => self.wire.send(payload, addr),
             ServerResult::ClientConnected { client_id, addr, payload, .. } => {
@@ -213,7 +213,7 @@ impl Server {
             ServerResult::None if self.guests.values().any(|guest| guest.address == from) => {}
             ServerResult::None => {
                 self.wire.traffic.rejected += 1;
-                return is_request.then_some(Plain::Refusal);
+                return is_request.then_some(Handshake::Refusal);
             }
         }
         None

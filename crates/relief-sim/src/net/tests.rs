@@ -5,7 +5,7 @@ use std::net::UdpSocket;
 use relief::geom::Vec3;
 use relief::random::Random;
 
-use super::door::Plain;
+use super::handshake::Handshake;
 use super::message::{Controls, Request};
 use super::*;
 use crate::tests::yard;
@@ -62,7 +62,7 @@ fn another_version_is_named() {
     newer.set_nonblocking(true).unwrap();
     let joined = Session::join(&address.to_string(), KEY, |_| {
         if let Ok((_, from)) = newer.recv_from(&mut [0; 64]) {
-            newer.send_to(&Plain::Welcome { version: 77, salt: [0; 16], seconds: 0 }.encode(), from).unwrap();
+            newer.send_to(&Handshake::Welcome { version: 77, salt: [0; 16], seconds: 0 }.encode(), from).unwrap();
         }
         true
     });
@@ -81,7 +81,7 @@ fn a_flood_of_garbage_changes_nothing_and_is_not_amplified() {
         for _ in 0..30 {
             let length = [random.below(40), random.below(1400), 1078, 9000][random.below(4)];
             let garbage: Vec<_> = (0..length).map(|_| random.bits() as u8).collect();
-            asked += stranger.send(&garbage).unwrap() + stranger.send(&Plain::Knock.encode()).unwrap();
+            asked += stranger.send(&garbage).unwrap() + stranger.send(&Handshake::Hello.encode()).unwrap();
             member.send(&garbage[..length.min(60)]).unwrap();
         }
         answered += std::iter::from_fn(|| stranger.recv(&mut [0; 1500]).ok()).sum::<usize>();

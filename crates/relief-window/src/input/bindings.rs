@@ -53,7 +53,7 @@ const LONGEST_FILE: u64 = 1 << 16;
 
 /// The controls of each action, and how fast they turn the view.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Bindings {
+pub(crate) struct Bindings {
     controls: BTreeMap<Action, Vec<&'static str>>,
     /// Degrees for each pixel.
     pub(super) mouse_speed: f64,
@@ -67,7 +67,7 @@ pub struct Bindings {
 /// Why a file of bindings was refused.
 #[derive(Debug, thiserror::Error)]
 #[error("{}: {cause}", path.display())]
-pub struct BindingsError {
+pub(crate) struct BindingsError {
     path: PathBuf,
     cause: String,
 }

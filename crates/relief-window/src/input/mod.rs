@@ -16,13 +16,13 @@ mod tests;
 use std::collections::BTreeSet;
 
 use bindings::Action;
-pub use bindings::Bindings;
+pub(crate) use bindings::Bindings;
 use plugged::Plugged;
 
 /// What the player wants during one frame.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
-pub struct Intent {
+pub(crate) struct Commands {
     /// The share of full speed ahead, from −1 to 1. With `left` it makes a vector no longer than one.
     pub forward: f64,
     /// The share of full speed to the left.
@@ -44,7 +44,7 @@ pub struct Intent {
 }
 
 /// The state of all input devices. A press that is over within a frame counts for that frame.
-pub struct Controls {
+pub(crate) struct Controls {
     bindings: Bindings,
     held: BTreeSet<String>,
     /// The keys that went down since the last poll.
@@ -99,7 +99,7 @@ impl Controls {
     }
 
     /// Reads the devices, and tells what was asked for in the `dt` seconds since the last call.
-    pub fn poll(&mut self, dt: f64) -> Intent {
+    pub fn poll(&mut self, dt: f64) -> Commands {
         self.plugged.read();
         if self.began(Action::Level) {
             self.plugged.pads_mut().for_each(pad::Pad::level);
@@ -111,7 +111,7 @@ impl Controls {
             (share * self.bindings.turn_speed * dt - pixels * self.bindings.mouse_speed).to_radians()
         };
         let look_up = angle(between(Action::LookUp, Action::LookDown), self.mouse[1]);
-        let intent = Intent {
+        let commands = Commands {
             forward: forward / length,
             left: left / length,
             turn_left: angle(between(Action::TurnLeft, Action::TurnRight), self.mouse[0]),
@@ -125,7 +125,7 @@ impl Controls {
         self.pressed.clear();
         self.mouse = [0.0; 2];
         self.plugged.pads_mut().for_each(pad::Pad::next_frame);
-        intent
+        commands
     }
 
     /// That of the action's strongest control.

@@ -7,7 +7,7 @@ use std::sync::mpsc::{self, Sender, TryRecvError};
 
 use super::pad::{Axis, Pad};
 use super::plugged::{Device, Nodes, Plugged};
-use super::{Action, Bindings, Controls, Intent, bindings};
+use super::{Action, Bindings, Commands, Controls, bindings};
 
 const KEY: u16 = 1;
 const ABS: u16 = 3;
@@ -80,7 +80,7 @@ impl Desk {
         self.plug("Microsoft X-Box 360 pad", &[BTN_A], &axes)
     }
 
-    fn after(&mut self, driver: &Driver, events: &[Event]) -> Intent {
+    fn after(&mut self, driver: &Driver, events: &[Event]) -> Commands {
         driver.report(events);
         self.controls.poll(1.0)
     }
@@ -99,9 +99,9 @@ fn keys_walk_no_faster_on_the_slant_and_a_short_tap_counts_once() {
     let first = controls.poll(0.1);
     assert!(near(first.forward, 0.707) && near(first.left, -0.707) && first.jump && first.restart);
     controls.key("R", true);
-    assert_eq!(controls.poll(0.1), Intent { jump: false, restart: false, ..first });
+    assert_eq!(controls.poll(0.1), Commands { jump: false, restart: false, ..first });
     controls.release_all();
-    assert_eq!(controls.poll(0.1), Intent::default());
+    assert_eq!(controls.poll(0.1), Commands::default());
 }
 
 #[test]
@@ -156,7 +156,7 @@ fn bad_bindings_are_refused_by_name() {
 fn a_gamepad_walks_turns_and_fires() {
     let mut desk = Desk::new("");
     let pad = desk.plug_xbox_pad();
-    assert_eq!(desk.after(&pad, &[(ABS, X, 2500), (ABS, Y, -3000), (ABS, RZ, 20)]), Intent::default());
+    assert_eq!(desk.after(&pad, &[(ABS, X, 2500), (ABS, Y, -3000), (ABS, RZ, 20)]), Commands::default());
     let half = desk.after(&pad, &[(ABS, X, 0), (ABS, Y, -18842), (ABS, RX, 32767), (ABS, RZ, 255)]);
     assert!(near(half.forward, 0.5) && near(half.turn_left.to_degrees(), -150.0) && half.fire && !half.run);
     let cross = desk.after(&pad, &[(ABS, Y, 0), (ABS, HAT0Y, 1), (KEY, BTN_A, 1), (KEY, BTN_START, 1)]);
@@ -169,7 +169,7 @@ fn a_gamepad_walks_turns_and_fires() {
 fn a_plain_hid_pad_has_its_right_stick_on_z() {
     let mut desk = Desk::new("[actions]\nrestart = 'RightTrigger'");
     let pad = desk.plug("Wireless Gamepad", &[BTN_A], &[(&[X, Y, Z, RZ], [0, 255, 128]), (&[GAS], [0, 1023, 0])]);
-    assert_eq!(desk.after(&pad, &[]), Intent::default());
+    assert_eq!(desk.after(&pad, &[]), Commands::default());
     let pushed = desk.after(&pad, &[(ABS, RZ, 0), (ABS, GAS, 900)]);
     assert!(near(pushed.look_up.to_degrees(), 150.0) && pushed.restart);
     assert!(!desk.after(&pad, &[(ABS, GAS, 1000)]).restart);
@@ -181,9 +181,9 @@ fn a_wii_remote_is_three_devices() {
     let sensor: (&[u16], _) = (&[RX, RY, RZ], [-500, 500, 0]);
     let remote = desk.plug("Nintendo Wii Remote", &[BTN_A], &[]);
     let tilt = desk.plug("Nintendo Wii Remote Accelerometer", &[], &[sensor]);
-    assert_eq!(desk.after(&tilt, &[(ABS, RX, -8), (ABS, RY, 6), (ABS, RZ, 100)]), Intent::default());
+    assert_eq!(desk.after(&tilt, &[(ABS, RX, -8), (ABS, RY, 6), (ABS, RZ, 100)]), Commands::default());
     let buttons = desk.after(&remote, &[(KEY, KEY_UP, 1), (KEY, BTN_B, 1), (KEY, KEY_NEXT, 1)]);
-    assert_eq!(buttons, Intent { forward: 1.0, fire: true, restart: true, ..Intent::default() });
+    assert_eq!(buttons, Commands { forward: 1.0, fire: true, restart: true, ..Commands::default() });
     remote.report(&[(KEY, KEY_UP, 0), (KEY, BTN_B, 0), (KEY, KEY_NEXT, 0)]);
 
     // Rolled 31° to the right, which is half way; shaken; then pointed steeply up and made level there.
@@ -191,12 +191,12 @@ fn a_wii_remote_is_three_devices() {
     assert!((rolled.turn_left.to_degrees() + 75.0).abs() < 1.0 && rolled.look_up == 0.0);
     assert_eq!(desk.after(&tilt, &[(ABS, RX, -400)]), rolled);
     assert!(near(desk.after(&tilt, &[(ABS, RX, 0), (ABS, RY, -87), (ABS, RZ, 50)]).look_up.to_degrees(), 150.0));
-    assert_eq!(desk.after(&remote, &[(KEY, BTN_MODE, 1)]), Intent::default());
+    assert_eq!(desk.after(&remote, &[(KEY, BTN_MODE, 1)]), Commands::default());
 
     let nunchuk =
         desk.plug("Nintendo Wii Remote Nunchuk", &[BTN_C, BTN_Z], &[(&[HAT0X, HAT0Y], [-120, 120, 0]), sensor]);
     let pushed = desk.after(&nunchuk, &[(ABS, HAT0Y, 98), (ABS, RX, 200), (KEY, BTN_Z, 1), (KEY, BTN_C, 1)]);
-    assert_eq!(pushed, Intent { forward: 1.0, run: true, jump: true, ..Intent::default() });
+    assert_eq!(pushed, Commands { forward: 1.0, run: true, jump: true, ..Commands::default() });
 }
 
 #[test]
@@ -207,7 +207,7 @@ fn unplugging_lets_go_and_plugging_in_again_works() {
         assert!(near(desk.after(&pad, &[(ABS, Y, -32768)]).forward, 1.0));
         assert_eq!(desk.controls.devices(), ["Microsoft X-Box 360 pad"]);
         drop(pad);
-        assert_eq!((desk.controls.poll(1.0), desk.controls.devices().len()), (Intent::default(), 0));
+        assert_eq!((desk.controls.poll(1.0), desk.controls.devices().len()), (Commands::default(), 0));
     }
 }
 

@@ -3,7 +3,7 @@
 use relief::geom::{Camera, CameraError, Capsule, Rotation, Vec3};
 use relief_sim::{Input, Scene, Session};
 
-use crate::input::Intent;
+use crate::input::Commands;
 
 const FIELD_OF_VIEW: f64 = 60.0;
 /// In third person, how far the camera is ahead of, left of and above the eyes, in heights of the body.
@@ -39,15 +39,15 @@ impl Eye {
     }
 
     /// Turns as the player wants, and tells the game.
-    pub fn steer(&mut self, intent: &Intent, scene: &Scene) -> Input {
-        self.heading = (self.heading + intent.turn_left.to_degrees()).rem_euclid(360.0);
-        self.pitch = (self.pitch + intent.look_up.to_degrees()).clamp(-85.0, 85.0);
-        self.first_person ^= intent.switch_view;
-        let way = Rotation::about(Vec3::Z, self.heading).apply(Vec3::new(intent.forward, intent.left, 0.0));
-        let velocity = way * (scene.speed() * if intent.run { 1.0 } else { WALK });
+    pub fn steer(&mut self, commands: &Commands, scene: &Scene) -> Input {
+        self.heading = (self.heading + commands.turn_left.to_degrees()).rem_euclid(360.0);
+        self.pitch = (self.pitch + commands.look_up.to_degrees()).clamp(-85.0, 85.0);
+        self.first_person ^= commands.switch_view;
+        let way = Rotation::about(Vec3::Z, self.heading).apply(Vec3::new(commands.forward, commands.left, 0.0));
+        let velocity = way * (scene.speed() * if commands.run { 1.0 } else { WALK });
         let mut input = Input::moving([velocity.x, velocity.y]);
         (input.heading, input.pitch) = (self.heading, self.pitch);
-        (input.jump, input.shoot, input.restart) = (intent.jump, intent.fire, intent.restart);
+        (input.jump, input.shoot, input.restart) = (commands.jump, commands.fire, commands.restart);
         input
     }
 
@@ -114,7 +114,7 @@ mod tests {
         assert!((behind.y + 1.85).abs() < 0.03 && eye.sees_player(), "{behind:?}");
         let mut camera = None;
         for _ in 0..120 {
-            let input = eye.steer(&Intent { forward: 1.0, ..Intent::default() }, session.scene());
+            let input = eye.steer(&Commands { forward: 1.0, ..Commands::default() }, session.scene());
             session.advance(input, 0.025).unwrap();
             camera = eye.follow(&session, 0.025, [4, 3]).ok();
         }
@@ -126,7 +126,10 @@ mod tests {
     fn in_first_person_the_target_is_the_middle_of_the_picture() {
         let session = room();
         let mut eye = Eye::new(&session, false);
-        eye.steer(&Intent { switch_view: true, turn_left: 0.4, look_up: -0.3, ..Intent::default() }, session.scene());
+        eye.steer(
+            &Commands { switch_view: true, turn_left: 0.4, look_up: -0.3, ..Commands::default() },
+            session.scene(),
+        );
         let (camera, target) = (eye.follow(&session, 0.0, [40, 30]).unwrap(), eye.target(&session));
         let seen = camera.project(target).unwrap();
         assert!((seen.x - 20.0).hypot(seen.y - 15.0) < 1e-6 && target.z.abs() < 1e-9 && target.x < -1.0, "{target:?}");

@@ -6,7 +6,7 @@ use eframe::egui::{self, Align2, Color32, FontId, Grid, Id, Key, Modifiers, Rich
 use relief::geom::{Camera, Vec3};
 use relief_sim::{PlayerState, Scene, Session};
 
-use super::hands::Hands;
+use super::keyboard_mouse::KeyboardMouse;
 use crate::shell::{Area, KEYS, Shell, theme};
 
 /// The seconds for which the main controls are shown at the start.
@@ -40,12 +40,12 @@ impl Hud {
         camera: &Camera,
         session: &Session,
         target: Vec3,
-        hands: &Hands,
+        keyboard: &KeyboardMouse,
         shell: &Shell,
     ) {
-        let (scene, now, bindings) = (session.scene(), session.snapshot(), hands.controls.bindings());
+        let (scene, now, bindings) = (session.scene(), session.snapshot(), keyboard.controls.bindings());
         self.shows_help ^= shell.pressed(Modifiers::NONE, Key::F1);
-        let devices = hands.controls.devices();
+        let devices = keyboard.controls.devices();
         devices
             .iter()
             .filter(|name| !self.devices.contains(name))
@@ -80,7 +80,7 @@ impl Hud {
             });
         } else if session.seconds() < HINT {
             let moves = ["forward", "left", "back", "right"].map(key).join(" ");
-            let mouse = if hands.has_mouse { "Esc frees the mouse" } else { "Click to look around" };
+            let mouse = if keyboard.has_mouse { "Esc frees the mouse" } else { "Click to look around" };
             let text = format!("{mouse}  ·  {moves} move  ·  {} view  ·  F1 help", key("switch view"));
             card(area, "hint", Align2::CENTER_BOTTOM, |ui| _ = ui.small(text));
         }

@@ -1,8 +1,8 @@
 //! Walking through a world in first or third person, alone or with others.
 
 mod eye;
-mod hands;
 mod hud;
+mod keyboard_mouse;
 mod seat;
 mod stage;
 
@@ -24,8 +24,8 @@ use crate::WindowOptions;
 use crate::input::Bindings;
 use crate::shell::{self, Area, Mode, Shell, Task};
 use eye::Eye;
-use hands::Hands;
 use hud::Hud;
+use keyboard_mouse::KeyboardMouse;
 use seat::Seat;
 use stage::Stage;
 
@@ -92,7 +92,7 @@ pub fn play(options: &PlayOptions, observer: &dyn Observer, listening: impl FnMu
     let window = shell::run(&options.window, &instead, observer, |shell| {
         let (copy, uploader) = (options.clone(), shell.uploader().clone());
         let loading = Some(Task::start(&shell.notices, move |observer| Game::new(&copy, &uploader, observer)));
-        Ok(Window { loading, game: None, hands: Hands::new(bindings.unwrap_or_default()), listening })
+        Ok(Window { loading, game: None, keyboard: KeyboardMouse::new(bindings.unwrap_or_default()), listening })
     })?;
     Ok(window.game.ok_or(Error::Cancelled)?.result())
 }
@@ -123,7 +123,7 @@ impl PlayOptions {
 struct Window<F> {
     loading: Option<Task<Game>>,
     game: Option<Game>,
-    hands: Hands,
+    keyboard: KeyboardMouse,
     listening: F,
 }
 
@@ -135,7 +135,7 @@ impl<F: FnMut(SocketAddr)> Mode for Window<F> {
             self.game = Some(game);
         }
         match (&mut self.game, &self.loading) {
-            (Some(game), _) => game.show(ui, shell, &mut self.hands)?,
+            (Some(game), _) => game.show(ui, shell, &mut self.keyboard)?,
             (None, loading) => {
                 CentralPanel::default().show(ui, |ui| {
                     ui.add_space(ui.available_height() / 2.0 - 10.0);
@@ -169,20 +169,20 @@ impl Game {
         Ok(Self { seat, stage, eye, hud, hosted_at, last_frame: None, frames: 0, most_players: 1 })
     }
 
-    fn show(&mut self, ui: &mut Ui, shell: &mut Shell, hands: &mut Hands) -> Result<()> {
+    fn show(&mut self, ui: &mut Ui, shell: &mut Shell, keyboard: &mut KeyboardMouse) -> Result<()> {
         let seconds =
             self.last_frame.replace(Instant::now()).map_or(0.0, |last| last.elapsed().as_secs_f64().min(0.25));
         let area = Area::fill(ui);
-        let intent = hands.read(&area, seconds);
+        let commands = keyboard.read(&area, seconds);
         let mut table = self.seat.lock();
-        let input = self.eye.steer(&intent, table.session.scene());
+        let input = self.eye.steer(&commands, table.session.scene());
         table.advance(input, seconds)?;
 
         let session = &table.session;
         let camera = self.eye.follow(session, seconds, area.size).map_err(Error::invalid)?;
         self.stage.stride(session, seconds);
         shell.draw(&area, self.stage.picture(session, camera, self.eye.sees_player()));
-        self.hud.show(&area, &camera, session, self.eye.target(session), hands, shell);
+        self.hud.show(&area, &camera, session, self.eye.target(session), keyboard, shell);
         (self.frames, self.most_players) = (self.frames + 1, self.most_players.max(session.snapshot().players.len()));
         ui.ctx().request_repaint();
         Ok(())

@@ -2,10 +2,12 @@
 
 use relief::geom::{Camera, Mesh, Pose, Rotation, Sphere, Vec3, shapes};
 use relief::terrain::{HeightGrid, Palette};
-use relief_gpu::render::{Finish, Item, Picture, Setting, Shape, TooLarge, Uploader};
+use relief_gpu::render::{Finish, GpuShape, Item, Picture, Setting, TooLarge, Uploader};
 use relief_io::Model;
 use relief_jobs::render::has_no_overhang;
 use relief_sim::{Prop, Scene, Session};
+
+use crate::shell::mesh_view;
 
 /// The colour of a mesh that has none and is no terrain.
 const PLASTER: [u8; 3] = [222, 212, 196];
@@ -24,9 +26,9 @@ struct Stride {
 
 pub(super) struct Stage {
     /// For each of the scene's models: its shape, and its colour unless a prop has one.
-    shapes: Vec<(Shape, [u8; 3])>,
-    terrain: Option<Shape>,
-    particle: Shape,
+    shapes: Vec<(GpuShape, [u8; 3])>,
+    terrain: Option<GpuShape>,
+    particle: GpuShape,
     /// The scene's props by model, so that copies share a draw call.
     props: Vec<Prop>,
     /// For the creatures, then the players.
@@ -43,22 +45,24 @@ impl Stage {
             let first = scene.props().first().filter(|prop| prop.model == index && index > Scene::SPHERE);
             let is_world = first.is_some() && scene.terrain().is_none();
             if is_plain && is_ground && is_world && first.is_some_and(|prop| prop.color.is_none()) {
-                return Ok((uploader.ground(&by_slope(model.mesh.clone()), tile)?, [255; 3]));
+                return Ok((uploader.ground(&mesh_view(&by_slope(model.mesh.clone())), tile)?, [255; 3]));
             }
+            let view = mesh_view(model);
             let shape =
-                if is_ground || is_plain && is_world { uploader.ground(model, tile) } else { uploader.shape(model) };
+                if is_ground || is_plain && is_world { uploader.ground(&view, tile) } else { uploader.shape(&view) };
             Ok((shape?, if is_plain { PLASTER } else { [255; 3] }))
         };
         let terrain = scene.terrain().map(|grid| match scene.terrain_color() {
             Some(_) => grid.to_mesh().into(),
             None => painted(grid).unwrap_or_else(|| by_slope(grid.to_mesh())),
         });
+        let ball = shapes::sphere(Vec3::ZERO, 0.5, 3).unwrap_or_default();
         let mut props = scene.props().to_vec();
         props.sort_by_key(|prop| prop.model);
         Ok(Self {
             shapes: scene.models().iter().map(AsRef::as_ref).enumerate().map(upload).collect::<Result<_, _>>()?,
-            terrain: terrain.map(|model| uploader.ground(&model, tile)).transpose()?,
-            particle: uploader.shape(&shapes::sphere(Vec3::ZERO, 0.5, 3).unwrap_or_default().into())?,
+            terrain: terrain.map(|model| uploader.ground(&mesh_view(&model), tile)).transpose()?,
+            particle: uploader.shape(&(&ball).into())?,
             props,
             strides: Vec::new(),
         })

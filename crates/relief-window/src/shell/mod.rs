@@ -5,21 +5,23 @@ mod overlay;
 mod screenshots;
 mod start;
 mod task;
-pub mod theme;
+pub(crate) mod theme;
+mod upload;
 mod viewport;
 
 use std::path::PathBuf;
 
 use eframe::egui::{self, Key, Modifiers, Ui, ViewportCommand};
-use relief_gpu::render::{Picture, Quality, Renderer, Tally, Uploader};
+use relief_gpu::render::{GpuRenderer, Picture, Quality, Tally, Uploader};
 use relief_jobs::{Error, Result};
 
-pub use notices::Notices;
+pub(crate) use notices::Notices;
 use overlay::Overlay;
 use screenshots::Screenshots;
-pub use start::{is_x11, run};
-pub use task::Task;
-pub use viewport::Area;
+pub(crate) use start::{is_x11, run};
+pub(crate) use task::Task;
+pub(crate) use upload::mesh_view;
+pub(crate) use viewport::Area;
 use viewport::Viewport;
 
 /// The window itself, whatever it shows.
@@ -45,14 +47,14 @@ impl Default for WindowOptions {
 }
 
 /// What fills the window.
-pub trait Mode {
+pub(crate) trait Mode {
     /// Lays out and draws one frame. Another comes only with input, or if `request_repaint` asks for it. An error
     /// closes the window and ends the program.
     fn show(&mut self, ui: &mut Ui, shell: &mut Shell) -> Result<()>;
 }
 
 /// The keys that work in every mode, and what they do.
-pub const KEYS: [(&str, &str); 7] = [
+pub(crate) const KEYS: [(&str, &str); 7] = [
     ("F2", "Wireframe"),
     ("F3", "Overlay: frame time and culling"),
     ("F4", "Freeze the frustum"),
@@ -63,7 +65,7 @@ pub const KEYS: [(&str, &str); 7] = [
 ];
 
 /// What a [`Mode`] draws with.
-pub struct Shell {
+pub(crate) struct Shell {
     /// Messages that appear over the picture.
     pub notices: Notices,
     pub wireframe: bool,
@@ -93,7 +95,7 @@ impl Shell {
         self.viewport.renderer.uploader()
     }
 
-    pub fn renderer(&mut self) -> &mut Renderer {
+    pub fn renderer(&mut self) -> &mut GpuRenderer {
         &mut self.viewport.renderer
     }
 

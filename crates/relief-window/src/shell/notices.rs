@@ -19,7 +19,7 @@ struct Notice {
 
 /// News and warnings, from any thread. Each stays for some seconds, or until it is clicked.
 #[derive(Clone)]
-pub struct Notices {
+pub(crate) struct Notices {
     context: egui::Context,
     list: Arc<Mutex<Vec<Notice>>>,
 }

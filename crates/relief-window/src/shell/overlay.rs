@@ -15,7 +15,7 @@ const HISTORY: usize = 90;
 /// More circles than this say nothing, and would slow the frame that is being timed.
 const MOST_CIRCLES: usize = 3000;
 
-pub struct Overlay {
+pub(crate) struct Overlay {
     pub is_shown: bool,
     wants_frozen: bool,
     /// With the camera that it was taken from, and how deep its lines are drawn.

@@ -41,13 +41,13 @@ fn is_set(name: &str) -> bool {
 }
 
 /// Whether the window is, or would be, an X server's.
-pub fn is_x11() -> bool {
+pub(crate) fn is_x11() -> bool {
     cfg!(all(unix, not(target_vendor = "apple"))) && !is_set("WAYLAND_DISPLAY") && !is_set("WAYLAND_SOCKET")
 }
 
 /// Shows the mode that `make` gives until the window is closed, and hands it back. `instead` is the command that does
 /// the most alike without a window. A process can do this once, on its main thread.
-pub fn run<M: Mode>(
+pub(crate) fn run<M: Mode>(
     options: &WindowOptions,
     instead: &str,
     observer: &dyn Observer,

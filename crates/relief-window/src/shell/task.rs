@@ -37,7 +37,7 @@ impl Observer for Watch {
 }
 
 /// A job that is running. Its warnings become notices, its end wakes the window, and dropping it cancels it.
-pub struct Task<T> {
+pub(crate) struct Task<T> {
     watch: Arc<Watch>,
     outcome: Receiver<Result<T>>,
 }

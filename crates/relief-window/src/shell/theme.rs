@@ -4,14 +4,14 @@ use eframe::egui::{
     self, Align2, Color32, FontId, Frame, Margin, Response, RichText, TextStyle, Theme, Ui, Widget, vec2,
 };
 
-pub const TEXT: Color32 = Color32::from_rgb(226, 231, 238);
-pub const FAINT: Color32 = Color32::from_rgb(146, 156, 171);
-pub const ACCENT: Color32 = Color32::from_rgb(110, 190, 255);
-pub const GOOD: Color32 = Color32::from_rgb(110, 226, 150);
-pub const WARNING: Color32 = Color32::from_rgb(255, 196, 92);
-pub const BAD: Color32 = Color32::from_rgb(255, 110, 120);
+pub(crate) const TEXT: Color32 = Color32::from_rgb(226, 231, 238);
+pub(crate) const FAINT: Color32 = Color32::from_rgb(146, 156, 171);
+pub(crate) const ACCENT: Color32 = Color32::from_rgb(110, 190, 255);
+pub(crate) const GOOD: Color32 = Color32::from_rgb(110, 226, 150);
+pub(crate) const WARNING: Color32 = Color32::from_rgb(255, 196, 92);
+pub(crate) const BAD: Color32 = Color32::from_rgb(255, 110, 120);
 /// Behind text that lies over the picture.
-pub const CARD: Color32 = Color32::from_rgba_premultiplied(13, 16, 21, 225);
+pub(crate) const CARD: Color32 = Color32::from_rgba_premultiplied(13, 16, 21, 225);
 const PANEL: Color32 = Color32::from_rgb(27, 31, 38);
 
 pub(super) fn apply(context: &egui::Context) {
@@ -37,18 +37,18 @@ pub(super) fn apply(context: &egui::Context) {
 }
 
 /// The ground for something that lies over the picture.
-pub fn card() -> Frame {
+pub(crate) fn card() -> Frame {
     Frame::new().fill(CARD).corner_radius(5).inner_margin(Margin::symmetric(10, 7))
 }
 
 /// Begins a part of a panel.
-pub fn heading(ui: &mut Ui, text: &str) {
+pub(crate) fn heading(ui: &mut Ui, text: &str) {
     ui.add_space(7.0);
     ui.label(RichText::new(text.to_uppercase()).small().extra_letter_spacing(1.0).color(ACCENT));
 }
 
 /// A line with a name at the left and its value at the right.
-pub fn figure(ui: &mut Ui, name: &str, value: impl Into<RichText>) {
+pub(crate) fn figure(ui: &mut Ui, name: &str, value: impl Into<RichText>) {
     ui.scope(|ui| {
         ui.spacing_mut().interact_size.y = 14.0;
         ui.horizontal(|ui| {
@@ -61,7 +61,7 @@ pub fn figure(ui: &mut Ui, name: &str, value: impl Into<RichText>) {
 }
 
 /// A control after its name, in line with the others.
-pub fn row(ui: &mut Ui, name: &str, control: impl Widget) -> Response {
+pub(crate) fn row(ui: &mut Ui, name: &str, control: impl Widget) -> Response {
     let add = |ui: &mut Ui| {
         let (place, _) = ui.allocate_exact_size(vec2(56.0, 18.0), egui::Sense::hover());
         ui.painter().text(place.left_center(), Align2::LEFT_CENTER, name, FontId::proportional(13.0), FAINT);
@@ -72,7 +72,7 @@ pub fn row(ui: &mut Ui, name: &str, control: impl Widget) -> Response {
 }
 
 /// One of a few things, in a row.
-pub fn choice<T: PartialEq + Copy>(value: &mut T, choices: &[(T, &str, &str)]) -> impl Widget {
+pub(crate) fn choice<T: PartialEq + Copy>(value: &mut T, choices: &[(T, &str, &str)]) -> impl Widget {
     move |ui: &mut Ui| {
         (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (2.0, 5.0);
         for &(choice, name, hint) in choices {
@@ -83,6 +83,6 @@ pub fn choice<T: PartialEq + Copy>(value: &mut T, choices: &[(T, &str, &str)]) -
 }
 
 /// A count with its thousands set apart.
-pub fn grouped(count: usize) -> String {
+pub(crate) fn grouped(count: usize) -> String {
     if count < 1000 { count.to_string() } else { format!("{},{:03}", grouped(count / 1000), count % 1000) }
 }

@@ -5,10 +5,10 @@ use std::sync::{Arc, OnceLock};
 use eframe::egui::{Color32, Painter, Pos2, Rect, Response, Sense, TextureId, Ui, pos2, vec2};
 use eframe::egui_wgpu::RenderState;
 use relief::geom::{Camera, Vec3};
-use relief_gpu::render::{Picture, Quality, Renderer, Tally};
+use relief_gpu::render::{GpuRenderer, Picture, Quality, Tally};
 
 /// The part of the window that a picture fills.
-pub struct Area {
+pub(crate) struct Area {
     /// Its place, and what the pointer does there.
     pub response: Response,
     /// Draws over the picture.
@@ -57,7 +57,7 @@ impl Area {
 }
 
 pub(super) struct Viewport {
-    pub renderer: Renderer,
+    pub renderer: GpuRenderer,
     /// Where the last picture stood.
     pub rect: Rect,
     state: RenderState,
@@ -75,7 +75,7 @@ impl Viewport {
         state.device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| _ = first.set(error.to_string())));
         let is_software = state.adapter.get_info().device_type == wgpu::DeviceType::Cpu;
         let quality = quality.unwrap_or(if is_software { Quality::Plain } else { Quality::Fine });
-        let renderer = Renderer::new(&state.device, &state.queue, quality);
+        let renderer = GpuRenderer::new(&state.device, &state.queue, quality);
         let registered = renderer.target().clone();
         let texture =
             state.renderer.write().register_native_texture(&state.device, &registered, wgpu::FilterMode::Nearest);

@@ -6,12 +6,12 @@ use std::path::{Path, PathBuf};
 use relief_io::{Reader, Telemetry};
 use relief_jobs::{Error, Result};
 
-use super::ViewOptions;
+use super::ViewerOptions;
 
 /// What the window makes of its files.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum Kind {
+pub enum ViewKind {
     /// Any number of surfaces together.
     Surfaces,
     /// The gap between two parts.
@@ -32,25 +32,25 @@ enum Role {
 /// Files that make sense together.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Files {
-    pub kind: Kind,
+    pub kind: ViewKind,
     pub surfaces: Vec<PathBuf>,
     pub motion: Option<PathBuf>,
     pub source: Option<PathBuf>,
 }
 
 impl Files {
-    pub const NONE: Self = Self { kind: Kind::Surfaces, surfaces: Vec::new(), motion: None, source: None };
+    pub const NONE: Self = Self { kind: ViewKind::Surfaces, surfaces: Vec::new(), motion: None, source: None };
 
     /// Looks at the start of each file. Unless `kind` says otherwise, a source makes a flight, and two surfaces make a
     /// gap if one is a mesh or there is a motion: two clouds or grids are more often tiles.
-    pub fn sort(paths: &[PathBuf], kind: Option<Kind>, options: &ViewOptions) -> Result<Self> {
+    pub fn sort(paths: &[PathBuf], kind: Option<ViewKind>, options: &ViewerOptions) -> Result<Self> {
         let mut reader = Reader::new(options.read.clone())?;
         let (mut files, mut has_mesh) = (Self { motion: options.gap.motion.clone(), ..Self::NONE }, false);
         for path in paths {
             let role = role(&mut reader, path)?;
             let (slot, what) = match role {
                 Role::Motion => (&mut files.motion, "motion"),
-                Role::Source if kind.is_none_or(|kind| kind == Kind::Flight) => {
+                Role::Source if kind.is_none_or(|kind| kind == ViewKind::Flight) => {
                     (&mut files.source, "log or live source")
                 }
                 _ => {
@@ -68,17 +68,19 @@ impl Files {
             }
         }
         let is_pair = files.motion.is_some() || has_mesh && files.surfaces.len() == 2;
-        let usual = if is_pair { Kind::Gap } else { Kind::Surfaces };
-        files.kind = kind.unwrap_or(if files.source.is_some() { Kind::Flight } else { usual });
+        let usual = if is_pair { ViewKind::Gap } else { ViewKind::Surfaces };
+        files.kind = kind.unwrap_or(if files.source.is_some() { ViewKind::Flight } else { usual });
         match (files.kind, &files.motion) {
-            (Kind::Gap, None) if files.surfaces.len() != 2 => {
+            (ViewKind::Gap, None) if files.surfaces.len() != 2 => {
                 Err(Error::invalid("a gap needs two parts; name the fixed one, then the moving one"))
             }
-            (_, Some(motion)) if files.kind != Kind::Gap || files.surfaces.len() != 2 => Err(Error::invalid(format!(
-                "{}: it is a motion, which needs two parts; name the fixed one, then the moving one",
-                motion.display()
-            ))),
-            (Kind::Flight, _) if files.source.is_none() => {
+            (_, Some(motion)) if files.kind != ViewKind::Gap || files.surfaces.len() != 2 => {
+                Err(Error::invalid(format!(
+                    "{}: it is a motion, which needs two parts; name the fixed one, then the moving one",
+                    motion.display()
+                )))
+            }
+            (ViewKind::Flight, _) if files.source.is_none() => {
                 Err(Error::invalid("a flight needs a source: a range log, a MAVLink log, - or udp://ADDRESS:PORT"))
             }
             _ => Ok(files),
@@ -87,11 +89,11 @@ impl Files {
 
     /// What is open once `paths` are dropped on these: a motion joins two parts, and a second part joins the first.
     /// Anything else takes their place.
-    pub fn after_drop(&self, paths: &[PathBuf], options: &ViewOptions) -> Result<Self> {
+    pub fn after_drop(&self, paths: &[PathBuf], options: &ViewerOptions) -> Result<Self> {
         let joined = Self::sort(&[&self.surfaces, paths].concat(), None, options);
         let is_new = !paths.iter().any(|path| self.surfaces.contains(path));
         match joined {
-            Ok(joined) if is_new && self.source.is_none() && joined.kind == Kind::Gap => Ok(joined),
+            Ok(joined) if is_new && self.source.is_none() && joined.kind == ViewKind::Gap => Ok(joined),
             _ => Self::sort(paths, None, options),
         }
     }
@@ -119,7 +121,7 @@ impl Files {
         match (&self.source, &self.motion) {
             (Some(source), _) => format!("relief hud {} -o frames/", quoted(source)),
             (_, Some(motion)) => format!("relief gap {surfaces} --motion {} -o report.html", quoted(motion)),
-            _ if self.kind == Kind::Gap => format!("relief gap {surfaces} -o report.html"),
+            _ if self.kind == ViewKind::Gap => format!("relief gap {surfaces} -o report.html"),
             _ => format!("relief render {} -o view.png", if surfaces.is_empty() { "FILE" } else { &surfaces }),
         }
     }
@@ -161,7 +163,7 @@ mod tests {
 
     #[test]
     fn contents_decide_what_files_are_and_which_join_those_that_are_open() {
-        let (folder, options) = (tempfile::tempdir().unwrap(), ViewOptions::default());
+        let (folder, options) = (tempfile::tempdir().unwrap(), ViewerOptions::default());
         let write = |name: &str, text: &str| {
             std::fs::write(folder.path().join(name), text).unwrap();
             folder.path().join(name)
@@ -174,10 +176,10 @@ mod tests {
         let sort = |paths: &[&PathBuf], kind| Files::sort(&owned(paths), kind, &options);
         let kind = |paths: &[&PathBuf]| sort(paths, None).unwrap().kind;
 
-        assert_eq!([kind(&[&a]), kind(&[&a, &b, &c]), kind(&[&east, &west])], [Kind::Surfaces; 3]);
-        assert_eq!([kind(&[&a, &b]), kind(&[&east, &a]), kind(&[&motion, &east, &west])], [Kind::Gap; 3]);
-        assert_eq!([kind(&[&log]), kind(&[&east, &log]), kind(&[&"udp://127.0.0.1:0".into()])], [Kind::Flight; 3]);
-        assert_eq!(sort(&[&log], Some(Kind::Surfaces)).unwrap().surfaces, owned(&[&log]));
+        assert_eq!([kind(&[&a]), kind(&[&a, &b, &c]), kind(&[&east, &west])], [ViewKind::Surfaces; 3]);
+        assert_eq!([kind(&[&a, &b]), kind(&[&east, &a]), kind(&[&motion, &east, &west])], [ViewKind::Gap; 3]);
+        assert_eq!([kind(&[&log]), kind(&[&east, &log]), kind(&[&"udp://127.0.0.1:0".into()])], [ViewKind::Flight; 3]);
+        assert_eq!(sort(&[&log], Some(ViewKind::Surfaces)).unwrap().surfaces, owned(&[&log]));
         assert!(sort(&[&a, &motion], None).unwrap_err().to_string().contains("motion.csv: it is a motion"));
         assert!(sort(&[&log, &log], None).unwrap_err().to_string().contains("one log or live source at a time"));
 

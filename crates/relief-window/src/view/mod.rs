@@ -5,7 +5,7 @@ mod files;
 mod flight;
 mod orbit;
 mod parts;
-mod probe;
+mod picking;
 mod surfaces;
 mod viewer;
 
@@ -23,19 +23,19 @@ use serde::Serialize;
 use crate::WindowOptions;
 use crate::shell::{self, Area, Shell};
 use files::Files;
-pub use files::Kind;
+pub use files::ViewKind;
 pub use flight::Flown;
-pub use probe::Probe;
+pub use picking::PickedPoint;
 use viewer::Viewer;
 
 /// What to show, and how.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct ViewOptions {
+pub struct ViewerOptions {
     /// Surfaces, a motion, a log or a live source, in any order. More can be dropped on the window.
     pub files: Vec<PathBuf>,
     /// What to take them for. By default their contents decide.
-    pub kind: Option<Kind>,
+    pub kind: Option<ViewKind>,
     /// The file that saving offers.
     pub output: Option<PathBuf>,
     /// How to read the files.
@@ -54,7 +54,7 @@ pub struct ViewOptions {
     pub window: WindowOptions,
 }
 
-impl Default for ViewOptions {
+impl Default for ViewerOptions {
     fn default() -> Self {
         Self {
             files: Vec::new(),
@@ -87,7 +87,7 @@ pub struct Viewed {
     pub at: Option<[f64; 3]>,
     /// What was under the pointer.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub probe: Option<Probe>,
+    pub probe: Option<PickedPoint>,
     /// Where the moving part had been dragged, as a row of a motion file has it: x, y, z, qx, qy, qz, qw.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub pose: Option<[f64; 7]>,
@@ -100,7 +100,7 @@ pub struct Viewed {
 }
 
 /// Opens the window and returns once it is closed. A process can do this once, on its main thread.
-pub fn view(options: &ViewOptions, observer: &dyn Observer) -> Result<Viewed> {
+pub fn view(options: &ViewerOptions, observer: &dyn Observer) -> Result<Viewed> {
     let files = Files::sort(&options.files, options.kind, options)?;
     if let Some(path) = &options.output {
         let mut job = relief_jobs::Job::new(&options.read, observer)?;

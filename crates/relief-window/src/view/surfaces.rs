@@ -6,23 +6,23 @@ use eframe::egui::{Checkbox, Ui};
 use relief::geom::{Aabb, Rotation, Vec3};
 use relief::index::Bvh;
 use relief::terrain::{Palette, Scanner};
-use relief_gpu::render::{Item, Picture, Setting, Shape, Uploader};
+use relief_gpu::render::{GpuShape, Item, Picture, Setting, Uploader};
 use relief_io::{Kind, Model};
 use relief_jobs::{Error, Job, Observer, Result};
 
 use super::files::short_name;
 use super::orbit::{self, Orbit};
-use super::probe::{self, Ruler};
-use super::{Files, Probe, Scene, ViewOptions, Viewed};
+use super::picking::{self, Ruler};
+use super::{Files, PickedPoint, Scene, Viewed, ViewerOptions};
 use crate::shell::theme::{figure, grouped, heading};
-use crate::shell::{Area, Shell};
+use crate::shell::{Area, Shell, mesh_view};
 
 /// For meshes without colours of their own, in turn.
 const PLASTERS: [[u8; 3]; 4] = [[226, 216, 200], [168, 196, 226], [226, 178, 160], [182, 212, 176]];
 
 struct Layer {
     name: String,
-    shape: Shape,
+    shape: GpuShape,
     tree: Bvh,
     color: [u8; 3],
     is_shown: bool,
@@ -39,7 +39,7 @@ pub(super) struct Surfaces {
 }
 
 impl Surfaces {
-    pub fn open(files: &Files, options: &ViewOptions, uploader: &Uploader, observer: &dyn Observer) -> Result<Self> {
+    pub fn open(files: &Files, options: &ViewerOptions, uploader: &Uploader, observer: &dyn Observer) -> Result<Self> {
         let (mut job, mut layers, mut is_terrain) = (Job::new(&options.read, observer)?, Vec::new(), true);
         for (path, plaster) in files.surfaces.iter().zip(PLASTERS.into_iter().cycle()) {
             let mut model = read(&mut job, path, options)?;
@@ -50,7 +50,7 @@ impl Surfaces {
                 model.colors = ground_colors(&model, &options.palette);
             }
             is_terrain &= is_ground;
-            let (shape, tree) = rayon::join(|| uploader.shape(&model), || Bvh::new(model.mesh.clone()));
+            let (shape, tree) = rayon::join(|| uploader.shape(&mesh_view(&model)), || Bvh::new(model.mesh.clone()));
             let shape = shape.map_err(|error| Error::invalid(format!("{}: {error}", path.display())))?;
             let color = if is_bare && !is_ground { plaster } else { [255; 3] };
             layers.push(Layer { name: short_name(path), shape, tree, color, is_shown: true });
@@ -73,7 +73,7 @@ impl Surfaces {
     }
 }
 
-fn read(job: &mut Job, path: &Path, options: &ViewOptions) -> Result<Model> {
+fn read(job: &mut Job, path: &Path, options: &ViewerOptions) -> Result<Model> {
     let (input, refuse) =
         (job.open(path)?, |cause: &dyn std::fmt::Display| Error::invalid(format!("{}: {cause}", path.display())));
     let model = match input.kind() {
@@ -141,7 +141,7 @@ impl Scene for Surfaces {
             let depths = self.shown().filter_map(|layer| Some(layer.tree.first_hit(eye, ray, f64::INFINITY)?.1));
             depths.reduce(f64::min).map(|depth| eye + ray * depth)
         });
-        self.pointed.inspect(|&at| probe::label_height(area, &self.ruler, at));
+        self.pointed.inspect(|&at| picking::label_height(area, &self.ruler, at));
         Ok(())
     }
 
@@ -155,7 +155,7 @@ impl Scene for Surfaces {
             triangles_drawn: self.drawn,
             eye: Some(self.orbit.eye().to_array()),
             at: Some(self.orbit.stand.target.to_array()),
-            probe: self.pointed.map(|at| Probe { at: at.to_array(), gap: None }),
+            probe: self.pointed.map(|at| PickedPoint { at: at.to_array(), gap: None }),
             ..Viewed::default()
         })
     }

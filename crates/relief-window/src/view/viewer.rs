@@ -13,7 +13,7 @@ use super::chooser::{Action, Chooser};
 use super::flight::Cockpit;
 use super::parts::Parts;
 use super::surfaces::Surfaces;
-use super::{Files, Kind, Scene, ViewOptions, Viewed};
+use super::{Files, Scene, ViewKind, Viewed, ViewerOptions};
 use crate::shell::{self, Area, Mode, Shell, Task, theme};
 
 const PANEL_WIDTH: f32 = 250.0;
@@ -28,7 +28,7 @@ enum Step {
 }
 
 pub(super) struct Viewer {
-    options: ViewOptions,
+    options: ViewerOptions,
     files: Files,
     scene: Option<Box<dyn Scene>>,
     loading: Option<Task<(Files, Box<dyn Scene>)>>,
@@ -43,7 +43,7 @@ pub(super) struct Viewer {
 }
 
 impl Viewer {
-    pub fn new(options: &ViewOptions, files: Files, shell: &mut Shell) -> Self {
+    pub fn new(options: &ViewerOptions, files: Files, shell: &mut Shell) -> Self {
         let mut viewer = Self {
             options: options.clone(),
             files: Files::NONE,
@@ -69,15 +69,15 @@ impl Viewer {
         self.scene.map_or(Ok(Viewed::default()), Scene::finish)
     }
 
-    fn load(&mut self, shell: &Shell, sort: impl FnOnce(&ViewOptions) -> Result<Files> + Send + 'static) {
+    fn load(&mut self, shell: &Shell, sort: impl FnOnce(&ViewerOptions) -> Result<Files> + Send + 'static) {
         let (options, uploader, notices) = (self.options.clone(), shell.uploader().clone(), shell.notices.clone());
         self.is_first = false;
         self.loading = Some(Task::start(&shell.notices, move |observer| {
             let files = sort(&options)?;
             let scene: Box<dyn Scene> = match files.kind {
-                Kind::Surfaces => Box::new(Surfaces::open(&files, &options, &uploader, observer)?),
-                Kind::Gap => Box::new(Parts::open(&files, &options, &uploader, observer)?),
-                Kind::Flight => Box::new(Cockpit::open(&files, &options, &uploader, &notices, observer)?),
+                ViewKind::Surfaces => Box::new(Surfaces::open(&files, &options, &uploader, observer)?),
+                ViewKind::Gap => Box::new(Parts::open(&files, &options, &uploader, observer)?),
+                ViewKind::Flight => Box::new(Cockpit::open(&files, &options, &uploader, &notices, observer)?),
             };
             Ok((files, scene))
         }));
@@ -113,7 +113,7 @@ impl Viewer {
         {
             self.chooser = Some(Chooser::open(self.scene.is_some() && self.files.can_reopen()));
         }
-        if self.scene.is_some() && self.files.kind != Kind::Surfaces {
+        if self.scene.is_some() && self.files.kind != ViewKind::Surfaces {
             let name = self.scene.as_ref().and_then(|scene| scene.save_name());
             let is_asked = ui.add_enabled(name.is_some(), Button::new("Save…")).on_hover_text("Ctrl+S").clicked();
             if let Some(name) = name.filter(|_| is_asked || shell.pressed(Modifiers::COMMAND, Key::S)) {
@@ -135,17 +135,17 @@ impl Viewer {
         let taken_for = |kind| Some(Step::Open(Files { kind, motion: None, ..files.clone() }));
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             let fits = ui.available_width() > 180.0 && files.can_reopen();
-            if fits && files.kind == Kind::Gap {
+            if fits && files.kind == ViewKind::Gap {
                 if ui.button("Swap parts").on_hover_text("Map the other part").clicked() {
                     step = Some(Step::Swap);
                 }
                 if ui.button("Just look").on_hover_text("Show both in their own colours").clicked() {
-                    step = taken_for(Kind::Surfaces);
+                    step = taken_for(ViewKind::Surfaces);
                 }
-            } else if fits && files.kind == Kind::Flight {
-                step = taken_for(Kind::Flight).filter(|_| ui.button("Fly again").clicked());
+            } else if fits && files.kind == ViewKind::Flight {
+                step = taken_for(ViewKind::Flight).filter(|_| ui.button("Fly again").clicked());
             } else if fits && files.surfaces.len() == 2 {
-                step = taken_for(Kind::Gap).filter(|_| ui.button("Measure the gap").clicked());
+                step = taken_for(ViewKind::Gap).filter(|_| ui.button("Measure the gap").clicked());
             }
         });
         step

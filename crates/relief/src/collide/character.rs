@@ -140,7 +140,7 @@ impl Stance {
 /// What a step came to.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Step {
+pub struct StepReport {
     /// How many spheres, boxes and triangles were near enough to be tested.
     pub tests: u32,
     /// Whether it began inside something and was pushed clear.
@@ -237,11 +237,11 @@ impl Character {
     }
 
     /// Moves it for `seconds`. A velocity that is not finite counts as none, and so does such a time or a negative one.
-    pub fn step(&mut self, world: &World, intent: Intent, seconds: f64) -> Step {
+    pub fn step(&mut self, world: &World, intent: Intent, seconds: f64) -> StepReport {
         self.step_within(world, intent, seconds, &[])
     }
 
-    pub(super) fn step_within(&mut self, world: &World, intent: Intent, seconds: f64, fences: &[Fence]) -> Step {
+    pub(super) fn step_within(&mut self, world: &World, intent: Intent, seconds: f64, fences: &[Fence]) -> StepReport {
         let seconds = if seconds.is_finite() { seconds.max(0.0) } else { 0.0 };
         let velocity = Vec3::new(intent.velocity[0], intent.velocity[1], 0.0);
         let velocity = if velocity.length_squared().is_finite() { velocity } else { Vec3::ZERO };

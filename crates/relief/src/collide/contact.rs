@@ -5,7 +5,7 @@ use crate::geom::{Capsule, OrientedBox, Sphere, Triangle, Vec3, closest_between_
 /// How a capsule stands to a volume.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Contact {
+pub struct CapsuleContact {
     /// The room between the two. If negative, moving the capsule that far along `normal` parts them.
     pub gap: f64,
     /// The unit vector from the volume toward the capsule.
@@ -16,10 +16,14 @@ pub struct Contact {
 
 /// The contact of two nearest points, unless they are too close to give a direction.
 #[inline]
-fn between(on_axis: Vec3, point: Vec3, radius: f64) -> Option<Contact> {
+fn between(on_axis: Vec3, point: Vec3, radius: f64) -> Option<CapsuleContact> {
     let apart = on_axis - point;
     let distance = apart.length();
-    (distance > 1e-9 * radius).then(|| Contact { gap: distance - radius, normal: apart * (1.0 / distance), point })
+    (distance > 1e-9 * radius).then(|| CapsuleContact {
+        gap: distance - radius,
+        normal: apart * (1.0 / distance),
+        point,
+    })
 }
 
 /// Some unit vector square to `axis`.
@@ -28,15 +32,15 @@ fn across(axis: Vec3) -> Vec3 {
 }
 
 #[inline]
-pub(super) fn with_sphere(sphere: &Sphere, capsule: &Capsule) -> Contact {
+pub(super) fn with_sphere(sphere: &Sphere, capsule: &Capsule) -> CapsuleContact {
     let apart = closest_on_segment(capsule.ends, sphere.center) - sphere.center;
     let normal = apart.normalized().unwrap_or_else(|| across(capsule.ends[1] - capsule.ends[0]));
     let gap = apart.length() - sphere.radius - capsule.radius;
-    Contact { gap, normal, point: sphere.center + normal * sphere.radius }
+    CapsuleContact { gap, normal, point: sphere.center + normal * sphere.radius }
 }
 
 #[inline]
-pub(super) fn with_box(block: &OrientedBox, capsule: &Capsule) -> Contact {
+pub(super) fn with_box(block: &OrientedBox, capsule: &Capsule) -> CapsuleContact {
     let half = block.half();
     let from = block.along_axes(capsule.ends[0] - block.center());
     let axis = block.along_axes(capsule.ends[1] - capsule.ends[0]);
@@ -48,9 +52,13 @@ pub(super) fn with_box(block: &OrientedBox, capsule: &Capsule) -> Contact {
         let gaps = middle.abs() - axis.abs() * 0.5 - half;
         let (face, mut normal) = (gaps.max_axis(), Vec3::ZERO);
         normal[face] = if middle[face] < 0.0 { -1.0 } else { 1.0 };
-        Contact { gap: gaps[face] - capsule.radius, normal, point }
+        CapsuleContact { gap: gaps[face] - capsule.radius, normal, point }
     });
-    Contact { gap: local.gap, normal: block.in_space(local.normal), point: block.center() + block.in_space(point) }
+    CapsuleContact {
+        gap: local.gap,
+        normal: block.in_space(local.normal),
+        point: block.center() + block.in_space(point),
+    }
 }
 
 /// How far along `axis` from `from` the segment is nearest to the box that reaches `half` each way from the origin.
@@ -91,7 +99,7 @@ pub(super) fn unit_normal(&Triangle([a, b, c]): &Triangle) -> Vec3 {
 
 /// `normal` is the triangle's [`unit_normal`].
 #[inline]
-pub(super) fn with_triangle(triangle: &Triangle, normal: Vec3, capsule: &Capsule) -> Contact {
+pub(super) fn with_triangle(triangle: &Triangle, normal: Vec3, capsule: &Capsule) -> CapsuleContact {
     let [a, b, c] = triangle.0;
     let heights = capsule.ends.map(|end| (end - a).dot(normal));
     let near = usize::from(heights[1].abs() < heights[0].abs());
@@ -101,7 +109,7 @@ pub(super) fn with_triangle(triangle: &Triangle, normal: Vec3, capsule: &Capsule
         let outside = [outside(a, b), outside(b, c), outside(c, a)];
         if outside == [false; 3] {
             let (height, point) = (heights[near], end - normal * heights[near]);
-            return Contact { gap: height.abs() - capsule.radius, normal: normal * height.signum(), point };
+            return CapsuleContact { gap: height.abs() - capsule.radius, normal: normal * height.signum(), point };
         }
         let mut nearest = (f64::INFINITY, a);
         for (edge, _) in triangle.edges().into_iter().zip(outside).filter(|&(_, outside)| outside) {
@@ -122,7 +130,7 @@ pub(super) fn with_triangle(triangle: &Triangle, normal: Vec3, capsule: &Capsule
 }
 
 /// The general case, in which the nearest point may be anywhere on the axis.
-fn with_triangle_beside(triangle: &Triangle, normal: Vec3, capsule: &Capsule, heights: [f64; 2]) -> Contact {
+fn with_triangle_beside(triangle: &Triangle, normal: Vec3, capsule: &Capsule, heights: [f64; 2]) -> CapsuleContact {
     let edges = triangle.edges();
     let over_face =
         |p: Vec3| normal != Vec3::ZERO && edges.iter().all(|&[a, b]| (b - a).cross(p - a).dot(normal) >= 0.0);
@@ -148,7 +156,7 @@ fn with_triangle_beside(triangle: &Triangle, normal: Vec3, capsule: &Capsule, he
         // The axis meets the face: leave toward the side that holds more of it.
         let side = if heights[0] + heights[1] < 0.0 { -1.0 } else { 1.0 };
         let normal = if normal == Vec3::ZERO { across(capsule.ends[1] - capsule.ends[0]) } else { normal * side };
-        Contact { gap: (heights[0] * side).min(heights[1] * side).min(0.0) - capsule.radius, normal, point }
+        CapsuleContact { gap: (heights[0] * side).min(heights[1] * side).min(0.0) - capsule.radius, normal, point }
     })
 }
 
@@ -158,12 +166,12 @@ fn with_triangle_beside(triangle: &Triangle, normal: Vec3, capsule: &Capsule, he
 /// The gap to a convex volume is a convex function of the share, so Newton's steps never pass the first touch.
 #[inline]
 pub(super) fn advance(
-    contact_at: impl Fn(f64) -> Contact,
+    contact_at: impl Fn(f64) -> CapsuleContact,
     motion: Vec3,
-    start: (f64, Contact),
+    start: (f64, CapsuleContact),
     [level, tolerance]: [f64; 2],
     limit: f64,
-) -> Option<(f64, Contact)> {
+) -> Option<(f64, CapsuleContact)> {
     let (mut share, mut contact) = start;
     // A graze converges slowest, and still gains two bits of the gap a round.
     for _ in 0..48 {

@@ -30,7 +30,7 @@ impl Crowd {
     }
 
     /// Moves each character for `seconds` by the intent of the same index; one without an intent stands still.
-    /// The result is the same on any number of threads. Returns the sum of their [`tests`](super::Step::tests).
+    /// The result is the same on any number of threads. Returns the sum of their [`tests`](super::StepReport::tests).
     pub fn step(&mut self, world: &World, characters: &mut [Character], intents: &[Intent], seconds: f64) -> u64 {
         if !(seconds > 0.0 && seconds.is_finite()) {
             return 0;

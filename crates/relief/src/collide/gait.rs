@@ -3,7 +3,7 @@
 //! A step is cut into strides no longer than the radius, so that it follows the ground at any speed. That is for
 //! behaviour only: every move is a true sweep, and safe at any length.
 
-use super::character::{Stance, Step};
+use super::character::{Stance, StepReport};
 use super::probe::{Probe, Touch};
 use super::volume::Volume;
 use crate::geom::{Capsule, Vec3};
@@ -27,9 +27,9 @@ const PLANES: usize = 8;
 
 impl Probe<'_> {
     /// One whole step.
-    pub fn live(&mut self, stance: &mut Stance, velocity: Vec3, jump: bool, seconds: f64) -> Step {
+    pub fn live(&mut self, stance: &mut Stance, velocity: Vec3, jump: bool, seconds: f64) -> StepReport {
         let (radius, gravity, speed) = (self.body.radius, self.body.gravity, velocity.length());
-        let mut step = Step::default();
+        let mut step = StepReport::default();
         let (mut left, mut stride, mut pause) = (seconds, radius / speed, 0.0);
         self.look_ahead(stance, velocity * left.min(stride), left.min(stride));
         if let Some(feet) = self.clear_place(stance.feet) {
@@ -78,7 +78,7 @@ impl Probe<'_> {
                 stride = if self.parts.len() <= 8 { stride * 2.0 } else { (stride / 2.0).max(radius / speed) };
             }
         }
-        Step { tests: self.tests, ..step }
+        StepReport { tests: self.tests, ..step }
     }
 
     /// Gathers at once what a stride is likely to need.

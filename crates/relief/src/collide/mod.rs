@@ -16,8 +16,8 @@ mod volume;
 mod world;
 
 pub use areas::{AreaId, BuildingId};
-pub use character::{Body, BodyError, Character, Intent, Stance, Step};
-pub use contact::Contact;
+pub use character::{Body, BodyError, Character, Intent, Stance, StepReport};
+pub use contact::CapsuleContact;
 pub use crowd::Crowd;
 pub use ground::Ground;
 pub use pairs::PairFinder;

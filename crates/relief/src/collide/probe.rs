@@ -6,7 +6,7 @@
 use std::cell::Cell;
 
 use super::character::{Body, Limits};
-use super::contact::{Contact, advance};
+use super::contact::{CapsuleContact, advance};
 use super::volume::Volume;
 use super::world::{Nearby, World};
 use crate::geom::{Aabb, Capsule, Vec3};
@@ -60,7 +60,7 @@ thread_local! {
 
 impl Part {
     #[inline]
-    pub fn contact(&self, capsule: &Capsule) -> Contact {
+    pub fn contact(&self, capsule: &Capsule) -> CapsuleContact {
         self.volume.contact_with(self.normal, capsule)
     }
 
@@ -171,7 +171,7 @@ impl<'a> Probe<'a> {
     }
 
     /// The deepest contact of the capsule at `feet`, if it is deeper than this many slops.
-    pub fn deepest(&mut self, feet: Vec3, slops: f64) -> Option<Contact> {
+    pub fn deepest(&mut self, feet: Vec3, slops: f64) -> Option<CapsuleContact> {
         let region = self.swept(feet, feet);
         self.cover(region);
         let (capsule, mut level, mut deepest) = (self.capsule(feet), -slops * self.limits.slop, None);

@@ -1,6 +1,6 @@
 //! Convex volumes, and the tests between them, rays and moving capsules.
 
-use super::contact::{self, Contact};
+use super::contact::{self, CapsuleContact};
 use crate::geom::{Aabb, Capsule, OrientedBox, Pose, Sphere, Triangle, Vec3};
 
 /// A convex thing to collide with. Spheres and boxes are solid; a triangle blocks from both sides.
@@ -69,7 +69,7 @@ impl Volume {
     }
 
     /// How far `capsule`, which may be a sphere, is from it, and which way.
-    pub fn contact(&self, capsule: Capsule) -> Contact {
+    pub fn contact(&self, capsule: Capsule) -> CapsuleContact {
         self.contact_with(self.face_normal(), &capsule)
     }
 
@@ -128,7 +128,7 @@ impl Volume {
     }
 
     #[inline]
-    pub(super) fn contact_with(&self, face_normal: Vec3, capsule: &Capsule) -> Contact {
+    pub(super) fn contact_with(&self, face_normal: Vec3, capsule: &Capsule) -> CapsuleContact {
         match self {
             Self::Sphere(sphere) => contact::with_sphere(sphere, capsule),
             Self::Box(block) => contact::with_box(block, capsule),

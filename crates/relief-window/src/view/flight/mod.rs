@@ -10,13 +10,13 @@ use std::time::Duration;
 use eframe::egui::{Button, Key, Modifiers, ProgressBar, Slider, SliderClamping, TextureHandle, Ui};
 use relief::geom::{Camera, Vec3};
 use relief_gpu::render::{LiveShape, Uploader};
-use relief_jobs::hud::{DisplayOptions, Instruments, Projection};
+use relief_jobs::hud::{DisplayKind, DisplayOptions, Instruments};
 use relief_jobs::{Error, Observer, Result};
 use serde::Serialize;
 
 use super::files::short_name;
 use super::orbit::{self, Orbit};
-use super::{Files, Probe, Scene, ViewOptions, Viewed};
+use super::{Files, PickedPoint, Scene, Viewed, ViewerOptions};
 use crate::shell::theme::{choice, figure, grouped, heading, row};
 use crate::shell::{Area, Notices, Shell, Task};
 use replay::{Exchange, Replay, Status, lock};
@@ -79,7 +79,7 @@ pub(super) struct Cockpit {
 impl Cockpit {
     pub fn open(
         files: &Files,
-        options: &ViewOptions,
+        options: &ViewerOptions,
         uploader: &Uploader,
         notices: &Notices,
         observer: &dyn Observer,
@@ -104,8 +104,8 @@ impl Cockpit {
             }
         }
         let mut display = options.hud.display.clone();
-        if display.rig.projection == Projection::Monitor {
-            display.rig.projection = Projection::Head;
+        if display.rig.projection == DisplayKind::Monitor {
+            display.rig.projection = DisplayKind::Head;
         }
         Ok(Self {
             name: short_name(&files.paths()[0]),
@@ -266,7 +266,7 @@ impl Scene for Cockpit {
             triangles_drawn: self.drawn,
             eye: self.camera.map(|camera| camera.pose().translation.to_array()),
             at: self.camera.map(|camera| camera.pose().apply(Vec3::X).to_array()),
-            probe: self.pointed.map(|at| Probe { at: at.to_array(), gap: None }),
+            probe: self.pointed.map(|at| PickedPoint { at: at.to_array(), gap: None }),
             flight: Some(self.flown),
             ..Viewed::default()
         })

@@ -13,7 +13,7 @@ use relief_jobs::{Error, Result};
 use super::Cockpit;
 use crate::shell::{Area, Shell, theme};
 use crate::view::orbit::Orbit;
-use crate::view::probe::{self, Ruler};
+use crate::view::picking::{self, Ruler};
 
 /// The fields of view that the wheel and the slider reach, in degrees.
 pub(super) const FIELDS: RangeInclusive<f64> = 15.0..=110.0;
@@ -66,7 +66,7 @@ impl Cockpit {
             .pointer_ray(&cameras[0])
             .filter(|_| cameras.len() == 1)
             .and_then(|(eye, ray)| self.first_hit(eye, ray));
-        self.pointed.inspect(|&at| probe::label_height(area, &Ruler::new(self.status.unit, 0.1), at));
+        self.pointed.inspect(|&at| picking::label_height(area, &Ruler::new(self.status.unit, 0.1), at));
         self.camera = Some(cameras[0]);
         Ok(())
     }

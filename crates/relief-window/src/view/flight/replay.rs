@@ -9,7 +9,7 @@ use relief_jobs::hud::{Facet, Flight, Instruments, Next, Source};
 use relief_jobs::{Error, Job, Observer, Result};
 
 use crate::shell::Notices;
-use crate::view::{Files, ViewOptions};
+use crate::view::{Files, ViewerOptions};
 
 /// How often the window is offered news.
 const TICK: Duration = Duration::from_millis(8);
@@ -67,7 +67,7 @@ pub(super) struct Replay<'a> {
 
 impl<'a> Replay<'a> {
     /// Surfaces among the files are earlier scans, which the flight goes on from.
-    pub fn open(files: &Files, options: &ViewOptions, observer: &'a dyn Observer) -> Result<Self> {
+    pub fn open(files: &Files, options: &ViewerOptions, observer: &'a dyn Observer) -> Result<Self> {
         let (mut job, hud) = (Job::new(&options.read, observer)?, &options.hud);
         let mut scanner = relief::terrain::Scanner::new(hud.flight.thinning).map_err(Error::invalid)?;
         for path in &files.surfaces {

@@ -5,7 +5,7 @@ use std::sync::{Arc, Weak};
 
 use relief::gap::AdjustOptions;
 use relief::query::PreparedMesh;
-use relief_gpu::render::{Shape, Uploader};
+use relief_gpu::render::{GpuShape, Uploader};
 use relief_jobs::gap::{Pair, Setup};
 use relief_jobs::{Error, Result};
 
@@ -15,7 +15,7 @@ use crate::shell::{Shell, Task};
 pub(super) struct Version {
     pub pair: Pair,
     /// The fixed part.
-    pub shape: Shape,
+    pub shape: GpuShape,
     /// What the last adjustment did: the farthest move, and the volume taken away.
     pub change: Option<[f64; 2]>,
 }
@@ -30,12 +30,12 @@ pub(super) struct History {
 }
 
 /// The part with its winding mended, so that a section can tell its inside.
-pub(super) fn upload(uploader: &Uploader, part: &PreparedMesh) -> Result<Shape> {
-    uploader.shape(&part.bvh().mesh().clone().into()).map_err(Error::invalid)
+pub(super) fn upload(uploader: &Uploader, part: &PreparedMesh) -> Result<GpuShape> {
+    uploader.shape(&part.bvh().mesh().into()).map_err(Error::invalid)
 }
 
 impl History {
-    pub fn new(pair: Pair, shape: Shape) -> Self {
+    pub fn new(pair: Pair, shape: GpuShape) -> Self {
         let versions = vec![Arc::new(Version { pair, shape, change: None })];
         Self { versions, current: 0, saved: Weak::new(), adjusting: None, saving: None }
     }

@@ -12,13 +12,13 @@ use std::time::Instant;
 use eframe::egui::{Key, Modifiers, Ui};
 use relief::gap::{AdjustOptions, Settings};
 use relief::geom::{Aabb, Pose, Rotation, Sphere, Vec3};
-use relief_gpu::render::{Shape, Uploader};
+use relief_gpu::render::{GpuShape, Uploader};
 use relief_jobs::gap::{Pair, Setup};
 use relief_jobs::{Observer, Result, Silent};
 
 use super::orbit::{self, Orbit, Stand};
-use super::probe::Ruler;
-use super::{Files, Probe, Scene, ViewOptions, Viewed};
+use super::picking::Ruler;
+use super::{Files, PickedPoint, Scene, Viewed, ViewerOptions};
 use crate::shell::{Area, Shell};
 use history::{History, upload};
 use mapper::Mapper;
@@ -59,7 +59,7 @@ enum Look {
 
 pub(super) struct Parts {
     history: History,
-    moving: Shape,
+    moving: GpuShape,
     mapper: Mapper,
     section: Section,
     orbit: Orbit,
@@ -89,12 +89,12 @@ pub(super) struct Parts {
     limits: AdjustOptions,
     /// Adjust only this near the chosen contact.
     radius: Option<f64>,
-    probe: Option<Probe>,
+    probe: Option<PickedPoint>,
     drawn: usize,
 }
 
 impl Parts {
-    pub fn open(files: &Files, options: &ViewOptions, uploader: &Uploader, observer: &dyn Observer) -> Result<Self> {
+    pub fn open(files: &Files, options: &ViewerOptions, uploader: &Uploader, observer: &dyn Observer) -> Result<Self> {
         let mut gap = options.gap.clone();
         (gap.fixed, gap.moving) = (files.surfaces[0].clone().into(), files.surfaces[1].clone().into());
         (gap.motion, gap.read) = (files.motion.clone(), options.read.clone());

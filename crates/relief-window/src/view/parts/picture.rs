@@ -10,7 +10,7 @@ use relief_jobs::Result;
 use super::mapper::Question;
 use super::{Look, Parts, Tool};
 use crate::shell::{Area, Shell, theme};
-use crate::view::{Probe, probe};
+use crate::view::{PickedPoint, picking};
 
 const MOVING: [u8; 3] = [170, 200, 235];
 /// Gaps are small beside the parts, so lifting is geared down by this much.
@@ -56,7 +56,7 @@ impl Parts {
         self.section.outline(&version, pose, area, &camera, shell);
         self.mark_contacts(area, &camera, cut);
         self.legend(area);
-        self.read_probe(area, &camera, cut);
+        self.pick(area, &camera, cut);
         Ok(())
     }
 
@@ -96,7 +96,7 @@ impl Parts {
         self.mapper.follow(question, is_held || self.playing.is_some() && !whole, shell);
     }
 
-    fn read_probe(&mut self, area: &Area, camera: &Camera, cut: Option<Plane>) {
+    fn pick(&mut self, area: &Area, camera: &Camera, cut: Option<Plane>) {
         let (study, back) = (self.history.current().pair.study(), self.pose().inverse());
         let at = area.pointer_ray(camera).and_then(|(eye, ray)| {
             let start = cut.map_or(0.0, |cut| -cut.distance(eye) / cut.normal.dot(ray));
@@ -105,11 +105,13 @@ impl Parts {
             let cover = study.moving().bvh().first_hit(back.apply(from), back.rotation.apply(ray), depth);
             (self.look != Look::Solid || cover.is_none()).then(|| from + ray * depth)
         });
-        self.probe = at
-            .map(|at| Probe { at: at.to_array(), gap: self.mapper.paint.as_ref().and_then(|paint| paint.gap_at(at)) });
-        if let Some(Probe { at, gap }) = self.probe {
+        self.probe = at.map(|at| PickedPoint {
+            at: at.to_array(),
+            gap: self.mapper.paint.as_ref().and_then(|paint| paint.gap_at(at)),
+        });
+        if let Some(PickedPoint { at, gap }) = self.probe {
             let reading = gap.map_or("Nothing near".into(), |gap| format!("Gap {}", self.ruler.length(gap)));
-            probe::label(area, reading, self.ruler.point(at.into()));
+            picking::label(area, reading, self.ruler.point(at.into()));
         }
     }
 

@@ -12,7 +12,7 @@ fn contacts_agree_with_a_search_along_the_axis() {
     let mut random = Random::new(1);
     for _ in 0..5000 {
         let (volume, capsule) = (any_volume(&mut random, Vec3::ZERO), any_capsule(&mut random));
-        let Contact { gap, normal, point } = volume.contact(capsule);
+        let CapsuleContact { gap, normal, point } = volume.contact(capsule);
         assert!((gap.max(-capsule.radius) - plain_gap(&volume, capsule)).abs() < 1e-7, "{volume:?} {capsule:?}");
         assert!(distance_to_point(&volume, point) < 1e-9 && (normal.length() - 1.0).abs() < 1e-9);
         assert!(plain_gap(&volume, capsule.shifted(normal * -gap)) > -1e-7, "{volume:?} {capsule:?}");

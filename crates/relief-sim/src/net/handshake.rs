@@ -1,4 +1,4 @@
-//! What passes in the clear, before there is a connection, and the way from a key to netcode's.
+//! The handshake, which passes in the clear before there is a connection, and key derivation.
 //!
 //! Netcode meets a wrong key or version with silence. These datagrams let a client say which it was. Their layout
 //! stays the same in every version, and no answer is longer than its question, so a server amplifies nothing.
@@ -18,20 +18,20 @@ const MAGIC: &[u8; 7] = b"\xffRelief";
 const LENGTH: usize = 48;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Plain {
+pub(super) enum Handshake {
     /// From a client.
-    Knock,
+    Hello,
     /// The answer: the server's version, the salt of this run, and the seconds on its clock.
     Welcome { version: u16, salt: [u8; 16], seconds: u32 },
     /// The answer to a connection request made with another key.
     Refusal,
 }
 
-impl Plain {
+impl Handshake {
     pub fn encode(self) -> Vec<u8> {
         let mut bytes = MAGIC.to_vec();
         match self {
-            Self::Knock => bytes.push(0),
+            Self::Hello => bytes.push(0),
             Self::Welcome { version, salt, seconds } => {
                 bytes.extend([&[1][..], &version.to_le_bytes(), &salt, &seconds.to_le_bytes()].concat());
             }
@@ -43,7 +43,7 @@ impl Plain {
 
     pub fn decode(bytes: &[u8]) -> Option<Self> {
         match bytes.strip_prefix(MAGIC).filter(|_| bytes.len() == LENGTH)? {
-            [0, ..] => Some(Self::Knock),
+            [0, ..] => Some(Self::Hello),
             [1, low, high, rest @ ..] => {
                 let (&salt, rest) = rest.split_first_chunk()?;
                 let (version, seconds) = (u16::from_le_bytes([*low, *high]), u32::from_le_bytes(*rest.first_chunk()?));

@@ -1,4 +1,4 @@
-//! Reading what is under the pointer.
+//! Picking: what is under the pointer, and its label.
 
 use eframe::egui::{Align2, Color32, FontId, Stroke, vec2};
 use relief::geom::Vec3;
@@ -9,7 +9,7 @@ use crate::shell::{Area, theme};
 /// A point of a surface.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
-pub struct Probe {
+pub struct PickedPoint {
     /// Where it is. The third number is its height.
     pub at: [f64; 3],
     /// The gap in its cell of the map, if that is mapped.

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use eframe::egui::{Context, CursorGrab, CursorIcon, Event, Key, PointerButton, ViewportCommand};
 
-use crate::input::{Bindings, Controls, Intent};
+use crate::input::{Bindings, Commands, Controls};
 use crate::shell::{Area, is_x11};
 
-pub(super) struct Hands {
+pub(super) struct KeyboardMouse {
     pub controls: Controls,
     /// Whether the mouse turns the view. A click takes it, and Escape gives it back.
     pub has_mouse: bool,
@@ -16,13 +16,13 @@ pub(super) struct Hands {
     is_x11: bool,
 }
 
-impl Hands {
+impl KeyboardMouse {
     pub fn new(bindings: Bindings) -> Self {
         Self { controls: Controls::new(bindings), has_mouse: false, down: BTreeMap::new(), is_x11: is_x11() }
     }
 
     /// What the player asked for in the `seconds` since the last frame.
-    pub fn read(&mut self, area: &Area, seconds: f64) -> Intent {
+    pub fn read(&mut self, area: &Area, seconds: f64) -> Commands {
         let (context, had_mouse) = (area.painter.ctx(), self.has_mouse);
         context.input(|input| {
             input.events.iter().for_each(|event| self.hear(event));
