@@ -1,4 +1,4 @@
-//! Eight vectors at once, for the loops that run on vector instructions.
+//! SIMD: the choice of instructions at run time, and eight vectors at once as a structure of arrays.
 
 use std::ops::{Add, Mul, Sub};
 
@@ -16,7 +16,11 @@ macro_rules! dispatch {
         #[cfg(not(target_arch = "x86_64"))]
         let result = fearless_simd::dispatch!($level, $simd => $work);
         #[cfg(target_arch = "x86_64")]
-        let result = match $level.as_avx2() {
+        let avx2 = $level.as_avx2();
+        #[cfg(all(test, target_arch = "x86_64"))]
+        let avx2 = avx2.filter(|_| !$crate::portable::is_forced());
+        #[cfg(target_arch = "x86_64")]
+        let result = match avx2 {
             Some(token @ $simd) => fearless_simd::Simd::vectorize(token, #[inline(always)] || $work),
             None => {
                 let token @ $simd = $level.as_sse2().expect("every x86-64 processor has SSE2");

@@ -21,6 +21,8 @@ pub mod raster;
 pub mod terrain;
 
 mod memory;
+#[cfg(test)]
+mod portable;
 
 pub mod random;
 mod slab;

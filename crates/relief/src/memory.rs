@@ -1,4 +1,4 @@
-//! Fetching memory ahead of its use.
+//! Prefetching: asking for memory ahead of its use.
 
 /// Starts to bring the cache line in which `item` begins closer, where the processor offers that.
 #[inline(always)]

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::geom::{Aabb, Triangle, Vec3};
 use crate::terrain::{HeightGrid, Scanner, Terrain};
 
-/// Ground with one height over each place. Unlike a mesh it is solid below: a character put under it comes up.
+/// Ground with one height over each position. Unlike a mesh it is solid below: a character put under it comes up.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub enum Ground {
@@ -14,7 +14,7 @@ pub enum Ground {
     None,
     /// A height grid, walked on as it is drawn.
     Grid(Arc<HeightGrid>),
-    /// A Delaunay mesh, which may gain points between steps.
+    /// A TIN, which may gain points between steps.
     Terrain(Box<Terrain>),
     /// A terrain that is still being scanned. Triangles that its thinning leaves out are holes.
     Scan(Box<Scanner>),

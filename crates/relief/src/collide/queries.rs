@@ -1,9 +1,18 @@
-//! What a world can be asked: overlaps, rays, sweeps and what is in view.
+//! What a world can be asked: overlaps, ray casts, shape casts (sweeps) and what is in view.
 
 use super::ground::Ground;
-use super::volume::{Hit, Volume, through};
-use super::world::{Shape, World};
+use super::obstacle::Shape;
+use super::volume::{Hit, Volume, ray_in_box};
+use super::world::World;
 use crate::geom::{Aabb, Capsule, Frustum, Sphere, Vec3, closest_on_segment};
+
+/// A long cast is cut into intervals of about this many times the moving box's size. Shorter ones repeat the broad
+/// phase more often; longer ones gather what the cast never comes near.
+const INTERVAL_IN_SIZES: f64 = 4.0;
+/// A ray has no size, and gets this many.
+const MOST_INTERVALS: f64 = 256.0;
+/// Covers the rounding of a ray's test against a box, as a share of the coordinates.
+const ROUNDING: f64 = 1e-12;
 
 /// What a query found.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -56,13 +65,14 @@ impl World {
 
     /// The first thing on the layers of `mask` that `capsule`, which may be a sphere, touches while moving by `motion`.
     pub fn sweep(&self, capsule: Capsule, motion: Vec3, mask: u32) -> Option<WorldHit> {
-        let (around, mut first) = (capsule.bounds(), None);
-        for stretch in self.stretches(around, motion, 1.0) {
-            let [from, to] = stretch.map(|share| capsule.shifted(motion * share).bounds());
+        let around = capsule.bounds();
+        let mut first = None;
+        for interval in self.intervals(around, motion, 1.0) {
+            let [from, to] = interval.map(|share| capsule.shifted(motion * share).bounds());
             self.volumes_in(from.union(to), mask, |what, volume| {
                 keep_first(&mut first, what, volume.sweep(capsule, motion))
             });
-            if first.is_some_and(|first| first.hit.share <= stretch[1]) {
+            if first.is_some_and(|first| first.hit.share <= interval[1]) {
                 break;
             }
         }
@@ -72,20 +82,21 @@ impl World {
     /// The first thing on the layers of `mask` that the ray from `origin` meets within `reach` times `direction`.
     pub fn cast_ray(&self, origin: Vec3, direction: Vec3, reach: f64, mask: u32) -> Option<WorldHit> {
         direction.normalized()?;
-        let (span, _) = through(with_slack(self.bounds())?, origin, direction, reach)?;
+        let (span, _) = ray_in_box(with_slack(self.bounds())?, origin, direction, reach)?;
         let mut first = None;
         keep_first(&mut first, Struck::Ground, self.ray_to_ground(origin, direction, span[1]));
         let reach = first.map_or(span[1], |first| first.hit.share);
         let segment = [origin + direction * span[0], origin + direction * reach];
         let meets = |sphere: Sphere| sphere.contains(closest_on_segment(segment, sphere.center));
         let near =
-            |bounds| with_slack(bounds).is_some_and(|bounds| through(bounds, origin, direction, reach).is_some());
+            |bounds| with_slack(bounds).is_some_and(|bounds| ray_in_box(bounds, origin, direction, reach).is_some());
         self.search(meets, near, |slot| {
             let Some(obstacle) = self.seen(slot, mask) else { return };
             let hit = match &obstacle.shape {
                 Shape::Volume(volume) => volume.cast_ray(origin, direction, reach),
                 Shape::Mesh(tree, pose) => {
-                    let (from, along) = (pose.inverse().apply(origin), pose.rotation.inverse().apply(direction));
+                    let from = pose.inverse().apply(origin);
+                    let along = pose.rotation.inverse().apply(direction);
                     tree.first_hit(from, along, reach).map(|(face, share)| {
                         let normal = tree.mesh().triangle(face as usize).area_normal();
                         facing(origin, direction, share, pose.rotation.apply(normal))
@@ -131,10 +142,11 @@ impl World {
                 let point = origin + direction * share;
                 facing(origin, direction, share, grid.normal(point.x, point.y).unwrap_or(Vec3::Z))
             }),
-            ground => self.stretches(Aabb::new(origin, origin), direction, reach).find_map(|stretch| {
-                let (region, mut first) = (Aabb::around(stretch.map(|share| origin + direction * share)), None);
+            ground => self.intervals(Aabb::new(origin, origin), direction, reach).find_map(|interval| {
+                let region = Aabb::around(interval.map(|share| origin + direction * share));
+                let mut first = None;
                 ground.triangles_in(with_slack(region)?, |triangle| {
-                    let hit = Volume::from(triangle).cast_ray(origin, direction, stretch[1]);
+                    let hit = Volume::from(triangle).cast_ray(origin, direction, interval[1]);
                     keep_first(&mut first, Struck::Ground, hit);
                 });
                 first.map(|first| first.hit)
@@ -144,13 +156,13 @@ impl World {
 
     /// The shares of `motion` during which `moving` is within the world's bounds, cut into pieces short enough that
     /// the box around each holds little.
-    fn stretches(&self, moving: Aabb, motion: Vec3, reach: f64) -> impl Iterator<Item = [f64; 2]> {
+    fn intervals(&self, moving: Aabb, motion: Vec3, reach: f64) -> impl Iterator<Item = [f64; 2]> {
         let room = with_slack(self.bounds()).map(|bounds| Aabb::new(bounds.min - moving.max, bounds.max - moving.min));
-        let span = room.and_then(|room| through(room, Vec3::ZERO, motion, reach)).filter(|_| motion.is_finite());
+        let span = room.and_then(|room| ray_in_box(room, Vec3::ZERO, motion, reach)).filter(|_| motion.is_finite());
         span.into_iter().flat_map(move |([enter, leave], _)| {
             let across = Vec3 { z: 0.0, ..motion }.length() * (leave - enter);
-            let wanted = (across / (4.0 * moving.size().max_element())).ceil();
-            let count = if wanted > 1.0 { wanted.min(256.0) } else { 1.0 };
+            let wanted = (across / (INTERVAL_IN_SIZES * moving.size().max_element())).ceil();
+            let count = if wanted > 1.0 { wanted.min(MOST_INTERVALS) } else { 1.0 };
             let share = move |piece: u32| enter + (leave - enter) * (f64::from(piece) / count);
             (0..count as u32).map(move |piece| [share(piece), share(piece + 1)])
         })
@@ -159,7 +171,7 @@ impl World {
 
 /// `bounds` with room for rounding, unless it is empty.
 fn with_slack(bounds: Aabb) -> Option<Aabb> {
-    (!bounds.is_empty()).then(|| bounds.grown(1e-12 * (1.0 + bounds.min.abs().max(bounds.max.abs()).max_element())))
+    (!bounds.is_empty()).then(|| bounds.grown(ROUNDING * (1.0 + bounds.min.abs().max(bounds.max.abs()).max_element())))
 }
 
 /// A ray's hit on a face with this normal, turned toward the ray.

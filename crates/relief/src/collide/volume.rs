@@ -1,7 +1,11 @@
-//! Convex volumes, and the tests between them, rays and moving capsules.
+//! Convex volumes, with overlap tests, ray casts and shape casts against them.
 
-use super::contact::{self, CapsuleContact};
+use super::narrow_phase::{self, CapsuleContact};
+use super::time_of_impact::time_of_impact;
 use crate::geom::{Aabb, Capsule, OrientedBox, Pose, Sphere, Triangle, Vec3};
+
+/// A shape cast ends within this share of the radius and the starting gap: far above rounding, far below any use.
+const SWEEP_TOLERANCE: f64 = 1e-10;
 
 /// A convex thing to collide with. Spheres and boxes are solid; a triangle blocks from both sides.
 ///
@@ -20,7 +24,7 @@ use crate::geom::{Aabb, Capsule, OrientedBox, Pose, Sphere, Triangle, Vec3};
 pub enum Volume {
     /// A solid sphere.
     Sphere(Sphere),
-    /// A solid box, turned or not.
+    /// A solid oriented box (OBB).
     Box(OrientedBox),
     /// One face.
     Triangle(Triangle),
@@ -30,7 +34,7 @@ pub enum Volume {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Hit {
-    /// How many times its motion or direction it went before the meeting; 0 if it began inside.
+    /// The time of impact, as the fraction of its motion or the multiple of its direction; 0 if it began inside.
     pub share: f64,
     /// The point that was met.
     pub point: Vec3,
@@ -73,16 +77,17 @@ impl Volume {
         self.contact_with(self.face_normal(), &capsule)
     }
 
-    /// Where `capsule`, which may be a sphere, first touches it while moving by `motion`.
+    /// A shape cast: where `capsule`, which may be a sphere, first touches it while moving by `motion`.
     pub fn sweep(&self, capsule: Capsule, motion: Vec3) -> Option<Hit> {
         // About the capsule, so that survey coordinates cost no precision.
         let origin = capsule.ends[0];
-        let (volume, capsule) = (self.shifted(-origin), capsule.shifted(-origin));
+        let volume = self.shifted(-origin);
+        let capsule = capsule.shifted(-origin);
         let normal = volume.face_normal();
         let contact_at = |share: f64| volume.contact_with(normal, &capsule.shifted(motion * share));
         let start = contact_at(0.0);
-        let tolerance = 1e-10 * (capsule.radius + start.gap.abs());
-        let (share, contact) = contact::advance(contact_at, motion, (0.0, start), [0.0, tolerance], 1.0)?;
+        let tolerance = SWEEP_TOLERANCE * (capsule.radius + start.gap.abs());
+        let (share, contact) = time_of_impact(contact_at, motion, (0.0, start), [0.0, tolerance], 1.0)?;
         share.is_finite().then(|| Hit { share, point: origin + contact.point, normal: contact.normal })
     }
 
@@ -91,15 +96,17 @@ impl Volume {
         let back = -direction.normalized()?;
         let (share, normal) = match self {
             Self::Sphere(sphere) => {
-                let (from, square) = (origin - sphere.center, direction.length_squared());
+                let from = origin - sphere.center;
+                let square = direction.length_squared();
                 let middle = -from.dot(direction) / square;
                 let half = ((sphere.radius.powi(2) - (from + direction * middle).length_squared()) / square).sqrt();
                 let normal = (from + direction * (middle - half)).normalized().unwrap_or(back);
                 (middle + half >= 0.0).then_some((middle - half, normal))?
             }
             Self::Box(block) => {
-                let (from, step) = (block.along_axes(origin - block.center()), block.along_axes(direction));
-                let ([enter, _], face) = through(Aabb::new(-block.half(), block.half()), from, step, reach)?;
+                let from = block.along_axes(origin - block.center());
+                let step = block.along_axes(direction);
+                let ([enter, _], face) = ray_in_box(Aabb::new(-block.half(), block.half()), from, step, reach)?;
                 (enter, block.axes()[face] * -step[face].signum())
             }
             Self::Triangle(triangle) => {
@@ -124,22 +131,25 @@ impl Volume {
     /// A triangle's unit normal; zero for a sliver and for the solids.
     #[inline]
     pub(super) fn face_normal(&self) -> Vec3 {
-        if let Self::Triangle(triangle) = self { contact::unit_normal(triangle) } else { Vec3::ZERO }
+        if let Self::Triangle(triangle) = self { narrow_phase::unit_normal(triangle) } else { Vec3::ZERO }
     }
 
     #[inline]
     pub(super) fn contact_with(&self, face_normal: Vec3, capsule: &Capsule) -> CapsuleContact {
         match self {
-            Self::Sphere(sphere) => contact::with_sphere(sphere, capsule),
-            Self::Box(block) => contact::with_box(block, capsule),
-            Self::Triangle(triangle) => contact::with_triangle(triangle, face_normal, capsule),
+            Self::Sphere(sphere) => narrow_phase::with_sphere(sphere, capsule),
+            Self::Box(block) => narrow_phase::with_box(block, capsule),
+            Self::Triangle(triangle) => narrow_phase::with_triangle(triangle, face_normal, capsule),
         }
     }
 }
 
-/// The shares, from 0 to `reach`, between which a ray is in `bounds`, and the axis of the face by which it enters.
-pub(super) fn through(bounds: Aabb, origin: Vec3, direction: Vec3, reach: f64) -> Option<([f64; 2], usize)> {
-    let (mut enter, mut leave, mut face) = (0.0, reach, 0);
+/// The slab test: the shares, from 0 to `reach`, between which a ray is in `bounds`, and the axis of the face by which
+/// it enters.
+pub(super) fn ray_in_box(bounds: Aabb, origin: Vec3, direction: Vec3, reach: f64) -> Option<([f64; 2], usize)> {
+    let mut enter = 0.0;
+    let mut leave = reach;
+    let mut face = 0;
     for axis in 0..3 {
         let [low, high] = [bounds.min[axis], bounds.max[axis]].map(|side| side - origin[axis]);
         if direction[axis] == 0.0 {
@@ -149,7 +159,8 @@ pub(super) fn through(bounds: Aabb, origin: Vec3, direction: Vec3, reach: f64) -
         } else {
             let [near, far] = if direction[axis] > 0.0 { [low, high] } else { [high, low] };
             if near / direction[axis] > enter {
-                (enter, face) = (near / direction[axis], axis);
+                enter = near / direction[axis];
+                face = axis;
             }
             leave = leave.min(far / direction[axis]);
         }
@@ -157,7 +168,13 @@ pub(super) fn through(bounds: Aabb, origin: Vec3, direction: Vec3, reach: f64) -
     (enter <= leave).then_some(([enter, leave], face))
 }
 
-/// The separating axis test, for boxes and triangles.
+/// Whether `inner` lies wholly within `outer`.
+#[inline]
+pub(super) fn encloses(outer: Aabb, inner: Aabb) -> bool {
+    (outer.min - inner.min).max(inner.max - outer.max).max_element() <= 0.0
+}
+
+/// The separating axis test (SAT), for boxes and triangles.
 fn has_separating_axis(first: &Volume, second: &Volume) -> bool {
     let origin = first.bounds().center();
     let volumes = [first, second].map(|volume| volume.shifted(-origin));

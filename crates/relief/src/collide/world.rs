@@ -1,102 +1,16 @@
-//! The obstacles of a world, and finding those in a region.
+//! A world of obstacles, and the broad phase that finds those in a region.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use super::areas::{Area, AreaId, Building, Entry};
+use super::areas::{Area, AreaId, Building, BuildingId, Entry};
 use super::ground::Ground;
-use super::probe::holds;
-use super::volume::Volume;
-use crate::geom::{Aabb, Mesh, OrientedBox, Pose, Sphere, Triangle, Vec3};
-use crate::index::{Bvh, SphereTree};
+use super::obstacle::{Obstacle, Shape};
+use super::volume::{Volume, encloses};
+use crate::geom::{Aabb, Sphere, Vec3};
+use crate::index::SphereTree;
 
-/// What an obstacle is made of, and where.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub enum Shape {
-    /// A sphere, a box or a triangle.
-    Volume(Volume),
-    /// A mesh, which many obstacles can share, at a pose. Its faces block from both sides, so a closed one is a room.
-    Mesh(Arc<Bvh>, Pose),
-}
-
-impl Shape {
-    /// A box around it.
-    pub fn bounds(&self) -> Aabb {
-        match self {
-            Self::Volume(volume) => volume.bounds(),
-            Self::Mesh(tree, pose) => OrientedBox::from(tree.bounds()).posed(*pose).bounds(),
-        }
-    }
-
-    /// Visits at least its volumes that reach into `region`.
-    #[inline]
-    pub(super) fn volumes_in(&self, region: Aabb, visit: &mut impl FnMut(&Volume)) {
-        match self {
-            Self::Volume(volume) => visit(volume),
-            Self::Mesh(tree, Pose::IDENTITY) => {
-                tree.faces_in(region, |face| visit(&tree.mesh().triangle(face as usize).into()));
-            }
-            Self::Mesh(tree, pose) => {
-                let local = OrientedBox::from(region).posed(pose.inverse()).bounds();
-                tree.faces_in(local, |face| visit(&Volume::from(tree.mesh().triangle(face as usize)).posed(*pose)));
-            }
-        }
-    }
-}
-
-macro_rules! shapes_from_volumes {
-    ($($volume:ty),*) => {$(
-        impl From<$volume> for Shape {
-            fn from(volume: $volume) -> Self {
-                Self::Volume(volume.into())
-            }
-        }
-    )*};
-}
-shapes_from_volumes!(Volume, Sphere, Aabb, OrientedBox, Triangle);
-
-impl From<Mesh> for Shape {
-    fn from(mesh: Mesh) -> Self {
-        Self::Mesh(Arc::new(Bvh::new(mesh)), Pose::IDENTITY)
-    }
-}
-
-/// Something in the way.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Obstacle {
-    /// What it is and where.
-    pub shape: Shape,
-    /// The caller's name for it, which queries return. It need not be unique.
-    pub id: u64,
-    /// A bit for each layer that it is on. A query sees it if its mask shares one.
-    pub layers: u32,
-    /// The area that it belongs to, or `None` outdoors. It may reach beyond that area.
-    pub area: Option<AreaId>,
-}
-
-impl Obstacle {
-    /// An obstacle outdoors, with id 0, on layer 1.
-    pub fn new(shape: impl Into<Shape>) -> Self {
-        Self { shape: shape.into(), id: 0, layers: 1, area: None }
-    }
-
-    /// With this [`id`](Self::id).
-    pub fn with_id(self, id: u64) -> Self {
-        Self { id, ..self }
-    }
-
-    /// With these [`layers`](Self::layers).
-    pub fn with_layers(self, layers: u32) -> Self {
-        Self { layers, ..self }
-    }
-
-    /// In this [`area`](Self::area).
-    pub fn with_area(self, area: impl Into<Option<AreaId>>) -> Self {
-        Self { area: area.into(), ..self }
-    }
-}
+/// No obstacle reaches farther from the origin. Beyond it, `f64` steps by an eighth of a unit.
+const FARTHEST: f64 = 1e15;
 
 /// Names an obstacle in a [`World`]. Once that is removed, the key names nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -125,14 +39,15 @@ pub(super) struct Slot {
     pub obstacle: Option<Obstacle>,
     pub bounds: Aabb,
     generation: u32,
-    /// Its place among its area's members.
-    place: u32,
+    /// Its index among its area's members.
+    index: u32,
 }
 
 /// Terrain, buildings and obstacles: everything that a character can run into.
 ///
-/// A query goes down a sphere tree of the map's regions to the buildings and outdoor obstacles there, then to each
-/// building's areas, and tests only the obstacles of those. Obstacles need no grouping, though: the tree is one.
+/// A query's broad phase goes down a BVH of spheres to the buildings and outdoor obstacles there, then to each
+/// building's areas. The narrow phase tests only the obstacles of those. Obstacles need no grouping, though: the tree
+/// is one.
 #[derive(Clone, Debug, Default)]
 pub struct World {
     ground: Ground,
@@ -147,7 +62,7 @@ pub struct World {
     revision: u64,
 }
 
-/// The obstacles around a character. It stays among the same ones for many steps, so the tree is seldom searched.
+/// The obstacles in a fattened box around a character. It stays in that for many steps, so the tree is seldom searched.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Nearby {
     region: Aabb,
@@ -189,24 +104,24 @@ impl World {
     pub fn insert(&mut self, obstacle: Obstacle) -> Result<ObstacleKey, WorldError> {
         let bounds = self.admit(&obstacle)?;
         let slot = self.free.pop().unwrap_or_else(|| {
-            self.slots.push(Slot { obstacle: None, bounds, generation: 0, place: 0 });
+            self.slots.push(Slot { obstacle: None, bounds, generation: 0, index: 0 });
             self.slots.len() as u32 - 1
         });
-        self.file(slot, obstacle, bounds);
+        self.link(slot, obstacle, bounds);
         Ok(ObstacleKey { slot, generation: self.slots[slot as usize].generation })
     }
 
     /// Moves or otherwise changes an obstacle. A character that it now overlaps is pushed clear at its next step.
     pub fn replace(&mut self, key: ObstacleKey, obstacle: Obstacle) -> Result<(), WorldError> {
         let bounds = self.admit(&obstacle)?;
-        self.unfile(key).ok_or(WorldError::NoSuchObstacle)?;
-        self.file(key.slot, obstacle, bounds);
+        self.unlink(key).ok_or(WorldError::NoSuchObstacle)?;
+        self.link(key.slot, obstacle, bounds);
         Ok(())
     }
 
     /// Takes an obstacle out, if it is still there.
     pub fn remove(&mut self, key: ObstacleKey) -> Option<Obstacle> {
-        let obstacle = self.unfile(key)?;
+        let obstacle = self.unlink(key)?;
         self.slots[key.slot as usize].generation = key.generation.wrapping_add(1);
         self.free.push(key.slot);
         Some(obstacle)
@@ -230,7 +145,7 @@ impl World {
             Shape::Volume(Volume::Box(block)) => (-block.half()).max_element() <= 0.0,
             Shape::Mesh(..) => true,
         };
-        if !(sound && bounds.size().is_finite() && bounds.min.abs().max(bounds.max.abs()).max_element() <= 1e15) {
+        if !(sound && bounds.size().is_finite() && bounds.min.abs().max(bounds.max.abs()).max_element() <= FARTHEST) {
             Err(WorldError::BadShape)
         } else if obstacle.area.is_some_and(|area| area.0 as usize >= self.areas.len()) {
             Err(WorldError::NoSuchPlace)
@@ -239,29 +154,58 @@ impl World {
         }
     }
 
-    fn file(&mut self, slot: u32, obstacle: Obstacle, bounds: Aabb) {
-        let mut place = 0;
+    fn link(&mut self, slot: u32, obstacle: Obstacle, bounds: Aabb) {
+        let mut index = 0;
         match obstacle.area {
-            Some(area) => place = self.enrol(area, bounds, slot),
+            Some(area) => index = self.edit_area(area, |area| area.add(bounds, slot)),
             None => self.regions.insert(Entry::Outdoors(slot).id(), Sphere::around_box(bounds)),
         }
         let slot = &mut self.slots[slot as usize];
-        (slot.obstacle, slot.bounds, slot.place) = (Some(obstacle), bounds, place);
+        slot.obstacle = Some(obstacle);
+        slot.bounds = bounds;
+        slot.index = index;
         self.reach = self.reach.union(bounds);
         self.revise();
     }
 
-    fn unfile(&mut self, key: ObstacleKey) -> Option<Obstacle> {
+    fn unlink(&mut self, key: ObstacleKey) -> Option<Obstacle> {
         let area = self.get(key)?.area;
-        let place = self.slots[key.slot as usize].place;
+        let index = self.slots[key.slot as usize].index;
         match area {
             Some(area) => {
-                self.expel(area, place).into_iter().for_each(|moved| self.slots[moved as usize].place = place)
+                if let Some(moved) = self.edit_area(area, |area| area.remove(index)) {
+                    self.slots[moved as usize].index = index;
+                }
             }
             None => _ = self.regions.remove(Entry::Outdoors(key.slot).id()),
         }
         self.revise();
         self.slots[key.slot as usize].obstacle.take()
+    }
+
+    /// Changes an area's members, and keeps its building around them.
+    fn edit_area<T>(&mut self, id: AreaId, edit: impl FnOnce(&mut Area) -> T) -> T {
+        let area = &mut self.areas[id.0 as usize];
+        let before = area.bounds;
+        let result = edit(area);
+        if area.bounds != before {
+            let building = area.building;
+            self.refit(building);
+        }
+        result
+    }
+
+    /// Fits a building's bounds, and its sphere in the tree, to its areas.
+    pub(super) fn refit(&mut self, id: BuildingId) {
+        let building = &mut self.buildings[id.0 as usize];
+        let bounds =
+            building.areas.iter().map(|area| self.areas[area.0 as usize].bounds).fold(Aabb::EMPTY, Aabb::union);
+        if bounds.is_empty() {
+            self.regions.remove(Entry::Building(id).id());
+        } else if bounds != building.bounds {
+            self.regions.insert(Entry::Building(id).id(), Sphere::around_box(bounds));
+        }
+        building.bounds = bounds;
     }
 
     fn revise(&mut self) {
@@ -286,7 +230,7 @@ impl World {
     ) {
         match Entry::from_id(entry) {
             Entry::Outdoors(slot) if near(self.slots[slot as usize].bounds) => visit(slot),
-            Entry::Building(building) if near(self.building_bounds(building)) => {
+            Entry::Building(building) if near(self.buildings[building.0 as usize].bounds) => {
                 let areas = self.buildings[building.0 as usize].areas.iter().map(|area| &self.areas[area.0 as usize]);
                 let near_areas = areas.filter(|area| !area.bounds.is_empty() && near(area.bounds));
                 near_areas.for_each(|area| area.search(meets, near, visit));
@@ -307,10 +251,11 @@ impl World {
     #[inline]
     pub(super) fn volumes_near(&self, region: Aabb, mask: u32, nearby: &mut Nearby, mut visit: impl FnMut(&Volume)) {
         self.ground.triangles_in(region, |triangle| visit(&triangle.into()));
-        if nearby.revision != self.revision || !holds(nearby.region, region) {
+        if nearby.revision != self.revision || !encloses(nearby.region, region) {
             let margin = region.size().x.min(region.size().y);
             let margin = Vec3::new(2.0 * margin, 2.0 * margin, margin);
-            (nearby.region, nearby.revision) = (Aabb::new(region.min - margin, region.max + margin), self.revision);
+            nearby.region = Aabb::new(region.min - margin, region.max + margin);
+            nearby.revision = self.revision;
             nearby.slots.clear();
             self.slots_in(nearby.region, |slot| nearby.slots.push(slot));
             nearby.slots.sort_unstable();

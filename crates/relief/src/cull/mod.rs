@@ -1,4 +1,5 @@
-//! What a camera can see of a [`SphereTree`](crate::index::SphereTree), within budgets of time and triangles.
+//! Frustum culling: what a camera can see of a [`SphereTree`](crate::index::SphereTree), within budgets of time and
+//! triangles.
 //!
 //! ```
 //! use relief::cull::{Budget, Model, Visible};

@@ -1,4 +1,6 @@
-use super::Visible;
+//! Triangles that are ready to be culled and drawn.
+
+use super::visible::Visible;
 use crate::geom::{Mesh, Sphere, Triangle, Vec3};
 use crate::index::SphereTree;
 use crate::raster::{Corners, Frame};

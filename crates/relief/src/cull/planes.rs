@@ -59,7 +59,8 @@ impl Smallness {
 }
 
 fn equation(plane: Plane, origin: Vec3) -> [f32; 4] {
-    let ([x, y, z], offset) = (plane.normal.to_array().map(|value| value as f32), plane.distance(origin));
+    let [x, y, z] = plane.normal.to_array().map(|value| value as f32);
+    let offset = plane.distance(origin);
     // Finite, so that an unused lane fails even against planes at infinity.
     [x, y, z, (offset + offset.abs() * f64::from(ROUNDING)).clamp(-1e30, 1e30) as f32]
 }

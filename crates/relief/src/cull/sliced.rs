@@ -1,14 +1,24 @@
-//! A cull spread over several ticks.
+//! Time-sliced frustum culling: one traversal spread over several ticks.
 
 use fearless_simd::prelude::*;
 
 use super::planes::Planes;
-use super::{Budget, Visible};
+use super::visible::{Budget, Visible};
 use crate::geom::{Camera, Frustum, Plane, Pose, Vec3, Window};
 use crate::index::SphereTree;
 use crate::index::bvh::each_lane;
 use crate::index::sphere_tree::WIDTH;
 use crate::memory::prefetch;
+
+/// A walk's frustum foresees the camera's motion for this many walks. Its leaves serve until the next walk ends, and
+/// the rate may rise meanwhile.
+const WALKS_AHEAD: f64 = 3.0;
+/// The most degrees of turning that are foreseen. A wider frustum would cull too little.
+const MOST_TURN: f64 = 30.0;
+/// A side turns out to at most this many radians, just short of a right angle, whose tangent is infinite.
+const WIDEST_SIDE: f64 = 1.57;
+/// An edge that leaves a plane by less than this is parallel to it but for rounding.
+const PARALLEL: f64 = 1e-12;
 
 /// Walks a tree a slice at each tick, against a frustum wider than the camera's, and keeps the leaves that it found
 /// until the next walk ends.
@@ -50,7 +60,8 @@ struct Walk {
 impl Walk {
     #[inline(always)]
     fn list(&mut self, leaf: u32) {
-        let (word, bit) = (leaf as usize / 64, 1 << (leaf % 64));
+        let word = leaf as usize / 64;
+        let bit = 1 << (leaf % 64);
         if self.listed.len() <= word {
             self.listed.resize(word + 1, 0);
         }
@@ -100,7 +111,8 @@ impl SlicedCull {
         let Some(changed) = tree.changed_since(version) else { return false };
         let planes = |walk: &Walk| walk.frustum.map(|frustum| Planes::new(&frustum, tree.origin()));
         let is_walking = !self.waiting.is_empty();
-        let (shown, next) = (planes(&self.shown), planes(&self.next).filter(|_| is_walking));
+        let shown = planes(&self.shown);
+        let next = planes(&self.next).filter(|_| is_walking);
         for index in changed {
             let node = tree.node(index);
             if node.level > 0 {
@@ -118,9 +130,9 @@ impl SlicedCull {
     }
 
     fn begin(&mut self, tree: &SphereTree, camera: &Camera, before: Pose) {
-        // Its leaves serve until the walk after it ends, and the rate may rise meanwhile.
-        let (ahead, step) = (3.0 * self.ticks as f64, before.inverse() * camera.pose());
-        let turn = self.margin + (step.rotation.degrees() * ahead).min(30.0);
+        let ahead = WALKS_AHEAD * self.ticks as f64;
+        let step = before.inverse() * camera.pose();
+        let turn = self.margin + (step.rotation.degrees() * ahead).min(MOST_TURN);
         self.next.frustum = Some(widened(camera, turn, step.translation.length() * ahead));
         self.next.leaves.clear();
         self.next.listed.fill(0);
@@ -171,13 +183,14 @@ fn widened(camera: &Camera, degrees: f64, travel: f64) -> Frustum {
     let Window { left, right, bottom, top } = camera.window();
     let out = |side: f64| match camera.is_parallel() {
         true => side + (right - left).max(top - bottom) * degrees.to_radians(),
-        false => (side.atan() + degrees.to_radians()).min(1.57).tan().max(side),
+        false => (side.atan() + degrees.to_radians()).min(WIDEST_SIDE).tan().max(side),
     };
     let window = Window { left: -out(-left), right: out(right), bottom: -out(-bottom), top: out(top) };
     let wide = if camera.is_parallel() { Camera::parallel } else { Camera::new }(camera.pose(), window, camera.size());
     let mut frustum = wide.unwrap_or(*camera).frustum();
     // A turn can bring the far corners onto the axis.
-    let (eye, forward) = (camera.pose().translation, camera.axes()[0]);
+    let eye = camera.pose().translation;
+    let forward = camera.axes()[0];
     let farthest = corners(camera, camera.far().min(1e100)).map(|corner| corner.distance(eye));
     frustum.planes[4] = Plane::through(eye, forward);
     if camera.far().is_finite() {
@@ -189,7 +202,7 @@ fn widened(camera: &Camera, degrees: f64, travel: f64) -> Frustum {
 /// Whether all that the camera sees is within `frustum`.
 fn holds(frustum: &Frustum, camera: &Camera) -> bool {
     let near = corners(camera, camera.near());
-    let stays_inside = |edge: Vec3| frustum.planes.iter().all(|plane| plane.normal.dot(edge) >= -1e-12);
+    let stays_inside = |edge: Vec3| frustum.planes.iter().all(|plane| plane.normal.dot(edge) >= -PARALLEL);
     let edges_do = if camera.far().is_finite() {
         corners(camera, camera.far()).into_iter().all(|corner| frustum.contains(corner))
     } else {

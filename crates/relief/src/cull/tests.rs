@@ -25,14 +25,16 @@ fn hills(side: u32, pitch: f64) -> Mesh {
 }
 
 fn drawn(model: &Model, visible: &Visible, camera: &Camera) -> Vec<Option<(u32, f32)>> {
-    let (mut frame, [width, height]) = (Frame::new(camera), camera.size());
+    let mut frame = Frame::new(camera);
+    let [width, height] = camera.size();
     model.draw(visible, &mut frame);
     (0..width * height).map(|pixel| frame.at(pixel % width, pixel / width)).collect()
 }
 
 #[test]
 fn a_cull_finds_what_testing_every_sphere_finds() {
-    let (mut random, mut visible) = (Random::new(1), Visible::default());
+    let mut random = Random::new(1);
+    let mut visible = Visible::default();
     let spheres: Vec<_> = (0..6000).map(|_| any_sphere(&mut random, SURVEY)).collect();
     let mut grown = SphereTree::with_leaf_size(7);
     (0..).zip(&spheres).for_each(|(id, &sphere)| grown.insert(id, sphere));
@@ -55,7 +57,9 @@ fn a_cull_finds_what_testing_every_sphere_finds() {
 
 #[test]
 fn uneven_scale_drops_nothing_visible() {
-    let (mut random, mut visible, mut seen) = (Random::new(2), Visible::default(), 0);
+    let mut random = Random::new(2);
+    let mut visible = Visible::default();
+    let mut seen = 0;
     let spheres: Vec<_> = (0..2000).map(|_| any_sphere(&mut random, Vec3::ZERO)).collect();
     let tree = SphereTree::build(&spheres, 8);
     let placement = [[9.0, 0.0, 1.0, 5.0], [0.0, -0.1, 0.0, 0.0], [0.0, 0.5, 0.3, -7.0], [0.0, 0.0, 0.0, 1.0]];
@@ -77,10 +81,14 @@ fn uneven_scale_drops_nothing_visible() {
 
 #[test]
 fn a_sliced_cull_misses_nothing_while_the_tree_changes_and_the_camera_swerves() {
-    let (mut random, mut sliced, mut direct) = (Random::new(3), Visible::default(), Visible::default());
+    let mut random = Random::new(3);
+    let mut sliced = Visible::default();
+    let mut direct = Visible::default();
     for round in 0..8 {
-        let (mut tree, mut cull) = (SphereTree::with_leaf_size(2 + 2 * round), SlicedCull::new(7, 8.0));
-        let (mut camera, mut whole) = (any_camera(&mut random, SURVEY), 0);
+        let mut tree = SphereTree::with_leaf_size(2 + 2 * round);
+        let mut cull = SlicedCull::new(7, 8.0);
+        let mut camera = any_camera(&mut random, SURVEY);
+        let mut whole = 0;
         for tick in 0..300 {
             for _ in 0..60 {
                 let id = random.below(4000) as u32;
@@ -110,9 +118,11 @@ fn slices_are_even() {
 
 #[test]
 fn a_triangle_budget_is_filled_evenly_and_steadily() {
-    let (model, budget) = (Model::from_mesh(&hills(200, 1.0), |_, _| [0; 3]), Budget::default().with_max_items(4000));
+    let model = Model::from_mesh(&hills(200, 1.0), |_, _| [0; 3]);
+    let budget = Budget::default().with_max_items(4000);
     let [first, second] = [0.0, 1.0].map(|x| {
-        let (mut visible, at) = (Visible::default(), SURVEY + Vec3::X * x);
+        let mut visible = Visible::default();
+        let at = SURVEY + Vec3::X * x;
         visible.cull_within(model.tree(), &Camera::looking(at + Vec3::Z * 80.0, at, 90.0, [64, 64]).unwrap(), &budget);
         sorted(&visible)
     });
@@ -129,10 +139,12 @@ fn a_triangle_budget_is_filled_evenly_and_steadily() {
 
 #[test]
 fn thinning_small_leaves_opens_no_hole() {
-    let (model, mut visible) = (Model::from_mesh(&hills(300, 1.0), |_, _| [0; 3]), Visible::default());
+    let model = Model::from_mesh(&hills(300, 1.0), |_, _| [0; 3]);
+    let mut visible = Visible::default();
     let camera = Camera::looking(SURVEY + Vec3::new(-160.0, 0.0, 90.0), SURVEY, 100.0, [64, 36]).unwrap();
     visible.cull(model.tree(), &camera.frustum());
-    let (all, exact) = (visible.len(), drawn(&model, &visible, &camera));
+    let all = visible.len();
+    let exact = drawn(&model, &visible, &camera);
     visible.cull_within(model.tree(), &camera, &Budget::default().with_min_pixels(1.0));
     assert!(visible.len() < all / 3);
     assert!(
@@ -142,10 +154,13 @@ fn thinning_small_leaves_opens_no_hole() {
 
 #[test]
 fn pictures_match_ray_casting_with_or_without_culling() {
-    let (mut random, mut visible) = (Random::new(4), Visible::default());
+    let mut random = Random::new(4);
+    let mut visible = Visible::default();
     for mesh in [hills(60, 3.0), hills(5, 60.0), hills(2, 2e4)] {
-        let (model, rays) = (Model::from_mesh(&mesh, |_, _| [0; 3]), Bvh::new(mesh));
-        let (mut covered, mut wrong) = (0, 0);
+        let model = Model::from_mesh(&mesh, |_, _| [0; 3]);
+        let rays = Bvh::new(mesh);
+        let mut covered = 0;
+        let mut wrong = 0;
         for _ in 0..40 {
             let camera = any_camera(&mut random, SURVEY);
             visible.cull(model.tree(), &camera.frustum());
@@ -154,7 +169,8 @@ fn pictures_match_ray_casting_with_or_without_culling() {
             assert_eq!(picture, drawn(&model, &visible, &camera));
             for (pixel, seen) in picture.into_iter().enumerate() {
                 let at = |depth| camera.unproject((pixel % 61) as f64 + 0.5, (pixel / 61) as f64 + 0.5, depth);
-                let (start, near) = (at(camera.near()), camera.near());
+                let start = at(camera.near());
+                let near = camera.near();
                 let hit = rays.first_hit(start, at(near + 1.0) - start, camera.far() - near).map(|(_, t)| t + near);
                 covered += usize::from(hit.is_some());
                 wrong += usize::from(match (seen, hit) {
@@ -169,7 +185,8 @@ fn pictures_match_ray_casting_with_or_without_culling() {
 
 #[test]
 fn clipping_opens_no_crack_inside_a_closed_mesh() {
-    let (mut random, mut visible) = (Random::new(5), Visible::default());
+    let mut random = Random::new(5);
+    let mut visible = Visible::default();
     let model = Model::from_mesh(&shapes::sphere(SURVEY, 10.0, 5).unwrap(), |_, _| [0; 3]);
     visible.everything(model.tree());
     for _ in 0..100 {
@@ -181,7 +198,9 @@ fn clipping_opens_no_crack_inside_a_closed_mesh() {
 
 #[test]
 fn a_model_follows_a_terrain() {
-    let (mut terrain, mut model, mut changes) = (Terrain::new(), Model::new(), Changes::default());
+    let mut terrain = Terrain::new();
+    let mut model = Model::new();
+    let mut changes = Changes::default();
     for &point in hills(40, 1.0).vertices() {
         terrain.insert_tracked(point, &mut changes).unwrap();
         model.follow(&terrain, &changes, |_| Some([1, 2, 3]));

@@ -1,3 +1,5 @@
+//! Free-form deformation (FFD) by a Bézier lattice, on vector instructions.
+
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, f32x8};
 
@@ -65,7 +67,8 @@ impl Deformer {
         if self.frame != lattice.frame() {
             self.frame = lattice.frame();
             for (index, &point) in self.points.iter().enumerate() {
-                let (batch, lane) = (&mut self.batches[index / 8], index % 8);
+                let batch = &mut self.batches[index / 8];
+                let lane = index % 8;
                 for axis in 0..3 {
                     [batch.share[axis][lane], batch.rate[axis][lane]] =
                         lattice.parameter(point, axis).map(|v| v as f32);
@@ -98,7 +101,8 @@ impl Deformer {
             for [bz, dz] in along_z.iter() {
                 let mut layer = [zero; 3];
                 for [by, dy] in along_y.iter() {
-                    let (mut row, line) = ([zero; 2], &shifts[..along_x.len()]);
+                    let mut row = [zero; 2];
+                    let line = &shifts[..along_x.len()];
                     shifts = &shifts[along_x.len()..];
                     for ([bx, dx], &[x, y, z]) in along_x.iter().zip(line) {
                         let shift =
@@ -111,7 +115,8 @@ impl Deformer {
                         add(simd, layer[2], row[0], dy),
                     ];
                 }
-                (shift, x) = (add(simd, shift, layer[0], bz), add(simd, x, layer[1], bz));
+                shift = add(simd, shift, layer[0], bz);
+                x = add(simd, x, layer[1], bz);
                 (y, z) = (add(simd, y, layer[2], bz), add(simd, z, layer[0], dz));
             }
             let normal = Vec3x8::load(simd, &batch.normal);
@@ -120,7 +125,8 @@ impl Deformer {
             let [shift, bent]: [[[f32; 8]; 3]; 2] = [shift, bent].map(|v| [v.x.into(), v.y.into(), v.z.into()]);
             for (lane, ((&rest, point), normal)) in (0..8).zip(rest.iter().zip(points).zip(normals)) {
                 let pick = |[x, y, z]: &[[f32; 8]; 3]| Vec3::new(x[lane].into(), y[lane].into(), z[lane].into());
-                (*point, *normal) = (rest + pick(&shift), pick(&bent));
+                *point = rest + pick(&shift);
+                *normal = pick(&bent);
             }
         }
     }
@@ -140,11 +146,13 @@ fn add<S: Simd>(simd: S, sum: Vec3x8<S>, vector: Vec3x8<S>, weight: &[f32; 8]) -
 /// De Casteljau's recurrence, as in [`Lattice`].
 #[inline(always)]
 fn bernstein<S: Simd>(simd: S, share: &[f32; 8], rate: &[f32; 8], terms: &mut [[[f32; 8]; 2]]) {
-    let (t, rate) = (f32x8::load_array_ref(simd, share), f32x8::load_array_ref(simd, rate));
+    let t = f32x8::load_array_ref(simd, share);
+    let rate = f32x8::load_array_ref(simd, rate);
     let rest = f32x8::splat(simd, 1.0) - t;
     terms[0] = [[1.0; 8], [0.0; 8]];
     for degree in 1..terms.len() {
-        let (mut before, scale) = (f32x8::splat(simd, 0.0), rate * degree as f32);
+        let mut before = f32x8::splat(simd, 0.0);
+        let scale = rate * degree as f32;
         for term in &mut terms[..degree] {
             let value = f32x8::load_array_ref(simd, &term[0]);
             *term = [before.mul_add(t, value * rest).into(), ((before - value) * scale).into()];
@@ -165,13 +173,16 @@ mod tests {
         let mut random = Random::new(1);
         let center = Vec3::new(5e5, 6e6, 300.0);
         let ball = shapes::sphere(center, 2.0, 9).unwrap();
-        let (mut deformer, mut points, mut normals) = (Deformer::new(&ball), Vec::new(), Vec::new());
+        let mut deformer = Deformer::new(&ball);
+        let mut points = Vec::new();
+        let mut normals = Vec::new();
         for _ in 0..30 {
             let frame = Aabb::new(center + random.point(-3.0, -1.0), center + random.point(1.0, 3.0));
             let mut lattice = Lattice::new(frame, [(); 3].map(|()| 2 + random.below(7))).unwrap();
             lattice.controls_mut().iter_mut().for_each(|control| *control += random.point(-0.1, 0.1));
             deformer.bend(&lattice, &mut points, &mut normals);
-            let (mut slow_points, mut slow_normals) = (ball.vertices().to_vec(), ball.vertex_normals());
+            let mut slow_points = ball.vertices().to_vec();
+            let mut slow_normals = ball.vertex_normals();
             lattice.bend_with_normals(&mut slow_points, &mut slow_normals);
             assert_eq!(points.len(), slow_points.len());
             assert!(points.iter().zip(slow_points).all(|(a, b)| a.distance(b) < 1e-6));

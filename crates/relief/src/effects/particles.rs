@@ -1,3 +1,5 @@
+//! A particle system: emitters, forces and bouncing, stored as a structure of arrays.
+
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, f32x8};
 
@@ -7,6 +9,11 @@ use crate::index::bvh::each_lane;
 use crate::lanes::Vec3x8;
 use crate::memory::prefetch;
 use crate::random::Random;
+
+/// Batches are prefetched this many ahead, since the processor foresees a backward stream poorly.
+const AHEAD: usize = 16;
+/// Added to the squared distance from an attractor, so that a particle on it divides by no zero.
+const SOFTENING: f32 = 1e-12;
 
 /// Where particles are born, and how they start.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -228,24 +235,29 @@ impl Particles {
     fn step_with<S: Simd>(&mut self, simd: S, forces: &Forces, floor: Floor, seconds: f64) {
         let splat = |value: f64| f32x8::splat(simd, value as f32);
         let gain = Vec3x8::splat(simd, (forces.acceleration - Vec3::Z * forces.gravity) * seconds);
-        let (target, pull) = (Vec3x8::splat(simd, forces.target - self.origin), splat(forces.attraction * seconds));
-        let (kept, time, rebound) = (splat((-forces.drag * seconds).exp()), splat(seconds), splat(-forces.bounce));
+        let target = Vec3x8::splat(simd, forces.target - self.origin);
+        let pull = splat(forces.attraction * seconds);
+        let kept = splat((-forces.drag * seconds).exp());
+        let time = splat(seconds);
+        let rebound = splat(-forces.bounce);
         let (level, top) = match floor {
             Floor::None => (f64::NEG_INFINITY, f64::NEG_INFINITY),
             Floor::Level(height) => (height, f64::NEG_INFINITY),
             Floor::Ground(ground) => (f64::NEG_INFINITY, ground.bounds().max.z),
         };
-        let (level, top, zero) = (splat(level - self.origin.z), splat(top - self.origin.z), splat(0.0));
+        let level = splat(level - self.origin.z);
+        let top = splat(top - self.origin.z);
+        let zero = splat(0.0);
         // Backward, so that the last particle, which takes a dead one's place, has had its turn and is alive.
         for index in (0..self.len.div_ceil(8)).rev() {
-            // The processor foresees a backward stream poorly.
-            let Batch { position, velocity, life } = &self.batches[index.saturating_sub(16)];
+            let Batch { position, velocity, life } = &self.batches[index.saturating_sub(AHEAD)];
             [&position[0], &position[2], &velocity[1], life].into_iter().for_each(|lanes| prefetch(lanes));
             let batch = &mut self.batches[index];
-            let (at, mut velocity) = (Vec3x8::load(simd, &batch.position), Vec3x8::load(simd, &batch.velocity) + gain);
+            let at = Vec3x8::load(simd, &batch.position);
+            let mut velocity = Vec3x8::load(simd, &batch.velocity) + gain;
             if forces.attraction != 0.0 {
                 let toward = target - at;
-                velocity = velocity + toward * (pull / (toward.dot(toward) + 1e-12).sqrt());
+                velocity = velocity + toward * (pull / (toward.dot(toward) + SOFTENING).sqrt());
             }
             velocity = velocity * kept;
             let mut at = at + velocity * time;
@@ -255,7 +267,8 @@ impl Particles {
             let [position, velocity] = [at, velocity].map(|v| [v.x.into(), v.y.into(), v.z.into()]);
             *batch = Batch { position, velocity, life: life.into() };
             let living = (1 << (self.len - 8 * index).min(8)) - 1;
-            let (low, dead) = (at.z.simd_lt(top).to_bitmask() & living, !life.simd_gt(zero).to_bitmask() & living);
+            let low = at.z.simd_lt(top).to_bitmask() & living;
+            let dead = !life.simd_gt(zero).to_bitmask() & living;
             if let (Floor::Ground(ground), 1..) = (floor, low) {
                 self.bounce(index, low, ground, forces.bounce);
             }
@@ -315,7 +328,8 @@ mod tests {
                 *velocity = (*velocity + (pull + Vec3::new(0.0, 1.0, -9.81)) * TICK) * (-0.3 * TICK).exp();
                 *position += *velocity * TICK;
                 if position.z < 99.0 {
-                    (position.z, velocity.z) = (99.0, velocity.z * -0.5);
+                    position.z = 99.0;
+                    velocity.z = velocity.z * -0.5;
                 }
                 *life -= TICK;
                 *life > 0.0
@@ -329,7 +343,8 @@ mod tests {
     #[test]
     fn a_fountain_keeps_its_rate_and_bounces_down_a_hill() {
         let hill = Ground::from(HeightGrid::new([-50.0; 2], [100.0; 2], 2, vec![25.0, -25.0, 25.0, -25.0]).unwrap());
-        let (mut pool, emitter) = (Particles::new(1000, 1), Emitter::new(Vec3::Z).with_rate(25.0).with_lifetime(9.0));
+        let mut pool = Particles::new(1000, 1);
+        let emitter = Emitter::new(Vec3::Z).with_rate(25.0).with_lifetime(9.0);
         for _ in 0..121 {
             pool.emit(&emitter, TICK);
             pool.step(&Forces::default().with_gravity(9.81).with_bounce(0.6), Floor::Ground(&hill), TICK);

@@ -1,3 +1,5 @@
+//! Plants that bend in the wind.
+
 use crate::geom::{Aabb, Lattice, LatticeError, Vec3};
 
 /// A plant's bending in the wind: its top swings along a sine wave and its roots stay fixed.
@@ -53,11 +55,14 @@ mod tests {
 
     #[test]
     fn roots_stay_and_the_bounds_hold_every_pose() {
-        let (mut random, rest) = (Random::new(1), Aabb::new(Vec3::ZERO, Vec3::splat(4.0)));
+        let mut random = Random::new(1);
+        let rest = Aabb::new(Vec3::ZERO, Vec3::splat(4.0));
         let sway = Sway::new(Vec3::new(0.5, -0.2, 0.0), 3.0).with_phase(0.1);
         for _ in 0..200 {
-            let (time, point) = (random.between(0.0, 99.0), random.point(0.0, 4.0));
-            let (lattice, root) = (sway.lattice(rest, time).unwrap(), Vec3 { z: 0.0, ..point });
+            let time = random.between(0.0, 99.0);
+            let point = random.point(0.0, 4.0);
+            let lattice = sway.lattice(rest, time).unwrap();
+            let root = Vec3 { z: 0.0, ..point };
             assert_eq!(lattice.apply(root), root);
             assert!(lattice.apply(point).distance(point + sway.offset(time) * (point.z / 4.0).powi(2)) < 1e-12);
             assert!(sway.bounds(rest).contains(lattice.apply(point)));

@@ -1,7 +1,16 @@
-//! Whether any point lies within a fixed distance: the question that thinning asks of every point.
+//! A spatial hash, for whether any point lies within a fixed distance: the question that thinning asks of every point.
 
 use crate::geom::Vec3;
 use crate::slab::Slab;
+
+/// A cell's width, in radii. It must exceed 2, so that a question meets at most two cells along an axis.
+const CELL_WIDTH: f64 = 2.5;
+/// Cells are tall because terrain is thin: most questions then need one layer of them.
+const CELL_HEIGHT: f64 = 8.0;
+/// How many buckets there are at first: a power of two.
+const FIRST_BUCKETS: u32 = 1024;
+/// Widens a reach, so that rounding loses no cell.
+const ROUNDING: f64 = 1e-9;
 
 /// Points in hashed cells. It grows by linear hashing (Litwin, 1980), one bucket at a time, so it never stalls.
 ///
@@ -33,7 +42,7 @@ pub(crate) fn cell_of(value: f64) -> u64 {
 /// The cells along one axis that lie within `reach` of `at`, its own first. A cell must be wider than twice `reach`.
 #[inline]
 pub(crate) fn cells_near(at: f64, reach: f64, cells_per_unit: f64) -> impl Iterator<Item = u64> + Clone {
-    let reach = reach * (1.0 + 1e-9);
+    let reach = reach * (1.0 + ROUNDING);
     let [own, low, high] = [at, at - reach, at + reach].map(|value| cell_of(value * cells_per_unit));
     let other = if low == own { high } else { low };
     [own, other].into_iter().take(1 + usize::from(other != own))
@@ -47,11 +56,11 @@ fn hash([x, y, z]: [u64; 3]) -> u32 {
 
 impl HashGrid {
     pub fn new(radius: f64) -> Self {
-        let (mut buckets, mut links) = (Slab::default(), Slab::default());
-        buckets.extend_by(1024);
+        let mut buckets = Slab::default();
+        let mut links = Slab::default();
+        buckets.extend_by(FIRST_BUCKETS);
         links.extend_by(1);
-        // Cells are tall because terrain is thin: most questions then need one layer of them.
-        let cells_per_unit = Vec3::new(1.0 / 2.5, 1.0 / 2.5, 1.0 / 8.0) / radius;
+        let cells_per_unit = Vec3::new(1.0 / CELL_WIDTH, 1.0 / CELL_WIDTH, 1.0 / CELL_HEIGHT) / radius;
         Self { radius, cells_per_unit, buckets, links, recent: [Vec3::splat(f64::NAN); 2] }
     }
 

@@ -1,4 +1,4 @@
-//! Nearest-point search among points that keep arriving.
+//! Nearest-neighbour search among points that keep arriving: a scapegoat k-d tree.
 
 use crate::geom::{Aabb, Vec3};
 
@@ -88,7 +88,8 @@ impl KdTree {
 
 impl Node {
     fn build(entries: &mut [Entry]) -> Self {
-        let (bounds, count) = (Aabb::around(entries.iter().map(|entry| entry.0)), entries.len());
+        let bounds = Aabb::around(entries.iter().map(|entry| entry.0));
+        let count = entries.len();
         if count <= LEAF {
             return Self { bounds, count, content: Content::Leaf(entries.to_vec()) };
         }

@@ -1,9 +1,16 @@
+//! A depth buffer (z-buffer) under a parallel projection.
+
 use fearless_simd::prelude::*;
 use rayon::prelude::*;
 
-use super::target::keep_nearest;
-use super::{Cover, Least, Projection, Rasterizer, Selection, Sink, Target, Tile};
+use super::projection::Projection;
+use super::select::Selection;
+use super::target::{Cover, Least, Sink, Target, Tile, keep_nearest};
+use super::tiles::Rasterizer;
 use crate::index::Bvh;
+
+/// Threads share a map in bands of a multiple of this many rows. Thinner ones would set up most triangles twice.
+const BAND_ROWS: usize = 32;
 
 /// The nearest depth in each cell of a grid, and if asked the face that is there.
 ///
@@ -73,13 +80,14 @@ impl DepthMap {
     /// result is the same on any number of threads.
     pub fn draw(&mut self, tree: &Bvh, projection: &Projection) {
         let threads = rayon::current_num_threads();
-        let band_rows = self.rows().div_ceil(if threads > 1 { 2 * threads } else { 1 }).next_multiple_of(32);
+        let band_rows = self.rows().div_ceil(if threads > 1 { 2 * threads } else { 1 }).next_multiple_of(BAND_ROWS);
         let band_tiles = band_rows / 2 * self.target.tiles_across();
         let mut faces = self.faces.chunks_mut(band_tiles);
         let bands: Vec<_> = self.depths.chunks_mut(band_tiles).map(|depths| (depths, faces.next())).collect();
         bands.into_par_iter().enumerate().for_each(|(band, (depths, faces))| {
             let rows = band * band_rows..self.target.rows.end.min((band + 1) * band_rows);
-            let (target, mut selection) = (Target { rows, ..self.target.clone() }, Selection::default());
+            let target = Target { rows, ..self.target.clone() };
+            let mut selection = Selection::default();
             let batches = selection.all(tree, projection, &target);
             match faces {
                 Some(faces) => {

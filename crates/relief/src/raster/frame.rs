@@ -1,9 +1,12 @@
+//! A visibility buffer: each pixel's nearest triangle and its depth, to be shaded afterwards.
+
 use fearless_simd::Level;
 use fearless_simd::prelude::*;
 
-use super::perspective::{Corners, Seen};
-use super::target::keep_nearest;
-use super::{Cover, Rasterizer, Sink, Target, Tile, large};
+use super::large;
+use super::perspective::{Corners, Projected};
+use super::target::{Cover, Sink, Target, Tile, keep_nearest};
+use super::tiles::Rasterizer;
 use crate::geom::{Camera, Sphere, Vec3};
 use crate::memory::prefetch;
 use crate::slab::Slab;
@@ -33,7 +36,8 @@ impl Frame {
 
     /// The empty picture of `camera`.
     pub fn new(camera: &Camera) -> Self {
-        let (target, rasterizer) = (Target::whole(0, 0), Rasterizer::new());
+        let target = Target::whole(0, 0);
+        let rasterizer = Rasterizer::new();
         let mut frame = Self { camera: *camera, target, tiles: Vec::new(), rasterizer };
         frame.clear(camera);
         frame
@@ -41,7 +45,8 @@ impl Frame {
 
     /// Makes it the empty picture of `camera`, which may be of another size.
     pub fn clear(&mut self, camera: &Camera) {
-        (self.camera, self.target) = (*camera, Target::whole(camera.size()[0], camera.size()[1]));
+        self.camera = *camera;
+        self.target = Target::whole(camera.size()[0], camera.size()[1]);
         let empty = Pixels { depths: Tile([self.key(camera.far()); 8]), ids: Tile([Self::SKY; 8]) };
         self.tiles.clear();
         self.tiles.resize(self.target.tiles(), empty);
@@ -55,18 +60,21 @@ impl Frame {
     /// The id of the triangle in a pixel and its depth along the view axis; `None` for sky or outside the picture.
     pub fn at(&self, x: usize, y: usize) -> Option<(u32, f32)> {
         let (tile, lane) = (x < self.target.columns && y < self.target.rows.end).then(|| self.target.place(x, y))?;
-        let (id, key) = (self.tiles[tile].ids.0[lane], self.tiles[tile].depths.0[lane]);
+        let id = self.tiles[tile].ids.0[lane];
+        let key = self.tiles[tile].depths.0[lane];
         (id != Self::SKY).then(|| (id, if self.camera.is_parallel() { key } else { -1.0 / key }))
     }
 
     /// Replaces `ids` and `depths` with those of row `y`, which must exist. Sky has [`SKY`](Self::SKY) and NaN.
     pub fn row(&self, y: usize, ids: &mut Vec<u32>, depths: &mut Vec<f32>) {
-        let ((first, lane), across) = (self.target.place(0, y), self.target.tiles_across());
+        let (first, lane) = self.target.place(0, y);
+        let across = self.target.tiles_across();
         ids.resize(across * 4, 0);
         depths.resize(across * 4, 0.0);
         let places = ids.as_chunks_mut::<4>().0.iter_mut().zip(depths.as_chunks_mut::<4>().0);
         for (tile, (ids, depths)) in self.tiles[first..first + across].iter().zip(places) {
-            (*ids, *depths) = (tile.ids.0.as_chunks().0[lane / 4 % 2], tile.depths.0.as_chunks().0[lane / 4 % 2]);
+            *ids = tile.ids.0.as_chunks().0[lane / 4 % 2];
+            *depths = tile.depths.0.as_chunks().0[lane / 4 % 2];
         }
         let parallel = self.camera.is_parallel();
         for (&id, depth) in ids.iter().zip(depths.iter_mut()) {
@@ -84,7 +92,7 @@ impl Frame {
 
     #[inline(always)]
     fn draw_with<S: Simd>(&mut self, simd: S, origin: Vec3, triangles: &Slab<Corners>, ids: &[u32]) {
-        let mut source = Seen::new(simd, &self.camera, origin, triangles, ids);
+        let mut source = Projected::new(simd, &self.camera, origin, triangles, ids);
         let mut sink = Nearest { tiles: &mut self.tiles, ids };
         self.rasterizer.draw_from(simd, &mut source, 0..ids.len().div_ceil(8) as u32, &self.target, &mut sink);
         for (slot, corners) in source.clipped {
@@ -95,7 +103,9 @@ impl Frame {
     /// Fills the square that holds a small sphere's outline, at the depth of its centre.
     pub(crate) fn draw_speck(&mut self, id: u32, sphere: Sphere) {
         let Some(at) = self.camera.project(sphere.center).filter(|at| at.z >= self.camera.near()) else { return };
-        let (window, size, key) = (self.camera.window(), self.camera.size(), self.key(at.z));
+        let window = self.camera.window();
+        let size = self.camera.size();
+        let key = self.key(at.z);
         let [columns, rows] = [0, 1].map(|axis| {
             let scale = self.camera.scale()[axis];
             // Away from the view axis, perspective stretches it.
@@ -109,7 +119,8 @@ impl Frame {
         {
             let Pixels { depths, ids } = &mut self.tiles[tile];
             if (key, id) < (depths.0[lane], ids.0[lane]) {
-                (depths.0[lane], ids.0[lane]) = (key, id);
+                depths.0[lane] = key;
+                ids.0[lane] = id;
             }
         }
     }

@@ -1,10 +1,12 @@
-//! Triangles too large for the tile queue, drawn row by row under the same rule for edges.
+//! Scanline rasterisation of triangles too large for the tile queue, under the same fill rule.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, i32x8};
 
-use super::tiles::STEPS;
-use super::{Sink, Target};
+use super::target::{STEPS, Sink, Target};
+
+/// A triangle with a number this large is not drawn, since the products of its edge functions must fit `i128`.
+const LARGEST: f32 = 1e18;
 
 /// One edge's limit on the columns of a row, stepped from row to row without dividing.
 struct Edge {
@@ -19,7 +21,9 @@ struct Edge {
 impl Edge {
     /// The edge of a counter-clockwise triangle, at `row`.
     fn new(from: [i128; 2], to: [i128; 2], row: usize) -> Self {
-        let (per_x, per_y, cell) = (from[1] - to[1], to[0] - from[0], i128::from(STEPS));
+        let per_x = from[1] - to[1];
+        let per_y = to[0] - from[0];
+        let cell = i128::from(STEPS);
         let owned = (per_y, per_x) > (0, 0);
         let value = per_y * (row as i128 * cell - from[1]) - per_x * from[0] - i128::from(!owned);
         let divisor = (per_x.abs() * cell).max(1);
@@ -53,7 +57,7 @@ pub(super) fn draw<S: Simd>(simd: S, corners: [[f32; 3]; 3], target: &Target, sl
             || draw_rows(simd, corners, target, slot, sink),
         );
     }
-    if corners.as_flattened().iter().all(|value| value.abs() < 1e18) {
+    if corners.as_flattened().iter().all(|value| value.abs() < LARGEST) {
         apart(simd, corners, target, slot, sink);
     }
 }
@@ -75,7 +79,8 @@ fn draw_rows<S: Simd>(simd: S, corners: [[f32; 3]; 3], target: &Target, slot: u3
     let per_area = cell * cell / area as f64;
     let per_column = ((b[2] - a[2]) * (c[1] - a[1]) - (c[2] - a[2]) * (b[1] - a[1])) * per_area;
     let per_row = ((c[2] - a[2]) * (b[0] - a[0]) - (b[2] - a[2]) * (c[0] - a[0])) * per_area;
-    let (nearest, farthest) = (a[2].min(b[2]).min(c[2]) as f32, a[2].max(b[2]).max(c[2]) as f32);
+    let nearest = a[2].min(b[2]).min(c[2]) as f32;
+    let farthest = a[2].max(b[2]).max(c[2]) as f32;
     let columns = i32x8::load_array(simd, [0, 1, 2, 3, 0, 1, 2, 3]);
     let second_row = i32x8::load_array(simd, [0, 0, 0, 0, 1, 1, 1, 1]);
     let within =

@@ -1,9 +1,10 @@
-//! Takes triangles through a camera, and clips those that reach behind it or far off the picture.
+//! The vertex stage: takes triangles through a camera, and clips those that reach behind it or out of the guard band.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, mask32x8};
 
-use super::tiles::{STEPS, Source, snap};
+use super::target::STEPS;
+use super::tiles::{Source, snap};
 use crate::geom::{Camera, Vec3};
 use crate::index::bvh::each_lane;
 use crate::lanes::Vec3x8;
@@ -12,13 +13,14 @@ use crate::slab::Slab;
 /// A triangle's three corners, each as x, y and z from some origin.
 pub(crate) type Corners = [f32; 9];
 
-/// Corners farther than this many steps from the picture's corner are clipped away. `f32` holds every step up to it.
+/// The guard band: corners farther than this many steps from the picture's corner are clipped away. `f32` holds every
+/// step up to it.
 const GUARD: f32 = (2 * Camera::MAX_SIDE as i32 * STEPS) as f32;
 /// Triangles are fetched this many batches before their turn.
 const AHEAD: usize = 8;
 
 /// Listed triangles as a camera sees them. In perspective, depth is given as minus its reciprocal, which is linear.
-pub(super) struct Seen<'a, S: Simd> {
+pub(super) struct Projected<'a, S: Simd> {
     triangles: &'a Slab<Corners>,
     ids: &'a [u32],
     /// Taken from each corner first, so that the products stay small near the eye.
@@ -28,15 +30,18 @@ pub(super) struct Seen<'a, S: Simd> {
     shift: Vec3x8<S>,
     near: f32,
     parallel: bool,
-    /// What clipping has left of triangles: each piece's place in `ids`, and its snapped corners.
+    /// What clipping has left of triangles: each piece's index in `ids`, and its snapped corners.
     pub clipped: Vec<(u32, [[f32; 3]; 3])>,
 }
 
-impl<'a, S: Simd> Seen<'a, S> {
+impl<'a, S: Simd> Projected<'a, S> {
     #[inline(always)]
     pub fn new(simd: S, camera: &Camera, origin: Vec3, triangles: &'a Slab<Corners>, ids: &'a [u32]) -> Self {
-        let ([forward, right, up], [across, down], window) = (camera.axes(), camera.scale(), camera.window());
-        let (steps, parallel) = (f64::from(STEPS), camera.is_parallel());
+        let [forward, right, up] = camera.axes();
+        let [across, down] = camera.scale();
+        let window = camera.window();
+        let steps = f64::from(STEPS);
+        let parallel = camera.is_parallel();
         // Where the view axis meets the picture, with the centres of pixels at whole pixels.
         let axis = Vec3::new(-window.left * across - 0.5, window.top * down - 0.5, 0.0) * steps;
         let (with_depth, constant) = if parallel { (Vec3::ZERO, axis) } else { (axis, Vec3::ZERO) };
@@ -59,7 +64,8 @@ impl<'a, S: Simd> Seen<'a, S> {
     /// Eight triangles side by side. The last batch repeats the last triangle.
     #[inline(always)]
     fn gather(&self, simd: S, batch: u32) -> [Vec3x8<S>; 3] {
-        let (mut rows, mut last) = ([f32x8::splat(simd, 0.0); 8], [0.0; 8]);
+        let mut rows = [f32x8::splat(simd, 0.0); 8];
+        let mut last = [0.0; 8];
         if let Some(later) = self.ids.get((batch as usize + AHEAD) * 8..).and_then(<[u32]>::first_chunk::<8>) {
             for &id in later {
                 self.triangles.fetch(id);
@@ -67,7 +73,8 @@ impl<'a, S: Simd> Seen<'a, S> {
         }
         for lane in 0..8 {
             let corners = &self.triangles[self.ids[(batch as usize * 8 + lane).min(self.ids.len() - 1)]];
-            (rows[lane], last[lane]) = (f32x8::from_slice(simd, &corners[..8]), corners[8]);
+            rows[lane] = f32x8::from_slice(simd, &corners[..8]);
+            last[lane] = corners[8];
         }
         // Three perfect shuffles transpose eight rows.
         for _ in 0..3 {
@@ -85,7 +92,8 @@ impl<'a, S: Simd> Seen<'a, S> {
 
     #[inline(always)]
     fn transform(&self, point: Vec3x8<S>) -> Vec3x8<S> {
-        let (point, [x, y, z]) = (point - self.eye, self.rows);
+        let point = point - self.eye;
+        let [x, y, z] = self.rows;
         Vec3x8 { x: x.dot(point), y: y.dot(point), z: z.dot(point) } + self.shift
     }
 
@@ -135,14 +143,15 @@ impl<'a, S: Simd> Seen<'a, S> {
     }
 }
 
-impl<S: Simd> Source<S> for Seen<'_, S> {
+impl<S: Simd> Source<S> for Projected<'_, S> {
     #[inline(always)]
     fn corners(&mut self, simd: S, batch: u32) -> [Vec3x8<S>; 3] {
         let [a, b, c] = self.gather(simd, batch);
         let own = [self.transform(a), self.transform(b), self.transform(c)];
         let [(a, keep_a), (b, keep_b), (c, keep_c)] =
             [self.divide(simd, own[0]), self.divide(simd, own[1]), self.divide(simd, own[2])];
-        let (mut corners, whole) = ([a, b, c], keep_a & keep_b & keep_c);
+        let mut corners = [a, b, c];
+        let whole = keep_a & keep_b & keep_c;
         if !whole.all_true() {
             let ahead = own[0].z.max(own[1].z).max(own[2].z).simd_ge(self.near);
             for lane in each_lane((ahead & !whole).to_bitmask()) {

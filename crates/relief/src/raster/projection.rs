@@ -1,3 +1,5 @@
+//! The orthographic projection of depth maps and distance maps.
+
 use fearless_simd::prelude::*;
 
 use crate::geom::{Pose, Vec3};

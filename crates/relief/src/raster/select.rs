@@ -1,11 +1,15 @@
-//! Choosing the batches of a tree that are worth drawing.
+//! Culling a BVH against a target, a level at a time, to choose the batches that are worth drawing.
 
 use fearless_simd::i32x8;
 use fearless_simd::prelude::*;
 
-use super::{Projection, Target};
+use super::projection::Projection;
+use super::target::Target;
 use crate::index::bvh::{Bvh, Node, each_lane};
 use crate::lanes::Vec3x8;
+
+/// Covers the snapping of corners, in cells.
+const MARGIN: f32 = 1.0 / 128.0;
 
 /// The cells of a target that a node may cover, both ends included, and the least depth that it may have there.
 #[derive(Clone, Copy, Debug)]
@@ -58,8 +62,6 @@ impl Selection {
         mut keep: impl FnMut(Footprint) -> bool,
     ) {
         let affine = projection.lanes(simd, tree.origin(), 1.0);
-        // Covers the snapping of corners.
-        let margin = 1.0 / 128.0;
         self.nodes.clear();
         self.nodes.push(0);
         for level in (lowest + 1..=tree.root().level).rev() {
@@ -72,17 +74,19 @@ impl Selection {
                 let center = affine.point(Vec3x8::load(simd, &tree.boxes(node).center));
                 let half = affine.half_size(Vec3x8::load(simd, &tree.boxes(node).half));
                 let (low, high) = (center - half, center + half);
-                let (left, right) =
-                    ((low.x - margin).ceil().max(0.0), (high.x + margin).floor().min(target.last_column()));
-                let (top, bottom) =
-                    ((low.y - margin).ceil().max(target.first_row()), (high.y + margin).floor().min(target.last_row()));
+                let left = (low.x - MARGIN).ceil().max(0.0);
+                let right = (high.x + MARGIN).floor().min(target.last_column());
+                let top = (low.y - MARGIN).ceil().max(target.first_row());
+                let bottom = (high.y + MARGIN).floor().min(target.last_row());
                 let inside = (left.simd_le(right) & top.simd_le(bottom)).to_bitmask() & tree.lanes(node);
-                let (left, right) = (left.to_int::<i32x8<S>>().to_array(), right.to_int::<i32x8<S>>().to_array());
-                let (top, bottom) = (top.to_int::<i32x8<S>>().to_array(), bottom.to_int::<i32x8<S>>().to_array());
+                let left = left.to_int::<i32x8<S>>().to_array();
+                let right = right.to_int::<i32x8<S>>().to_array();
+                let top = top.to_int::<i32x8<S>>().to_array();
+                let bottom = bottom.to_int::<i32x8<S>>().to_array();
                 let depths = low.z.to_array();
                 for lane in each_lane(inside).map(|lane| lane & 7) {
-                    let (columns, rows) =
-                        ([left[lane] as u32, right[lane] as u32], [top[lane] as u32, bottom[lane] as u32]);
+                    let columns = [left[lane] as u32, right[lane] as u32];
+                    let rows = [top[lane] as u32, bottom[lane] as u32];
                     self.nodes[count] = node.child(lane).index;
                     count += usize::from(keep(Footprint { level: level - 1, columns, rows, depth: depths[lane] }));
                 }

@@ -7,6 +7,9 @@ use fearless_simd::{f32x8, mask32x8, u32x8};
 
 use crate::memory::prefetch;
 
+/// The subpixel precision: corners snap to this many steps in a cell.
+pub(super) const STEPS: i32 = 256;
+
 /// Four columns by two rows of cells, a row after the other.
 #[derive(Clone, Copy, Debug)]
 #[repr(align(32))]
@@ -75,8 +78,10 @@ pub(crate) trait Sink {
 /// Keeps each cell's nearest triangle, and of equally near ones the least id, so that the order does not matter.
 #[inline(always)]
 pub(super) fn keep_nearest<S: Simd>(simd: S, depths: &mut Tile, ids: &mut Tile<u32>, id: u32, cover: Cover<S>) {
-    let (old_depth, old_id) = (f32x8::load_array_ref(simd, &depths.0), u32x8::load_array_ref(simd, &ids.0));
-    let ((inside, depth), id) = (cover, u32x8::splat(simd, id));
+    let old_depth = f32x8::load_array_ref(simd, &depths.0);
+    let old_id = u32x8::load_array_ref(simd, &ids.0);
+    let (inside, depth) = cover;
+    let id = u32x8::splat(simd, id);
     let nearer = inside & (depth.simd_lt(old_depth) | (depth.simd_eq(old_depth) & id.simd_lt(old_id)));
     nearer.select(id, old_id).store_array(&mut ids.0);
     // Selecting between the new and the old depth would compile to a masked store, which is slow on AMD processors.
@@ -89,7 +94,8 @@ pub(crate) struct Least<'a>(pub &'a mut [Tile]);
 impl Sink for Least<'_> {
     #[inline(always)]
     fn add<S: Simd>(&mut self, simd: S, tile: usize, _: u32, cover: impl FnOnce() -> Cover<S>) {
-        let (Tile(cells), (inside, depth)) = (&mut self.0[tile], cover());
+        let Tile(cells) = &mut self.0[tile];
+        let (inside, depth) = cover();
         let depth = inside.select(depth, f32x8::splat(simd, f32::INFINITY));
         depth.min(f32x8::load_array_ref(simd, cells)).store_array(cells);
     }

@@ -62,7 +62,8 @@ fn a_sheet_covers_every_cell_exactly_once() {
             at * pitch + Vec3::splat(0.5)
         };
         let tree = Bvh::new(shapes::sheet(side, side, corner).unwrap());
-        let (target, mut selection) = (Target::whole(96, 96), Selection::default());
+        let target = Target::whole(96, 96);
+        let mut selection = Selection::default();
         let mut count = Count(vec![[0; 8]; target.tiles()]);
         Rasterizer::new().draw(
             &tree,

@@ -1,17 +1,21 @@
-//! Small triangles: set up eight at a time, queued as the tiles that their boxes touch, then filled without branches.
+//! Half-space rasterisation of small triangles, by integer edge functions.
+//!
+//! 1. Set up eight triangles at a time: their boxes, edge functions and depth planes.
+//! 2. Queue each tile that a box touches.
+//! 3. Fill the queue's tiles without branches.
 
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, i16x16, i32x8};
 
-use super::{Projection, Sink, Target, large};
+use super::large;
+use super::projection::Projection;
+use super::target::{STEPS, Sink, Target};
 use crate::index::bvh::{Bvh, each_lane};
 use crate::lanes::{Affine, Vec3x8};
 use crate::memory::prefetch;
 
-/// Corners snap to this many steps in a cell.
-pub(super) const STEPS: i32 = 256;
 /// Triangles wider or taller than this many cells are drawn row by row. The others span at most eight tiles across.
 const SMALL: i32 = 28;
 /// Triangles that are set up before they are queued; a queue entry has eight bits to name one.
@@ -161,7 +165,8 @@ impl Rasterizer {
             // After a run of batches without a break, the next ones probably follow it.
             let [first, .., last] = self.batches;
             let ahead = source.address(last + 1).filter(|_| last.wrapping_sub(first) < 2 * groups as u32);
-            let (mut slots, ahead) = (0..8 * groups, ahead.unwrap_or(std::ptr::from_ref(self).cast()));
+            let mut slots = 0..8 * groups;
+            let ahead = ahead.unwrap_or(std::ptr::from_ref(self).cast());
             while !slots.is_empty() {
                 let queued = self.queue(simd, &mut slots, sink);
                 self.fill(simd, queued, ahead, sink);
@@ -189,19 +194,26 @@ impl Rasterizer {
     /// Sets up eight triangles as `group`. Returns a bit for each that is too large.
     #[inline(always)]
     fn set_up<S: Simd>(&mut self, simd: S, &[a, b, c]: &[Vec3x8<S>; 3], limits: Limits, group: usize) -> u64 {
-        let (low, high, per_step) = (a.min(b).min(c), a.max(b).max(c), 1.0 / STEPS as f32);
-        let (left, right) = ((low.x * per_step).ceil().max(0.0), (high.x * per_step).floor().min(limits.last_column));
+        let low = a.min(b).min(c);
+        let high = a.max(b).max(c);
+        let per_step = 1.0 / STEPS as f32;
+        let left = (low.x * per_step).ceil().max(0.0);
+        let right = (high.x * per_step).floor().min(limits.last_column);
         let top = (low.y * per_step).ceil().max(limits.rows[0]);
         let bottom = (high.y * per_step).floor().min(limits.rows[1]);
         let visible = left.simd_le(right) & top.simd_le(bottom);
         let small = (high.x - low.x).max(high.y - low.y).simd_le((SMALL * STEPS) as f32);
 
         let (ab, ac) = (b - a, c - a);
-        let (abx, aby, acx, acy) = (whole(ab.x), whole(ab.y), whole(ac.x), whole(ac.y));
+        let abx = whole(ab.x);
+        let aby = whole(ab.y);
+        let acx = whole(ac.x);
+        let acy = whole(ac.y);
         let area = abx * acy - aby * acx;
         // Each gradient as y · 2¹⁶ + x. Its sign then says which of two neighbours owns their edge.
         let flip = area >> 31;
-        let (first, second) = (((acy - (acx << 16)) ^ flip) - flip, (((abx << 16) - aby) ^ flip) - flip);
+        let first = ((acy - (acx << 16)) ^ flip) - flip;
+        let second = (((abx << 16) - aby) ^ flip) - flip;
         let slots = group % (SLOTS / 8) * 8..group % (SLOTS / 8) * 8 + 8;
         halves(first).store_slice(&mut self.gradients[0][slots.clone()]);
         halves(second).store_slice(&mut self.gradients[1][slots.clone()]);
@@ -213,7 +225,8 @@ impl Rasterizer {
         (ab.z * per_area).store_slice(&mut self.depths[1][slots.clone()]);
         (ac.z * per_area).store_slice(&mut self.depths[2][slots.clone()]);
 
-        let (left, top) = (whole(left) >> 2, whole(top) >> 1);
+        let left = whole(left) >> 2;
+        let top = whole(top) >> 1;
         let (columns, rows) = ((whole(right) >> 2) - left + 1, (whole(bottom) >> 1) - top + 1);
         let is_queued = (visible & small & area.simd_ne(0)).to_vector();
         columns.store_slice(&mut self.extents[0][slots.clone()]);
@@ -234,7 +247,8 @@ impl Rasterizer {
                 slots.start = slot;
                 return queued;
             }
-            let (columns, count) = (self.extents[0][slot] as u32 as usize, self.extents[1][slot] as u32 as usize);
+            let columns = self.extents[0][slot] as u32 as usize;
+            let count = self.extents[1][slot] as u32 as usize;
             sink.expect((self.firsts[0][slot] as u32 >> 8) as usize);
             let [entries, offsets] = &self.stencils[columns.wrapping_sub(1) % 8];
             let mut entries = i32x8::load_array_ref(simd, entries) + self.firsts[0][slot];
@@ -245,7 +259,8 @@ impl Rasterizer {
             if count > 8 {
                 let mut at = queued + columns;
                 while at < queued + count {
-                    (entries, offsets) = (entries + (self.across << 8), offsets + pairs(simd, (2 * STEPS) << 16));
+                    entries += self.across << 8;
+                    offsets += pairs(simd, (2 * STEPS) << 16);
                     entries.store_slice(&mut self.entries[at..at + 8]);
                     offsets.bitcast::<i32x8<S>>().store_slice(&mut self.offsets[at..at + 8]);
                     at += columns;
@@ -274,7 +289,8 @@ impl Rasterizer {
     #[inline(always)]
     fn fill_one<S: Simd>(&self, simd: S, entry: i32, offset: &i32, sink: &mut impl Sink) {
         let cells = i16x16::load_array(simd, [0, 0, 1, 0, 2, 0, 3, 0, 0, 1, 1, 1, 2, 1, 3, 1]) * STEPS as i16;
-        let (tile, slot) = ((entry as u32 >> 8) as usize, entry as usize % SLOTS);
+        let tile = (entry as u32 >> 8) as usize;
+        let slot = entry as usize % SLOTS;
         sink.add(
             simd,
             tile,

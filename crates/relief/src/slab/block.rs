@@ -59,7 +59,9 @@ impl Block {
             return;
         }
         let old = std::mem::replace(self, Self::new(layout));
-        let (from, to, kept) = (old.start.as_ptr(), self.start.as_ptr(), old.size().min(self.size()));
+        let from = old.start.as_ptr();
+        let to = self.start.as_ptr();
+        let kept = old.size().min(self.size());
         if kept > SMALL {
             let flags = libc::MREMAP_MAYMOVE | libc::MREMAP_FIXED;
             // SAFETY: both are whole mappings that nothing borrows. The old one takes the place of the new one.
@@ -81,7 +83,8 @@ impl Block {
 
 /// A new mapping that starts at a multiple of `HUGE`, or null. `size` is such a multiple too.
 fn map(size: usize) -> *mut u8 {
-    let (access, flags) = (libc::PROT_READ | libc::PROT_WRITE, libc::MAP_PRIVATE | libc::MAP_ANONYMOUS);
+    let access = libc::PROT_READ | libc::PROT_WRITE;
+    let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS;
     // SAFETY: the kernel chooses addresses that are not in use.
     let wide = unsafe { libc::mmap(ptr::null_mut(), size + HUGE, access, flags, -1, 0) };
     if wide == libc::MAP_FAILED {

@@ -5,12 +5,16 @@
 
 #[cfg(target_os = "linux")]
 mod block;
+#[cfg(all(test, target_os = "linux"))]
+mod either;
 #[cfg(target_os = "linux")]
 mod flat;
 #[cfg(any(test, not(target_os = "linux")))]
 mod paged;
 
-#[cfg(target_os = "linux")]
+#[cfg(all(test, target_os = "linux"))]
+pub(crate) use either::Slab;
+#[cfg(all(not(test), target_os = "linux"))]
 pub(crate) use flat::Slab;
 #[cfg(not(target_os = "linux"))]
 pub(crate) use paged::Slab;
@@ -37,30 +41,27 @@ mod tests {
         }
     }
 
-    macro_rules! holds_what_a_vector_does {
-        ($name:ident, $slab:ty) => {
-            #[test]
-            fn $name() {
-                let (mut slab, mut plain, mut random) = (<$slab>::default(), Vec::new(), Random::new(1));
-                for len in [0, 5, 40_000, 39_999, 11_000, 60_000, 100, 0, 10_000] {
-                    slab.resize(len as u32);
-                    plain.resize(len, Item::default());
-                    for _ in 0..1500 {
-                        let (item, index) = (Item([random.below(1 << 30) as u32; 48]), random.below(plain.len() + 1));
-                        assert_eq!(slab.push(item) as usize, plain.len());
-                        assert_eq!(slab.extend_by(2) as usize, plain.len() + 1);
-                        plain.extend([item, Item::default(), Item::default()]);
-                        (slab[index as u32].0[3], plain[index].0[3]) = (7, 7);
-                    }
-                    assert_eq!(slab.len() as usize, plain.len());
-                    assert!(slab.iter().eq(&plain) && slab.clone().iter().eq(&plain));
-                    let is_at = |item: &Item, at: *const Item| std::ptr::eq(item, at) && at.is_aligned();
-                    assert!(slab.iter().zip(0..).all(|(item, index)| is_at(item, slab.address(index))));
-                }
+    #[test]
+    fn it_holds_what_a_vector_does_as_it_grows_and_shrinks() {
+        let mut slab = super::Slab::<Item>::default();
+        let mut plain = Vec::new();
+        let mut random = Random::new(1);
+        for len in [0, 5, 40_000, 39_999, 11_000, 60_000, 100, 0, 10_000] {
+            slab.resize(len as u32);
+            plain.resize(len, Item::default());
+            for _ in 0..1500 {
+                let item = Item([random.below(1 << 30) as u32; 48]);
+                let index = random.below(plain.len() + 1);
+                assert_eq!(slab.push(item) as usize, plain.len());
+                assert_eq!(slab.extend_by(2) as usize, plain.len() + 1);
+                plain.extend([item, Item::default(), Item::default()]);
+                slab[index as u32].0[3] = 7;
+                plain[index].0[3] = 7;
             }
-        };
+            assert_eq!(slab.len() as usize, plain.len());
+            assert!(slab.iter().eq(&plain) && slab.clone().iter().eq(&plain));
+            let is_at = |item: &Item, at: *const Item| std::ptr::eq(item, at) && at.is_aligned();
+            assert!(slab.iter().zip(0..).all(|(item, index)| is_at(item, slab.address(index))));
+        }
     }
-
-    holds_what_a_vector_does!(it_holds_what_a_vector_does_as_it_grows_and_shrinks, super::Slab<Item>);
-    holds_what_a_vector_does!(so_does_the_list_of_pages, super::paged::Slab<Item>);
 }

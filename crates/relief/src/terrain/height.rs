@@ -1,4 +1,4 @@
-//! The height of a triangle over a place, with the same bits whichever mesh holds it and however it is listed.
+//! Barycentric interpolation of a triangle's height, with the same bits whichever mesh holds it and however it is listed.
 
 use super::predicates::{Xy, orient, plan};
 use crate::geom::{Aabb, Vec3};
@@ -41,7 +41,8 @@ fn along_edge(p: Vec3, q: Vec3, at: Xy) -> f64 {
 impl Bvh {
     /// The height of the highest face over (x, y), whichever way it is wound. A face's outline counts as part of it.
     pub fn height(&self, x: f64, y: f64) -> Option<f64> {
-        let (at, Aabb { min, max }) = (plan(x, y)?, self.bounds());
+        let at = plan(x, y)?;
+        let Aabb { min, max } = self.bounds();
         let mut highest = None;
         self.faces_in(Aabb::new(Vec3::new(x, y, min.z), Vec3::new(x, y, max.z)), |face| {
             let [a, b, c] = self.mesh().triangle(face as usize).0;

@@ -1,23 +1,15 @@
-//! Ground as a height over each place in plan: the height grid, the incremental Delaunay mesh, the scanner that thins
+//! Ground as a height over each position in plan: the height grid (DEM), the Delaunay TIN, the scanner that thins
 //! points into it, and its colours.
 
-mod batch;
-mod cavity;
 mod delaunay;
-mod fetch;
 mod grid;
 mod height;
 mod hilbert;
-mod hints;
-mod inspect;
 mod palette;
 mod predicates;
-mod query;
 mod scanner;
 #[cfg(test)]
 mod tests;
-mod topology;
-mod walk;
 
 pub use delaunay::{Changes, Terrain, TerrainError, TriangleId, triangulate};
 pub use grid::{GridError, HeightGrid, Material};

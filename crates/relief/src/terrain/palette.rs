@@ -46,7 +46,8 @@ impl Gradient {
     #[inline]
     fn blend(&self, normal_z: f64) -> Vec3 {
         let above = self.stops.iter().filter(|stop| stop.0 <= normal_z).count();
-        let (low, high) = (self.stops[above.saturating_sub(1)], self.stops[above.min(self.stops.len() - 1)]);
+        let low = self.stops[above.saturating_sub(1)];
+        let high = self.stops[above.min(self.stops.len() - 1)];
         let share = if high.0 > low.0 { (normal_z - low.0) / (high.0 - low.0) } else { 0.0 };
         channels(low.1).lerp(channels(high.1), share)
     }
@@ -70,7 +71,8 @@ impl FromStr for Gradient {
     type Err = GradientError;
 
     fn from_str(text: &str) -> Result<Self, GradientError> {
-        let (last, is_placed) = (text.matches(',').count().max(1), text.contains(':'));
+        let last = text.matches(',').count().max(1);
+        let is_placed = text.contains(':');
         let stop = |nth: usize, word: &str| {
             let (place, hex) = match word.split_once(':') {
                 Some((place, hex)) => (place.trim().parse().ok()?, hex),

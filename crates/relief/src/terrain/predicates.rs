@@ -1,16 +1,20 @@
-//! The two questions that decide the mesh's topology, answered exactly behind a floating-point filter.
+//! Exact predicates behind a floating-point filter: orientation and in-circle, which decide the mesh's topology.
 //!
 //! The error bounds follow Shewchuk, "Adaptive Precision Floating-Point Arithmetic and Fast Robust Geometric
 //! Predicates" (1997). They hold while nothing overflows or underflows, which [`plan`] sees to.
 
-/// A place in plan.
+/// A position in plan.
 pub(super) type Xy = [f64; 2];
 
 /// The largest coordinate: its fourth power is still finite.
 pub(super) const LARGEST: f64 = 1e60;
+/// The smallest: the fourth power of a difference does not underflow.
 const SMALLEST: f64 = 1e-40;
+/// Bounds on the rounding of the two estimates, as shares of their terms: 3 and 11 roundings of 2⁻⁵³, rounded up.
+const ORIENT_ERROR: f64 = 3.4e-16;
+const IN_CIRCLE_ERROR: f64 = 1.5e-15;
 
-/// The place as the predicates may take it, or `None` if it is out of range. Tiny values and −0 become 0.
+/// The position as the predicates may take it, or `None` if it is out of range. Tiny values and −0 become 0.
 #[inline]
 pub(super) fn plan(x: f64, y: f64) -> Option<Xy> {
     (x.abs() <= LARGEST && y.abs() <= LARGEST).then(|| flushed([x, y]))
@@ -30,7 +34,7 @@ fn coord([x, y]: Xy) -> robust::Coord<f64> {
 pub(super) fn orient(a: Xy, b: Xy, c: Xy) -> f64 {
     let (left, right) = ((a[0] - c[0]) * (b[1] - c[1]), (a[1] - c[1]) * (b[0] - c[0]));
     let area = left - right;
-    if area.abs() >= 3.4e-16 * (left + right).abs() { area } else { orient_exactly(a, b, c) }
+    if area.abs() >= ORIENT_ERROR * (left + right).abs() { area } else { orient_exactly(a, b, c) }
 }
 
 #[cold]
@@ -39,7 +43,7 @@ fn orient_exactly(a: Xy, b: Xy, c: Xy) -> f64 {
     robust::orient2d(coord(a), coord(b), coord(c))
 }
 
-/// A place relative to the point being inserted, lifted onto the paraboloid.
+/// A position relative to the point being inserted, lifted onto the paraboloid.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Lifted {
     x: f64,
@@ -64,7 +68,7 @@ pub(super) fn in_circle_estimate(a: Lifted, b: Lifted, c: Lifted) -> (f64, f64) 
     let (u, v) = (a.square * c.y - c.square * a.y, c.square * a.x - a.square * c.x);
     let value = b.x * (area * b.x + u) + b.y * (area * b.y + v);
     // No less than Shewchuk's permanent, since |ux vy| + |uy vx| ≤ (|u|² + |v|²) / 2.
-    (value, 1.5e-15 * (a.square * c.square + b.square * (a.square + c.square)))
+    (value, IN_CIRCLE_ERROR * (a.square * c.square + b.square * (a.square + c.square)))
 }
 
 /// The greatest power of two that divides all of some coordinates.
@@ -81,7 +85,8 @@ impl Grain {
     #[inline(always)]
     pub fn include(&mut self, xy: Xy) {
         for value in xy {
-            let (size, bits) = (value.abs(), value.abs().to_bits());
+            let size = value.abs();
+            let bits = value.abs().to_bits();
             let lowest = if bits << 12 == 0 { size } else { size - f64::from_bits(bits & (bits - 1)) };
             if lowest < self.0 && lowest > 0.0 {
                 self.0 = lowest;
@@ -106,7 +111,7 @@ pub(super) fn lattice_tie([a, apex, b]: [Lifted; 3], error: f64, Grain(grain): G
 /// `a`, `apex`, `b` run counter-clockwise.
 ///
 /// Of four points on one circle, the last by x and then y counts as lying just outside it. That is a consistent
-/// perturbation, so every set of points has exactly one triangulation.
+/// symbolic perturbation, so every set of points has exactly one triangulation.
 pub(super) fn in_circle(a: Xy, apex: Xy, b: Xy, point: Xy) -> bool {
     let is_rectangle = |a: Xy, b: Xy| a == [apex[0], point[1]] && b == [point[0], apex[1]];
     if is_rectangle(a, b) || is_rectangle(b, a) {
@@ -130,7 +135,9 @@ fn on_small_lattice(corners: [Xy; 3], origin: Xy) -> bool {
     let mut fits = true;
     for (corner, offset) in corners.iter().zip(offsets) {
         for axis in 0..2 {
-            let (c, o, d) = (corner[axis], origin[axis], offset[axis]);
+            let c = corner[axis];
+            let o = origin[axis];
+            let d = offset[axis];
             fits &= ((d + rounder) - rounder == d) & (c - d == o) & (o + d == c);
         }
     }
@@ -156,17 +163,20 @@ mod tests {
     #[test]
     fn the_estimate_and_the_lattice_agree_with_exact_arithmetic_on_and_beside_circles() {
         let ring = [[65.0, 0.0], [63.0, 16.0], [60.0, 25.0], [56.0, 33.0], [52.0, 39.0], [39.0, 52.0], [0.0, 65.0]];
-        let (mut random, mut by_estimate, mut by_lattice) = (Random::new(1), 0, 0);
+        let mut random = Random::new(1);
+        let mut by_estimate = 0;
+        let mut by_lattice = 0;
         for _ in 0..60_000 {
             let scale = [1.0, 0.125, 30.0, 0.1, 1e7 + 1.0, 1e13 + 1.0][random.below(6)];
-            let (center, nudge) = ([0.0, 5e5][random.below(2)], [0.0, 0.0, 1.0, 1e-14][random.below(4)]);
-            let mut places = [0; 4].map(|_| ring[random.below(7)].map(|value| value * [-1.0, 1.0][random.below(2)]));
-            places.sort_by(|p: &Xy, q| p[1].atan2(p[0]).total_cmp(&q[1].atan2(q[0])));
-            if (0..4).any(|i| places[..i].contains(&places[i])) {
+            let center = [0.0, 5e5][random.below(2)];
+            let nudge = [0.0, 0.0, 1.0, 1e-14][random.below(4)];
+            let mut positions = [0; 4].map(|_| ring[random.below(7)].map(|value| value * [-1.0, 1.0][random.below(2)]));
+            positions.sort_by(|p: &Xy, q| p[1].atan2(p[0]).total_cmp(&q[1].atan2(q[0])));
+            if (0..4).any(|i| positions[..i].contains(&positions[i])) {
                 continue;
             }
-            places.rotate_left(random.below(4));
-            let [a, apex, b, mut point] = places.map(|xy| xy.map(|value| center + value * scale));
+            positions.rotate_left(random.below(4));
+            let [a, apex, b, mut point] = positions.map(|xy| xy.map(|value| center + value * scale));
             point[0] += nudge * scale.min(1.0);
             let mut grain = Grain::default();
             [a, apex, b, point].into_iter().for_each(|xy| grain.include(xy));

@@ -1,12 +1,21 @@
-//! Decides which of a scan's points the terrain needs.
+//! Thinning: decides which of a scan's points the terrain needs.
+//!
+//! 1. Poisson-disk sampling, in the order given: drop a point that has a kept one within the spacing.
+//! 2. On flat ground, drop it within a wider spacing too.
+//! 3. Insert what is left into the TIN.
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::delaunay::{Changes, Terrain, TerrainError, checked};
-use super::query::edges_within;
+use super::delaunay::{Changes, Terrain, TerrainError, checked, edges_within};
+use super::predicates::LARGEST;
 use crate::geom::{Mesh, Triangle, Vec3};
 use crate::index::KdTree;
 use crate::index::hash_grid::{HashGrid, cell_of, cells_near};
+
+/// A spacing so far below a terrain's finest coordinates thins nothing, and would overflow the cells' numbers.
+const FINEST_SPACING: f64 = 1e-100;
+/// The side of a [`Forest`]'s tile. Much smaller, and most searches ask several trees; much larger, and each is deep.
+const TILE_IN_REACHES: f64 = 16.0;
 
 /// How a [`Scanner`] thins its points. By default it keeps every one that has an x and y of its own.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -59,7 +68,8 @@ impl Thinning {
     }
 
     fn check(&self) -> Result<(), TerrainError> {
-        let (length, height) = (("0 or more", 0.0), ("a finite height", -1e60));
+        let length = ("0 or more", 0.0);
+        let height = ("a finite height", -LARGEST);
         let settings = [
             ("spacing", self.spacing, length),
             ("flat_spacing", self.flat_spacing, length),
@@ -68,7 +78,7 @@ impl Thinning {
             ("min_height", self.min_height.unwrap_or(0.0), height),
             ("max_edge", self.max_edge.unwrap_or(1.0), ("more than 0", f64::MIN_POSITIVE)),
         ];
-        match settings.into_iter().find(|(_, value, (_, least))| !(*least..=1e60).contains(value)) {
+        match settings.into_iter().find(|(_, value, (_, least))| !(*least..=LARGEST).contains(value)) {
             Some((name, value, (expected, _))) => Err(TerrainError::BadSetting { name, expected, value }),
             None => Ok(()),
         }
@@ -90,10 +100,8 @@ impl Scanner {
     /// A scanner with an empty terrain.
     pub fn new(thinning: Thinning) -> Result<Self, TerrainError> {
         thinning.check()?;
-        // Anything finer than a terrain's coordinates thins nothing, and would overflow the cells' numbers.
-        let least = 1e-100;
-        let grid = (thinning.spacing > least).then(|| HashGrid::new(thinning.spacing));
-        let forest = (thinning.flat_spacing > thinning.spacing.max(least))
+        let grid = (thinning.spacing > FINEST_SPACING).then(|| HashGrid::new(thinning.spacing));
+        let forest = (thinning.flat_spacing > thinning.spacing.max(FINEST_SPACING))
             .then(|| Forest { reach: thinning.flat_spacing, trees: BTreeMap::new() });
         Ok(Self { thinning, terrain: Terrain::new(), grid, forest })
     }
@@ -118,9 +126,9 @@ impl Scanner {
         self.terrain.to_mesh_within(self.max_edge())
     }
 
-    /// The height at each place on the triangles of [`to_mesh`](Self::to_mesh), or `None` where there are none.
-    pub fn heights(&self, places: &[[f64; 2]]) -> Vec<Option<f64>> {
-        self.terrain.heights_within(places, self.max_edge())
+    /// The height at each position on the triangles of [`to_mesh`](Self::to_mesh), or `None` where there are none.
+    pub fn heights(&self, positions: &[[f64; 2]]) -> Vec<Option<f64>> {
+        self.terrain.heights_within(positions, self.max_edge())
     }
 
     /// The upward unit normal at (x, y) on the same triangles.
@@ -154,7 +162,8 @@ impl Scanner {
             // The flat-ground rule asks the mesh about each point, so none can wait for a batch.
             return points.iter().try_fold(0, |kept, &point| Ok(kept + usize::from(self.insert(point)?)));
         }
-        let (mut batch, mut places) = (Vec::new(), HashSet::new());
+        let mut batch = Vec::new();
+        let mut positions = HashSet::new();
         for &point in points {
             let point = self.raised(point)?;
             if let Some(grid) = &mut self.grid {
@@ -163,7 +172,7 @@ impl Scanner {
                 }
                 // The terrain will drop a repeated x and y, and a dropped point must not crowd out later ones.
                 let xy = [point.x, point.y];
-                if places.insert(xy.map(f64::to_bits)) && !self.terrain.has_vertex_at(xy) {
+                if positions.insert(xy.map(f64::to_bits)) && !self.terrain.has_vertex_at(xy) {
                     grid.insert(point);
                 }
             }
@@ -217,7 +226,7 @@ struct Forest {
 
 impl Forest {
     fn tiles_per_unit(&self) -> f64 {
-        1.0 / (16.0 * self.reach)
+        1.0 / (TILE_IN_REACHES * self.reach)
     }
 
     fn insert(&mut self, point: Vec3) {

@@ -11,9 +11,9 @@ const SURVEY: Vec3 = Vec3::new(500_000.0, 6_600_000.0, 0.0);
 
 fn awkward_clouds() -> Vec<(&'static str, Vec<Vec3>)> {
     let mut random = Random::new(7);
-    let mut cloud = |count: usize, place: &dyn Fn(f64, &mut Random) -> [f64; 2]| -> Vec<Vec3> {
+    let mut cloud = |count: usize, position: &dyn Fn(f64, &mut Random) -> [f64; 2]| -> Vec<Vec3> {
         let point = |i| {
-            let [x, y] = place(i as f64, &mut random);
+            let [x, y] = position(i as f64, &mut random);
             Vec3::new(x, y, random.between(-1.0, 1.0))
         };
         (0..count).map(point).collect()
@@ -54,8 +54,10 @@ fn holds(triangle: &Triangle, xy: [f64; 2]) -> bool {
 #[test]
 fn stays_valid_and_reports_its_changes_after_every_point() {
     for (name, points) in awkward_clouds() {
-        let (mut terrain, mut changes) = (Terrain::new(), Changes::default());
-        let (mut shown, mut ever) = (BTreeMap::new(), BTreeSet::new());
+        let mut terrain = Terrain::new();
+        let mut changes = Changes::default();
+        let mut shown = BTreeMap::new();
+        let mut ever = BTreeSet::new();
         for (i, &point) in points.iter().enumerate() {
             let is_new = points[..i].iter().all(|&earlier| plan(earlier) != plan(point));
             assert_eq!(terrain.insert_tracked(point, &mut changes), Ok(is_new), "{name}");
@@ -119,7 +121,8 @@ fn large_batches_that_mostly_repeat_keep_the_first_of_each_place() {
     let mut random = Random::new(9);
     let points: Vec<Vec3> =
         (0..40_000).map(|i| [random.below(90) as f64, random.below(90) as f64, i.into()].into()).collect();
-    let (mut single, mut batched) = (Terrain::new(), Terrain::new());
+    let mut single = Terrain::new();
+    let mut batched = Terrain::new();
     points.iter().for_each(|&point| _ = single.insert(point).unwrap());
     points.chunks(9000).for_each(|chunk| _ = batched.extend(chunk).unwrap());
     assert_eq!(batched.validate(), Ok(()));
@@ -132,8 +135,8 @@ fn heights_and_normals_are_those_of_the_triangle_there() {
     let mut random = Random::new(4);
     let points: Vec<Vec3> = (0..500).map(|_| SURVEY + random.point(0.0, 100.0)).collect();
     let terrain = Terrain::from_points(&points).unwrap();
-    let mut places: Vec<_> = (0..1000).map(|_| plan(SURVEY + random.point(-10.0, 110.0))).collect();
-    for (&[x, y], batched) in places.iter().zip(terrain.heights(&places)) {
+    let mut positions: Vec<_> = (0..1000).map(|_| plan(SURVEY + random.point(-10.0, 110.0))).collect();
+    for (&[x, y], batched) in positions.iter().zip(terrain.heights(&positions)) {
         let found = terrain.triangles().find(|(_, triangle)| holds(triangle, [x, y]));
         assert_eq!(terrain.triangle_at(x, y), found.map(|(id, _)| id));
         assert_eq!((terrain.height(x, y), batched.is_some()), (batched, found.is_some()));
@@ -143,9 +146,9 @@ fn heights_and_normals_are_those_of_the_triangle_there() {
             assert!((Vec3::new(x, y, batched.unwrap()) - triangle.0[0]).dot(normal).abs() < 1e-9);
         }
     }
-    places.splice(.., [[f64::NAN, 0.0], [f64::INFINITY, 1e300], plan(points[0])]);
-    assert_eq!(terrain.heights(&places), [None, None, Some(points[0].z)]);
-    assert_eq!(Terrain::new().heights(&places), [None; 3]);
+    positions.splice(.., [[f64::NAN, 0.0], [f64::INFINITY, 1e300], plan(points[0])]);
+    assert_eq!(terrain.heights(&positions), [None, None, Some(points[0].z)]);
+    assert_eq!(Terrain::new().heights(&positions), [None; 3]);
 }
 
 #[test]
@@ -156,23 +159,26 @@ fn heights_have_the_same_bits_in_any_order_and_on_the_exported_mesh() {
     points.iter_mut().for_each(|point| point.z = random.between(0.0, 9.0));
     points.retain(|_| random.below(3) > 0);
     // Many of these lie on an edge or a vertex, some of them beside a gap.
-    let places: Vec<_> = (0..5000).map(|_| lattice(&mut random)).map(|[x, y]| [SURVEY.x + x, SURVEY.y + y]).collect();
+    let positions: Vec<_> =
+        (0..5000).map(|_| lattice(&mut random)).map(|[x, y]| [SURVEY.x + x, SURVEY.y + y]).collect();
     let mut scanners = [0; 2].map(|_| Scanner::new(Thinning::default().with_max_edge(1.5)).unwrap());
     for scanner in &mut scanners {
         random.shuffle(&mut points);
         points.iter().for_each(|&point| _ = scanner.insert(point).unwrap());
     }
-    let (heights, tree) = (scanners[0].heights(&places), crate::index::Bvh::new(scanners[0].to_mesh()));
+    let heights = scanners[0].heights(&positions);
+    let tree = crate::index::Bvh::new(scanners[0].to_mesh());
     assert!((1000..4000).contains(&heights.iter().flatten().count()));
-    assert_eq!(heights, scanners[1].heights(&places));
-    for (&[x, y], height) in places.iter().zip(heights) {
+    assert_eq!(heights, scanners[1].heights(&positions));
+    for (&[x, y], height) in positions.iter().zip(heights) {
         assert_eq!((tree.height(x, y), scanners[0].normal(x, y).is_some()), (height, height.is_some()));
     }
 }
 
 #[test]
 fn finds_exactly_the_triangles_that_touch_a_box() {
-    let (mut random, mut found) = (Random::new(5), Vec::new());
+    let mut random = Random::new(5);
+    let mut found = Vec::new();
     for (name, points) in awkward_clouds() {
         let terrain = Terrain::from_points(&points).unwrap();
         for _ in 0..150 {
@@ -213,7 +219,8 @@ fn bad_points_and_settings_are_refused_and_change_nothing() {
 
 /// The thinning rules as the manual states them.
 fn thin_slowly(points: &[Vec3], rules: Thinning) -> Vec<Vec3> {
-    let (mut kept, mut terrain) = (Vec::<Vec3>::new(), Terrain::new());
+    let mut kept = Vec::<Vec3>::new();
+    let mut terrain = Terrain::new();
     for &point in points {
         let point = Vec3 { z: point.z.max(rules.min_height.unwrap_or(f64::MIN)), ..point };
         let nearest = kept.iter().min_by(|a, b| a.distance(point).total_cmp(&b.distance(point)));
@@ -246,7 +253,8 @@ fn the_scanner_keeps_what_the_rules_say() {
     ];
     for (points, rules) in cases {
         let expected = thin_slowly(points, rules);
-        let (mut single, mut batched) = (Scanner::new(rules).unwrap(), Scanner::new(rules).unwrap());
+        let mut single = Scanner::new(rules).unwrap();
+        let mut batched = Scanner::new(rules).unwrap();
         assert_eq!(points.iter().filter(|&&point| single.insert(point).unwrap()).count(), expected.len());
         assert_eq!(points.chunks(700).map(|chunk| batched.extend(chunk).unwrap()).sum::<usize>(), expected.len());
         assert_eq!(single.to_mesh().vertices(), expected);

@@ -157,7 +157,8 @@ fn it_keeps_to_gentle_slopes_and_is_stopped_by_steep_ones() {
 
 #[test]
 fn it_jumps_from_the_ground_only_and_falls_off_a_ledge() {
-    let (jump, rest) = (Intent::default().with_jump(true), Intent::default());
+    let jump = Intent::default().with_jump(true);
+    let rest = Intent::default();
     for site in sites(&[block([5.0, -5.0, 0.0], [9.0, 5.0, 2.2]), block([-9.0, -5.0, 2.2], [-5.0, 5.0, 3.0])]) {
         let top = |track: &[(Vec3, bool)]| track.iter().map(|(feet, _)| feet.z).fold(0.0, f64::max);
         let track = site.walk(Body::default(), [0.0; 3], &[(30, jump), (60, rest)]);
@@ -181,7 +182,8 @@ fn it_is_pushed_clear_of_where_it_starts_and_by_what_moves_into_it() {
 
     let Site(mut world, _) = Site::of(FLOOR);
     let plough = |x: f64| Obstacle::new(block([x - 1.0, -5.0, 0.0], [x, 5.0, 3.0]));
-    let (key, mut walker) = (world.insert(plough(-9.0)).unwrap(), Character::new(Body::default(), Vec3::ZERO).unwrap());
+    let key = world.insert(plough(-9.0)).unwrap();
+    let mut walker = Character::new(Body::default(), Vec3::ZERO).unwrap();
     let mut ghost = Character::new(Body::default().with_mask(1), Vec3::ZERO).unwrap();
     for tick in -20..=20 {
         world.replace(key, plough(f64::from(tick) / 10.0).with_layers(2)).unwrap();
@@ -193,7 +195,8 @@ fn it_is_pushed_clear_of_where_it_starts_and_by_what_moves_into_it() {
 
 #[test]
 fn it_walks_on_a_terrain_while_that_is_scanned() {
-    let (mut random, height) = (Random::new(4), |x: f64| 1.0 + (x / 2.0).sin());
+    let mut random = Random::new(4);
+    let height = |x: f64| 1.0 + (x / 2.0).sin();
     let mut scanner = Scanner::new(Thinning::default()).unwrap();
     scanner.extend(&FLOOR.corners()[..4]).unwrap();
     let mut world = World::new().with_ground(scanner);
@@ -222,14 +225,15 @@ fn nothing_gets_it_into_clutter_or_out_of_a_paper_room() {
         clutter.iter().for_each(|&volume| _ = world.insert(Obstacle::new(volume)).unwrap());
         let mut walker = Character::new(Body::default(), Vec3::ZERO).unwrap();
         let (speed, seconds) = [(5.0, TICK), (300.0, TICK), (1e6, TICK), (2.0, 3.0)][round % 4];
-        let (mut way, mut farthest) = (Vec3::ZERO, 0.0f64);
+        let mut way = Vec3::ZERO;
+        let mut farthest = 0.0f64;
         for tick in 0..if round % 4 == 0 { 3000 } else { 100 } {
             if round % 4 > 0 || tick % 40 == 0 {
                 way = random.direction() * speed;
             }
             let step = walker.step(&world, Intent::new([way.x, way.y]).with_jump(random.below(30) == 0), seconds);
             let capsule = walker.capsule();
-            assert!(!step.pushed && !step.undone && probe::holds(room.grown(1e-4), capsule.bounds()), "{step:?}");
+            assert!(!step.pushed && !step.undone && volume::encloses(room.grown(1e-4), capsule.bounds()), "{step:?}");
             let mut near = clutter.iter().filter(|volume| volume.bounds().overlaps(capsule.bounds()));
             assert!(near.all(|volume| plain_gap(volume, capsule) > -1e-4));
             farthest = farthest.max(walker.feet().length());

@@ -2,17 +2,25 @@ use super::*;
 
 #[test]
 fn pairs_agree_with_trying_all_of_them() {
-    let (mut random, mut finder, mut pairs, mut total) = (Random::new(1), PairFinder::new(), Vec::new(), 0);
+    let mut random = Random::new(1);
+    let mut finder = PairFinder::new();
+    let mut pairs = Vec::new();
+    let mut total = 0;
     for round in 0..120 {
-        let (count, width) = (random.below(400), [0.0, 3.0, 20.0, 200.0][random.below(4)]);
+        let count = random.below(400);
+        let width = [0.0, 3.0, 20.0, 200.0][random.below(4)];
         let mut sphere = || {
-            let (mut center, mut radius) = (random.point(0.0, width), random.between(0.25, 1.0));
+            let mut center = random.point(0.0, width);
+            let mut radius = random.between(0.25, 1.0);
             match (round % 6, random.below(20)) {
                 (0, _) => center.z = 0.0,
                 (1, 0..10) => center += Vec3::new(5e6, -3e5, 0.0),
                 (2, 0) => radius *= 10f64.powf(random.between(0.0, 3.0)),
                 (3, 0) => center.z = [-1e30, f64::NAN, 1e300][random.below(3)],
-                (4, _) => (center, radius) = (center.to_array().map(f64::floor).into(), random.below(2) as f64 / 2.0),
+                (4, _) => {
+                    center = center.to_array().map(f64::floor).into();
+                    radius = random.below(2) as f64 / 2.0;
+                }
                 (5, 1..) => radius = 0.0,
                 _ => {}
             }
@@ -43,7 +51,9 @@ fn least_gap(crowd: &[Character]) -> f64 {
 #[test]
 fn a_crowd_of_mixed_sizes_rushing_together_never_overlaps_on_any_number_of_threads() {
     let rush = |threads: usize, speed: f64| {
-        let (world, mut random, mut crowd) = (field(), Random::new(2), Crowd::new());
+        let world = field();
+        let mut random = Random::new(2);
+        let mut crowd = Crowd::new();
         let place = |i: u32| Vec3::new(f64::from(i % 25) * 1.5 - 18.0, f64::from(i / 25) * 1.5 - 18.0, 0.0);
         let mut body = || Body::default().with_size(random.between(0.15, 0.6), 1.8);
         let mut people: Vec<_> = (0..625).map(|i| Character::new(body(), place(i)).unwrap()).collect();
@@ -65,7 +75,8 @@ fn a_crowd_of_mixed_sizes_rushing_together_never_overlaps_on_any_number_of_threa
 #[test]
 fn two_stop_each_other_head_on_pass_side_by_side_and_part_from_one_spot() {
     let meet = |start: Vec3, speed: f64| {
-        let (world, mut crowd) = (field(), Crowd::new());
+        let world = field();
+        let mut crowd = Crowd::new();
         let mut two = [-start, start].map(|feet| Character::new(Body::default(), feet).unwrap());
         (0..30).for_each(|_| _ = crowd.step(&world, &mut two, &[speed, -speed].map(|x| Intent::new([x, 0.0])), TICK));
         two.map(|one| one.feet())

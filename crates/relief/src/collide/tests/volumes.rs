@@ -11,7 +11,8 @@ fn any_capsule(random: &mut Random) -> Capsule {
 fn contacts_agree_with_a_search_along_the_axis() {
     let mut random = Random::new(1);
     for _ in 0..5000 {
-        let (volume, capsule) = (any_volume(&mut random, Vec3::ZERO), any_capsule(&mut random));
+        let volume = any_volume(&mut random, Vec3::ZERO);
+        let capsule = any_capsule(&mut random);
         let CapsuleContact { gap, normal, point } = volume.contact(capsule);
         assert!((gap.max(-capsule.radius) - plain_gap(&volume, capsule)).abs() < 1e-7, "{volume:?} {capsule:?}");
         assert!(distance_to_point(&volume, point) < 1e-9 && (normal.length() - 1.0).abs() < 1e-9);
@@ -21,9 +22,11 @@ fn contacts_agree_with_a_search_along_the_axis() {
 
 #[test]
 fn a_sweep_stops_at_the_first_touch_and_a_ray_is_a_thin_one() {
-    let (mut random, mut hits) = (Random::new(2), 0);
+    let mut random = Random::new(2);
+    let mut hits = 0;
     for _ in 0..1000 {
-        let (volume, capsule) = (any_volume(&mut random, Vec3::ZERO), any_capsule(&mut random));
+        let volume = any_volume(&mut random, Vec3::ZERO);
+        let capsule = any_capsule(&mut random);
         let motion = (random.point(-1.0, 1.0) - capsule.ends[0]) * random.between(0.0, 3.0);
         let gap_at = |share: f64| volume.contact(capsule.shifted(motion * share)).gap;
         match volume.sweep(capsule, motion) {
@@ -55,11 +58,13 @@ fn overlaps_agree_with_the_distances_between_faces() {
         Volume::Sphere(sphere) => vec![Triangle([sphere.center; 3])],
     };
     let radius = |volume: &Volume| if let Volume::Sphere(sphere) = volume { sphere.radius } else { 0.0 };
-    let (mut random, mut overlaps) = (Random::new(3), 0);
+    let mut random = Random::new(3);
+    let mut overlaps = 0;
     for _ in 0..1500 {
         let center = random.point(-1.5, 1.5);
         let (a, b) = (any_volume(&mut random, Vec3::ZERO), any_volume(&mut random, center));
-        let (of_a, of_b): (Vec<_>, Vec<_>) = (faces(&a), faces(&b));
+        let of_a: Vec<_> = faces(&a);
+        let of_b: Vec<_> = faces(&b);
         let between = of_a.iter().flat_map(|s| of_b.iter().map(|t| s.closest_points(t))).map(|[p, q]| p.distance(q));
         let inside = distance_to_point(&a, of_b[0].0[0]) == 0.0 || distance_to_point(&b, of_a[0].0[0]) == 0.0;
         let expected = inside || between.fold(9.0, f64::min) <= radius(&a) + radius(&b) + 1e-12;

@@ -22,7 +22,8 @@ fn queries_agree_with_trying_everything_while_obstacles_come_move_and_go() {
         let mut world = World::new().with_ground(ground);
         let buildings = [world.add_building("a"), world.add_building("b")];
         let [a, b, c] = [0, 0, 1].map(|building| world.add_area(buildings[building], "", None).ok());
-        let (mut keys, mut found) = (Vec::new(), Vec::new());
+        let mut keys = Vec::new();
+        let mut found = Vec::new();
         for id in 0..500 {
             let center = random.point(-9.0, 9.0);
             let shape = match random.below(8) {
@@ -46,8 +47,10 @@ fn queries_agree_with_trying_everything_while_obstacles_come_move_and_go() {
             for obstacle in keys.iter().map(|&key| world.get(key).unwrap()).filter(|o| o.layers & mask != 0) {
                 all.extend(volumes_of(obstacle).into_iter().map(|volume| (Struck::Obstacle(obstacle.id), volume)));
             }
-            let (from, motion) = (random.point(-9.0, 9.0), random.point(-20.0, 20.0));
-            let (probe, capsule) = (any_volume(&mut random, from), Capsule::standing(from, 0.3, 1.8));
+            let from = random.point(-9.0, 9.0);
+            let motion = random.point(-20.0, 20.0);
+            let probe = any_volume(&mut random, from);
+            let capsule = Capsule::standing(from, 0.3, 1.8);
             let mut expected: Vec<_> = all.iter().filter(|(_, v)| probe.overlaps(v)).map(|&(what, _)| what).collect();
             expected.sort();
             expected.dedup();
@@ -79,7 +82,8 @@ fn it_tells_the_building_and_area_and_what_is_in_view() {
     assert_eq!([1.0, 5.0, 9.0].map(|x| world.area_at(at(x))), [Some(west), Some(east), None]);
     assert_eq!([5.0, 9.0].map(|x| world.building_at(at(x))), [Some(barn), None]);
     assert_eq!((world.area_name(east), world.building_name(world.building_of(east))), ("east", "barn"));
-    let (mut areas, mut ids) = (Vec::new(), Vec::new());
+    let mut areas = Vec::new();
+    let mut ids = Vec::new();
     world.areas_in(Capsule::standing(at(4.1), 0.3, 1.8).bounds(), &mut areas);
     assert_eq!(areas, [west, east]);
     let straddler = world.cast_ray(Vec3::new(5.0, 2.0, 0.5), -Vec3::Y, 9.0, World::ALL).unwrap();

@@ -1,8 +1,13 @@
-//! Putting entries in and taking them out, while every leaf stays equally deep.
+//! Insertion and removal as in an SS-tree, which keep every leaf equally deep.
+//!
+//! 1. To insert, descend to the nearest centre at each level, and split full nodes on the way back up.
+//! 2. To remove, dissolve each node that falls below a quarter full, and reinsert its entries.
+//! 3. Refit the spheres above, for as long as that changes them.
 
 use fearless_simd::prelude::*;
 
-use super::{Ball, JOURNAL, NONE, Node, SphereTree, WIDTH};
+use super::node::{Ball, NONE, Node, WIDTH};
+use super::{JOURNAL, SphereTree};
 
 impl SphereTree {
     /// Adds an entry to the node on `level` that is nearest to it.
@@ -43,7 +48,8 @@ impl SphereTree {
                 break;
             }
             orphans.extend(node.entries().map(|(id, ball)| (node.level, id, ball)));
-            (id, index) = (index, node.parent);
+            id = index;
+            index = node.parent;
             self.release(id);
         }
         self.refit(simd, index);
@@ -54,7 +60,8 @@ impl SphereTree {
         while self.nodes[self.root].count == 1 && self.nodes[self.root].level > 0 {
             let only = self.nodes[self.root].ids[0];
             self.release(self.root);
-            (self.root, self.nodes[only].parent) = (only, NONE);
+            self.root = only;
+            self.nodes[only].parent = NONE;
             self.note(only);
         }
     }
@@ -106,7 +113,8 @@ impl SphereTree {
     fn refit<S: Simd>(&mut self, simd: S, mut index: u32) {
         loop {
             let node = &mut self.nodes[index];
-            let (bound, parent) = (node.fit(simd), node.parent);
+            let bound = node.fit(simd);
+            let parent = node.parent;
             if std::mem::replace(&mut node.bound, bound) == bound {
                 return;
             }

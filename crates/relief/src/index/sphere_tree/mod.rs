@@ -1,4 +1,4 @@
-//! A hierarchy of spheres that changes as its items do.
+//! A dynamic bounding volume hierarchy (BVH) of spheres, which changes as its items do.
 
 mod edit;
 mod node;
@@ -212,7 +212,9 @@ impl SphereTree {
     /// Checks its invariants, and names the first that is broken.
     pub fn validate(&self) -> Result<(), &'static str> {
         let check = |holds: bool, broken| if holds { Ok(()) } else { Err(broken) };
-        let (mut waiting, mut items, mut nodes) = (vec![self.root], 0, 0);
+        let mut waiting = vec![self.root];
+        let mut items = 0;
+        let mut nodes = 0;
         check(self.nodes[self.root].parent == NONE, "the root has a parent")?;
         while let Some(index) = waiting.pop() {
             let node = &self.nodes[index];

@@ -24,7 +24,8 @@ impl Ball {
 
     #[inline(always)]
     pub fn of(sphere: Sphere, origin: Vec3) -> Self {
-        let ([x, y, z], radius) = ((sphere.center - origin).to_array().map(|v| v as f32), sphere.radius.abs() as f32);
+        let [x, y, z] = (sphere.center - origin).to_array().map(|v| v as f32);
+        let radius = sphere.radius.abs() as f32;
         let size = x.abs() + y.abs() + z.abs() + radius;
         Self(if size < LARGEST { [x, y, z, radius + size * ROUNDING] } else { [0.0, 0.0, 0.0, f32::INFINITY] })
     }

@@ -10,7 +10,8 @@ fn overlapping(tree: &SphereTree, region: Sphere) -> Vec<u32> {
 
 #[test]
 fn any_sequence_of_changes_agrees_with_a_list() {
-    let (mut random, survey) = (Random::new(1), Vec3::new(5e5, 6e6, 0.0));
+    let mut random = Random::new(1);
+    let survey = Vec3::new(5e5, 6e6, 0.0);
     for (leaf_size, built) in [(2, 0), (5, 515), (16, 0), (16, 257)] {
         let any = |random: &mut Random| Sphere::new(survey + random.point(0.0, 50.0), random.between(0.0, 2.0));
         let spheres: Vec<_> = (0..built).map(|_| any(&mut random)).collect();
@@ -27,7 +28,8 @@ fn any_sequence_of_changes_agrees_with_a_list() {
             if step % 97 == 0 {
                 tree.validate().unwrap();
                 let region = Sphere::new(any(&mut random).center, 9.0);
-                let (found, mut searched) = (overlapping(&tree, region), Vec::new());
+                let found = overlapping(&tree, region);
+                let mut searched = Vec::new();
                 tree.search(|sphere| sphere.overlaps(region), |id| searched.push(id));
                 for (id, sphere) in (0..).zip(&list) {
                     let gap = sphere.map_or(1.0, |s| s.center.distance(region.center) - s.radius - region.radius);

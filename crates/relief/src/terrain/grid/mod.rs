@@ -1,4 +1,4 @@
-//! Ground as heights on a regular grid.
+//! Ground as heights on a regular grid: a height field, or digital elevation model (DEM).
 
 mod ray;
 #[cfg(test)]
@@ -34,8 +34,13 @@ pub struct HeightGrid {
     /// Each sample's index into `materials`; empty if that is.
     painted: Vec<u8>,
     /// Made for the first ray.
-    pyramid: OnceLock<ray::Pyramid>,
+    pyramid: OnceLock<Pyramid>,
 }
+
+/// A min-max mipmap. For blocks of 2, 4, 8… cells a side, up to one that holds all: the least and greatest height of
+/// each, row by row.
+#[derive(Clone, Debug)]
+struct Pyramid(Vec<Vec<[f64; 2]>>);
 
 /// What some of a [`HeightGrid`]'s ground is made of.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -79,7 +84,7 @@ pub enum GridError {
     BadMaterials,
 }
 
-/// A place within a cell that has ground.
+/// A position within a cell that has ground.
 struct Spot {
     /// The heights of the south-west, south-east, north-west and north-east corners.
     corners: [f64; 4],
@@ -205,7 +210,8 @@ impl HeightGrid {
     #[inline]
     pub fn cell_triangles(&self, column: usize, row: usize) -> Option<[Triangle; 2]> {
         let heights = self.corners([column, row])?;
-        let (xs, ys) = ([column, column + 1].map(|c| self.line(0, c)), [row, row + 1].map(|r| self.line(1, r)));
+        let xs = [column, column + 1].map(|c| self.line(0, c));
+        let ys = [row, row + 1].map(|r| self.line(1, r));
         let [sw, se, nw, ne] = std::array::from_fn(|i| Vec3::new(xs[i & 1], ys[i >> 1], heights[i]));
         Some([Triangle([sw, se, ne]), Triangle([sw, ne, nw])])
     }
@@ -226,7 +232,8 @@ impl HeightGrid {
     /// The mesh that is drawn. Its vertices are the samples that have data, in their order.
     pub fn to_mesh(&self) -> Mesh {
         let [columns, rows] = self.size;
-        let (mut vertices, mut faces) = (Vec::with_capacity(self.heights.len()), Vec::new());
+        let mut vertices = Vec::with_capacity(self.heights.len());
+        let mut faces = Vec::new();
         // Each sample's vertex, in the row before and in this one.
         let (mut south, mut north) = (vec![0; columns], vec![0; columns]);
         for row in 0..rows {
@@ -291,7 +298,7 @@ impl HeightGrid {
         }
     }
 
-    /// The ground includes its outline, where the cell that a place rounds into may be the empty one.
+    /// The ground includes its outline, where the cell that a position rounds into may be the empty one.
     #[cold]
     fn spot_on_edge(&self, at: [f64; 2]) -> Option<Spot> {
         let slack = [self.slack(0), self.slack(1)];

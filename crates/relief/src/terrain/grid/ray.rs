@@ -1,11 +1,10 @@
-//! Rays against a height grid: a descent through the height ranges of ever smaller blocks of cells, near ones first.
+//! Ray casts against a height field: a descent of its min-max mipmap, a quadtree of height ranges, near blocks first.
 
-use super::{HeightGrid, range};
+use super::{HeightGrid, Pyramid, range};
 use crate::geom::Vec3;
 
-/// For blocks of 2, 4, 8… cells a side, up to one that holds all: the least and greatest height of each, row by row.
-#[derive(Clone, Debug)]
-pub(super) struct Pyramid(Vec<Vec<[f64; 2]>>);
+/// Covers the rounding of a ray's test against a block, as a share of the coordinates.
+const ROUNDING: f64 = 1e-13;
 
 struct Ray {
     origin: Vec3,
@@ -23,7 +22,7 @@ impl HeightGrid {
             return None;
         }
         let pyramid = self.pyramid.get_or_init(|| self.build_pyramid());
-        let margin = 1e-13 * origin.abs().max(self.bounds.min.abs()).max(self.bounds.max.abs()).max_element();
+        let margin = ROUNDING * origin.abs().max(self.bounds.min.abs()).max(self.bounds.max.abs()).max_element();
         let ray = Ray { origin, direction, per_step: direction.to_array().map(f64::recip).into(), margin };
         self.descend(pyramid, &ray, pyramid.0.len(), [0, 0], reach)
     }

@@ -8,7 +8,7 @@ fn rough(random: &mut Random) -> HeightGrid {
     HeightGrid::new([500_000.1, 6_600_000.3], [0.7, 1.3], columns, heights.collect()).unwrap()
 }
 
-fn place_near(grid: &HeightGrid, random: &mut Random) -> Vec3 {
+fn position_near(grid: &HeightGrid, random: &mut Random) -> Vec3 {
     let Aabb { min, max } = grid.bounds().grown(1.0);
     Vec3::new(random.between(min.x, max.x), random.between(min.y, max.y), random.between(-1.0, 5.0))
 }
@@ -20,7 +20,7 @@ fn heights_normals_and_rays_are_those_of_the_mesh() {
         let grid = rough(&mut random);
         let mesh = grid.to_mesh();
         for _ in 0..60 {
-            let at = place_near(&grid, &mut random);
+            let at = position_near(&grid, &mut random);
             let below = mesh.triangles().find_map(|t| Some((at.z + t.line_hit(at, Vec3::Z)?, t.area_normal())));
             assert_eq!(below.is_some(), grid.height(at.x, at.y).is_some());
             if let Some((z, normal)) = below {
@@ -54,7 +54,7 @@ fn a_rectangle_gets_the_triangles_of_the_cells_that_it_touches() {
     let mut random = Random::new(3);
     for _ in 0..200 {
         let grid = rough(&mut random);
-        let area = Aabb::around([place_near(&grid, &mut random), place_near(&grid, &mut random)]);
+        let area = Aabb::around([position_near(&grid, &mut random), position_near(&grid, &mut random)]);
         let column = Aabb::new(Vec3 { z: -9.0, ..area.min }, Vec3 { z: 9.0, ..area.max });
         let expected: Vec<_> = grid.to_mesh().triangles().filter(|t| t.bounds().overlaps(column)).collect();
         assert_eq!(grid.triangles_in(area).collect::<Vec<_>>(), expected);

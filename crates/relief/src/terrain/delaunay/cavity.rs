@@ -1,28 +1,25 @@
-//! Joining a vertex to the mesh.
+//! Bowyer–Watson insertion of one vertex.
+//!
+//! 1. Find the cavity: the faces whose circumcircles hold the vertex.
+//! 2. Join the vertex to each edge of the cavity's rim.
+//!
+//! The cavity's faces form a tree, so a depth-first search meets the rim in order and does both at once, writing each
+//! new face over one that it has passed.
 
-use super::predicates::{Lifted, Xy, in_circle, in_circle_estimate, lattice_tie, orient};
-use super::topology::{Edge, Face, INFINITE, Topology, Vertex};
+use super::topology::{Face, HalfEdge, INFINITE, Rim, Topology, Vertex};
 use crate::slab::Slab;
-
-/// A vertex on the rim of a cavity, and the slot for the new face on the edge that starts there.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Rim {
-    vertex: u32,
-    slot: u32,
-    lifted: Lifted,
-}
+use crate::terrain::predicates::{Lifted, Xy, in_circle, in_circle_estimate, lattice_tie, orient};
 
 impl Topology {
     /// Joins `vertex`, which lies inside the circumcircle of the face `home`, to the mesh, and tells `removed` of each
     /// face it ends. `fresh` and the slot after it are unused. `COLD` says that the mesh there may not be in the cache.
     ///
-    /// This is Bowyer and Watson's insertion. The faces whose circumcircles hold the vertex form a tree, so a
-    /// depth-first search meets the cavity's rim in order and can write each new face over one that it has passed.
     /// A slot stays beside the corner that was farthest from the vertex, so slots hardly wander.
     #[inline(always)]
     pub fn link<const COLD: bool>(&mut self, vertex: u32, home: u32, fresh: u32, mut removed: impl FnMut(u32, &Face)) {
         let mut waiting = std::mem::take(&mut self.waiting);
-        let (point, face) = (self.vertices[vertex].xy, self.faces[home]);
+        let point = self.vertices[vertex].xy;
+        let face = self.faces[home];
         removed(home, &face);
         let rim = |corner: usize, slot: u32| {
             let vertex = face.corners[corner];
@@ -30,11 +27,14 @@ impl Topology {
         };
         // The first of the vertex's own faces is to lie west of the second.
         let swap = u32::from(COLD && self.vertices[face.corners[0]].xy[0] < self.vertices[face.corners[1]].xy[0]);
-        let (mut start, mut end, mut outside) = (rim(0, home), rim(1, fresh + swap), face.twins[2]);
+        let mut start = rim(0, home);
+        let mut end = rim(1, fresh + swap);
+        let mut outside = face.twins[2];
         waiting.extend_from_slice(&[(face.twins[1], start), (face.twins[0], rim(2, fresh + 1 - swap))]);
         let mut previous = home;
         loop {
-            let (slot, [apex, first, second]) = (outside.face(), outside.corners());
+            let slot = outside.face();
+            let [apex, first, second] = outside.corners();
             let face = &mut self.faces[slot];
             let far = face.corners[apex];
             let lifted = Lifted::new(self.vertices[far].xy, point);
@@ -50,24 +50,26 @@ impl Topology {
                 removed(slot, face);
                 let later = face.twins[second];
                 waiting.push((later, end));
-                (outside, end) = (face.twins[first], Rim { vertex: far, slot, lifted });
+                outside = face.twins[first];
+                end = Rim { vertex: far, slot, lifted };
                 if COLD {
                     self.fetch_past(outside);
                     self.fetch_past(later);
                 }
                 continue;
             }
-            face.twins[apex] = Edge::new(start.slot, 0);
+            face.twins[apex] = HalfEdge::new(start.slot, 0);
             self.faces[start.slot] = Face {
                 corners: [vertex, start.vertex, end.vertex],
-                twins: [outside, Edge::new(end.slot, 2), Edge::new(previous, 1)],
+                twins: [outside, HalfEdge::new(end.slot, 2), HalfEdge::new(previous, 1)],
             };
             self.vertices[start.vertex].face = start.slot;
-            (previous, start) = (start.slot, end);
+            previous = start.slot;
+            start = end;
             let Some(next) = waiting.pop() else { break };
             (outside, end) = next;
         }
-        self.faces[home].twins[2] = Edge::new(previous, 1);
+        self.faces[home].twins[2] = HalfEdge::new(previous, 1);
         self.vertices[vertex].face = fresh;
         self.waiting = waiting;
     }

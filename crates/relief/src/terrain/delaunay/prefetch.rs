@@ -1,9 +1,9 @@
-//! Fetching a part of the mesh ahead of its use. In a large mesh, a point at a random place spends most of its time
-//! waiting for memory, once for each ring of faces that it passes.
+//! Prefetching a part of the mesh. In a large mesh, a point at a random position spends most of its time waiting for
+//! memory, once for each ring of faces that it passes.
 
-use super::predicates::Xy;
-use super::topology::{Edge, Topology, own_faces, owner};
+use super::topology::{HalfEdge, Topology, own_faces, owner};
 use crate::memory::prefetch;
+use crate::terrain::predicates::Xy;
 
 impl Topology {
     /// The nearer of a vertex's own two faces. They are known without a look-up, and nearly always lie close to it.
@@ -16,7 +16,7 @@ impl Topology {
 
     /// Starts to fetch the face that has `edge`, which may lie across two cache lines, and a guess at its corners.
     #[inline(always)]
-    pub fn fetch(&self, edge: Edge) {
+    pub fn fetch(&self, edge: HalfEdge) {
         self.fetch_faces(edge.face(), edge.face());
         self.vertices.fetch(owner(edge.face()));
     }
@@ -49,8 +49,9 @@ impl Topology {
 
     /// Fetches the corner opposite `edge` and the faces beyond the other two edges, which it returns.
     #[inline(always)]
-    pub fn fetch_past(&self, edge: Edge) -> [Edge; 2] {
-        let (face, [apex, start, end]) = (&self.faces[edge.face()], edge.corners());
+    pub fn fetch_past(&self, edge: HalfEdge) -> [HalfEdge; 2] {
+        let face = &self.faces[edge.face()];
+        let [apex, start, end] = edge.corners();
         self.vertices.fetch(face.corners[apex]);
         let further = [face.twins[start], face.twins[end]];
         self.fetch(further[0]);

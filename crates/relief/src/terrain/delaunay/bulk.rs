@@ -1,13 +1,15 @@
-//! Inserting many points in an order of the terrain's own choosing.
+//! Bulk loading, in a biased randomised insertion order (BRIO, after Amenta, Choi and Rote), with regular samples.
 //!
-//! The points are stored along a Hilbert curve, and joined to the mesh in rounds of ever finer samples (after Amenta,
-//! Choi and Rote's biased randomised order): walks are short, and no insertion faces a long bare edge.
+//! 1. Store the points along a Hilbert curve.
+//! 2. Join them to the mesh in rounds of ever finer samples, each from its neighbour on the curve. Walks are then short,
+//!    and no insertion faces a long bare edge.
+//! 3. Drop those that repeat an x and y, and close the holes in the numbering.
 
-use super::delaunay::{Terrain, TerrainError, checked, distance_squared};
-use super::hilbert;
-use super::predicates::{Lifted, flushed, in_circle_estimate};
+use super::tin::{Terrain, TerrainError, checked, distance_squared};
 use super::topology::{Topology, Vertex, own_faces};
-use crate::geom::Vec3;
+use crate::geom::{Mesh, Vec3};
+use crate::terrain::hilbert;
+use crate::terrain::predicates::{Lifted, flushed, in_circle_estimate};
 
 /// Each round joins this many times the vertices of the round before.
 const GROWTH: u32 = 8;
@@ -23,7 +25,8 @@ impl Topology {
     fn try_join(&mut self, vertex: u32, near: u32) -> bool {
         let xy = self.xy(vertex);
         let Some(face) = self.walk_roughly(near, xy, SHORT_WALK) else { return false };
-        let ([a, b, c], lift) = (self.faces[face].corners, |corner: u32| Lifted::new(self.xy(corner), xy));
+        let [a, b, c] = self.faces[face].corners;
+        let lift = |corner: u32| Lifted::new(self.xy(corner), xy);
         let (value, error) = in_circle_estimate(lift(a), lift(b), lift(c));
         if value > error {
             self.link::<false>(vertex, face, own_faces(vertex), |_, _| {});
@@ -32,7 +35,20 @@ impl Topology {
     }
 }
 
+/// The Delaunay mesh of `points` in plan. Its vertices are the points in their order, less those that repeat an
+/// earlier x and y. It has no faces if they all lie on one line.
+pub fn triangulate(points: &[Vec3]) -> Result<Mesh, TerrainError> {
+    Ok(Terrain::from_points(points)?.to_mesh())
+}
+
 impl Terrain {
+    /// The terrain of these points.
+    pub fn from_points(points: &[Vec3]) -> Result<Self, TerrainError> {
+        let mut terrain = Self::new();
+        terrain.extend(points)?;
+        Ok(terrain)
+    }
+
     /// Adds many points and returns how many it kept. The result is that of inserting them one by one, but it takes
     /// them in an order of its own, which is several times faster.
     pub fn extend(&mut self, mut points: &[Vec3]) -> Result<usize, TerrainError> {
@@ -67,8 +83,7 @@ impl Terrain {
         let first_rank = self.vertex_count() as u32;
         let order = hilbert::order(points.len(), |i| [points[i].x, points[i].y]);
         let mut fetched = Vec::new();
-        for run in order.chunks(256) {
-            // Fetching ahead in a short loop lets the cache misses overlap.
+        for run in order.chunks(hilbert::GATHER) {
             fetched.clear();
             fetched.extend(run.iter().map(|&i| points[i as usize]));
             for (&i, &Vec3 { x, y, z }) in run.iter().zip(&fetched) {
@@ -81,7 +96,8 @@ impl Terrain {
 
     /// Joins the vertices from `first` on, and returns those that it left out because they repeat an x and y.
     fn join_all(&mut self, first: u32) -> Vec<u32> {
-        let (end, mut repeats) = (self.topology.vertices.len(), Vec::new());
+        let end = self.topology.vertices.len();
+        let mut repeats = Vec::new();
         self.join(first, self.cursor.face, &mut repeats);
         for stride in (0..=(end - first).ilog(GROWTH)).rev().map(|round| GROWTH.pow(round)) {
             // Within a block that fits the cache, halving the gaps keeps the mesh even and the cavities small.
@@ -108,7 +124,8 @@ impl Terrain {
     /// Joins one stored vertex, which is probably close to the face `near`, unless it is a repeat.
     #[inline(never)]
     fn join(&mut self, vertex: u32, near: u32, repeats: &mut Vec<u32>) {
-        let (topology, new) = (&self.topology, self.topology.vertices[vertex]);
+        let topology = &self.topology;
+        let new = self.topology.vertices[vertex];
         let home = topology.walk(near, new.xy, SHORT_WALK).unwrap_or_else(|| {
             // The hints know only the vertices from before this batch.
             let distance = |vertex: u32| distance_squared(topology.xy(vertex), new.xy);
@@ -137,7 +154,8 @@ impl Terrain {
             return;
         }
         let topology = &mut self.topology;
-        let (mut end, first_rank) = (topology.vertices.len(), first - 1);
+        let mut end = topology.vertices.len();
+        let first_rank = first - 1;
         // A bit for each dropped rank, and how many were dropped before each word of them.
         let mut words = vec![(0u64, 0u32); (end - first).div_ceil(64) as usize];
         for nth in repeats.iter().map(|&vertex| (topology.vertices[vertex].rank - first_rank) as usize) {

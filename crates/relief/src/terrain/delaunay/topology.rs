@@ -1,12 +1,12 @@
-//! The records of the Delaunay triangulation.
+//! The half-edge structure of the triangulation. Half-edges are implicit: one is a face and a corner, so only its twin
+//! is stored.
 //!
 //! Every hull edge has a ghost face outside it, whose third corner is the vertex at infinity. So every face has
 //! three neighbours, and a point outside the hull is inserted like any other.
 
-use super::cavity::Rim;
-use super::predicates::{Grain, Xy};
 use crate::geom::{Triangle, Vec3};
 use crate::slab::Slab;
+use crate::terrain::predicates::{Grain, Lifted, Xy};
 
 /// The vertex at infinity. Its coordinates are NaN, which fails every filter and so needs no test on the fast path.
 pub(super) const INFINITE: u32 = 0;
@@ -30,7 +30,7 @@ pub(super) struct Vertex {
     pub z: f64,
     /// One of the faces around it.
     pub face: u32,
-    /// Its place among the vertices in input order, which differs from its index after a batch.
+    /// Its number among the vertices in input order, which differs from its index after a bulk load.
     pub rank: u32,
 }
 
@@ -41,11 +41,11 @@ impl Vertex {
     }
 }
 
-/// The side of a face that lies opposite one of its corners.
+/// The side of a face that lies opposite one of its corners, directed counter-clockwise about that face.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(super) struct Edge(u32);
+pub(super) struct HalfEdge(u32);
 
-impl Edge {
+impl HalfEdge {
     #[inline(always)]
     pub fn new(face: u32, corner: usize) -> Self {
         Self(face << 2 | corner as u32)
@@ -76,8 +76,8 @@ impl Edge {
 pub(super) struct Face {
     /// Counter-clockwise. The first is the vertex whose insertion made the face.
     pub corners: [u32; 3],
-    /// For the edge opposite each corner, the same edge in the neighbouring face.
-    pub twins: [Edge; 3],
+    /// For the half-edge opposite each corner, its twin in the neighbouring face.
+    pub twins: [HalfEdge; 3],
 }
 
 impl Face {
@@ -93,6 +93,14 @@ impl Face {
     }
 }
 
+/// A vertex on the rim of a cavity, and the slot for the new face on the edge that starts there.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Rim {
+    pub vertex: u32,
+    pub slot: u32,
+    pub lifted: Lifted,
+}
+
 #[derive(Clone, Debug)]
 pub(super) struct Topology {
     pub vertices: Slab<Vertex>,
@@ -100,7 +108,7 @@ pub(super) struct Topology {
     /// Divides every x and y of the vertices.
     pub grain: Grain,
     /// The edges of a cavity that are still to be examined, as the faces outside have them, and where they end.
-    pub waiting: Vec<(Edge, Rim)>,
+    pub waiting: Vec<(HalfEdge, Rim)>,
 }
 
 impl Default for Topology {
@@ -130,8 +138,8 @@ impl Topology {
     }
 
     /// The faces around `vertex`, each as its edge opposite that vertex.
-    pub fn around(&self, vertex: u32) -> impl Iterator<Item = Edge> {
-        let opposite = move |face: u32| Edge::new(face, self.faces[face].corner_of(vertex));
+    pub fn around(&self, vertex: u32) -> impl Iterator<Item = HalfEdge> {
+        let opposite = move |face: u32| HalfEdge::new(face, self.faces[face].corner_of(vertex));
         let first = self.vertices[vertex].face;
         std::iter::successors(Some(opposite(first)), move |edge| {
             let next = self.faces[edge.face()].twins[edge.corners()[1]].face();
@@ -141,12 +149,13 @@ impl Topology {
 
     /// Makes the first triangle, of three vertices that run counter-clockwise, and its ghosts.
     pub fn begin(&mut self, corners: [u32; 3]) {
-        self.faces.push(Face { corners, twins: [1, 2, 3].map(|ghost| Edge::new(ghost, 2)) });
+        self.faces.push(Face { corners, twins: [1, 2, 3].map(|ghost| HalfEdge::new(ghost, 2)) });
         for k in 0..3 {
-            let (next, previous) = ((k + 1) % 3, (k + 2) % 3);
+            let next = (k + 1) % 3;
+            let previous = (k + 2) % 3;
             self.faces.push(Face {
                 corners: [corners[previous], corners[next], INFINITE],
-                twins: [Edge::new(previous as u32 + 1, 1), Edge::new(next as u32 + 1, 0), Edge::new(0, k)],
+                twins: [HalfEdge::new(previous as u32 + 1, 1), HalfEdge::new(next as u32 + 1, 0), HalfEdge::new(0, k)],
             });
             self.vertices[corners[k]].face = 0;
         }
@@ -169,7 +178,7 @@ impl Topology {
             let face = self.faces[old];
             self.faces[slot] = face;
             for (k, twin) in face.twins.into_iter().enumerate() {
-                self.faces[twin.face()].twins[twin.corners()[0]] = Edge::new(slot, k);
+                self.faces[twin.face()].twins[twin.corners()[0]] = HalfEdge::new(slot, k);
                 self.vertices[face.corners[k]].face = slot;
             }
         }

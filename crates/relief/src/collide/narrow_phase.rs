@@ -1,12 +1,18 @@
-//! The nearest points of a capsule and one convex volume, in closed form.
+//! The narrow phase: the nearest points of a capsule and one convex volume, in closed form.
 
 use crate::geom::{Capsule, OrientedBox, Sphere, Triangle, Vec3, closest_between_segments, closest_on_segment};
+
+/// Points nearer than this many radii give a direction that is mostly rounding.
+const COINCIDENT: f64 = 1e-9;
+/// A triangle is a sliver if the squared sine of its first angle is below this.
+const SLIVER: f64 = 1e-18;
 
 /// How a capsule stands to a volume.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct CapsuleContact {
-    /// The room between the two. If negative, moving the capsule that far along `normal` parts them.
+    /// The room between the two. If negative, it is minus the penetration depth: moving the capsule that far
+    /// along `normal` parts them.
     pub gap: f64,
     /// The unit vector from the volume toward the capsule.
     pub normal: Vec3,
@@ -19,7 +25,7 @@ pub struct CapsuleContact {
 fn between(on_axis: Vec3, point: Vec3, radius: f64) -> Option<CapsuleContact> {
     let apart = on_axis - point;
     let distance = apart.length();
-    (distance > 1e-9 * radius).then(|| CapsuleContact {
+    (distance > COINCIDENT * radius).then(|| CapsuleContact {
         gap: distance - radius,
         normal: apart * (1.0 / distance),
         point,
@@ -50,7 +56,8 @@ pub(super) fn with_box(block: &OrientedBox, capsule: &Capsule) -> CapsuleContact
         // The axis is in the box: leave by the face that takes the shortest move.
         let middle = from + axis * 0.5;
         let gaps = middle.abs() - axis.abs() * 0.5 - half;
-        let (face, mut normal) = (gaps.max_axis(), Vec3::ZERO);
+        let face = gaps.max_axis();
+        let mut normal = Vec3::ZERO;
         normal[face] = if middle[face] < 0.0 { -1.0 } else { 1.0 };
         CapsuleContact { gap: gaps[face] - capsule.radius, normal, point }
     });
@@ -93,7 +100,7 @@ fn nearest_share(half: Vec3, from: Vec3, axis: Vec3) -> f64 {
 pub(super) fn unit_normal(&Triangle([a, b, c]): &Triangle) -> Vec3 {
     let normal = (b - a).cross(c - a);
     let square = normal.length_squared();
-    let wide = square > 1e-18 * (b - a).length_squared() * (c - a).length_squared();
+    let wide = square > SLIVER * (b - a).length_squared() * (c - a).length_squared();
     if wide { normal * (1.0 / square.sqrt()) } else { Vec3::ZERO }
 }
 
@@ -103,12 +110,14 @@ pub(super) fn with_triangle(triangle: &Triangle, normal: Vec3, capsule: &Capsule
     let [a, b, c] = triangle.0;
     let heights = capsule.ends.map(|end| (end - a).dot(normal));
     let near = usize::from(heights[1].abs() < heights[0].abs());
-    let (end, other) = (capsule.ends[near], capsule.ends[1 - near]);
+    let end = capsule.ends[near];
+    let other = capsule.ends[1 - near];
     if heights[0] * heights[1] > 0.0 {
         let outside = |from: Vec3, to: Vec3| (to - from).cross(end - from).dot(normal) < 0.0;
         let outside = [outside(a, b), outside(b, c), outside(c, a)];
         if outside == [false; 3] {
-            let (height, point) = (heights[near], end - normal * heights[near]);
+            let height = heights[near];
+            let point = end - normal * heights[near];
             return CapsuleContact { gap: height.abs() - capsule.radius, normal: normal * height.signum(), point };
         }
         let mut nearest = (f64::INFINITY, a);
@@ -158,32 +167,4 @@ fn with_triangle_beside(triangle: &Triangle, normal: Vec3, capsule: &Capsule, he
         let normal = if normal == Vec3::ZERO { across(capsule.ends[1] - capsule.ends[0]) } else { normal * side };
         CapsuleContact { gap: (heights[0] * side).min(heights[1] * side).min(0.0) - capsule.radius, normal, point }
     })
-}
-
-/// Conservative advancement: moves a capsule along `motion` from the share and contact in `start` until its gap is
-/// between `level` and `level + tolerance`. `None` if the gap stays above `level` up to the share `limit`.
-///
-/// The gap to a convex volume is a convex function of the share, so Newton's steps never pass the first touch.
-#[inline]
-pub(super) fn advance(
-    contact_at: impl Fn(f64) -> CapsuleContact,
-    motion: Vec3,
-    start: (f64, CapsuleContact),
-    [level, tolerance]: [f64; 2],
-    limit: f64,
-) -> Option<(f64, CapsuleContact)> {
-    let (mut share, mut contact) = start;
-    // A graze converges slowest, and still gains two bits of the gap a round.
-    for _ in 0..48 {
-        if contact.gap <= level + tolerance {
-            break;
-        }
-        let approach = -contact.normal.dot(motion);
-        if contact.gap - level >= approach * (limit - share) {
-            return None;
-        }
-        share += (contact.gap - level) / approach;
-        contact = contact_at(share);
-    }
-    Some((share, contact))
 }

@@ -1,18 +1,18 @@
-//! Where to start a walk: a vertex near any place.
+//! Where to start a walk: a vertex near any position, from a sixteen-way trie that works like a quadtree.
 //!
 //! The plane is cut into tiles of 4 × 4 cells, and a cell holds either a recent vertex or a finer tile. Cells follow
 //! from the coordinates' own bits, so no bounds are needed and nothing is ever rebuilt. The fifth vertex to land in a
 //! cell splits it, so the tiles grow as fine as the points are dense, in clusters and corridors too.
 
-use super::predicates::Xy;
 use super::topology::Vertex;
 use crate::slab::Slab;
+use crate::terrain::predicates::Xy;
 
 /// Marks a cell that names a tile. Otherwise it names a vertex, or is 0 for none.
 const TILE: u32 = 1 << 31;
 /// A cell that names a vertex also counts, in multiples of this, how many it has named before.
 const TALLY: u32 = 1 << 29;
-/// Places whose larger coordinate has its exponent in one band of this many share a root tile.
+/// Positions whose larger coordinate has its exponent in one band of this many share a root tile.
 const BAND: u64 = 12;
 /// The bit of a key at which the root tile's cells are told apart.
 const TOP: u32 = 60;
@@ -28,7 +28,7 @@ pub(super) struct Hints {
     latest: Path,
 }
 
-/// The tiles from a root down to a place. A search joins it as far down as it can, and so skips the coarse levels.
+/// The tiles from a root down to a position. A search joins it as far down as it can, and so skips the coarse levels.
 #[derive(Clone, Copy, Debug, Default)]
 struct Path {
     root: usize,
@@ -38,7 +38,7 @@ struct Path {
     depth: u32,
 }
 
-/// A place's root, and its coordinates as 62-bit fractions of that root's square.
+/// A position's root, and its coordinates as 62-bit fractions of that root's square.
 #[inline]
 fn key([x, y]: Xy) -> (usize, [u64; 2]) {
     let exponent = (x.abs().to_bits().max(y.abs().to_bits()) >> 52).max(512);
@@ -58,9 +58,11 @@ const BY_DISTANCE: [[u8; 16]; 16] = {
     let mut table = [[0; 16]; 16];
     let mut from = 0usize;
     while from < 16 {
-        let (mut filled, mut trial) = (0, 0);
+        let mut filled = 0;
+        let mut trial = 0;
         while filled < 16 {
-            let (squared, to) = (trial / 16, trial % 16);
+            let squared = trial / 16;
+            let to = trial % 16;
             if (from % 4).abs_diff(to % 4).pow(2) + (from / 4).abs_diff(to / 4).pow(2) == squared {
                 table[from][filled] = to as u8;
                 filled += 1;
@@ -105,10 +107,14 @@ impl Hints {
             if content & TILE == 0 {
                 break content;
             }
-            (tile, shift) = (content, shift - 2);
+            tile = content;
+            shift -= 2;
         };
-        (self.latest.root, self.latest.at, self.latest.depth) = (root, at, (TOP - shift) / 2);
-        let (tally, old) = (if old == 0 { 0 } else { old / TALLY + share }, old % TALLY);
+        self.latest.root = root;
+        self.latest.at = at;
+        self.latest.depth = (TOP - shift) / 2;
+        let tally = if old == 0 { 0 } else { old / TALLY + share };
+        let old = old % TALLY;
         let splits = tally > 3 && shift > 0;
         self.tiles[tile].0[cell(at, shift)] = if splits {
             let mut finer = Tile::default();
@@ -128,10 +134,11 @@ impl Hints {
         shift += 2;
         while content & TILE != 0 {
             shift -= 2;
-            let (cells, own) = (&self.tiles[content & !TILE].0, cell(at, shift));
+            let cells = &self.tiles[content & !TILE].0;
+            let own = cell(at, shift);
             content = cells[own];
             if content == 0 {
-                // Go on in the nearest cell that holds something, along its side that faces the place.
+                // Go on in the nearest cell that holds something, along its side that faces the position.
                 let other =
                     BY_DISTANCE[own].iter().map(|&other| usize::from(other)).find(|&other| cells[other] != 0)?;
                 content = cells[other];

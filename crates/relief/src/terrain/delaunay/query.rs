@@ -4,12 +4,16 @@ use std::collections::HashSet;
 
 use rayon::prelude::*;
 
-use super::delaunay::{Cursor, Terrain, TriangleId, distance_squared};
-use super::height::interpolate;
-use super::hilbert;
-use super::predicates::{Xy, orient, plan};
-use super::topology::{Edge, INFINITE};
+use super::tin::{Cursor, Terrain, TriangleId, distance_squared};
+use super::topology::{HalfEdge, INFINITE};
 use crate::geom::{Aabb, Mesh, Triangle, Vec3};
+use crate::terrain::height::interpolate;
+use crate::terrain::hilbert;
+use crate::terrain::predicates::{Xy, orient, plan};
+
+/// The fewest positions that are worth a thread, and the most that one sorts at once, which bounds its memory.
+const SMALLEST_SHARD: usize = 1 << 12;
+const LARGEST_SHARD: usize = 1 << 19;
 
 impl Terrain {
     /// The height at (x, y), or `None` outside the mesh. Its outline counts as inside.
@@ -18,22 +22,24 @@ impl Terrain {
         self.height_in(self.locate(xy), xy)
     }
 
-    /// The height at each place. For many places this is much faster than asking for each, and uses all threads.
-    pub fn heights(&self, places: &[[f64; 2]]) -> Vec<Option<f64>> {
-        self.heights_within(places, f64::INFINITY)
+    /// The height at each position. For many positions this is much faster than asking for each, and uses all threads.
+    pub fn heights(&self, positions: &[[f64; 2]]) -> Vec<Option<f64>> {
+        self.heights_within(positions, f64::INFINITY)
     }
 
     /// As `heights`, without the triangles that have an edge longer than `max_edge` in plan.
-    pub(super) fn heights_within(&self, places: &[[f64; 2]], max_edge: f64) -> Vec<Option<f64>> {
-        let block = places.len().div_ceil(rayon::current_num_threads()).clamp(1 << 12, 1 << 19);
-        let mut heights = vec![None; places.len()];
-        heights.par_chunks_mut(block).zip(places.par_chunks(block)).for_each(|(heights, places)| {
+    pub(in crate::terrain) fn heights_within(&self, positions: &[[f64; 2]], max_edge: f64) -> Vec<Option<f64>> {
+        let shard = positions.len().div_ceil(rayon::current_num_threads()).clamp(SMALLEST_SHARD, LARGEST_SHARD);
+        let mut heights = vec![None; positions.len()];
+        heights.par_chunks_mut(shard).zip(positions.par_chunks(shard)).for_each(|(heights, positions)| {
             let corner = [self.bounds().min.x, self.bounds().min.y];
-            let order = hilbert::order(places.len(), |i| if self.spans(places[i]) { places[i] } else { corner });
-            let (mut cursor, mut fetched) = (Cursor::default(), Vec::new());
-            for run in order.chunks(256) {
+            let order =
+                hilbert::order(positions.len(), |i| if self.spans(positions[i]) { positions[i] } else { corner });
+            let mut cursor = Cursor::default();
+            let mut fetched = Vec::new();
+            for run in order.chunks(hilbert::GATHER) {
                 fetched.clear();
-                fetched.extend(run.iter().map(|&i| places[i as usize]));
+                fetched.extend(run.iter().map(|&i| positions[i as usize]));
                 for (&i, &[x, y]) in run.iter().zip(&fetched) {
                     let Some(xy) = self.admitted(x, y) else { continue };
                     let face = self.locate_from(&mut cursor, xy);
@@ -48,7 +54,8 @@ impl Terrain {
 
     /// A face without an edge longer than `max_edge` that holds `xy`, which the walk found in `home`.
     fn short_face_at(&self, home: u32, xy: Xy, max_edge: f64) -> Option<u32> {
-        let (topology, face) = (&self.topology, &self.topology.faces[home]);
+        let topology = &self.topology;
+        let face = &self.topology.faces[home];
         let is_short = |&slot: &u32| {
             let face = &topology.faces[slot];
             !face.is_ghost() && edges_within(&topology.triangle(face), max_edge)
@@ -56,7 +63,7 @@ impl Terrain {
         if face.is_ghost() || is_short(&home) {
             return Some(home).filter(is_short);
         } else if let Some(vertex) = topology.corner_at(home, xy) {
-            return topology.around(vertex).map(Edge::face).find(is_short);
+            return topology.around(vertex).map(HalfEdge::face).find(is_short);
         }
         let corner = |k: usize| topology.xy(face.corners[k % 3]);
         (0..3).filter(|&k| orient(corner(k + 1), corner(k + 2), xy) == 0.0).map(|k| face.twins[k].face()).find(is_short)
@@ -68,7 +75,7 @@ impl Terrain {
     }
 
     /// As `normal`, without the triangles that have an edge longer than `max_edge` in plan.
-    pub(super) fn normal_within(&self, x: f64, y: f64, max_edge: f64) -> Option<Vec3> {
+    pub(in crate::terrain) fn normal_within(&self, x: f64, y: f64, max_edge: f64) -> Option<Vec3> {
         let xy = self.admitted(x, y)?;
         let face = self.short_face_at(self.locate(xy), xy, max_edge)?;
         let triangle = self.topology.triangle(&self.topology.faces[face]);
@@ -79,19 +86,6 @@ impl Terrain {
     /// A triangle that holds (x, y) in plan, or `None` outside the mesh.
     pub fn triangle_at(&self, x: f64, y: f64) -> Option<TriangleId> {
         self.id(self.locate(self.admitted(x, y)?))
-    }
-
-    /// The triangle's corners, counter-clockwise from above, or `None` if it has been removed.
-    #[inline]
-    pub fn triangle(&self, id: TriangleId) -> Option<Triangle> {
-        let exists = id.slot < self.topology.faces.len() && self.id(id.slot) == Some(id);
-        exists.then(|| self.topology.triangle(&self.topology.faces[id.slot]))
-    }
-
-    /// Every triangle, in the order of their slots.
-    pub fn triangles(&self) -> impl Iterator<Item = (TriangleId, Triangle)> + '_ {
-        let faces = self.topology.faces.iter().zip(0..);
-        faces.filter_map(|(face, slot)| Some((TriangleId::of(slot, face)?, self.topology.triangle(face))))
     }
 
     /// Replaces `found` with the triangles that touch `area` in plan, each once and in no particular order.
@@ -126,7 +120,7 @@ impl Terrain {
     }
 
     /// As `to_mesh`, without the triangles that have an edge longer than `max_edge` in plan.
-    pub(super) fn to_mesh_within(&self, max_edge: f64) -> Mesh {
+    pub(in crate::terrain) fn to_mesh_within(&self, max_edge: f64) -> Mesh {
         let topology = &self.topology;
         let vertices = || {
             let mut vertices = vec![Vec3::ZERO; self.vertex_count()];
@@ -155,33 +149,29 @@ impl Terrain {
         Mesh::trusted(vertices, faces)
     }
 
+    /// The position, if the mesh might hold it.
     #[inline]
-    pub(super) fn id(&self, slot: u32) -> Option<TriangleId> {
-        TriangleId::of(slot, &self.topology.faces[slot])
-    }
-
-    /// The place, if the mesh might hold it.
-    #[inline]
-    pub(super) fn admitted(&self, x: f64, y: f64) -> Option<Xy> {
+    pub(in crate::terrain) fn admitted(&self, x: f64, y: f64) -> Option<Xy> {
         plan(x, y).filter(|&xy| self.has_faces() && self.spans(xy))
     }
 
     #[inline]
-    pub(super) fn height_in(&self, face: u32, xy: Xy) -> Option<f64> {
+    pub(in crate::terrain) fn height_in(&self, face: u32, xy: Xy) -> Option<f64> {
         let face = &self.topology.faces[face];
         (!face.is_ghost()).then(|| interpolate(self.topology.triangle(face).0, xy))
     }
 
     /// The part of `area` within the bounds, if there is one and there are faces.
-    fn window(&self, area: Aabb) -> Option<Window> {
+    fn window(&self, area: Aabb) -> Option<Rectangle> {
         if !(self.has_faces() && area.min.x <= area.max.x && area.min.y <= area.max.y) {
             return None;
         }
         let (low, high) = (area.min.max(self.bounds().min), area.max.min(self.bounds().max));
-        (low.x <= high.x && low.y <= high.y).then_some(Window { low: plan(low.x, low.y)?, high: plan(high.x, high.y)? })
+        (low.x <= high.x && low.y <= high.y)
+            .then_some(Rectangle { low: plan(low.x, low.y)?, high: plan(high.x, high.y)? })
     }
 
-    fn first_touching(&self, window: &Window) -> Option<u32> {
+    fn first_touching(&self, window: &Rectangle) -> Option<u32> {
         let topology = &self.topology;
         let start = self.locate(window.low);
         if !topology.faces[start].is_ghost() {
@@ -193,7 +183,7 @@ impl Terrain {
             for (way, front) in fronts.iter_mut().enumerate() {
                 let Some(slot) = front.take() else { continue };
                 let ghost = &topology.faces[slot];
-                let [apex, from, to] = Edge::new(slot, ghost.corner_of(INFINITE)).corners();
+                let [apex, from, to] = HalfEdge::new(slot, ghost.corner_of(INFINITE)).corners();
                 let (a, b) = (topology.xy(ghost.corners[from]), topology.xy(ghost.corners[to]));
                 if !window.reaches_left_of(b, a) {
                     return None;
@@ -208,10 +198,12 @@ impl Terrain {
     }
 
     #[inline]
-    fn touches(&self, face: u32, window: &Window) -> bool {
+    fn touches(&self, face: u32, window: &Rectangle) -> bool {
         let [a, b, c] = self.topology.faces[face].corners.map(|corner| self.topology.xy(corner));
         let overlaps = |axis: usize| {
-            let (low, high, [a, b, c]) = (window.low[axis], window.high[axis], [a[axis], b[axis], c[axis]]);
+            let low = window.low[axis];
+            let high = window.high[axis];
+            let [a, b, c] = [a[axis], b[axis], c[axis]];
             ((a <= high) | (b <= high) | (c <= high)) & ((a >= low) | (b >= low) | (c >= low))
         };
         overlaps(0) && overlaps(1) && [(a, b), (b, c), (c, a)].iter().all(|&(p, q)| window.reaches_left_of(p, q))
@@ -219,17 +211,17 @@ impl Terrain {
 }
 
 /// Whether no edge is longer than `limit` in plan.
-pub(super) fn edges_within(triangle: &Triangle, limit: f64) -> bool {
+pub(in crate::terrain) fn edges_within(triangle: &Triangle, limit: f64) -> bool {
     triangle.edges().iter().all(|[a, b]| distance_squared([a.x, a.y], [b.x, b.y]).sqrt() <= limit)
 }
 
 /// A rectangle in plan.
-struct Window {
+struct Rectangle {
     low: Xy,
     high: Xy,
 }
 
-impl Window {
+impl Rectangle {
     /// Whether any of it lies on or to the left of the line from `a` to `b`.
     #[inline]
     fn reaches_left_of(&self, a: Xy, b: Xy) -> bool {

@@ -1,4 +1,9 @@
-//! Every overlapping pair among spheres that all move.
+//! The broad phase among spheres that all move: every overlapping pair, by a uniform grid that wraps around.
+//!
+//! 1. Choose the cell size from a sample, and set aside the spheres that are too large for it.
+//! 2. Sort the others by cell, with a counting sort.
+//! 3. Test eight at a time against half of their neighbouring cells in `f32`, and confirm those pairs exactly.
+//! 4. Test each large sphere against the cells that it covers, and start again with the large ones alone.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, f32x8};
@@ -7,8 +12,24 @@ use crate::geom::{Sphere, Vec3};
 use crate::index::bvh::each_lane;
 use crate::memory::{prefetch, prefetch_whole};
 
-/// Finds the spheres that overlap. It starts afresh at each call, so they may move any distance between two, and
-/// keeps only its memory.
+/// How many spheres the grid is judged by.
+const SAMPLE: usize = 256;
+/// The usual radius is this quantile of the sample's. Spheres over twice as large wait for a coarser grid.
+const USUAL_RADIUS: f64 = 0.9;
+/// Cells take spheres this much larger than the sample's largest, which seldom is the largest of all.
+const RADIUS_HEADROOM: f64 = 1.03;
+/// The crowd's extent is that between these quantiles, which ignore strays, times the factor that restores the rest.
+const BULK: [f64; 2] = [0.05, 0.95];
+const BULK_TO_EXTENT: f64 = 1.15;
+/// Cells are this much wider than a sphere, so that rounding never puts two that touch two cells apart.
+const CELL_HEADROOM: f64 = 1.00001;
+/// The narrowest cell as a share of the extent, for spheres that are points.
+const NARROWEST_CELL: f64 = 1e-7;
+/// Covers the rounding of a test in `f32`, as a share of the numbers in it.
+const ROUNDING: f32 = 2e-6;
+
+/// A broad phase: finds the spheres that overlap. It starts afresh at each call, so they may move any distance between
+/// two, and keeps only its memory.
 ///
 /// Spheres are sorted into cells as wide as the largest, and eight at a time meet their neighbours. The few that
 /// are far larger than the rest get a coarser grid of their own. The grid wraps around, so distance costs nothing.
@@ -57,7 +78,10 @@ impl Grid {
         const LIMIT: f64 = (1u64 << 32) as f64;
         // A fourth lane lets the compiler use one vector.
         let lanes = |Vec3 { x, y, z }| [x, y, z, 0.0];
-        let (point, origin, per_length, mut cell) = (lanes(point), lanes(self.origin), lanes(self.per_length), [0; 4]);
+        let point = lanes(point);
+        let origin = lanes(self.origin);
+        let per_length = lanes(self.per_length);
+        let mut cell = [0; 4];
         for axis in 0..4 {
             let at = (point[axis] - origin[axis]) * per_length[axis];
             let at = if at < LIMIT { at } else { LIMIT };
@@ -114,7 +138,7 @@ impl PairFinder {
 
     /// A grid for all but the outsized spheres in `large`, judged by a sample; `None` if that has one that is not valid.
     fn lay_out(&mut self, spheres: &[Sphere]) -> Option<Grid> {
-        let picked = self.large.iter().step_by(self.large.len().div_ceil(256)).map(|&id| &spheres[id as usize]);
+        let picked = self.large.iter().step_by(self.large.len().div_ceil(SAMPLE)).map(|&id| &spheres[id as usize]);
         picked.clone().all(is_valid).then_some(())?;
         let sample = &mut self.sample;
         let mut quantiles = |value: &dyn Fn(&Sphere) -> f64, shares: [f64; 2]| {
@@ -123,12 +147,13 @@ impl PairFinder {
             sample.sort_unstable_by(f64::total_cmp);
             shares.map(|share| sample[((sample.len() - 1) as f64 * share).round() as usize])
         };
-        let [_, usual] = quantiles(&|sphere| sphere.radius, [0.0, 0.9]);
-        let [x, y, z] = [0, 1, 2].map(|axis| quantiles(&|sphere| sphere.center[axis], [0.05, 0.95]));
+        let [_, usual] = quantiles(&|sphere| sphere.radius, [0.0, USUAL_RADIUS]);
+        let [x, y, z] = [0, 1, 2].map(|axis| quantiles(&|sphere| sphere.center[axis], BULK));
         let radii = picked.map(|sphere| sphere.radius).filter(|&radius| radius <= 2.0 * usual);
-        let (largest, many) = (radii.fold(0.0, f64::max) * 1.03, self.large.len());
-        let extent = Vec3::from([x, y, z].map(|[low, high]| (high - low) * 1.15));
-        let width = (2.0 * largest * 1.00001).max(extent.max_element() * 1e-7).max(1e-300);
+        let largest = radii.fold(0.0, f64::max) * RADIUS_HEADROOM;
+        let many = self.large.len();
+        let extent = Vec3::from([x, y, z].map(|[low, high]| (high - low) * BULK_TO_EXTENT));
+        let width = (2.0 * largest * CELL_HEADROOM).max(extent.max_element() * NARROWEST_CELL).max(1e-300);
         let cells = many.next_power_of_two().max(64);
         let count = |extent: f64, most: usize| ((extent / width) as usize).saturating_add(3).min(most - 1) | 1;
         let along_y = count(extent.x, cells / 16);
@@ -143,14 +168,19 @@ impl PairFinder {
     #[inline(always)]
     fn split(&mut self, spheres: &[Sphere], grid: &Grid) {
         self.small.resize(self.large.len(), [0; 2]);
-        let (small, large) = (&mut self.small[..], &mut self.large[..]);
-        let (mut taken, mut left) = (0, 0);
+        let small = &mut self.small[..];
+        let large = &mut self.large[..];
+        let mut taken = 0;
+        let mut left = 0;
         for nth in 0..large.len() {
-            let (id, sphere) = (large[nth], spheres[large[nth] as usize]);
+            let id = large[nth];
+            let sphere = spheres[large[nth] as usize];
             if is_valid(&sphere) && sphere.radius <= grid.largest {
-                (small[taken], taken) = ([id, grid.key(grid.cell(sphere.center)) as u32], taken + 1);
+                small[taken] = [id, grid.key(grid.cell(sphere.center)) as u32];
+                taken += 1;
             } else if is_valid(&sphere) {
-                (large[left], left) = (id, left + 1);
+                large[left] = id;
+                left += 1;
             }
         }
         self.small.truncate(taken);
@@ -164,7 +194,8 @@ impl PairFinder {
         self.starts.clear();
         self.starts.resize(grid.cells, 0);
         self.sorted.resize(count, [0; 2]);
-        let (starts, sorted) = (&mut self.starts[..], &mut self.sorted[..]);
+        let starts = &mut self.starts[..];
+        let sorted = &mut self.sorted[..];
         self.small.iter().for_each(|&[_, key]| starts[key as usize] += 1);
         let mut sum = 0;
         for start in &mut *starts {
@@ -179,12 +210,12 @@ impl PairFinder {
         }
         self.lanes.iter_mut().for_each(|lane| lane.resize(count, 0.0));
         let [xs, ys, zs, radii] = self.lanes.each_mut().map(|lane| &mut lane[..count]);
-        for (place, &[id, _]) in sorted[..count].iter().enumerate() {
-            sorted.get(place + 24).inspect(|later| prefetch_whole(&spheres[later[0] as usize]));
-            [xs[place], ys[place], zs[place], radii[place]] = grid.local(spheres[id as usize]);
+        for (index, &[id, _]) in sorted[..count].iter().enumerate() {
+            sorted.get(index + 24).inspect(|later| prefetch_whole(&spheres[later[0] as usize]));
+            [xs[index], ys[index], zs[index], radii[index]] = grid.local(spheres[id as usize]);
         }
-        for place in 0..count {
-            radii[place] += 2e-6 * (radii[place] + xs[place].abs() + ys[place].abs() + zs[place].abs());
+        for index in 0..count {
+            radii[index] += ROUNDING * (radii[index] + xs[index].abs() + ys[index].abs() + zs[index].abs());
         }
         let again = grid.strides[0] + grid.strides[1] + 2;
         let repeated = self.starts[again] as usize;
@@ -199,15 +230,20 @@ impl PairFinder {
     }
 
     /// Adds the pairs of small spheres that seem to meet in `f32`. Each takes the half of its neighbourhood with greater
-    /// numbers: the rest of its own row, and the three cells around its place in four other rows.
+    /// numbers: the rest of its own row, and the three cells around its own in four other rows.
     #[inline(always)]
     fn among_small<S: Simd>(&self, simd: S, grid: &Grid, pairs: &mut Vec<[u32; 2]>) {
-        let ([along_y, along_z], starts, sorted) = (grid.strides, &self.starts[..], &self.sorted[..]);
+        let [along_y, along_z] = grid.strides;
+        let starts = &self.starts[..];
+        let sorted = &self.sorted[..];
         let rows = [0, along_y, along_z - along_y, along_z, along_z + along_y];
         let rows = &rows[..if grid.per_length.z == 0.0 { 2 } else { 5 }];
         for (first, eight) in (0..).step_by(8).zip(sorted[..self.small.len()].chunks(8)) {
             let load = |lane: usize| f32x8::from_slice(simd, &self.lanes[lane][first..first + 8]);
-            let (x, y, z, radius) = (load(0), load(1), load(2), load(3));
+            let x = load(0);
+            let y = load(1);
+            let z = load(2);
+            let radius = load(3);
             let (low, high) = (eight[0][1] as usize, eight[eight.len() - 1][1] as usize);
             for &row in rows {
                 let from = if row == 0 { first + 1 } else { starts[low + row - 1] as usize };
@@ -215,9 +251,16 @@ impl PairFinder {
                 for from in (from..to).step_by(8) {
                     // A byte for each of eight others, and in it a bit for each of the eight.
                     let other = |lane: usize| &self.lanes[lane][from..from + 8];
-                    let (xs, ys, zs, radii, mut apart) = (other(0), other(1), other(2), other(3), 0);
+                    let xs = other(0);
+                    let ys = other(1);
+                    let zs = other(2);
+                    let radii = other(3);
+                    let mut apart = 0;
                     for k in 0..8 {
-                        let (dx, dy, dz, reach) = (x - xs[k], y - ys[k], z - zs[k], radius + radii[k]);
+                        let dx = x - xs[k];
+                        let dy = y - ys[k];
+                        let dz = z - zs[k];
+                        let reach = radius + radii[k];
                         let square = dx.mul_add(dx, dy.mul_add(dy, dz * dz));
                         apart |= square.simd_gt(reach * reach).to_bitmask() << (8 * k);
                     }
@@ -265,7 +308,8 @@ fn confirm(spheres: &[Sphere], pairs: &mut Vec<[u32; 2]>, first: usize) {
         pairs.get(index + 16).into_iter().flatten().for_each(|&later| prefetch_whole(&spheres[later as usize]));
         let [a, b] = pairs[index];
         if spheres[a as usize].overlaps(spheres[b as usize]) {
-            (pairs[kept], kept) = ([a.min(b), a.max(b)], kept + 1);
+            pairs[kept] = [a.min(b), a.max(b)];
+            kept += 1;
         }
     }
     pairs.truncate(kept);

@@ -1,9 +1,16 @@
 //! Checks on a whole terrain: its invariants, and whether its points suit a 2.5D mesh.
 
 use super::cavity::conflicts_exactly;
-use super::delaunay::{Terrain, distance_squared};
-use super::predicates::orient;
-use super::topology::{Edge, INFINITE, Topology};
+use super::tin::{Terrain, distance_squared};
+use super::topology::{HalfEdge, INFINITE, Topology};
+use crate::terrain::predicates::orient;
+
+/// The stacked share is judged by this many vertices, which gives it to about a hundredth.
+const SAMPLES: usize = 8192;
+/// A drop of this rise over run, 76°, is steeper than natural ground.
+const STEEP: f64 = 4.0;
+/// A drop of this many times the points' spacing is more than a scanner's noise.
+const TALL: f64 = 2.0;
 
 impl Terrain {
     /// Checks that this is the Delaunay mesh of its vertices, and says what is wrong if not, which would be a bug.
@@ -24,7 +31,7 @@ impl Terrain {
         for (face, slot) in faces.iter().zip(0..) {
             let [a, b, c] = face.corners.map(|corner| vertices[corner].xy);
             ensure(face.is_ghost() || orient(a, b, c) > 0.0, "there is no upward area in face", slot)?;
-            for edge in (0..3).map(|corner| Edge::new(slot, corner)) {
+            for edge in (0..3).map(|corner| HalfEdge::new(slot, corner)) {
                 let twin = face.twins[edge.corners()[0]];
                 let other = &faces[twin.face()];
                 let [near, from, to] = edge.corners().map(|corner| face.corners[corner]);
@@ -44,21 +51,23 @@ impl Terrain {
     /// A point counts if it stands over a neighbour more steeply than 76°, and by more than twice the points' usual
     /// spacing so that noise does not; or if it was dropped for its x and y, and was well off the height there.
     pub fn stacked_share(&self) -> f64 {
-        const SAMPLES: usize = 8192;
         if !self.has_faces() {
             return 0.0;
         }
-        let (topology, count) = (&self.topology, self.vertex_count());
+        let topology = &self.topology;
+        let count = self.vertex_count();
         // For each sampled vertex, its steepest drops' greatest height; and the squared lengths of its edges.
-        let (mut drops, mut lengths) = (Vec::new(), Vec::new());
+        let mut drops = Vec::new();
+        let mut lengths = Vec::new();
         for vertex in (1..=count as u32).step_by(count.div_ceil(SAMPLES)) {
             let here = topology.vertices[vertex];
             let neighbours = topology.around(vertex).map(|edge| topology.faces[edge.face()].corners[edge.corners()[1]]);
             let mut greatest = 0.0f64;
             for there in neighbours.filter(|&v| v != INFINITE).map(|v| topology.vertices[v]) {
-                let (drop, squared) = (here.z - there.z, distance_squared(here.xy, there.xy));
+                let drop = here.z - there.z;
+                let squared = distance_squared(here.xy, there.xy);
                 lengths.push(squared);
-                if drop * drop > 16.0 * squared {
+                if drop * drop > STEEP * STEEP * squared {
                     greatest = greatest.max(drop);
                 }
             }
@@ -66,7 +75,7 @@ impl Terrain {
         }
         let middle = lengths.len() / 2;
         let spacing = lengths.select_nth_unstable_by(middle, f64::total_cmp).1.sqrt();
-        let spikes = drops.iter().filter(|&&drop| drop > 2.0 * spacing).count() as f64 / drops.len() as f64;
+        let spikes = drops.iter().filter(|&&drop| drop > TALL * spacing).count() as f64 / drops.len() as f64;
         (spikes * count as f64 + self.stacked as f64) / (count + self.stacked) as f64
     }
 }

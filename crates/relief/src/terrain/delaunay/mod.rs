@@ -1,0 +1,20 @@
+//! The TIN: an incremental Delaunay triangulation in plan, on half-edges and exact predicates.
+//!
+//! Each file uses only those before it: `topology`, `prefetch`, `hints`, `cavity`, `tin`, `locate`, `insert`, `query`,
+//! `bulk`, `inspect`.
+
+mod bulk;
+mod cavity;
+mod hints;
+mod insert;
+mod inspect;
+mod locate;
+mod prefetch;
+mod query;
+mod tin;
+mod topology;
+
+pub use bulk::triangulate;
+pub(super) use query::edges_within;
+pub(super) use tin::checked;
+pub use tin::{Changes, Terrain, TerrainError, TriangleId};
