@@ -101,7 +101,8 @@ impl Scene {
         unsafe {
             let device = rtcNewDevice(c"threads=1".as_ptr());
             assert!(!device.is_null(), "Embree does not start");
-            let (scene, geometry) = (rtcNewScene(device), rtcNewGeometry(device, 0));
+            let scene = rtcNewScene(device);
+            let geometry = rtcNewGeometry(device, 0);
             let buffer = rtcSetNewGeometryBuffer(geometry, 1, 0, 0x9003, 12, vertices.len());
             buffer.cast::<[f32; 3]>().copy_from(vertices.as_ptr(), vertices.len());
             let buffer = rtcSetNewGeometryBuffer(geometry, 0, 0, 0x5003, 12, mesh.faces().len());
@@ -132,13 +133,17 @@ impl Scene {
             let count = stream.len().div_ceil(N);
             packets[count - 1].0[FAR] = [-1.0; N];
             for (i, item) in stream.iter().enumerate() {
-                let (Ray { origin, direction, far }, Packet(fields)) = (ray(item), &mut packets[i / N]);
+                let Ray { origin, direction, far } = ray(item);
+                let Packet(fields) = &mut packets[i / N];
                 for axis in 0..3 {
-                    (fields[axis][i % N], fields[4 + axis][i % N]) = (origin[axis], direction[axis]);
+                    fields[axis][i % N] = origin[axis];
+                    fields[4 + axis][i % N] = direction[axis];
                 }
-                (fields[FAR][i % N], fields[GEOMETRY][i % N]) = (far, f32::from_bits(u32::MAX));
+                fields[FAR][i % N] = far;
+                fields[GEOMETRY][i % N] = f32::from_bits(u32::MAX);
             }
-            let (rays, stride) = (packets.as_mut_ptr().cast(), size_of::<Packet<N>>());
+            let rays = packets.as_mut_ptr().cast();
+            let stride = size_of::<Packet<N>>();
             // SAFETY: `packets` holds at least `count` aligned packets of `N` rays.
             unsafe { rtcIntersectNM(self.scene, &mut context, rays, N as u32, count as u32, stride) };
             for (i, item) in stream.iter().enumerate() {

@@ -33,11 +33,28 @@ pub fn options(length: usize) -> ReadOptions {
     let mut options = ReadOptions::default();
     match length % 11 {
         0 => options.lonlat = true,
-        1 => (options.up, options.scale, options.depth) = (Up::Y, vec![1000.0], true),
-        2 => (options.as_stored, options.keep_noise) = (true, true),
-        3 => (options.columns, options.decimal) = (["2", "x", "3"].map(String::from).into(), Some(DecimalMark::Comma)),
-        4 => (options.classes, options.heights, options.origin) = (vec![2], Some([5.0, -5.0]), Some([180.0, 90.0])),
-        5 => (options.terrain_rgb, options.pixel_size) = (true, Some(0.5)),
+        1 => {
+            options.up = Up::Y;
+            options.scale = vec![1000.0];
+            options.depth = true;
+        }
+        2 => {
+            options.as_stored = true;
+            options.keep_noise = true;
+        }
+        3 => {
+            options.columns = ["2", "x", "3"].map(String::from).into();
+            options.decimal = Some(DecimalMark::Comma);
+        }
+        4 => {
+            options.classes = vec![2];
+            options.heights = Some([5.0, -5.0]);
+            options.origin = Some([180.0, 90.0]);
+        }
+        5 => {
+            options.terrain_rgb = true;
+            options.pixel_size = Some(0.5);
+        }
         _ => {}
     }
     options

@@ -20,7 +20,9 @@ fn run(setting: u8, steps: &[[u8; 4]]) {
     let thinning = Thinning::default().with_spacing(pitch * f64::from(setting >> 3 & 1) * 2.0);
     let thinning = thinning.with_flat_ground(pitch * f64::from(setting >> 4 & 1) * 9.0, pitch);
     let [mut single, mut batched] = [0; 2].map(|_| Scanner::new(thinning).expect("sound settings"));
-    let (mut batch, mut changes, mut tracked) = (Vec::new(), Changes::default(), BTreeSet::new());
+    let mut batch = Vec::new();
+    let mut changes = Changes::default();
+    let mut tracked = BTreeSet::new();
     for &[x, y, z, how] in steps {
         let mut point = Vec3::from([x, y, z].map(|step| f64::from(step as i8 >> (setting >> 5)) * pitch + zero));
         match how & 15 {

@@ -36,12 +36,16 @@ fn main() -> ExitCode {
         }
     };
     let jaws = jaws::Jaws::new(&suite);
-    let ([upper, lower], poses) = (jaws.parts(), if gpu.is_software() { 32 } else { 1000 });
+    let [upper, lower] = jaws.parts();
+    let poses = if gpu.is_software() { 32 } else { 1000 };
     let mut options = GapOptions::default().with_direction(-Vec3::Z).with_lengths(CELL, RANGE, 0.1);
-    (options.motion, options.poses_as_given) = (Some(jaws.glides(poses)), true);
+    options.motion = Some(jaws.glides(poses));
+    options.poses_as_given = true;
     let study = Study::new(upper, lower, &options).expect("a study");
-    let time = |backend: &dyn MapBackend| best_wall_of(3, || study.draw_main(RANGE, backend, &|_| true).expect("a map"));
-    let ((on_gpu, drawn), (on_cpu, reference)) = (time(&gpu), time(&CpuMaps));
+    let time =
+        |backend: &dyn MapBackend| best_wall_of(3, || study.draw_main(RANGE, backend, &|_| true).expect("a map"));
+    let (on_gpu, drawn) = time(&gpu);
+    let (on_cpu, reference) = time(&CpuMaps);
 
     let kind = if gpu.is_software() { ", which is SOFTWARE and says nothing of a GPU" } else { "" };
     let [start, on_gpu, on_cpu] = [start, on_gpu, on_cpu].map(|seconds| seconds * 1e3);

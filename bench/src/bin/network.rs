@@ -15,13 +15,15 @@ use relief_sim::{Input, Scene, Server, Session, TICK};
 const TICKS: usize = 600;
 
 fn yard() -> Scene {
-    let (mut text, mut random) =
-        (String::from("[outdoors]\nboxes = [{ min = [-41, -41, -1], max = [41, 41, 0] },"), Random::new(1));
+    let mut text = String::from("[outdoors]\nboxes = [{ min = [-41, -41, -1], max = [41, 41, 0] },");
+    let mut random = Random::new(1);
     for (min, max) in [([-41, -41], [-40, 41]), ([40, -41], [41, 41]), ([-41, -41], [41, -40]), ([-41, 40], [41, 41])] {
         _ = write!(text, "{{ min = [{}, {}, 0], max = [{}, {}, 9] }},", min[0], min[1], max[0], max[1]);
     }
     for at in (0..150).map(|_| random.point(-38.0, 38.0)) {
-        let (x, y, turn) = (at.x, at.y, at.z);
+        let x = at.x;
+        let y = at.y;
+        let turn = at.z;
         _ = write!(text, "{{ min = [{x}, {y}, 0], max = [{}, {}, 2.5], turn = {turn} }},", x + 2.0, y + 0.5);
     }
     text += "]\n";
@@ -33,7 +35,8 @@ fn yard() -> Scene {
 
 fn row(suite: &mut Suite, count: usize) {
     let mut server = Server::bind(yard().into(), "127.0.0.1:0", Some("bench")).expect("a free port");
-    let (address, mut clients) = (server.address().to_string(), Vec::<Session>::new());
+    let address = server.address().to_string();
+    let mut clients = Vec::<Session>::new();
     let idle = |server: &mut Server, clients: &mut Vec<Session>| {
         clients.iter_mut().for_each(|client| client.advance(Input::default(), TICK).expect("the server is there"));
         server.tick();
@@ -43,21 +46,25 @@ fn row(suite: &mut Suite, count: usize) {
         let client = Session::join(&address, Some("bench"), |_| idle(&mut server, &mut clients));
         clients.push(client.expect("the server lets it in"));
     }
-    let (before, mut random, mut inputs) = (server.traffic(), Random::new(2), vec![Input::default(); count]);
+    let before = server.traffic();
+    let mut random = Random::new(2);
+    let mut inputs = vec![Input::default(); count];
     let mut tick = |_| {
         for (client, input) in clients.iter_mut().zip(&mut inputs) {
             if random.below(40) == 0 {
                 let way = random.direction() * 7.0;
                 *input = Input::moving([way.x, way.y]);
             }
-            (input.jump, input.shoot) = (random.below(100) == 0, random.below(60) == 0);
+            input.jump = random.below(100) == 0;
+            input.shoot = random.below(60) == 0;
             client.advance(*input, TICK).expect("the server is there");
         }
         best_of(1, || server.tick()).0 * 1e3
     };
     let mut times: Vec<f64> = (0..TICKS).map(&mut tick).collect();
     times.sort_by(f64::total_cmp);
-    let (after, slow) = (server.traffic(), times[TICKS * 99 / 100]);
+    let after = server.traffic();
+    let slow = times[TICKS * 99 / 100];
     let [down, up] = [after.sent - before.sent, after.received - before.received]
         .map(|bytes| bytes as f64 / 1e3 / (TICKS * count) as f64 / TICK);
     let measured = format!(

@@ -50,10 +50,13 @@ fn peer_cull(bvh: &Bvh, frustum: &Frustum, accept_whole: bool, found: &mut Vec<u
     let mut inside = Vec::new();
     found.clear();
     bvh.traverse_indexed(None, |node: &BvhNode, index| {
-        let (center, half) = ((node.mins() + node.maxs()) * 0.5, (node.maxs() - node.mins()) * 0.5);
-        let (leaf, mut is_whole) = (node.leaf_data(), accept_whole);
+        let center = (node.mins() + node.maxs()) * 0.5;
+        let half = (node.maxs() - node.mins()) * 0.5;
+        let leaf = node.leaf_data();
+        let mut is_whole = accept_whole;
         for (normal, size, offset) in planes {
-            let (distance, reach) = (normal.dot(center) + offset, if leaf.is_some() { half.x } else { size.dot(half) });
+            let distance = normal.dot(center) + offset;
+            let reach = if leaf.is_some() { half.x } else { size.dot(half) };
             if distance < -reach {
                 return TraversalAction::Prune;
             }
@@ -82,7 +85,8 @@ fn cull(suite: &mut Suite) {
         |_| Camera::looking(random.point(-40.0, 40.0), random.direction() * 1e3, 60.0, SIZE)?.with_range(0.1, 395.0);
     let frusta: Vec<_> = (0..8).map(camera).map(|camera| camera.expect("a sound camera").frustum()).collect();
     let boxes: Vec<_> = spheres.iter().map(|s| PeerBox::new(vector(s.bounds().min), vector(s.bounds().max))).collect();
-    let (mut theirs, mut found) = (f64::INFINITY, vec![Vec::new(); 8]);
+    let mut theirs = f64::INFINITY;
+    let mut found = vec![Vec::new(); 8];
     for strategy in [BvhBuildStrategy::Binned, BvhBuildStrategy::Ploc] {
         let bvh = Bvh::from_leaves(strategy, &boxes);
         for accept_whole in [false, true] {
@@ -104,7 +108,8 @@ fn cull(suite: &mut Suite) {
         let ours =
             best_of(60, || frusta.iter().zip(&mut seen).for_each(|(frustum, seen)| seen.cull(&tree, frustum))).0 / 8.0;
         suite.row(work, &format!("{:.3} ms, parry {:.3} ms", ours * 1e3, theirs * 1e3), theirs / ours, goal);
-        let (count, peers): (usize, usize) = (seen.iter().map(Visible::len).sum(), found.iter().map(Vec::len).sum());
+        let count: usize = seen.iter().map(Visible::len).sum();
+        let peers: usize = found.iter().map(Vec::len).sum();
         let shared = |(seen, found): (&Visible, &Vec<u32>)| {
             seen.ids().iter().filter(|id| found.binary_search(id).is_ok()).count()
         };
@@ -154,7 +159,8 @@ impl Scan {
 
     /// The seconds of each of 100 ticks.
     fn fly(mut self, is_scattered: bool, random: &mut Random, seconds: &mut Vec<f64>) -> Self {
-        let (mut cull, side) = (SlicedCull::new(15, 10.0), self.side);
+        let mut cull = SlicedCull::new(15, 10.0);
+        let side = self.side;
         for tick in 0..=100 {
             let eye = Vec3::new(f64::from(tick), side, 150.0);
             let camera = Camera::looking(eye, eye + Vec3::new(1.0, -0.3, -0.4), 60.0, SIZE).expect("a sound camera");
@@ -179,7 +185,8 @@ fn tick(suite: &mut Suite) {
         ("tick at 1M triangles over 100k", false, Goal::AtMost(1.5)),
         ("  points scattered everywhere", true, Goal::None),
     ] {
-        let (mut seconds, mut is_sound) = ([Vec::new(), Vec::new()], true);
+        let mut seconds = [Vec::new(), Vec::new()];
+        let mut is_sound = true;
         for run in 0..30 {
             for (scan, seconds) in scans.iter().zip(&mut seconds) {
                 let Scan { terrain, model, .. } = scan.clone().fly(is_scattered, &mut random, seconds);
@@ -200,7 +207,8 @@ fn tick(suite: &mut Suite) {
 fn mountains(suite: &Suite) -> Mesh {
     let grid = suite.file("terrain/montblanc_16bit.png").map(|path| {
         let mut options = ReadOptions::default();
-        (options.pixel_size, options.heights) = (Some(93.0), Some([454.0, 4810.0]));
+        options.pixel_size = Some(93.0);
+        options.heights = Some([454.0, 4810.0]);
         Reader::new(options).and_then(|mut reader| reader.open(path)?.grid()).expect("a readable image").0
     });
     let height = |x, y| {
@@ -211,8 +219,10 @@ fn mountains(suite: &Suite) -> Mesh {
 }
 
 fn frame(suite: &mut Suite) {
-    let (mesh, palette) = (mountains(suite), Palette::default());
-    let (model, scene) = (Model::from_mesh(&mesh, |_, triangle| palette.shaded(triangle)), Scene::new(&mesh));
+    let mesh = mountains(suite);
+    let palette = Palette::default();
+    let model = Model::from_mesh(&mesh, |_, triangle| palette.shaded(triangle));
+    let scene = Scene::new(&mesh);
     let views = [
         ("along a valley", [38e3, 45e3, 3900.0], [30e3, 30e3, 2000.0]),
         ("over the summit", [30e3, 30e3, 5200.0], [40e3, 36e3, 1700.0]),
@@ -220,8 +230,11 @@ fn frame(suite: &mut Suite) {
         ("descending", [20e3, 40e3, 6000.0], [26e3, 34e3, 1000.0]),
         ("all in view", [30e3, -25e3, 55e3], [30e3, 24e3, 0.0]),
     ];
-    let (pixels, mut totals, mut lines) = (embree::in_tiles(SIZE[0] as u32, SIZE[1] as u32), [0.0; 3], Vec::new());
-    let (mut visible, mut same) = (Visible::default(), 0);
+    let pixels = embree::in_tiles(SIZE[0] as u32, SIZE[1] as u32);
+    let mut totals = [0.0; 3];
+    let mut lines = Vec::new();
+    let mut visible = Visible::default();
+    let mut same = 0;
     for (name, eye, at) in views {
         let camera = Camera::looking(eye.into(), at.into(), 50.0, SIZE).expect("a sound camera");
         let mut frame = Frame::new(&camera);
@@ -241,7 +254,8 @@ fn frame(suite: &mut Suite) {
             let direction = camera.unproject(f64::from(x) + 0.5, f64::from(y) + 0.5, 1.0) - eye.into();
             (y * SIZE[0] as u32 + x, embree::narrow(direction))
         };
-        let (rays, mut depths) = (pixels.iter().map(aim).collect::<Vec<_>>(), vec![f32::NAN; pixels.len()]);
+        let rays = pixels.iter().map(aim).collect::<Vec<_>>();
+        let mut depths = vec![f32::NAN; pixels.len()];
         let ray = |&(_, direction): &(u32, [f32; 3])| Ray {
             origin: embree::narrow(eye.into()),
             direction,

@@ -26,7 +26,8 @@ impl<S: Read + Write + Seek> Animation<S> {
     pub fn push(&mut self, time: f64, picture: &Canvas) -> io::Result<()> {
         self.size = [picture.width() as u32, picture.height() as u32];
         let file = picture.encode(self.has_opacity, png::DeflateCompression::Level(2));
-        let (mut chunks, mut bytes) = (&file[8..], 0);
+        let mut chunks = &file[8..];
+        let mut bytes = 0;
         while let [a, b, c, d, rest @ ..] = chunks {
             let (chunk, later) = rest.split_at(u32::from_be_bytes([*a, *b, *c, *d]) as usize + 8);
             if chunk.starts_with(&IDAT.0) {
@@ -70,7 +71,8 @@ mod tests {
 
     #[test]
     fn a_decoder_finds_each_frame_and_its_delay() {
-        let (mut animation, mut file) = (Animation::new(io::Cursor::new(Vec::new()), false), Vec::new());
+        let mut animation = Animation::new(io::Cursor::new(Vec::new()), false);
+        let mut file = Vec::new();
         for (time, red) in [(0.0, 10), (0.1, 20), (2.1, 30)] {
             animation.push(time, &Canvas::new(3, 2, Color::rgb([red, 0, 0]))).unwrap();
         }

@@ -204,7 +204,8 @@ impl Canvas {
 
     /// The picture at half the size, each pixel the mean of four.
     pub(crate) fn halved(&self) -> Self {
-        let (mut half, row) = (Self::new(self.width() / 2, self.height() / 2, Color::CLEAR), 4 * self.width());
+        let mut half = Self::new(self.width() / 2, self.height() / 2, Color::CLEAR);
+        let row = 4 * self.width();
         let half_row = 4 * half.width();
         for (to, from) in half.bytes_mut().chunks_mut(half_row).zip(self.0.data().chunks_exact(2 * row)) {
             let pairs = from[..row].as_chunks::<8>().0.iter().zip(from[row..].as_chunks::<8>().0);

@@ -14,7 +14,8 @@ pub(crate) fn color_bar(
     color: impl Fn(f32) -> Color,
     ticks: &[(f32, String)],
 ) {
-    let ([x, y], [width, height]) = (corner.map(f32::round), size.map(f32::round));
+    let [x, y] = corner.map(f32::round);
+    let [width, height] = size.map(f32::round);
     for step in 0..width as usize {
         canvas.rectangle([x + step as f32, y], [1.0, height], color((step as f32 + 0.5) / width));
     }
@@ -36,7 +37,8 @@ pub fn swatch(canvas: &mut Canvas, [x, y]: [f32; 2], color: Color, label: &str) 
 /// `pixel` is the length of one pixel, in `unit`, which may be empty.
 pub fn scale_bar(canvas: &mut Canvas, [x, y]: [f32; 2], room: f32, pixel: f64, unit: &str) {
     let length = round_down(f64::from(room) * pixel);
-    let (start, y) = (x - (length / pixel) as f32, y.round());
+    let start = x - (length / pixel) as f32;
+    let y = y.round();
     canvas.line(&[[start, y - 5.0], [start, y], [x, y], [x, y - 5.0]], 2.0, Color::INK);
     LABEL.align(Align::Center).draw(canvas, [(start + x) / 2.0, y - 15.0], &quantity(length, unit));
 }

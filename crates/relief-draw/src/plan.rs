@@ -74,7 +74,8 @@ impl TopView {
     fn seen(terrain: &Bvh, bounds: Aabb, pixel: f64, [columns, rows]: [usize; 2]) -> Self {
         let fineness = if 2 * columns.max(rows) <= DepthMap::MAX_SIDE { 2 } else { 1 };
         let mut samples = DepthMap::with_faces(columns * fineness, rows * fineness).expect("the size was limited");
-        let (corner, scale) = (Vec3::new(bounds.min.x, bounds.max.y, bounds.max.z), fineness as f64 / pixel);
+        let corner = Vec3::new(bounds.min.x, bounds.max.y, bounds.max.z);
+        let scale = fineness as f64 / pixel;
         samples.draw(terrain, &Projection::new(corner, Vec3::X * scale, Vec3::Y * -scale, -Vec3::Z));
         Self { samples, fineness, top: bounds.max.z }
     }
@@ -99,7 +100,8 @@ impl TopView {
     fn is_on_contour(&self, per_interval: f64, column: usize, row: usize) -> Option<bool> {
         let level = |column: usize, row: usize| Some(self.height(column, row)? * per_interval);
         let here = level(column, row)?;
-        let (east, south) = (level(column + self.fineness, row)?, level(column, row + self.fineness)?);
+        let east = level(column + self.fineness, row)?;
+        let south = level(column, row + self.fineness)?;
         let whole = here as i64 as f64;
         let floor = if whole > here { whole - 1.0 } else { whole };
         let is_gentle = (east - here).abs() < 0.35 && (south - here).abs() < 0.35;
@@ -107,7 +109,9 @@ impl TopView {
     }
 
     fn color(&self, shade: impl Fn(usize) -> [u8; 3], interval: Option<f64>, column: usize, row: usize) -> Color {
-        let (mut sum, mut latest, per_interval) = ([0; 3], (None, [255; 3]), interval.map(f64::recip));
+        let mut sum = [0; 3];
+        let mut latest = (None, [255; 3]);
+        let per_interval = interval.map(f64::recip);
         for row in row * self.fineness..(row + 1) * self.fineness {
             for column in column * self.fineness..(column + 1) * self.fineness {
                 let face = self.samples.face(column, row);
@@ -134,7 +138,8 @@ mod tests {
     fn north_is_up_and_what_is_below_sea_level_is_water() {
         let shore =
             |column: u32, row: u32| Vec3::new(5e5 + f64::from(column), f64::from(row), f64::from(row.min(9)) - 4.0);
-        let (terrain, palette) = (Bvh::new(shapes::sheet(21, 21, shore).unwrap()), Palette::default());
+        let terrain = Bvh::new(shapes::sheet(21, 21, shore).unwrap());
+        let palette = Palette::default();
         let canvas = map(&terrain, &palette, 200, "shore", "m");
         let at = |row: usize| canvas.pixel(canvas.width() / 2, HEADER + row);
         assert_eq!(at(20), Color::rgb(palette.ground.color(1.0)));

@@ -78,7 +78,8 @@ impl Text {
             Align::Center => x - self.width(text) / 2.0,
             Align::Right => x - self.width(text),
         };
-        let (baseline, mut path) = ((y + 0.365 * self.size).round(), PathBuilder::new());
+        let baseline = (y + 0.365 * self.size).round();
+        let mut path = PathBuilder::new();
         for glyph in text.chars().map(|letter| font.glyph_id(letter)) {
             let place = |point: Point| (pen + point.x * scale, baseline - point.y * scale);
             let mut reached = None;

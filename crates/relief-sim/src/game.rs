@@ -50,7 +50,8 @@ impl Input {
         let finite = |value: f64| if value.is_finite() { value } else { 0.0 };
         let [x, y] = self.velocity.map(finite);
         let share = (top_speed / x.hypot(y)).min(1.0);
-        let (heading, pitch) = (finite(self.heading).rem_euclid(360.0), finite(self.pitch).clamp(-90.0, 90.0));
+        let heading = finite(self.heading).rem_euclid(360.0);
+        let pitch = finite(self.pitch).clamp(-90.0, 90.0);
         Self { velocity: [x * share, y * share], heading, pitch, ..self }
     }
 
@@ -214,24 +215,29 @@ impl Game {
         let spawn = self.scene.spawns()[self.seats[seat].spawn];
         let mut body = character(self.scene.body(), spawn.position);
         body.step(self.scene.world(), Intent::default(), 0.0);
-        let (id, feet, grounded) = (self.now.players[seat].id, body.feet(), body.is_grounded());
+        let id = self.now.players[seat].id;
+        let feet = body.feet();
+        let grounded = body.is_grounded();
         self.now.players[seat] = PlayerState { id, feet, heading: spawn.heading, pitch: 0.0, grounded, score: 0 };
         self.seats[seat].input.heading = spawn.heading;
         self.bodies.push(body);
     }
 
     fn shoot(&mut self, seat: usize, tick: u32) {
-        let (input, player) = (self.seats[seat].input, &mut self.now.players[seat]);
-        let ((north, east), (up, level)) = (input.heading.to_radians().sin_cos(), input.pitch.to_radians().sin_cos());
-        let (eye, aim) = (player.feet + Vec3::Z * self.scene.eye_height(), Vec3::new(east * level, north * level, up));
+        let input = self.seats[seat].input;
+        let player = &mut self.now.players[seat];
+        let (north, east) = input.heading.to_radians().sin_cos();
+        let (up, level) = input.pitch.to_radians().sin_cos();
+        let eye = player.feet + Vec3::Z * self.scene.eye_height();
+        let aim = Vec3::new(east * level, north * level, up);
         let range = 200.0 * self.scene.body().height;
         let wall = self.scene.world().cast_ray(eye, aim, range, Scene::SOLID).map_or(range, |found| found.hit.share);
         let lag = input.seen.map_or(0, |seen| self.now.tick.saturating_sub(seen) as usize);
         let seen = self.past.get(lag).or(self.past.back());
         let living = self.now.creatures.iter().enumerate().filter(|(_, state)| state.alive);
         let hits = living.enumerate().filter_map(|(body, (index, state))| {
-            let (feet, Body { radius, height, .. }) =
-                (seen.map_or(state.feet, |feet| feet[index]), self.scene.creatures[index].body);
+            let feet = seen.map_or(state.feet, |feet| feet[index]);
+            let Body { radius, height, .. } = self.scene.creatures[index].body;
             // A ray into a capsule is that capsule going the other way into a point.
             let hit =
                 Volume::from(Sphere::new(eye, 0.0)).sweep(Capsule::standing(feet, radius, height), aim * -wall)?;
@@ -254,7 +260,8 @@ impl Game {
             let toward = |goal: Vec3| Vec3 { z: 0.0, ..goal - state.feet };
             if let Some(&goal) = creature.waypoints.get(mind.waypoint) {
                 if toward(goal).length() <= creature.speed * TICK || mind.stuck > 90 {
-                    (mind.waypoint, mind.stuck) = ((mind.waypoint + 1) % creature.waypoints.len(), 0);
+                    mind.waypoint = (mind.waypoint + 1) % creature.waypoints.len();
+                    mind.stuck = 0;
                 }
                 mind.velocity = toward(creature.waypoints[mind.waypoint]) / TICK;
             } else {
@@ -272,13 +279,15 @@ impl Game {
 
     /// Brings `now` up to date with the bodies, and puts back whoever fell off the world.
     fn record(&mut self) {
-        let (abyss, mut bodies) = (abyss(&self.scene), self.bodies.iter_mut());
+        let abyss = abyss(&self.scene);
+        let mut bodies = self.bodies.iter_mut();
         let creatures = self.now.creatures.iter_mut().zip(&self.scene.creatures).zip(&mut self.minds);
         for (((state, creature), mind), body) in creatures.filter(|((state, _), _)| state.alive).zip(&mut bodies) {
             if body.feet().z < abyss {
                 body.set_stance(Stance::at(creature.start));
             }
-            let (wanted, moved) = (mind.velocity * TICK, body.feet() - state.feet);
+            let wanted = mind.velocity * TICK;
+            let moved = body.feet() - state.feet;
             mind.stuck =
                 if moved.dot(wanted) < 0.1 * wanted.length_squared() { mind.stuck.saturating_add(1) } else { 0 };
             if mind.velocity.length() > 0.02 * creature.speed {
@@ -293,7 +302,8 @@ impl Game {
             }
             let Input { heading, pitch, .. } = seat.input;
             *player = PlayerState { feet: body.feet(), grounded: body.is_grounded(), heading, pitch, ..*player };
-            (seat.input, seat.waiting) = (Input { heading, pitch, ..Input::default() }, false);
+            seat.input = Input { heading, pitch, ..Input::default() };
+            seat.waiting = false;
         }
         let mut latest = if self.past.len() > REWIND { self.past.pop_back().unwrap_or_default() } else { Vec::new() };
         latest.clear();

@@ -66,28 +66,34 @@ pub struct Replay {
 
 impl Session {
     fn new(scene: Arc<Scene>, table: Table, me: PlayerId) -> Self {
-        let (sparks, shown, pressed) = (Sparks::new(&scene), Snapshot::default(), Input::default());
+        let sparks = Sparks::new(&scene);
+        let shown = Snapshot::default();
+        let pressed = Input::default();
         let mut session = Self { scene, table, me, shown, sparks, spare: 0.0, seconds: 0.0, pressed, host: None };
         session.show(0.0);
         session
     }
 
     fn of(client: Client) -> Self {
-        let (scene, me) = (client.scene.clone(), client.id);
+        let scene = client.scene.clone();
+        let me = client.id;
         Self::new(scene, Table::There(client.into()), me)
     }
 
     /// A game for one, on this machine.
     pub fn alone(scene: Arc<Scene>) -> Self {
         let mut game = Game::new(scene.clone());
-        let (me, earlier) = (game.join(), game.snapshot().clone());
+        let me = game.join();
+        let earlier = game.snapshot().clone();
         Self::new(scene, Table::Here(game.into(), earlier), me)
     }
 
     /// A seat at a new [`Server`] that listens at `address` until this session is dropped.
     pub fn host(scene: Arc<Scene>, address: &str, key: Option<&str>) -> Result<Self, NetError> {
-        let (mut server, stop) = (Server::bind(scene.clone(), address, key)?, Arc::new(AtomicBool::new(false)));
-        let (address, stopped) = (server.address(), stop.clone());
+        let mut server = Server::bind(scene.clone(), address, key)?;
+        let stop = Arc::new(AtomicBool::new(false));
+        let address = server.address();
+        let stopped = stop.clone();
         let thread = Some(std::thread::spawn(move || server.run(|_| !stopped.load(Ordering::Relaxed))));
         let host = Some(Host { address, stop, thread });
         Ok(Self { host, ..Self::of(Client::join(&address.to_string(), key, Some(scene), &mut |_| true)?) })
@@ -112,8 +118,11 @@ impl Session {
         mut go_on: impl FnMut(usize) -> bool,
     ) -> Result<Replay, NetError> {
         let mut client = Client::join(address, key, None, &mut |_| go_on(0))?;
-        let (mut inputs, mut sent, mut most_players) = (inputs.into_iter().peekable(), 0, 0);
-        let (mut last, mut spare) = (Instant::now(), TICK);
+        let mut inputs = inputs.into_iter().peekable();
+        let mut sent = 0;
+        let mut most_players = 0;
+        let mut last = Instant::now();
+        let mut spare = TICK;
         client.keep_track();
         loop {
             let seconds = std::mem::replace(&mut last, Instant::now()).elapsed().as_secs_f64().min(0.25);
@@ -121,7 +130,8 @@ impl Session {
             most_players = client.latest().players.len().max(most_players);
             let played = client.track.as_ref().map_or(0, |track| track.len() - 1);
             if played == sent && inputs.peek().is_none() {
-                let (track, last) = (client.track.take().unwrap_or_default(), client.latest().clone());
+                let track = client.track.take().unwrap_or_default();
+                let last = client.latest().clone();
                 return Ok(Replay { scene: client.scene.clone(), me: client.id, track, most_players, last });
             } else if !go_on(played) {
                 return Err(NetError::Cancelled);
@@ -148,7 +158,9 @@ impl Session {
         let ticks = (self.spare / TICK + 1e-9) as usize;
         self.spare = (self.spare - ticks as f64 * TICK).max(0.0);
         let Input { jump, shoot, restart, .. } = self.pressed;
-        (input.jump, input.shoot, input.restart) = (input.jump || jump, input.shoot || shoot, input.restart || restart);
+        input.jump = input.jump || jump;
+        input.shoot = input.shoot || shoot;
+        input.restart = input.restart || restart;
         self.pressed = if ticks == 0 { input } else { Input::default() };
         match &mut self.table {
             Table::Here(game, earlier) => (0..ticks).for_each(|_| {

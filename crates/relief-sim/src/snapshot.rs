@@ -98,7 +98,8 @@ impl Snapshot {
 
     /// Becomes the moment `share` of the way from `earlier` to `later`. What is only in one of them is as in `later`.
     pub(crate) fn blend(&mut self, earlier: &Self, later: &Self, share: f64, scene: &Scene) {
-        (self.tick, self.round) = (later.tick, later.round);
+        self.tick = later.tick;
+        self.round = later.round;
         self.players.clone_from(&later.players);
         self.creatures.clone_from(&later.creatures);
         self.shots.clone_from(&later.shots);
@@ -109,7 +110,8 @@ impl Snapshot {
         let blend = |feet: &mut Vec3, heading: &mut f64, from: (Vec3, f64), speed: f64| {
             // Farther than it could have run or fallen, it was put back at its start.
             if feet.distance(from.0) <= (2.0 * speed + 6.0 * scene.body().gravity) * seconds {
-                (*feet, *heading) = (from.0.lerp(*feet, share), from.1 + turn_between(from.1, *heading) * share);
+                *feet = from.0.lerp(*feet, share);
+                *heading = from.1 + turn_between(from.1, *heading) * share;
             }
         };
         for player in &mut self.players {

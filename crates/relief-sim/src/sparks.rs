@@ -69,7 +69,8 @@ impl Sparks {
     /// Moves them for `seconds`, and bursts the creatures that `now` shows dead for the first time.
     pub fn step(&mut self, scene: &Scene, now: &Snapshot, seconds: f64) {
         let (emitted, bursts) = self.sprays.split_at_mut(scene.sources.len());
-        let (ground, before) = (scene.world().ground(), self.seconds);
+        let ground = scene.world().ground();
+        let before = self.seconds;
         self.seconds += seconds;
         for (spray, Source { emitter, forces, bounces, burst: (count, every), .. }) in
             emitted.iter_mut().zip(&scene.sources)
@@ -87,12 +88,14 @@ impl Sparks {
         self.alive.resize(now.creatures.len(), false);
         for ((alive, state), creature) in self.alive.iter_mut().zip(&now.creatures).zip(&scene.creatures) {
             if std::mem::replace(alive, state.alive) && !state.alive {
-                let (spray, body) = (&mut bursts[self.bursts % BURST_POOLS], creature.body);
-                let (middle, speed) =
-                    (state.feet + Vec3::Z * (body.height / 2.0), (2.5 * body.gravity * body.height).sqrt());
+                let spray = &mut bursts[self.bursts % BURST_POOLS];
+                let body = creature.body;
+                let middle = state.feet + Vec3::Z * (body.height / 2.0);
+                let speed = (2.5 * body.gravity * body.height).sqrt();
                 let own = &scene.models()[creature.look.model].colors;
                 spray.color = creature.look.color.or(own.first().copied()).unwrap_or([255, 196, 80]);
-                (spray.size, spray.level) = (body.radius / 4.0, level_below(scene, middle));
+                spray.size = body.radius / 4.0;
+                spray.level = level_below(scene, middle);
                 spray.particles.clear();
                 let emitter = Emitter::new(middle).with_velocity(Vec3::Z * (0.6 * speed), speed);
                 spray.particles.burst(&emitter.with_lifetime(spray.lifetime), BURST_SIZE);

@@ -63,7 +63,8 @@ fn a_shot_scores_and_bursts_unless_a_wall_is_in_the_way_and_a_restart_undoes_it(
 #[test]
 fn a_session_goes_as_far_at_any_frame_rate_and_misses_no_button() {
     for frames in [20, 60, 500] {
-        let (mut session, mut highest) = (Session::alone(yard("")), 0.0f64);
+        let mut session = Session::alone(yard(""));
+        let mut highest = 0.0f64;
         for frame in 0..2 * frames {
             session.advance(Input { jump: frame == 1, ..Input::moving([3.0, 0.0]) }, 1.0 / f64::from(frames)).unwrap();
             highest = highest.max(session.me().feet.z);

@@ -46,12 +46,14 @@ impl<'a> Wanderers<'a> {
     /// `count` characters who walk at `speed`. Their places and turns follow from `seed` alone.
     pub fn new(scene: &'a Scene, body: Body, count: usize, speed: f64, seed: u64) -> Result<Self, WanderError> {
         body.validate()?;
-        let (floors, mut random) = (Floors::new(scene, body), Random::new(seed));
+        let floors = Floors::new(scene, body);
+        let mut random = Random::new(seed);
         let room = (floors.area() / (2.0 * body.radius).powi(2)) as usize;
         if count / 8 > room && room > 0 {
             return Err(WanderError::TooMany(room));
         }
-        let (mut characters, mut whims) = (Vec::new(), Vec::new());
+        let mut characters = Vec::new();
+        let mut whims = Vec::new();
         for _ in 0..count {
             let start = floors.pick(&mut random).filter(|_| room > 0).ok_or(WanderError::NoFloor)?;
             characters.push(Character::new(body.with_mask(Scene::SOLID), start)?);
@@ -70,12 +72,14 @@ impl<'a> Wanderers<'a> {
     pub fn step(&mut self) -> u64 {
         for (whim, intent) in self.whims.iter_mut().zip(&mut self.intents).filter(|(whim, _)| whim.ticks_left == 0) {
             let way = Vec3 { z: 0.0, ..whim.random.direction() }.normalized().unwrap_or(Vec3::X) * self.speed;
-            (*intent, whim.ticks_left) = (Intent::new([way.x, way.y]), 90 + whim.random.below(300));
+            *intent = Intent::new([way.x, way.y]);
+            whim.ticks_left = 90 + whim.random.below(300);
         }
         self.before.clear();
         self.before.extend(self.characters.iter().map(Character::feet));
         let tests = self.crowd.step(self.scene.world(), &mut self.characters, &self.intents, TICK);
-        let (abyss, least) = (crate::game::abyss(self.scene), 0.3 * self.speed * TICK);
+        let abyss = crate::game::abyss(self.scene);
+        let least = 0.3 * self.speed * TICK;
         for ((character, whim), &before) in self.characters.iter_mut().zip(&mut self.whims).zip(&self.before) {
             if character.feet().z < abyss {
                 character.set_stance(Stance::at(whim.start));

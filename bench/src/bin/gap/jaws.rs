@@ -42,7 +42,9 @@ impl Jaws {
     /// The lower jaw glides 3 mm forward, left and right, and back each time. It is in contact at every pose.
     pub fn glides(&self, poses: u32) -> Motion {
         let mut options = ArticulatorOptions::default();
-        (options.movement, options.direction, options.forward) = (Movement::All, Some(-Vec3::Z), Some(Vec3::Y));
+        options.movement = Movement::All;
+        options.direction = Some(-Vec3::Z);
+        options.forward = Some(Vec3::Y);
         let [upper, lower] = self.parts();
         let motion = articulate(upper, lower, &options, &|_| true).expect("jaws in occlusion").motion;
         let times = (0..poses).map(|nth| 3.0 * f64::from(nth) / f64::from(poses));
@@ -57,7 +59,8 @@ pub fn output(path: &std::path::Path) -> Output {
 /// A bumpy horseshoe of 120,000 triangles, above z = 0 if `side` is 1 and below if it is −1.
 fn ridge(side: f64) -> Mesh {
     let point = |column: u32, row: u32| {
-        let (along, across) = (f64::from(column) / 600.0 - 0.5, f64::from(row) / 50.0 - 1.0);
+        let along = f64::from(column) / 600.0 - 0.5;
+        let across = f64::from(row) / 50.0 - 1.0;
         let (sin, cos) = (along * 3.2).sin_cos();
         let cusps = 0.5 * (1.0 - (along * 130.0 + side).sin() * (across * 8.0).cos());
         let radius = 27.0 - side * 9.0 * across;

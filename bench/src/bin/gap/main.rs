@@ -56,8 +56,8 @@ fn depth_map(suite: &mut Suite, jaws: &Jaws, poses: &[Pose]) {
     let [columns, rows] = [bounds.size().x, bounds.size().y].map(|length| (length / CELL).ceil() as u32);
     let corner = Vec3::new(bounds.min.x, bounds.min.y, bounds.max.z + 5.0);
     let from_above = Projection::new(corner, Vec3::X / CELL, Vec3::Y / CELL, -Vec3::Z);
-    let (tree, mut map) =
-        (Bvh::new(jaws.lower.clone()), DepthMap::new(columns as usize, rows as usize).expect("a map"));
+    let tree = Bvh::new(jaws.lower.clone());
+    let mut map = DepthMap::new(columns as usize, rows as usize).expect("a map");
     let mut relief = || {
         for &pose in poses {
             map.clear();
@@ -65,7 +65,8 @@ fn depth_map(suite: &mut Suite, jaws: &Jaws, poses: &[Pose]) {
         }
     };
 
-    let (scene, mut depths) = (Scene::new(&jaws.lower), vec![0.0; (columns * rows) as usize]);
+    let scene = Scene::new(&jaws.lower);
+    let mut depths = vec![0.0; (columns * rows) as usize];
     let start = |[column, row]: [u32; 2]| {
         let center = Vec3::new(f64::from(column) + 0.5, f64::from(row) + 0.5, 0.0) * CELL;
         ((row * columns + column) as usize, narrow(corner + center))
@@ -74,7 +75,8 @@ fn depth_map(suite: &mut Suite, jaws: &Jaws, poses: &[Pose]) {
     let mut cast = |layout| {
         for back in poses.iter().map(|pose| pose.inverse()) {
             depths.fill(f32::INFINITY);
-            let (mover, direction) = (Mover::new(back), narrow(back.rotation.apply(-Vec3::Z)));
+            let mover = Mover::new(back);
+            let direction = narrow(back.rotation.apply(-Vec3::Z));
             let ray =
                 |&(_, start): &(usize, [f32; 3])| Ray { origin: mover.apply(start), direction, far: f32::INFINITY };
             scene.cast(layout, &starts, ray, |&(cell, _), far| depths[cell] = far);
@@ -124,7 +126,8 @@ fn motion(suite: &mut Suite, jaws: &Jaws, motion: &Motion) {
     let mut command = relief_jobs::gap::GapOptions::new(&jaws.files[0], &jaws.files[1]);
     let path = jaws.folder.path().join("motion.csv");
     jaws::output(&path).write_motion(motion).expect("a motion file");
-    (command.study, command.motion) = (options(), Some(path));
+    command.study = options();
+    command.motion = Some(path);
     let run = || relief_jobs::gap::gap(&command, &relief_jobs::Silent).expect("a result");
     let (whole, result) = best_of(5, run);
     let stages = result.seconds;
@@ -136,13 +139,16 @@ fn motion(suite: &mut Suite, jaws: &Jaws, motion: &Motion) {
     let alone = [(); 2].map(|()| rayon::ThreadPoolBuilder::new().num_threads(1).build().expect("a thread"));
     let side_by_side =
         || std::thread::scope(|scope| alone.iter().for_each(|pool| _ = scope.spawn(|| pool.install(run))));
-    let (mut one, mut two, mut both, mut same) = (f64::INFINITY, f64::INFINITY, f64::INFINITY, true);
+    let mut one = f64::INFINITY;
+    let mut two = f64::INFINITY;
+    let mut both = f64::INFINITY;
+    let mut same = true;
     for _ in 0..20 {
         one = one.min(best_wall_of(1, run).0);
         both = both.min(best_wall_of(1, side_by_side).0);
         let (seconds, other) = best_wall_of(1, || pool.install(run));
-        (two, same) =
-            (two.min(seconds), same && (&other.contacts, other.closest) == (&result.contacts, result.closest));
+        two = two.min(seconds);
+        same = same && (&other.contacts, other.closest) == (&result.contacts, result.closest);
     }
     let measured = format!("two {:.0} ms, one {:.0} ms", two * 1e3, one * 1e3);
     suite.row("motion: the whole command on two threads", &measured, one / two, Goal::AtLeast(1.7));
@@ -160,14 +166,17 @@ fn exact(suite: &mut Suite, jaws: &Jaws) {
     let whole = || study.vertex_gaps(&maps, &gap, &|_| true).expect("values");
     let relief = || study.signed_distances(RANGE, &gap, &|_| true).expect("values");
 
-    let (points, scene) = (jaws.upper.vertices(), Scene::new(&jaws.lower));
+    let points = jaws.upper.vertices();
+    let scene = Scene::new(&jaws.lower);
     let embree = || points.iter().map(|&point| scene.distance(point, RANGE as f32)).collect::<Vec<_>>();
     let vector = |&point: &Vec3| Vector::from(narrow(point));
     let mesh =
         TriMesh::new(jaws.lower.vertices().iter().map(vector).collect(), jaws.lower.faces().to_vec()).expect("a mesh");
     let project = |point: Vector| mesh.project_local_point_with_max_dist(point, false, RANGE as f32);
     let parry = || points.iter().map(vector).filter_map(project).count();
-    let (values, distances, found) = (relief(), embree(), parry());
+    let values = relief();
+    let distances = embree();
+    let found = parry();
     let [ours, with_loads, by_embree, by_parry] =
         in_turns(20, [&mut || once(relief), &mut || once(whole), &mut || once(embree), &mut || once(parry)]);
     let measured = format!("{}, parry {:.2} ms", times(ours, by_embree, "Embree"), by_parry * 1e3);
@@ -176,8 +185,8 @@ fn exact(suite: &mut Suite, jaws: &Jaws) {
     suite.row("exact: with directions and loads", &measured, by_embree.min(by_parry) / with_loads, Goal::AtLeast(2.0));
     let same = whole().iter().zip(&values).all(|(whole, value)| whole.gap.min(RANGE) == value.min(RANGE));
     let error = |(ours, theirs): (&f64, &Option<f32>)| (ours.abs().min(RANGE) - theirs.map_or(RANGE, f64::from)).abs();
-    let (worst, near) =
-        (values.iter().zip(&distances).map(error).fold(0.0, f64::max), distances.iter().flatten().count());
+    let worst = values.iter().zip(&distances).map(error).fold(0.0, f64::max);
+    let near = distances.iter().flatten().count();
     suite.check(
         same && worst < 1e-4 && found.abs_diff(near) <= 2,
         &format!("{near} vertices are near, and differ by at most {worst:.1e} mm"),
@@ -201,7 +210,8 @@ fn contacts(suite: &mut Suite) {
             let (refined, result) = best_of(1, || study.run().expect("a gap"));
             let whole = once(|| relief_jobs::gap::gap(job, &relief_jobs::Silent).expect("a result"));
             let map = best_of(3, || live.draw(Pose::IDENTITY)).0;
-            (*least, *found) = ([least[0].min(map), least[1].min(whole), least[2].min(refined)], Some(result.1));
+            *least = [least[0].min(map), least[1].min(whole), least[2].min(refined)];
+            *found = Some(result.1);
         }
     }
     let [(one, few), (many, lots)] = sides.map(|(.., least, found)| (least, found.expect("a run")));

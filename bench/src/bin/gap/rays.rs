@@ -12,7 +12,8 @@ pub struct Mover([[f32; 4]; 3]);
 
 impl Mover {
     pub fn new(pose: Pose) -> Self {
-        let (rows, shift) = (pose.rotation.rows().map(narrow), narrow(pose.translation));
+        let rows = pose.rotation.rows().map(narrow);
+        let shift = narrow(pose.translation);
         Self(std::array::from_fn(|k| [rows[k][0], rows[k][1], rows[k][2], shift[k]]))
     }
 
@@ -34,16 +35,19 @@ pub struct Band {
 impl Band {
     pub fn new(fixed: &Mesh, moving: &Mesh, frame: &MapFrame, range: f64) -> Self {
         let bounds = relief::geom::Aabb::around(fixed.vertices().iter().map(|&vertex| frame.local(vertex)));
-        let ([left, bottom], [right, top]) = (frame.cell_of(bounds.min), frame.cell_of(bounds.max));
+        let [left, bottom] = frame.cell_of(bounds.min);
+        let [right, top] = frame.cell_of(bounds.max);
         let all = in_tiles(right.abs_diff(left) + 1, top.abs_diff(bottom) + 1);
         let all: Vec<_> = all.into_iter().map(|[column, row]| [left + column as i32, bottom + row as i32]).collect();
-        let (direction, above) = (frame.axes()[2], bounds.max.z + 1.0);
+        let direction = frame.axes()[2];
+        let above = bounds.max.z + 1.0;
         let ray = |&cell: &[i32; 2]| Ray {
             origin: narrow(frame.world(frame.center_of(cell, above))),
             direction: narrow(-direction),
             far: f32::INFINITY,
         };
-        let (mut cells, mut starts) = (Vec::new(), Vec::new());
+        let mut cells = Vec::new();
+        let mut starts = Vec::new();
         Scene::new(fixed).cast(Layout::Rays, &all, ray, |&cell, far| {
             starts.push((cells.len(), narrow(frame.world(frame.center_of(cell, above - f64::from(far) - BEHIND)))));
             cells.push(cell);
@@ -55,7 +59,8 @@ impl Band {
     pub fn least_gaps(&self, layout: Layout, poses: &[Pose]) -> Vec<f32> {
         let mut gaps = vec![f32::INFINITY; self.cells.len()];
         for back in poses.iter().map(|pose| pose.inverse()) {
-            let (mover, direction) = (Mover::new(back), narrow(back.rotation.apply(self.direction)));
+            let mover = Mover::new(back);
+            let direction = narrow(back.rotation.apply(self.direction));
             let ray = |&(_, start): &(usize, [f32; 3])| Ray { origin: mover.apply(start), direction, far: self.length };
             self.moving
                 .cast(layout, &self.starts, ray, |&(cell, _), far| gaps[cell] = gaps[cell].min(far - BEHIND as f32));

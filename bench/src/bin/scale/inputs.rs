@@ -10,7 +10,8 @@ use relief_io::{MeshExport, Output};
 
 /// A square of rolling ground with four points to the square metre, in the order of a scanner's sweeps, in centimetres.
 fn survey(count: usize) -> impl Iterator<Item = [i32; 3]> {
-    let (side, mut random) = (count.isqrt(), Random::new(1));
+    let side = count.isqrt();
+    let mut random = Random::new(1);
     (0..count).map(move |index| {
         let (row, column) = (index / side, index % side);
         let column = if row % 2 == 0 { column } else { side - 1 - column };
@@ -39,7 +40,8 @@ pub fn write_survey(path: &Path, count: usize) -> Result<()> {
     }
     let vlr =
         laz::LazVlr::from_laz_items(laz::LazItemRecordBuilder::default_for_point_format_id(6, 0).expect("a format"));
-    let (mut header, is_packed) = (vec![0; 375], extension == "laz");
+    let mut header = vec![0; 375];
+    let is_packed = extension == "laz";
     if is_packed {
         let mut body = Vec::new();
         vlr.write_to(&mut body)?;
@@ -91,7 +93,8 @@ pub fn write_part(path: &Path, mesh: &Mesh) -> Result<()> {
     }
     let mut out = BufWriter::new(File::create(path)?);
     if name == Some("text.ply") {
-        let (vertices, faces) = (mesh.vertices(), mesh.faces());
+        let vertices = mesh.vertices();
+        let faces = mesh.faces();
         writeln!(out, "ply\nformat ascii 1.0\nelement vertex {}", vertices.len())?;
         writeln!(out, "property float x\nproperty float y\nproperty float z\nelement face {}", faces.len())?;
         writeln!(out, "property list uchar int vertex_indices\nend_header")?;

@@ -48,11 +48,14 @@ fn work(files: &[PathBuf]) {
     let answer = if let [fixed, moving, motion @ ..] = files {
         let mut options = gap::GapOptions::new(fixed, moving);
         options.study = options.study.with_direction(Vec3::Z).with_lengths(0.1, 0.8, 0.1);
-        (options.motion, options.study.poses_as_given, options.outputs) = (motion.first().cloned(), true, outputs);
+        options.motion = motion.first().cloned();
+        options.study.poses_as_given = true;
+        options.outputs = outputs;
         format!("least gap {:.4}", gap::gap(&options, &Silent).expect("a gap").min_gap.expect("facing parts"))
     } else {
         let mut options = scan::ScanOptions::default();
-        (options.inputs, options.outputs) = (files.to_vec(), outputs);
+        options.inputs = files.to_vec();
+        options.outputs = outputs;
         format!("{} triangles", scan::scan(&options, &Silent).expect("a scan").triangles)
     };
     print!("{} {} {answer}", processor_seconds(), resident_kilobytes("VmHWM"));
@@ -78,9 +81,11 @@ fn tenfold(suite: &mut Suite, name: &str, size: usize, prepare: impl Fn(usize) -
     }
     let large = work_apart(&prepare(size));
     let files = prepare(size / 10);
-    let (mut usual, mut runs) = (work_apart(&files), 1.0);
+    let mut usual = work_apart(&files);
+    let mut runs = 1.0;
     while usual.0 < large.0 {
-        (usual.0, runs) = (usual.0 + work_apart(&files).0, runs + 1.0);
+        usual.0 += work_apart(&files).0;
+        runs += 1.0;
     }
     usual.0 /= runs;
     // A fifth is allowed for caches, which hold much of the usual job and little of the large one.
@@ -105,7 +110,8 @@ fn formats(suite: &mut Suite, folder: &Path) {
         "text.ply",
         "text.stl",
     ] {
-        let (path, is_cloud) = (folder.join(name), name.starts_with("survey"));
+        let path = folder.join(name);
+        let is_cloud = name.starts_with("survey");
         let row = format!("read {name}, M {} a second", if is_cloud { "points" } else { "triangles" });
         if !suite.wants(&row) {
             continue;
@@ -123,7 +129,8 @@ fn formats(suite: &mut Suite, folder: &Path) {
         suite.row(&row, &measured, found as f64 / seconds / 1e6, Goal::None);
     }
     for name in ["out.ply", "out.stl", "out.obj", "out.glb"] {
-        let (row, output) = (format!("write {name}, M triangles a second"), inputs::output(&folder.join(name)));
+        let row = format!("write {name}, M triangles a second");
+        let output = inputs::output(&folder.join(name));
         if suite.wants(&row) {
             let (seconds, _) = best_of(5, || output.write_mesh(&MeshExport::new(&mesh)).expect("room"));
             let measured = format!("{} in {:.1} ms", mesh.faces().len(), seconds * 1e3);

@@ -21,7 +21,8 @@ fn cloud(count: usize, mut place: impl FnMut(usize, &mut Random) -> [f64; 2]) ->
 pub fn lidar(suite: &Suite) -> (&'static str, Vec<Vec3>) {
     let Some(path) = suite.file(LIDAR) else {
         let points = cloud(700_000, |i, random| {
-            let (along, across) = (i as f64 / 2000.0, ((i % 2000) as f64 - 1000.0).abs() * 0.3);
+            let along = i as f64 / 2000.0;
+            let across = ((i % 2000) as f64 - 1000.0).abs() * 0.3;
             [across, along].map(|value| ((value + random.between(0.0, 0.1)) * 100.0).round() / 100.0)
         });
         return ("generated lidar", points);

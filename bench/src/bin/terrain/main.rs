@@ -66,8 +66,10 @@ fn batch(suite: &mut Suite, name: &str, points: &[Vec3], goal: Goal) {
     }
     let relief = || Terrain::from_points(points).expect("finite points");
     let plan: Vec<_> = points.iter().map(|p| delaunator::Point { x: p.x, y: p.y }).collect();
-    let (delaunator, spade) = (|| delaunator::triangulate(&plan), || peers::spade_batch::<LastUsed>(points));
-    let (terrain, mesh) = (relief(), spade());
+    let delaunator = || delaunator::triangulate(&plan);
+    let spade = || peers::spade_batch::<LastUsed>(points);
+    let terrain = relief();
+    let mesh = spade();
     let [ours, delaunator, spade] =
         in_turns(RUNS + 1, [&mut || once(relief), &mut || once(delaunator), &mut || once(spade)]);
     let [a, b, c] = [ours, delaunator, spade].map(|seconds| rate(points.len(), seconds));
@@ -90,9 +92,11 @@ fn singly(suite: &mut Suite, name: &str, points: &[Vec3], in_sweeps: bool, goal:
     if !suite.wants(&work) {
         return;
     }
-    let (relief, hierarchy) = (|| insert_singly(points), || peers::spade_singly::<Hierarchy>(points));
+    let relief = || insert_singly(points);
+    let hierarchy = || peers::spade_singly::<Hierarchy>(points);
     let mut last_used = || if in_sweeps { once(|| peers::spade_singly::<LastUsed>(points)) } else { f64::INFINITY };
-    let (terrain, mesh) = (relief(), hierarchy());
+    let terrain = relief();
+    let mesh = hierarchy();
     let [ours, hierarchy, last_used] = in_turns(RUNS, [&mut || once(relief), &mut || once(hierarchy), &mut last_used]);
     let mut measured =
         format!("Relief {}, spade's hierarchy {}", rate(points.len(), ours), rate(points.len(), hierarchy));
@@ -132,7 +136,8 @@ fn heights(suite: &mut Suite, name: &str, points: &[Vec3], goal: Goal) {
     // spade keeps the last of a repeated x and y, so give both sides only the first.
     let terrain = Terrain::from_points(points).expect("finite points");
     let spade = peers::spade_batch::<Hierarchy>(terrain.to_mesh().vertices());
-    let (bounds, mut random) = (terrain.bounds(), Random::new(2));
+    let bounds = terrain.bounds();
+    let mut random = Random::new(2);
     let places: Vec<[f64; 2]> =
         (0..500_000).map(|_| [0, 1].map(|axis| random.between(bounds.min[axis], bounds.max[axis]))).collect();
 
@@ -220,7 +225,8 @@ fn whole_scan(suite: &mut Suite, name: &str, points: &[Vec3]) {
     let output = |threads: usize| folder.path().join(format!("{threads}.ply"));
     let seconds = |threads: usize| {
         let mut options = ScanOptions::default();
-        (options.inputs, options.outputs) = (vec![input.clone()], vec![output(threads)]);
+        options.inputs = vec![input.clone()];
+        options.outputs = vec![output(threads)];
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().expect("threads");
         best_wall_of(1, || pool.install(|| scan(&options, &relief_jobs::Silent).expect("a scan"))).0
     };

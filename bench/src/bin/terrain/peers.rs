@@ -35,7 +35,8 @@ pub fn spade_singly<Hint: HintGenerator<f64>>(points: &[Vec3]) -> Spade<Hint> {
 
 /// The points that are more than `spacing` from every earlier kept one.
 pub fn kiddo_thin(points: &[Vec3], spacing: f64) -> Vec<Vec3> {
-    let (mut tree, mut kept) = (kiddo::MutableKdTree::<f64, 3>::default(), Vec::new());
+    let mut tree = kiddo::MutableKdTree::<f64, 3>::default();
+    let mut kept = Vec::new();
     for &point in points {
         let at = point.to_array();
         if kept.is_empty()
@@ -49,7 +50,8 @@ pub fn kiddo_thin(points: &[Vec3], spacing: f64) -> Vec<Vec3> {
 }
 
 pub fn kiddo5_thin(points: &[Vec3], spacing: f64) -> Vec<Vec3> {
-    let (mut tree, mut kept) = (kiddo5::KdTree::<f64, 3>::new(), Vec::new());
+    let mut tree = kiddo5::KdTree::<f64, 3>::new();
+    let mut kept = Vec::new();
     for &point in points {
         let at = point.to_array();
         if kept.is_empty() || tree.nearest_one::<kiddo5::SquaredEuclidean>(&at).distance > spacing * spacing {
@@ -68,7 +70,8 @@ pub fn compare<Hint: HintGenerator<f64>>(terrain: &Terrain, spade: &Spade<Hint>)
         key
     };
     let ours: HashSet<_> = terrain.triangles().map(|(_, triangle)| key(triangle.0)).collect();
-    let (mut ties, mut others) = (0, 0);
+    let mut ties = 0;
+    let mut others = 0;
     for face in spade.inner_faces().filter(|face| !ours.contains(&key(face.vertices().map(|v| v.data().0)))) {
         let coord = |at: Point2<f64>| robust::Coord { x: at.x, y: at.y };
         let [a, b, c] = face.positions().map(coord);

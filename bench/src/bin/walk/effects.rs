@@ -18,10 +18,12 @@ struct Plain {
 }
 
 fn plain_step(particles: &mut Vec<Plain>, forces: &Forces) {
-    let (target, tick) = (forces.target.to_array().map(|at| at as f32), TICK as f32);
+    let target = forces.target.to_array().map(|at| at as f32);
+    let tick = TICK as f32;
     let gain = ((forces.acceleration - Vec3::Z * forces.gravity) * TICK).to_array().map(|gain| gain as f32);
-    let (kept, pull, bounce) =
-        ((-forces.drag * TICK).exp() as f32, (forces.attraction * TICK) as f32, forces.bounce as f32);
+    let kept = (-forces.drag * TICK).exp() as f32;
+    let pull = (forces.attraction * TICK) as f32;
+    let bounce = forces.bounce as f32;
     particles.retain_mut(|Plain { position, velocity, life }| {
         let toward = [0, 1, 2].map(|axis| target[axis] - position[axis]);
         let pull = pull / (toward[0] * toward[0] + toward[1] * toward[1] + toward[2] * toward[2] + 1e-12).sqrt();
@@ -30,7 +32,8 @@ fn plain_step(particles: &mut Vec<Plain>, forces: &Forces) {
             position[axis] += velocity[axis] * tick;
         }
         if position[2] < 0.0 {
-            (position[2], velocity[2]) = (0.0, velocity[2].max(-bounce * velocity[2]));
+            position[2] = 0.0;
+            velocity[2] = velocity[2].max(-bounce * velocity[2]);
         }
         *life -= tick;
         *life > 0.0
@@ -43,7 +46,8 @@ pub fn particles(suite: &mut Suite) {
     let singles = |vector: Vec3| vector.to_array().map(|value| value as f32);
     let plain =
         pool.iter().map(|one| Plain { position: singles(one.position), velocity: singles(one.velocity), life: 99.0 });
-    let (mut plain, mut best): (Vec<_>, _) = (plain.collect(), [f64::INFINITY; 2]);
+    let mut plain: Vec<_> = plain.collect();
+    let mut best = [f64::INFINITY; 2];
     for frame in 0..6 {
         let forces = Forces::default().with_gravity(9.81).with_drag(0.2).with_bounce(0.6);
         let forces = forces.with_attraction(Vec3::new(20.0, f64::from(frame), 2.0), 3.0);
@@ -61,10 +65,12 @@ pub fn particles(suite: &mut Suite) {
 pub fn deformation(suite: &mut Suite) {
     let point =
         |column: u32, row: u32| Vec3::new(column.into(), row.into(), 30.0 * (f64::from(column + row) / 40.0).sin());
-    let (sheet, mut random) = (shapes::sheet(400, 250, point).expect("a sound sheet"), Random::new(5));
+    let sheet = shapes::sheet(400, 250, point).expect("a sound sheet");
+    let mut random = Random::new(5);
     let mut lattice = Lattice::new(sheet.bounds(), [4; 3]).expect("a sound lattice");
     lattice.controls_mut().iter_mut().for_each(|control| *control += random.point(-8.0, 8.0));
-    let (mut deformer, rest_normals) = (Deformer::new(&sheet), sheet.vertex_normals());
+    let mut deformer = Deformer::new(&sheet);
+    let rest_normals = sheet.vertex_normals();
     let [mut points, mut normals, mut slow_points, mut slow_normals] = [const { Vec::new() }; 4];
     let (ours, ()) = best_of(30, || deformer.bend(&lattice, &mut points, &mut normals));
     let (plain, ()) = best_of(15, || {

@@ -75,7 +75,8 @@ fn single(v: Vec3) -> rapier::Vector {
 
 impl Rapier {
     fn new(town: &Town, starts: &[Vec3]) -> Self {
-        let (mut world, (vertices, faces)) = (rapier::PhysicsWorld::new(), town.grid.to_mesh().into_parts());
+        let mut world = rapier::PhysicsWorld::new();
+        let (vertices, faces) = town.grid.to_mesh().into_parts();
         let terrain = rapier::ColliderBuilder::trimesh(vertices.into_iter().map(single).collect(), faces);
         world.insert_collider(terrain.expect("a sound mesh"), None);
         for house in &town.houses {
@@ -88,7 +89,8 @@ impl Rapier {
             }
         }
         world.step();
-        let (max_height, min_width) = (CharacterLength::Absolute(0.4), CharacterLength::Absolute(0.1));
+        let max_height = CharacterLength::Absolute(0.4);
+        let min_width = CharacterLength::Absolute(0.1);
         let controller = KinematicCharacterController {
             up: rapier::Vector::Z,
             offset: CharacterLength::Absolute(0.01),
@@ -108,15 +110,18 @@ impl Rapier {
 
 impl Engine for Rapier {
     fn step(&mut self, walker: usize, intent: Intent) {
-        let ((middle, rise, grounded), tick) = (&mut self.walkers[walker], TICK as f32);
+        let (middle, rise, grounded) = &mut self.walkers[walker];
+        let tick = TICK as f32;
         if *grounded && *rise <= 0.0 {
             *rise = if intent.jump { (2.0 * 9.81f32).sqrt() } else { 0.0 };
         }
         *rise -= 9.81 * tick;
         let wanted = rapier::Vector::new(intent.velocity[0] as f32, intent.velocity[1] as f32, *rise) * tick;
-        let (queries, pose) = (self.world.query_pipeline(), rapier::Pose::from_translation(*middle));
+        let queries = self.world.query_pipeline();
+        let pose = rapier::Pose::from_translation(*middle);
         let moved = self.controller.move_shape(tick, &queries, &self.capsule, &pose, wanted, |_| {});
-        (*middle, *grounded) = (*middle + moved.translation, moved.grounded);
+        *middle += moved.translation;
+        *grounded = moved.grounded;
     }
 
     fn feet(&self, walker: usize) -> Vec3 {
@@ -151,7 +156,8 @@ impl<'a> Plan<'a> {
                 intent.velocity = [speed * cos, speed * sin];
             }
             intent.jump = self.top_speed > 5.0 && self.random.below(200) == 0;
-            let (feet, half) = (engine.feet(walker), self.town.width / 2.0 - 8.0);
+            let feet = engine.feet(walker);
+            let half = self.town.width / 2.0 - 8.0;
             for (velocity, at) in intent.velocity.iter_mut().zip([feet.x, feet.y]).filter(|(_, at)| at.abs() > half) {
                 *velocity = -velocity.copysign(at);
             }
@@ -176,8 +182,8 @@ fn step(suite: &mut Suite, town: &Town, starts: &[Vec3]) {
         let mean = |value: &dyn Fn(usize) -> f64| (0..WALKERS).map(value).sum::<f64>() / WALKERS as f64;
         [time, mean(&|one| engine.feet(one).distance(starts[one])), mean(&|one| f64::from(engine.is_grounded(one)))]
     }
-    let (ours, theirs) =
-        (measure(town, starts, Relief::new(town, starts)), measure(town, starts, Rapier::new(town, starts)));
+    let ours = measure(town, starts, Relief::new(town, starts));
+    let theirs = measure(town, starts, Rapier::new(town, starts));
     let measured = format!("{:.2} µs; rapier {:.1} µs", ours[0], theirs[0]);
     suite.row("step: one character", &measured, theirs[0] / ours[0], Goal::AtLeast(10.0));
     let [ours_text, theirs_text] =
@@ -204,13 +210,17 @@ fn scale(suite: &mut Suite, town: &Town, starts: &[Vec3]) {
 
 fn safety(suite: &mut Suite, town: &Town, starts: &[Vec3]) {
     fn judge(town: &Town, starts: &[Vec3], mut engine: impl Engine, ticks: usize) -> (usize, String) {
-        let (mut plan, mut deep, mut crossed, mut worst) = (Plan::new(town, 300.0), 0, 0, 0.0f64);
+        let mut plan = Plan::new(town, 300.0);
+        let mut deep = 0;
+        let mut crossed = 0;
+        let mut worst = 0.0f64;
         let mut cells: Vec<_> = starts.iter().map(|&feet| town.judge(feet).cell).collect();
         for _ in 0..ticks {
             plan.tick(&mut engine);
             for (walker, cell) in cells.iter_mut().enumerate() {
                 let verdict = town.judge(engine.feet(walker));
-                (deep, worst) = (deep + usize::from(verdict.depth > 0.001), worst.max(verdict.depth));
+                deep += usize::from(verdict.depth > 0.001);
+                worst = worst.max(verdict.depth);
                 crossed += usize::from(std::mem::replace(cell, verdict.cell) != verdict.cell);
             }
         }
@@ -223,7 +233,8 @@ fn safety(suite: &mut Suite, town: &Town, starts: &[Vec3]) {
 }
 
 fn main() -> ExitCode {
-    let (mut suite, town) = (Suite::from_args(), Town::new(1));
+    let mut suite = Suite::from_args();
+    let town = Town::new(1);
     let starts = town.starts(WALKERS);
     for (name, rows) in [("step", step as fn(&mut Suite, &Town, &[Vec3])), ("scale", scale), ("safety", safety)] {
         if suite.wants(name) {

@@ -58,8 +58,10 @@ pub fn rows(suite: &mut Suite) {
         let frame = |nth: usize| {
             moving.iter().map(|&(at, step)| Sphere::new(at.center + step * nth as f64, at.radius)).collect()
         };
-        let (frames, mut finder): (Vec<Vec<_>>, _) = ((0..FRAMES).map(frame).collect(), PairFinder::new());
-        let (mut found, mut expected) = (Vec::new(), Vec::new());
+        let frames: Vec<Vec<_>> = (0..FRAMES).map(frame).collect();
+        let mut finder = PairFinder::new();
+        let mut found = Vec::new();
+        let mut expected = Vec::new();
         let mut relief = || {
             let time;
             (time, found) = measure(&frames, |spheres, pairs| finder.find(spheres, pairs));

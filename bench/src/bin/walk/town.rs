@@ -47,9 +47,10 @@ fn rooms() -> [Vec<Aabb>; 3] {
     let block = |[x0, x1]: [f64; 2], [y0, y1]: [f64; 2], [z0, z1]: [f64; 2]| {
         Aabb::new(Vec3::new(x0, y0, z0), Vec3::new(x1, y1, z1))
     };
-    let (tall, spans) = ([-2.0, 3.0], |from: f64, count: u32| {
+    let tall = [-2.0, 3.0];
+    let spans = |from: f64, count: u32| {
         (0..count).map(move |nth| [from + 2.0 * f64::from(nth), from + 2.0 * f64::from(nth + 1)])
-    });
+    };
     let along_x = |x: [f64; 2]| [[-4.0, -3.9], [3.9, 4.0]].map(|y| block(x, y, tall));
     let floor_and_roof = |x: [f64; 2]| [block(x, [-4.0, 4.0], [-2.0, 0.2]), block(x, [-4.0, 4.0], [3.0, 3.2])];
     let furniture = |x: f64, count: u32| {
@@ -73,7 +74,9 @@ fn rooms() -> [Vec<Aabb>; 3] {
 impl Town {
     /// `side` × `side` districts of 256 m, each with 200 houses.
     pub fn new(side: usize) -> Self {
-        let (samples, width, mut random) = (256 * side + 1, 256.0 * side as f64, Random::new(1));
+        let samples = 256 * side + 1;
+        let width = 256.0 * side as f64;
+        let mut random = Random::new(1);
         let heights = (0..samples * samples)
             .map(|nth| ground((nth % samples) as f64 - width / 2.0, (nth / samples) as f64 - width / 2.0));
         let grid = HeightGrid::new([-width / 2.0; 2], [1.0; 2], samples, heights.collect()).expect("a sound grid");
@@ -85,7 +88,8 @@ impl Town {
             let degrees = random.between(0.0, 360.0);
             House { pose: Pose::new(Rotation::about(Vec3::Z, degrees), Vec3::new(x, y, ground(x, y) + 0.2)), degrees }
         };
-        let (houses, rooms) = (places.into_iter().take(200 * side * side).map(house).collect(), rooms());
+        let houses = places.into_iter().take(200 * side * side).map(house).collect();
+        let rooms = rooms();
         assert_eq!(rooms.iter().flatten().count(), 50);
         Self { width, grid, houses, rooms }
     }
@@ -118,7 +122,9 @@ impl Town {
     }
 
     pub fn judge(&self, feet: Vec3) -> Verdict {
-        let (low, mut nearest, mut cell) = (feet + Vec3::Z * RADIUS, f64::INFINITY, Cell::Open);
+        let low = feet + Vec3::Z * RADIUS;
+        let mut nearest = f64::INFINITY;
+        let mut cell = Cell::Open;
         for (number, house) in self.houses.iter().enumerate() {
             let apart = low - house.pose.translation;
             if apart.x * apart.x + apart.y * apart.y > 64.0 {
@@ -144,7 +150,8 @@ impl Town {
             }
         }
         if self.grid.triangle_height(low.x, low.y).is_none_or(|z| low.z < z) {
-            (nearest, cell) = (0.0, Cell::Underground);
+            nearest = 0.0;
+            cell = Cell::Underground;
         }
         Verdict { depth: RADIUS - nearest.sqrt(), cell }
     }

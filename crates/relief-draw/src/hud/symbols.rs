@@ -38,7 +38,8 @@ pub fn draw_symbols(canvas: &mut Canvas, camera: &Camera, instruments: &Instrume
 
 /// The direction at `azimuth` degrees clockwise from north and `elevation` above the horizon.
 fn toward(azimuth: f64, elevation: f64) -> Vec3 {
-    let ((east, north), (up, level)) = (azimuth.to_radians().sin_cos(), elevation.to_radians().sin_cos());
+    let (east, north) = azimuth.to_radians().sin_cos();
+    let (up, level) = elevation.to_radians().sin_cos();
     Vec3::new(east * level, north * level, up)
 }
 
@@ -155,7 +156,8 @@ impl Pen<'_> {
     }
 
     fn vehicle(&mut self, instruments: &Instruments) {
-        let (eye, place) = (self.camera.pose().translation, instruments.pose.translation);
+        let eye = self.camera.pose().translation;
+        let place = instruments.pose.translation;
         let ground = instruments.clearance.map(|height| place - Vec3::Z * height);
         for end in ground.into_iter().chain(instruments.impact.map(|(_, at)| at)) {
             self.between(&[place - eye, end - eye], 1.3);
@@ -175,10 +177,13 @@ impl Pen<'_> {
     }
 
     fn read_outs(&mut self, instruments: &Instruments, heading: f64) {
-        let ([width, height], unit) = (self.size, self.unit);
+        let [width, height] = self.size;
+        let unit = self.unit;
         let known = |value: Option<f64>| value.map_or("– – –".into(), rounded);
         let is_guess = instruments.clearance.is_some() && instruments.unsensed_in == Some(0.0);
-        let (left, right, low) = (62.0 * unit, width - 62.0 * unit, height - 34.0 * unit);
+        let left = 62.0 * unit;
+        let right = width - 62.0 * unit;
+        let low = height - 34.0 * unit;
         let boxes = [
             ([width / 2.0, 30.0 * unit], "HEADING", format!("{:03}°", (heading.round() as i32).rem_euclid(360))),
             ([left, low], "SPEED", known(instruments.velocity.map(Vec3::length))),
@@ -194,7 +199,8 @@ impl Pen<'_> {
 
     /// Nothing here ever says that the way is clear.
     fn alerts(&mut self, instruments: &Instruments) {
-        let ([width, height], unit) = (self.size, self.unit);
+        let [width, height] = self.size;
+        let unit = self.unit;
         let mut banner = |y: f32, size: f32, text: &str, [ink, paper]: [Color; 2]| {
             let style = self.text(size).color(ink);
             self.plate([width / 2.0, y], [style.width(text) + 1.2 * size * unit, 1.8 * size * unit], paper);

@@ -40,7 +40,8 @@ impl Awareness<'_> {
         let [red, yellow] = self.heights.map(|height| (height - camera.pose().translation.z) as f32);
         let stripes = Stripes::new(camera, row.y);
         for (x, pixel) in pixels.iter_mut().enumerate().filter(|(x, _)| row.ids[*x] != Frame::SKY) {
-            let (depth, ground) = (row.depths[x], *pixel);
+            let depth = row.depths[x];
+            let ground = *pixel;
             let height = row.offset(2, x as f32, depth);
             let warns = height >= red.min(yellow);
             if warns {
@@ -48,7 +49,8 @@ impl Awareness<'_> {
             }
             if self.bridges.get(row.ids[x] as usize) == Some(&true) {
                 // A guess may warn, but it may not reassure.
-                let (unknown, warns) = (UNKNOWN[usize::from(stripes.cover(x))], warns && !stripes.cover(x));
+                let unknown = UNKNOWN[usize::from(stripes.cover(x))];
+                let warns = warns && !stripes.cover(x);
                 *pixel = if warns { mix(*pixel, unknown, 90) } else { mix(tinted(ground, GREY), unknown, 190) };
             }
             // A ridge in front of ground of its own colour would vanish without a line along its crest.
@@ -62,7 +64,8 @@ impl Awareness<'_> {
     /// below the horizon.
     pub(super) fn paint_void(&self, camera: &Camera, row: &Row, first: usize, is_overlay: bool, pixels: &mut [Pixel]) {
         let below = if is_overlay { [0, mix(0, UNKNOWN[1], 150)] } else { UNKNOWN };
-        let (stripes, mut veil) = (Stripes::new(camera, row.y), 0);
+        let stripes = Stripes::new(camera, row.y);
+        let mut veil = 0;
         for (x, pixel) in (first..).zip(pixels) {
             if !is_overlay && (x == first || x % 8 == 0) {
                 veil = steps(1.0 - self.open_sky.share_toward(row.ray(0, x as f32), row.ray(1, x as f32)));
@@ -90,14 +93,17 @@ fn draw_grid(camera: &Camera, [row, above]: [&Row; 2], pixels: &mut [Pixel]) {
     let depths = row.depths[1..].iter().zip(&row.depths).zip(&above.depths[1..]);
     for ((x, pixel), ((&depth, &before), &over)) in (1..).zip(&mut pixels[1..]).zip(depths) {
         // Dropping the exponent's last bit leaves pitches that are four times each other. The finer fades with depth.
-        let (x, wanted) = (x as f32, depth * GRID_PITCH);
+        let x = x as f32;
+        let wanted = depth * GRID_PITCH;
         let pitch = f32::from_bits(wanted.to_bits() & 0x7f00_0000);
-        let (per_pitch, mut cover) = (1.0 / pitch, 0.0);
+        let per_pitch = 1.0 / pitch;
+        let mut cover = 0.0;
         let fine = (4.0 - wanted * per_pitch) * (1.0 / 3.0);
         for (axis, eye) in eye.into_iter().enumerate() {
             let here = row.offset(axis, x, depth);
             let width = (here - row.offset(axis, x - 1.0, before)).abs() + (here - above.offset(axis, x, over)).abs();
-            let (at, width) = ((eye + here) * per_pitch, width * per_pitch);
+            let at = (eye + here) * per_pitch;
+            let width = width * per_pitch;
             for strength in [fine * line(at, width), line(at * 0.25, width * 0.25)] {
                 cover = if strength > cover { strength } else { cover };
             }

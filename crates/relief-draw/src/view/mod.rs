@@ -122,14 +122,17 @@ fn lit(color: [u8; 3], triangle: &Triangle) -> [u8; 3] {
 /// A camera that shows all of `bounds` from the side that `toward_eye` points to.
 pub fn overview(bounds: Aabb, toward_eye: Vec3, fov: f64, size: [usize; 2]) -> Result<Camera, CameraError> {
     let probe = Camera::looking(toward_eye, Vec3::ZERO, fov, size)?;
-    let ([forward, right, up], window) = (probe.axes(), probe.window());
+    let [forward, right, up] = probe.axes();
+    let window = probe.window();
     // For each pair of opposite sides: how far along `across` and how far back the eye is when both touch the box.
     let [(x, behind), (y, below)] = [(right, window.right), (up, window.top)].map(|(across, side)| {
-        let (slope, offsets) = (side / 1.06, bounds.corners().map(|corner| corner - bounds.center()));
+        let slope = side / 1.06;
+        let offsets = bounds.corners().map(|corner| corner - bounds.center());
         let reach = |side: Vec3| offsets.iter().map(|offset| offset.dot(side - forward * slope)).fold(0.0, f64::max);
         ((reach(across) - reach(-across)) / 2.0, (reach(across) + reach(-across)) / (2.0 * slope))
     });
-    let (distance, at) = (behind.max(below).max(1e-9), bounds.center() + right * x + up * y);
+    let distance = behind.max(below).max(1e-9);
+    let at = bounds.center() + right * x + up * y;
     Camera::looking(at - forward * distance, at, fov, size)?.with_range(distance * 1e-4, f64::INFINITY)
 }
 

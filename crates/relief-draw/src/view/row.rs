@@ -22,7 +22,8 @@ impl Row {
         let at = |x: f64, depth: f64| camera.unproject(x, y as f64 + 0.5, depth);
         let line = |first: Vec3, second: Vec3| [0, 1, 2].map(|k| [first[k] as f32, (second - first)[k] as f32]);
         self.ray = line(at(0.5, 1.0) - at(0.5, 0.0), at(1.5, 1.0) - at(1.5, 0.0));
-        (self.base, self.y) = (line(at(0.5, 0.0), at(1.5, 0.0)), y);
+        self.base = line(at(0.5, 0.0), at(1.5, 0.0));
+        self.y = y;
     }
 
     #[inline(always)]
@@ -39,7 +40,9 @@ impl Row {
     /// The sine of the ray's angle above the horizon.
     #[inline(always)]
     pub fn elevation(&self, x: f32) -> f32 {
-        let (east, north, up) = (self.ray(0, x), self.ray(1, x), self.ray(2, x));
+        let east = self.ray(0, x);
+        let north = self.ray(1, x);
+        let up = self.ray(2, x);
         up / (east * east + north * north + up * up).sqrt()
     }
 }

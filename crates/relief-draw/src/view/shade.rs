@@ -28,7 +28,9 @@ impl Shader<'_> {
         let [width, height] = frame.camera().size();
         let mut canvas = Canvas::new(width, height, Color::CLEAR);
         canvas.bytes_mut().par_chunks_mut(4 * width * BAND).enumerate().for_each(|(band, bytes)| {
-            let (mut row, mut above, mut pixels) = (Row::default(), Row::default(), vec![0; width]);
+            let mut row = Row::default();
+            let mut above = Row::default();
+            let mut pixels = vec![0; width];
             row.load(frame, (band * BAND).saturating_sub(1));
             for (y, bytes) in (band * BAND..).zip(bytes.chunks_mut(4 * width)) {
                 std::mem::swap(&mut row, &mut above);

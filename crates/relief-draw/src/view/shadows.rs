@@ -16,16 +16,20 @@ const SUNLIGHT: [f64; 3] = [0.3, 0.27, 0.2];
 /// As [`picture`](super::picture), with the shadows that fall `within` a sphere. The smaller that is, the sharper they are.
 pub fn sunlit(model: &Model, camera: &Camera, style: &Style, within: Sphere) -> Result<Canvas, CameraError> {
     let seen_by = |camera: &Camera| {
-        let (mut visible, mut frame) = (Visible::default(), Frame::new(camera));
+        let mut visible = Visible::default();
+        let mut frame = Frame::new(camera);
         visible.cull_within(model.tree(), camera, &Budget::default().with_min_pixels(0.0));
         model.draw(&visible, &mut frame);
         frame
     };
-    let (Sphere { center, radius }, [width, height]) = (within, camera.size());
+    let Sphere { center, radius } = within;
+    let [width, height] = camera.size();
     let window = Window { left: -radius, right: radius, bottom: -radius, top: radius };
     let sun = Camera::parallel(Camera::aim(center + SUN * (2.0 * radius), center)?, window, [CELLS; 2])?;
-    let (map, frame) = (seen_by(&sun), seen_by(&camera.with_size([2 * width, 2 * height])?));
-    let (eye, lift) = (camera.pose().translation, 3.0 * radius / CELLS as f64);
+    let map = seen_by(&sun);
+    let frame = seen_by(&camera.with_size([2 * width, 2 * height])?);
+    let eye = camera.pose().translation;
+    let lift = 3.0 * radius / CELLS as f64;
     let darkness = |x: usize, y: usize| {
         let (id, depth) = frame.at(x, y)?;
         let point = frame.camera().unproject(x as f64 + 0.5, y as f64 + 0.5, depth.into());
@@ -34,7 +38,8 @@ pub fn sunlit(model: &Model, camera: &Camera, style: &Style, within: Sphere) -> 
         // Lifted off its face by more than a cell, so that the face does not shade itself.
         let Vec3 { x, y, z } = sun.project(point + normal * lift)? - Vec3::new(0.5, 0.5, 0.0);
         let around = [[0, 0], [1, 0], [0, 1], [1, 1]].map(|[right, down]| {
-            let (column, row) = ((x as usize).saturating_add(right), (y as usize).saturating_add(down));
+            let column = (x as usize).saturating_add(right);
+            let row = (y as usize).saturating_add(down);
             let weight = (1.0 - (x - column as f64).abs()).max(0.0) * (1.0 - (y - row as f64).abs()).max(0.0);
             if map.at(column, row).is_some_and(|(_, nearest)| f64::from(nearest) < z) { weight } else { 0.0 }
         });
@@ -62,12 +67,14 @@ mod tests {
 
     #[test]
     fn a_ball_darkens_the_floor_away_from_the_sun_and_nowhere_else() {
-        let (mut stage, style) = (Stage::default(), Style::default());
+        let mut stage = Stage::default();
+        let style = Style::default();
         let floor = shapes::cuboid(Aabb::new(Vec3::new(-9.0, -9.0, -1.0), Vec3::new(9.0, 9.0, 0.0)));
         for mesh in [floor, shapes::sphere(SUN * 5.0, 1.0, 8)] {
             stage.add(&mesh.unwrap(), |_, _| [200; 3]);
         }
-        let (model, camera) = (stage.model(), Camera::looking(Vec3::Z * 20.0, Vec3::ZERO, 40.0, [40, 40]).unwrap());
+        let model = stage.model();
+        let camera = Camera::looking(Vec3::Z * 20.0, Vec3::ZERO, 40.0, [40, 40]).unwrap();
         let shaded = sunlit(&model, &camera, &style, Sphere::new(Vec3::ZERO, 9.0)).unwrap();
         let plain = picture(&model, &camera, &style);
         assert!(shaded.pixel(20, 20).0[0] < plain.pixel(20, 20).0[0] - 40);

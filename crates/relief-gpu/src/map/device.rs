@@ -48,7 +48,8 @@ impl Device {
             use wgpu::DownlevelFlags as Can;
             let needs =
                 Can::COMPUTE_SHADERS | Can::INDIRECT_EXECUTION | Can::FRAGMENT_WRITABLE_STORAGE | Can::VERTEX_STORAGE;
-            let (info, able) = (adapter.get_info(), adapter.get_downlevel_capabilities().flags.contains(needs));
+            let info = adapter.get_info();
+            let able = adapter.get_downlevel_capabilities().flags.contains(needs);
             let rank = rank(info.device_type, adapters)?;
             (able && info.name.to_lowercase().contains(&wanted)).then_some((rank, info, adapter))
         };
@@ -69,11 +70,12 @@ impl Device {
         let (device, queue) = pollster::block_on(adapter.request_device(&request))
             .map_err(|error| failure(format!("{} would not start: {error}", info.name)))?;
         let fault = Arc::new(OnceLock::new());
-        let (on_error, on_loss) = (fault.clone(), fault.clone());
+        let on_error = fault.clone();
+        let on_loss = fault.clone();
         device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| _ = on_error.set(error.to_string())));
         device.set_device_lost_callback(move |_, cause| _ = on_loss.set(format!("the device was lost: {cause}")));
-        let (name, software) =
-            (format!("{} ({:?})", info.name, info.backend), info.device_type == wgpu::DeviceType::Cpu);
+        let name = format!("{} ({:?})", info.name, info.backend);
+        let software = info.device_type == wgpu::DeviceType::Cpu;
         Ok(Self { name, software, depth_format, device, queue, fault })
     }
 
@@ -101,9 +103,11 @@ impl Device {
 
     /// A storage buffer with these items.
     pub fn upload<T: bytemuck::Pod>(&self, items: &[T]) -> Result<wgpu::Buffer, GapError> {
-        let (contents, most): (&[u8], _) = (bytemuck::cast_slice(items), self.largest_buffer());
+        let contents: &[u8] = bytemuck::cast_slice(items);
+        let most = self.largest_buffer();
         if contents.len() as u64 > most {
-            let (needed, most) = (contents.len().div_ceil(1 << 20), most >> 20);
+            let needed = contents.len().div_ceil(1 << 20);
+            let most = most >> 20;
             return Err(failure(format!("the parts need a buffer of {needed} MiB, and {} allows {most}", self.name)));
         }
         let usage = wgpu::BufferUsages::STORAGE;
@@ -120,7 +124,8 @@ impl Device {
     /// Reads these buffers back at once, one after the other.
     pub fn read(&self, buffers: &[&wgpu::Buffer]) -> Result<Vec<u32>, GapError> {
         let copy = self.buffer(buffers.iter().map(|buffer| buffer.size() as usize).sum(), wgpu::BufferUsages::MAP_READ);
-        let (mut encoder, mut offset) = (self.device.create_command_encoder(&Default::default()), 0);
+        let mut encoder = self.device.create_command_encoder(&Default::default());
+        let mut offset = 0;
         for buffer in buffers {
             encoder.copy_buffer_to_buffer(buffer, 0, &copy, offset, buffer.size());
             offset += buffer.size();

@@ -79,7 +79,8 @@ impl MapBackend for GpuMaps {
             None => loaded.insert(LoadedPart::new(&self.device, work.moving_part())?),
         };
         let page = PageDrawing::new(&self.device, &self.stages, part, work)?;
-        let (mut slots, mut first_try) = (Slots::new(work, part.cluster_count, self.device.largest_buffer()), true);
+        let mut slots = Slots::new(work, part.cluster_count, self.device.largest_buffer());
+        let mut first_try = true;
         // How many crossings the tangled cells have is known only afterwards. A page that ran out is drawn again.
         loop {
             match page.draw(&slots, first_try)? {

@@ -50,8 +50,10 @@ impl<'a> PageDrawing<'a> {
         part: &'a LoadedPart,
         work: &'a PageWork,
     ) -> Result<Self, GapError> {
-        let (page, reach) = (work.page(), work.thresholds().reach);
-        let (mut starts, mut ceiling) = (Vec::with_capacity(SIDE * SIDE + 1), vec![-ENDLESS; (SIDE / BLOCK).pow(2)]);
+        let page = work.page();
+        let reach = work.thresholds().reach;
+        let mut starts = Vec::with_capacity(SIDE * SIDE + 1);
+        let mut ceiling = vec![-ENDLESS; (SIDE / BLOCK).pow(2)];
         for (column, row) in (0..SIDE).flat_map(|row| (0..SIDE).map(move |column| (column, row))) {
             let spans = page.spans_in(column, row);
             starts.push(spans.start as u32);
@@ -62,7 +64,9 @@ impl<'a> PageDrawing<'a> {
         }
         starts.push(page.spans().len() as u32);
         let spans: Vec<_> = page.spans().iter().map(|span| [span.low.max(-ENDLESS), span.high]).collect();
-        let (ceiling, starts, spans) = (device.upload(&ceiling)?, device.upload(&starts)?, device.upload(&spans)?);
+        let ceiling = device.upload(&ceiling)?;
+        let starts = device.upload(&starts)?;
+        let spans = device.upload(&spans)?;
         Ok(Self { device, stages, part, work, ceiling, starts, spans })
     }
 
@@ -71,7 +75,8 @@ impl<'a> PageDrawing<'a> {
         let mut totals = self.work.empty_totals();
         let scratch = self.scratch(slots, &totals);
         self.device.check()?;
-        let (mut steps, mut previous) = (self.work.steps(), None);
+        let mut steps = self.work.steps();
+        let mut previous = None;
         loop {
             let some: Vec<_> = steps.by_ref().take(slots.count).collect();
             if some.is_empty() {
@@ -96,16 +101,21 @@ impl<'a> PageDrawing<'a> {
         }
         let (bins, spans) = sums.split_at(totals.bins.len());
         for (bin, &[key, low, high]) in totals.bins.iter_mut().zip(bins) {
-            (bin.gap, bin.contact_cells) = (gap_of(key), u64::from(high) << 32 | u64::from(low));
+            bin.gap = gap_of(key);
+            bin.contact_cells = u64::from(high) << 32 | u64::from(low);
         }
         for (total, &[key, step, closeness]) in totals.spans.iter_mut().zip(spans) {
-            (total.gap, total.step, total.closeness) = (gap_of(key), step, closeness);
+            total.gap = gap_of(key);
+            total.step = step;
+            total.closeness = closeness;
         }
         Ok(Ok(totals))
     }
 
     fn scratch(&self, slots: &Slots, totals: &PageTotals) -> Scratch {
-        let ([width, height], [columns, rows], device) = (slots.texture_size(), slots.window, self.device);
+        let [width, height] = slots.texture_size();
+        let [columns, rows] = slots.window;
+        let device = self.device;
         let texture = device.device.create_texture(&wgpu::TextureDescriptor {
             label: None,
             size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },

@@ -23,9 +23,11 @@ pub(super) struct LoadedPart {
 
 impl LoadedPart {
     pub fn new(device: &Device, part: &Arc<PreparedMesh>) -> Result<Self, GapError> {
-        let (tree, mesh) = (part.bvh(), part.bvh().mesh());
+        let tree = part.bvh();
+        let mesh = part.bvh().mesh();
         // The boxes grow by more than the shader's rounding.
-        let (middle, slack) = (tree.bounds().center(), Vec3::splat(tree.bounds().size().max_element() * 1e-6));
+        let middle = tree.bounds().center();
+        let slack = Vec3::splat(tree.bounds().size().max_element() * 1e-6);
         let narrow = |vector: Vec3| vector.to_array().map(|value| value as f32);
         let vertices: Vec<_> = mesh.vertices().iter().map(|&vertex| narrow(vertex - middle)).collect();
         let mut faces: Vec<_> = tree.arranged_faces().iter().map(|&face| mesh.faces()[face as usize]).collect();

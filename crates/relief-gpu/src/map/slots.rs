@@ -82,13 +82,16 @@ impl Slots {
                 used = [[used[0][0].min(column), used[0][1].min(row)], [used[1][0].max(column + 1), row + 1]];
             }
         }
-        let (mut window, mut steps) = ([1; 2], 0);
+        let mut window = [1; 2];
+        let mut steps = 0;
         for index in work.steps() {
             let size = shadow(work, &work.step(index)).size();
             let needed = |axis: usize| (size[axis] + 4.0).min(used[1][axis].saturating_sub(used[0][axis]) as f64);
-            (window, steps) = ([0, 1].map(|axis| window[axis].max(needed(axis) as usize)), steps + 1);
+            window = [0, 1].map(|axis| window[axis].max(needed(axis) as usize));
+            steps += 1;
         }
-        let (cells, bytes) = (window[0] * window[1], largest_buffer.min(MOST_BYTES) as usize);
+        let cells = window[0] * window[1];
+        let bytes = largest_buffer.min(MOST_BYTES) as usize;
         let fit = (TEXTURE_SIDE / window[0]) * (TEXTURE_SIDE / window[1]);
         let count = steps.min(MOST_POSES).min(fit).min(TEXTURE_CELLS / cells).min(bytes / 4 / clusters).max(1);
         let most_crossings = bytes / CROSSING_BYTES;
@@ -133,7 +136,9 @@ impl Slots {
             first = [0, 1].map(|axis| first[axis].min(poses[slot].corner[axis]));
             last = [0, 1].map(|axis| last[axis].max(poses[slot].corner[axis]));
         }
-        let (thresholds, rules, window) = (work.thresholds(), work.rules(), self.window.map(|side| side as u32));
+        let thresholds = work.thresholds();
+        let rules = work.rules();
+        let window = self.window.map(|side| side as u32);
         Batch {
             window,
             texture: self.texture_size().map(|side| side as f32),
@@ -151,8 +156,10 @@ impl Slots {
     }
 
     fn pose(&self, work: &PageWork, step: &Step, slot: usize) -> Pose {
-        let (bounds, shadow) = (work.moving().bounds(), shadow(work, step));
-        let (axes, middle) = (step.projection.parts().1, step.projection.apply(bounds.center()));
+        let bounds = work.moving().bounds();
+        let shadow = shadow(work, step);
+        let axes = step.projection.parts().1;
+        let middle = step.projection.apply(bounds.center());
         let row = |axis: usize| {
             let (scale, shift) = if axis < 2 { (STEPS, 0.5) } else { (1.0, 0.0) };
             [axes[axis].x, axes[axis].y, axes[axis].z, middle[axis] - shift].map(|value| (value * scale) as f32)

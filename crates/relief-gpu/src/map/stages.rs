@@ -104,7 +104,8 @@ impl Stages {
         };
         // Front faces look up.
         let mark = |pass_op| wgpu::StencilFaceState { pass_op, ..wgpu::StencilFaceState::IGNORE };
-        let (front, back) = (mark(wgpu::StencilOperation::Zero), mark(wgpu::StencilOperation::Replace));
+        let front = mark(wgpu::StencilOperation::Zero);
+        let back = mark(wgpu::StencilOperation::Replace);
         let lowest_face = wgpu::DepthStencilState {
             depth_write_enabled: Some(true),
             depth_compare: Some(wgpu::CompareFunction::Less),

@@ -49,7 +49,8 @@ fn study(fixed: &Mesh, moving: &Mesh, options: &GapOptions) -> Study {
 /// Checks the tolerance that the manual states, and returns the least gap in any cell.
 #[track_caller]
 fn agreed(study: &Study) -> f32 {
-    let (cell, reach) = (study.settings().cell, study.settings().range);
+    let cell = study.settings().cell;
+    let reach = study.settings().range;
     let cpu = study.draw_main(reach, &CpuMaps, &|_| true).unwrap();
     let gpu = study.draw_main(reach, &*GPU, &|_| true).unwrap();
     // A gap beyond the reach counts as the reach.
@@ -101,15 +102,16 @@ fn an_overbite_a_tunnel_and_a_peg_in_its_hole_are_no_collisions() {
 
 #[test]
 fn a_buried_part_is_as_deep_as_its_shorter_way_out() {
-    let (large, small) = (blocks(&[[-4.0, -4.0, -5.0, 4.0, 4.0, 0.0]]), blocks(&[[-1.0, -1.0, -4.5, 1.0, 1.0, -3.5]]));
+    let large = blocks(&[[-4.0, -4.0, -5.0, 4.0, 4.0, 0.0]]);
+    let small = blocks(&[[-1.0, -1.0, -4.5, 1.0, 1.0, -3.5]]);
     assert_gap(&study(&large, &small, &upward()), -1.5);
     assert_gap(&study(&small, &large, &upward()), -1.5);
 }
 
 #[test]
 fn terrain_is_solid_below_and_open_scans_sink_into_each_other() {
-    let (ground, ball) =
-        (Part::ground(&hills(6.0, 0.0, 0.0)).unwrap(), shapes::sphere(Vec3::Z * -3.0, 1.0, 16).unwrap());
+    let ground = Part::ground(&hills(6.0, 0.0, 0.0)).unwrap();
+    let ball = shapes::sphere(Vec3::Z * -3.0, 1.0, 16).unwrap();
     assert!(agreed(&Study::new(ground, Part::new(&ball).unwrap(), &upward()).unwrap()) < -3.9);
     let slide = upward().with_motion(toward(Pose::new(Rotation::about(Vec3::Z, 5.0), Vec3::new(0.7, 0.2, -0.1))));
     assert!(agreed(&study(&hills(6.0, 0.0, 0.0), &hills(4.0, 0.3, 1.0), &slide)) < -0.05);
@@ -153,8 +155,8 @@ fn random_heaps_agree_through_random_motions() {
 fn a_long_flight_crosses_pages_far_from_the_origin() {
     let far = Pose::shift(Vec3::new(500_000.0, 4_000_000.0, 300.0));
     let strip = shapes::sheet(200, 9, |x, y| Vec3::new(f64::from(x), f64::from(y), (f64::from(x) * 0.2).sin() * 0.3));
-    let (ground, ball) =
-        (strip.unwrap().posed(far), shapes::sphere(Vec3::new(3.0, 4.0, 1.1), 1.0, 8).unwrap().posed(far));
+    let ground = strip.unwrap().posed(far);
+    let ball = shapes::sphere(Vec3::new(3.0, 4.0, 1.1), 1.0, 8).unwrap().posed(far);
     let flight = upward().with_lengths(0.15, 0.8, 0.1).with_motion(toward(Pose::shift(Vec3::X * 190.0)));
     let study = Study::new(Part::ground(&ground).unwrap(), Part::new(&ball).unwrap(), &flight).unwrap();
     assert!(study.poses() > 1200 && (agreed(&study) + 0.2).abs() < 0.02);

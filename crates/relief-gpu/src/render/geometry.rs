@@ -56,7 +56,8 @@ pub(super) struct Geometry {
 
 impl Geometry {
     pub fn new(model: &MeshView) -> Self {
-        let (mesh, mut parts) = (model.mesh, vec![u32::MAX; model.mesh.faces().len()]);
+        let mesh = model.mesh;
+        let mut parts = vec![u32::MAX; model.mesh.faces().len()];
         for (index, part) in (0..).zip(&model.submeshes) {
             parts.get_mut(part.faces.clone()).unwrap_or_default().fill(index);
         }
@@ -71,7 +72,10 @@ impl Geometry {
         let mut sizes = Vec::new();
         order.chunk_by_mut(|a, b| material(a.1) == material(b.1)).for_each(|alike| split(alike, &mut sizes));
 
-        let (mut clusters, mut spheres, mut corners, mut start) = (Vec::new(), Vec::new(), Vec::new(), 0);
+        let mut clusters = Vec::new();
+        let mut spheres = Vec::new();
+        let mut corners = Vec::new();
+        let mut start = 0;
         for size in sizes {
             let members = &mut order[start..start + size];
             // The file's own order tends to reuse vertices soon, which the device's cache rewards.
@@ -106,7 +110,8 @@ fn split(faces: &mut [([f32; 3], u32)], sizes: &mut Vec<usize>) {
 
 /// A vertex for each way in which a corner looks, and the faces by those vertices.
 fn shade(model: &MeshView, origin: Vec3, parts: &[u32]) -> (Vec<Vertex>, Vec<[u32; 3]>) {
-    let (mesh, corners) = (model.mesh, model.mesh.faces().as_flattened());
+    let mesh = model.mesh;
+    let corners = model.mesh.faces().as_flattened();
     let mut starts = vec![0_u32; mesh.vertices().len() + 2];
     corners.iter().for_each(|&vertex| starts[vertex as usize + 2] += 1);
     (2..starts.len()).for_each(|vertex| starts[vertex] += starts[vertex - 1]);
@@ -120,13 +125,17 @@ fn shade(model: &MeshView, origin: Vec3, parts: &[u32]) -> (Vec<Vertex>, Vec<[u3
     let tints: Vec<_> =
         model.submeshes.iter().map(|part| part.color.map(|value| value.max(0.0).powf(1.0 / 2.2))).collect();
 
-    let (mut vertices, mut faces) = (Vec::with_capacity(mesh.vertices().len()), vec![[0; 3]; mesh.faces().len()]);
+    let mut vertices = Vec::with_capacity(mesh.vertices().len());
+    let mut faces = vec![[0; 3]; mesh.faces().len()];
     for (index, &point) in mesh.vertices().iter().enumerate() {
-        let (fan, first) = (&fans[starts[index] as usize..starts[index + 1] as usize], vertices.len());
+        let fan = &fans[starts[index] as usize..starts[index + 1] as usize];
+        let first = vertices.len();
         let [red, green, blue] = model.colors.get(index).copied().unwrap_or([255; 3]).map(f32::from);
         for &corner in fan {
-            let (face, smooth) = (corner as usize / 3, fan.len() <= LARGEST_FAN);
-            let (own, mut sum) = (normals[face], [0.0; 3]);
+            let face = corner as usize / 3;
+            let smooth = fan.len() <= LARGEST_FAN;
+            let own = normals[face];
+            let mut sum = [0.0; 3];
             for other in if smooth { fan } else { std::slice::from_ref(&corner) } {
                 let other = normals[*other as usize / 3];
                 if own[0] * other[0] + own[1] * other[1] + own[2] * other[2] > CREASE {

@@ -28,7 +28,8 @@ impl LiveShape {
     /// A shape without triangles.
     pub fn new(uploader: &Uploader) -> Self {
         let vertices = uploader.empty_buffer(1024 * SLOT, USAGE);
-        let (model, serial) = (Model::new(), Serial::new());
+        let model = Model::new();
+        let serial = Serial::new();
         Self { uploader: uploader.clone(), model, serial, origin: None, vertices, waiting: Vec::new() }
     }
 
@@ -41,8 +42,10 @@ impl LiveShape {
     /// and hatched if it is `doubtful`. Call [`upload`](Self::upload) before the next picture.
     pub fn set(&mut self, id: u32, triangle: &Triangle, color: [u8; 3], doubtful: bool) {
         self.model.set(id, triangle, color);
-        let (origin, [red, green, blue]) = (*self.origin.get_or_insert(triangle.0[0]), color);
-        let (normal, color) = (pack(triangle.area_normal()), [red, green, blue, if doubtful { 0 } else { 255 }]);
+        let origin = *self.origin.get_or_insert(triangle.0[0]);
+        let [red, green, blue] = color;
+        let normal = pack(triangle.area_normal());
+        let color = [red, green, blue, if doubtful { 0 } else { 255 }];
         self.waiting.push((
             id,
             triangle.0.map(|corner| Vertex { position: narrow(corner - origin), normal, color, uv: [0.0; 2] }),
@@ -81,8 +84,8 @@ impl LiveShape {
             // One staging buffer and many copies from it cost far less than many writes.
             let corners: Vec<_> = self.waiting.iter().map(|slot| slot.1).collect();
             let staged = self.uploader.buffer(bytemuck::cast_slice(&corners), wgpu::BufferUsages::COPY_SRC);
-            let (mut encoder, mut from) =
-                (device.create_command_encoder(&wgpu::CommandEncoderDescriptor::default()), 0);
+            let mut encoder = device.create_command_encoder(&wgpu::CommandEncoderDescriptor::default());
+            let mut from = 0;
             for run in self.waiting.chunk_by(|a, b| a.0 + 1 == b.0) {
                 let size = run.len() as u64 * SLOT;
                 encoder.copy_buffer_to_buffer(&staged, from, &self.vertices, u64::from(run[0].0) * SLOT, size);

@@ -30,7 +30,8 @@ impl MapPaint {
         });
         let cells = [0, 1].map(|k| high[k].abs_diff(low[k]) as usize + 1);
         let pool = cells[0].max(cells[1]).div_ceil(MAX_SIDE);
-        let (size, frame) = (cells.map(|side| side.div_ceil(pool)), *map.frame());
+        let size = cells.map(|side| side.div_ceil(pool));
+        let frame = *map.frame();
         let mut pixels = vec![[[NOWHERE; 2]; 2]; size[0] * size[1]];
         for least in map.cells() {
             let [x, y] = [0, 1].map(|k| least.cell[k].abs_diff(low[k]) as usize / pool);

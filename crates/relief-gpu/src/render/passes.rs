@@ -67,9 +67,11 @@ fn cull(item: &Item, frustum: &Frustum, visible: &mut Visible, runs: &mut Vec<Ru
 impl<'a> Plan<'a> {
     /// `sun` is the view that shadows are drawn in, if they are.
     pub fn new(picture: &Picture<'a>, sun: Option<Frustum>, uploader: &Uploader, visible: &mut Visible) -> Self {
-        let (mut plan, mut runs, frustum) = (Self::default(), Vec::new(), picture.frustum());
-        let (origin, outdoors) =
-            (picture.camera.pose().translation, matches!(picture.setting, Setting::Outdoors { .. }));
+        let mut plan = Self::default();
+        let mut runs = Vec::new();
+        let frustum = picture.frustum();
+        let origin = picture.camera.pose().translation;
+        let outdoors = matches!(picture.setting, Setting::Outdoors { .. });
         let shader = |item: &Item, is_textured: bool| match (item.finish, outdoors, is_textured) {
             (Finish::Mapped, ..) => "mapped",
             (_, true, true) => "sunlit_texture",
@@ -82,10 +84,12 @@ impl<'a> Plan<'a> {
             let texture = run.material.texture.and_then(|index| shape.textures.get(index)?.as_ref());
             let way =
                 if run.material.translucent { Way::Blended } else { Way::Opaque }(shader(item, texture.is_some()));
-            let (range, instances) = (3 * run.faces.start..3 * run.faces.end, instance..instance + 1);
+            let range = 3 * run.faces.start..3 * run.faces.end;
+            let instances = instance..instance + 1;
             Call { way, vertices: &shape.vertices, indices: Some(&shape.indices), texture, range, instances }
         };
-        let (mut depths, mut ghosts) = (Vec::new(), Vec::new());
+        let mut depths = Vec::new();
+        let mut ghosts = Vec::new();
         for item in &picture.items {
             cull(item, &frustum, visible, &mut runs);
             let drawn: usize = runs.iter().map(|run| run.faces.len()).sum();
@@ -101,7 +105,8 @@ impl<'a> Plan<'a> {
                 }
                 push(if run.material.translucent { &mut plan.blended } else { &mut plan.opaque }, plain());
                 if picture.wireframe {
-                    let (indices, range) = (Some(item.shape.edges(uploader)), 6 * run.faces.start..6 * run.faces.end);
+                    let indices = Some(item.shape.edges(uploader));
+                    let range = 6 * run.faces.start..6 * run.faces.end;
                     push(&mut plan.blended, Call { way: Way::Wires, indices, range, ..plain() });
                 }
             }
@@ -139,9 +144,11 @@ impl<'a> Plan<'a> {
         let instance = Instance::shifted(live.origin.unwrap_or_default() - picture.camera.pose().translation);
         let corners = |id: &u32| [3 * id, 3 * id + 1, 3 * id + 2];
         let mut call = |way, instance, indices: &[u32]| {
-            let (start, first) = (self.live_indices.len() as u32, self.add(true, || instance));
+            let start = self.live_indices.len() as u32;
+            let first = self.add(true, || instance);
             self.live_indices.extend_from_slice(indices);
-            let (range, instances) = (start..self.live_indices.len() as u32, first..first + 1);
+            let range = start..self.live_indices.len() as u32;
+            let instances = first..first + 1;
             let calls = if way == Way::Wires { &mut self.blended } else { &mut self.opaque };
             if !range.is_empty() {
                 calls.push(Call { way, vertices: &live.vertices, indices: None, texture: None, range, instances });

@@ -116,7 +116,8 @@ impl<'a> Item<'a> {
 
     /// `frustum` in the shape's coordinates, widened by the bend.
     pub(super) fn frustum_in_shape(&self, frustum: &Frustum) -> Frustum {
-        let ([x, y, z], shift) = (self.axes(), self.pose.translation);
+        let [x, y, z] = self.axes();
+        let shift = self.pose.translation;
         let row = |k: usize| [x[k], y[k], z[k], shift[k]];
         let planes = frustum.planes.map(|plane| Plane { offset: plane.offset + self.bend.length(), ..plane });
         Frustum { planes }.in_model(&[row(0), row(1), row(2), [0.0, 0.0, 0.0, 1.0]])

@@ -199,7 +199,8 @@ impl GpuRenderer {
             pass.set_bind_group(0, &self.views[2].1, &[]);
             self.record(&mut pass, &plan.shadows);
         }
-        let (Targets { color, samples, depth, .. }, maps) = (&self.targets, [&self.map, &self.ramp].map(texture::view));
+        let Targets { color, samples, depth, .. } = &self.targets;
+        let maps = [&self.map, &self.ramp].map(texture::view);
         let [shadows, map, ramp] = [&self.shadows, &maps[0], &maps[1]].map(BindingResource::TextureView);
         let shared =
             bind(&device, &self.pipelines.layouts[1], [shadows, BindingResource::Sampler(&self.comparison), map, ramp]);

@@ -18,7 +18,8 @@ fn renderer(quality: Quality) -> GpuRenderer {
 }
 
 fn pixels(renderer: &GpuRenderer) -> Vec<[u8; 4]> {
-    let (uploader, texture) = (renderer.uploader(), renderer.target().texture());
+    let uploader = renderer.uploader();
+    let texture = renderer.target().texture();
     let buffer = uploader.empty_buffer((4 * texture.width() * texture.height()).into(), wgpu::BufferUsages::MAP_READ);
     let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(4 * texture.width()), ..Default::default() };
     let mut encoder = uploader.device.create_command_encoder(&Default::default());
@@ -45,7 +46,8 @@ fn camera() -> Camera {
 
 /// How many pixels are green where the processor draws nothing, or the other way round.
 fn misses(pixels: &[[u8; 4]], model: &Model, camera: &Camera) -> usize {
-    let (mut visible, mut frame) = (Visible::default(), Frame::new(camera));
+    let mut visible = Visible::default();
+    let mut frame = Frame::new(camera);
     visible.everything(model.tree());
     model.draw(&visible, &mut frame);
     let covered: Vec<_> = (0..SIDE * SIDE).map(|nth| frame.at(nth % SIDE, nth / SIDE).is_some()).collect();
@@ -59,7 +61,8 @@ fn misses(pixels: &[[u8; 4]], model: &Model, camera: &Camera) -> usize {
 
 #[test]
 fn each_eye_covers_what_the_processor_covers_though_most_is_culled() {
-    let (mut renderer, mesh) = (renderer(Quality::Plain), hills());
+    let mut renderer = renderer(Quality::Plain);
+    let mesh = hills();
     let shape = renderer.uploader().shape(&(&mesh).into()).unwrap();
     let right = camera().with_pose(camera().pose() * relief::geom::Pose::shift(Vec3::Y * -6.0));
     let mut picture = Picture::new(camera(), Setting::Map);
@@ -67,7 +70,8 @@ fn each_eye_covers_what_the_processor_covers_though_most_is_culled() {
     picture.items.push(Item::new(&shape).with_color([0, 255, 0]));
     let tally = renderer.draw(&picture);
     assert!(tally.drawn + tally.culled == mesh.faces().len() && tally.culled > tally.drawn, "{tally:?}");
-    let (model, both) = (Model::from_mesh(&mesh, |_, _| [0; 3]), pixels(&renderer));
+    let model = Model::from_mesh(&mesh, |_, _| [0; 3]);
+    let both = pixels(&renderer);
     for (eye, camera) in [camera(), right].iter().enumerate() {
         let half: Vec<_> = both.chunks(SIDE).skip(eye).step_by(2).flatten().copied().collect();
         assert!(misses(&half, &model, camera) <= 4);
@@ -76,7 +80,8 @@ fn each_eye_covers_what_the_processor_covers_though_most_is_culled() {
 
 #[test]
 fn a_live_shape_uploads_what_changed_and_keeps_the_rest_as_it_grows() {
-    let (mut renderer, mesh) = (renderer(Quality::Plain), hills());
+    let mut renderer = renderer(Quality::Plain);
+    let mesh = hills();
     let mut live = LiveShape::new(renderer.uploader());
     let triangles: Vec<_> = (0..).zip(mesh.triangles()).collect();
     for batch in triangles.chunks(900) {

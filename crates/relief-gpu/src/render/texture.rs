@@ -81,10 +81,12 @@ fn halve(size: &mut [usize; 2], rgba: &[u8]) -> Vec<u8> {
 
 /// A pale mottle that tiles. On bare ground it shows distance and speed, which one flat colour cannot.
 pub(super) fn grain() -> Vec<u8> {
-    let (mut random, mut light) = (Random::new(7), vec![236.0; GRAIN_SIDE * GRAIN_SIDE]);
+    let mut random = Random::new(7);
+    let mut light = vec![236.0; GRAIN_SIDE * GRAIN_SIDE];
     for (side, strength) in [(4, 7.0), (16, 7.0), (32, 6.0), (GRAIN_SIDE, 8.0)] {
         let knots: Vec<_> = (0..side * side).map(|_| random.between(-strength, strength)).collect();
-        let (knot, step) = (|x: usize, y: usize| knots[y % side * side + x % side], GRAIN_SIDE / side);
+        let knot = |x: usize, y: usize| knots[y % side * side + x % side];
+        let step = GRAIN_SIDE / side;
         for (index, light) in light.iter_mut().enumerate() {
             let [(x, u), (y, v)] =
                 [index % GRAIN_SIDE, index / GRAIN_SIDE].map(|at| (at / step, (at % step) as f64 / step as f64));

@@ -29,7 +29,8 @@ pub(super) struct Instance {
 
 impl Instance {
     pub fn of(item: &Item, origin: Vec3) -> Self {
-        let ([x, y, z], shift) = (item.axes(), item.place(item.shape.origin) - origin);
+        let [x, y, z] = item.axes();
+        let shift = item.place(item.shape.origin) - origin;
         let [red, green, blue] = item.color.map(|channel| (f32::from(channel) / 255.0).powf(2.2));
         let mut instance = Self {
             rows: [0, 1, 2].map(|k| four(Vec3::new(x[k], y[k], z[k]), shift[k])),
@@ -38,7 +39,8 @@ impl Instance {
         };
         if item.bend != Vec3::ZERO {
             let rest = Aabb::around(item.shape.bounds().corners().map(|corner| item.place(corner) - origin));
-            (instance.bend, instance.foot[0]) = (four(item.bend, 1.0 / rest.size().z.max(1e-9)), rest.min.z as f32);
+            instance.bend = four(item.bend, 1.0 / rest.size().z.max(1e-9));
+            instance.foot[0] = rest.min.z as f32;
         }
         instance
     }
@@ -93,8 +95,9 @@ fn matrix(camera: &Camera, origin: Vec3) -> [[f32; 4]; 4] {
 
 impl View {
     pub fn new(picture: &Picture, camera: &Camera, sun: Option<&Camera>, map: &MapPlace) -> Self {
-        let (origin, [forward, right, up], window) =
-            (picture.camera.pose().translation, camera.axes(), camera.window());
+        let origin = picture.camera.pose().translation;
+        let [forward, right, up] = camera.axes();
+        let window = camera.window();
         let middle = forward + right * ((window.left + window.right) / 2.0) + up * ((window.bottom + window.top) / 2.0);
         let rays = [middle, right * ((window.right - window.left) / 2.0), up * ((window.top - window.bottom) / 2.0)];
         let (light, haze, heights) = match picture.setting {
@@ -126,7 +129,8 @@ impl View {
 
 /// The parallel view from the sun of all that can shade `region`.
 pub(super) fn sun_camera(region: Sphere) -> Option<Camera> {
-    let (radius, rotation) = (region.radius, Camera::aim(SUN, Vec3::ZERO).ok()?.rotation);
+    let radius = region.radius;
+    let rotation = Camera::aim(SUN, Vec3::ZERO).ok()?.rotation;
     // Moved by whole pixels only, so that the edges of shadows do not crawl.
     let pixel = 2.0 * radius / SHADOW_SIDE as f64;
     let center = Vec3::from(rotation.inverse().apply(region.center).to_array().map(|at| (at / pixel).round() * pixel));

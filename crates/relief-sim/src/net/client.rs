@@ -128,7 +128,9 @@ impl Client {
         if confirmed > self.pending.len() {
             return Err(NetError::Malformed);
         }
-        (self.id, self.played, self.received) = (PlayerId(personal.id), personal.played, personal.received);
+        self.id = PlayerId(personal.id);
+        self.played = personal.played;
+        self.received = personal.received;
         let predicted = self.bodies[0].feet();
         self.bodies[0].set_stance(personal.stance());
         if let Some(last) = confirmed.checked_sub(1) {
@@ -156,7 +158,9 @@ impl Client {
 
     /// Steps the player, among the others as they last stood.
     fn predict(&mut self, controls: Controls) -> Stance {
-        let (scene, latest, before) = (&self.scene, &self.states[self.states.len() - 1], self.bodies[0].feet());
+        let scene = &self.scene;
+        let latest = &self.states[self.states.len() - 1];
+        let before = self.bodies[0].feet();
         let players = latest.players.iter().filter(|other| other.id != self.id).map(|other| (other.feet, scene.body()));
         let creatures = latest.creatures.iter().zip(&scene.creatures).filter(|(state, _)| state.alive);
         let reach = scene.body().height + scene.speed() * TICK;
@@ -191,10 +195,12 @@ impl Client {
 
     /// Makes `shown` the moment to draw, `share` of the way through the player's last tick.
     pub fn show(&self, shown: &mut Snapshot, share: f64) {
-        let (earlier, later) = (&self.states[0], self.states.get(1).unwrap_or(&self.states[0]));
+        let earlier = &self.states[0];
+        let later = self.states.get(1).unwrap_or(&self.states[0]);
         let between = (self.clock - f64::from(earlier.tick)) / f64::from(later.tick - earlier.tick).max(1.0);
         shown.blend(earlier, later, between.clamp(0.0, 1.0), &self.scene);
-        let (body, [heading, pitch]) = (&self.bodies[0], self.aim);
+        let body = &self.bodies[0];
+        let [heading, pitch] = self.aim;
         let feet = body.feet() - self.stride * (1.0 - share) + self.drift;
         let score = self.latest().player(self.id).map_or(0, |me| me.score);
         shown.players.retain(|player| player.id != self.id);
@@ -206,7 +212,8 @@ impl Client {
 }
 
 fn download(link: &mut Link, wait: &mut Wait) -> Result<Arc<Scene>, NetError> {
-    let (mut packed, mut total) = (Vec::new(), None);
+    let mut packed = Vec::new();
+    let mut total = None;
     while total.is_none_or(|total| packed.len() < total) {
         link.send(message::encode(&Request::Scene));
         link.receive(wait.pause(total.map(|total| packed.len() as f64 / total as f64))?)?;

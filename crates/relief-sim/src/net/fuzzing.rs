@@ -23,7 +23,8 @@ static SCENE: LazyLock<Arc<Scene>> = LazyLock::new(|| {
 
 /// A sound message of every kind, to be damaged.
 pub fn samples() -> Vec<Vec<u8>> {
-    let (mut game, input) = (Game::new(SCENE.clone()), Input { shoot: true, ..Input::moving([1.0, 2.0]) });
+    let mut game = Game::new(SCENE.clone());
+    let input = Input { shoot: true, ..Input::moving([1.0, 2.0]) };
     let player = game.join();
     game.control(player, input);
     game.step();
@@ -49,7 +50,8 @@ pub fn accepts(bytes: &[u8]) -> bool {
         }
     });
     let state = message::decode::<State>(bytes).map(|(personal, common)| {
-        let (now, mut body) = (common.into_snapshot(None, &SCENE), character(SCENE.body(), Vec3::ZERO));
+        let now = common.into_snapshot(None, &SCENE);
+        let mut body = character(SCENE.body(), Vec3::ZERO);
         Snapshot::default().blend(&now, &now, 0.5, &SCENE);
         body.set_stance(personal.stance());
         body.step(SCENE.world(), Input::moving([1.0, 0.0]).intent(), TICK);

@@ -46,7 +46,8 @@ impl Handshake {
             [0, ..] => Some(Self::Hello),
             [1, low, high, rest @ ..] => {
                 let (&salt, rest) = rest.split_first_chunk()?;
-                let (version, seconds) = (u16::from_le_bytes([*low, *high]), u32::from_le_bytes(*rest.first_chunk()?));
+                let version = u16::from_le_bytes([*low, *high]);
+                let seconds = u32::from_le_bytes(*rest.first_chunk()?);
                 Some(Self::Welcome { version, salt, seconds })
             }
             [2, ..] => Some(Self::Refusal),
@@ -73,8 +74,8 @@ pub(super) fn is_request(datagram: &[u8]) -> bool {
 pub(super) fn derive_key(key: Option<&str>, salt: &[u8; 16]) -> [u8; 32] {
     // Spelled out, so that new defaults in the library cannot lock older clients out.
     let cost = argon2::Params::new(19 * 1024, 2, 1, None).expect("the costs are in range");
-    let (hasher, mut derived) =
-        (argon2::Argon2::new(argon2::Algorithm::Argon2id, argon2::Version::V0x13, cost), [0; 32]);
+    let hasher = argon2::Argon2::new(argon2::Algorithm::Argon2id, argon2::Version::V0x13, cost);
+    let mut derived = [0; 32];
     hasher.hash_password_into(key.unwrap_or("").as_bytes(), salt, &mut derived).expect("the lengths are in range");
     derived
 }

@@ -67,7 +67,8 @@ impl Link {
         };
         let socket = open().map_err(|error| NetError::Address(address.into(), error.to_string()))?;
 
-        let (mut waited, mut next_knock) = (0.0, 0.0);
+        let mut waited = 0.0;
+        let mut next_knock = 0.0;
         let (salt, seconds) = loop {
             if waited >= next_knock {
                 _ = socket.send(&Handshake::Hello.encode());
@@ -84,8 +85,10 @@ impl Link {
             }
         };
 
-        let (now, id) = (Duration::from_secs(seconds.into()), u64::from_le_bytes(renetcode::generate_random_bytes()));
-        let (key, servers) = (handshake::derive_key(key, &salt), vec![handshake::NOMINAL]);
+        let now = Duration::from_secs(seconds.into());
+        let id = u64::from_le_bytes(renetcode::generate_random_bytes());
+        let key = handshake::derive_key(key, &salt);
+        let servers = vec![handshake::NOMINAL];
         let token = ConnectToken::generate(now, handshake::PROTOCOL, 60, id, PATIENCE as i32, servers, None, &key).ok();
         let netcode = token
             .and_then(|connect_token| NetcodeClient::new(now, ClientAuthentication::Secure { connect_token }).ok());
@@ -100,7 +103,8 @@ impl Link {
 
     /// Lets `seconds` pass, and takes in what has come.
     pub fn receive(&mut self, seconds: f64) -> Result<(), NetError> {
-        let (passed, mut failure) = (Duration::from_secs_f64(seconds), None);
+        let passed = Duration::from_secs_f64(seconds);
+        let mut failure = None;
         self.renet.update(passed);
         drain(&self.socket, |datagram| {
             if self.netcode.is_connecting() && Handshake::decode(datagram) == Some(Handshake::Refusal) {

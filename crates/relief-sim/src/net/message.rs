@@ -64,7 +64,8 @@ impl From<Input> for Controls {
 impl From<Controls> for Input {
     fn from(Controls { velocity, heading, pitch, buttons, seen }: Controls) -> Self {
         let [jump, shoot, restart] = [1, 2, 4].map(|bit| buttons & bit != 0);
-        let (heading, pitch) = (f64::from(heading) / PER_DEGREE, f64::from(pitch) / PER_DEGREE);
+        let heading = f64::from(heading) / PER_DEGREE;
+        let pitch = f64::from(pitch) / PER_DEGREE;
         Self { velocity: velocity.map(f64::from), heading, pitch, jump, shoot, restart, seen }
     }
 }
@@ -93,7 +94,9 @@ impl Personal {
     pub fn stance(&self) -> Stance {
         let [x, y, z, rise, foothold, east, north] = self.numbers;
         let mut stance = Stance::at(Vec3::new(x, y, z));
-        (stance.rise, stance.foothold, stance.gradient) = (rise, foothold, [east, north]);
+        stance.rise = rise;
+        stance.foothold = foothold;
+        stance.gradient = [east, north];
         [stance.grounded, stance.placed, stance.underground] = self.flags;
         stance
     }
@@ -156,7 +159,9 @@ impl Common {
 
     /// The snapshot that this makes of the one `before` it.
     pub fn into_snapshot(self, before: Option<&Snapshot>, scene: &Scene) -> Snapshot {
-        let (ruler, tick, round) = (Ruler::of(scene), self.tick, self.round);
+        let ruler = Ruler::of(scene);
+        let tick = self.tick;
+        let round = self.round;
         let figure = |(steps, heading, flag): Figure| (ruler.place(steps), f64::from(heading) * 360.0 / 256.0, flag);
         // Until its turn comes, nothing is known of a creature, and it is not shown.
         let mut creatures =

@@ -102,7 +102,8 @@ impl Server {
             authentication: ServerAuthentication::Secure { private_key: handshake::derive_key(key, &salt) },
         });
         let packed_scene = scene.pack().ok_or(NetError::SceneTooLarge)?;
-        let (wire, renet) = (Wire { socket, traffic: Traffic::default() }, RenetServer::new(channels()));
+        let wire = Wire { socket, traffic: Traffic::default() };
+        let renet = RenetServer::new(channels());
         Ok(Self { wire, address, salt, netcode, renet, guests: BTreeMap::new(), packed_scene, game: Game::new(scene) })
     }
 
@@ -164,7 +165,8 @@ impl Server {
     fn receive(&mut self) {
         self.guests.values_mut().for_each(|guest| guest.packets = 0);
         // Longer than any datagram of the protocol, so that one cut short is seen to be too long.
-        let (mut buffer, mut answers) = ([0; 1536], 0);
+        let mut buffer = [0; 1536];
+        let mut answers = 0;
         for _ in 0..DATAGRAMS {
             let (length, from) = match self.wire.socket.recv_from(&mut buffer) {
                 Ok(received) => received,
@@ -236,7 +238,8 @@ impl Server {
             let Some(player) = guest.player else { continue };
             if let Some(input) = guest.inputs.pop_front() {
                 self.game.control(player, input.into());
-                (guest.played, guest.late) = (guest.played.wrapping_add(1), 0);
+                guest.played = guest.played.wrapping_add(1);
+                guest.late = 0;
             } else if guest.late < GRACE {
                 self.game.hold(player);
                 guest.late += 1;

@@ -71,12 +71,16 @@ fn another_version_is_named() {
 
 #[test]
 fn a_flood_of_garbage_changes_nothing_and_is_not_amplified() {
-    let (mut server, mut random) = (server(""), Random::new(1));
+    let mut server = server("");
+    let mut random = Random::new(1);
     let mut client = join(&mut server, KEY).unwrap();
     // One has a place in the game, so its garbage gets as far as decryption.
-    let (stranger, member) = (UdpSocket::bind("127.0.0.1:0").unwrap(), client.link.socket.try_clone().unwrap());
+    let stranger = UdpSocket::bind("127.0.0.1:0").unwrap();
+    let member = client.link.socket.try_clone().unwrap();
     stranger.connect(server.address()).and_then(|()| stranger.set_nonblocking(true)).unwrap();
-    let (start, mut asked, mut answered) = (feet(&server, &client), 0, 0);
+    let start = feet(&server, &client);
+    let mut asked = 0;
+    let mut answered = 0;
     play(&mut server, &mut client, Input::moving([3.0, 0.0]), 60, || {
         for _ in 0..30 {
             let length = [random.below(40), random.below(1400), 1078, 9000][random.below(4)];
@@ -94,15 +98,14 @@ fn a_flood_of_garbage_changes_nothing_and_is_not_amplified() {
 fn no_inputs_make_a_player_faster_than_the_scene_allows() {
     let mut server = server("[player]\nspeed = 4");
     let mut cheat = join(&mut server, KEY).unwrap();
-    let (start, mut first) = (feet(&server, &cheat), 0);
+    let start = feet(&server, &cheat);
     for tick in 0..90 {
         let velocity = [[1e30, 0.0], [f32::INFINITY, f32::NAN], [50.0, 0.0]][tick % 3];
         let controls = Controls { velocity, heading: u16::MAX, pitch: i16::MIN, buttons: 0xf8, seen: Some(u32::MAX) };
         // Far more packets than a tick takes, and far more inputs than it plays.
         for count in [1, 48, 49, 70].repeat(10) {
-            cheat.link.send(message::encode(&Request::Play { first, inputs: vec![controls; count] }));
+            cheat.link.send(message::encode(&Request::Play { first: tick as u32, inputs: vec![controls; count] }));
         }
-        first += 1;
         let before = feet(&server, &cheat);
         server.tick();
         cheat.link.receive(TICK).unwrap();
@@ -113,8 +116,10 @@ fn no_inputs_make_a_player_faster_than_the_scene_allows() {
 
 #[test]
 fn malformed_packets_from_one_who_has_the_key_harm_only_their_sender() {
-    let (mut server, mut random) = (server(""), Random::new(2));
-    let (mut honest, mut broken) = (join(&mut server, KEY).unwrap(), join(&mut server, KEY).unwrap());
+    let mut server = server("");
+    let mut random = Random::new(2);
+    let mut honest = join(&mut server, KEY).unwrap();
+    let mut broken = join(&mut server, KEY).unwrap();
     let start = feet(&server, &honest);
     play(&mut server, &mut honest, Input::moving([3.0, 0.0]), 20, || {
         let mut packet: Vec<_> = (0..1 + random.below(40)).map(|_| random.bits() as u8).collect();
@@ -146,7 +151,8 @@ fn a_player_who_stands_against_a_creature_is_shown_in_its_place() {
     let mut server = server("[[creature]]\nposition = [0.7993, 0, 0]\nspeed = 0");
     let mut client = join(&mut server, KEY).unwrap();
     play(&mut server, &mut client, Input::default(), 60, || {});
-    let (mut shown, truth) = (Snapshot::default(), feet(&server, &client));
+    let mut shown = Snapshot::default();
+    let truth = feet(&server, &client);
     client.show(&mut shown, 1.0);
     let error = shown.player(client.id).unwrap().feet.distance(truth);
     assert!(truth.x == 0.0 && error < 0.0006, "{truth:?} is shown {error} away");
@@ -168,7 +174,8 @@ fn a_guest_meets_the_host() {
 
 #[test]
 fn damaged_messages_are_refused_or_harmless() {
-    let (mut random, mut accepted) = (Random::new(3), 0);
+    let mut random = Random::new(3);
+    let mut accepted = 0;
     for sample in fuzzing::samples() {
         assert!(fuzzing::accepts(&sample));
         for _ in 0..400 {

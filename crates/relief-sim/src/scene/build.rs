@@ -89,7 +89,9 @@ fn prop(model: usize, scale: Vec3, pose: Pose, color: Option<Color>) -> Prop {
 fn ordered(min: Vec3, max: Vec3, span: Span) -> Result<Aabb, Fault> {
     match (0..3).find(|&axis| min[axis] > max[axis]) {
         Some(axis) => {
-            let (name, min, max) = (["x", "y", "z"][axis], min[axis], max[axis]);
+            let name = ["x", "y", "z"][axis];
+            let min = min[axis];
+            let max = max[axis];
             Err(fault(span, format!("the box is inverted: its min {name}, {min}, is above its max, {max}; swap them")))
         }
         None => Ok(Aabb::new(min, max)),
@@ -101,7 +103,8 @@ impl Builder<'_, '_> {
         if let Some(version) = toml::from_str::<format::Header>(text)?.version
             && !(1..=format::VERSION).contains(version.get_ref())
         {
-            let (given, known) = (version.get_ref(), format::VERSION);
+            let given = version.get_ref();
+            let known = format::VERSION;
             let cause = format!("it is in format version {given}, but this program reads up to {known}; update Relief");
             return Err(fault(version.span(), cause));
         }
@@ -161,8 +164,10 @@ impl Builder<'_, '_> {
     }
 
     fn terrain(&mut self, terrain: format::Terrain) -> Result<(), Fault> {
-        let (mut how, span) = (ReadOptions::default(), terrain.file.span());
-        (how.pixel_size, how.terrain_rgb) = (terrain.pixel_size.map(f64::from), terrain.terrain_rgb);
+        let mut how = ReadOptions::default();
+        let span = terrain.file.span();
+        how.pixel_size = terrain.pixel_size.map(f64::from);
+        how.terrain_rgb = terrain.terrain_rgb;
         how.heights = terrain.heights.map(|heights| heights.0);
         self.scene.terrain_color = terrain.color.map(|color| color.0);
         match (self.asset(&terrain.file, terrain.up, how)?, terrain.origin) {
@@ -208,7 +213,8 @@ impl Builder<'_, '_> {
                 _ => return Err(fault(span, "give the area both min and max, or neither")),
             };
             let added = self.scene.world.add_area(id, area.name, extent.map(|extent| extent.posed(pose).bounds()));
-            let (color, added) = (area.color.or(building.color), added.map_err(|error| fault(span, error))?);
+            let color = area.color.or(building.color);
+            let added = added.map_err(|error| fault(span, error))?;
             self.obstacles(Group { area: Some(added), pose, color }, area.boxes, area.spheres, area.models)?;
         }
         Ok(())
@@ -229,13 +235,15 @@ impl Builder<'_, '_> {
         };
         for (span, block) in boxes.into_iter().map(|block| (block.span(), block.into_inner())) {
             let bounds = ordered(block.min.into(), block.max.into(), span.clone())?;
-            let (pose, half) = (group.pose * Pose::new(block.turn.into(), bounds.center()), bounds.size() * 0.5);
+            let pose = group.pose * Pose::new(block.turn.into(), bounds.center());
+            let half = bounds.size() * 0.5;
             let shape = OrientedBox::new(pose.translation, half, pose.rotation).into();
             self.place(obstacle(shape, block.solid), look(Scene::CUBE, half, pose, block.color, block.visible), span)?;
         }
         for (span, ball) in spheres.into_iter().map(|ball| (ball.span(), ball.into_inner())) {
             let sphere = Sphere::new(group.pose.apply(ball.center.into()), ball.radius.0);
-            let (scale, pose) = (Vec3::splat(sphere.radius), Pose::shift(sphere.center));
+            let scale = Vec3::splat(sphere.radius);
+            let pose = Pose::shift(sphere.center);
             let look = look(Scene::SPHERE, scale, pose, ball.color, ball.visible);
             self.place(obstacle(sphere.into(), ball.solid), look, span)?;
         }
@@ -247,7 +255,8 @@ impl Builder<'_, '_> {
                 Some(position) => self.position(position)?,
                 None => Vec3::ZERO,
             };
-            let (pose, span) = (group.pose * Pose::new(model.turn.into(), position), model.file.span());
+            let pose = group.pose * Pose::new(model.turn.into(), position);
+            let span = model.file.span();
             let mut prop = prop(self.model_of(&model.file, model.up)?, model.scale.into(), pose, model.color);
             let mut rest = self.scene.bounds_of(&prop);
             prop.sway = model.sway.map(|sway| {
@@ -275,7 +284,8 @@ impl Builder<'_, '_> {
     fn mesh_of(&mut self, prop: &Prop) -> Result<Shape, relief::geom::MeshError> {
         let key = (prop.model, prop.scale.to_array().map(f64::to_bits));
         if !self.trees.contains_key(&key) {
-            let (mesh, unposed) = (&self.scene.models[prop.model].mesh, Prop { pose: Pose::IDENTITY, ..*prop });
+            let mesh = &self.scene.models[prop.model].mesh;
+            let unposed = Prop { pose: Pose::IDENTITY, ..*prop };
             let scaled = Mesh::new(mesh.vertices().iter().map(|&v| unposed.place(v)).collect(), mesh.faces().to_vec())?;
             self.trees.insert(key, Arc::new(Bvh::new(scaled)));
         }
@@ -301,7 +311,8 @@ impl Builder<'_, '_> {
         if let Some((model, scale, turn)) = file {
             return prop(model, scale, Pose::new(turn, Vec3::ZERO), color);
         }
-        let (center, stretch) = (Vec3::Z * body.radius, Vec3::Z * (body.height - 2.0 * body.radius));
+        let center = Vec3::Z * body.radius;
+        let stretch = Vec3::Z * (body.height - 2.0 * body.radius);
         // With an odd number of rings none lies on the equator, so the halves can be pulled apart.
         let (mut vertices, faces) = shapes::sphere(center, body.radius, 9).unwrap_or_default().into_parts();
         vertices.iter_mut().filter(|vertex| vertex.z > body.radius).for_each(|vertex| *vertex += stretch);
@@ -310,7 +321,9 @@ impl Builder<'_, '_> {
     }
 
     fn player(&mut self, player: Spanned<format::Player>) -> Result<(), Fault> {
-        let (span, player, usual) = (player.span(), player.into_inner(), Body::default());
+        let span = player.span();
+        let player = player.into_inner();
+        let usual = Body::default();
         let body = usual
             .with_size(or(player.radius, usual.radius), or(player.height, usual.height))
             .with_step(or(player.step, usual.step))
@@ -322,13 +335,15 @@ impl Builder<'_, '_> {
         let model = player.file.map(|file| self.model_of(&file, player.up)).transpose()?;
         let file = model.map(|model| (model, player.scale.into(), player.turn.into()));
         self.scene.player = self.figure(file, &body, player.color, [64, 120, 214]);
-        (self.scene.body, self.scene.speed) = (body, or(player.speed, 10.0));
+        self.scene.body = body;
+        self.scene.speed = or(player.speed, 10.0);
         self.scene.shoots = player.shoots.unwrap_or(self.scene.shoots);
         Ok(())
     }
 
     fn creature(&mut self, creature: format::Creature) -> Result<(), Fault> {
-        let (span, radius) = (creature.position.span(), or(creature.radius, 0.5));
+        let span = creature.position.span();
+        let radius = or(creature.radius, 0.5);
         let body = self.scene.body.with_size(radius, or(creature.height, 2.0 * radius));
         body.validate().map_err(|error| fault(span.clone(), error))?;
         if self.scene.creatures.len() == MOST_CREATURES {
@@ -372,7 +387,8 @@ impl Builder<'_, '_> {
             let cause = format!("more than {MOST_PARTICLES} particles would live at once; lower the rate or lifetime");
             return Err(fault(given.position.span(), cause));
         }
-        let (color, size) = (given.color.map_or([255; 3], |color| color.0), or(given.size, 0.1));
+        let color = given.color.map_or([255; 3], |color| color.0);
+        let size = or(given.size, 0.1);
         self.scene.sources.push(Source {
             emitter,
             forces,

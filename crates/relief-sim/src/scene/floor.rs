@@ -22,7 +22,8 @@ impl<'a> Floors<'a> {
             if scene.terrain().is_some() || !floors.faces.is_empty() {
                 break;
             }
-            let (mut total, level) = (0.0, body.slope.to_radians().cos());
+            let mut total = 0.0;
+            let level = body.slope.to_radians().cos();
             for (prop, index) in scene.props.iter().zip(0..) {
                 for face in 0..scene.models[prop.model].mesh.faces().len() as u32 {
                     let normal = floors.triangle(index, face).area_normal() * side;
@@ -54,13 +55,15 @@ impl<'a> Floors<'a> {
         }
         let chosen = random.between(0.0, self.area());
         let &(_, prop, face) = self.faces.get(self.faces.partition_point(|face| face.0 < chosen))?;
-        let (Triangle([a, b, c]), reach) = (self.triangle(prop, face), random.between(0.0, 1.0).sqrt());
+        let Triangle([a, b, c]) = self.triangle(prop, face);
+        let reach = random.between(0.0, 1.0).sqrt();
         Some(a.lerp(b.lerp(c, random.between(0.0, 1.0)), reach))
     }
 
     /// Feet that stand clear of everything, or `None` if many tries found none.
     pub fn pick(&self, random: &mut Random) -> Option<Vec3> {
-        let (world, Body { radius, height, step, slope, .. }) = (self.scene.world(), self.body);
+        let world = self.scene.world();
+        let Body { radius, height, step, slope, .. } = self.body;
         (0..2000).find_map(|_| {
             let lift = Vec3::Z * (step + radius);
             let above = self.any_point(random)? + lift;
@@ -79,7 +82,9 @@ impl<'a> Floors<'a> {
 
 /// A place with room around it near the middle, facing the way that it can see farthest.
 pub(super) fn find_spawn(scene: &Scene) -> Spawn {
-    let (floors, bounds, mut random) = (Floors::new(scene, scene.body), scene.world.bounds(), Random::new(1));
+    let floors = Floors::new(scene, scene.body);
+    let bounds = scene.world.bounds();
+    let mut random = Random::new(1);
     let room = 10.0 * scene.body.radius;
     let judge = |position: Vec3| {
         let eye = position + Vec3::Z * scene.eye_height();
@@ -89,7 +94,8 @@ pub(super) fn find_spawn(scene: &Scene) -> Spawn {
             (found.map(|found| found.hit.share), heading)
         });
         let cramped = views.iter().map(|(free, _)| 1.0 - free.unwrap_or(room) / room).fold(0.0, f64::max);
-        let (aside, size) = (position - bounds.center(), bounds.size());
+        let aside = position - bounds.center();
+        let size = bounds.size();
         let high = (position.z - bounds.min.z) / (size.z + room);
         let cost = cramped + 2.0 * aside.x.hypot(aside.y) / size.max_element() + high / 2.0;
         let farthest = views.iter().max_by(|a, b| a.0.unwrap_or(room).total_cmp(&b.0.unwrap_or(room)));

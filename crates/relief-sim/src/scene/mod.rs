@@ -178,7 +178,8 @@ impl Scene {
 
     /// Reads a scene file, and the files that it names relative to its own folder.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, SceneError> {
-        let (path, name) = (path.as_ref(), path.as_ref().display().to_string());
+        let path = path.as_ref();
+        let name = path.display().to_string();
         let unread = |error: std::io::Error| SceneError { file: name.clone(), line: None, cause: error.to_string() };
         let reader = Reader::new(ReadOptions::default());
         let read = |file: &str, options: &ReadOptions| -> relief_io::Result<Asset> {

@@ -64,7 +64,8 @@ impl Packed {
     fn into_asset(self) -> Option<Asset> {
         match self {
             Self::Model { vertices, faces, colors, uvs, parts, textures } => {
-                let (count, mut start) = (vertices.len(), 0);
+                let count = vertices.len();
+                let mut start = 0;
                 let mut model = Model::from(Mesh::new(vertices.into_iter().map(Vec3::from).collect(), faces).ok()?);
                 for (end, color, texture) in parts {
                     (start <= end && texture.is_none_or(|index| index < textures.len())).then_some(())?;
@@ -74,7 +75,8 @@ impl Packed {
                     textures.into_iter().map(|(width, rgba)| Texture::new(width, rgba)).collect::<Option<_>>()?;
                 let covered = model.parts.is_empty() || start == model.mesh.faces().len();
                 let sound = covered && [colors.len(), uvs.len()].iter().all(|&length| length == 0 || length == count);
-                (model.colors, model.uvs) = (colors, uvs);
+                model.colors = colors;
+                model.uvs = uvs;
                 sound.then(|| model.into())
             }
             Self::Grid { origin, cell, columns, heights, materials, painted } => {

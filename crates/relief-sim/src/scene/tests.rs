@@ -32,7 +32,8 @@ fn the_first_version_still_means_the_same_here_and_after_a_trip() {
 #[test]
 fn what_can_sway_into_view_is_not_culled() {
     let in_view = |text: &str| {
-        let (at, mut found) = (Vec3::new(2.9, -9.5, 7.0), Vec::new());
+        let at = Vec3::new(2.9, -9.5, 7.0);
+        let mut found = Vec::new();
         let camera = Camera::looking(at + Vec3::Y * 3.0, at, 1.0, [9, 9]).unwrap();
         parse(text).unwrap().props_in_view(&camera.frustum(), &mut found);
         found.contains(&4)

@@ -105,7 +105,8 @@ impl Controls {
             self.plugged.pads_mut().for_each(pad::Pad::level);
         }
         let between = |more, less| self.strength(more) - self.strength(less);
-        let (forward, left) = (between(Action::Forward, Action::Back), between(Action::Left, Action::Right));
+        let forward = between(Action::Forward, Action::Back);
+        let left = between(Action::Left, Action::Right);
         let length = forward.hypot(left).max(1.0);
         let angle = |share: f64, pixels: f64| {
             (share * self.bindings.turn_speed * dt - pixels * self.bindings.mouse_speed).to_radians()

@@ -114,7 +114,8 @@ impl Pad {
             Some("") => pad.buttons = REMOTE_BUTTONS,
             Some(" Accelerometer") => pad.tilt = Some(Tilt::default()),
             Some(" Nunchuk") => {
-                (pad.buttons, pad.sticks) = (NUNCHUK_BUTTONS, vec![([ABS_HAT0X, ABS_HAT0X + 1], NUNCHUK)]);
+                pad.buttons = NUNCHUK_BUTTONS;
+                pad.sticks = vec![([ABS_HAT0X, ABS_HAT0X + 1], NUNCHUK)];
                 // It declares 120 each way, and its gate stops the stick well before that.
                 pad.axes.values_mut().for_each(|axis| (axis.low, axis.high) = (-90, 90));
             }
@@ -179,7 +180,8 @@ impl Pad {
         let end_of = |ends: &Ends| ends.iter().position(|&end| end == name);
         // A stick's dead zone is round, so that its direction is kept.
         let sticks = self.sticks.iter().filter_map(|(codes, ends)| {
-            let (end, place) = (end_of(ends)?, codes.map(|code| share(code).map_or(0.0, |share| 2.0 * share - 1.0)));
+            let end = end_of(ends)?;
+            let place = codes.map(|code| share(code).map_or(0.0, |share| 2.0 * share - 1.0));
             let length = place[0].hypot(place[1]).max(f64::MIN_POSITIVE);
             Some(toward(place, end) / length * beyond(length, dead_zone))
         });

@@ -72,7 +72,8 @@ impl Nodes {
         present: impl IntoIterator<Item = (PathBuf, u64)>,
         open: impl Fn(&Path) -> io::Result<Option<Device>>,
     ) -> Vec<Device> {
-        let (before, mut arrived) = (std::mem::take(&mut self.seen), Vec::new());
+        let before = std::mem::take(&mut self.seen);
+        let mut arrived = Vec::new();
         for (path, identity) in present {
             if before.get(&path) != Some(&identity) {
                 let Ok(device) = open(&path) else { continue };

@@ -46,7 +46,8 @@ fn device(name: &str, buttons: &[u16], axes: &[(&[u16], [i32; 3])]) -> Option<(D
     let axes = axes
         .iter()
         .flat_map(|&(codes, [low, high, value])| codes.iter().map(move |&code| (code, Axis { low, high, value })));
-    let (pad, (sender, events)) = (Pad::new(name, |code| buttons.contains(&code), axes.collect())?, mpsc::channel());
+    let pad = Pad::new(name, |code| buttons.contains(&code), axes.collect())?;
+    let (sender, events) = mpsc::channel();
     let drain = move |pad: &mut Pad| loop {
         match events.try_recv() {
             Ok((kind, code, value)) => pad.event(kind, code, value),
@@ -221,7 +222,8 @@ fn keyboards_and_other_sensors_are_left_alone() {
 
 #[test]
 fn a_node_is_opened_once_it_may_be_and_again_when_its_name_is_reused() {
-    let (mut nodes, allowed) = (Nodes::default(), Cell::new(false));
+    let mut nodes = Nodes::default();
+    let allowed = Cell::new(false);
     let open = |_: &Path| match allowed.get() {
         true => Ok(device("Pad", &[BTN_A], &[]).map(|(device, _)| device)),
         false => Err(io::ErrorKind::PermissionDenied.into()),

@@ -31,10 +31,12 @@ fn ease(rate: f64, seconds: f64) -> f64 {
 impl Eye {
     /// Faces the way that the player's spawn does.
     pub fn new(session: &Session, first_person: bool) -> Self {
-        let (scene, feet) = (session.scene(), session.me().feet);
+        let scene = session.scene();
+        let feet = session.me().feet;
         let spawn =
             scene.spawns().iter().min_by(|a, b| a.position.distance(feet).total_cmp(&b.position.distance(feet)));
-        let (heading, round) = (spawn.map_or(0.0, |spawn| spawn.heading), session.snapshot().round);
+        let heading = spawn.map_or(0.0, |spawn| spawn.heading);
+        let round = session.snapshot().round;
         Self { heading, pitch: -4.0, first_person, boom: 1.0, height: feet.z + scene.eye_height(), round }
     }
 
@@ -46,8 +48,11 @@ impl Eye {
         let way = Rotation::about(Vec3::Z, self.heading).apply(Vec3::new(commands.forward, commands.left, 0.0));
         let velocity = way * (scene.speed() * if commands.run { 1.0 } else { WALK });
         let mut input = Input::moving([velocity.x, velocity.y]);
-        (input.heading, input.pitch) = (self.heading, self.pitch);
-        (input.jump, input.shoot, input.restart) = (commands.jump, commands.fire, commands.restart);
+        input.heading = self.heading;
+        input.pitch = self.pitch;
+        input.jump = commands.jump;
+        input.shoot = commands.fire;
+        input.restart = commands.restart;
         input
     }
 
@@ -65,7 +70,8 @@ impl Eye {
         if session.snapshot().round != self.round {
             *self = Self::new(session, self.first_person);
         }
-        let (scene, body) = (session.scene(), session.scene().body());
+        let scene = session.scene();
+        let body = session.scene().body();
         let eyes = session.me().feet + Vec3::Z * scene.eye_height();
         let lens = body.radius / 2.0;
         // The share of a motion that the lens is free to make.
@@ -77,7 +83,8 @@ impl Eye {
         let lag = Vec3::Z * ((self.height - eyes.z) * (1.0 - ease(14.0, seconds))).clamp(-body.step, body.step);
         let pivot = eyes + lag * free(eyes, lag);
         let boom = self.rotation().apply(Vec3::from(BOOM) * body.height);
-        (self.height, self.boom) = (pivot.z, free(pivot, boom).min(self.boom + (1.0 - self.boom) * ease(4.0, seconds)));
+        self.height = pivot.z;
+        self.boom = free(pivot, boom).min(self.boom + (1.0 - self.boom) * ease(4.0, seconds));
         let eye = if self.first_person { pivot } else { pivot + boom * self.boom };
         Camera::looking(eye, eye + self.rotation().apply(Vec3::X), FIELD_OF_VIEW, size)?
             .with_range(lens / 3.0, f64::INFINITY)
@@ -85,8 +92,10 @@ impl Eye {
 
     /// About where a shot would end, which seen from behind the player is not the middle of the picture.
     pub fn target(&self, session: &Session) -> Vec3 {
-        let (scene, me) = (session.scene(), session.me());
-        let (eyes, aim) = (me.feet + Vec3::Z * scene.eye_height(), self.rotation().apply(Vec3::X));
+        let scene = session.scene();
+        let me = session.me();
+        let eyes = me.feet + Vec3::Z * scene.eye_height();
+        let aim = self.rotation().apply(Vec3::X);
         let range = 200.0 * scene.body().height;
         let wall = scene.world().cast_ray(eyes, aim, range, Scene::SOLID).map_or(range, |found| found.hit.share);
         let figures = session.snapshot().props(scene, Some(me.id)).map(|prop| scene.bounds_of(&prop));
@@ -118,7 +127,8 @@ mod tests {
             session.advance(input, 0.025).unwrap();
             camera = eye.follow(&session, 0.025, [4, 3]).ok();
         }
-        let (feet, behind) = (session.me().feet, camera.unwrap().pose().translation);
+        let feet = session.me().feet;
+        let behind = camera.unwrap().pose().translation;
         assert!(feet.distance(Vec3::Y * 15.0) < 0.2 && (feet.y - behind.y - 4.6).abs() < 0.1, "{feet:?} {behind:?}");
     }
 
@@ -130,7 +140,8 @@ mod tests {
             &Commands { switch_view: true, turn_left: 0.4, look_up: -0.3, ..Commands::default() },
             session.scene(),
         );
-        let (camera, target) = (eye.follow(&session, 0.0, [40, 30]).unwrap(), eye.target(&session));
+        let camera = eye.follow(&session, 0.0, [40, 30]).unwrap();
+        let target = eye.target(&session);
         let seen = camera.project(target).unwrap();
         assert!((seen.x - 20.0).hypot(seen.y - 15.0) < 1e-6 && target.z.abs() < 1e-9 && target.x < -1.0, "{target:?}");
     }

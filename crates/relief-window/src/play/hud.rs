@@ -43,7 +43,9 @@ impl Hud {
         keyboard: &KeyboardMouse,
         shell: &Shell,
     ) {
-        let (scene, now, bindings) = (session.scene(), session.snapshot(), keyboard.controls.bindings());
+        let scene = session.scene();
+        let now = session.snapshot();
+        let bindings = keyboard.controls.bindings();
         self.shows_help ^= shell.pressed(Modifiers::NONE, Key::F1);
         let devices = keyboard.controls.devices();
         devices
@@ -87,7 +89,8 @@ impl Hud {
     }
 
     fn scores(&self, ui: &mut Ui, session: &Session, is_hunt: bool) {
-        let (now, me) = (session.snapshot(), session.me());
+        let now = session.snapshot();
+        let me = session.me();
         if is_hunt {
             ui.label(RichText::new(format!("Score {}", me.score)).size(20.0).color(theme::WARNING));
             ui.weak(format!("{} of {} left", now.creatures_left(), now.creatures.len()));
@@ -115,7 +118,9 @@ fn name(player: &PlayerState) -> String {
 
 /// Over the head of each other player that no wall hides.
 fn number_players(area: &Area, camera: &Camera, session: &Session) {
-    let (scene, eye, me) = (session.scene(), camera.pose().translation, session.me().id);
+    let scene = session.scene();
+    let eye = camera.pose().translation;
+    let me = session.me().id;
     for player in session.snapshot().players.iter().filter(|player| player.id != me) {
         let over = player.feet + Vec3::Z * (1.15 * scene.body().height);
         let is_seen = |_: &_| scene.world().cast_ray(eye, over - eye, 1.0, Scene::SOLID).is_none();

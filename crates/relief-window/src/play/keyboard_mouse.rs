@@ -23,7 +23,8 @@ impl KeyboardMouse {
 
     /// What the player asked for in the `seconds` since the last frame.
     pub fn read(&mut self, area: &Area, seconds: f64) -> Commands {
-        let (context, had_mouse) = (area.painter.ctx(), self.has_mouse);
+        let context = area.painter.ctx();
+        let had_mouse = self.has_mouse;
         context.input(|input| {
             input.events.iter().for_each(|event| self.hear(event));
             self.controls.key("Shift", input.modifiers.shift);

@@ -90,7 +90,8 @@ pub fn play(options: &PlayOptions, observer: &dyn Observer, listening: impl FnMu
         None => format!("relief walk {} --crowd 100 -o crowd.png", options.scene().display()),
     };
     let window = shell::run(&options.window, &instead, observer, |shell| {
-        let (copy, uploader) = (options.clone(), shell.uploader().clone());
+        let copy = options.clone();
+        let uploader = shell.uploader().clone();
         let loading = Some(Task::start(&shell.notices, move |observer| Game::new(&copy, &uploader, observer)));
         Ok(Window { loading, game: None, keyboard: KeyboardMouse::new(bindings.unwrap_or_default()), listening })
     })?;
@@ -103,7 +104,8 @@ impl PlayOptions {
     }
 
     fn session(&self, observer: &dyn Observer) -> Result<Session> {
-        let (mut job, key) = (Job::new(&self.read, observer)?, self.key.as_deref());
+        let mut job = Job::new(&self.read, observer)?;
+        let key = self.key.as_deref();
         if let Some(address) = &self.join {
             return Ok(Session::join(address, key, |share| job.progress("joining", share).is_ok())?);
         }
@@ -161,11 +163,13 @@ struct Game {
 impl Game {
     fn new(options: &PlayOptions, uploader: &Uploader, observer: &dyn Observer) -> Result<Self> {
         let session = options.session(observer)?;
-        let (scene, eye) = (session.scene().clone(), Eye::new(&session, options.first_person));
+        let scene = session.scene().clone();
+        let eye = Eye::new(&session, options.first_person);
         let hosted_at = session.address().filter(|_| options.host.is_some());
         let seat = Seat::new(session);
         observer.progress("preparing", None);
-        let (stage, hud) = (Stage::new(&scene, uploader).map_err(Error::invalid)?, Hud::new(hosted_at));
+        let stage = Stage::new(&scene, uploader).map_err(Error::invalid)?;
+        let hud = Hud::new(hosted_at);
         Ok(Self { seat, stage, eye, hud, hosted_at, last_frame: None, frames: 0, most_players: 1 })
     }
 
@@ -183,16 +187,19 @@ impl Game {
         self.stage.stride(session, seconds);
         shell.draw(&area, self.stage.picture(session, camera, self.eye.sees_player()));
         self.hud.show(&area, &camera, session, self.eye.target(session), keyboard, shell);
-        (self.frames, self.most_players) = (self.frames + 1, self.most_players.max(session.snapshot().players.len()));
+        self.frames += 1;
+        self.most_players = self.most_players.max(session.snapshot().players.len());
         ui.ctx().request_repaint();
         Ok(())
     }
 
     fn result(&self) -> Played {
         let session = &self.seat.lock().session;
-        let (me, round) = (session.me(), session.snapshot().round.saturating_add(1));
-        let (scene, position, heading) =
-            (session.scene().name().into(), me.feet.to_array(), me.heading.rem_euclid(360.0));
+        let me = session.me();
+        let round = session.snapshot().round.saturating_add(1);
+        let scene = session.scene().name().into();
+        let position = me.feet.to_array();
+        let heading = me.heading.rem_euclid(360.0);
         Played { scene, position, heading, round, score: me.score, players: self.most_players, frames: self.frames }
     }
 }

@@ -26,8 +26,10 @@ impl Table {
 
     fn stand_still(&mut self) {
         if self.last_frame.elapsed() > SILENCE && self.lost.is_none() {
-            let (me, mut input) = (self.session.me(), Input::default());
-            (input.heading, input.pitch) = (me.heading, me.pitch);
+            let me = self.session.me();
+            let mut input = Input::default();
+            input.heading = me.heading;
+            input.pitch = me.pitch;
             self.lost = self.session.advance(input, BEAT.as_secs_f64()).err();
         }
     }
@@ -48,7 +50,8 @@ impl Seat {
         let is_shared = session.address().is_some();
         let table = Arc::new(Mutex::new(Table { session, last_frame: Instant::now(), lost: None }));
         let keeper = is_shared.then(|| {
-            let ((stop, stopped), table) = (mpsc::channel(), table.clone());
+            let (stop, stopped) = mpsc::channel();
+            let table = table.clone();
             let keep = move || {
                 while stopped.recv_timeout(BEAT) == Err(RecvTimeoutError::Timeout) {
                     lock(&table).stand_still();

@@ -70,7 +70,8 @@ impl Stage {
 
     /// Follows the figures' steps through the `seconds` of a frame.
     pub fn stride(&mut self, session: &Session, seconds: f64) {
-        let (now, height) = (session.snapshot(), session.scene().body().height);
+        let now = session.snapshot();
+        let height = session.scene().body().height;
         self.strides.resize(now.creatures.len() + now.players.len(), Stride::default());
         let feet =
             now.creatures.iter().map(|creature| creature.feet).chain(now.players.iter().map(|player| player.feet));
@@ -88,8 +89,10 @@ impl Stage {
     }
 
     pub fn picture(&self, session: &Session, camera: Camera, with_player: bool) -> Picture<'_> {
-        let (scene, seconds) = (session.scene(), session.seconds());
-        let (height, ahead) = (scene.body().height, camera.axes()[0]);
+        let scene = session.scene();
+        let seconds = session.seconds();
+        let height = scene.body().height;
+        let ahead = camera.axes()[0];
         let shadows = Sphere::new(camera.pose().translation + ahead * (16.0 * height), 26.0 * height);
         let haze = (0.65 * scene.world().bounds().size().max_element()).max(150.0 * height);
         let mut picture = Picture::new(camera, Setting::Outdoors { haze, shadows });
@@ -108,13 +111,15 @@ impl Stage {
     }
 
     fn add_figures<'a>(&'a self, session: &Session, with_player: bool, items: &mut Vec<Item<'a>>) {
-        let (now, scene) = (session.snapshot(), session.scene());
+        let now = session.snapshot();
+        let scene = session.scene();
         let hidden = (!with_player).then(|| session.me().id);
         let creatures = now.creatures.iter().map(|creature| (creature.alive, creature.heading));
         let figures = creatures.chain(now.players.iter().map(|player| (Some(player.id) != hidden, player.heading)));
         let shown = figures.zip(&self.strides).filter(|((is_shown, _), _)| *is_shown);
         for (prop, ((_, heading), stride)) in now.props(scene, hidden).zip(shown) {
-            let (swing, ahead) = (stride.vigour * stride.phase.sin(), Rotation::about(Vec3::Z, heading).apply(Vec3::X));
+            let swing = stride.vigour * stride.phase.sin();
+            let ahead = Rotation::about(Vec3::Z, heading).apply(Vec3::X);
             let hop = Pose::shift(Vec3::Z * (0.025 * scene.body().height * swing.abs()));
             let rock = Pose::turn_about(stride.feet, Rotation::about(ahead, 3.5 * swing));
             items.push(self.item(&prop).with_pose(hop * rock * prop.pose));
@@ -123,7 +128,8 @@ impl Stage {
 
     /// Each shot as a streak from its player's right hand, which shortens toward where it ended.
     fn add_shots<'a>(&'a self, session: &Session, items: &mut Vec<Item<'a>>) {
-        let (now, body) = (session.snapshot(), session.scene().body());
+        let now = session.snapshot();
+        let body = session.scene().body();
         for (shot, player) in now.shots.iter().filter_map(|shot| Some((shot, now.player(shot.by)?))) {
             let hand = Vec3::new(1.2 * body.radius, -1.15 * body.radius, 0.52 * body.height);
             let hand = player.feet + Rotation::about(Vec3::Z, player.heading).apply(hand);

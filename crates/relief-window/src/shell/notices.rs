@@ -45,7 +45,8 @@ impl Notices {
     }
 
     fn add(&self, text: String, is_warning: bool) {
-        let (until, mut list) = (Instant::now() + Duration::from_secs(if is_warning { 15 } else { 4 }), self.list());
+        let until = Instant::now() + Duration::from_secs(if is_warning { 15 } else { 4 });
+        let mut list = self.list();
         match list.iter_mut().find(|notice| notice.text == text) {
             Some(same) => same.until = until,
             None => list.push(Notice { text, is_warning, is_passed_on: !is_warning, until }),
@@ -70,7 +71,8 @@ impl Notices {
     }
 
     pub(super) fn show(&self, over: Rect) {
-        let (now, mut list) = (Instant::now(), self.list());
+        let now = Instant::now();
+        let mut list = self.list();
         list.retain(|notice| notice.until > now || !notice.is_passed_on);
         let Some(next) = list.iter().map(|notice| notice.until).min() else { return };
         self.context.request_repaint_after(next.saturating_duration_since(now));

@@ -44,12 +44,13 @@ impl Overlay {
     }
 
     pub(super) fn toggle_frozen(&mut self) {
-        (self.wants_frozen, self.is_shown) = (!self.wants_frozen, true);
+        self.wants_frozen = !self.wants_frozen;
+        self.is_shown = true;
     }
 
     pub(super) fn deepen(&mut self) {
-        (self.level, self.is_shown) =
-            (if self.is_shown && self.level >= self.levels { 0 } else { self.level + 1 }, true);
+        self.level = if self.is_shown && self.level >= self.levels { 0 } else { self.level + 1 };
+        self.is_shown = true;
     }
 
     /// The frozen frustum, which is `picture`'s own in the frame in which it freezes.
@@ -125,8 +126,11 @@ fn spheres<'a>(picture: &'a Picture, depth: usize) -> impl Iterator<Item = Spher
 
 /// Returns how many of them are in the frustum, and how many there are.
 fn draw_spheres(area: &Area, picture: &Picture, depth: usize) -> [usize; 2] {
-    let (camera, frustum, all) = (&picture.camera, picture.frustum(), spheres(picture, depth).collect::<Vec<_>>());
-    let (own, forward) = (camera.frustum(), camera.axes()[0]);
+    let camera = &picture.camera;
+    let frustum = picture.frustum();
+    let all = spheres(picture, depth).collect::<Vec<_>>();
+    let own = camera.frustum();
+    let forward = camera.axes()[0];
     let visible: Vec<_> = all.iter().filter(|&&sphere| own.may_see(sphere)).collect();
     for sphere in visible.iter().step_by(visible.len().div_ceil(MOST_CIRCLES).max(1)) {
         let ahead = forward.dot(sphere.center - camera.pose().translation);
@@ -144,7 +148,8 @@ fn draw_spheres(area: &Area, picture: &Picture, depth: usize) -> [usize; 2] {
 }
 
 fn draw_frustum(area: &Area, camera: &Camera, frozen: &Camera, depth: f64) {
-    let ([width, height], forward) = (frozen.size().map(|side| side as f64), camera.axes()[0]);
+    let [width, height] = frozen.size().map(|side| side as f64);
+    let forward = camera.axes()[0];
     let corners =
         [[0.0, 0.0], [width, 0.0], [width, height], [0.0, height]].map(|[x, y]| frozen.unproject(x, y, depth));
     let ahead = |point: Vec3| forward.dot(point - camera.pose().translation) - 0.01 * depth;

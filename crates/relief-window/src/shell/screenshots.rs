@@ -24,7 +24,8 @@ impl Screenshots {
     }
 
     pub fn request(&mut self, context: &Context, part: Option<Rect>) {
-        let ((sender, receiver), scale) = (mpsc::channel(), context.pixels_per_point());
+        let (sender, receiver) = mpsc::channel();
+        let scale = context.pixels_per_point();
         self.awaited.push(receiver);
         context.request_screenshot(move |image| {
             let whole = Rect::from_min_size(

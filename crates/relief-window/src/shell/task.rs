@@ -45,7 +45,8 @@ pub(crate) struct Task<T> {
 impl<T: Send + 'static> Task<T> {
     pub fn start(notices: &Notices, work: impl FnOnce(&dyn Observer) -> Result<T> + Send + 'static) -> Self {
         let watch = Arc::new(Watch { notices: notices.clone(), stage: Mutex::default(), is_cancelled: false.into() });
-        let ((sender, outcome), observer) = (mpsc::channel(), watch.clone());
+        let (sender, outcome) = mpsc::channel();
+        let observer = watch.clone();
         std::thread::spawn(move || {
             let outcome = catch_unwind(AssertUnwindSafe(|| work(&*observer)));
             _ = sender.send(outcome.unwrap_or_else(|_| Err(Error::invalid("a fault in Relief stopped this work"))));

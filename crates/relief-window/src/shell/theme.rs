@@ -18,17 +18,22 @@ pub(super) fn apply(context: &egui::Context) {
     context.set_theme(Theme::Dark);
     context.all_styles_mut(|style| {
         let visuals = &mut style.visuals;
-        (visuals.panel_fill, visuals.window_fill) = (PANEL, PANEL);
-        (visuals.selection.bg_fill, visuals.selection.stroke.color) = (Color32::from_rgb(38, 98, 158), Color32::WHITE);
-        (visuals.weak_text_color, visuals.slider_trailing_fill) = (Some(FAINT), true);
+        visuals.panel_fill = PANEL;
+        visuals.window_fill = PANEL;
+        visuals.selection.bg_fill = Color32::from_rgb(38, 98, 158);
+        visuals.selection.stroke.color = Color32::WHITE;
+        visuals.weak_text_color = Some(FAINT);
+        visuals.slider_trailing_fill = true;
         let widgets = &mut visuals.widgets;
-        (widgets.noninteractive.fg_stroke.color, widgets.inactive.fg_stroke.color) = (TEXT, TEXT);
+        widgets.noninteractive.fg_stroke.color = TEXT;
+        widgets.inactive.fg_stroke.color = TEXT;
         widgets.noninteractive.bg_stroke.color = Color32::from_rgb(48, 55, 66);
         for (widget, fill) in [(&mut widgets.inactive, [48, 55, 67]), (&mut widgets.hovered, [64, 74, 90])] {
             widget.bg_fill = Color32::from_rgb(fill[0], fill[1], fill[2]);
             widget.weak_bg_fill = widget.bg_fill;
         }
-        (style.spacing.item_spacing, style.spacing.button_padding) = (vec2(6.0, 5.0), vec2(7.0, 2.0));
+        style.spacing.item_spacing = vec2(6.0, 5.0);
+        style.spacing.button_padding = vec2(7.0, 2.0);
         // A floating bar would lie over the figures.
         style.spacing.scroll = egui::style::ScrollStyle::solid();
         style.interaction.selectable_labels = false;
@@ -74,7 +79,8 @@ pub(crate) fn row(ui: &mut Ui, name: &str, control: impl Widget) -> Response {
 /// One of a few things, in a row.
 pub(crate) fn choice<T: PartialEq + Copy>(value: &mut T, choices: &[(T, &str, &str)]) -> impl Widget {
     move |ui: &mut Ui| {
-        (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (2.0, 5.0);
+        ui.spacing_mut().item_spacing.x = 2.0;
+        ui.spacing_mut().button_padding.x = 5.0;
         for &(choice, name, hint) in choices {
             ui.selectable_value(value, choice, name).on_hover_text(hint);
         }

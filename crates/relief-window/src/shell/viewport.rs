@@ -46,7 +46,8 @@ impl Area {
 
     /// The eye, and the way from it through the pointer to a depth of one, if the pointer is over `camera`'s picture.
     pub fn pointer_ray(&self, camera: &Camera) -> Option<(Vec3, Vec3)> {
-        let (at, eye) = ((self.response.hover_pos()? - self.rect().min) / self.pixel(), camera.pose().translation);
+        let at = (self.response.hover_pos()? - self.rect().min) / self.pixel();
+        let eye = camera.pose().translation;
         (at.x < camera.size()[0] as f32).then(|| (eye, camera.unproject(at.x.into(), at.y.into(), 1.0) - eye))
     }
 
@@ -86,7 +87,8 @@ impl Viewport {
         let tally = if even_if_unchanged { self.renderer.draw(picture) } else { self.renderer.update(picture) };
         if *self.renderer.target() != self.registered {
             self.registered = self.renderer.target().clone();
-            let (device, filter) = (&self.state.device, wgpu::FilterMode::Nearest);
+            let device = &self.state.device;
+            let filter = wgpu::FilterMode::Nearest;
             self.state.renderer.write().update_egui_texture_from_wgpu_texture(
                 device,
                 &self.registered,

@@ -43,7 +43,8 @@ impl Chooser {
     }
 
     fn contents(&mut self, ui: &mut Ui) -> Option<Action> {
-        let (is_saving, room) = (self.action == Action::Save, ui.ctx().content_rect().size());
+        let is_saving = self.action == Action::Save;
+        let room = ui.ctx().content_rect().size();
         ui.set_width((room.x - 60.0).min(460.0));
         ui.strong(if is_saving {
             "Save as .stl, .ply, .obj, .glb or .gltf"
@@ -101,16 +102,18 @@ impl Chooser {
         let lowered = start.to_lowercase();
         let names: Vec<_> =
             names.iter().filter(|name| shows_all || name.to_lowercase().starts_with(&lowered)).collect();
-        let (mut is_picked, row) = (false, ui.spacing().interact_size.y);
+        let mut is_picked = false;
+        let row = ui.spacing().interact_size.y;
         let scroll = ScrollArea::vertical().auto_shrink(false).max_height(height).min_scrolled_height(height);
         scroll.show_rows(ui, row, names.len(), |ui, rows| {
             ui.with_layout(Layout::top_down_justified(Align::Min), |ui| {
                 for &name in &names[rows] {
-                    let (response, is_folder) =
-                        (ui.selectable_label(name == start, name), name.ends_with(is_separator));
+                    let response = ui.selectable_label(name == start, name);
+                    let is_folder = name.ends_with(is_separator);
                     if response.clicked() {
                         let kept = if is_folder && self.action == Action::Save { start } else { "" };
-                        (self.text, self.moves_cursor) = (format!("{folder}{name}{kept}"), true);
+                        self.text = format!("{folder}{name}{kept}");
+                        self.moves_cursor = true;
                     }
                     is_picked |= response.double_clicked() && !is_folder;
                 }

@@ -45,7 +45,8 @@ impl Files {
     /// gap if one is a mesh or there is a motion: two clouds or grids are more often tiles.
     pub fn sort(paths: &[PathBuf], kind: Option<ViewKind>, options: &ViewerOptions) -> Result<Self> {
         let mut reader = Reader::new(options.read.clone())?;
-        let (mut files, mut has_mesh) = (Self { motion: options.gap.motion.clone(), ..Self::NONE }, false);
+        let mut files = Self { motion: options.gap.motion.clone(), ..Self::NONE };
+        let mut has_mesh = false;
         for path in paths {
             let role = role(&mut reader, path)?;
             let (slot, what) = match role {
@@ -163,7 +164,8 @@ mod tests {
 
     #[test]
     fn contents_decide_what_files_are_and_which_join_those_that_are_open() {
-        let (folder, options) = (tempfile::tempdir().unwrap(), ViewerOptions::default());
+        let folder = tempfile::tempdir().unwrap();
+        let options = ViewerOptions::default();
         let write = |name: &str, text: &str| {
             std::fs::write(folder.path().join(name), text).unwrap();
             folder.path().join(name)
@@ -186,7 +188,10 @@ mod tests {
         let after = |open: &[&PathBuf], dropped| {
             sort(open, None).unwrap().after_drop(&owned(dropped), &options).unwrap().paths()
         };
-        let (second, moved, third, again) = ([&b], [&motion], [&c], [&a]);
+        let second = [&b];
+        let moved = [&motion];
+        let third = [&c];
+        let again = [&a];
         assert_eq!(after(&[&a], &second), owned(&[&a, &b]));
         assert_eq!(after(&[&a, &b], &moved), owned(&[&a, &b, &motion]));
         assert_eq!(after(&[&a, &b], &third), owned(&[&c]));

@@ -80,7 +80,8 @@ impl Orbit {
 
     /// `stand` at the least distance from which it sees all points.
     fn fitted(&self, stand: Stand) -> Stand {
-        let (back, up) = (self.rotation(&stand).inverse(), 0.88 * (FOV / 2.0).to_radians().tan());
+        let back = self.rotation(&stand).inverse();
+        let up = 0.88 * (FOV / 2.0).to_radians().tan();
         let needed = |point: &Vec3| {
             let seen = back.apply(*point - stand.target);
             (seen.y.abs() / (up * self.shape.unwrap_or(1.0))).max(seen.z.abs() / up) - seen.x
@@ -116,8 +117,10 @@ impl Orbit {
         if self.shape.replace(f64::from(area.rect().aspect_ratio())).is_none() {
             self.stand = self.fitted(self.home);
         }
-        let (response, camera) = (&area.response, self.camera(area.size)?);
-        let (drag, [_, right, up]) = (response.drag_delta(), camera.axes());
+        let response = &area.response;
+        let camera = self.camera(area.size)?;
+        let drag = response.drag_delta();
+        let [_, right, up] = camera.axes();
         let [across, down] = [drag.x, drag.y].map(f64::from);
         if turns && response.dragged_by(PointerButton::Primary) {
             self.flight = None;

@@ -62,7 +62,8 @@ impl Ruler {
 /// Puts a reading and a line of detail beside the pointer, unless that is dragging.
 pub(super) fn label(area: &Area, reading: String, detail: String) {
     let Some(at) = area.response.hover_pos().filter(|_| !area.response.dragged()) else { return };
-    let (painter, margin) = (&area.painter, vec2(8.0, 5.0));
+    let painter = &area.painter;
+    let margin = vec2(8.0, 5.0);
     let first = painter.layout_no_wrap(reading, FontId::proportional(15.0), Color32::WHITE);
     let second = painter.layout_no_wrap(detail, FontId::proportional(11.5), theme::FAINT);
     let size = vec2(first.size().x.max(second.size().x), first.size().y + second.size().y) + 2.0 * margin;

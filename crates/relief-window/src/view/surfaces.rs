@@ -40,12 +40,14 @@ pub(super) struct Surfaces {
 
 impl Surfaces {
     pub fn open(files: &Files, options: &ViewerOptions, uploader: &Uploader, observer: &dyn Observer) -> Result<Self> {
-        let (mut job, mut layers, mut is_terrain) = (Job::new(&options.read, observer)?, Vec::new(), true);
+        let mut job = Job::new(&options.read, observer)?;
+        let mut layers = Vec::new();
+        let mut is_terrain = true;
         for (path, plaster) in files.surfaces.iter().zip(PLASTERS.into_iter().cycle()) {
             let mut model = read(&mut job, path, options)?;
             job.progress("preparing", None)?;
-            let (is_ground, is_bare) =
-                (relief_jobs::render::has_no_overhang(&model.mesh), model.colors.is_empty() && model.parts.is_empty());
+            let is_ground = relief_jobs::render::has_no_overhang(&model.mesh);
+            let is_bare = model.colors.is_empty() && model.parts.is_empty();
             if is_ground && is_bare {
                 model.colors = ground_colors(&model, &options.palette);
             }
@@ -74,8 +76,8 @@ impl Surfaces {
 }
 
 fn read(job: &mut Job, path: &Path, options: &ViewerOptions) -> Result<Model> {
-    let (input, refuse) =
-        (job.open(path)?, |cause: &dyn std::fmt::Display| Error::invalid(format!("{}: {cause}", path.display())));
+    let input = job.open(path)?;
+    let refuse = |cause: &dyn std::fmt::Display| Error::invalid(format!("{}: {cause}", path.display()));
     let model = match input.kind() {
         Kind::Points => {
             let mut scanner = Scanner::new(options.hud.flight.thinning).map_err(Error::invalid)?;
@@ -124,7 +126,8 @@ impl Scene for Surfaces {
             figure(ui, "Triangles", grouped(layer.shape.triangles()));
         }
         heading(ui, "Extent");
-        let (Aabb { min, max }, ruler) = (self.bounds, &self.ruler);
+        let Aabb { min, max } = self.bounds;
+        let ruler = &self.ruler;
         for (axis, name) in ["x", "y", "z"].into_iter().enumerate() {
             figure(ui, name, format!("{} to {}", ruler.number(min[axis]), ruler.length(max[axis])));
         }

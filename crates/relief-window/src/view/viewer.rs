@@ -70,7 +70,9 @@ impl Viewer {
     }
 
     fn load(&mut self, shell: &Shell, sort: impl FnOnce(&ViewerOptions) -> Result<Files> + Send + 'static) {
-        let (options, uploader, notices) = (self.options.clone(), shell.uploader().clone(), shell.notices.clone());
+        let options = self.options.clone();
+        let uploader = shell.uploader().clone();
+        let notices = shell.notices.clone();
         self.is_first = false;
         self.loading = Some(Task::start(&shell.notices, move |observer| {
             let files = sort(&options)?;
@@ -93,7 +95,8 @@ impl Viewer {
             Step::Open(files) => self.load(shell, move |_| Ok(files)),
             Step::Drop(paths) => self.load(shell, move |options| files.after_drop(&paths, options)),
             Step::Swap => {
-                let (study, scale) = (&mut self.options.gap.study, &mut self.options.read.scale);
+                let study = &mut self.options.gap.study;
+                let scale = &mut self.options.read.scale;
                 study.direction = study.direction.map(|direction| -direction);
                 study.carry = if study.carry == Carry::Moving { Carry::Fixed } else { Carry::Moving };
                 scale.get_mut(..2).unwrap_or_default().reverse();
@@ -131,7 +134,8 @@ impl Viewer {
         self.shows_help ^= shell.pressed(Modifiers::NONE, Key::F1);
         self.shows_panel ^= shell.pressed(Modifiers::NONE, Key::F9);
 
-        let (files, mut step) = (&self.files, None);
+        let files = &self.files;
+        let mut step = None;
         let taken_for = |kind| Some(Step::Open(Files { kind, motion: None, ..files.clone() }));
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             let fits = ui.available_width() > 180.0 && files.can_reopen();
@@ -175,7 +179,8 @@ impl Viewer {
             ui.horizontal(|ui| [ui.button("Go back").clicked(), ui.button("Discard it").on_hover_text("D").clicked()])
                 .inner
         });
-        let ([goes_back, discards], is_typed) = (modal.inner, ui.input(|input| input.key_pressed(Key::D)));
+        let [goes_back, discards] = modal.inner;
+        let is_typed = ui.input(|input| input.key_pressed(Key::D));
         self.asked.take_if(|_| goes_back || modal.should_close());
         self.asked.take_if(|_| discards || is_typed)
     }
@@ -200,7 +205,8 @@ impl Viewer {
 
     fn center(&mut self, ui: &mut Ui, shell: &mut Shell) -> Result<()> {
         let area = Area::fill(ui);
-        let (rect, is_hovered) = (area.rect(), ui.input(|input| !input.raw.hovered_files.is_empty()));
+        let rect = area.rect();
+        let is_hovered = ui.input(|input| !input.raw.hovered_files.is_empty());
         match &mut self.scene {
             Some(scene) => scene.picture(&area, shell)?,
             None if self.loading.is_none() => welcome(&area),
@@ -235,7 +241,10 @@ impl Viewer {
 impl Mode for Viewer {
     fn show(&mut self, ui: &mut Ui, shell: &mut Shell) -> Result<()> {
         match Task::finished(&mut self.loading) {
-            Some(Ok((files, scene))) => (self.files, self.scene) = (files, Some(scene)),
+            Some(Ok((files, scene))) => {
+                self.files = files;
+                self.scene = Some(scene);
+            }
             Some(Err(error)) if self.is_first => return Err(error),
             Some(Err(error)) => shell.notices.warn(error),
             None => {}

@@ -329,7 +329,7 @@ mod tests {
                 *position += *velocity * TICK;
                 if position.z < 99.0 {
                     position.z = 99.0;
-                    velocity.z = velocity.z * -0.5;
+                    velocity.z *= -0.5;
                 }
                 *life -= TICK;
                 *life > 0.0

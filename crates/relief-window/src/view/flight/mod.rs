@@ -85,8 +85,8 @@ impl Cockpit {
         observer: &dyn Observer,
     ) -> Result<Self> {
         let exchange = Arc::new(Mutex::new(Exchange::default()));
-        let (shared, (opened, has_opened)) =
-            ((exchange.clone(), files.clone(), options.clone(), notices.clone()), mpsc::channel());
+        let shared = (exchange.clone(), files.clone(), options.clone(), notices.clone());
+        let (opened, has_opened) = mpsc::channel();
         let thread = Task::start(notices, move |observer| {
             let (exchange, files, options, notices) = shared;
             let replay = Replay::open(&files, &options, observer)?;
@@ -140,8 +140,8 @@ impl Cockpit {
             }
         }
         self.status = news.status;
-        (self.flown.t, self.flown.kept) =
-            (self.status.instruments.map(|instruments| instruments.time), self.status.points);
+        self.flown.t = self.status.instruments.map(|instruments| instruments.time);
+        self.flown.kept = self.status.points;
         let count = self.ground.upload().map_err(Error::invalid)?;
         if count > 0 {
             self.uploaded = count;
@@ -176,7 +176,8 @@ impl Scene for Cockpit {
         self.is_outside ^= pressed(Key::V);
         self.is_stereo ^= pressed(Key::S);
         if pressed(Key::End) {
-            (self.runs_to_end, self.is_paused) = (true, false);
+            self.runs_to_end = true;
+            self.is_paused = false;
         }
         self.take_news()?;
         Task::finished(&mut self.thread).unwrap_or(Ok(()))

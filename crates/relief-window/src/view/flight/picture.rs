@@ -43,7 +43,8 @@ impl Cockpit {
             .bands
             .map_or([f64::INFINITY; 2], |bands| bands.map(|below| instruments.pose.translation.z - below));
         let mut picture = Picture::new(cameras[0], Setting::Cockpit { warn_above });
-        (picture.right_eye, picture.live) = (cameras.get(1).copied(), Some(&self.ground));
+        picture.right_eye = cameras.get(1).copied();
+        picture.live = Some(&self.ground);
         let symbols = self.display.symbols.then(|| self.symbols.take());
         self.drawn = shell.draw(area, picture).drawn;
         if let Some(last) = symbols {
@@ -73,12 +74,14 @@ impl Cockpit {
 
     /// The eyes on board, with the mouse standing in for a head tracker.
     fn look(&mut self, area: &Area, shell: &Shell, vehicle: Pose) -> Result<Vec<Camera>> {
-        let (fov, drag) = (&mut self.display.view.fov, area.response.drag_delta());
+        let fov = &mut self.display.view.fov;
+        let drag = area.response.drag_delta();
         let wheel = area.response.ctx.input(|input| input.smooth_scroll_delta().y);
         if area.response.hovered() && wheel != 0.0 {
             *fov = (*fov * f64::from(-wheel * 0.002).exp()).clamp(*FIELDS.start(), *FIELDS.end());
         }
-        let ([right, up], degrees) = (self.head, *fov / f64::from(area.rect().height()));
+        let [right, up] = self.head;
+        let degrees = *fov / f64::from(area.rect().height());
         self.head = [right + f64::from(drag.x) * degrees, (up - f64::from(drag.y) * degrees).clamp(-90.0, 90.0)];
         if shell.pressed(Modifiers::NONE, Key::Home) || area.response.double_clicked() {
             self.head = [0.0; 2];
@@ -90,7 +93,8 @@ impl Cockpit {
 
     /// An orbit that goes along with the vehicle, and starts out behind it.
     fn chase(&mut self, area: &Area, shell: &Shell, instruments: &Instruments) -> Result<Camera> {
-        let (place, nose) = (instruments.pose.translation, instruments.pose.rotation.apply(Vec3::X));
+        let place = instruments.pose.translation;
+        let nose = instruments.pose.rotation.apply(Vec3::X);
         let (orbit, followed) = self.chase.get_or_insert_with(|| {
             let sensed = self.ground.model().tree().bounds().map_or(0.0, |sphere| sphere.radius / 4.0);
             let around = Aabb::around([place]).grown(instruments.clearance.unwrap_or(0.0).max(sensed).max(5.0));
@@ -116,7 +120,8 @@ impl Cockpit {
     }
 
     fn first_hit(&self, eye: Vec3, ray: Vec3) -> Option<Vec3> {
-        let (model, mut first) = (self.ground.model(), f64::INFINITY);
+        let model = self.ground.model();
+        let mut first = f64::INFINITY;
         let all = model.tree().bounds()?;
         let sight = [eye, eye + ray * (eye.distance(all.center) + all.radius)];
         model.tree().search(

@@ -68,7 +68,8 @@ pub(super) struct Replay<'a> {
 impl<'a> Replay<'a> {
     /// Surfaces among the files are earlier scans, which the flight goes on from.
     pub fn open(files: &Files, options: &ViewerOptions, observer: &'a dyn Observer) -> Result<Self> {
-        let (mut job, hud) = (Job::new(&options.read, observer)?, &options.hud);
+        let mut job = Job::new(&options.read, observer)?;
+        let hud = &options.hud;
         let mut scanner = relief::terrain::Scanner::new(hud.flight.thinning).map_err(Error::invalid)?;
         for path in &files.surfaces {
             job.points(path, |points| scanner.extend(points).map(drop).map_err(Error::invalid))?;
@@ -82,7 +83,8 @@ impl<'a> Replay<'a> {
 
     /// Goes on until the window closes. A fault of the source ends the readings, and what was sensed can still be saved.
     pub fn run(mut self, exchange: &Mutex<Exchange>, notices: &Notices) -> Result<()> {
-        let (mut last_tick, mut told) = (Instant::now(), None);
+        let mut last_tick = Instant::now();
+        let mut told = None;
         while !self.job.observer().is_cancelled() {
             let (speed, save_to, is_closing, has_room) = {
                 let mut shared = lock(exchange);
@@ -136,7 +138,8 @@ impl<'a> Replay<'a> {
                     break;
                 }
             };
-            let (time, now) = (reading.timed_pose().0, self.flight.now().map_or(f64::NEG_INFINITY, |now| now.0));
+            let time = reading.timed_pose().0;
+            let now = self.flight.now().map_or(f64::NEG_INFINITY, |now| now.0);
             if time < now - LONGEST_PAUSE || !now.is_finite() {
                 self.clock = time;
             } else if time > now + LONGEST_PAUSE {
@@ -176,8 +179,8 @@ impl<'a> Replay<'a> {
                 }
                 _ => self.flight.instruments(now, pose),
             });
-        (self.status.points, self.status.alerts) =
-            (self.flight.scanner().terrain().vertex_count(), self.flight.alerts().len());
+        self.status.points = self.flight.scanner().terrain().vertex_count();
+        self.status.alerts = self.flight.alerts().len();
         self.status.progress = self.source.progress();
         News { changes, status: self.status.clone() }
     }

@@ -68,14 +68,15 @@ impl History {
     }
 
     pub fn adjust(&mut self, setup: Setup, limits: AdjustOptions, shell: &Shell) {
-        let (given, uploader) = (self.current().clone(), shell.uploader().clone());
+        let given = self.current().clone();
+        let uploader = shell.uploader().clone();
         self.adjusting = Some(Task::start(&shell.notices, move |observer| {
             let (pair, adjusted) = given.pair.adjust(&setup, &limits, observer)?;
             if adjusted.moved == 0 {
                 return Ok((None, adjusted.cleared));
             }
-            let (shape, change) =
-                (upload(&uploader, pair.study().fixed())?, [adjusted.max_move, adjusted.removed_volume]);
+            let shape = upload(&uploader, pair.study().fixed())?;
+            let change = [adjusted.max_move, adjusted.removed_volume];
             Ok((Some(Version { pair, shape, change: Some(change) }), adjusted.cleared))
         }));
     }
@@ -84,7 +85,8 @@ impl History {
         if self.saving.is_some() {
             return shell.notices.warn("not saved: the last save is still being written");
         }
-        let (version, path) = (self.current().clone(), path.to_owned());
+        let version = self.current().clone();
+        let path = path.to_owned();
         self.saving = Some(Task::start(&shell.notices, move |observer| {
             version.pair.save(&path, observer).map(|()| (path, version))
         }));

@@ -68,7 +68,8 @@ impl Mapper {
         }
         match Task::finished(&mut self.sketching) {
             Some(Ok(Sketch { paint, moment, live })) => {
-                (self.live, self.moment) = (live, moment);
+                self.live = live;
+                self.moment = moment;
                 self.show(Some(paint), shell);
             }
             Some(Err(error)) => {
@@ -82,7 +83,8 @@ impl Mapper {
                 self.measured = Some(measured);
                 if paint.is_some() {
                     self.show(paint, shell);
-                    (self.sketched, self.live) = (None, None);
+                    self.sketched = None;
+                    self.live = None;
                 }
                 shell.notices.wake();
             }
@@ -112,7 +114,8 @@ impl Mapper {
             Arc::ptr_eq(&last.version, &question.version) && lengths(&last.setup) == lengths(&question.setup)
         };
         let reuses = self.sketched.replace(question.clone()).is_some_and(is_alike);
-        let (live, question) = (self.live.take().filter(|_| reuses), question.clone());
+        let live = self.live.take().filter(|_| reuses);
+        let question = question.clone();
         self.sketching = Some(Task::start(&shell.notices, move |observer| sketch(&question, live, observer)));
     }
 
@@ -123,7 +126,8 @@ impl Mapper {
 }
 
 fn sketch(question: &Question, live: Option<LiveMap>, observer: &dyn Observer) -> Result<Sketch> {
-    let (study, reach) = (question.version.pair.study_for(&question.setup)?, PICTURE_RANGES * question.setup.range);
+    let study = question.version.pair.study_for(&question.setup)?;
+    let reach = PICTURE_RANGES * question.setup.range;
     let mut live = live.or_else(|| LiveMap::new(&study, reach).ok());
     let map = match &mut live {
         Some(live) => {

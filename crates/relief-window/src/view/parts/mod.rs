@@ -96,18 +96,24 @@ pub(super) struct Parts {
 impl Parts {
     pub fn open(files: &Files, options: &ViewerOptions, uploader: &Uploader, observer: &dyn Observer) -> Result<Self> {
         let mut gap = options.gap.clone();
-        (gap.fixed, gap.moving) = (files.surfaces[0].clone().into(), files.surfaces[1].clone().into());
-        (gap.motion, gap.read) = (files.motion.clone(), options.read.clone());
+        gap.fixed = files.surfaces[0].clone().into();
+        gap.moving = files.surfaces[1].clone().into();
+        gap.motion = files.motion.clone();
+        gap.read = options.read.clone();
         let pair = Pair::open(&gap, observer)?;
-        let (study, time) = (pair.study(), pair.times().map_or(0.0, |times| times[0]));
+        let study = pair.study();
+        let time = pair.times().map_or(0.0, |times| times[0]);
         let (fixed, moving) = rayon::join(|| upload(uploader, study.fixed()), || upload(uploader, study.moving()));
-        let (settings, moving_bounds) = (study.settings(), study.moving().bvh().bounds());
+        let settings = study.settings();
+        let moving_bounds = study.moving().bvh().bounds();
 
         // The moving part stands above the fixed one, whose front is toward the eye.
-        let (up, away) = (settings.direction, -settings.forward);
+        let up = settings.direction;
+        let away = -settings.forward;
         let frame = Rotation::from_rows([away.cross(up), away, up]).unwrap_or_default().inverse();
         let around = moving_bounds.grown(moving_bounds.size().length());
-        let (all, start): (Vec<_>, _) = (orbit::sample(study.fixed().bvh().mesh()).collect(), study.pose_at(time));
+        let all: Vec<_> = orbit::sample(study.fixed().bvh().mesh()).collect();
+        let start = study.pose_at(time);
         let near: Vec<_> = all.iter().copied().filter(|&point| around.contains(start.inverse().apply(point))).collect();
         // A small part over a wide one would be lost in a view of both.
         let mut points = if near.len() > 10 && pair.times().is_none() { near } else { all };
@@ -146,7 +152,9 @@ impl Parts {
     /// The question for the present moment, or for the `whole` motion.
     fn setup(&self, whole: bool) -> Setup {
         let mut setup = self.pair().setup();
-        (setup.seat, setup.range, setup.contact) = (self.seat, self.settings.range, self.settings.contact);
+        setup.seat = self.seat;
+        setup.range = self.settings.range;
+        setup.contact = self.settings.contact;
         setup.moment = (!whole).then_some(self.time);
         setup
     }
@@ -167,11 +175,14 @@ impl Parts {
 
     fn fly_to_contact(&mut self, index: usize) {
         let Some(contact) = self.mapper.measured().and_then(|measured| measured.contacts.get(index)) else { return };
-        let (target, time) = (Vec3::from(contact.at), contact.t);
+        let target = Vec3::from(contact.at);
+        let time = contact.t;
         let distance = (30.0 * self.usual_range).max(6.0 * contact.area.sqrt());
         self.orbit.fly_to(Stand { target, distance, ..self.orbit.goal() });
         self.section.pass_through(target);
-        (self.chosen, self.time, self.playing) = (Some(target), time.unwrap_or(self.time), None);
+        self.chosen = Some(target);
+        self.time = time.unwrap_or(self.time);
+        self.playing = None;
     }
 
     /// The place in the list of the contact that was flown to, while there still is one there.
@@ -180,17 +191,20 @@ impl Parts {
     }
 
     fn adjust(&mut self, shell: &Shell) {
-        let (mut limits, has_motion) = (self.limits.clone(), self.pair().times().is_some());
+        let mut limits = self.limits.clone();
+        let has_motion = self.pair().times().is_some();
         limits.within =
             self.chosen.zip(self.radius).map(|(center, radius)| Sphere::new(center, radius)).or(limits.within);
         // A part that is clear at one moment only is of no use.
-        (self.maps_whole_motion, self.playing) = (has_motion, None);
+        self.maps_whole_motion = has_motion;
+        self.playing = None;
         self.history.adjust(self.setup(has_motion), limits, shell);
     }
 
     fn act_on_keys(&mut self, shell: &Shell) {
         let pressed = |key| shell.pressed(Modifiers::NONE, key);
-        let (up, away) = (self.settings.direction, self.orbit.level(self.orbit.stand.heading));
+        let up = self.settings.direction;
+        let away = self.orbit.level(self.orbit.stand.heading);
         let ways = [
             (Key::ArrowLeft, Key::ArrowRight, away.cross(up)),
             (Key::ArrowDown, Key::ArrowUp, away),
@@ -239,7 +253,8 @@ impl Scene for Parts {
             // Times may be in any unit, so a motion takes from two to thirty seconds whatever they say.
             let pace = (end - start) / (end - start).clamp(2.0, 30.0);
             let next = self.time + pace * last.elapsed().as_secs_f64().min(0.25);
-            (self.time, self.playing) = (if self.time >= end { start } else { next.min(end) }, Some(Instant::now()));
+            self.time = if self.time >= end { start } else { next.min(end) };
+            self.playing = Some(Instant::now());
             shell.notices.wake();
         }
         Ok(())
@@ -275,7 +290,8 @@ impl Scene for Parts {
 
     fn finish(mut self: Box<Self>) -> Result<Viewed> {
         self.history.finish_saving()?;
-        let ([x, y, z], [qx, qy, qz, qw]) = (self.seat.translation.to_array(), self.seat.rotation.quaternion());
+        let [x, y, z] = self.seat.translation.to_array();
+        let [qx, qy, qz, qw] = self.seat.rotation.quaternion();
         // Nobody should wait for a whole motion after closing the window, so that is told only if it is known.
         let known = self.mapper.measured().filter(|_| self.mapper.is_settled()).cloned();
         Ok(Viewed {

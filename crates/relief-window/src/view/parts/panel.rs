@@ -23,7 +23,8 @@ impl Parts {
     fn figures(&mut self, ui: &mut Ui) {
         heading(ui, "Gap");
         figure(ui, "On", self.pair().names()[0]);
-        let (ruler, exact) = (&self.ruler, self.mapper.measured().filter(|_| self.mapper.is_settled()));
+        let ruler = &self.ruler;
+        let exact = self.mapper.measured().filter(|_| self.mapper.is_settled());
         let rough = self.mapper.moment.filter(|_| !self.maps_whole_motion);
         let about =
             |text: Option<String>| RichText::new(text.map_or("…".into(), |text| format!("about {text}"))).weak();
@@ -52,7 +53,8 @@ impl Parts {
             figure(ui, "Requirement", exact.map_or(about(None), |_| verdict));
         }
 
-        let (settings, usual) = (&mut self.settings, self.usual_range);
+        let settings = &mut self.settings;
+        let usual = self.usual_range;
         let range = Slider::new(&mut settings.range, usual / 8.0..=usual * 8.0)
             .logarithmic(true)
             .clamping(SliderClamping::Edits);
@@ -76,11 +78,13 @@ impl Parts {
         row(ui, "Drag to", choice(&mut self.tool, &tools));
         // The shift of its middle, since that of the origin swings about with every turn.
         let middle = self.moving_bounds.center();
-        let (before, mut is_held) = (self.seat.apply(middle) - middle, false);
+        let before = self.seat.apply(middle) - middle;
+        let mut is_held = false;
         let mut shift = before.to_array();
         let fields = row(ui, "Shift", |ui: &mut Ui| {
             ui.spacing_mut().item_spacing.x = 3.0;
-            let (decimals, limit) = (self.ruler.decimals().saturating_sub(1), 1e6 * self.settings.cell);
+            let decimals = self.ruler.decimals().saturating_sub(1);
+            let limit = 1e6 * self.settings.cell;
             let fields = shift.each_mut().map(|value| {
                 let field = DragValue::new(value).speed(self.settings.cell / 5.0).fixed_decimals(decimals);
                 ui.add_sized([54.0, 18.0], field.range(-limit..=limit).clamp_existing_to_range(false))
@@ -125,7 +129,8 @@ impl Parts {
 
     fn adjustment(&mut self, ui: &mut Ui, shell: &Shell) {
         heading(ui, "Adjust");
-        let (range, limits) = (self.usual_range, &mut self.limits);
+        let range = self.usual_range;
+        let limits = &mut self.limits;
         let length = |value| Slider::new(value, 0.0..=range).clamping(SliderClamping::Never);
         row(ui, "Clearance", length(&mut limits.clearance)).on_hover_text("The gap to leave");
         ui.collapsing("Limits", |ui| {
@@ -165,7 +170,8 @@ impl Parts {
     fn contacts(&mut self, ui: &mut Ui) {
         let Some(measured) = self.mapper.measured() else { return };
         heading(ui, &format!("Contacts: {}", measured.contacts.len()));
-        let (chosen, mut clicked) = (self.chosen_index(), None);
+        let chosen = self.chosen_index();
+        let mut clicked = None;
         ui.spacing_mut().item_spacing.y = 1.0;
         let room = (ui.clip_rect().bottom() - ui.cursor().top() - 6.0).max(120.0);
         let list = ScrollArea::vertical().id_salt("contacts").max_height(room).min_scrolled_height(room);

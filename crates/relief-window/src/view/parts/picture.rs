@@ -43,7 +43,8 @@ impl Parts {
         }
         self.follow(shell);
 
-        let (version, pose) = (self.history.current().clone(), self.pose());
+        let version = self.history.current().clone();
+        let pose = self.pose();
         let mut picture = Picture::new(camera, Setting::Studio);
         let cut = self.section.plane(camera.pose().translation);
         picture.section = cut;
@@ -61,9 +62,13 @@ impl Parts {
     }
 
     fn drag(&mut self, tool: Tool, area: &Area) {
-        let (drag, length) = (area.response.drag_delta(), self.orbit.length_per_point(area));
-        let (up, away) = (self.settings.direction, self.orbit.level(self.orbit.stand.heading));
-        let (across, down, right) = (f64::from(drag.x), f64::from(drag.y), away.cross(up));
+        let drag = area.response.drag_delta();
+        let length = self.orbit.length_per_point(area);
+        let up = self.settings.direction;
+        let away = self.orbit.level(self.orbit.stand.heading);
+        let across = f64::from(drag.x);
+        let down = f64::from(drag.y);
+        let right = away.cross(up);
         self.is_held = true;
         if across == 0.0 && down == 0.0 {
             return;
@@ -97,7 +102,8 @@ impl Parts {
     }
 
     fn pick(&mut self, area: &Area, camera: &Camera, cut: Option<Plane>) {
-        let (study, back) = (self.history.current().pair.study(), self.pose().inverse());
+        let study = self.history.current().pair.study();
+        let back = self.pose().inverse();
         let at = area.pointer_ray(camera).and_then(|(eye, ray)| {
             let start = cut.map_or(0.0, |cut| -cut.distance(eye) / cut.normal.dot(ray));
             let from = Some(eye + ray * start).filter(|from| start >= 0.0 && from.is_finite())?;
@@ -120,7 +126,8 @@ impl Parts {
         else {
             return;
         };
-        let (chosen, painter) = (self.chosen_index(), &area.painter);
+        let chosen = self.chosen_index();
+        let painter = &area.painter;
         for (index, contact) in
             measured.contacts.iter().enumerate().filter(|&(index, _)| index < MOST_MARKS || Some(index) == chosen)
         {
@@ -130,7 +137,8 @@ impl Parts {
             else {
                 continue;
             };
-            let (badge, is_chosen) = (spot + vec2(13.0, -17.0), Some(index) == chosen);
+            let badge = spot + vec2(13.0, -17.0);
+            let is_chosen = Some(index) == chosen;
             let (fill, ink) = if is_chosen { (Color32::WHITE, Color32::BLACK) } else { (theme::CARD, theme::TEXT) };
             painter.line_segment([spot, badge], Stroke::new(1.0, fill));
             painter.circle_filled(badge, 9.0, fill);
@@ -141,16 +149,20 @@ impl Parts {
     /// Penetration and contact as blocks, then the range and what lies beyond it, each at its own scale.
     fn legend(&self, area: &Area) {
         const STEPS: usize = 64;
-        let (painter, settings, font) = (&area.painter, &self.settings, FontId::proportional(11.5));
+        let painter = &area.painter;
+        let settings = &self.settings;
+        let font = FontId::proportional(11.5);
         let width = (area.rect().width() - 60.0).min(340.0);
         let bar = Rect::from_min_size(area.rect().left_bottom() + vec2(22.0, -44.0), vec2(width, 10.0));
         painter.rect_filled(Rect::from_min_max(bar.min - vec2(12.0, 24.0), bar.max + vec2(16.0, 24.0)), 5, theme::CARD);
-        let (contact, far) = (settings.contact, PICTURE_RANGES * settings.range);
+        let contact = settings.contact;
+        let far = PICTURE_RANGES * settings.range;
         let stops = [(0.0, -settings.range), (0.125, 0.0), (0.25, contact), (0.625, settings.range), (1.0, far)];
         for step in 0..STEPS {
             let share = (step as f64 + 0.5) / STEPS as f64;
             let next = stops.partition_point(|stop| stop.0 < share);
-            let ((from, low), (to, high)) = (stops[next - 1], stops[next]);
+            let (from, low) = stops[next - 1];
+            let (to, high) = stops[next];
             let [red, green, blue] =
                 rgb(gap_color(low + (high - low) * (share - from) / (to - from), settings).unwrap_or(SURFACE));
             let [left, right] = [step, step + 1].map(|edge| (bar.left() + width * edge as f32 / STEPS as f32).round());

@@ -60,7 +60,8 @@ impl Section {
     }
 
     pub fn pass_through(&mut self, point: Vec3) {
-        (self.pivot, self.offset) = (point, 0.0);
+        self.pivot = point;
+        self.offset = 0.0;
     }
 
     pub fn toggle(&mut self, orbit: &mut Orbit) {
@@ -71,7 +72,8 @@ impl Section {
     }
 
     fn face(&self, orbit: &mut Orbit, dip: f64) {
-        let (stand, normal) = (orbit.goal(), self.normal());
+        let stand = orbit.goal();
+        let normal = self.normal();
         let target = stand.target - normal * normal.dot(stand.target - self.origin());
         orbit.fly_to(Stand { target, heading: 90.0 + self.angle, dip, ..stand });
     }
@@ -108,16 +110,18 @@ impl Section {
         if let Some(outcome) = Task::finished(&mut self.cutting) {
             self.outlines = outcome.map_err(|error| shell.notices.warn(error)).unwrap_or_default();
         }
-        let (origin, plane) = (self.origin(), Plane::through(self.origin(), self.normal()));
+        let origin = self.origin();
+        let plane = Plane::through(self.origin(), self.normal());
         let is_fresh =
             self.cut_for.as_ref().is_some_and(|cut| Arc::ptr_eq(&cut.0, version) && (cut.1, cut.2) == (pose, plane));
         if !is_fresh && self.cutting.is_none() {
-            let (study, axes, radius) =
-                (version.pair.study().at(pose), [self.normal().cross(self.up), self.up], 4.0 * self.radius);
+            let study = version.pair.study().at(pose);
+            let axes = [self.normal().cross(self.up), self.up];
+            let radius = 4.0 * self.radius;
             self.cut_for = Some((version.clone(), pose, plane));
             self.cutting = Some(Task::start(&shell.notices, move |_| {
-                let (section, place) =
-                    (study.section(0.0, origin, axes, radius), |[x, y]: [f64; 2]| origin + axes[0] * x + axes[1] * y);
+                let section = study.section(0.0, origin, axes, radius);
+                let place = |[x, y]: [f64; 2]| origin + axes[0] * x + axes[1] * y;
                 Ok([section.fixed, section.moving]
                     .map(|segments| segments.into_iter().map(|ends| ends.map(place)).collect()))
             }));
