@@ -92,7 +92,7 @@ pub fn read(format: Format, name: &str, bytes: &[u8]) -> Corpus {
         (Kind::Mesh, _) => input.model().map(|(model, metadata)| (check_model(&model), metadata).1),
         (Kind::Grid, _) => input.grid().map(|read| read.1),
         (Kind::Motion, 1..) => input.motion().map(|read| read.1),
-        (Kind::Points, 1) if format == Format::Table => input.probes().map(|read| read.1),
+        (Kind::Points, 1) if format == Format::Table => input.query_points().map(|read| read.1),
         (Kind::Points, 2) if format == Format::Table => input.moves().map(|read| read.1),
         (Kind::Points, 3) if format == Format::Table => input.motion().map(|read| read.1),
         _ => input.points().and_then(|points| points.read_all()).map(|(points, metadata)| {

@@ -4,8 +4,9 @@ use std::fs::File;
 use std::io::{self, Read, Seek, Write};
 use std::path::Path;
 
-use crate::text::Utf16Reader;
-use crate::{Error, Result, limits};
+use encoding_rs::Encoding;
+
+use crate::{Error, Result, limits, text};
 
 const BLOCK: usize = 1 << 17;
 
@@ -53,12 +54,13 @@ impl Bytes {
         }
     }
 
-    /// The same stream, converted from UTF-16 to UTF-8.
-    pub fn decode_utf16(mut self, big_endian: bool) -> Self {
+    /// The same stream, converted from `encoding` to UTF-8.
+    pub fn transcoded(mut self, encoding: &'static Encoding) -> Self {
         let held = io::Cursor::new(self.buffered().to_vec());
         let rest = std::mem::replace(&mut self.reader, Box::new(io::empty()));
-        let reader = Utf16Reader::new(Box::new(held.chain(rest)), big_endian);
-        Self { length: self.length.map(|length| length / 2), ..Self::stream(Box::new(reader)) }
+        let bytes_per_character = if encoding.is_ascii_compatible() { 1 } else { 2 };
+        let length = self.length.map(|length| length / bytes_per_character);
+        Self { length, ..Self::stream(Box::new(text::transcoded(held.chain(rest), encoding))) }
     }
 
     /// The whole stream as a file at its start; a pipe is first copied to a temporary one.
@@ -105,7 +107,8 @@ impl Bytes {
     pub fn read_more(&mut self) -> Result<bool> {
         if self.start > 0 {
             self.buffer.copy_within(self.start..self.end, 0);
-            (self.start, self.end) = (0, self.end - self.start);
+            self.end -= self.start;
+            self.start = 0;
         }
         if self.buffer.len() - self.end < BLOCK / 2 {
             self.buffer.resize(self.end + BLOCK.max(self.end / 2), 0);

@@ -167,6 +167,7 @@ thread_local! {
 
 /// Whether this thread is inside a format library, whose panic will come back as an [`Error`].
 /// A panic hook can ask this, and then keep quiet.
+#[doc(hidden)]
 pub fn is_decoding() -> bool {
     DECODING.get()
 }

@@ -2,8 +2,10 @@
 
 use std::fmt;
 
+use encoding_rs::{Encoding, UTF_8};
+
 use crate::bytes::{Bytes, array_at};
-use crate::text::words;
+use crate::text::{encoding_of, words};
 use crate::{Error, Result};
 
 /// What a file holds.
@@ -151,11 +153,12 @@ pub(crate) fn sniff(mut bytes: Bytes, extension: &str) -> Result<(Format, Bytes)
     if let Some(&(_, format)) = SIGNATURES.iter().find(|(signature, _)| head.starts_with(signature)) {
         return Ok((format, bytes));
     }
-    if let Some(big_endian) = utf16_order(head) {
-        bytes = bytes.decode_utf16(big_endian);
-        wait_for_head(&mut bytes)?;
-    } else if head.starts_with(b"\xef\xbb\xbf") {
-        bytes.consume(3);
+    if let Some((encoding, mark_length)) = Encoding::for_bom(head) {
+        bytes.consume(mark_length);
+        if encoding != UTF_8 {
+            bytes = bytes.transcoded(encoding);
+            wait_for_head(&mut bytes)?;
+        }
     }
     let head = bytes.buffered();
     if let Some((name, way_out)) = unsupported(head) {
@@ -171,10 +174,17 @@ pub(crate) fn sniff(mut bytes: Bytes, extension: &str) -> Result<(Format, Bytes)
         _ => {
             return Err(Error::new(
                 "it is in no format that Relief reads",
-                "give LAS, LAZ, PLY, PCD, STL, OBJ, glTF, 3MF, GeoTIFF, PNG, an ASCII grid or a text table",
+                "give LAS, LAZ, PLY, PCD, STL, OBJ, glTF, 3MF, GeoTIFF, PNG, an ASCII grid or a table in UTF-8",
             ));
         }
     };
+    // Only a table has words beyond ASCII that matter.
+    if format == Format::Table {
+        let encoding = encoding_of(head);
+        if encoding != UTF_8 {
+            bytes = bytes.transcoded(encoding);
+        }
+    }
     Ok((format, bytes))
 }
 
@@ -208,18 +218,6 @@ pub(crate) fn is_binary(head: &[u8]) -> bool {
     // A logger that loses power leaves zeros after its text.
     let text = head.iter().rposition(|&byte| byte != 0).filter(|&last| last > 84).map_or(head, |last| &head[..last]);
     text.iter().take(1024).any(|&byte| byte < 8)
-}
-
-/// Whether UTF-16 text is big-endian, or `None` if this is not UTF-16.
-fn utf16_order(head: &[u8]) -> Option<bool> {
-    match head {
-        [0xff, 0xfe, ..] => Some(false),
-        [0xfe, 0xff, ..] => Some(true),
-        _ => [false, true].into_iter().find(|&big| {
-            let (high, low) = (usize::from(!big), usize::from(big));
-            head.len() >= 8 && head.chunks_exact(2).take(48).all(|unit| unit[high] == 0 && unit[low] >= b'\t')
-        }),
-    }
 }
 
 fn text_format(head: &[u8], extension: &str) -> Option<Format> {

@@ -42,6 +42,7 @@ pub use options::{DecimalMark, ReadOptions, Up};
 pub use reader::{Input, Reader, Surface};
 pub use speller::{Speller, foreign_message, named_option};
 pub use table::moves::Move;
-pub use table::points::Probe;
+pub use table::points::QueryPoint;
 pub use table::range_log::{Beam, RangeLog};
+pub use text::decode_text;
 pub use write::{CsvWriter, MESH_EXTENSIONS, MeshExport, Output, OutputFile, RangeLogWriter};

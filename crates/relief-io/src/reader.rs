@@ -12,7 +12,7 @@ use crate::georeference::{Context, Stored};
 use crate::mesh::{self, ply::Ply};
 use crate::table::points::PointTable;
 use crate::table::{self, Table};
-use crate::{Error, Format, Kind, Metadata, Model, Move, Probe, RangeLog, ReadOptions, Result, Up, format, grid};
+use crate::{Error, Format, Kind, Metadata, Model, Move, QueryPoint, RangeLog, ReadOptions, Result, Up, format, grid};
 
 /// Opens the inputs of one command, so that they share one origin and each gets its own scale.
 #[derive(Clone, Debug)]
@@ -229,13 +229,13 @@ impl Input {
     }
 
     /// Reads a table of places, one for each row.
-    pub fn probes(self) -> Result<(Vec<Probe>, Metadata)> {
+    pub fn query_points(self) -> Result<(Vec<QueryPoint>, Metadata)> {
         if matches!(self.body, Body::Table(_)) {
-            return self.with_table("places", table::points::read_probes);
+            return self.with_table("places", table::points::read_query_points);
         }
         let (points, metadata) = self.points()?.read_all()?;
         Ok((
-            points.iter().map(|point| Probe { given: [point.x, point.y], at: Some([point.x, point.y]) }).collect(),
+            points.iter().map(|point| QueryPoint { given: [point.x, point.y], at: Some([point.x, point.y]) }).collect(),
             metadata,
         ))
     }

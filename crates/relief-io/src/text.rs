@@ -1,58 +1,47 @@
 //! Encodings, words and plain numbers.
 
 use std::borrow::Cow;
-use std::io::{self, Read};
+use std::io::Read;
 use std::path::Path;
+
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::Encoding;
+use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use crate::{Error, Result};
 
-/// Reads UTF-16, with or without a byte order mark, as UTF-8.
-pub(crate) struct Utf16Reader {
-    source: Box<dyn Read + Send>,
-    decoder: encoding_rs::Decoder,
-    decoded: io::Cursor<Vec<u8>>,
+/// Bytes from the first one beyond ASCII that tell an encoding. The detector reads only megabytes a second.
+const ENCODING_SAMPLE: usize = 4096;
+/// Characters of a file that a message quotes.
+const QUOTED_CHARACTERS: usize = 40;
+
+/// The encoding of text that begins with `head`, unless a byte order mark says otherwise.
+pub(crate) fn encoding_of(head: &[u8]) -> &'static Encoding {
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(&head[..head.len().min(Encoding::ascii_valid_up_to(head) + ENCODING_SAMPLE)], false);
+    detector.guess(None, Utf8Detection::Allow)
 }
 
-impl Utf16Reader {
-    pub fn new(source: Box<dyn Read + Send>, big_endian: bool) -> Self {
-        let encoding = if big_endian { encoding_rs::UTF_16BE } else { encoding_rs::UTF_16LE };
-        Self { source, decoder: encoding.new_decoder_with_bom_removal(), decoded: io::Cursor::default() }
-    }
+/// The text of a whole file: UTF-8, UTF-16 with a byte order mark, or a code page such as Windows-1252.
+pub fn decode_text(bytes: &[u8]) -> Cow<'_, str> {
+    encoding_of(bytes).decode(bytes).0
 }
 
-impl Read for Utf16Reader {
-    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
-        let mut block = [0; 1 << 14];
-        loop {
-            let served = self.decoded.read(out)?;
-            if served > 0 {
-                return Ok(served);
-            }
-            let count = self.source.read(&mut block)?;
-            if count == 0 {
-                return Ok(0);
-            }
-            let mut text = vec![0; count * 2 + 16];
-            let (_, _, written, _) = self.decoder.decode_to_utf8(&block[..count], &mut text, false);
-            text.truncate(written);
-            self.decoded = io::Cursor::new(text);
-        }
-    }
+/// A stream in `encoding` as UTF-8.
+pub(crate) fn transcoded(source: impl Read + Send, encoding: &'static Encoding) -> impl Read + Send {
+    DecodeReaderBytesBuilder::new().encoding(Some(encoding)).build(source)
 }
 
-/// The text of bytes in UTF-8, or else in Windows-1252.
+/// A keyword, a cell or a line of a stream that is UTF-8 by now.
 pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    match std::str::from_utf8(bytes) {
-        Ok(text) => Cow::Borrowed(text),
-        Err(_) => encoding_rs::WINDOWS_1252.decode_without_bom_handling(bytes).0,
-    }
+    String::from_utf8_lossy(bytes)
 }
 
 /// A piece of a file made fit for a message: quoted, short, and without control characters.
 pub(crate) fn quote(bytes: &[u8]) -> String {
     let text = decode(bytes);
-    let shown: String = text.chars().take(40).map(|c| if c.is_control() { '?' } else { c }).collect();
-    format!("\"{shown}{}\"", if text.chars().nth(40).is_some() { "..." } else { "" })
+    let shown: String = text.chars().take(QUOTED_CHARACTERS).map(|c| if c.is_control() { '?' } else { c }).collect();
+    format!("\"{shown}{}\"", if text.chars().nth(QUOTED_CHARACTERS).is_some() { "..." } else { "" })
 }
 
 /// The runs of `line` between blanks.
@@ -91,15 +80,7 @@ pub(crate) fn counted(count: u64, noun: &str) -> String {
 
 /// Undoes the `%20` escapes of a URI.
 pub(crate) fn unescape(text: &str) -> String {
-    let mut bytes = Vec::new();
-    let mut at = 0;
-    while let Some(&byte) = text.as_bytes().get(at) {
-        let digits = text.get(at + 1..at + 3).filter(|_| byte == b'%');
-        let escaped = digits.and_then(|digits| u8::from_str_radix(digits, 16).ok());
-        bytes.push(escaped.unwrap_or(byte));
-        at += if escaped.is_some() { 3 } else { 1 };
-    }
-    String::from_utf8_lossy(&bytes).into_owned()
+    percent_encoding::percent_decode_str(text).decode_utf8_lossy().into_owned()
 }
 
 /// A path as messages show it: without the control characters that could steer a terminal.

@@ -128,14 +128,14 @@ pub fn height(options: &HeightOptions, observer: &dyn Observer) -> Result<Height
         of_places.columns.clear();
     }
     job.set_read_options(of_places)?;
-    let (probes, metadata) = job.probes(&options.points)?;
+    let (query_points, metadata) = job.query_points(&options.points)?;
 
-    let mut points = Vec::with_capacity(probes.len());
-    for block in probes.chunks(1 << 20) {
-        job.progress("measuring", points.len() as f64 / probes.len() as f64)?;
-        let places: Vec<_> = block.iter().map(|probe| probe.at.unwrap_or([f64::NAN; 2])).collect();
+    let mut points = Vec::with_capacity(query_points.len());
+    for block in query_points.chunks(1 << 20) {
+        job.progress("measuring", points.len() as f64 / query_points.len() as f64)?;
+        let places: Vec<_> = block.iter().map(|query| query.at.unwrap_or([f64::NAN; 2])).collect();
         let found = block.iter().zip(ground.heights(&places));
-        points.extend(found.map(|(probe, z)| [probe.given[0], probe.given[1], z.unwrap_or(f64::NAN)]));
+        points.extend(found.map(|(query, z)| [query.given[0], query.given[1], z.unwrap_or(f64::NAN)]));
     }
     let missing = points.iter().filter(|point| point[2].is_nan()).count();
     if missing > 0 && missing == points.len() {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use relief::geom::{Mesh, Motion, Vec3};
 use relief_io::{
-    Georeference, Input, Kind, MeshExport, Metadata, Model, Move, Output, Probe, ReadOptions, Reader, Surface,
+    Georeference, Input, Kind, MeshExport, Metadata, Model, Move, Output, QueryPoint, ReadOptions, Reader, Surface,
 };
 
 use crate::{Error, Observer, Place, Result};
@@ -211,8 +211,8 @@ impl<'a> Job<'a> {
     }
 
     /// Reads a table of places.
-    pub fn probes(&mut self, path: impl AsRef<Path>) -> Result<(Vec<Probe>, Metadata)> {
-        let read = self.open(path)?.probes()?;
+    pub fn query_points(&mut self, path: impl AsRef<Path>) -> Result<(Vec<QueryPoint>, Metadata)> {
+        let read = self.open(path)?.query_points()?;
         Ok(self.noted_table(read))
     }
 

@@ -52,7 +52,7 @@ fn sidecar(path: Option<&Path>, extensions: &[&str]) -> Option<String> {
     let names = extensions.iter().flat_map(|extension| [extension.to_string(), extension.to_uppercase()]);
     let mut paths = names.filter_map(|extension| Some(path?.with_extension(extension)));
     let found = paths.find(|path| path.metadata().is_ok_and(|found| found.is_file() && found.len() < 1 << 20))?;
-    Some(crate::text::decode(&std::fs::read(found).ok()?).trim_start_matches('\u{feff}').to_owned())
+    Some(crate::decode_text(&std::fs::read(found).ok()?).into_owned())
 }
 
 /// The place that an affine map from a pixel's column and row to its centre gives.

@@ -1,5 +1,8 @@
 //! Cutting a file's polygons into triangles, concave ones too.
 
+use std::collections::BTreeSet;
+
+use earcut::Earcut;
 use relief::geom::Vec3;
 
 use crate::{Error, Result, limits};
@@ -54,7 +57,7 @@ impl Faces {
     }
 }
 
-/// Replaces a fan that folds over by triangles that cover its polygon once (Meisters, 1975).
+/// Replaces a fan that folds over by triangles that cover its polygon once, by ear clipping.
 fn clip_ears(fan: &mut [[u32; 3]], vertices: &[Vec3], normal: Vec3) -> Result<()> {
     let corners: Vec<u32> = fan[0][..2].iter().copied().chain(fan.iter().map(|face| face[2])).collect();
     let count = corners.len();
@@ -63,39 +66,21 @@ fn clip_ears(fan: &mut [[u32; 3]], vertices: &[Vec3], normal: Vec3) -> Result<()
         return Err(Error::new(cause, "export it as triangles"));
     }
     let axis = normal.abs().max_axis();
-    let flat = |&v: &u32| {
-        let point = vertices[v as usize];
-        [point[(axis + 1) % 3] * normal[axis].signum(), point[(axis + 2) % 3]]
-    };
-    let points: Vec<[f64; 2]> = corners.iter().map(flat).collect();
-    let turn = |a: usize, b: usize, c: usize| {
-        let [a, b, c] = [points[a], points[b], points[c]];
-        (b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0])
-    };
-    let mut next: Vec<usize> = (1..count).chain([0]).collect();
-    let mut before: Vec<usize> = [count - 1].into_iter().chain(0..count - 1).collect();
-    let mut hollow: Vec<usize> = (0..count).filter(|&b| turn(before[b], b, next[b]) <= 0.0).collect();
-    // A polygon that crosses itself may have no ear; the budget then ends the search, and corners go in turn.
-    let (mut b, mut budget) = (0, 20 * count + 1000);
-    for (done, face) in fan.iter_mut().enumerate() {
-        for _ in 0..(count - done).min(budget) {
-            let (a, c) = (before[b], next[b]);
-            let is_inside = |&p: &usize| {
-                turn(a, b, p) >= 0.0
-                    && turn(b, c, p) >= 0.0
-                    && turn(c, a, p) >= 0.0
-                    && ![a, b, c].iter().any(|&corner| points[corner] == points[p])
-            };
-            if turn(a, b, c) > 0.0 && !hollow.iter().any(is_inside) {
-                break;
-            }
-            (b, budget) = (c, budget - 1);
-        }
-        let (a, c) = (before[b], next[b]);
-        *face = [a, b, c].map(|corner| corners[corner]);
-        (next[a], before[c]) = (c, a);
-        hollow.retain(|&p| p != b && ((p != a && p != c) || turn(before[p], p, next[p]) <= 0.0));
-        b = a;
+    let flat = |&corner: &u32| [1, 2].map(|step| vertices[corner as usize][(axis + step) % 3]);
+    let mut ears: Vec<usize> = Vec::new();
+    Earcut::new().earcut(corners.iter().map(flat), &[], &mut ears);
+
+    // Earcut may pass over corners on a straight edge, which would open a closed mesh. So only its diagonals are
+    // taken, and each run of corners is split at the farthest one that its first is joined to.
+    let edges = ears.as_chunks().0.iter().flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]);
+    let diagonals: BTreeSet<[usize; 2]> = edges.map(|[a, b]| [a.min(b), a.max(b)]).collect();
+    let mut runs = vec![[0, count - 1]];
+    for face in fan {
+        let Some([first, last]) = runs.pop() else { break };
+        let joined = diagonals.range([first, first + 1]..[first, last]).next_back();
+        let apex = joined.map_or(first + 1, |diagonal| diagonal[1]);
+        *face = [first, apex, last].map(|corner| corners[corner]);
+        runs.extend([[first, apex], [apex, last]].into_iter().filter(|[from, to]| to - from > 1));
     }
     Ok(())
 }
@@ -106,6 +91,22 @@ mod tests {
     use relief::random::Random;
 
     use super::*;
+
+    #[test]
+    fn corners_on_a_straight_edge_stay_corners() {
+        let outline = [[2, 1], [1, 1], [1, 2], [1, 3], [0, 3], [0, 2], [0, 1], [0, 0], [1, 0], [2, 0], [3, 0], [3, 1]];
+        let vertices = outline.map(|[x, y]| Vec3::new(f64::from(x), f64::from(y), 0.0));
+        for start in 0..12 {
+            let mut faces = Faces::default();
+            faces.push(&std::array::from_fn::<u32, 12, _>(|i| (start + i as u32) % 12));
+            let faces = faces.finish(&vertices).unwrap();
+            let area = |face: &[u32; 3]| Triangle(face.map(|v| vertices[v as usize])).area_normal().z;
+            assert_eq!(faces.iter().map(|face| area(face).abs()).sum::<f64>(), 5.0);
+            let has_edge =
+                |from: u32| faces.iter().any(|f| (0..3).any(|i| [f[i], f[(i + 1) % 3]] == [from, (from + 1) % 12]));
+            assert!((0..12).all(has_edge));
+        }
+    }
 
     #[test]
     fn a_star_in_any_plane_is_covered_once() {

@@ -124,7 +124,9 @@ fn read_slowly(cell: &[u8], decimal: DecimalMark) -> Cell {
     let text = decode(cell);
     let text = text.trim().trim_start_matches('\'').trim_end_matches(['\'', '°']);
     let (mark, group) = if decimal == DecimalMark::Point { ('.', ',') } else { (',', '.') };
-    let is_group = |c: char| c == group || matches!(c, ' ' | '\u{a0}' | '\u{202f}' | '\u{2009}' | '\'' | '’');
+    // U+FFFD is a code page's no-break space, in a table whose first rows were all ASCII.
+    let is_group =
+        |c: char| c == group || matches!(c, ' ' | '\u{a0}' | '\u{202f}' | '\u{2009}' | '\'' | '’' | '\u{fffd}');
     let (whole, fraction) = text.split_once(mark).unwrap_or((text, ""));
     let mut groups = whole.trim_start_matches(['-', '+', '−']).split(is_group);
     let leads = groups.next().is_some_and(|first| (1..=3).contains(&first.len()) && !first.starts_with('0'));

@@ -1,4 +1,4 @@
-//! The one reader of text tables, and what is read with it: points, probes, poses and range logs.
+//! The one reader of text tables, and what is read with it: points, query points, poses and range logs.
 
 mod cells;
 mod heading;

@@ -1,4 +1,4 @@
-//! Tables of points, and of places at which to probe.
+//! Tables of points, and of query points.
 
 use relief::geom::Vec3;
 
@@ -205,14 +205,18 @@ impl Cloud for PointTable {
 /// One row of a table of places.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Probe {
+pub struct QueryPoint {
     /// x and y as the table has them, to be printed back; NaN for an empty cell.
     pub given: [f64; 2],
     /// The place in the coordinates of the other inputs; `None` if a cell is empty.
     pub at: Option<[f64; 2]>,
 }
 
-pub(crate) fn read_probes(mut table: Table, context: &Context, metadata: &mut Metadata) -> Result<Vec<Probe>> {
+pub(crate) fn read_query_points(
+    mut table: Table,
+    context: &Context,
+    metadata: &mut Metadata,
+) -> Result<Vec<QueryPoint>> {
     // `columns` may be meant for another of the command's tables.
     let fallback = |error| {
         table
@@ -231,7 +235,7 @@ pub(crate) fn read_probes(mut table: Table, context: &Context, metadata: &mut Me
         ));
     }
     let conversion = Conversion::new(&stored, context, metadata, || None)?;
-    let mut probes = Vec::new();
+    let mut query_points = Vec::new();
     while table.next_row()? {
         let mut given = [f64::NAN; 2];
         for (value, column) in given.iter_mut().zip([x, y].into_iter().flatten()) {
@@ -244,7 +248,7 @@ pub(crate) fn read_probes(mut table: Table, context: &Context, metadata: &mut Me
             Some(point) => metadata.bounds = metadata.bounds.including(point),
             None => metadata.skipped += 1,
         }
-        probes.push(Probe { given, at: placed.map(|point| [point.x, point.y]) });
+        query_points.push(QueryPoint { given, at: placed.map(|point| [point.x, point.y]) });
     }
     metadata.read = table.rows;
     let near = |[lon, lat]: [f64; 2]| {
@@ -254,5 +258,5 @@ pub(crate) fn read_probes(mut table: Table, context: &Context, metadata: &mut Me
     if !context.in_degrees(&stored) && context.origin.get().copied().is_some_and(near) {
         metadata.warn("x and y are read as metres from the origin, but look like degrees; if so, add `lonlat`");
     }
-    Ok(probes)
+    Ok(query_points)
 }

@@ -31,8 +31,8 @@ fn points_grids_and_probes_share_one_origin_in_either_range_of_longitude() {
     let grid = "ncols 3\nnrows 2\nxllcenter 359.9\nyllcenter 50\ncellsize 0.1\n1 2 3\n4 5 6\n";
     let (grid, _) = stream(&mut reader, grid).unwrap().grid().unwrap();
     let (points, _) = points_of(stream(&mut reader, "-0.05 50.05 0\n")).unwrap();
-    let (probes, _) = stream(&mut reader, "x,y\n0.05,50.05\n").unwrap().probes().unwrap();
-    let [x, y] = probes[0].at.unwrap();
+    let (query_points, _) = stream(&mut reader, "x,y\n0.05,50.05\n").unwrap().query_points().unwrap();
+    let [x, y] = query_points[0].at.unwrap();
     assert_eq!(reader.origin(), Some([0.0, 50.05]));
     assert_near(
         [grid.height(points[0][0], points[0][1]).unwrap(), grid.height(x, y).unwrap(), 0.0],

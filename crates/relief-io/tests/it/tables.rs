@@ -67,6 +67,14 @@ fn points_are_the_same_however_they_were_saved() {
 }
 
 #[test]
+fn a_code_page_keeps_the_meaning_of_headings_and_numbers() {
+    for text in ["Höhe;Ost;Nord\n3;1200;2\n", "x;y;z\n1\u{a0}200,0;2;3\n", "x;y;z;T (°C)\n1200;2;3;9\n"] {
+        let bytes: Vec<u8> = text.chars().map(|letter| letter as u8).collect();
+        assert_eq!(points_of(open("p.csv", bytes)).unwrap().0, [[1200.0, 2.0, 3.0]], "{text}");
+    }
+}
+
+#[test]
 fn rows_without_a_value_are_counted_and_reported() {
     let text = "x,y,z\n-,-,-\n1,2,3\n4,5,\n#DIV/0!,1,1\n6,inf,1\n# remark\n7,8,9\nend of list\n";
     let (points, metadata) = points_of(open("p.csv", text)).unwrap();
@@ -113,9 +121,12 @@ fn a_table_cut_short_is_refused_where_that_shows() {
 }
 
 #[test]
-fn each_row_of_probes_keeps_its_place() {
-    let (probes, _) = open("q.csv", "name,y,x\na,2,1\nb,,3\nc,6,5\n").unwrap().probes().unwrap();
-    assert_eq!(probes.iter().map(|probe| probe.at).collect::<Vec<_>>(), [Some([1.0, 2.0]), None, Some([5.0, 6.0])]);
+fn each_row_of_query_points_keeps_its_place() {
+    let (query_points, _) = open("q.csv", "name,y,x\na,2,1\nb,,3\nc,6,5\n").unwrap().query_points().unwrap();
+    assert_eq!(
+        query_points.iter().map(|query| query.at).collect::<Vec<_>>(),
+        [Some([1.0, 2.0]), None, Some([5.0, 6.0])]
+    );
 }
 
 #[test]

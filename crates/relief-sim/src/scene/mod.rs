@@ -171,9 +171,7 @@ impl Scene {
         text: &[u8],
         mut load: impl FnMut(&str, &ReadOptions) -> Result<Asset, String>,
     ) -> Result<Self, SceneError> {
-        // A byte order mark overrules either encoding.
-        let encoding = if str::from_utf8(text).is_ok() { encoding_rs::UTF_8 } else { encoding_rs::WINDOWS_1252 };
-        build::scene(name, &encoding.decode(text).0, &mut load)
+        build::scene(name, &relief_io::decode_text(text), &mut load)
     }
 
     /// Reads a scene file, and the files that it names relative to its own folder.

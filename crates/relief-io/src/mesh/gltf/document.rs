@@ -57,7 +57,7 @@ fn chunks(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
 impl<'a> Document<'a> {
     pub fn parse(bytes: &'a [u8], folder: Option<&'a Path>) -> Result<Self> {
         let (text, binary) = if bytes.starts_with(b"glTF") { chunks(bytes)? } else { (bytes, None) };
-        let json: Value = serde_json::from_str(crate::text::decode(text).trim_end_matches('\0'))
+        let json: Value = serde_json::from_str(crate::decode_text(text).trim_end_matches('\0'))
             .map_err(|error| Error::cut_short(format!("its JSON cannot be read ({error})")))?;
         if !json["asset"]["version"].as_str().is_some_and(|version| version.starts_with('2')) {
             return Err(Error::new("it is JSON, but not glTF 2", "export a mesh as glTF 2, or points as CSV"));
