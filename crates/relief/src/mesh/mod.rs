@@ -1,8 +1,10 @@
-//! The structure of a triangle mesh: welding, half-edge adjacency, shells and their orientation.
+//! The structure of a triangle mesh: welding, half-edge adjacency, shells, their orientation, and local refinement.
 
 pub(crate) mod adjacency;
 pub(crate) mod duplicates;
+mod refine;
 pub(crate) mod shells;
 mod weld;
 
+pub use refine::{Refinement, refine};
 pub use weld::weld;
