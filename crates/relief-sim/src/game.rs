@@ -1,4 +1,4 @@
-//! The rules of the world.
+//! The rules of the world, at a fixed time step.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -7,16 +7,13 @@ use relief::collide::{Body, Character, Crowd, Intent, Stance, Volume};
 use relief::geom::{Capsule, Sphere, Vec3};
 
 use crate::snapshot::turn_between;
-use crate::{CreatureState, PlayerId, PlayerState, Scene, Shot, Snapshot};
-
-/// The seconds of one step of a game.
-pub const TICK: f64 = 1.0 / 60.0;
+use crate::{CreatureState, PlayerId, PlayerState, Scene, Shot, Snapshot, TICK};
 
 /// Ticks between one player's shots.
 const RELOAD: u32 = 12;
 /// Ticks between restarts, so that a held key counts once.
 const RESTART_PAUSE: u32 = 60;
-/// The most ticks by which a distant player's view of the creatures is trusted to lag.
+/// Lag compensation: the most ticks by which the creatures are rewound for a distant player's shot.
 const REWIND: usize = 30;
 
 /// What a player does during one tick.

@@ -26,12 +26,12 @@ mod sparks;
 mod tests;
 mod wander;
 
-pub use game::{Game, Input, TICK};
+pub use game::{Game, Input};
 #[doc(hidden)]
 pub use net::fuzzing;
 pub use net::{DEFAULT_ADDRESS, NetError, Server, Traffic};
 pub use scene::{Asset, Prop, Scene, SceneError, Spawn};
 pub use session::{Replay, Session};
-pub use snapshot::{CreatureState, PlayerId, PlayerState, Shot, Snapshot};
+pub use snapshot::{CreatureState, PlayerId, PlayerState, Shot, Snapshot, TICK};
 pub use sparks::Spray;
 pub use wander::{WanderError, Wanderers};

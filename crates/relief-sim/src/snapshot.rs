@@ -4,6 +4,9 @@ use relief::geom::{Pose, Rotation, Vec3};
 
 use crate::{Prop, Scene};
 
+/// The seconds of one step of a game.
+pub const TICK: f64 = 1.0 / 60.0;
+
 /// Names a player for as long as a game lasts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct PlayerId(pub(crate) u32);
@@ -106,7 +109,7 @@ impl Snapshot {
         if earlier.round != later.round {
             return;
         }
-        let seconds = f64::from(later.tick.wrapping_sub(earlier.tick)) * crate::TICK;
+        let seconds = f64::from(later.tick.wrapping_sub(earlier.tick)) * TICK;
         let blend = |feet: &mut Vec3, heading: &mut f64, from: (Vec3, f64), speed: f64| {
             // Farther than it could have run or fallen, it was put back at its start.
             if feet.distance(from.0) <= (2.0 * speed + 6.0 * scene.body().gravity) * seconds {

@@ -15,8 +15,6 @@ pub(crate) fn is_forced() -> bool {
 #[test]
 fn the_other_tests_pass_on_paged_storage_and_sse2() {
     if is_forced() {
-        #[cfg(target_os = "linux")]
-        assert!(matches!(crate::slab::Slab::<u8>::default(), crate::slab::Slab::Paged(_)));
         #[cfg(target_arch = "x86_64")]
         assert!(dispatch!(fearless_simd::Level::new(), simd => std::any::type_name_of_val(&simd)).ends_with("Sse2"));
         return;

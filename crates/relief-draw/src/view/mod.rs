@@ -18,58 +18,19 @@ mod pixel;
 mod row;
 mod shade;
 mod shadows;
+mod style;
 
 use relief::cull::{Budget, Model, Visible};
 use relief::geom::{Aabb, Camera, CameraError, Mesh, Triangle, Vec3};
 use relief::raster::Frame;
 
-use crate::{Canvas, Color};
+use crate::Canvas;
 pub(crate) use awareness::Awareness;
 pub(crate) use shade::Shader;
+pub use shade::shade;
 pub use shadows::sunlit;
-
-/// The way toward the light.
-const SUN: Vec3 = Vec3::new(-0.56, 0.3, 0.77);
-
-/// What shows where there are no triangles.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[non_exhaustive]
-pub enum Backdrop {
-    /// Blue above the horizon, and haze below.
-    #[default]
-    Sky,
-    /// One colour, which may be [`Color::CLEAR`].
-    Plain(Color),
-}
-
-/// How a view is drawn.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[non_exhaustive]
-pub struct Style {
-    /// What lies behind everything.
-    pub backdrop: Backdrop,
-    /// Draw only the edges of triangles, leaving out the hidden ones.
-    pub wireframe: bool,
-    /// The depth at which things have half faded into the sky, if they fade.
-    pub haze: Option<f64>,
-}
-
-impl Style {
-    /// With this [`backdrop`](Self::backdrop).
-    pub fn with_backdrop(self, backdrop: Backdrop) -> Self {
-        Self { backdrop, ..self }
-    }
-
-    /// With this [`wireframe`](Self::wireframe).
-    pub fn with_wireframe(self, wireframe: bool) -> Self {
-        Self { wireframe, ..self }
-    }
-
-    /// With this [`haze`](Self::haze).
-    pub fn with_haze(self, haze: f64) -> Self {
-        Self { haze: Some(haze), ..self }
-    }
-}
+use style::SUN;
+pub use style::{Backdrop, Style};
 
 /// Gathers coloured meshes into one [`Model`].
 #[derive(Clone, Debug, Default)]
@@ -152,9 +113,4 @@ pub fn picture_of(model: &Model, visible: &Visible, camera: &Camera, style: &Sty
     model.draw(visible, &mut frame);
     let canvas = shade(model, &frame, style);
     if finer.is_some() { canvas.halved() } else { canvas }
-}
-
-/// Colours each pixel of a frame that `model` has been drawn into.
-pub fn shade(model: &Model, frame: &Frame, style: &Style) -> Canvas {
-    Shader { style: *style, awareness: None, opacity: 1.0 }.shade(model, frame)
 }

@@ -1,13 +1,14 @@
-//! From the triangle and depth in each pixel to its colour.
+//! Deferred shading: from the triangle and depth in each pixel to its colour.
 
 use rayon::prelude::*;
 use relief::cull::Model;
 use relief::geom::Camera;
 use relief::raster::Frame;
 
+use super::awareness::Awareness;
 use super::pixel::{Pixel, mix, opaque, steps};
 use super::row::Row;
-use super::{Awareness, Backdrop, Style};
+use super::style::{Backdrop, Style};
 use crate::{Canvas, Color};
 
 const HORIZON: Pixel = opaque([206, 221, 235]);
@@ -91,4 +92,9 @@ impl Shader<'_> {
             awareness.paint_void(camera, row, first, self.style.backdrop != Backdrop::Sky, pixels);
         }
     }
+}
+
+/// Colours each pixel of a frame that `model` has been drawn into.
+pub fn shade(model: &Model, frame: &Frame, style: &Style) -> Canvas {
+    Shader { style: *style, awareness: None, opacity: 1.0 }.shade(model, frame)
 }

@@ -1,11 +1,12 @@
-//! The sun's shadows, from a depth map drawn as the sun sees the model.
+//! Shadow mapping: the sun's shadows, from a depth map drawn as the sun sees the model.
 
 use rayon::prelude::*;
 use relief::cull::{Budget, Model, Visible};
 use relief::geom::{Camera, CameraError, Sphere, Vec3, Window};
 use relief::raster::Frame;
 
-use super::{SUN, Style, shade};
+use super::shade::shade;
+use super::style::{SUN, Style};
 use crate::Canvas;
 
 /// The cells along each side of the depth map.

@@ -62,7 +62,7 @@ struct Bin { key: atomic<u32>, contacts_low: atomic<u32>, contacts_high: atomic<
 @group(0) @binding(2) var<storage> faces: array<u32>;
 @group(0) @binding(3) var<storage> boxes: array<Box>;
 // For each block of the page, the greatest height within reach of the fixed part.
-@group(0) @binding(4) var<storage> ceiling: array<f32>;
+@group(0) @binding(4) var<storage> hi_z: array<f32>;
 // Where each cell's fixed spans start, and those spans from the highest down.
 @group(0) @binding(5) var<storage> starts: array<u32>;
 @group(0) @binding(6) var<storage> spans: array<Span>;
@@ -146,7 +146,7 @@ fn choose_near(@builtin(global_invocation_id) id: vec3u) {
     var near = too_many(first, last);
     for (var y = first.y; y <= last.y && !near; y++) {
         for (var x = first.x; x <= last.x; x++) {
-            near = near || under.lowest <= ceiling[y * (SIDE / BLOCK) + x];
+            near = near || under.lowest <= hi_z[y * (SIDE / BLOCK) + x];
         }
     }
     if near {

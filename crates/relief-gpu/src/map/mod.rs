@@ -28,13 +28,8 @@ pub use device::Adapters;
 use device::Device;
 use page::PageDrawing;
 use part::LoadedPart;
-use slots::Slots;
+use slots::{SIDE, Slots};
 use stages::Stages;
-
-/// A jaw at 0.1 mm fits one page, and so takes one read-back. `maps.wgsl` has the same two numbers.
-const SIDE: usize = 1024;
-/// Clusters are chosen by square blocks of this many cells a side.
-const BLOCK: usize = 4;
 
 /// Draws distance maps on a graphics adapter. Pass it to [`Study::draw`](relief::gap::Study::draw).
 ///

@@ -6,9 +6,8 @@ use wgpu::BufferUsages as Usage;
 
 use super::device::Device;
 use super::part::LoadedPart;
-use super::slots::{Batch, CROSSING_BYTES, Shortage, Slots};
+use super::slots::{BLOCK, Batch, CROSSING_BYTES, SIDE, Shortage, Slots};
 use super::stages::{Resource, Stage, Stages};
-use super::{BLOCK, SIDE};
 
 /// Stands for infinity, which shaders need not know, as in `maps.wgsl`.
 const ENDLESS: f32 = 1e30;
@@ -23,7 +22,8 @@ pub(super) struct PageDrawing<'a> {
     stages: &'a Stages,
     part: &'a LoadedPart,
     work: &'a PageWork<'a>,
-    ceiling: wgpu::Buffer,
+    /// One level of a hierarchical depth buffer (Hi-Z): the fixed part's top in each block of cells, plus the reach.
+    hi_z: wgpu::Buffer,
     starts: wgpu::Buffer,
     spans: wgpu::Buffer,
 }
@@ -53,21 +53,21 @@ impl<'a> PageDrawing<'a> {
         let page = work.page();
         let reach = work.thresholds().reach;
         let mut starts = Vec::with_capacity(SIDE * SIDE + 1);
-        let mut ceiling = vec![-ENDLESS; (SIDE / BLOCK).pow(2)];
+        let mut hi_z = vec![-ENDLESS; (SIDE / BLOCK).pow(2)];
         for (column, row) in (0..SIDE).flat_map(|row| (0..SIDE).map(move |column| (column, row))) {
             let spans = page.spans_in(column, row);
             starts.push(spans.start as u32);
             if let Some(top) = page.spans()[spans].first() {
-                let block = &mut ceiling[row / BLOCK * (SIDE / BLOCK) + column / BLOCK];
+                let block = &mut hi_z[row / BLOCK * (SIDE / BLOCK) + column / BLOCK];
                 *block = block.max(top.high + reach);
             }
         }
         starts.push(page.spans().len() as u32);
         let spans: Vec<_> = page.spans().iter().map(|span| [span.low.max(-ENDLESS), span.high]).collect();
-        let ceiling = device.upload(&ceiling)?;
+        let hi_z = device.upload(&hi_z)?;
         let starts = device.upload(&starts)?;
         let spans = device.upload(&spans)?;
-        Ok(Self { device, stages, part, work, ceiling, starts, spans })
+        Ok(Self { device, stages, part, work, hi_z, starts, spans })
     }
 
     /// Draws every step and reads the totals back. Only a first try counts as progress.
@@ -153,7 +153,7 @@ impl<'a> PageDrawing<'a> {
                 Resource::Vertices => &self.part.vertices,
                 Resource::Faces => &self.part.faces,
                 Resource::Boxes => &self.part.boxes,
-                Resource::Ceiling => &self.ceiling,
+                Resource::HiZ => &self.hi_z,
                 Resource::Starts => &self.starts,
                 Resource::Spans => &self.spans,
                 Resource::Chosen => &scratch.chosen,

@@ -5,9 +5,12 @@ use relief::gap::GapError;
 use relief::gap::protocol::{PageWork, Step};
 use relief::geom::Aabb;
 
-use super::SIDE;
 use super::device::failure;
 
+/// A jaw at 0.1 mm fits one page, and so takes one read-back. `maps.wgsl` has the same two numbers.
+pub(super) const SIDE: usize = 1024;
+/// Clusters are chosen by square blocks of this many cells a side.
+pub(super) const BLOCK: usize = 4;
 /// As in `maps.wgsl`.
 const MOST_POSES: usize = 64;
 /// Limits on the texture's side and on all its cells, which take about 20 bytes each.

@@ -9,7 +9,7 @@ pub(super) enum Resource {
     Vertices,
     Faces,
     Boxes,
-    Ceiling,
+    HiZ,
     Starts,
     Spans,
     Chosen,
@@ -113,7 +113,7 @@ impl Stages {
             ..every_face.clone()
         };
         Self {
-            choose_near: compute("choose_near", &[Batch, Boxes, Ceiling, Chosen, Draws]),
+            choose_near: compute("choose_near", &[Batch, Boxes, HiZ, Chosen, Draws]),
             draw_lowest: render(None, lowest_face, &[Batch, Vertices, Faces]),
             classify: compute("classify", &[Batch, Starts, Spans, Depth, Stencil, Tangled, Cells]),
             choose_tangled: compute("choose_tangled", &[Batch, Boxes, Tangled, Chosen, Draws]),

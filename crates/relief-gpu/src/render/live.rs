@@ -4,7 +4,7 @@ use relief::cull::Model;
 use relief::geom::{Triangle, Vec3};
 
 use super::geometry::{Vertex, narrow, pack};
-use super::stamp::Serial;
+use super::serial::Serial;
 use super::{TooLarge, Uploader};
 
 const SLOT: u64 = 3 * size_of::<Vertex>() as u64;

@@ -12,16 +12,19 @@ mod passes;
 mod picture;
 mod pipelines;
 mod renderer;
+mod serial;
 mod shape;
 mod stamp;
 #[cfg(test)]
 mod tests;
 mod texture;
 mod uniforms;
+mod uploader;
 
 pub use live::LiveShape;
 pub use map::{MapPaint, Ramp};
 pub use mesh_view::{MeshView, Submesh, Texels};
 pub use picture::{Finish, Item, Picture, Setting, Tally};
 pub use renderer::{GpuRenderer, Quality};
-pub use shape::{GpuShape, TooLarge, Uploader};
+pub use shape::GpuShape;
+pub use uploader::{TooLarge, Uploader};

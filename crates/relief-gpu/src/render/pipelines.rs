@@ -31,17 +31,6 @@ pub(super) struct Pipelines {
     made: HashMap<Way, wgpu::RenderPipeline>,
 }
 
-/// A bind group with these resources at bindings from 0.
-pub(super) fn bind<const N: usize>(
-    device: &wgpu::Device,
-    layout: &wgpu::BindGroupLayout,
-    resources: [wgpu::BindingResource; N],
-) -> wgpu::BindGroup {
-    let entries: Vec<_> =
-        (0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
-    device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
-}
-
 impl Pipelines {
     pub fn new(device: &wgpu::Device, samples: u32) -> Self {
         use wgpu::{BindingType, SamplerBindingType, TextureSampleType};

@@ -4,9 +4,10 @@ use relief::cull::Visible;
 use wgpu::{BindingResource, BufferUsages, TextureFormat, TextureUsages};
 
 use super::passes::{Call, Plan};
-use super::pipelines::{COLOR, DEPTH, Pipelines, Way, bind};
+use super::pipelines::{COLOR, DEPTH, Pipelines, Way};
 use super::stamp::Stamp;
 use super::uniforms::{MapPlace, SHADOW_SIDE, View, sun_camera};
+use super::uploader::bind;
 use super::{MapPaint, Picture, Ramp, Setting, Tally, Uploader, texture};
 
 /// How much a picture may cost.

@@ -4,27 +4,12 @@ use std::sync::OnceLock;
 
 use relief::geom::{Aabb, Vec3};
 use relief::index::SphereTree;
-use wgpu::util::DeviceExt;
 
 use super::geometry::{Geometry, Run, edges, join};
 use super::mesh_view::{MeshView, Texels};
-use super::stamp::Serial;
+use super::serial::Serial;
 use super::texture;
-
-/// Makes shapes for one [`GpuRenderer`](super::GpuRenderer), on any thread.
-#[derive(Clone, Debug)]
-pub struct Uploader {
-    pub(super) device: wgpu::Device,
-    pub(super) queue: wgpu::Queue,
-    /// That of a texture with its sampler.
-    pub(super) layout: wgpu::BindGroupLayout,
-    pub(super) sampler: wgpu::Sampler,
-}
-
-/// A mesh does not fit in the device's buffers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{0} triangles are more than this graphics adapter can hold; scan them with a larger `spacing`")]
-pub struct TooLarge(pub usize);
+use super::uploader::{TooLarge, Uploader};
 
 /// A model on the device, in clusters of faces under a sphere tree.
 #[derive(Debug)]
@@ -95,15 +80,6 @@ impl Uploader {
             faces,
             edges: OnceLock::new(),
         })
-    }
-
-    pub(super) fn buffer(&self, contents: &[u8], usage: wgpu::BufferUsages) -> wgpu::Buffer {
-        self.device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents, usage })
-    }
-
-    pub(super) fn empty_buffer(&self, size: u64, usage: wgpu::BufferUsages) -> wgpu::Buffer {
-        let usage = usage | wgpu::BufferUsages::COPY_DST;
-        self.device.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false })
     }
 }
 

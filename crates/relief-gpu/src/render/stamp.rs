@@ -1,21 +1,9 @@
 //! Telling whether two pictures are the same, so that a window at rest draws nothing.
 
-use std::sync::atomic::{AtomicU64, Ordering};
-
 use relief::geom::{Camera, Frustum, Plane, Pose, Vec3};
 
+use super::serial::Serial;
 use super::{Finish, Item, Picture, Setting};
-
-/// Names one state of one shape. An address would not do, since a new shape may take that of an old one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Serial(u64);
-
-impl Serial {
-    pub fn new() -> Self {
-        static NEXT: AtomicU64 = AtomicU64::new(0);
-        Self(NEXT.fetch_add(1, Ordering::Relaxed))
-    }
-}
 
 type ItemStamp = (Serial, Vec3, Pose, [u8; 3], Finish, Vec3);
 

@@ -2,7 +2,7 @@
 
 use relief::random::Random;
 
-use super::Uploader;
+use super::uploader::{Uploader, bind};
 
 /// The side of [`grain`], in pixels.
 pub(super) const GRAIN_SIDE: usize = 128;
@@ -67,7 +67,7 @@ pub(super) fn image(uploader: &Uploader, mut size: [usize; 2], rgba: &[u8]) -> w
     }
     let resources =
         [wgpu::BindingResource::TextureView(&view(&texture)), wgpu::BindingResource::Sampler(&uploader.sampler)];
-    super::pipelines::bind(device, &uploader.layout, resources)
+    bind(device, &uploader.layout, resources)
 }
 
 fn halve(size: &mut [usize; 2], rgba: &[u8]) -> Vec<u8> {

@@ -1,4 +1,8 @@
-//! A player's view of a server's game: its own character predicted, and everything else a little in the past.
+//! A player's view of a server's game.
+//!
+//! 1. Client-side prediction: its own character moves at once by each input, which is kept until the server has played it.
+//! 2. Server reconciliation: each state resets the character, and the inputs still pending are played again.
+//! 3. Snapshot interpolation: everything else is shown a little in the past, between two states.
 
 use std::collections::VecDeque;
 use std::sync::Arc;

@@ -1,4 +1,4 @@
-//! The owner of a shared game.
+//! The authoritative server of a shared game.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::io::ErrorKind;

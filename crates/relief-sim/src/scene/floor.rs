@@ -1,4 +1,4 @@
-//! Finding places to stand in a scene that names none.
+//! Finding positions to stand in a scene that names none.
 
 use relief::collide::Body;
 use relief::geom::{Capsule, Triangle, Vec3};
@@ -6,7 +6,12 @@ use relief::random::Random;
 
 use super::{Scene, Spawn};
 
-/// The ground of a scene, to pick places from evenly: its terrain grid, or else every face that one could stand on.
+/// After this many random positions that are all taken, a scene counts as having no room.
+const TRIES: usize = 2000;
+/// A spawn is the best of this many free positions.
+const SPAWN_CANDIDATES: usize = 200;
+
+/// The ground of a scene, to pick positions from evenly: its terrain grid, or else every face that one could stand on.
 pub(crate) struct Floors<'a> {
     scene: &'a Scene,
     body: Body,
@@ -64,7 +69,7 @@ impl<'a> Floors<'a> {
     pub fn pick(&self, random: &mut Random) -> Option<Vec3> {
         let world = self.scene.world();
         let Body { radius, height, step, slope, .. } = self.body;
-        (0..2000).find_map(|_| {
+        (0..TRIES).find_map(|_| {
             let lift = Vec3::Z * (step + radius);
             let above = self.any_point(random)? + lift;
             let drop = lift * -1.01;
@@ -80,8 +85,15 @@ impl<'a> Floors<'a> {
     }
 }
 
-/// A place with room around it near the middle, facing the way that it can see farthest.
-pub(super) fn find_spawn(scene: &Scene) -> Spawn {
+impl Scene {
+    /// Where players enter, in turn. If the file names no place, this is an open one near the middle.
+    pub fn spawns(&self) -> &[Spawn] {
+        if self.spawns.is_empty() { self.found_spawn.get_or_init(|| [find_spawn(self)]) } else { &self.spawns }
+    }
+}
+
+/// A position with room around it near the middle, facing the way that it can see farthest.
+fn find_spawn(scene: &Scene) -> Spawn {
     let floors = Floors::new(scene, scene.body);
     let bounds = scene.world.bounds();
     let mut random = Random::new(1);
@@ -101,6 +113,7 @@ pub(super) fn find_spawn(scene: &Scene) -> Spawn {
         let farthest = views.iter().max_by(|a, b| a.0.unwrap_or(room).total_cmp(&b.0.unwrap_or(room)));
         (cost, Spawn { position, heading: farthest.map_or(0.0, |view| view.1) })
     };
-    let best = (0..200).map_while(|_| floors.pick(&mut random)).map(judge).min_by(|a, b| a.0.total_cmp(&b.0));
+    let best =
+        (0..SPAWN_CANDIDATES).map_while(|_| floors.pick(&mut random)).map(judge).min_by(|a, b| a.0.total_cmp(&b.0));
     best.map_or(Spawn { position: Vec3 { z: bounds.max.z, ..bounds.center() }, heading: 0.0 }, |(_, spawn)| spawn)
 }

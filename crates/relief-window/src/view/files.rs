@@ -6,19 +6,7 @@ use std::path::{Path, PathBuf};
 use relief_io::{Reader, Telemetry};
 use relief_jobs::{Error, Result};
 
-use super::ViewerOptions;
-
-/// What the window makes of its files.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ViewKind {
-    /// Any number of surfaces together.
-    Surfaces,
-    /// The gap between two parts.
-    Gap,
-    /// Synthetic vision from a log or a live source.
-    Flight,
-}
+use super::{ViewKind, ViewerOptions};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Role {

@@ -15,18 +15,27 @@ use eframe::egui::Ui;
 use relief::gap::AdjustOptions;
 use relief::terrain::Palette;
 use relief_io::ReadOptions;
+use relief_jobs::Result;
 use relief_jobs::gap::{GapOptions, Measured};
 use relief_jobs::hud::HudOptions;
-use relief_jobs::{Observer, Result};
 use serde::Serialize;
 
 use crate::WindowOptions;
-use crate::shell::{self, Area, Shell};
-use files::Files;
-pub use files::ViewKind;
-pub use flight::Flown;
+use crate::shell::{Area, Shell};
 pub use picking::PickedPoint;
-use viewer::Viewer;
+pub use viewer::view;
+
+/// What the window makes of its files.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ViewKind {
+    /// Any number of surfaces together.
+    Surfaces,
+    /// The gap between two parts.
+    Gap,
+    /// Synthetic vision from a log or a live source.
+    Flight,
+}
 
 /// What to show, and how.
 #[derive(Clone, Debug)]
@@ -99,15 +108,18 @@ pub struct Viewed {
     pub flight: Option<Flown>,
 }
 
-/// Opens the window and returns once it is closed. A process can do this once, on its main thread.
-pub fn view(options: &ViewerOptions, observer: &dyn Observer) -> Result<Viewed> {
-    let files = Files::sort(&options.files, options.kind, options)?;
-    if let Some(path) = &options.output {
-        let mut job = relief_jobs::Job::new(&options.read, observer)?;
-        job.outputs(std::slice::from_ref(path), relief_io::MESH_EXTENSIONS, &files.paths())?;
-    }
-    let instead = files.command_without_window();
-    shell::run(&options.window, &instead, observer, |shell| Ok(Viewer::new(options, files, shell)))?.finish()
+/// A flight as far as the window showed it.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Flown {
+    /// The source's time.
+    pub t: Option<f64>,
+    /// The terrain's vertices.
+    pub kept: usize,
+    /// The triangles that were sent to the graphics adapter, in all frames together.
+    pub triangles_uploaded: usize,
+    /// How many frames sent any.
+    pub uploads: usize,
 }
 
 /// What is open. It is made on another thread, and then lives on the window's.

@@ -10,10 +10,10 @@ use relief_gpu::render::{GpuShape, Item, Picture, Setting, Uploader};
 use relief_io::{Kind, Model};
 use relief_jobs::{Error, Job, Observer, Result};
 
-use super::files::short_name;
+use super::files::{Files, short_name};
 use super::orbit::{self, Orbit};
 use super::picking::{self, Ruler};
-use super::{Files, PickedPoint, Scene, Viewed, ViewerOptions};
+use super::{PickedPoint, Scene, Viewed, ViewerOptions};
 use crate::shell::theme::{figure, grouped, heading};
 use crate::shell::{Area, Shell, mesh_view};
 

@@ -7,17 +7,29 @@ use eframe::egui::{
     vec2,
 };
 use relief::motion::Carry;
-use relief_jobs::Result;
+use relief_jobs::{Observer, Result};
 
 use super::chooser::{Action, Chooser};
+use super::files::Files;
 use super::flight::Cockpit;
 use super::parts::Parts;
 use super::surfaces::Surfaces;
-use super::{Files, Scene, ViewKind, Viewed, ViewerOptions};
+use super::{Scene, ViewKind, Viewed, ViewerOptions};
 use crate::shell::{self, Area, Mode, Shell, Task, theme};
 
 const PANEL_WIDTH: f32 = 250.0;
 const KEYS: [(&str, &str); 3] = [("Ctrl+O", "Open a file"), ("F1", "This help"), ("F9", "Hide the panel")];
+
+/// Opens the window and returns once it is closed. A process can do this once, on its main thread.
+pub fn view(options: &ViewerOptions, observer: &dyn Observer) -> Result<Viewed> {
+    let files = Files::sort(&options.files, options.kind, options)?;
+    if let Some(path) = &options.output {
+        let mut job = relief_jobs::Job::new(&options.read, observer)?;
+        job.outputs(std::slice::from_ref(path), relief_io::MESH_EXTENSIONS, &files.paths())?;
+    }
+    let instead = files.command_without_window();
+    shell::run(&options.window, &instead, observer, |shell| Ok(Viewer::new(options, files, shell)))?.finish()
+}
 
 /// Something that ends what is open.
 enum Step {

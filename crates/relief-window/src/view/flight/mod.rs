@@ -3,6 +3,7 @@
 mod picture;
 mod replay;
 
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, mpsc};
 use std::time::Duration;
@@ -12,15 +13,16 @@ use relief::geom::{Camera, Vec3};
 use relief_gpu::render::{LiveShape, Uploader};
 use relief_jobs::hud::{DisplayKind, DisplayOptions, Instruments};
 use relief_jobs::{Error, Observer, Result};
-use serde::Serialize;
 
-use super::files::short_name;
+use super::files::{Files, short_name};
 use super::orbit::{self, Orbit};
-use super::{Files, PickedPoint, Scene, Viewed, ViewerOptions};
+use super::{Flown, PickedPoint, Scene, Viewed, ViewerOptions};
 use crate::shell::theme::{choice, figure, grouped, heading, row};
 use crate::shell::{Area, Notices, Shell, Task};
 use replay::{Exchange, Replay, Status, lock};
 
+/// The fields of view that the wheel and the slider reach, in degrees.
+const FIELDS: RangeInclusive<f64> = 15.0..=110.0;
 /// The usual distance between the eyes, in metres.
 const EYES_APART: f64 = 0.064;
 
@@ -34,20 +36,6 @@ const KEYS: [(&str, &str); 8] = [
     ("End", "Run a log to its end"),
     ("Ctrl+S", "Save the ground"),
 ];
-
-/// A flight as far as the window showed it.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct Flown {
-    /// The source's time.
-    pub t: Option<f64>,
-    /// The terrain's vertices.
-    pub kept: usize,
-    /// The triangles that were sent to the graphics adapter, in all frames together.
-    pub triangles_uploaded: usize,
-    /// How many frames sent any.
-    pub uploads: usize,
-}
 
 pub(super) struct Cockpit {
     name: String,
@@ -216,7 +204,7 @@ impl Scene for Cockpit {
             row(
                 ui,
                 "Field",
-                Slider::new(&mut self.display.view.fov, picture::FIELDS)
+                Slider::new(&mut self.display.view.fov, FIELDS)
                     .clamping(SliderClamping::Edits)
                     .max_decimals(0)
                     .suffix("°"),

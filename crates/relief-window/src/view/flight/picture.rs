@@ -1,7 +1,5 @@
 //! The cameras of a flight, its picture and the symbols over that.
 
-use std::ops::RangeInclusive;
-
 use eframe::egui::{Align2, Color32, ColorImage, FontId, Key, Modifiers, TextureOptions};
 use relief::geom::{Aabb, Camera, Pose, Rotation, Sphere, Vec3, closest_on_segment};
 use relief_draw::hud::draw_symbols;
@@ -10,13 +8,11 @@ use relief_gpu::render::{Picture, Setting};
 use relief_jobs::hud::Instruments;
 use relief_jobs::{Error, Result};
 
-use super::Cockpit;
+use super::{Cockpit, FIELDS};
 use crate::shell::{Area, Shell, theme};
 use crate::view::orbit::Orbit;
 use crate::view::picking::{self, Ruler};
 
-/// The fields of view that the wheel and the slider reach, in degrees.
-pub(super) const FIELDS: RangeInclusive<f64> = 15.0..=110.0;
 /// Symbols are drawn on the processor, so for a larger picture they are drawn smaller and stretched.
 const MOST_SYMBOL_ROWS: usize = 1080;
 

@@ -9,7 +9,8 @@ use relief_jobs::hud::{Facet, Flight, Instruments, Next, Source};
 use relief_jobs::{Error, Job, Observer, Result};
 
 use crate::shell::Notices;
-use crate::view::{Files, ViewerOptions};
+use crate::view::ViewerOptions;
+use crate::view::files::Files;
 
 /// How often the window is offered news.
 const TICK: Duration = Duration::from_millis(8);

@@ -16,12 +16,12 @@ use super::history::Version;
 use crate::shell::{Shell, Task};
 
 #[derive(Clone)]
-pub(super) struct Question {
+pub(super) struct MapRequest {
     pub version: Arc<Version>,
     pub setup: Setup,
 }
 
-impl PartialEq for Question {
+impl PartialEq for MapRequest {
     fn eq(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.version, &other.version) && self.setup == other.setup
     }
@@ -37,13 +37,13 @@ struct Sketch {
 
 #[derive(Default)]
 pub(super) struct Mapper {
-    wanted: Option<Question>,
+    wanted: Option<MapRequest>,
     /// The last question that a sketch was begun for.
-    sketched: Option<Question>,
+    sketched: Option<MapRequest>,
     sketching: Option<Task<Sketch>>,
     live: Option<LiveMap>,
     /// The question that is being measured, or has been.
-    refined: Option<Question>,
+    refined: Option<MapRequest>,
     pub measuring: Option<Task<(Measured, Option<MapPaint>)>>,
     measured: Option<Measured>,
     pub paint: Option<MapPaint>,
@@ -62,7 +62,7 @@ impl Mapper {
     }
 
     /// Takes in what has been done, and starts what `question` needs next.
-    pub fn follow(&mut self, question: Question, is_moving: bool, shell: &mut Shell) {
+    pub fn follow(&mut self, question: MapRequest, is_moving: bool, shell: &mut Shell) {
         if self.refined.take_if(|refined| *refined != question).is_some() {
             self.measuring = None;
         }
@@ -108,8 +108,8 @@ impl Mapper {
         self.wanted = Some(question);
     }
 
-    fn sketch(&mut self, question: &Question, shell: &Shell) {
-        let is_alike = |last: Question| {
+    fn sketch(&mut self, question: &MapRequest, shell: &Shell) {
+        let is_alike = |last: MapRequest| {
             let lengths = |setup: &Setup| (setup.range, setup.contact);
             Arc::ptr_eq(&last.version, &question.version) && lengths(&last.setup) == lengths(&question.setup)
         };
@@ -125,7 +125,7 @@ impl Mapper {
     }
 }
 
-fn sketch(question: &Question, live: Option<LiveMap>, observer: &dyn Observer) -> Result<Sketch> {
+fn sketch(question: &MapRequest, live: Option<LiveMap>, observer: &dyn Observer) -> Result<Sketch> {
     let study = question.version.pair.study_for(&question.setup)?;
     let reach = PICTURE_RANGES * question.setup.range;
     let mut live = live.or_else(|| LiveMap::new(&study, reach).ok());

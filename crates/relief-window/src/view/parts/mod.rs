@@ -16,9 +16,10 @@ use relief_gpu::render::{GpuShape, Uploader};
 use relief_jobs::gap::{Pair, Setup};
 use relief_jobs::{Observer, Result, Silent};
 
+use super::files::Files;
 use super::orbit::{self, Orbit, Stand};
 use super::picking::Ruler;
-use super::{Files, PickedPoint, Scene, Viewed, ViewerOptions};
+use super::{PickedPoint, Scene, Viewed, ViewerOptions};
 use crate::shell::{Area, Shell};
 use history::{History, upload};
 use mapper::Mapper;

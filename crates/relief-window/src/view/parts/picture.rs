@@ -7,7 +7,7 @@ use relief_draw::{Color, legend};
 use relief_gpu::render::{Finish, Item, Picture, Ramp, Setting};
 use relief_jobs::Result;
 
-use super::mapper::Question;
+use super::mapper::MapRequest;
 use super::{Look, Parts, Tool};
 use crate::shell::{Area, Shell, theme};
 use crate::view::{PickedPoint, picking};
@@ -97,7 +97,7 @@ impl Parts {
         // A whole motion is too slow to follow a hand, so the moment that is shown stands in for it meanwhile.
         let is_held = std::mem::take(&mut self.is_held);
         let whole = self.maps_whole_motion && !is_held;
-        let question = Question { version: self.history.current().clone(), setup: self.setup(whole) };
+        let question = MapRequest { version: self.history.current().clone(), setup: self.setup(whole) };
         self.mapper.follow(question, is_held || self.playing.is_some() && !whole, shell);
     }
 
