@@ -15,6 +15,17 @@ const RELOAD: u32 = 12;
 const RESTART_PAUSE: u32 = 60;
 /// Lag compensation: the most ticks by which the creatures are rewound for a distant player's shot.
 const REWIND: usize = 30;
+/// The kill plane lies this many body heights below the world, so that a fall is seen before it ends.
+const ABYSS: f64 = 20.0;
+/// How many body heights a shot carries.
+const SHOT_RANGE: f64 = 200.0;
+/// A creature that makes less than this share of its way for that many ticks is stuck, and tries its next waypoint.
+const STUCK_PROGRESS: f64 = 0.1;
+const STUCK_TICKS: u32 = 90;
+/// Below this share of its top speed a creature keeps its heading, since its direction is then mostly jitter.
+const TURNING_SPEED: f64 = 0.02;
+/// The most degrees that a creature turns in a tick: a full turn a second.
+const TURN_RATE: f64 = 6.0;
 
 /// What a player does during one tick.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -98,14 +109,24 @@ pub(crate) fn character(body: Body, feet: Vec3) -> Character {
 
 /// Below this height a character has fallen off the world.
 pub(crate) fn abyss(scene: &Scene) -> f64 {
-    scene.world().bounds().min.z - 20.0 * scene.body().height
+    scene.world().bounds().min.z - ABYSS * scene.body().height
 }
 
 impl Game {
     /// A game with the creatures at their starts and no players.
     pub fn new(scene: Arc<Scene>) -> Self {
-        let (now, seats, minds, bodies, intents, crowd, past) = Default::default();
-        let mut game = Self { scene, now, seats, minds, bodies, intents, crowd, past, joined: 0, next_restart: 0 };
+        let mut game = Self {
+            scene,
+            now: Snapshot::default(),
+            seats: Vec::new(),
+            minds: Vec::new(),
+            bodies: Vec::new(),
+            intents: Vec::new(),
+            crowd: Crowd::new(),
+            past: VecDeque::new(),
+            joined: 0,
+            next_restart: 0,
+        };
         game.reset();
         game
     }
@@ -227,7 +248,7 @@ impl Game {
         let (up, level) = input.pitch.to_radians().sin_cos();
         let eye = player.feet + Vec3::Z * self.scene.eye_height();
         let aim = Vec3::new(east * level, north * level, up);
-        let range = 200.0 * self.scene.body().height;
+        let range = SHOT_RANGE * self.scene.body().height;
         let wall = self.scene.world().cast_ray(eye, aim, range, Scene::SOLID).map_or(range, |found| found.hit.share);
         let lag = input.seen.map_or(0, |seen| self.now.tick.saturating_sub(seen) as usize);
         let seen = self.past.get(lag).or(self.past.back());
@@ -256,7 +277,7 @@ impl Game {
         for ((state, creature), mind) in creatures.filter(|((state, _), _)| state.alive) {
             let toward = |goal: Vec3| Vec3 { z: 0.0, ..goal - state.feet };
             if let Some(&goal) = creature.waypoints.get(mind.waypoint) {
-                if toward(goal).length() <= creature.speed * TICK || mind.stuck > 90 {
+                if toward(goal).length() <= creature.speed * TICK || mind.stuck > STUCK_TICKS {
                     mind.waypoint = (mind.waypoint + 1) % creature.waypoints.len();
                     mind.stuck = 0;
                 }
@@ -285,11 +306,14 @@ impl Game {
             }
             let wanted = mind.velocity * TICK;
             let moved = body.feet() - state.feet;
-            mind.stuck =
-                if moved.dot(wanted) < 0.1 * wanted.length_squared() { mind.stuck.saturating_add(1) } else { 0 };
-            if mind.velocity.length() > 0.02 * creature.speed {
+            mind.stuck = if moved.dot(wanted) < STUCK_PROGRESS * wanted.length_squared() {
+                mind.stuck.saturating_add(1)
+            } else {
+                0
+            };
+            if mind.velocity.length() > TURNING_SPEED * creature.speed {
                 let turn = turn_between(state.heading, wanted.y.atan2(wanted.x).to_degrees());
-                state.heading = (state.heading + turn.clamp(-6.0, 6.0)).rem_euclid(360.0);
+                state.heading = (state.heading + turn.clamp(-TURN_RATE, TURN_RATE)).rem_euclid(360.0);
             }
             state.feet = body.feet();
         }

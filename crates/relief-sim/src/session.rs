@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 use relief::collide::Stance;
 
 use crate::net::Client;
+use crate::snapshot::LONGEST_STALL;
 use crate::sparks::Sparks;
 use crate::{Game, Input, NetError, PlayerId, PlayerState, Scene, Server, Snapshot, Spray, TICK};
 
@@ -125,7 +126,7 @@ impl Session {
         let mut spare = TICK;
         client.keep_track();
         loop {
-            let seconds = std::mem::replace(&mut last, Instant::now()).elapsed().as_secs_f64().min(0.25);
+            let seconds = std::mem::replace(&mut last, Instant::now()).elapsed().as_secs_f64().min(LONGEST_STALL);
             client.receive(seconds)?;
             most_players = client.latest().players.len().max(most_players);
             let played = client.track.as_ref().map_or(0, |track| track.len() - 1);
@@ -149,7 +150,7 @@ impl Session {
     /// Lets the `seconds` of a frame pass with this input. Of a longer stall only a quarter of a second counts.
     /// It fails only if the server is lost; a server gives up a player that has not called this for ten seconds.
     pub fn advance(&mut self, mut input: Input, seconds: f64) -> Result<(), NetError> {
-        let seconds = if seconds > 0.0 { seconds.min(0.25) } else { 0.0 };
+        let seconds = if seconds > 0.0 { seconds.min(LONGEST_STALL) } else { 0.0 };
         self.seconds += seconds;
         self.spare += match &mut self.table {
             Table::Here(..) => seconds,

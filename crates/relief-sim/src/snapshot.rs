@@ -7,6 +7,9 @@ use crate::{Prop, Scene};
 /// The seconds of one step of a game.
 pub const TICK: f64 = 1.0 / 60.0;
 
+/// Of a longer stall, only this many seconds are made up for. Catching up on all of it could cause the next.
+pub(crate) const LONGEST_STALL: f64 = 0.25;
+
 /// Names a player for as long as a game lasts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct PlayerId(pub(crate) u32);

@@ -7,6 +7,12 @@ use relief::random::Random;
 use crate::scene::Floors;
 use crate::{Scene, TICK};
 
+/// A wanderer keeps its direction for the first number of ticks, and up to the second more.
+const WHIM_TICKS: [usize; 2] = [90, 300];
+/// One that makes less than this share of its way is blocked, and tires of its direction that many times as fast.
+const BLOCKED_PROGRESS: f64 = 0.3;
+const BLOCKED_IMPATIENCE: usize = 20;
+
 /// Why a crowd cannot be placed.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
@@ -73,19 +79,22 @@ impl<'a> Wanderers<'a> {
         for (whim, intent) in self.whims.iter_mut().zip(&mut self.intents).filter(|(whim, _)| whim.ticks_left == 0) {
             let way = Vec3 { z: 0.0, ..whim.random.direction() }.normalized().unwrap_or(Vec3::X) * self.speed;
             *intent = Intent::new([way.x, way.y]);
-            whim.ticks_left = 90 + whim.random.below(300);
+            whim.ticks_left = WHIM_TICKS[0] + whim.random.below(WHIM_TICKS[1]);
         }
         self.before.clear();
         self.before.extend(self.characters.iter().map(Character::feet));
         let tests = self.crowd.step(self.scene.world(), &mut self.characters, &self.intents, TICK);
         let abyss = crate::game::abyss(self.scene);
-        let least = 0.3 * self.speed * TICK;
+        let least = BLOCKED_PROGRESS * self.speed * TICK;
         for ((character, whim), &before) in self.characters.iter_mut().zip(&mut self.whims).zip(&self.before) {
             if character.feet().z < abyss {
                 character.set_stance(Stance::at(whim.start));
             }
-            whim.ticks_left =
-                whim.ticks_left.saturating_sub(if character.feet().distance(before) < least { 20 } else { 1 });
+            whim.ticks_left = whim.ticks_left.saturating_sub(if character.feet().distance(before) < least {
+                BLOCKED_IMPATIENCE
+            } else {
+                1
+            });
         }
         tests
     }

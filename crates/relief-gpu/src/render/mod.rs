@@ -1,8 +1,8 @@
 //! Pictures on a GPU: lit and textured models, a distance map painted on a part, and terrain that grows.
 //!
 //! A [`GpuShape`] is uploaded once, and a [`LiveShape`] a few triangles at a time. Each frame lists what to draw in a
-//! [`Picture`], and the [`GpuRenderer`] culls it and draws it into a texture. All that reaches the device is relative to
-//! the eye or to a shape's own middle, so survey coordinates do not jitter.
+//! [`Picture`], and the [`GpuRenderer`] culls it and draws it into a texture. All that reaches the device is relative
+//! to the eye or to a shape's own middle, so survey coordinates do not jitter.
 
 mod geometry;
 mod live;

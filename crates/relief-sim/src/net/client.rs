@@ -1,6 +1,6 @@
 //! A player's view of a server's game.
 //!
-//! 1. Client-side prediction: its own character moves at once by each input, which is kept until the server has played it.
+//! 1. Client-side prediction: its own character moves at once by each input, which is kept until the server plays it.
 //! 2. Server reconciliation: each state resets the character, and the inputs still pending are played again.
 //! 3. Snapshot interpolation: everything else is shown a little in the past, between two states.
 
@@ -22,6 +22,15 @@ const DELAY: f64 = 6.0;
 const AHEAD: usize = 120;
 /// With more inputs than this waiting at the server, the client slows down until they have been played.
 const BACKLOG: u32 = 6;
+/// Its pace meanwhile. Much less, and the player feels it.
+const SLOW_PACE: f64 = 0.9;
+/// The rate, per second, at which what is shown catches up with a correction.
+const CORRECTION_RATE: f64 = 12.0;
+/// The clock follows the server's at this rate per second, and jumps if it is more than that many ticks off.
+const CLOCK_RATE: f64 = 2.0;
+const CLOCK_JUMP: f64 = 30.0;
+/// The most states that are kept, should the clock fall behind.
+const MOST_STATES: usize = 64;
 
 pub(crate) struct Client {
     pub(super) link: Link,
@@ -99,7 +108,7 @@ impl Client {
 
     /// How fast its ticks should follow each other, against real time.
     pub fn pace(&self) -> f64 {
-        if self.received.wrapping_sub(self.played) > BACKLOG { 0.9 } else { 1.0 }
+        if self.received.wrapping_sub(self.played) > BACKLOG { SLOW_PACE } else { 1.0 }
     }
 
     /// Lets `seconds` pass, and takes in the server's states.
@@ -113,14 +122,16 @@ impl Client {
                 newest = Some(personal);
             }
         }
-        self.drift = self.drift * (-12.0 * seconds).exp();
+        self.drift = self.drift * (-CORRECTION_RATE * seconds).exp();
         newest.map(|personal| self.reconcile(personal)).transpose()?;
         if let Some(latest) = self.states.back() {
             self.clock += seconds / TICK;
             let error = f64::from(latest.tick) + 1.0 - DELAY - self.clock;
-            self.clock += if error.abs() > 30.0 { error } else { error * (2.0 * seconds).min(1.0) };
+            self.clock += if error.abs() > CLOCK_JUMP { error } else { error * (CLOCK_RATE * seconds).min(1.0) };
         }
-        while self.states.len() > 64 || self.states.get(1).is_some_and(|next| f64::from(next.tick) <= self.clock) {
+        while self.states.len() > MOST_STATES
+            || self.states.get(1).is_some_and(|next| f64::from(next.tick) <= self.clock)
+        {
             self.states.pop_front();
         }
         Ok(())

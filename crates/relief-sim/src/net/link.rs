@@ -8,7 +8,11 @@ use renet::RenetClient;
 use renetcode::{ClientAuthentication, ConnectToken, DisconnectReason, NetcodeClient};
 
 use super::handshake::{self, Handshake};
-use super::{NetError, PATIENCE, channels, resolve, survives};
+use super::{BUFFER, NetError, PATIENCE, channels, resolve, survives};
+use crate::snapshot::LONGEST_STALL;
+
+/// The seconds after which a hello that got no answer is sent again.
+const HELLO_EVERY: f64 = 0.25;
 
 pub(super) struct Link {
     pub socket: UdpSocket,
@@ -34,13 +38,13 @@ impl<'a> Wait<'a> {
             return Err(NetError::Cancelled);
         }
         std::thread::sleep(Duration::from_millis(4));
-        Ok(std::mem::replace(&mut self.last, Instant::now()).elapsed().as_secs_f64().min(0.25))
+        Ok(std::mem::replace(&mut self.last, Instant::now()).elapsed().as_secs_f64().min(LONGEST_STALL))
     }
 }
 
 /// Hands `take` what has come, up to a limit that a flood cannot stretch.
 fn drain(socket: &UdpSocket, mut take: impl FnMut(&mut [u8])) {
-    let mut buffer = [0; 1536];
+    let mut buffer = [0; BUFFER];
     for _ in 0..4096 {
         match socket.recv(&mut buffer) {
             Ok(length) => take(&mut buffer[..length]),
@@ -68,11 +72,11 @@ impl Link {
         let socket = open().map_err(|error| NetError::Address(address.into(), error.to_string()))?;
 
         let mut waited = 0.0;
-        let mut next_knock = 0.0;
+        let mut next_hello = 0.0;
         let (salt, seconds) = loop {
-            if waited >= next_knock {
+            if waited >= next_hello {
                 _ = socket.send(&Handshake::Hello.encode());
-                next_knock = waited + 0.25;
+                next_hello = waited + HELLO_EVERY;
             }
             waited += wait.pause(None)?;
             let mut answer = None;

@@ -117,7 +117,7 @@ pub(super) struct Common {
     shots: Vec<(u32, u8, [i64; 3])>,
 }
 
-/// Rounds places to a 300th of a player's radius about the scene's middle, where they take few bytes.
+/// Quantises positions to a 300th of a player's radius about the scene's middle, where they take few bytes.
 struct Ruler(Vec3, f64);
 
 impl Ruler {

@@ -1,7 +1,7 @@
 //! A game over UDP. The server owns the world; clients send inputs, predict their own character and interpolate the rest.
 //!
-//! A client first asks in the clear for the server's version and salt ([`handshake`]). The key and the salt give a netcode
-//! connection, which encrypts and authenticates each datagram, and renet's channels over that carry the [`message`]s.
+//! A client first asks in the clear for the server's version and salt ([`handshake`]). The key and the salt give a
+//! netcode connection, which encrypts and authenticates each datagram. Over that, renet's channels carry the [`message`]s.
 
 mod client;
 pub mod fuzzing;
@@ -29,6 +29,9 @@ const DEFAULT_PORT: u16 = 4747;
 
 /// The seconds of silence after which either side gives the other up.
 const PATIENCE: u64 = 10;
+
+/// Longer than any datagram of the protocol, so that one cut short is seen to be too long.
+const BUFFER: usize = 1536;
 
 /// Inputs and states, of which only the latest matter.
 const LATEST: u8 = 0;

@@ -11,7 +11,8 @@ use renetcode::{NetcodeServer, ServerAuthentication, ServerConfig, ServerResult}
 
 use super::handshake::{self, Handshake};
 use super::message::{self, Chunk, Common, Controls, Personal, Request};
-use super::{LATEST, NetError, SCENE, SCENE_MEMORY, channels, resolve, survives};
+use super::{BUFFER, LATEST, NetError, SCENE, SCENE_MEMORY, channels, resolve, survives};
+use crate::snapshot::LONGEST_STALL;
 use crate::{Game, PlayerId, Scene, TICK};
 
 /// Limits for one tick, which keep a flood from stretching it: datagrams read, answers in the clear, and packets
@@ -127,9 +128,9 @@ impl Server {
         let mut due = Instant::now();
         while go_on(self) {
             self.tick();
-            // After a stall it makes up for a quarter of a second at most.
             let now = Instant::now();
-            due = (due + Duration::from_secs_f64(TICK)).max(now.checked_sub(Duration::from_millis(250)).unwrap_or(now));
+            due = (due + Duration::from_secs_f64(TICK))
+                .max(now.checked_sub(Duration::from_secs_f64(LONGEST_STALL)).unwrap_or(now));
             std::thread::sleep(due.saturating_duration_since(now));
         }
     }
@@ -164,8 +165,7 @@ impl Server {
 
     fn receive(&mut self) {
         self.guests.values_mut().for_each(|guest| guest.packets = 0);
-        // Longer than any datagram of the protocol, so that one cut short is seen to be too long.
-        let mut buffer = [0; 1536];
+        let mut buffer = [0; BUFFER];
         let mut answers = 0;
         for _ in 0..DATAGRAMS {
             let (length, from) = match self.wire.socket.recv_from(&mut buffer) {

@@ -1,8 +1,9 @@
 //! Collision detection: a world of buildings and obstacles, ray casts and shape casts in it, the character controller
 //! that walks there, and crowds.
 //!
-//! The broad phase is a BVH of spheres for a [`World`], and a grid for things that all move ([`PairFinder`]). The narrow
-//! phase and the time of impact are those of a capsule against a [`Volume`]. A [`Character`] moves and slides on them.
+//! The broad phase is a BVH of spheres for a [`World`], and a grid for things that all move ([`PairFinder`]).
+//! The narrow phase and the time of impact are those of a capsule against a [`Volume`]. A [`Character`] moves and
+//! slides by them.
 
 mod areas;
 mod body;

@@ -9,7 +9,7 @@
 //! 3. Snap down to the ground; or, in the air, rise or fall along whatever is too steep to stand on.
 //! 4. Check the penetration depth, and undo the stride if it is too great.
 
-use super::mover::{DEEPEST, Mover, SweepHit};
+use super::mover::{Candidate, DEEPEST, Mover, SweepHit};
 use super::stance::{Stance, StepReport};
 use super::volume::Volume;
 use crate::geom::{Capsule, Vec3};
@@ -282,20 +282,18 @@ impl Mover<'_> {
         let top = self.candidates[index].bounds.max.z;
         let slop = self.limits.slop;
         let level = self.limits.level;
-        let on_tread =
-            self.candidates.iter().filter(|candidate| candidate.bounds.grown(LEEWAY * slop).contains(hit.point)).any(
-                |candidate| {
-                    let is_tread = match &candidate.volume {
-                        Volume::Triangle(_) => candidate.normal.z.abs() >= level,
-                        Volume::Box(block) => (0..3).any(|axis| {
-                            let up = block.axes()[axis] * block.axes()[axis].z.signum();
-                            up.z >= level && (hit.point - block.center()).dot(up) >= block.half()[axis] - LEEWAY * slop
-                        }),
-                        Volume::Sphere(_) => false,
-                    };
-                    is_tread && candidate.contact(&Capsule::new([hit.point; 2], 0.0)).gap <= LEEWAY * slop
-                },
-            );
+        let is_tread = |candidate: &Candidate| match &candidate.volume {
+            Volume::Triangle(_) => candidate.normal.z.abs() >= level,
+            Volume::Box(block) => (0..3).any(|axis| {
+                let up = block.axes()[axis] * block.axes()[axis].z.signum();
+                up.z >= level && (hit.point - block.center()).dot(up) >= block.half()[axis] - LEEWAY * slop
+            }),
+            Volume::Sphere(_) => false,
+        };
+        let point = Capsule::new([hit.point; 2], 0.0);
+        let mut near =
+            self.candidates.iter().filter(|candidate| candidate.bounds.grown(LEEWAY * slop).contains(hit.point));
+        let on_tread = near.any(|candidate| is_tread(candidate) && candidate.contact(&point).gap <= LEEWAY * slop);
         if on_tread && stood.is_some_and(|z| feet.z >= z - slop) {
             return true;
         }

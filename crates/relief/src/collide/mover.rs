@@ -19,7 +19,7 @@ const RESTING_GAP: f64 = 0.5;
 const IMPACT_TOLERANCE: f64 = 0.125;
 /// The deepest that a position may be, in slops: beyond a graze, with room for rounding.
 pub(super) const DEEPEST: f64 = 1.5;
-/// Depenetration begins at the first depth and ends at the second, in slops, so that its result does not begin it again.
+/// Depenetration begins at the first depth and ends at the second, in slops, so that it does not begin again.
 const PUSH_FROM: f64 = 0.5;
 const PUSH_TO: f64 = 0.25;
 /// A capsule that this many pushes along the deepest normal do not free is wedged.
@@ -128,7 +128,7 @@ impl<'a> Mover<'a> {
         Aabb::new(from.min(to) - Vec3::new(radius, radius, 0.0), from.max(to) + Vec3::new(radius, radius, height))
     }
 
-    /// Makes `candidates` hold everything in `region`. Every test calls this, so none depends on a guess about the move.
+    /// Makes `candidates` hold everything in `region`. Every test calls this, so none relies on a guess at the move.
     #[inline]
     pub fn cover(&mut self, region: Aabb) {
         if !encloses(self.region, region) {

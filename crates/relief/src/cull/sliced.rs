@@ -76,8 +76,14 @@ impl SlicedCull {
     /// Spreads each walk over `ticks` ticks. The frustum is widened by `margin` degrees on every side, and by as far
     /// as the camera will move and turn at its present rate. Too little margin, and sudden turns cost whole walks.
     pub fn new(ticks: usize, margin: f64) -> Self {
-        let (shown, next, waiting, last) = Default::default();
-        Self { ticks: ticks.max(1), margin: margin.max(0.0), shown, next, waiting, last }
+        Self {
+            ticks: ticks.max(1),
+            margin: margin.max(0.0),
+            shown: Walk::default(),
+            next: Walk::default(),
+            waiting: Vec::new(),
+            last: None,
+        }
     }
 
     /// Does one tick's share of the work. Call it after the tick's changes to the tree.

@@ -1,7 +1,7 @@
 //! Hierarchical frustum culling, and the budgets that thin its answer.
 //!
-//! The tree is walked a level at a time. A node outside a plane is dropped, one inside all six is accepted with its whole
-//! subtree, and the children of any other are tested.
+//! The tree is walked a level at a time. A node outside a plane is dropped, one inside all six is accepted with its
+//! whole subtree, and the children of any other are tested.
 
 use std::ops::Range;
 

@@ -1,4 +1,4 @@
-//! Barycentric interpolation of a triangle's height, with the same bits whichever mesh holds it and however it is listed.
+//! Barycentric interpolation of a triangle's height, with the same bits in any mesh and any order of corners.
 
 use super::predicates::{Xy, orient, plan};
 use crate::geom::{Aabb, Vec3};

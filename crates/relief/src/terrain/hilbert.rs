@@ -6,7 +6,7 @@
 
 use super::predicates::Xy;
 
-/// Positions are best fetched in this order so many at a time, in a loop of their own, so that the cache misses overlap.
+/// Positions are best fetched in this order so many at a time, in a loop of their own, so that cache misses overlap.
 pub(super) const GATHER: usize = 256;
 /// The curve's cells along each axis, at one level of refinement.
 const SIDE: f64 = 4096.0;

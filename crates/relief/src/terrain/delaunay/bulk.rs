@@ -1,8 +1,8 @@
 //! Bulk loading, in a biased randomised insertion order (BRIO, after Amenta, Choi and Rote), with regular samples.
 //!
 //! 1. Store the points along a Hilbert curve.
-//! 2. Join them to the mesh in rounds of ever finer samples, each from its neighbour on the curve. Walks are then short,
-//!    and no insertion faces a long bare edge.
+//! 2. Join them to the mesh in rounds of ever finer samples, each from its neighbour on the curve. Walks are then
+//!    short, and no insertion faces a long bare edge.
 //! 3. Drop those that repeat an x and y, and close the holes in the numbering.
 
 use super::tin::{Terrain, TerrainError, checked, distance_squared};

@@ -118,8 +118,16 @@ impl HeightGrid {
         heights.iter_mut().filter(|height| height.is_infinite()).for_each(|height| *height = f64::NAN);
         let [low, high] = range(heights.iter().copied());
         let bounds = Aabb::new(Vec3::new(origin[0], origin[1], low), Vec3::new(end[0], end[1], high));
-        let (materials, painted, pyramid) = Default::default();
-        Ok(Self { origin, cell, size, heights, bounds, materials, painted, pyramid })
+        Ok(Self {
+            origin,
+            cell,
+            size,
+            heights,
+            bounds,
+            materials: Vec::new(),
+            painted: Vec::new(),
+            pyramid: OnceLock::new(),
+        })
     }
 
     /// With a material for each sample: `indices` name them in the order of the heights.
