@@ -7,14 +7,34 @@ Long calls release the GIL and answer Ctrl-C. `relief3d.dask` spreads surveys an
 
 from . import _core
 from ._errors import Error, FileError, ForbiddenFileError, InputWarning, MissingFileError, UnavailableError
-from ._flight import Alert, Flown, Sensed, hud, sense
-from ._gap import Adjusted, Area, Articulated, Balance, Contact, Gap, GapOptions, Unresolved, adjust, articulate, gap
-from ._info import Info, info
-from ._inputs import ReadOptions
-from ._results import Bounds, Result, Seconds
-from ._terrain import Scan, Terrain, ThinningOptions, height, scan
-from ._view import Rendered, Renderer, ViewOptions, render
-from ._walk import BodyOptions, Character, Walked, World, walk
+from ._gap import Adjusted, Articulated, Gap
+from ._jobs import adjust, articulate, gap, hud, info, scan, sense, walk
+from ._results import Result
+from ._terrain import Scan, Terrain, height
+from ._types import (
+    Alert,
+    Area,
+    Balance,
+    BodyOptions,
+    Bounds,
+    Contact,
+    ExportOptions,
+    Flown,
+    GapOptions,
+    HeightOptions,
+    Info,
+    PaintOptions,
+    ReadOptions,
+    RenderOptions,
+    Seconds,
+    Sensed,
+    SurveyOptions,
+    ThinningOptions,
+    Unresolved,
+    ViewOptions,
+)
+from ._view import Rendered, Renderer, render
+from ._walk import Character, Walked, World
 
 __all__ = [
     "Adjusted",
@@ -27,21 +47,26 @@ __all__ = [
     "Character",
     "Contact",
     "Error",
+    "ExportOptions",
     "FileError",
-    "ForbiddenFileError",
     "Flown",
+    "ForbiddenFileError",
     "Gap",
     "GapOptions",
+    "HeightOptions",
     "Info",
     "InputWarning",
     "MissingFileError",
+    "PaintOptions",
     "ReadOptions",
+    "RenderOptions",
     "Rendered",
     "Renderer",
     "Result",
     "Scan",
     "Seconds",
     "Sensed",
+    "SurveyOptions",
     "Terrain",
     "ThinningOptions",
     "UnavailableError",

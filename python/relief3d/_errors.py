@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import errno
 import os
 import sys
 import warnings
@@ -25,6 +26,8 @@ class FileError(OSError, Error):
 
 class MissingFileError(FileNotFoundError, FileError):
     """A file or folder does not exist."""
+
+    errno = errno.ENOENT
 
 
 class ForbiddenFileError(PermissionError, FileError):

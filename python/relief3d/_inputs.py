@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import math
+import operator
 import os
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, Literal, Protocol, TypeAlias, TypedDict, TypeGuard
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, Protocol, TypeAlias, TypeGuard
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -36,46 +38,8 @@ Surface: TypeAlias = "Path | MeshLike | tuple[ArrayLike, ArrayLike]"
 Motion: TypeAlias = "Path | HasMotion | ArrayLike | tuple[ArrayLike, ArrayLike]"
 
 
-class ReadOptions(TypedDict, total=False):
-    """What a file cannot say for itself. Every function that reads files takes these keywords; arrays are not affected.
-
-    Attributes:
-        up: The up axis of meshes, PLY and PCD, read and written. glTF always has y up.
-        scale: Multiplies lengths: one factor for all files, or one for each in turn.
-        classes: Keep only these LAS classes, such as 2 for ground.
-        keep_noise: Keep LAS points that are withheld or classed as noise.
-        columns: A table's x, y and z columns, by heading or by number from 1.
-        depth: A table's third column, or a grid's value, counts downward.
-        decimal: The decimal mark of a table in which 1,234 could be either.
-        lonlat: x and y are longitude and latitude.
-        origin: The longitude and latitude at which x and y are zero once degrees have become metres.
-        pixel_size: The distance between the pixels of a height image.
-        heights: The heights of black and white in a height image.
-        terrain_rgb: A height image is in the Terrain-RGB encoding.
-    """
-
-    up: Literal["y", "z"]
-    scale: float | Sequence[float]
-    classes: int | Iterable[int]
-    keep_noise: bool
-    columns: Sequence[str | int]
-    depth: bool
-    decimal: Literal["point", "comma"]
-    lonlat: bool
-    origin: Sequence[float]
-    pixel_size: float
-    heights: Sequence[float]
-    terrain_rgb: bool
-
-
 def is_path(value: object) -> TypeGuard[Path]:
     return isinstance(value, str | os.PathLike)
-
-
-def existing(path: Path) -> str:
-    """The path as text. Raises FileNotFoundError if nothing is there."""
-    os.stat(path)
-    return os.fspath(path)
 
 
 def several(value: Any) -> list[Any]:
@@ -99,20 +63,25 @@ def floats(value: ArrayLike, name: str) -> Floats:
         raise TypeError(f"{name} must be an array of real numbers: {error}") from None
 
 
-def rows(value: ArrayLike, name: str, width: int) -> Floats:
-    """An (n, width) array of finite numbers, from that or from one row."""
+def rows(value: ArrayLike, name: str, width: int, finite: bool = True) -> Floats:
+    """An (n, width) array, from that or from one row."""
     array = floats(value, name)
     if array.shape not in ((0,), (width,)) and (array.ndim != 2 or array.shape[1] != width):
         raise Error(f"{name} must have the shape (n, {width}), not {array.shape}")
     array = array.reshape(-1, width)
-    if not np.isfinite(array).all():
+    if finite and not np.isfinite(array).all():
         row = np.flatnonzero(~np.isfinite(array).all(axis=1))[0]
         raise Error(f"{name}[{row}] is {array[row].tolist()}, which is not finite; drop such rows first")
     return array
 
 
-def places(xy: ArrayLike) -> tuple[Floats, tuple[int, ...]]:
-    """The (n, 2) places of an array whose last axis is x, y or x, y, z, and the shape of its other axes."""
+def points(value: Any, name: str) -> Floats:
+    """The (n, 3) points of an array, or of a point cloud of laspy or trimesh."""
+    return rows(getattr(value, "xyz", getattr(value, "vertices", value)), name, 3)
+
+
+def positions(xy: ArrayLike) -> tuple[Floats, tuple[int, ...]]:
+    """The (n, 2) positions of an array whose last axis is x, y or x, y, z, and the shape of its other axes."""
     array = floats(xy, "xy")
     if array.shape == (0,):
         array = array.reshape(0, 2)
@@ -121,10 +90,8 @@ def places(xy: ArrayLike) -> tuple[Floats, tuple[int, ...]]:
     return np.ascontiguousarray(array[..., :2]).reshape(-1, 2), array.shape[:-1]
 
 
-def surface(value: Surface, name: str) -> str | tuple[Floats, NDArray[np.uint32]]:
-    """A path, or checked vertices and faces."""
-    if is_path(value):
-        return existing(value)
+def surface(value: Surface, name: str) -> tuple[Floats, NDArray[np.uint32]]:
+    """Checked vertices and faces."""
     mesh: Any = value
     if hasattr(mesh, "geometry") and hasattr(mesh, "to_mesh"):
         mesh = mesh.to_mesh()
@@ -148,15 +115,13 @@ def surface(value: Surface, name: str) -> str | tuple[Floats, NDArray[np.uint32]
     return vertices, np.ascontiguousarray(faces, np.uint32)
 
 
-def poses(value: Motion) -> str | Floats:
-    """A path, or the rows of a motion file without a header."""
-    if is_path(value):
-        return existing(value)
+def poses(value: Motion, name: str) -> Floats:
+    """The rows of a motion file without a header."""
     given: Any = getattr(value, "motion", value)
     times = None
     if isinstance(given, tuple) and len(given) == 2 and np.ndim(given[0]) == 1 and np.ndim(given[1]) > 1:
-        times, given = floats(given[0], "motion times"), given[1]
-    array = floats(given, "motion")
+        times, given = floats(given[0], f"{name} times"), given[1]
+    array = floats(given, name)
     if array.shape == (4, 4):
         array = array[None]
     if array.shape[1:] == (3, 4):
@@ -170,33 +135,65 @@ def poses(value: Motion) -> str | Floats:
         or not len(array)
         or array.shape[1] not in ((7, 16) if times is not None else (7, 8, 12, 16, 17))
     ):
-        raise Error(f"motion must have the shape (n, 4, 4), (n, 8), (n, 7) or (n, 3), not {np.shape(given)}")
+        raise Error(f"{name} must have the shape (n, 4, 4), (n, 8), (n, 7) or (n, 3), not {np.shape(given)}")
     if times is not None and len(times) != len(array):
-        raise Error(f"motion has {len(times)} times for {len(array)} poses")
+        raise Error(f"{name} has {len(times)} times for {len(array)} poses")
     if array.shape[1] in (7, 16):
         array = np.c_[np.arange(len(array)) if times is None else times, array]
-    return rows(array, "motion", array.shape[1])
+    return rows(array, name, array.shape[1])
 
 
-def arguments(given: Mapping[str, Any], *surfaces: str) -> dict[str, Any]:
-    """A function's `locals()` as the native module takes them. `surfaces` names those that are surfaces."""
-    found = {name: value for name, value in given.items() if name not in ("self", "read", "options")}
-    found |= {**given.get("read", {}), **given.get("options", {})}
-    for name in surfaces:
-        found[name] = surface(found[name], name)
-    for name, convert in _CONVERSIONS.items():
-        if found.get(name) is not None:
-            found[name] = convert(found[name])
-    return found
-
-
-_CONVERSIONS: dict[str, Any] = {
-    "output": several,
-    "scale": several,
-    "classes": several,
-    "columns": lambda columns: columns.split(",") if isinstance(columns, str) else [str(name) for name in columns],
-    "inputs": lambda paths: [existing(path) for path in several(paths)],
-    "motion": poses,
-    "sensor": dict,
-    **dict.fromkeys(("file", "path", "moves", "resume"), existing),
+# The arrays that stand for a file, by the format that a request's schema gives.
+ARRAYS: dict[str, Callable[[Any, str], Iterable[NDArray[Any]]]] = {
+    "surface": surface,
+    "motion": lambda value, name: [poses(value, name)],
+    "points": lambda value, name: [points(value, name)],
+    "xy": lambda value, name: [positions(value)[0]],
+    "moves": lambda value, name: [rows(value, name, 4)],
+    "ranges": lambda value, name: [rows(value, name, 12, finite=False)],
 }
+
+
+def arguments(given: Mapping[str, Any], schema: Mapping[str, Any]) -> tuple[dict[str, Any], list[str]]:
+    """A function's `locals()` as serde takes them for a request with this schema, and all the text among them."""
+    given = {name: value for name, value in given.items() if name not in ("self", "options")} | given.get("options", {})
+    for name in given.keys() - schema["properties"].keys():
+        raise TypeError(f"unexpected keyword argument '{name}'")
+    found = {name: _plain(one, schema["properties"][name], name) for name, one in given.items() if one is not None}
+    values = (item for value in found.values() for item in (value if isinstance(value, list) else [value]))
+    return found, [value for value in values if isinstance(value, str) and value.isprintable()]
+
+
+def _plain(value: Any, schema: Mapping[str, Any], name: str) -> Any:
+    """Python's own types from NumPy's, a list from a lone value, and an array as its columns and its bytes."""
+    schema = schema.get("anyOf", [schema])[0]
+    kind = several(schema.get("type", "string"))[0]
+    if schema.get("format") in ARRAYS and not is_path(value):
+        return [(array.shape[1], array.tobytes()) for array in ARRAYS[schema["format"]](value, name)]
+    if schema.get("format") == "words":
+        return value.split(",") if isinstance(value, str) else [str(word) for word in value]
+    if kind == "array":
+        return _items(value, schema, name)
+    if kind == "string" and is_path(value):
+        return value.lower() if "oneOf" in schema and isinstance(value, str) else os.fspath(value)
+    if kind == "boolean" and isinstance(value, bool | np.bool_):
+        return bool(value)
+    if kind == "integer" and hasattr(value, "__index__"):
+        return operator.index(value)
+    if kind == "number" and hasattr(value, "__float__") and not isinstance(value, str):
+        return float(value)
+    raise TypeError(f"{name} must be {'an' if kind == 'integer' else 'a'} {kind}, not {type(value).__name__}")
+
+
+def _items(value: Any, schema: Mapping[str, Any], name: str) -> list[Any]:
+    is_cloud = hasattr(value, "xyz") or (hasattr(value, "dtype") and value.dtype.kind not in "OSU")
+    if is_cloud and schema.get("items", {}).get("format") in ARRAYS:
+        value = [value]
+    items = several(value.items() if isinstance(value, Mapping) else value)
+    if len(items) != schema.get("maxItems", len(items)):
+        raise Error(f"{name} must have {schema['maxItems']} values, not {len(items)}")
+    schemas = schema.get("prefixItems") or [schema["items"]] * len(items)
+    items = [_plain(item, one, name) for item, one in zip(items, schemas, strict=True)]
+    if "maxItems" in schema and not all(math.isfinite(item) for item in items if isinstance(item, float)):
+        raise Error(f"{name} must be finite numbers, not {items}")
+    return items

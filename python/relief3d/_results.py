@@ -48,7 +48,8 @@ class Result(Mapping[str, Any]):
         def __getattr__(self, name):
             if name in self.__dict__.get("_keys", ()):
                 return self._keys[name]
-            if name in getattr(type(self), "__annotations__", ()) and not name.startswith("_"):
+            declared = (key for kind in type(self).__mro__ for key in getattr(kind, "__annotations__", ()))
+            if not name.startswith("_") and name in declared:
                 return None
             raise AttributeError(f"{type(self).__name__} has no attribute {name!r}")
 
@@ -65,27 +66,6 @@ def _short(value: Any) -> str:
     if isinstance(value, float):
         return f"{value:.5g}" if abs(value) < 100 else f"{value:.3f}"
     return repr(value)
-
-
-class Bounds(Result):
-    """The least and the greatest x, y and z."""
-
-    min: list[float]
-    max: list[float]
-
-
-class Seconds(Result):
-    """How long each stage took. A stage that the job does not have is None."""
-
-    read: float
-    prepare: float
-    mesh: float
-    map: float
-    refine: float
-    cull: float
-    draw: float
-    walk: float
-    write: float
 
 
 def frozen(array: NDArray[Any]) -> NDArray[Any]:

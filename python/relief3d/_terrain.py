@@ -2,28 +2,18 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, ClassVar, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _core
-from ._inputs import Floats, Path, Paths, ReadOptions, Surface, arguments, existing, is_path, places, rows
-from ._results import Bounds, Result, Seconds, frozen
+from . import _core, _inputs, _types
+from ._inputs import Floats, Path, Paths, Surface, is_path, positions
+from ._results import frozen
+from ._types import Bounds, ReadOptions
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
-
-
-class ThinningOptions(ReadOptions, total=False):
-    """The arguments of `Terrain`, for functions that make one, and the `ReadOptions`."""
-
-    spacing: float
-    flat_spacing: float
-    flat_tolerance: float
-    max_edge: float
-    sea_level: float
-    min_height: float
 
 
 class Terrain:
@@ -34,11 +24,7 @@ class Terrain:
 
     Args:
         spacing: Drop a point whose nearest kept point, in 3D, is this close or closer.
-        flat_spacing: Also drop it if the nearest is this close and the ground there is flat.
-        flat_tolerance: Ground is flat where a point is at most this far above or below the mesh so far.
-        max_edge: Leave out triangles with a longer edge in plan, so that gaps in the data stay gaps.
-        sea_level: A triangle whose centroid is lower is water.
-        min_height: Raise lower points to this height.
+        options: The other `ThinningOptions`.
 
     >>> terrain = Terrain()
     >>> terrain.insert([[0, 0, 1], [4, 0, 1], [0, 4, 5]])
@@ -47,17 +33,8 @@ class Terrain:
     array([ 3., nan])
     """
 
-    def __init__(
-        self,
-        spacing: float = 0,
-        *,
-        flat_spacing: float | None = None,
-        flat_tolerance: float | None = None,
-        max_edge: float | None = None,
-        sea_level: float = 0,
-        min_height: float | None = None,
-    ) -> None:
-        self._native = _core.Terrain(arguments(locals()))
+    def __init__(self, spacing: float = 0, **options: Unpack[_types.TerrainOptions]) -> None:
+        self._native = _core.Terrain(locals())
         self._arrays: tuple[Floats, NDArray[np.int64]] | None = None
 
     def insert(self, points: ArrayLike | Path, **read: Unpack[ReadOptions]) -> int:
@@ -67,20 +44,19 @@ class Terrain:
         that is not finite is refused whole. After Ctrl-C the points taken until then stay.
         """
         if is_path(points):
-            return self._native.insert_file(arguments({"path": points, "read": read}))
+            return self._native.insert_file({"path": points, "options": read})
         if read:
             raise TypeError(f"{next(iter(read))} applies to a file, not to an array")
-        cloud: Any = getattr(points, "xyz", getattr(points, "vertices", points))
-        return self._native.insert(rows(cloud, "points", 3))
+        return self._native.insert(_inputs.points(points, "points"))
 
     def height(self, xy: ArrayLike) -> Floats:
         """The heights at an array of shape (..., 2), with the shape (...). NaN where there is no ground."""
-        flat, shape = places(xy)
+        flat, shape = positions(xy)
         return self._native.heights(flat).reshape(shape)[()]
 
     def normal(self, xy: ArrayLike) -> Floats:
         """The upward unit normals at an array of shape (..., 2), with the shape (..., 3). NaN without ground."""
-        flat, shape = places(xy)
+        flat, shape = positions(xy)
         return self._native.normals(flat).reshape(*shape, 3)
 
     def _mesh(self) -> tuple[Floats, NDArray[np.int64]]:
@@ -120,24 +96,13 @@ class Terrain:
         """The longitude and latitude of x = 0, y = 0, if a file was in degrees."""
         return self._native.facts()[2].get("origin")
 
-    def save(
-        self,
-        output: Paths,
-        *,
-        cell: float | None = None,
-        pixels: int | None = None,
-        gradient: str | None = None,
-        water_gradient: str | None = None,
-        up: Literal["y", "z"] = "z",
-    ) -> None:
+    def save(self, output: Paths, *, up: Literal["y", "z"] = "z", **options: Unpack[_types.ExportOptions]) -> None:
         """Write a mesh (.ply .obj .stl .glb), a map (.png) or a height grid (.tif .asc), with the options of `scan`."""
-        self._native.save(arguments(locals()))
+        self._native.save(locals())
 
-    def image(
-        self, *, pixels: int | None = None, gradient: str | None = None, water_gradient: str | None = None
-    ) -> NDArray[np.uint8]:
-        """The shaded map, as rows of RGBA from the top."""
-        return self._native.picture(arguments(locals()))[0]
+    def image(self, **options: Unpack[_types.ExportOptions]) -> NDArray[np.uint8]:
+        """The shaded map, as rows of RGBA from the top, with the `pixels` and the gradients of `scan`."""
+        return self._native.picture(locals())[0]
 
     def _repr_png_(self) -> bytes | None:
         return self._native.picture({"pixels": 800})[1] if len(self.triangles) else None
@@ -150,72 +115,29 @@ class Terrain:
         return f"<Terrain of {len(self)} vertices>"
 
 
-class Scan(Result):
-    """A finished scan: the records `read` and `skipped`, the points `kept`, and the `terrain` itself."""
+class Scan(_types.Scan):
+    """A finished scan, under the keys of `relief scan`, with the `terrain` itself."""
 
-    _parts: ClassVar = {"bounds": Bounds, "seconds": Seconds}
-    read: int
-    skipped: int
-    kept: int
-    triangles: int
-    bounds: Bounds
-    unit: str | None
-    origin: list[float] | None
-    seconds: Seconds
-    terrain: Terrain
+    def __init__(self, keys: dict[str, Any], native: _core.Terrain) -> None:
+        super().__init__(keys)
+        self.terrain = Terrain()
+        self.terrain._native = native
 
     def _repr_png_(self) -> bytes | None:
         return self.terrain._repr_png_()
 
 
-def scan(
-    inputs: Paths,
-    output: Paths | None = None,
-    *,
-    cell: float | None = None,
-    pixels: int | None = None,
-    gradient: str | None = None,
-    water_gradient: str | None = None,
-    **options: Unpack[ThinningOptions],
-) -> Scan:
-    """Mesh files of points into a terrain, as `relief scan` does. Memory follows the points that are kept.
-
-    Args:
-        inputs: LAS, LAZ, COPC, PLY, PCD, tables or range logs, taken in this order.
-        output: Meshes (.ply .obj .stl .glb), a map (.png) or height grids (.tif .asc).
-        cell: The pitch of a height grid. By default near the points' mean spacing.
-        pixels: The pixels along a map's longer side.
-        gradient: The ground's colours from steep to level, placed by the normal's z: "0.5:807468,1:6a9a50".
-        water_gradient: The same for what lies under water.
-        options: The arguments of `Terrain`, and `ReadOptions` such as `classes=2`.
-    """
-    keys, native = _core.scan(arguments(locals()))
-    result = Scan(keys)
-    result.terrain = Terrain()
-    result.terrain._native = native
-    return result
-
-
-def height(
-    terrain: Surface,
-    xy: ArrayLike | Path,
-    *,
-    interpolate: Literal["bilinear", "triangle"] = "bilinear",
-    **options: Unpack[ThinningOptions],
-) -> Floats:
-    """The height of the ground at each place, as `relief height` gives it. NaN where there is none.
+def height(terrain: Surface, xy: ArrayLike | Path, **options: Unpack[_types.HeightOptions]) -> Floats:
+    """The height of the ground at each position, as `relief height` gives it. NaN where there is none.
 
     Args:
         terrain: A mesh, of which the highest face counts, or a file with a mesh, a point cloud or a height grid.
-        xy: An array of shape (..., 2) in the terrain's coordinates, or a table's file if the terrain is a file too.
-        interpolate: How a grid is read between its samples.
-        options: The arguments of `Terrain` for a point cloud, and `ReadOptions`.
+        xy: An array of shape (..., 2) in the terrain's coordinates, or a table's file.
+        options: `HeightOptions`, such as `interpolate="triangle"`.
     """
-    given = {"terrain": terrain, "interpolate": interpolate, "options": options}
-    if is_path(xy):
-        return _core.height(arguments(given | {"points": existing(xy)}, "terrain"))
-    array: Any = xy
-    if isinstance(terrain, Terrain) and not options:
-        return terrain.height(array)
-    flat, shape = places(array)
-    return _core.height(arguments(given | {"points": flat}, "terrain")).reshape(shape)[()]
+    given: Any = xy
+    if isinstance(terrain, Terrain) and not options and not is_path(xy):
+        return terrain.height(given)
+    given, shape = (xy, (-1,)) if is_path(xy) else positions(given)
+    heights: Floats = _core.run("height", {"terrain": terrain, "points": given, "options": options})
+    return heights.reshape(shape)[()]

@@ -2,65 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, ClassVar, TypedDict
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _core
-from ._inputs import Paths, ReadOptions, Surface, arguments, surface
-from ._results import Picture, Result, Seconds
+from . import _core, _types
+from ._inputs import Paths, Surface
+from ._results import Picture
+from ._types import ViewOptions
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 
-class ViewOptions(TypedDict, total=False):
-    """A picture's shape, and how much goes into it.
-
-    Attributes:
-        fov: Degrees from the bottom of the picture to the top; by default 50.
-        size: Width and height in pixels; by default 1280 by 720.
-        far: Leave out what lies deeper than this along the view axis.
-        wireframe: Draw only the edges of triangles.
-        max_triangles: Draw at most this many, evenly spread.
-        min_pixels: Draw a group of triangles that is less than this many pixels across as one speck; by default 1.
-        cull: False hands every triangle to the rasteriser.
-        transparent: Leave the background transparent.
-    """
-
-    fov: float
-    size: Sequence[int]
-    far: float
-    wireframe: bool
-    max_triangles: int
-    min_pixels: float
-    cull: bool
-    transparent: bool
-
-
-class _RenderOptions(ViewOptions, ReadOptions, total=False):
-    gradient: str
-    water_gradient: str
-    sea_level: float
-
-
-class Rendered(Result):
+class Rendered(_types.Rendered):
     """A view, under the keys of `relief render`. It is drawn when first asked for, and a notebook shows it."""
 
-    _parts: ClassVar = {"seconds": Seconds}
-    triangles: int
-    triangles_drawn: int
-    eye: list[float]
-    at: list[float]
-    unit: str | None
-    origin: list[float] | None
-    seconds: Seconds
-
-    def __init__(self, native: _core.View) -> None:
-        super().__init__(native.keys())
+    def __init__(self, keys: dict[str, Any], native: _core.View) -> None:
+        super().__init__(keys)
         self._native = native
 
     @cached_property
@@ -82,27 +43,15 @@ class Rendered(Result):
 
 
 class Renderer:
-    """Surfaces in a sphere tree, ready to be culled and drawn from one place after another. Threads may share it.
+    """Surfaces in a sphere tree, ready to be culled and drawn from one position after another. Threads may share it.
 
     Args:
         surfaces: Paths of meshes, height grids, point clouds or scenes, (vertices, faces), trimeshes or `Terrain`s.
-        gradient: The colours of terrain that has none of its own, as for `scan`.
-        water_gradient: The same for what lies under water.
-        sea_level: A triangle of such terrain whose centroid is lower is water.
-        read: `ReadOptions` for the files.
+        options: `PaintOptions` for terrain that has no colours of its own, and `ReadOptions`.
     """
 
-    def __init__(
-        self,
-        *surfaces: Surface,
-        gradient: str | None = None,
-        water_gradient: str | None = None,
-        sea_level: float | None = None,
-        **read: Unpack[ReadOptions],
-    ) -> None:
-        given = arguments(locals())
-        given["surfaces"] = [surface(one, f"surface {number}") for number, one in enumerate(surfaces, 1)]
-        self._native = _core.Renderer(given)
+    def __init__(self, *surfaces: Surface, **options: Unpack[_types.PaintOptions]) -> None:
+        self._native = _core.Renderer({"inputs": surfaces, "options": options})
 
     def render(
         self,
@@ -112,14 +61,14 @@ class Renderer:
         **options: Unpack[ViewOptions],
     ) -> Rendered:
         """Look from `eye` toward `at`; by default at everything. `output` takes the picture (.png) or depths (.npy)."""
-        return Rendered(self._native.look(arguments(locals())))
+        return Rendered(*self._native.look(locals()))
 
     def cull(self, eye: ArrayLike, at: ArrayLike, **options: Unpack[ViewOptions]) -> NDArray[np.int64]:
         """The sorted indices of the faces that may be in view, counted through the surfaces in their order.
 
         Hidden faces are among them. None in view is missing, unless `max_triangles` or `min_pixels` is given.
         """
-        return self._native.look({"min_pixels": 0} | arguments(locals())).faces()
+        return self._native.look({"min_pixels": 0} | locals())[1].faces()
 
     def __len__(self) -> int:
         """The number of triangles."""
@@ -129,22 +78,11 @@ class Renderer:
         return f"<Renderer of {len(self)} triangles>"
 
 
-def render(
-    *surfaces: Surface,
-    eye: ArrayLike | None = None,
-    at: ArrayLike | None = None,
-    output: Paths | None = None,
-    **options: Unpack[_RenderOptions],
-) -> Rendered:
-    """Draw surfaces from one place, as `relief render` does. For several views, keep a `Renderer`.
+def render(*surfaces: Surface, **options: Unpack[_types.RenderOptions]) -> Rendered:
+    """Draw surfaces from one position, as `relief render` does. For several views, keep a `Renderer`.
 
     Args:
         surfaces: What to draw, as for `Renderer`.
-        eye: Where the eye is. By default south-west of the surfaces and above them.
-        at: What it looks at. By default their middle.
-        output: The picture (.png) or its depths (.npy).
-        options: `ViewOptions`, and the arguments of `Renderer`.
+        options: `RenderOptions`: the `eye`, what it looks `at`, the `output`, `ViewOptions` and `PaintOptions`.
     """
-    given = dict(options)
-    view = {name: given.pop(name) for name in ViewOptions.__annotations__ if name in given}
-    return Renderer(*surfaces, **given).render(eye, at, output, **view)  # type: ignore[arg-type]
+    return Rendered(*_core.run("render", {"inputs": surfaces, "options": options}))

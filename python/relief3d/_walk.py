@@ -3,42 +3,18 @@
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING, ClassVar, TypedDict
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import _core
+from . import _core, _types
 from ._errors import Error
-from ._inputs import Floats, Path, Paths, ReadOptions, Surface, arguments, floats, rows
-from ._results import Result, Seconds
+from ._inputs import Floats, Surface, floats, rows
+from ._types import BodyOptions, ReadOptions
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
-
-
-class BodyOptions(TypedDict, total=False):
-    """A character's size and abilities. A scene file may have defaults of its own.
-
-    Attributes:
-        radius: The capsule's radius; by default 0.3.
-        height: Its height; by default 1.8.
-        step: The tallest ledge that it climbs; by default 0.4.
-        slope: The steepest slope that it climbs; by default 45 degrees.
-        jump: How high it jumps; by default 1.
-        gravity: The acceleration of its fall; by default 9.81.
-    """
-
-    radius: float
-    height: float
-    step: float
-    slope: float
-    jump: float
-    gravity: float
-
-
-class _WalkOptions(BodyOptions, ReadOptions, total=False):
-    pass
 
 
 class World:
@@ -46,11 +22,11 @@ class World:
 
     Args:
         scene: A scene file, or any surface: a path, (vertices, faces), a trimesh or a `Terrain`.
-        read: `ReadOptions` for a mesh or a grid.
+        options: `ReadOptions` for a mesh or a grid.
     """
 
-    def __init__(self, scene: Surface, **read: Unpack[ReadOptions]) -> None:
-        self._native = _core.World(arguments(locals(), "scene"))
+    def __init__(self, scene: Surface, **options: Unpack[ReadOptions]) -> None:
+        self._native = _core.World(locals())
 
     @property
     def spawns(self) -> Floats:
@@ -82,7 +58,7 @@ class Character:
     def __init__(self, world: World, start: ArrayLike | None = None, **options: Unpack[BodyOptions]) -> None:
         if not isinstance(world, World):
             raise TypeError(f"world must be a relief3d.World, not {type(world).__name__}")
-        self._native = _core.Character(world._native, arguments({"start": start, "options": options}))
+        self._native = _core.Character(world._native, {"start": start, "options": options})
 
     @property
     def feet(self) -> Floats:
@@ -96,7 +72,7 @@ class Character:
 
     def step(self, velocity: ArrayLike, dt: float, jump: bool = False) -> None:
         """Move for `dt` seconds at the wanted `velocity` along x and y, and jump if it is on the ground."""
-        self._native.step({"velocity": velocity, "dt": dt, "jump": bool(jump)})
+        self._native.step(velocity, dt, bool(jump))
 
     def walk(self, moves: ArrayLike) -> Floats:
         """Take a step for each row of dt, vx, vy, jump, and return a row of t, x, y, z, grounded after each."""
@@ -106,59 +82,13 @@ class Character:
         return f"<Character at {self.feet.round(3).tolist()}>"
 
 
-class Walked(Result):
+class Walked(_types.Walked):
     """How a walk went, under the keys of `relief walk`.
 
     Attributes:
-        track: For one character, rows of t, x, y, z, grounded. For a crowd, each one's number and last such place.
+        track: For one character, rows of t, x, y, z, grounded. For a crowd, each one's number and last such position.
     """
 
-    _parts: ClassVar = {"seconds": Seconds}
-    characters: int
-    steps: int
-    tests_per_step: float | None
-    hash: str
-    position: list[float] | None
-    grounded: bool | None
-    distance: float | None
-    building: str | None
-    area: str | None
-    unit: str | None
-    origin: list[float] | None
-    seconds: Seconds
-    track: Floats
-
-
-def walk(
-    scene: Path,
-    output: Paths | None = None,
-    *,
-    moves: Path | None = None,
-    start: ArrayLike | None = None,
-    crowd: int | None = None,
-    ticks: int | None = None,
-    seed: int | None = None,
-    speed: float | None = None,
-    eye: ArrayLike | None = None,
-    at: ArrayLike | None = None,
-    **options: Unpack[_WalkOptions],
-) -> Walked:
-    """Move a character or a crowd through a file's scene, as `relief walk` does. For arrays, use a `Character`.
-
-    Args:
-        scene: A scene file, a mesh or a height grid.
-        output: The track (.csv) or a picture (.png).
-        moves: A table of dt, vx, vy, jump.
-        start: Where the feet start; by default the first spawn.
-        crowd: Let this many characters wander instead.
-        ticks: For this many steps of 1/60 s; by default 600.
-        seed: Chooses where they start and when they turn.
-        speed: How fast they walk; by default 1.5.
-        eye: Take the picture from here instead of from above.
-        at: What the eye looks at.
-        options: `BodyOptions` and `ReadOptions`.
-    """
-    keys, track = _core.walk(arguments(locals(), "scene"))
-    result = Walked(keys)
-    result.track = track
-    return result
+    def __init__(self, keys: dict[str, Any], track: Floats) -> None:
+        super().__init__(keys)
+        self.track = track

@@ -13,15 +13,15 @@ import io
 import json
 import os
 import pathlib
+import stat
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any
 
-from . import _core
+from . import _core, _types
 from ._errors import Error, collected, warn
-from ._gap import GapOptions, gap
-from ._inputs import Path, Paths, arguments, existing, is_path, several
-from ._results import Bounds, Result
-from ._terrain import ThinningOptions
+from ._inputs import ARRAYS, Path, Paths, is_path, several
+from ._jobs import gap
+from ._types import GapOptions
 
 try:
     import distributed
@@ -34,44 +34,19 @@ if TYPE_CHECKING:
 __all__ = ["Survey", "gaps", "survey"]
 
 
-class Survey(Result):
-    """A finished survey.
+class Survey(_types.Survey):
+    """A finished survey. Beside each of its `tiles` lies that tile's GeoTIFF.
 
     Attributes:
-        tiles: The tiles' PLY meshes. Beside each lies its GeoTIFF.
-        mosaic: The GeoTIFF of the whole.
-        tile: The side of a tile. With `cell` and `max_edge`, as given or as found.
-        inputs_done: How many inputs this run had to read, and `tiles_done` how many tiles it had to mesh.
+        inputs_done: How many inputs this run had to read.
+        tiles_done: How many tiles it had to mesh.
     """
 
-    _parts: ClassVar = {"bounds": Bounds}
-    read: int
-    skipped: int
-    kept: int
-    triangles: int
-    bounds: Bounds
-    unit: str | None
-    origin: list[float] | None
-    tile: float
-    cell: float
-    max_edge: float
-    tiles: list[str]
-    mosaic: str
     inputs_done: int
     tiles_done: int
 
 
-def survey(
-    inputs: Paths,
-    folder: Path,
-    *,
-    tile: float | None = None,
-    cell: float | None = None,
-    gradient: str | None = None,
-    water_gradient: str | None = None,
-    client: Any = None,
-    **options: Unpack[ThinningOptions],
-) -> Survey:
+def survey(inputs: Paths, folder: Path, *, client: Any = None, **options: Unpack[_types.SurveyOptions]) -> Survey:
     """Mesh a survey into terrain tiles and one GeoTIFF mosaic.
 
     The tiles are pieces of one Delaunay mesh, so they meet without cracks. Without thinning, that mesh and its heights
@@ -82,16 +57,12 @@ def survey(
     Args:
         inputs: Files of points, or folders, of which the LAS and LAZ files are taken in the order of their names.
         folder: Where `tiles/` and `mosaic.tif` appear, and `work/`, from which a later call resumes.
-        tile: The side of a tile; by default about that of the largest input.
-        cell: The pitch of the GeoTIFFs; by default near the points' mean spacing.
-        gradient: The ground's colours, as for `relief3d.scan`.
-        water_gradient: The same for what lies under water.
         client: A `distributed.Client`.
-        options: The arguments of `relief3d.Terrain`, with `max_edge` by default a twentieth of a tile, and
-            `ReadOptions` such as `classes=2`.
+        options: `SurveyOptions`: the side of a `tile`, the `cell` of the GeoTIFFs, the gradients of `relief3d.scan`,
+            and `ThinningOptions`, with `max_edge` by default a twentieth of a tile.
     """
-    inputs, folder = _clouds(inputs), os.path.abspath(folder)
-    settings = arguments({name: value for name, value in locals().items() if name != "client"})
+    inputs = _clouds(inputs)
+    settings = {"inputs": inputs, "folder": os.path.abspath(folder), **options}
     _core.Survey(settings)  # Refuses bad arguments before a cluster starts.
     with _cluster(client) as cluster:
         # As a task of its own, the list of inputs reaches each worker once, and survives the loss of any.
@@ -103,14 +74,14 @@ def survey(
         with collected():  # Splitting reads the same input, and gives the same warnings.
             step("settle")
         inputs_done = sum(step("split", [(index,) for index in range(len(inputs))]))
-        tiles_done = sum(step("mesh_tile", [(place,) for place in step("lay_out")[0]]))
+        tiles_done = sum(step("mesh_tile", [(tile,) for tile in step("lay_out")[0]]))
         return Survey(step("finish")[0] | {"inputs_done": inputs_done, "tiles_done": tiles_done})
 
 
 def _clouds(inputs: Paths) -> list[str]:
     found: list[str] = []
-    for path in (pathlib.Path(existing(path)).absolute() for path in several(inputs)):
-        if not path.is_dir():
+    for path in (pathlib.Path(path).absolute() for path in several(inputs)):
+        if not stat.S_ISDIR(path.stat().st_mode):
             found.append(str(path))
             continue
         files = [file for file in path.iterdir() if file.suffix.lower() in (".las", ".laz") and file.name[0] != "."]
@@ -150,7 +121,7 @@ def gaps(
     names = [study.pop("name", number) for number, study in enumerate(given)]
     work = None if output is None else pathlib.Path(f"{os.path.abspath(output)}.work")
     for study in given:
-        for key in ("fixed", "moving", "motion"):
+        for key in _INPUTS:
             if is_path(study.get(key)):
                 study[key] = os.path.abspath(study[key])
                 if output is not None and os.path.realpath(study[key]) == os.path.realpath(output):
@@ -174,6 +145,7 @@ def gaps(
     return table
 
 
+_INPUTS = {"fixed": "surface", "moving": "surface", "motion": "motion"}
 _FIGURES = ("min_gap", "closest", "intersecting", "met", "worst_t", "poses", "cell", "range", "contact", "unit")
 _COLUMNS = ("fixed", "moving", *_FIGURES, "contacts", "area_near", "area_contact", "area_penetration", "left", "error")
 
@@ -199,9 +171,11 @@ def _study(held: _Held, work: pathlib.Path | None) -> dict[str, Any]:
 
 def _fingerprint(study: Mapping[str, Any]) -> str:
     digest = hashlib.sha256(_core.VERSION.encode())
-    for key, value in sorted(arguments(study, "fixed", "moving").items()):
-        if key in ("fixed", "moving", "motion") and is_path(value):
+    for key, value in sorted(study.items()):
+        if key in _INPUTS and is_path(value):
             value = (value, os.stat(value).st_size, os.stat(value).st_mtime_ns)
+        elif key in _INPUTS and value is not None:
+            value = tuple(ARRAYS[_INPUTS[key]](value, key))
         for part in (key, *(value if isinstance(value, tuple) else [value])):
             digest.update(part.tobytes() if hasattr(part, "tobytes") else repr(part).encode())
     return digest.hexdigest()[:32]

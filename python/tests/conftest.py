@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import typing
 from pathlib import Path
 
 import numpy as np
@@ -29,10 +30,14 @@ def data():
 
 
 @pytest.fixture(scope="session")
-def program():
+def program_path():
+    return os.environ.get("RELIEF") or Path(__file__).parents[2] / "target/debug/relief"
+
+
+@pytest.fixture(scope="session")
+def program(program_path):
     """Runs the program, and returns what it prints with --json."""
-    path = os.environ.get("RELIEF") or Path(__file__).parents[2] / "target/debug/relief"
-    return lambda *args: json.loads(subprocess.check_output([path, *map(str, args), "--json"], timeout=300))
+    return lambda *args: json.loads(subprocess.check_output([program_path, *map(str, args), "--json"], timeout=300))
 
 
 @pytest.fixture(scope="session")
@@ -40,7 +45,7 @@ def assert_same(program):
     """Checks that a result has the figures of this command, and declares each of its keys."""
 
     def declared(result):
-        assert set(result) <= set(type(result).__annotations__), type(result)
+        assert set(result) <= set(typing.get_type_hints(type(result))), type(result)
         for value in result.values():
             for part in value if isinstance(value, list) else [value]:
                 if isinstance(part, relief3d.Result):

@@ -3,6 +3,8 @@
 import doctest
 import inspect
 import multiprocessing
+import os
+import pickle
 import re
 import runpy
 import signal
@@ -45,6 +47,13 @@ ROOF = [[0, 0, 1], [9, 0, 1], [0, 9, 1]], [[0, 2, 1]]
         (lambda: gap(FLOOR, ROOF, direction=(0, 0, 0)), Error, "direction"),
         (lambda: gap(FLOOR, ROOF, carry="both"), Error, "carry"),
         (lambda: gap(FLOOR, ROOF, motion=np.eye(4) * 2), Error, "motion"),
+        (lambda: gap(FLOOR, ROOF, projections=-1), Error, "projections"),
+        (lambda: gap(FLOOR, ROOF, forward=(0, np.nan, 0)), Error, "forward"),
+        (lambda: gap(FLOOR, ROOF, motion=([1, 0], np.eye(4)[None].repeat(2, 0))), Error, "motion.*earlier"),
+        (lambda: gap(FLOOR, ROOF, backend="gpu"), relief3d.UnavailableError, "-F gpu.* pip install"),
+        (lambda: relief3d.hud(np.zeros((1, 12))), Error, "source: row 0"),
+        (lambda: relief3d.walk(FLOOR, moves=[[-1, 0, 0, 0]]), Error, "row 0 of moves"),
+        (lambda: relief3d.walk("absent.toml", crowd=1), relief3d.MissingFileError, "absent.toml"),
         (lambda: gap(FLOOR, ROOF, "map.bmp"), Error, "map.bmp"),
         (lambda: relief3d.render(), Error, "nothing to draw"),
         (lambda: relief3d.render(FLOOR, size=(0, 9)), Error, "0"),
@@ -60,6 +69,15 @@ def test_bad_input_raises_an_exception_that_names_the_cause(call, kind, cause):
     with pytest.raises(kind, match=cause) as caught:
         call()
     assert "--" not in str(caught.value) and not list(Path().iterdir())
+
+
+def test_an_error_has_its_option_in_python_s_words_and_leaves_a_file_s_name_alone():
+    Path("my `depth`.csv").write_text("x,y,z\n0,0,0\n9,0,0\n0,9,0\n")
+    with pytest.raises(Error, match=r"^my `depth`\.csv: .* raise max_edge$"):
+        relief3d.scan("my `depth`.csv", max_edge=1)
+    with pytest.raises(Error) as caught:
+        relief3d.adjust(FLOOR, ROOF, max_move=-1)
+    assert pickle.loads(pickle.dumps(caught.value)).option == "max_move"
 
 
 def test_a_warning_points_at_the_caller():
@@ -103,6 +121,11 @@ def test_every_public_name_has_a_docstring_and_those_with_examples_hold():
 def test_the_stubs_match_the_native_module():
     Path("allowed").write_text("relief3d._core.__all__\n")
     subprocess.run([sys.executable, "-m", "mypy.stubtest", "relief3d._core", "--allowlist", "allowed"], check=True)
+
+
+def test_the_generated_stubs_are_those_of_the_jobs(program_path):
+    environment = os.environ | {"RELIEF": str(program_path)}
+    subprocess.run([sys.executable, ROOT / "scripts/stubs", "--check"], env=environment, check=True)
 
 
 @pytest.mark.parametrize("example", sorted((ROOT / "python/examples").glob("*.py")), ids=lambda path: path.stem)

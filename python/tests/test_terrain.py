@@ -65,6 +65,7 @@ def test_records_and_point_clouds_are_points(rng):
         terrain = relief3d.Terrain()
         terrain.insert(cloud)
         assert np.array_equal(terrain.vertices, points)
+        assert np.array_equal(relief3d.scan(cloud).terrain.vertices, points)
 
 
 def test_spacing_drops_points_in_input_order(rng):

@@ -53,4 +53,9 @@ def test_a_flight_at_a_hill_is_the_program_s(sheet, write_obj, assert_same):
     assert_same(sensed, "sense", "hill.obj", "--path", "path.csv", "--rate", 2, "-o", "theirs.csv")
     flown = relief3d.hud("ours.csv", "last.png", spacing=2, fps=1, size=(160, 90))
     assert_same(flown, "hud", "theirs.csv", "--spacing", 2, "--fps", 1, "--size", "160x90", "-o", "last.png")
+    log = np.genfromtxt("ours.csv", delimiter=",", skip_header=1)
+    held = relief3d.hud(log, spacing=2, fps=1, sensor={1: (0, 0, 1)})
+    assert (held.read, held.skipped, held.kept) == (flown.read, flown.skipped, flown.kept)
+    path = [0, 10], [[-150, 0, 20], [-50, 0, 20]]
+    assert relief3d.sense((vertices * 20, faces), path=path, rate=2) == sensed
     assert flown.alerts[-1].level == "warning" and flown.min_clearance == pytest.approx(35, abs=1)

@@ -46,7 +46,8 @@ def test_tracks_and_crowds_are_the_program_s(yard, rng, assert_same):
     np.savetxt("moves.csv", moves, delimiter=",", header="dt,vx,vy,jump", comments="")
     walked = relief3d.walk("yard.toml", moves="moves.csv", start=(1, 2, 0))
     assert_same(walked, "walk", "yard.toml", "--moves", "moves.csv", "--from", "1,2,0", "-o", "track.csv")
-    for track in walked.track, relief3d.Character(yard, (1, 2, 0)).walk(moves):
+    held = relief3d.walk("yard.toml", moves=moves, start=(1, 2, 0))
+    for track in walked.track, held.track, relief3d.Character(yard, (1, 2, 0)).walk(moves):
         np.testing.assert_array_equal(track, np.loadtxt("track.csv", delimiter=",", skiprows=1))
     crowd = relief3d.walk("yard.toml", crowd=9, ticks=30, seed=4)
     assert_same(crowd, "walk", "yard.toml", "--crowd", 9, "--ticks", 30, "--seed", 4)

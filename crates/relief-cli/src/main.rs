@@ -1,41 +1,23 @@
 //! The `relief` program.
 
 mod commands;
-mod flags;
 mod print;
+mod program;
+mod schema;
 mod terminal;
-mod values;
 
 use std::process::ExitCode;
 
-use clap::{CommandFactory, FromArgMatches, Parser};
-use relief_jobs::{Error, Result, Speller};
+use program::Program;
+use relief_jobs::{Error, Speller};
 use terminal::Terminal;
 
-/// Terrain from range points, the gap between surfaces, synthetic vision, and characters that never pass through.
-#[derive(Parser)]
-#[command(name = "relief", version, max_term_width = 120)]
-#[command(after_help = "Exit status: 0 done, 1 a requirement was not met, 2 bad usage or input.")]
-struct Program {
-    #[command(subcommand)]
-    command: commands::Command,
-    #[command(flatten)]
-    flags: flags::Flags,
-}
-
-/// How a command that ran to its end turned out.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Exit {
-    Done = 0,
-    /// A `--require` or a limit was not met.
-    Unmet = 1,
-}
+const BAD_USAGE_OR_INPUT: u8 = 2;
+/// What a shell reports of a program that Ctrl-C has ended.
+const INTERRUPTED: u8 = 130;
 
 fn main() -> ExitCode {
-    let definition = Program::command();
-    let arguments = values::join_negative(&definition, std::env::args_os());
-    let program =
-        Program::from_arg_matches(&definition.get_matches_from(arguments)).unwrap_or_else(|error| error.exit());
+    let program = Program::from_arguments();
     // A format library's panic comes back as an error that names the file, which is all the user needs to see.
     let report_panic = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
@@ -47,25 +29,15 @@ fn main() -> ExitCode {
     #[cfg(unix)]
     let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, std::sync::Arc::default());
     let terminal = Terminal::new(program.flags);
-    let outcome = terminal.start_threads().and_then(|()| program.command.run(&terminal));
+    let outcome = terminal.start_threads().and_then(|()| program.command.run(&terminal, Program::definition));
     terminal.clear_progress();
     match outcome {
         Ok(exit) => ExitCode::from(exit as u8),
         Err(Error::ClosedPipe) => ExitCode::SUCCESS,
-        Err(Error::Cancelled) => ExitCode::from(130),
+        Err(Error::Cancelled) => ExitCode::from(INTERRUPTED),
         Err(error) => {
             terminal.say("error", &error.spelled(&Speller::flags()));
-            ExitCode::from(2)
+            ExitCode::from(BAD_USAGE_OR_INPUT)
         }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_flags_of_all_commands_fit_together() {
-        Program::command().debug_assert();
     }
 }

@@ -6,19 +6,28 @@ use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use relief_io::ReadOptions;
 use relief_jobs::{Error, Observer, Result, Speller};
 use signal_hook::consts::{SIGINT, SIGTERM};
-
-use crate::flags::Flags;
 
 /// Work that ends sooner than this shows no bar, which would only flicker.
 const PATIENCE: Duration = Duration::from_millis(400);
 const BAR_STEPS: u64 = 1000;
 
+// The flags that belong to no job.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Running", next_display_order = 990)]
+pub struct RunFlags {
+    /// Print the result as one JSON object
+    #[arg(long, global = true)]
+    json: bool,
+    /// How many threads to use; it never changes a result. By default one for each core
+    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+}
+
 /// The observer of every command, and the keeper of the flags that they share.
 pub struct Terminal {
-    flags: Flags,
+    flags: RunFlags,
     /// When the bar may appear, if anyone is watching.
     show_from: Option<Instant>,
     bar: OnceLock<ProgressBar>,
@@ -26,7 +35,7 @@ pub struct Terminal {
 }
 
 impl Terminal {
-    pub fn new(flags: Flags) -> Self {
+    pub fn new(flags: RunFlags) -> Self {
         let show_from = io::stderr().is_terminal().then(|| Instant::now() + PATIENCE);
         Self { flags, show_from, bar: OnceLock::new(), interrupted: Arc::default() }
     }
@@ -36,10 +45,6 @@ impl Terminal {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(self.flags.threads.map_or(0, usize::from));
         pool.build_global()
             .map_err(|error| Error::invalid(format!("cannot start threads ({error}); give fewer with --threads")))
-    }
-
-    pub fn read_options(&self) -> ReadOptions {
-        self.flags.read_options()
     }
 
     /// Whether `--json` was given.

@@ -82,6 +82,11 @@ impl Error {
         self.0.way_out.as_deref()
     }
 
+    /// What the system said of the file with this name.
+    pub fn of_system(file: &str, error: std::io::Error) -> Self {
+        Self::from(error).in_file(file)
+    }
+
     /// Parsers give the cause and the position; the public function that called them adds the file.
     pub(crate) fn new(cause: impl Into<String>, way_out: impl Into<String>) -> Self {
         Self(Box::new(Details { cause: cause.into(), way_out: Some(way_out.into()), ..Details::default() }))

@@ -29,6 +29,9 @@ mod reader;
 mod speller;
 mod table;
 mod text;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod values;
 mod write;
 
 pub use cloud::Points;
@@ -41,6 +44,7 @@ pub use metadata::Metadata;
 pub use options::{DecimalMark, ReadOptions, Up};
 pub use reader::{Input, Reader, Surface};
 pub use speller::{Speller, foreign_message, named_option};
+pub use table::motion::motion_from_rows;
 pub use table::moves::Move;
 pub use table::points::QueryPoint;
 pub use table::range_log::{Beam, RangeLog};

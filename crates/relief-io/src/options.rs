@@ -1,7 +1,13 @@
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+#[cfg(feature = "cli")]
+use crate::values;
 use crate::{Error, ErrorKind, Result};
 
 /// Which axis of a file points up.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
 pub enum Up {
     /// The file is turned on the way in, taking (x, y, z) to (x, -z, y), and back on the way out.
     Y,
@@ -11,7 +17,8 @@ pub enum Up {
 }
 
 /// The character between a number's whole part and its fraction.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
 pub enum DecimalMark {
     /// `1,234.5`
     Point,
@@ -19,39 +26,57 @@ pub enum DecimalMark {
     Comma,
 }
 
-/// What a file cannot say for itself. Start from the default and set fields.
-#[derive(Clone, Debug, Default, PartialEq)]
+/// What a file cannot say for itself. Every job takes these; data in memory is not affected.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[cfg_attr(feature = "cli", derive(clap::Args))]
+#[serde(default)]
 #[non_exhaustive]
+#[cfg_attr(feature = "cli", command(next_help_heading = "Reading files", next_display_order = 900))]
 pub struct ReadOptions {
-    /// The up axis of meshes and of PLY and PCD clouds. glTF always has y up.
+    /// The up axis of meshes, PLY and PCD, read and written; glTF always has y up.
+    #[cfg_attr(feature = "cli", arg(long, value_name = "AXIS", default_value = "z", ignore_case = true))]
+    #[cfg_attr(feature = "cli", arg(value_parser = values::choice::<Up>()))]
     pub up: Up,
-    /// The x, y and z columns of a table, each by its heading or by its number counting from 1.
-    /// Two name only x and y; none leaves it to the headings.
+    /// Multiply lengths: one factor for all inputs, or one for each in turn, such as 1,1000.
+    // The last serves for any further inputs. Of longitudes, latitudes and heights it multiplies the heights.
+    #[cfg_attr(feature = "cli", arg(long, value_name = "FACTORS", value_delimiter = ','))]
+    #[cfg_attr(feature = "cli", arg(value_parser = values::positive))]
+    pub scale: Vec<f64>,
+    /// x and y are longitude and latitude, in every input that does not say otherwise.
+    #[cfg_attr(feature = "cli", arg(long))]
+    pub lonlat: bool,
+    /// Where x and y are zero once degrees have become metres. By default the first input's centre.
+    #[cfg_attr(feature = "cli", arg(long, value_name = "LON,LAT", value_parser = values::numbers::<2>))]
+    pub origin: Option<[f64; 2]>,
+    /// The x, y and z columns of a table, by heading or by number from 1. Two name only x and y.
+    #[cfg_attr(feature = "cli", arg(long, value_name = "A,B,C", value_delimiter = ','))]
+    #[schemars(extend("format" = "words"))]
     pub columns: Vec<String>,
     /// The third column of a table, or the value of a grid, counts downward.
+    #[cfg_attr(feature = "cli", arg(long))]
     pub depth: bool,
-    /// The decimal mark of tables, for those in which `1,234` could be either.
+    /// The decimal mark of a table in which 1,234 could be either.
+    #[cfg_attr(feature = "cli", arg(long, value_name = "MARK", value_parser = values::choice::<DecimalMark>()))]
     pub decimal: Option<DecimalMark>,
-    /// x and y are longitude and latitude in every input that does not say otherwise.
-    pub lonlat: bool,
-    /// The longitude and latitude that become x = 0, y = 0. By default the first input's centre.
-    pub origin: Option<[f64; 2]>,
-    /// Multiplies lengths: one factor for all inputs, or one for each in the order in which they are opened,
-    /// the last serving for any further ones.
-    /// Of longitudes, latitudes and heights it multiplies the heights.
-    pub scale: Vec<f64>,
-    /// Keep only points of these LAS classes; none keeps all but noise.
+    /// Keep only these LAS classes, such as 2,9 for ground and water.
+    #[cfg_attr(feature = "cli", arg(long = "class", value_name = "CLASSES", value_delimiter = ','))]
     pub classes: Vec<u8>,
-    /// Keep LAS points that are marked as withheld or classed as noise.
+    /// Keep LAS points that are withheld or classed as noise.
+    #[cfg_attr(feature = "cli", arg(long))]
     pub keep_noise: bool,
-    /// Leave degrees as degrees and heights in their own unit, to describe a file rather than measure in it.
-    pub as_stored: bool,
-    /// The distance between an image's pixels. By default 1.
+    /// The distance between the pixels of a height image. By default 1.
+    #[cfg_attr(feature = "cli", arg(long, value_name = "LENGTH", value_parser = values::positive))]
     pub pixel_size: Option<f64>,
-    /// The heights of an image's black and white. By default a pixel's value is its height.
+    /// The heights of black and white in a height image. By default a pixel's value is its height.
+    #[cfg_attr(feature = "cli", arg(long, value_name = "LOW,HIGH", value_parser = values::numbers::<2>))]
     pub heights: Option<[f64; 2]>,
-    /// An image holds heights in the Terrain-RGB encoding.
+    /// A height image is in the Terrain-RGB encoding.
+    #[cfg_attr(feature = "cli", arg(long, conflicts_with = "heights"))]
     pub terrain_rgb: bool,
+    /// Leave degrees as degrees and heights in their own unit, to describe a file rather than measure in it.
+    #[serde(skip)]
+    #[cfg_attr(feature = "cli", arg(skip))]
+    pub as_stored: bool,
 }
 
 impl ReadOptions {

@@ -1,23 +1,95 @@
-//! Moving a part's surface back until it clears another: `relief adjust`.
+//! Moving a part's surface back until it clears another.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
-use relief::gap::MapBackend;
-use relief::gap::{AdjustOptions, Limit};
-use relief::geom::Mesh;
+use relief::gap::{AdjustOptions, Hindrance, Limit, MapBackend};
+use relief::geom::{Mesh, Sphere, Vec3};
 use relief_draw::gap::Layer;
 use relief_draw::legend::number;
 use relief_draw::report::Report;
-use relief_io::{MESH_EXTENSIONS, MeshExport};
-use serde::Serialize;
+#[cfg(feature = "cli")]
+use relief_io::values;
+use relief_io::{MESH_EXTENSIONS, MeshExport, ReadOptions, Speller};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use crate::gap::inputs::Loaded;
-use crate::gap::result::plain;
-use crate::gap::{GapOptions, Measured, Seconds, reach, stage};
-use crate::{Error, Job, Observer, Place, Result, Stopwatch};
+use crate::gap::{Backend, GapRequest, GapSeconds, Measured, StudyOptions, reach};
+use crate::observer::stage;
+use crate::{CoordinateSystem, Data, Error, Job, Observer, Result, Stopwatch};
 
-/// What an adjustment did. [`relief::gap::Adjustment`] explains the figures.
-#[derive(Clone, Debug, Serialize)]
+/// A report lists at most this many regions that are not clear.
+const MOST_LISTED: usize = 50;
+
+/// Move a part's surface back until it clears another.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[cfg_attr(feature = "cli", derive(clap::Args))]
+#[serde(default)]
+#[non_exhaustive]
+pub struct AdjustRequest {
+    /// The part to change.
+    pub part: Data<Mesh>,
+    /// The part that it has to clear.
+    pub opposing: Data<Mesh>,
+    /// The adjusted part (.stl .ply .obj .glb .gltf), its picture (.png), its contacts (.csv) or a report (.html).
+    #[cfg_attr(feature = "cli", arg(short, long, value_name = "FILE"))]
+    pub output: Vec<PathBuf>,
+    /// The gap to leave along the direction; in every direction with `exact` or `projections`.
+    #[cfg_attr(feature = "cli", arg(long, value_name = "LENGTH", default_value_t, value_parser = values::non_negative))]
+    pub clearance: f64,
+    /// How far the change fades out. By default 1.25 times the range.
+    #[cfg_attr(feature = "cli", arg(long, value_name = "LENGTH", value_parser = values::non_negative))]
+    pub blend: Option<f64>,
+    /// The farthest that a vertex may move.
+    #[cfg_attr(feature = "cli", arg(long, value_name = "LENGTH", value_parser = values::non_negative))]
+    pub max_move: Option<f64>,
+    /// Go on until no region carries more load than this, from 0 to 1.
+    #[cfg_attr(feature = "cli", arg(long, value_name = "LOAD", value_parser = values::non_negative))]
+    pub max_load: Option<f64>,
+    /// How much has to stay between the surface and the underside.
+    #[cfg_attr(feature = "cli", arg(long, value_name = "LENGTH", default_value_t, value_parser = values::non_negative))]
+    pub min_thickness: f64,
+    /// Change nothing outside the sphere with this centre and radius.
+    #[cfg_attr(feature = "cli", arg(long, value_name = "X,Y,Z,RADIUS", value_parser = values::numbers::<4>))]
+    pub within: Option<[f64; 4]>,
+    /// Move a Bézier lattice with this many control points a side, which keeps a cusp's shape.
+    #[cfg_attr(feature = "cli", arg(long, value_name = "N"))]
+    pub lattice: Option<usize>,
+    /// What to measure.
+    #[serde(flatten)]
+    #[cfg_attr(feature = "cli", command(flatten))]
+    pub study: StudyOptions,
+    /// How to read the files.
+    #[serde(flatten)]
+    #[cfg_attr(feature = "cli", command(flatten))]
+    pub read: ReadOptions,
+}
+
+impl AdjustRequest {
+    /// These parts with every default, writing no file.
+    pub fn new(part: impl Into<Data<Mesh>>, opposing: impl Into<Data<Mesh>>) -> Self {
+        Self { part: part.into(), opposing: opposing.into(), ..Self::default() }
+    }
+
+    fn gap(&self) -> GapRequest {
+        GapRequest { study: self.study.clone(), ..GapRequest::new(self.part.clone(), self.opposing.clone()) }
+    }
+
+    fn limits(&self) -> AdjustOptions {
+        let mut limits = AdjustOptions::default().with_clearance(self.clearance);
+        limits.blend = self.blend;
+        limits.max_move = self.max_move;
+        limits.max_load = self.max_load;
+        limits.min_thickness = self.min_thickness;
+        limits.within = self.within.map(|[x, y, z, radius]| Sphere::new(Vec3::new(x, y, z), radius));
+        limits.lattice = self.lattice;
+        limits
+    }
+}
+
+/// What an adjustment did.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Adjusted {
     /// Whether the part is clear everywhere now.
@@ -41,9 +113,9 @@ pub struct Adjusted {
     /// The volume taken away.
     pub removed_volume: f64,
     /// The regions that are still not clear, the worst first.
-    pub unresolved: Vec<Unresolved>,
+    pub unresolved: Vec<Hindrance>,
     /// The way from the part toward the opposing one.
-    pub direction: [f64; 3],
+    pub direction: Vec3,
     /// The grid's pitch.
     pub cell: f64,
     /// The gap up to which values are mapped.
@@ -54,9 +126,9 @@ pub struct Adjusted {
     pub poses: usize,
     /// The unit and the origin.
     #[serde(flatten)]
-    pub place: Place,
-    /// How long each stage took. `refine` is all of the adjustment, its maps included.
-    pub seconds: Seconds,
+    pub coordinates: CoordinateSystem,
+    /// How long each stage took. Refining is all of the adjustment, its maps included.
+    pub seconds: GapSeconds,
     /// The gap of the given part.
     #[serde(skip)]
     pub before: Measured,
@@ -65,28 +137,18 @@ pub struct Adjusted {
     pub after: Measured,
 }
 
-/// A region that the limits kept from being cleared.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct Unresolved {
-    /// Its worst place.
-    pub at: [f64; 3],
-    /// How much farther that would have to move.
-    pub shortfall: f64,
-    /// What held it: `max-move`, `min-thickness`, `within`, or `unreachable` if moving back does not help.
-    pub limit: &'static str,
-}
+/// Adjusts the part and writes the outputs. If the limits forbid success, those hold the most that they allow.
+pub fn adjust(request: &AdjustRequest, observer: &dyn Observer) -> Result<Adjusted> {
+    let mut job = Job::new(&request.read, observer)?;
+    let mut seconds = GapSeconds::default();
+    let gap = request.gap();
+    let options = &request.study;
+    let limits = &request.limits();
+    let outputs = job.outputs(&request.output, &[MESH_EXTENSIONS, &["png", "html", "csv"]].concat(), &gap.files())?;
+    let given = Loaded::new(&gap, &mut job, &mut seconds)?;
 
-/// Adjusts the fixed part of `options`, and writes it as a mesh, its picture (`.png`), its contacts (`.csv`) and a
-/// report (`.html`). If the limits forbid success, the outputs hold the most that they allow.
-pub fn adjust(options: &GapOptions, limits: &AdjustOptions, observer: &dyn Observer) -> Result<Adjusted> {
-    let (mut job, mut seconds) = (Job::new(&options.read, observer)?, Seconds::default());
-    let outputs =
-        job.outputs(&options.outputs, &[MESH_EXTENSIONS, &["png", "html", "csv"]].concat(), &options.inputs())?;
-    let given = options.load(&mut job, &mut seconds)?;
-
-    let (backend, kind) = options.backend.start(&given.study, 1 + options.study.projections, &job)?;
-    let reach = reach(options, &given.study, &outputs, &["png", "html"]);
+    let (backend, kind) = options.backend.start(&given.study, 1 + options.projections, &job)?;
+    let reach = reach(&given.study, &outputs, &["png", "html"]);
     let (mut adjusted, has_underside) = carry_out(options, limits, (given, reach), (&*backend, kind), &job)?;
     let mut watch = Stopwatch::start();
 
@@ -105,19 +167,20 @@ pub fn adjust(options: &GapOptions, limits: &AdjustOptions, observer: &dyn Obser
             _ => job.write_mesh(output, MeshExport::new(&part.mesh).with_colors(&part.colors))?,
         }
     }
-    adjusted.seconds = Seconds { refine: adjusted.seconds.refine, write: watch.lap(), ..seconds };
+    adjusted.seconds = GapSeconds { refine: adjusted.seconds.refine, write: watch.lap(), ..seconds };
     Ok(adjusted)
 }
 
 /// Adjusts a part that has been read, with maps out to `reach`, and tells whether it has an underside.
 pub(crate) fn carry_out(
-    options: &GapOptions,
+    options: &StudyOptions,
     limits: &AdjustOptions,
     (given, reach): (Loaded, f64),
-    (backend, kind): (&dyn MapBackend, crate::gap::Backend),
+    (backend, kind): (&dyn MapBackend, Backend),
     job: &Job,
 ) -> Result<(Adjusted, bool)> {
-    let (mut watch, mut limits) = (Stopwatch::start(), limits.clone());
+    let mut watch = Stopwatch::start();
+    let mut limits = limits.clone();
     limits.distance = limits.distance.or(options.require.filter(|&distance| distance >= 0.0));
     let done = given.study.adjust(&limits, reach, backend, &stage(job.observer(), "adjusting"))?;
     let mut changed = given.clone();
@@ -125,16 +188,7 @@ pub(crate) fn carry_out(
     changed.given[0].mesh =
         Arc::new(Mesh::new(done.vertices, given.given[0].mesh.faces().to_vec()).map_err(Error::invalid)?);
     let [before, after] = [(given, done.before), (changed, done.after)]
-        .map(|(loaded, found)| Measured::new(options, loaded, found, kind, job.place()));
-    let unresolved = done.hindrances.iter().map(|hindrance| {
-        let limit = match hindrance.limit {
-            Limit::MaxMove => "max-move",
-            Limit::MinThickness => "min-thickness",
-            Limit::Within => "within",
-            _ => "unreachable",
-        };
-        Unresolved { at: plain(hindrance.at), shortfall: hindrance.shortfall, limit }
-    });
+        .map(|(loaded, found)| Measured::new(options, loaded, found, kind, job.coordinates()));
     let adjusted = Adjusted {
         cleared: done.hindrances.is_empty() && after.met != Some(false),
         rounds: done.rounds,
@@ -146,14 +200,14 @@ pub(crate) fn carry_out(
         margin_moved: done.margin_moved,
         max_move: done.max_move,
         removed_volume: done.removed_volume,
-        unresolved: unresolved.collect(),
+        unresolved: done.hindrances,
         direction: after.direction,
         cell: after.cell,
         range: after.range,
         contact: after.contact,
         poses: after.poses,
-        place: job.place(),
-        seconds: Seconds { refine: watch.lap(), ..Seconds::default() },
+        coordinates: job.coordinates(),
+        seconds: GapSeconds { refine: watch.lap(), ..GapSeconds::default() },
         before,
         after,
     };
@@ -164,14 +218,18 @@ pub(crate) fn carry_out(
 impl Adjusted {
     /// What the user has to know before trusting the part.
     fn remarks(&self, limits: &AdjustOptions, has_underside: bool) -> Vec<String> {
-        let (name, after) = (self.after.names()[0], &self.after);
+        let after = &self.after;
+        let name = after.names()[0];
         let unresolved = self.unresolved.first().map(|worst| {
             let cause = match worst.limit {
-                "unreachable" => "moving the surface back does not clear it".to_owned(),
-                "min-thickness" => "the part would get too thin there (`min_thickness`)".to_owned(),
-                limit => format!("`{}` forbids that", limit.replace('-', "_")),
+                Limit::MaxMove => "`max_move` forbids that",
+                Limit::Within => "`within` forbids that",
+                Limit::MinThickness => "the part would get too thin there (`min_thickness`)",
+                _ => "moving the surface back does not clear it",
             };
-            let (count, at, more) = (self.unresolved.len(), after.point(worst.at), after.length(worst.shortfall));
+            let count = self.unresolved.len();
+            let at = after.point(worst.at);
+            let more = after.length(worst.shortfall);
             let places = if count == 1 { "one place".to_owned() } else { format!("{count} places") };
             format!("{name} is not clear in {places}: the worst, at {at}, would have to move {more} more, but {cause}")
         });
@@ -192,13 +250,14 @@ impl Adjusted {
 
     fn report(
         &self,
-        options: &GapOptions,
+        options: &StudyOptions,
         limits: &AdjustOptions,
         has_underside: bool,
         job: &Job,
         backend: &dyn MapBackend,
     ) -> Result<Report> {
-        let (before, after, [part, opposing]) = (&self.before, &self.after, self.after.names());
+        let Self { before, after, .. } = self;
+        let [part, opposing] = after.names();
         let mut report = Report::new("Adjustment report", format!("{part} against {opposing}"));
         if self.cleared {
             let how = if self.poses > 1 { " through the whole motion" } else { "" };
@@ -210,7 +269,10 @@ impl Adjusted {
                 ),
             );
         }
-        self.remarks(limits, has_underside).into_iter().for_each(|remark| report.verdict(false, remark + "."));
+        let speller = Speller::flags().with_names([part]);
+        self.remarks(limits, has_underside)
+            .into_iter()
+            .for_each(|remark| report.verdict(false, speller.spell(&remark) + "."));
         let gap = |gap: Option<f64>| gap.map_or("none".into(), |gap| after.length(gap));
         report.figures([
             ("least gap before", gap(self.min_gap_before)),
@@ -221,11 +283,13 @@ impl Adjusted {
             ("rounds", self.rounds.to_string()),
         ]);
         if !self.unresolved.is_empty() {
-            let row =
-                |place: &Unresolved| vec![after.point(place.at), after.length(place.shortfall), place.limit.to_owned()];
+            let row = |region: &Hindrance| {
+                let limit = serde_json::json!(region.limit).as_str().unwrap_or_default().to_owned();
+                vec![after.point(region.at), after.length(region.shortfall), limit]
+            };
             report.table(
                 ["Not clear at", "Still to move", "Held by"].map(String::from).into(),
-                self.unresolved.iter().take(50).map(row).collect(),
+                self.unresolved.iter().take(MOST_LISTED).map(row).collect(),
             );
         }
         report.heading("Before and after");
@@ -244,9 +308,7 @@ impl Adjusted {
             ("Least thickness", (limits.min_thickness > 0.0).then(|| after.length(limits.min_thickness))),
             (
                 "Only within",
-                limits
-                    .within
-                    .map(|ball| format!("{} of {}", after.length(ball.radius), after.point(plain(ball.center)))),
+                limits.within.map(|ball| format!("{} of {}", after.length(ball.radius), after.point(ball.center))),
             ),
             ("Lattice", limits.lattice.map(|side| format!("{side} control points a side"))),
         ];

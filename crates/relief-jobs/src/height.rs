@@ -1,57 +1,79 @@
-//! The height of the ground at given places.
+//! The height of the ground at given positions.
 
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use rayon::prelude::*;
+use relief::geom::Mesh;
 use relief::index::Bvh;
-use relief::terrain::{HeightGrid, Scanner, Thinning};
+use relief::terrain::{HeightGrid, Scanner};
 use relief_io::{CsvWriter, Kind, ReadOptions, Surface};
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
-use crate::scan::{Feed, check_ground};
-use crate::{Error, Job, Observer, Place, Result};
+use crate::scan::{Feed, ThinningOptions, check_ground};
+use crate::{CoordinateSystem, Data, Error, Job, Observer, Result};
+
+/// Positions between two reports of progress.
+const BLOCK: usize = 1 << 20;
 
 /// How a grid is read between its samples.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Interpolation {
     /// Smoothly across each cell.
     #[default]
     Bilinear,
-    /// On the two triangles of each cell, as it is drawn and walked on.
+    /// On each cell's two triangles, as it is drawn and walked on.
     Triangle,
 }
 
-/// The ground and the places. Start from the default and set fields.
-#[derive(Clone, Debug, Default)]
+/// Give the height of the ground at each position.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[cfg_attr(feature = "cli", derive(clap::Args))]
+#[serde(default)]
 #[non_exhaustive]
-pub struct HeightOptions {
-    /// A mesh, a point cloud or a height grid.
-    pub terrain: PathBuf,
-    /// A table of places, or any points.
-    pub points: PathBuf,
-    /// `.csv` files for the table of heights.
-    pub outputs: Vec<PathBuf>,
-    /// How to read both. Classes choose among the terrain's points, and columns those of each table.
-    pub read: ReadOptions,
-    /// How a point cloud becomes a terrain.
-    pub thinning: Thinning,
+pub struct HeightRequest {
+    /// A mesh, of which the highest face counts, a point cloud or a height grid.
+    pub terrain: Data<Mesh>,
+    /// A table of x and y; - for standard input.
+    pub points: Data<Vec<[f64; 2]>>,
+    /// Write the table of x, y and z to this file (.csv).
+    #[cfg_attr(feature = "cli", arg(short, long, value_name = "FILE"))]
+    pub output: Vec<PathBuf>,
     /// How a grid is read between its samples.
+    #[cfg_attr(feature = "cli", arg(long, value_name = "HOW", value_enum, default_value_t))]
     pub interpolate: Interpolation,
+    /// How a point cloud becomes a terrain.
+    #[serde(flatten)]
+    #[cfg_attr(feature = "cli", command(flatten))]
+    pub thinning: ThinningOptions,
+    /// How to read both files. Classes choose among the terrain's points, and columns those of each table.
+    #[serde(flatten)]
+    #[cfg_attr(feature = "cli", command(flatten))]
+    pub read: ReadOptions,
+}
+
+impl HeightRequest {
+    /// These inputs with every default, writing no file.
+    pub fn new(terrain: impl Into<Data<Mesh>>, points: impl Into<Data<Vec<[f64; 2]>>>) -> Self {
+        Self { terrain: terrain.into(), points: points.into(), ..Self::default() }
+    }
 }
 
 /// The heights that were asked for.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Heights {
-    /// For each place: x and y as given, and the height. NaN stands for an empty cell, and for no ground.
+    /// For each position: x and y as given, and the height. NaN stands for an empty cell, and for no ground.
     pub points: Vec<[f64; 3]>,
     /// How many have no ground.
     pub missing: usize,
     /// The unit and the origin.
     #[serde(flatten)]
-    pub place: Place,
+    pub coordinates: CoordinateSystem,
 }
 
 impl Heights {
@@ -63,86 +85,101 @@ impl Heights {
 }
 
 /// Anything that has heights.
-#[derive(Debug)]
-#[non_exhaustive]
-pub enum Ground {
-    /// A mesh, of which the highest face counts.
+enum HeightField {
     Mesh(Box<Bvh>),
-    /// A height grid.
     Grid(HeightGrid, Interpolation),
-    /// The terrain of a point cloud.
-    Cloud(Box<Scanner>),
+    Tin(Box<Scanner>),
 }
 
-impl Ground {
-    /// Reads any surface.
-    pub fn read(job: &mut Job, path: &Path, thinning: Thinning, interpolate: Interpolation) -> Result<Self> {
-        let (input, mut feed) = (job.open(path)?, Feed::default());
-        let mut scanner = Scanner::new(thinning).map_err(Error::invalid)?;
+impl HeightField {
+    fn read(job: &mut Job, request: &HeightRequest) -> Result<Self> {
+        let mut scanner = request.thinning.scanner()?;
+        let input = match &request.terrain {
+            Data::Memory(mesh) => return Ok(Self::Mesh(Box::new(Bvh::new(Mesh::clone(mesh))))),
+            Data::File(path) => job.open(path)?,
+        };
         if !matches!(input.kind(), Kind::Mesh | Kind::Grid) {
+            let mut feed = Feed::default();
             feed.input(job, input, &mut scanner)?;
             check_ground(job, &feed, &scanner)?;
-            return Ok(Self::Cloud(Box::new(scanner)));
+            return Ok(Self::Tin(Box::new(scanner)));
         }
         let (surface, metadata) = input.surface()?;
         job.note(&metadata);
-        if thinning != Thinning::default() && !matches!(surface, Surface::Cloud(_)) {
+        if request.thinning != ThinningOptions::default() && !matches!(surface, Surface::Cloud(_)) {
             job.warn(format!("{}: it is no point cloud, so it is used as it is, without thinning", metadata.name));
         }
         Ok(match surface {
             Surface::Mesh(mesh) => Self::Mesh(Box::new(Bvh::new(mesh))),
-            Surface::Grid(grid) => Self::Grid(grid, interpolate),
+            Surface::Grid(grid) => Self::Grid(grid, request.interpolate),
             Surface::Cloud(points) => {
                 scanner.extend(&points).map_err(|error| Error::invalid(format!("{}: {error}", metadata.name)))?;
-                Self::Cloud(Box::new(scanner))
+                Self::Tin(Box::new(scanner))
             }
         })
     }
 
-    /// The height at each place, or `None` where there is no ground.
-    pub fn heights(&self, places: &[[f64; 2]]) -> Vec<Option<f64>> {
+    /// A row of x, y and height for each of `rows`, whose `xy` are as given and in the terrain's coordinates.
+    fn table<T>(&self, job: &Job, rows: &[T], xy: impl Fn(&T) -> [[f64; 2]; 2]) -> Result<Vec<[f64; 3]>> {
+        let mut table = Vec::with_capacity(rows.len());
+        for block in rows.chunks(BLOCK) {
+            job.progress("measuring", table.len() as f64 / rows.len() as f64)?;
+            let positions: Vec<_> = block.iter().map(|row| xy(row)[1]).collect();
+            let found = block.iter().map(|row| xy(row)[0]).zip(self.heights(&positions));
+            table.extend(found.map(|([x, y], z)| [x, y, z.unwrap_or(f64::NAN)]));
+        }
+        Ok(table)
+    }
+
+    /// The height at each position, or `None` where there is no ground.
+    fn heights(&self, positions: &[[f64; 2]]) -> Vec<Option<f64>> {
         let each = |height: &(dyn Fn(f64, f64) -> Option<f64> + Sync)| {
-            places.par_iter().with_min_len(1024).map(|&[x, y]| height(x, y)).collect()
+            positions.par_iter().with_min_len(1024).map(|&[x, y]| height(x, y)).collect()
         };
         match self {
             Self::Mesh(tree) => each(&|x, y| tree.height(x, y)),
             Self::Grid(grid, Interpolation::Bilinear) => each(&|x, y| grid.height(x, y)),
             Self::Grid(grid, Interpolation::Triangle) => each(&|x, y| grid.triangle_height(x, y)),
-            Self::Cloud(scanner) => scanner.heights(places),
+            Self::Tin(scanner) => scanner.heights(positions),
         }
     }
 }
 
-/// Finds the height under each row of the table of places.
-pub fn height(options: &HeightOptions, observer: &dyn Observer) -> Result<Heights> {
-    // Two columns can only be those of the places.
-    let (mut of_terrain, mut of_places) = (options.read.clone(), options.read.clone());
-    of_terrain.columns.truncate(if options.read.columns.len() == 2 { 0 } else { 3 });
-    (of_places.classes, of_places.keep_noise) = (Vec::new(), true);
-    of_places.scale.drain(..usize::from(options.read.scale.len() > 1));
+/// Finds the height at each position.
+pub fn height(request: &HeightRequest, observer: &dyn Observer) -> Result<Heights> {
+    let mut of_terrain = request.read.clone();
+    // Two columns can only be those of the positions.
+    of_terrain.columns.truncate(if request.read.columns.len() == 2 { 0 } else { 3 });
+    let mut of_points = request.read.clone();
+    of_points.classes.clear();
+    of_points.keep_noise = true;
+    of_points.scale.drain(..usize::from(request.read.scale.len() > 1 && request.terrain.path().is_some()));
 
     let mut job = Job::new(&of_terrain, observer)?;
-    let outputs = job.outputs(&options.outputs, &["csv"], &[&options.terrain, &options.points])?;
-    let ground = Ground::read(&mut job, &options.terrain, options.thinning, options.interpolate)?;
-    if matches!(ground, Ground::Cloud(_)) && of_places.columns.len() == 3 {
-        of_places.columns.clear();
+    let files: Vec<_> = request.terrain.path().into_iter().chain(request.points.path()).collect();
+    let outputs = job.outputs(&request.output, &["csv"], &files)?;
+    let field = HeightField::read(&mut job, request)?;
+    if matches!(field, HeightField::Tin(_)) && of_points.columns.len() == 3 {
+        of_points.columns.clear();
     }
-    job.set_read_options(of_places)?;
-    let (query_points, metadata) = job.query_points(&options.points)?;
+    job.set_read_options(of_points)?;
 
-    let mut points = Vec::with_capacity(query_points.len());
-    for block in query_points.chunks(1 << 20) {
-        job.progress("measuring", points.len() as f64 / query_points.len() as f64)?;
-        let places: Vec<_> = block.iter().map(|query| query.at.unwrap_or([f64::NAN; 2])).collect();
-        let found = block.iter().zip(ground.heights(&places));
-        points.extend(found.map(|(query, z)| [query.given[0], query.given[1], z.unwrap_or(f64::NAN)]));
-    }
-    let missing = points.iter().filter(|point| point[2].is_nan()).count();
-    if missing > 0 && missing == points.len() {
-        let name = metadata.name;
-        job.warn(format!("{name}: no place has ground; if that is a surprise, check `columns`, `lonlat` and the unit"));
-    }
-    let heights = Heights { points, missing, place: job.place() };
+    let count_missing = |points: &[[f64; 3]]| points.iter().filter(|point| point[2].is_nan()).count();
+    let points = match &request.points {
+        Data::Memory(positions) => field.table(&job, positions, |&xy| [xy; 2])?,
+        Data::File(path) => {
+            let (rows, metadata) = job.query_points(path)?;
+            let points = field.table(&job, &rows, |row| [row.given, row.at.unwrap_or([f64::NAN; 2])])?;
+            if !points.is_empty() && count_missing(&points) == points.len() {
+                job.warn(format!(
+                    "{}: no place has ground; if that is a surprise, check `columns`, `lonlat` and the unit",
+                    metadata.name
+                ));
+            }
+            points
+        }
+    };
+    let heights = Heights { missing: count_missing(&points), points, coordinates: job.coordinates() };
     for output in outputs {
         let mut file = output.create()?;
         heights.write_csv(&mut file)?;

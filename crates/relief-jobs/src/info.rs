@@ -1,18 +1,33 @@
 //! What a file holds.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::PathBuf;
 
 use relief_io::{Format, Kind, ReadOptions, Surface};
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
-use crate::{Bounds, Job, Observer, Place, Result};
+use crate::{Bounds, CoordinateSystem, Job, Observer, Result};
+
+/// Say what a file holds: its kind, counts, bounds and unit.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[cfg_attr(feature = "cli", derive(clap::Args))]
+#[serde(default)]
+#[non_exhaustive]
+pub struct InfoRequest {
+    /// Points, a mesh, a height grid or a motion; - for standard input.
+    pub file: PathBuf,
+    /// How to read it.
+    #[serde(flatten)]
+    #[cfg_attr(feature = "cli", command(flatten))]
+    pub read: ReadOptions,
+}
 
 /// A file's content, with its bounds and unit as stored.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Info {
-    /// `points`, `mesh`, `grid` or `motion`.
+    /// "points", "mesh", "grid" or "motion".
     pub kind: String,
     /// The format's name.
     pub format: String,
@@ -43,19 +58,21 @@ pub struct Info {
     pub bounds: Option<Bounds>,
     /// The unit and the origin.
     #[serde(flatten)]
-    pub place: Place,
+    pub coordinates: CoordinateSystem,
     /// The code or name of the reference system.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub crs: Option<String>,
 }
 
 /// Reads the whole file, so that one which passes can be used.
-pub fn info(path: &Path, options: &ReadOptions, observer: &dyn Observer) -> Result<Info> {
-    let mut options = options.clone();
-    (options.as_stored, options.keep_noise) = (true, true);
+pub fn info(request: &InfoRequest, observer: &dyn Observer) -> Result<Info> {
+    let mut options = request.read.clone();
+    options.as_stored = true;
+    options.keep_noise = true;
     let mut job = Job::new(&options, observer)?;
-    let input = job.open(path)?;
-    let (mut info, mut kind) = (Info::default(), input.kind());
+    let input = job.open(&request.file)?;
+    let mut info = Info::default();
+    let mut kind = input.kind();
     if input.format() == Format::Table && !options.columns.is_empty() {
         kind = Kind::Points;
     }
@@ -64,7 +81,8 @@ pub fn info(path: &Path, options: &ReadOptions, observer: &dyn Observer) -> Resu
         Kind::Motion => {
             let (motion, metadata) = input.motion()?;
             let times = motion.times();
-            (info.poses, info.time) = (Some(times.len()), Some([times[0], times[times.len() - 1]]));
+            info.poses = Some(times.len());
+            info.time = Some([times[0], times[times.len() - 1]]);
             job.note(&metadata);
             metadata
         }
@@ -73,7 +91,8 @@ pub fn info(path: &Path, options: &ReadOptions, observer: &dyn Observer) -> Resu
             match surface {
                 Surface::Mesh(mesh) => info.triangles = Some(mesh.faces().len()),
                 Surface::Grid(grid) => {
-                    (info.size, info.cell) = (Some([grid.columns(), grid.rows()]), Some(grid.cell()))
+                    info.size = Some([grid.columns(), grid.rows()]);
+                    info.cell = Some(grid.cell());
                 }
                 Surface::Cloud(_) => kind = Kind::Points,
             }
@@ -93,7 +112,7 @@ pub fn info(path: &Path, options: &ReadOptions, observer: &dyn Observer) -> Resu
         classes: metadata.classes.iter().copied().collect(),
         skipped: metadata.skipped,
         bounds: (!metadata.bounds.is_empty()).then(|| metadata.bounds.into()),
-        place: Place::from(&metadata.georeference),
+        coordinates: CoordinateSystem::from(&metadata.georeference),
         crs: metadata.georeference.crs.and_then(|crs| crs.name()),
         ..info
     })

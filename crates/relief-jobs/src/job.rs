@@ -7,7 +7,7 @@ use relief_io::{
     Georeference, Input, Kind, MeshExport, Metadata, Model, Move, Output, QueryPoint, ReadOptions, Reader, Surface,
 };
 
-use crate::{Error, Observer, Place, Result};
+use crate::{CoordinateSystem, Data, Error, Observer, Result};
 
 /// The files and the observer of one job. It passes on each input's warnings, and points out inputs that do not match.
 pub struct Job<'a> {
@@ -24,8 +24,14 @@ pub struct Job<'a> {
 impl<'a> Job<'a> {
     /// Begins a job that reads its inputs with these options.
     pub fn new(options: &ReadOptions, observer: &'a dyn Observer) -> Result<Self> {
-        let (inputs, outputs, files, earlier) = Default::default();
-        Ok(Self { reader: Reader::new(options.clone())?, observer, inputs, outputs, files, earlier })
+        Ok(Self {
+            reader: Reader::new(options.clone())?,
+            observer,
+            inputs: Vec::new(),
+            outputs: Vec::new(),
+            files: Vec::new(),
+            earlier: Default::default(),
+        })
     }
 
     /// Goes on from an earlier job, whose [`georeference`](Self::georeference) this was.
@@ -204,10 +210,15 @@ impl<'a> Job<'a> {
         Ok(points.metadata().clone())
     }
 
-    /// Reads a table of poses.
-    pub fn motion(&mut self, path: impl AsRef<Path>) -> Result<(Motion, Metadata)> {
-        let read = self.open(path)?.motion()?;
-        Ok(self.noted_table(read))
+    /// The poses of a table, or those in memory.
+    pub fn motion(&mut self, motion: &Data<Motion>) -> Result<Motion> {
+        match motion {
+            Data::Memory(motion) => Ok(Motion::clone(motion)),
+            Data::File(path) => {
+                let read = self.open(path)?.motion()?;
+                Ok(self.noted_table(read).0)
+            }
+        }
     }
 
     /// Reads a table of places.
@@ -240,8 +251,8 @@ impl<'a> Job<'a> {
     }
 
     /// The same as a result gives it.
-    pub fn place(&self) -> Place {
-        Place::from(&self.georeference())
+    pub fn coordinates(&self) -> CoordinateSystem {
+        CoordinateSystem::from(&self.georeference())
     }
 
     /// Writes a mesh with the inputs' georeference and up axis.

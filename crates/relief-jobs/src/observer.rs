@@ -14,6 +14,14 @@ pub trait Observer: Sync {
     }
 }
 
+/// Passes the progress of a stage to the observer, and its wish to stop back.
+pub(crate) fn stage<'a>(observer: &'a dyn Observer, name: &'a str) -> impl Fn(f64) -> bool + Sync + 'a {
+    move |share| {
+        observer.progress(name, (share > 0.0).then_some(share));
+        !observer.is_cancelled()
+    }
+}
+
 /// An observer that ignores everything.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Silent;

@@ -4,10 +4,11 @@ use std::time::Instant;
 
 use relief::geom::Aabb;
 use relief_io::Georeference;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 /// The least box around something.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
 pub struct Bounds {
     /// The least x, y and z.
     pub min: [f64; 3],
@@ -22,20 +23,28 @@ impl From<Aabb> for Bounds {
 }
 
 /// What a result's coordinates mean.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, JsonSchema)]
 #[non_exhaustive]
-pub struct Place {
-    /// `m`, `ft`, `us-ft` or `deg`, if an input said so.
+pub struct CoordinateSystem {
+    /// "m", "ft", "us-ft" or "deg", if an input said so.
     pub unit: Option<&'static str>,
     /// The longitude and latitude of x = 0, y = 0, if an input was in degrees.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub origin: Option<[f64; 2]>,
 }
 
-impl From<&Georeference> for Place {
+impl From<&Georeference> for CoordinateSystem {
     fn from(georeference: &Georeference) -> Self {
         Self { unit: georeference.unit.map(|unit| unit.symbol()), origin: georeference.origin }
     }
+}
+
+/// The 64-bit FNV-1a hash in hexadecimal, which is the same on every machine.
+pub fn fnv1a(bytes: impl IntoIterator<Item = u8>) -> String {
+    const OFFSET_BASIS: u64 = 0xcbf2_9ce4_8422_2325;
+    const PRIME: u64 = 0x100_0000_01b3;
+    let hash = bytes.into_iter().fold(OFFSET_BASIS, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(PRIME));
+    format!("{hash:016x}")
 }
 
 /// Times the stages of a job.

@@ -1,31 +1,66 @@
 //! Reading a scene for a job.
 
 use std::path::Path;
+use std::sync::Arc;
 
-use relief::geom::Aabb;
-use relief_io::{Kind, ReadOptions};
+use relief::geom::{Aabb, Mesh};
+use relief_io::{Kind, Model, ReadOptions};
 use relief_sim::{Asset, NetError, Scene};
 
-use crate::worlds::World;
-use crate::{Error, Job, Result};
+use crate::data::{Array, FromArrays};
+use crate::{Data, Error, Job, Result};
 
-/// Whether this is the name of a scene file, or of a built-in world.
+/// What a scene is made of when it has no file.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Scenery {
+    /// One solid mesh.
+    Mesh(Mesh),
+    /// A whole scene.
+    Scene(Box<Scene>),
+}
+
+impl From<Mesh> for Data<Scenery> {
+    fn from(mesh: Mesh) -> Self {
+        Self::Memory(Arc::new(Scenery::Mesh(mesh)))
+    }
+}
+
+impl From<Scene> for Data<Scenery> {
+    fn from(scene: Scene) -> Self {
+        Self::Memory(Arc::new(Scenery::Scene(Box::new(scene))))
+    }
+}
+
+impl FromArrays for Scenery {
+    const FORMAT: &str = Mesh::FORMAT;
+
+    fn from_arrays(arrays: &[Array]) -> std::result::Result<Self, String> {
+        Mesh::from_arrays(arrays).map(Self::Mesh)
+    }
+}
+
 pub(crate) fn is_scene_file(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) || World::named(path).is_some()
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
 }
 
 impl Job<'_> {
-    /// Reads a scene file, which ends in `.toml`, or makes a scene of any mesh, height grid or point cloud. The
-    /// name of a built-in [`World`] gives that.
-    pub fn scene(&mut self, path: impl AsRef<Path>) -> Result<Scene> {
-        let (path, name) = (path.as_ref(), path.as_ref().display().to_string());
-        if let Some(world) = World::named(path) {
-            return world.scene();
-        } else if !is_scene_file(path) {
-            return Scene::of(&name, self.asset(path)?).map_err(Error::invalid);
+    /// Reads a scene file, which ends in `.toml`, or makes a scene of any mesh, height grid or point cloud.
+    pub fn scene(&mut self, scene: &Data<Scenery>) -> Result<Scene> {
+        match scene {
+            Data::File(path) if is_scene_file(path) => self.scene_file(path),
+            Data::File(path) => Scene::of(&path.display().to_string(), self.asset(path)?).map_err(Error::invalid),
+            Data::Memory(scenery) => match &**scenery {
+                Scenery::Mesh(mesh) => Scene::of("scene", Model::from(mesh.clone()).into()).map_err(Error::invalid),
+                Scenery::Scene(scene) => Ok(Scene::clone(scene)),
+            },
         }
-        let unread = |error| Error::invalid(format!("{name}: cannot read it ({error}); check the path"));
-        let (text, given) = (std::fs::read(path).map_err(unread)?, self.reader().options().clone());
+    }
+
+    pub(crate) fn scene_file(&mut self, path: &Path) -> Result<Scene> {
+        let name = path.display().to_string();
+        let text = std::fs::read(path).map_err(|error| relief_io::Error::of_system(&name, error))?;
+        let given = self.reader().options().clone();
         let scene = Scene::parse(&name, &text, |file, options: &ReadOptions| {
             let read = self.set_read_options(options.clone()).and_then(|()| self.asset(&Scene::locate(path, file)));
             read.map_err(|error| error.to_string())

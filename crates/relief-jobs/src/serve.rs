@@ -1,34 +1,48 @@
 //! A world that players join over the network.
 
 use std::net::SocketAddr;
-use std::path::PathBuf;
 
 use relief_io::ReadOptions;
+#[cfg(feature = "cli")]
+use relief_io::values;
 use relief_sim::{DEFAULT_ADDRESS, PlayerId, Server, TICK};
 use serde::Serialize;
 
-use crate::{Job, Observer, Result};
+use crate::{Data, Job, Observer, Result, Scenery};
 
-/// What to serve, where, and for how long.
-#[derive(Clone, Default)]
+/// Share a world with players who join over the network, until Ctrl-C.
+#[derive(Clone)]
+#[cfg_attr(feature = "cli", derive(clap::Args))]
 #[non_exhaustive]
-pub struct ServeOptions {
-    /// A scene file, a mesh or a height grid.
-    pub scene: PathBuf,
-    /// How to read a mesh or a grid.
-    pub read: ReadOptions,
-    /// `ADDRESS:PORT`; by default `127.0.0.1:4747`. Port 0 takes any free one.
-    pub listen: Option<String>,
-    /// What players must know. Any address but loopback needs one.
+pub struct ServeRequest {
+    /// A scene file (.toml), a mesh or a height grid.
+    pub scene: Data<Scenery>,
+    /// Where to listen, over UDP. Any address but loopback needs a key; port 0 takes a free one.
+    #[cfg_attr(feature = "cli", arg(long, value_name = "ADDRESS:PORT", default_value = DEFAULT_ADDRESS))]
+    pub listen: String,
+    /// What players must know to join; it also keys the encryption.
+    #[cfg_attr(feature = "cli", arg(long, value_name = "TEXT", env = "RELIEF_KEY", hide_env_values = true))]
     pub key: Option<String>,
-    /// Stop once nobody has played for this many seconds. Otherwise it runs until the observer cancels.
+    /// Stop once nobody has played for this many seconds.
+    #[cfg_attr(feature = "cli", arg(long, value_name = "SECONDS", value_parser = values::positive))]
     pub idle_exit: Option<f64>,
+    /// How to read a mesh or a grid.
+    #[cfg_attr(feature = "cli", command(flatten))]
+    pub read: ReadOptions,
+}
+
+impl ServeRequest {
+    /// This scene, for players on this machine.
+    pub fn new(scene: impl Into<Data<Scenery>>) -> Self {
+        let listen = DEFAULT_ADDRESS.to_owned();
+        Self { scene: scene.into(), listen, key: None, idle_exit: None, read: ReadOptions::default() }
+    }
 }
 
 /// Something that happened at a server.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum Event {
+pub enum ServerEvent {
     /// It is ready, at this address.
     Listening(SocketAddr),
     /// The player with this number has come.
@@ -58,30 +72,40 @@ pub struct Served {
 }
 
 /// Serves a scene in real time, telling `report` what happens. Cancelling is its ordinary end.
-pub fn serve(options: &ServeOptions, observer: &dyn Observer, mut report: impl FnMut(Event)) -> Result<Served> {
-    let scene = Job::new(&options.read, observer)?.scene(&options.scene)?;
+pub fn serve(request: &ServeRequest, observer: &dyn Observer, mut report: impl FnMut(ServerEvent)) -> Result<Served> {
+    let scene = Job::new(&request.read, observer)?.scene(&request.scene)?;
     // Finding a spawn can take a while, and must not be left to the tick in which the first player comes.
     scene.spawns();
-    let address = options.listen.as_deref().unwrap_or(DEFAULT_ADDRESS);
-    let mut server = Server::bind(scene.into(), address, options.key.as_deref())?;
-    report(Event::Listening(server.address()));
-    let (mut present, mut positions, mut most, mut idle) = (Vec::<PlayerId>::new(), Vec::new(), 0, 0.0);
+    let mut server = Server::bind(scene.into(), &request.listen, request.key.as_deref())?;
+    report(ServerEvent::Listening(server.address()));
+    let mut present = Vec::<PlayerId>::new();
+    let mut positions = Vec::new();
+    let mut most = 0;
+    let mut idle = 0.0;
     server.run(|server| {
         let now = server.game().snapshot();
-        present.extract_if(.., |id| now.player(*id).is_none()).for_each(|id| report(Event::Left(id.number())));
+        present.extract_if(.., |id| now.player(*id).is_none()).for_each(|id| report(ServerEvent::Left(id.number())));
         for player in &now.players {
             let number = player.id.number();
             if !present.contains(&player.id) {
                 present.push(player.id);
                 positions.resize(positions.len().max(number as usize), [0.0; 3]);
-                report(Event::Joined(number));
+                report(ServerEvent::Joined(number));
             }
             positions[number as usize - 1] = player.feet.to_array();
         }
-        (most, idle) = (present.len().max(most), if present.is_empty() { idle + TICK } else { 0.0 });
-        !observer.is_cancelled() && options.idle_exit.is_none_or(|limit| idle < limit)
+        most = present.len().max(most);
+        idle = if present.is_empty() { idle + TICK } else { 0.0 };
+        !observer.is_cancelled() && request.idle_exit.is_none_or(|limit| idle < limit)
     });
-    let (traffic, address, ticks) = (server.traffic(), server.address().to_string(), server.game().snapshot().tick);
-    let (bytes_sent, bytes_received, rejected) = (traffic.sent, traffic.received, traffic.rejected);
-    Ok(Served { address, ticks, players: most, positions, bytes_sent, bytes_received, rejected })
+    let traffic = server.traffic();
+    Ok(Served {
+        address: server.address().to_string(),
+        ticks: server.game().snapshot().tick,
+        players: most,
+        positions,
+        bytes_sent: traffic.sent,
+        bytes_received: traffic.received,
+        rejected: traffic.rejected,
+    })
 }

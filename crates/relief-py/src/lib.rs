@@ -1,12 +1,12 @@
-//! `relief3d._core`: Relief's jobs for Python. The signatures, defaults and documentation that users see are in
-//! python/relief3d, which hands over keyword arguments as one dictionary and arrays as contiguous `float64`.
+//! `relief3d._core`: Relief's jobs for Python. What users see is in python/relief3d, which hands over keyword
+//! arguments as one dictionary. That becomes a job's request by serde.
 
 #![cfg(feature = "extension")]
 
-mod args;
+mod call;
 mod convert;
-mod files;
 mod gap;
+mod jobs;
 mod run;
 mod survey;
 mod terrain;
@@ -16,19 +16,19 @@ mod walk;
 #[pyo3::pymodule]
 mod _core {
     #[pymodule_export]
-    use crate::files::{hud, info, sense};
+    use crate::gap::Gap;
     #[pymodule_export]
-    use crate::gap::{Gap, adjust, articulate, gap};
+    use crate::jobs::run;
     #[pymodule_export]
     use crate::run::set_threads;
     #[pymodule_export]
     use crate::survey::Survey;
     #[pymodule_export]
-    use crate::terrain::{Terrain, height, scan};
+    use crate::terrain::Terrain;
     #[pymodule_export]
     use crate::view::{Renderer, View};
     #[pymodule_export]
-    use crate::walk::{Character, World, walk};
+    use crate::walk::{Character, World};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

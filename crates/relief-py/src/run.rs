@@ -11,6 +11,7 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 use relief_jobs::{Error, ErrorKind, Observer, Speller, Warnings};
 
 const SIGNAL_INTERVAL: Duration = Duration::from_millis(20);
+const HOW_TO_GET_A_GPU: &str = ": in a clone, run MATURIN_PEP517_ARGS=\"-F gpu\" pip install .";
 
 /// `relief3d.Error` with this message.
 pub fn invalid(message: impl ToString) -> PyErr {
@@ -26,8 +27,12 @@ fn exception(error: &Error, speller: &Speller) -> PyErr {
         ErrorKind::Unavailable => "UnavailableError",
         _ => "Error",
     };
+    let mut message = error.spelled(speller);
+    if error.kind() == ErrorKind::Unavailable && error.option() == Some("backend") && !cfg!(feature = "gpu") {
+        message += HOW_TO_GET_A_GPU;
+    }
     let made = Python::attach(|py| {
-        let exception = py.import("relief3d._errors")?.call_method1(class, (error.spelled(speller),))?;
+        let exception = py.import("relief3d._errors")?.call_method1(class, (message,))?;
         exception.setattr("option", error.option())?;
         Ok(PyErr::from_value(exception))
     });
@@ -50,7 +55,8 @@ pub fn lock<'a, T>(py: Python<'_>, mutex: &'a Mutex<T>) -> MutexGuard<'a, T> {
 }
 
 fn pool(py: Python<'_>) -> PyResult<Arc<ThreadPool>> {
-    let (mut threads, process) = (lock(py, &THREADS), std::process::id());
+    let mut threads = lock(py, &THREADS);
+    let process = std::process::id();
     match threads.pool.take() {
         Some((pool, owner)) if owner == process => return Ok(threads.pool.insert((pool, owner)).0.clone()),
         inherited => std::mem::forget(inherited),
@@ -74,7 +80,7 @@ struct Caller {
 
 impl Observer for Caller {
     fn warn(&self, warning: &str) {
-        self.warnings.warn(&Speller::keywords().spell(warning));
+        self.warnings.warn(warning);
     }
 
     fn is_cancelled(&self) -> bool {
@@ -84,7 +90,17 @@ impl Observer for Caller {
 
 /// Runs `job` on the package's threads, and then raises its warnings and its error in Python.
 pub fn run<T: Send>(py: Python<'_>, job: impl FnOnce(&dyn Observer) -> relief_jobs::Result<T> + Send) -> PyResult<T> {
-    let (pool, caller) = (pool(py)?, &Caller::default());
+    run_spelling(py, &Speller::keywords(), job)
+}
+
+/// The same with the speller of a call that names files.
+pub fn run_spelling<T: Send>(
+    py: Python<'_>,
+    speller: &Speller,
+    job: impl FnOnce(&dyn Observer) -> relief_jobs::Result<T> + Send,
+) -> PyResult<T> {
+    let pool = pool(py)?;
+    let caller = &Caller::default();
     let outcome: PyResult<_> = py.detach(|| {
         pool.in_place_scope(|scope| {
             let (sender, receiver) = mpsc::channel();
@@ -104,9 +120,9 @@ pub fn run<T: Send>(py: Python<'_>, job: impl FnOnce(&dyn Observer) -> relief_jo
     });
     let result = outcome?;
     for warning in caller.warnings.take() {
-        py.import("relief3d._errors")?.call_method1("warn", (warning,))?;
+        py.import("relief3d._errors")?.call_method1("warn", (speller.spell(&warning),))?;
     }
-    result.map_err(|error| exception(&error, &Speller::keywords()))
+    result.map_err(|error| exception(&error, speller))
 }
 
 /// For loops that have no job around them.

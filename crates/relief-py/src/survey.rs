@@ -1,44 +1,40 @@
 //! The steps of a survey, which `relief3d.dask` spreads over workers.
 
 use pyo3::prelude::*;
-use relief_jobs::survey::{self, SurveyOptions};
+use relief_jobs::survey::{self, SurveyRequest};
 
-use crate::args::Args;
+use crate::call::Call;
 use crate::convert::{Object, keys};
-use crate::run::run;
+use crate::run::invalid;
 
 #[pyclass(frozen, module = "relief3d._core")]
-pub struct Survey(SurveyOptions);
+pub struct Survey(Call<SurveyRequest>);
 
 #[pymethods]
 impl Survey {
     #[new]
-    fn new(args: Args) -> PyResult<Self> {
-        let mut options = SurveyOptions::default();
-        (options.inputs, options.folder, options.read) =
-            (args.need("inputs")?, args.need("folder")?, args.read_options()?);
-        (options.thinning, options.palette) = (args.thinning()?, args.palette()?);
-        (options.tile, options.cell) = (args.get("tile")?, args.get("cell")?);
-        args.finish().map(|()| Self(options))
+    fn new(call: Call<SurveyRequest>) -> PyResult<Self> {
+        call.request.thinning.scanner().map_err(invalid)?;
+        Ok(Self(call))
     }
 
     fn settle(&self, py: Python<'_>) -> PyResult<()> {
-        run(py, |observer| survey::settle(&self.0, observer))
+        self.0.run(py, survey::settle)
     }
 
     fn split(&self, py: Python<'_>, input: usize) -> PyResult<bool> {
-        run(py, |observer| survey::split(&self.0, input, observer))
+        self.0.run(py, |request, observer| survey::split(request, input, observer))
     }
 
     fn lay_out(&self, py: Python<'_>) -> PyResult<Vec<[i64; 2]>> {
-        run(py, |_| survey::lay_out(&self.0))
+        self.0.run(py, |request, _| survey::lay_out(request))
     }
 
-    fn mesh_tile(&self, py: Python<'_>, place: [i64; 2]) -> PyResult<bool> {
-        run(py, |observer| survey::mesh_tile(&self.0, place, observer))
+    fn mesh_tile(&self, py: Python<'_>, tile: [i64; 2]) -> PyResult<bool> {
+        self.0.run(py, |request, observer| survey::mesh_tile(request, tile, observer))
     }
 
     fn finish<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
-        keys(py, &run(py, |observer| survey::finish(&self.0, observer))?)
+        keys(py, &self.0.run(py, survey::finish)?)
     }
 }

@@ -2,47 +2,59 @@
 
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
-use relief_jobs::render;
+use relief_jobs::render::{self, PaintOptions, ShotOptions, ViewOptions};
+use relief_jobs::{Data, ReadOptions, Scenery};
+use schemars::JsonSchema;
+use serde::Deserialize;
 
-use crate::args::Args;
-use crate::convert::{Object, array, keys, picture, source};
+use crate::call::Call;
+use crate::convert::{Object, array, keys, picture};
 use crate::run::run;
 
 #[pyclass(frozen, module = "relief3d._core")]
 pub struct Renderer(render::Renderer);
 
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default)]
+struct Load {
+    inputs: Vec<Data<Scenery>>,
+    #[serde(flatten)]
+    paint: PaintOptions,
+    #[serde(flatten)]
+    read: ReadOptions,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Look {
+    #[serde(flatten)]
+    shot: ShotOptions,
+    #[serde(flatten)]
+    view: ViewOptions,
+}
+
 #[pymethods]
 impl Renderer {
     #[new]
-    fn new(py: Python<'_>, args: Args) -> PyResult<Self> {
-        let surfaces: Vec<Object> = args.need("surfaces")?;
-        let surfaces = surfaces.iter().map(|surface| source(surface, "surfaces")).collect::<PyResult<Vec<_>>>()?;
-        let (read, mut palette) = (args.read_options()?, args.palette()?);
-        args.set("sea_level", &mut palette.sea_level)?;
-        args.finish()?;
-        run(py, |observer| render::Renderer::new(&surfaces, &read, &palette, observer)).map(Self)
+    fn new(py: Python<'_>, call: Call<Load>) -> PyResult<Self> {
+        call.run(py, |Load { inputs, paint, read }, observer| render::Renderer::new(inputs, paint, read, observer))
+            .map(Self)
     }
 
     fn triangles(&self) -> usize {
         self.0.triangles()
     }
 
-    fn look(&self, py: Python<'_>, args: Args) -> PyResult<View> {
-        let (eye, at, view, outputs) = (args.vector("eye")?, args.vector("at")?, args.view()?, args.outputs()?);
-        args.finish()?;
-        run(py, |observer| self.0.look(eye, at, &view, &outputs, observer)).map(View)
+    fn look<'py>(&self, py: Python<'py>, call: Call<Look>) -> PyResult<(Object<'py>, View)> {
+        let rendered = call.run(py, |Look { shot, view }, observer| self.0.look(shot, view, observer))?;
+        Ok((keys(py, &rendered)?, View(rendered)))
     }
 }
 
 #[pyclass(frozen, module = "relief3d._core")]
-pub struct View(render::View);
+pub struct View(pub render::Rendered);
 
 #[pymethods]
 impl View {
-    fn keys<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
-        keys(py, self.0.result())
-    }
-
     fn faces<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
         let faces: Vec<i64> = py.detach(|| self.0.faces().into_iter().map(i64::from).collect());
         let count = faces.len();

@@ -1,6 +1,5 @@
-//! Worlds, characters and the walk job.
+//! Worlds and characters.
 
-use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
 use numpy::PyReadonlyArray2;
@@ -8,33 +7,39 @@ use pyo3::prelude::*;
 use rayon::prelude::*;
 use relief::collide::{self, Intent};
 use relief::geom::Vec3;
-use relief_io::Model;
-use relief_jobs::gap::Source;
-use relief_jobs::walk::{BodyOptions, CrowdOptions, WalkOptions};
-use relief_jobs::{Error, Job};
+use relief_jobs::walk::{BodyOptions, read_scene};
+use relief_jobs::{Data, Error, ReadOptions, Scenery};
 use relief_sim::Scene;
+use schemars::JsonSchema;
+use serde::Deserialize;
 
-use crate::args::Args;
-use crate::convert::{Object, array, keys, rows, table};
+use crate::call::Call;
+use crate::convert::{Object, array, rows, table};
 use crate::run::{go_on, invalid, lock, run};
 
 #[pyclass(frozen, module = "relief3d._core")]
 pub struct World(Arc<Scene>);
 
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default)]
+struct Open {
+    scene: Data<Scenery>,
+    #[serde(flatten)]
+    read: ReadOptions,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Enter {
+    start: Option<Vec3>,
+    #[serde(flatten)]
+    body: BodyOptions,
+}
+
 #[pymethods]
 impl World {
     #[new]
-    fn new(py: Python<'_>, args: Args) -> PyResult<Self> {
-        let (scene, read) = (args.source("scene")?, args.read_options()?);
-        args.finish()?;
-        let scene = run(py, |observer| match scene {
-            Source::File(path) => Job::new(&read, observer)?.scene(path),
-            Source::Mesh(mesh) => {
-                Scene::of("scene", Model::from(Arc::unwrap_or_clone(mesh)).into()).map_err(Error::invalid)
-            }
-            _ => unreachable!("an argument is a mesh or a file"),
-        });
-        Ok(Self(Arc::new(scene?)))
+    fn new(py: Python<'_>, call: Call<Open>) -> PyResult<Self> {
+        Ok(Self(Arc::new(call.run(py, |Open { scene, read }, observer| read_scene(scene, read, observer))?)))
     }
 
     fn spawns<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
@@ -52,7 +57,8 @@ impl World {
             return Err(invalid(format!("reach must be 0 or more, not {reach}")));
         }
         let (origins, directions): (Vec<Vec3>, Vec<Vec3>) = (rows::<_, _, 3>(&origins)?, rows::<_, _, 3>(&directions)?);
-        let (world, bounds) = (self.0.world(), self.0.world().bounds());
+        let world = self.0.world();
+        let bounds = world.bounds();
         let distances: Vec<f64> = run(py, |observer| {
             let cast = |(row, (&origin, direction)): (usize, (&Vec3, &Vec3))| {
                 go_on(observer)?;
@@ -83,10 +89,10 @@ fn check_move(name: impl std::fmt::Display, [dt, vx, vy]: [f64; 3]) -> PyResult<
 #[pymethods]
 impl Character {
     #[new]
-    fn new(world: &World, args: Args) -> PyResult<Self> {
-        let (scene, start) = (world.0.clone(), args.vector("start")?);
-        let body = body(&args)?.over(scene.body()).map_err(invalid)?;
-        args.finish()?;
+    fn new(world: &World, call: Call<Enter>) -> PyResult<Self> {
+        let Enter { start, body } = call.request;
+        let scene = world.0.clone();
+        let body = body.over(scene.body()).map_err(invalid)?;
         let mut character =
             collide::Character::new(body, start.unwrap_or(scene.spawns()[0].position)).map_err(invalid)?;
         character.step(scene.world(), Intent::default(), 0.0);
@@ -99,8 +105,8 @@ impl Character {
     }
 
     /// A step takes microseconds, so it keeps the GIL.
-    fn step(&self, py: Python<'_>, args: Args) -> PyResult<()> {
-        let ([vx, vy], dt, jump) = (args.need("velocity")?, args.need("dt")?, args.need("jump")?);
+    fn step(&self, py: Python<'_>, velocity: &Object, dt: f64, jump: bool) -> PyResult<()> {
+        let [vx, vy] = velocity.extract().map_err(|_| invalid("`velocity` must be two numbers, along x and y"))?;
         check_move("a step", [dt, vx, vy])?;
         lock(py, &self.character).step(self.scene.world(), Intent::new([vx, vy]).with_jump(jump), dt);
         Ok(())
@@ -112,7 +118,8 @@ impl Character {
             .iter()
             .zip(0..)
             .try_for_each(|(&[dt, vx, vy, _], row)| check_move(format_args!("moves[{row}]"), [dt, vx, vy]))?;
-        let (character, mut time) = (&mut *lock(py, &self.character), 0.0);
+        let character = &mut *lock(py, &self.character);
+        let mut time = 0.0;
         let track = run(py, |observer| {
             let step = |&[dt, vx, vy, jump]: &[f64; 4]| {
                 go_on(observer)?;
@@ -125,33 +132,4 @@ impl Character {
         });
         table(py, track?)
     }
-}
-
-fn body(args: &Args) -> PyResult<BodyOptions> {
-    let mut body = BodyOptions::default();
-    (body.radius, body.height, body.step) = (args.get("radius")?, args.get("height")?, args.get("step")?);
-    (body.slope, body.jump, body.gravity) = (args.get("slope")?, args.get("jump")?, args.get("gravity")?);
-    Ok(body)
-}
-
-#[pyfunction]
-pub fn walk<'py>(py: Python<'py>, args: Args) -> PyResult<(Object<'py>, Object<'py>)> {
-    let mut options = WalkOptions::default();
-    (options.scene, options.moves) = (Some(args.need::<PathBuf>("scene")?), args.get("moves")?);
-    (options.outputs, options.read, options.body) = (args.outputs()?, args.read_options()?, body(&args)?);
-    (options.from, options.eye, options.at) = (args.vector("start")?, args.vector("eye")?, args.vector("at")?);
-    let mut crowd = CrowdOptions::default();
-    args.set("ticks", &mut crowd.ticks)?;
-    args.set("seed", &mut crowd.seed)?;
-    args.set("speed", &mut crowd.speed)?;
-    if let Some(characters) = args.get("crowd")? {
-        crowd.characters = characters;
-        options.crowd = Some(crowd);
-    }
-    args.finish()?;
-    if options.moves.is_some() == options.crowd.is_some() {
-        return Err(invalid("give either moves or crowd"));
-    }
-    let walked = run(py, |observer| relief_jobs::walk::walk(&options, observer))?;
-    Ok((keys(py, &walked)?, table(py, walked.track)?))
 }

@@ -10,5 +10,4 @@ pub mod view;
 mod input;
 mod shell;
 
-pub use relief_gpu::render::Quality;
 pub use shell::WindowOptions;

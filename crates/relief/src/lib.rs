@@ -25,5 +25,7 @@ mod memory;
 mod portable;
 
 pub mod random;
+#[cfg(feature = "serde")]
+mod serialize;
 mod slab;
 mod union_find;

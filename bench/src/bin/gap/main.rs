@@ -123,11 +123,11 @@ fn motion(suite: &mut Suite, jaws: &Jaws, motion: &Motion) {
     );
     compare_band(suite, &band, &map, &gaps);
 
-    let mut command = relief_jobs::gap::GapOptions::new(&jaws.files[0], &jaws.files[1]);
+    let mut command = relief_jobs::gap::GapRequest::new(&jaws.files[0], &jaws.files[1]);
     let path = jaws.folder.path().join("motion.csv");
     jaws::output(&path).write_motion(motion).expect("a motion file");
-    command.study = options();
-    command.motion = Some(path);
+    command.study = command.study.with_direction(-Vec3::Z).with_lengths(CELL, RANGE, 0.1);
+    command.study.motion = Some(path.into());
     let run = || relief_jobs::gap::gap(&command, &relief_jobs::Silent).expect("a result");
     let (whole, result) = best_of(5, run);
     let stages = result.seconds;
@@ -201,8 +201,8 @@ fn contacts(suite: &mut Suite) {
         let options = options().with_direction(Vec3::Z);
         let study = study(meshes.each_ref().map(|mesh| Part::new(mesh).expect("a surface")), &options);
         let [plate, sheet] = meshes;
-        let mut job = relief_jobs::gap::GapOptions::new(plate, sheet);
-        job.study = options;
+        let mut job = relief_jobs::gap::GapRequest::new(plate, sheet);
+        job.study = job.study.with_direction(Vec3::Z).with_lengths(CELL, RANGE, 0.1);
         (LiveMap::new(&study, RANGE).expect("a map"), study, job, [f64::INFINITY; 3], None)
     });
     for _ in 0..20 {

@@ -46,16 +46,15 @@ fn main() -> ExitCode {
 fn work(files: &[PathBuf]) {
     let outputs = vec![files[0].with_file_name("out.ply")];
     let answer = if let [fixed, moving, motion @ ..] = files {
-        let mut options = gap::GapOptions::new(fixed, moving);
+        let mut options = gap::GapRequest::new(fixed, moving);
         options.study = options.study.with_direction(Vec3::Z).with_lengths(0.1, 0.8, 0.1);
-        options.motion = motion.first().cloned();
+        options.study.motion = motion.first().map(Into::into);
         options.study.poses_as_given = true;
-        options.outputs = outputs;
+        options.output = outputs;
         format!("least gap {:.4}", gap::gap(&options, &Silent).expect("a gap").min_gap.expect("facing parts"))
     } else {
-        let mut options = scan::ScanOptions::default();
-        options.inputs = files.to_vec();
-        options.outputs = outputs;
+        let mut options = scan::ScanRequest::new(files);
+        options.output = outputs;
         format!("{} triangles", scan::scan(&options, &Silent).expect("a scan").triangles)
     };
     print!("{} {} {answer}", processor_seconds(), resident_kilobytes("VmHWM"));

@@ -17,7 +17,7 @@ use relief::geom::Vec3;
 use relief::random::Random;
 use relief::terrain::{Scanner, Terrain, Thinning};
 use relief_bench::{Goal, Suite, best_of, best_wall_of, in_turns, once};
-use relief_jobs::scan::{ScanOptions, scan};
+use relief_jobs::scan::{ScanRequest, scan};
 use spade::{FloatTriangulation, LastUsedVertexHintGenerator as LastUsed, Point2, Triangulation};
 
 const MILLION: usize = 1_000_000;
@@ -224,9 +224,8 @@ fn whole_scan(suite: &mut Suite, name: &str, points: &[Vec3]) {
     });
     let output = |threads: usize| folder.path().join(format!("{threads}.ply"));
     let seconds = |threads: usize| {
-        let mut options = ScanOptions::default();
-        options.inputs = vec![input.clone()];
-        options.outputs = vec![output(threads)];
+        let mut options = ScanRequest::new([&input]);
+        options.output = vec![output(threads)];
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().expect("threads");
         best_wall_of(1, || pool.install(|| scan(&options, &relief_jobs::Silent).expect("a scan"))).0
     };

@@ -15,7 +15,7 @@ pub use rig::{DisplayKind, Glass, Rig};
 pub use symbols::draw_symbols;
 
 /// How near an impact is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Level {

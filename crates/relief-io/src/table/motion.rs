@@ -162,6 +162,29 @@ impl PoseColumns {
     }
 }
 
+/// The motion of numbers in memory, whose rows are checked and mended as those of a table without headings are:
+/// `t, x, y, z, qx, qy, qz, qw`, or a matrix of three or four rows, perhaps after its time.
+pub fn motion_from_rows(numbers: &[f64], columns: usize) -> Result<Motion> {
+    let layout = PoseColumns::positional(&Vec::from_iter(0..columns))
+        .ok_or_else(|| Error::new(format!("rows of {columns} numbers are no poses"), FORMS))?;
+    let timed_pose = |(row, nth): (&[f64], u32)| {
+        fn pick<const N: usize>(row: &[f64], columns: [Option<usize>; N]) -> [f64; N] {
+            columns.map(|column| column.map_or(0.0, |column| row[column]))
+        }
+        let rotation = match layout.turn {
+            Turn::Matrix(columns, last_row) => last_row
+                .map_or(Ok(()), |last_row| check_last_row(pick(row, last_row)))
+                .and_then(|()| nearest_rotation(pick(row, columns))),
+            _ => unit_quaternion([row[4], row[5], row[6], row[7]]),
+        };
+        let rotation = rotation.map_err(|error| error.in_file(&format!("row {nth}")))?;
+        let time = layout.time.map_or(f64::from(nth), |(column, _)| row[column]);
+        Ok((time, Pose::new(rotation, pick(row, layout.axes).into())))
+    };
+    let poses = numbers.chunks_exact(columns).zip(0..).map(timed_pose).collect::<Result<Vec<_>>>()?;
+    Motion::new(poses).map_err(|error| Error::new(error.to_string(), "give finite poses in the order of their times"))
+}
+
 fn unit_quaternion(parts: [f64; 4]) -> Result<Rotation> {
     let length = parts.iter().map(|part| part * part).sum::<f64>().sqrt();
     Rotation::from_quaternion(parts).filter(|_| (length - 1.0).abs() <= ROUNDING).ok_or_else(|| {

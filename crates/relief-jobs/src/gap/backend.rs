@@ -2,7 +2,8 @@
 
 use relief::gap::Study;
 use relief::gap::{CpuMaps, MapBackend};
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use crate::{Job, Result};
 
@@ -11,7 +12,7 @@ use crate::{Job, Result};
 const WORTH_A_GPU: f64 = 1e9;
 
 /// Where maps are drawn.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Backend {
@@ -59,7 +60,9 @@ fn open_gpu(even_software: bool, job: &Job) -> Result<Box<dyn MapBackend>> {
 
 #[cfg(not(feature = "gpu"))]
 fn open_gpu(_: bool, _: &Job) -> Result<Box<dyn MapBackend>> {
-    Err(crate::Error::Unavailable("this build lacks the feature \"gpu\"; use `backend=cpu`".into()))
+    Err(crate::Error::Unavailable(
+        "this build draws no maps on a GPU; use `backend=cpu`, or install Relief with the feature \"gpu\"".into(),
+    ))
 }
 
 #[cfg(test)]

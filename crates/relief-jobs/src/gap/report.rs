@@ -1,12 +1,15 @@
 //! What the page about a gap or an adjustment says.
 
-use relief::gap::MapBackend;
+use relief::gap::{Contact, MapBackend};
+use relief::geom::Vec3;
 use relief_draw::gap::{Layer, contact_area_chart, gap_chart, map, section};
 use relief_draw::legend::{number, quantity};
 use relief_draw::report::Report;
 
-use super::{Contact, GapOptions, Measured, stage};
-use crate::{Job, Result};
+use super::request::StudyOptions;
+use super::result::Measured;
+use crate::observer::stage;
+use crate::{Data, Job, Result};
 
 /// The contact table stops here; the CSV file has them all.
 const ROWS: usize = 200;
@@ -15,8 +18,8 @@ fn percent(share: f64) -> String {
     format!("{:.0}%", share * 100.0)
 }
 
-fn vector(vector: [f64; 3]) -> String {
-    vector.map(|value| number((value * 1e3).round() / 1e3)).join(", ")
+fn vector(vector: Vec3) -> String {
+    vector.to_array().map(|value| number(((value + 0.0) * 1e3).round() / 1e3)).join(", ")
 }
 
 /// A time, which may count from 1970.
@@ -25,22 +28,23 @@ fn time(t: f64) -> String {
 }
 
 impl Measured {
-    pub(crate) fn length(&self, length: f64) -> String {
+    /// A length with its unit, as the report writes it.
+    pub fn length(&self, length: f64) -> String {
         quantity(length, &self.loaded.unit)
     }
 
     /// An area if `power` is ², and a volume if it is ³.
-    pub(crate) fn measure(&self, value: f64, power: char) -> String {
+    pub fn measure(&self, value: f64, power: char) -> String {
         if self.loaded.unit.is_empty() { number(value) } else { format!("{}{power}", self.length(value)) }
     }
 
     /// A point, to a tenth of a cell.
-    pub(crate) fn point(&self, point: [f64; 3]) -> String {
+    pub(crate) fn point(&self, point: Vec3) -> String {
         let decimals = (1.0 - self.cell.log10()).ceil().max(0.0) as usize;
-        point.map(|value| format!("{value:.decimals$}").replace('-', "−")).join(", ")
+        (point + Vec3::ZERO).to_array().map(|value| format!("{value:.decimals$}").replace('-', "−")).join(", ")
     }
 
-    pub(crate) fn report(&self, options: &GapOptions, job: &Job, backend: &dyn MapBackend) -> Result<Report> {
+    pub(crate) fn report(&self, options: &StudyOptions, job: &Job, backend: &dyn MapBackend) -> Result<Report> {
         let [fixed, moving] = self.names();
         let mut report = Report::new("Clearance report", format!("{fixed} against {moving}"));
         let when = self.worst_t.map(|t| format!(" at time {}", time(t))).unwrap_or_default();
@@ -82,7 +86,8 @@ impl Measured {
         job: &Job,
         backend: &dyn MapBackend,
     ) -> Result<()> {
-        let (unit, other) = (self.loaded.unit.as_str(), self.study().swapped());
+        let unit = self.loaded.unit.as_str();
+        let other = self.study().swapped();
         let other_map =
             other.draw_main(self.maps.main.reach(), backend, &stage(job.observer(), "mapping the other part"))?;
         report.pictures([(
@@ -102,7 +107,7 @@ impl Measured {
                 .chain(over_time.as_ref().map(|picture| ("The load over time", picture))),
         );
         if let Some(balance) = self.balance {
-            let over_time = balance.left_over_time.filter(|_| self.poses > 1);
+            let over_time = (self.poses > 1).then_some(balance.left_over_time);
             let over_time = over_time
                 .map(|left| format!(", and {} of the load summed over time", percent(left)))
                 .unwrap_or_default();
@@ -118,7 +123,7 @@ impl Measured {
 
         report.heading("Section");
         let gap = &before.unwrap_or(self).gap;
-        let (place, name) = match gap.contacts.first() {
+        let (cut_at, name) = match gap.contacts.first() {
             Some(contact) => {
                 ((contact.at, contact.t), if before.is_some() { "what was the worst contact" } else { "contact 1" })
             }
@@ -126,11 +131,11 @@ impl Measured {
         };
         let title = format!(
             "Through {name}{}",
-            if self.poses > 1 { format!(", at time {}", time(place.1)) } else { String::new() }
+            if self.poses > 1 { format!(", at time {}", time(cut_at.1)) } else { String::new() }
         );
         report.pictures([(
             "A section through both parts",
-            &section(self.study(), before.map(Self::study), place, &title, self.names(), unit),
+            &section(self.study(), before.map(Self::study), cut_at, &title, self.names(), unit),
         )]);
         Ok(())
     }
@@ -147,10 +152,10 @@ impl Measured {
                 ("Area", Some(self.measure(contact.area, '²'))),
                 ("Place", Some(self.point(contact.at))),
                 ("Direction", slanting.then(|| vector(contact.direction))),
-                ("Time", contact.t.map(time)),
+                ("Time", self.worst_t.map(|_| time(contact.t))),
                 ("Load", Some(format!("{:.2}", contact.load))),
                 ("Share", Some(percent(contact.share))),
-                ("Share over time", contact.time_share.map(percent)),
+                ("Share over time", self.worst_t.map(|_| percent(contact.time_share))),
             ];
             cells.into_iter().filter_map(|(heading, cell)| Some((heading.to_owned(), cell?))).unzip()
         };
@@ -164,15 +169,16 @@ impl Measured {
         }
     }
 
-    pub(crate) fn add_settings(&self, report: &mut Report, options: &GapOptions, more: Vec<(&str, Option<String>)>) {
-        let (study, [fixed, moving]) = (&options.study, &self.loaded.given);
+    pub(crate) fn add_settings(&self, report: &mut Report, options: &StudyOptions, more: Vec<(&str, Option<String>)>) {
+        let [fixed, moving] = &self.loaded.given;
         let file = options
             .motion
             .as_ref()
+            .and_then(Data::path)
             .and_then(|path| path.file_name())
             .map(|name| format!("{}, ", name.to_string_lossy()));
-        let carried = if study.carry == relief::motion::Carry::Fixed { &fixed.name } else { &moving.name };
-        let how = if study.poses_as_given { "as given" } else { "at most a cell apart" };
+        let carried = if options.carry == relief::motion::Carry::Fixed { &fixed.name } else { &moving.name };
+        let how = if options.poses_as_given { "as given" } else { "at most a cell apart" };
         let rows = [
             ("Mapped part", Some(format!("{}, {} triangles", fixed.name, fixed.mesh.faces().len()))),
             ("Other part", Some(format!("{}, {} triangles", moving.name, moving.mesh.faces().len()))),
@@ -184,9 +190,9 @@ impl Measured {
             ("Direction", Some(vector(self.direction))),
             (
                 "Other directions",
-                (study.projections > 0).then(|| format!("{} within {}°", study.projections, number(study.cone))),
+                (options.projections > 0).then(|| format!("{} within {}°", options.projections, number(options.cone))),
             ),
-            ("Vertex values", study.exact.then(|| "signed distance to the closest point".to_owned())),
+            ("Vertex values", options.exact.then(|| "signed distance to the closest point".to_owned())),
             ("Forward", Some(vector(self.forward))),
             ("Cell", Some(self.length(self.cell))),
             ("Range", Some(self.length(self.range))),

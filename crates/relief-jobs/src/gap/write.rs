@@ -2,20 +2,24 @@
 
 use relief::gap::CpuMaps;
 use relief::gap::{DistanceMap, VertexGap};
+use relief::geom::Vec3;
 use relief_draw::Canvas;
 use relief_draw::gap::{PICTURE_RANGES, SURFACE, gap_color};
 use relief_io::{CsvWriter, MeshExport, Output};
 
-use super::Measured;
+use super::result::Measured;
+use crate::observer::stage;
 use crate::{Error, Job, Observer, Result};
 
 /// The most cells of an array: a gigabyte.
 const MAX_ARRAY: usize = 1 << 28;
+/// The share by which a gap of exactly the range may exceed it once it is an `f32`.
+const ROUNDING: f64 = 1e-6;
 
 impl Measured {
     /// Whether a vertex or a cell with this gap has a value in the outputs.
     pub fn is_within_range(&self, gap: f64) -> bool {
-        gap <= self.range * (1.0 + 1e-6)
+        gap <= self.range * (1.0 + ROUNDING)
     }
 
     /// The [`picture`](Self::picture) as a `.png` output has it. A map that does not reach that far is drawn again.
@@ -25,7 +29,7 @@ impl Measured {
             return Ok(self.picture());
         }
         let mut farther = self.clone();
-        farther.maps.main = self.study().draw_main(reach, &CpuMaps, &super::stage(observer, "mapping"))?;
+        farther.maps.main = self.study().draw_main(reach, &CpuMaps, &stage(observer, "mapping"))?;
         Ok(farther.picture())
     }
 
@@ -70,10 +74,10 @@ impl Measured {
         let mut file = output.create()?;
         let mut table = CsvWriter::new(&mut file, &headings)?;
         for (contact, number) in self.contacts.iter().zip(1..) {
-            let [t, time_share] = [contact.t, contact.time_share].map(|value| value.unwrap_or(f64::NAN));
+            let [at, direction] = [contact.at, contact.direction].map(|vector| (vector + Vec3::ZERO).to_array());
             let start = [f64::from(number), contact.gap, contact.area];
             table.row(
-                &[&start[..], &contact.at, &contact.direction, &[t, contact.load, contact.share, time_share]].concat(),
+                &[&start[..], &at, &direction, &[contact.t, contact.load, contact.share, contact.time_share]].concat(),
             )?;
         }
         Ok(file.finish()?)

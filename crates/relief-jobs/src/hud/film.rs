@@ -7,8 +7,8 @@ use relief::geom::Pose;
 use relief_draw::{Animation, Canvas};
 use relief_io::Output;
 
-use super::flight::NEW_LEG;
-use super::{Flight, Screen};
+use super::flight::{Flight, NEW_LEG};
+use super::screen::Screen;
 use crate::{Error, Job, Result};
 
 /// A silence longer than this many seconds, and than as many frames, is cut out.

@@ -7,6 +7,7 @@ use relief::geom::{Pose, Sphere, Triangle, Vec3, closest_on_segment};
 use relief::terrain::{Changes, Gradient, Palette, Scanner, Thinning, TriangleId};
 use relief_draw::hud::{Instruments, Level};
 use relief_io::Reading;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::lookout::Lookout;
@@ -52,7 +53,7 @@ impl Default for FlightOptions {
 }
 
 /// The start of an alert.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Alert {
     /// The source's time.
@@ -214,13 +215,15 @@ impl Flight {
 
     /// What the display shows with the vehicle at `pose`: that of [`now`](Self::now), or one a moment later.
     pub fn instruments(&self, time: f64, pose: Pose) -> Instruments {
-        let (place, mut instruments) = (pose.translation, Instruments::default());
+        let position = pose.translation;
+        let mut instruments = Instruments::default();
         let sounding = self.sounding.filter(|&(taken, _)| time - taken <= 1.0).map(|(_, height)| height);
         (instruments.time, instruments.pose, instruments.velocity) = (time, pose, self.velocity());
-        (instruments.clearance, instruments.open_sky) = (self.clearance(place).or(sounding), self.lookout.open_sky());
-        (instruments.alert, instruments.impact) = (self.alert.map(|(level, _)| level), self.impact(place));
+        (instruments.clearance, instruments.open_sky) =
+            (self.clearance(position).or(sounding), self.lookout.open_sky());
+        (instruments.alert, instruments.impact) = (self.alert.map(|(level, _)| level), self.impact(position));
         let is_unsensed = |&seconds: &f64| {
-            let slot = self.slot_under(place + self.velocity().unwrap_or_default() * seconds);
+            let slot = self.slot_under(position + self.velocity().unwrap_or_default() * seconds);
             slot.is_none_or(|slot| self.bridges[slot]) && (seconds > 0.0 || sounding.is_none())
         };
         instruments.unsensed_in = (0..=240).map(|step| self.horizon() * f64::from(step) / 240.0).find(is_unsensed);
@@ -234,7 +237,7 @@ impl Flight {
 
     /// The vehicle's least height so far above the ground directly below it, as that is mapped now.
     pub fn min_clearance(&self) -> Option<f64> {
-        self.track.iter().filter_map(|&place| self.clearance(place)).chain(self.least_sounding).reduce(f64::min)
+        self.track.iter().filter_map(|&position| self.clearance(position)).chain(self.least_sounding).reduce(f64::min)
     }
 
     /// The points and their mesh.
@@ -295,22 +298,22 @@ impl Flight {
         self.options.caution.max(self.options.warning)
     }
 
-    fn slot_under(&self, place: Vec3) -> Option<usize> {
-        let slot = self.terrain().triangle_at(place.x, place.y)?.slot();
+    fn slot_under(&self, position: Vec3) -> Option<usize> {
+        let slot = self.terrain().triangle_at(position.x, position.y)?.slot();
         self.model.tree().contains(slot as u32).then_some(slot)
     }
 
-    fn clearance(&self, place: Vec3) -> Option<f64> {
-        self.slot_under(place)?;
-        Some(place.z - self.terrain().height(place.x, place.y)?)
+    fn clearance(&self, position: Vec3) -> Option<f64> {
+        self.slot_under(position)?;
+        Some(position.z - self.terrain().height(position.x, position.y)?)
     }
 
-    /// When and where going straight on from `place` meets the ground. Bridges count: they are the best guess.
-    fn impact(&self, place: Vec3) -> Option<(f64, Vec3)> {
-        if let Some(clearance) = self.clearance(place).filter(|&clearance| clearance < self.options.margin) {
-            return Some((0.0, place - Vec3::Z * clearance));
+    /// When and where going straight on from `position` meets the ground. Bridges count: they are the best guess.
+    fn impact(&self, position: Vec3) -> Option<(f64, Vec3)> {
+        if let Some(clearance) = self.clearance(position).filter(|&clearance| clearance < self.options.margin) {
+            return Some((0.0, position - Vec3::Z * clearance));
         }
-        let (start, velocity) = (place - Vec3::Z * self.options.margin, self.velocity()?);
+        let (start, velocity) = (position - Vec3::Z * self.options.margin, self.velocity()?);
         let (path, mut first) = ([start, start + velocity * self.horizon()], f64::INFINITY);
         let meets = |sphere: Sphere| sphere.contains(closest_on_segment(path, sphere.center));
         self.model.tree().search(meets, |id| {

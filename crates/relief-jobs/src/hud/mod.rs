@@ -6,6 +6,7 @@
 mod film;
 mod flight;
 mod lookout;
+mod request;
 mod screen;
 mod source;
 #[cfg(test)]
@@ -14,16 +15,17 @@ mod tests;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use relief::geom::{Motion, Pose, Vec3};
-use relief::terrain::Scanner;
+use relief::geom::Motion;
 use relief_io::{MESH_EXTENSIONS, Output, ReadOptions};
+use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::scan::{self, ExportOptions, Seconds};
-use crate::{Bounds, Error, Job, Observer, Place, Result, Stopwatch};
+use crate::scan::{self, ExportOptions, ScanSeconds};
+use crate::{Bounds, CoordinateSystem, Data, Error, Job, Observer, Result, Stopwatch};
 use film::Film;
 pub use flight::{Alert, Facet, Flight, FlightOptions};
 pub use relief_draw::hud::{DisplayKind, Glass, Instruments, Level, Rig};
+pub use request::{AlertOptions, CockpitOptions, DisplayMount, HudRequest};
 pub use screen::{DisplayOptions, Screen};
 pub use source::{Next, Source};
 
@@ -31,60 +33,11 @@ pub use source::{Next, Source};
 const LONGEST_LAG: Duration = Duration::from_secs(1);
 /// How often a silent source is left to look for a request to stop.
 const POLL: Duration = Duration::from_millis(50);
-
-/// The source, the display and the outputs.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct HudOptions {
-    /// A range log, a MAVLink log, `-` for either on standard input, or `udp://ADDRESS:PORT` to listen for MAVLink.
-    pub source: PathBuf,
-    /// A folder, ending in a slash, for numbered frames; `.apng` for all frames, `.png` for the last moment and `.npy`
-    /// for its depths; a mesh or a height grid for the ground.
-    pub outputs: Vec<PathBuf>,
-    /// How to read the inputs.
-    pub read: ReadOptions,
-    /// An earlier scan to go on from.
-    pub resume: Option<PathBuf>,
-    /// The place on the vehicle of MAVLink range finders, by their ids: x forward, y left and z up.
-    pub sensors: Vec<(u8, Vec3)>,
-    /// End when a live source has been silent for this many seconds.
-    pub idle_exit: Option<f64>,
-    /// Frames for each second of the source's time.
-    pub fps: f64,
-    /// The head's pose from its rest, in the vehicle's axes.
-    pub head: Pose,
-    /// A motion file of such poses in the source's time, which takes the place of `head`.
-    pub head_motion: Option<PathBuf>,
-    /// The meshing and the alerts.
-    pub flight: FlightOptions,
-    /// The pictures.
-    pub display: DisplayOptions,
-    /// How the ground is written.
-    pub export: ExportOptions,
-}
-
-impl HudOptions {
-    /// The default display of `source`, writing nothing.
-    pub fn new(source: impl Into<PathBuf>) -> Self {
-        Self {
-            source: source.into(),
-            outputs: Vec::new(),
-            read: ReadOptions::default(),
-            resume: None,
-            sensors: Vec::new(),
-            idle_exit: None,
-            fps: 10.0,
-            head: Pose::IDENTITY,
-            head_motion: None,
-            flight: FlightOptions::default(),
-            display: DisplayOptions::default(),
-            export: ExportOptions::default(),
-        }
-    }
-}
+const READINGS_BETWEEN_REPORTS: u64 = 256;
 
 /// A finished flight.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[schemars(rename = "Flown")]
 #[non_exhaustive]
 pub struct Hud {
     /// The ranges in the source.
@@ -102,7 +55,7 @@ pub struct Hud {
     pub bounds: Option<Bounds>,
     /// The unit and the origin.
     #[serde(flatten)]
-    pub place: Place,
+    pub coordinates: CoordinateSystem,
     /// The frames that were due and not dropped.
     pub frames: usize,
     /// The frames that were left out to keep up with a live source.
@@ -112,7 +65,7 @@ pub struct Hud {
     /// The start of each alert, in time order.
     pub alerts: Vec<Alert>,
     /// Where the time went. Drawing counts as writing, and waiting for a live source as reading.
-    pub seconds: Seconds,
+    pub seconds: ScanSeconds,
 }
 
 /// Passes everything on but the request to stop, which only ends the source.
@@ -129,16 +82,17 @@ impl Observer for Unhurried<'_> {
 }
 
 /// Flies the source to its end, or until the observer cancels, and writes the outputs in either case.
-pub fn hud(options: &HudOptions, observer: &dyn Observer) -> Result<Hud> {
+pub fn hud(request: &HudRequest, observer: &dyn Observer) -> Result<Hud> {
     let unhurried = Unhurried(observer);
-    let mut job = Job::new(&options.read, &unhurried)?;
+    let mut job = Job::new(&request.read, &unhurried)?;
     let names_folder = |path: &PathBuf| path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator);
-    let (folders, files): (Vec<_>, Vec<_>) = options.outputs.iter().cloned().partition(names_folder);
+    let (folders, files): (Vec<_>, Vec<_>) = request.output.iter().cloned().partition(names_folder);
+    let cockpit = &request.cockpit;
     let inputs = [
-        Some(&options.source),
-        options.resume.as_ref(),
-        options.head_motion.as_ref(),
-        options.display.background.as_ref(),
+        request.source.path(),
+        request.resume.as_ref().and_then(Data::path),
+        cockpit.head.as_ref().and_then(Data::path),
+        cockpit.background.as_deref(),
     ];
     let extensions = [&["png", "apng", "npy", "tif", "tiff", "asc"], MESH_EXTENSIONS].concat();
     let outputs = job.outputs(&files, &extensions, &inputs.into_iter().flatten().collect::<Vec<_>>())?;
@@ -146,34 +100,42 @@ pub fn hud(options: &HudOptions, observer: &dyn Observer) -> Result<Hud> {
         outputs.iter().filter(|output| kinds.contains(&output.extension())).cloned().collect()
     };
 
-    let head = match &options.head_motion {
-        Some(path) => Job::new(&ReadOptions::default(), observer)?.motion(path)?.0,
-        None => Motion::still(options.head),
+    let head = match &cockpit.head {
+        Some(motion) => Job::new(&ReadOptions::default(), observer)?.motion(motion)?,
+        None => Motion::still(cockpit.held_head()),
     };
-    let mut screen = Screen::new(&options.display, head)?;
-    let has_opacity = options.display.view.transparent || options.display.opacity.is_some();
-    let mut film = Film::new(options.fps, folders, of_kind(&["apng"]), &screen, has_opacity)?;
-    let (mut scanner, mut watch) = (Scanner::new(options.flight.thinning).map_err(Error::invalid)?, Stopwatch::start());
-    if let Some(path) = &options.resume {
-        scan::insert(&mut job, path, &mut scanner)?;
+    let mut screen = Screen::new(&request.display()?, head)?;
+    let has_opacity = request.view.transparent || cockpit.opacity.is_some();
+    let mut film = Film::new(request.fps, folders, of_kind(&["apng"]), &screen, has_opacity)?;
+    let mut scanner = request.thinning.scanner()?;
+    let mut watch = Stopwatch::start();
+    if let Some(points) = &request.resume {
+        scan::insert(&mut job, points, &mut scanner)?;
     }
-    let mut flight = Flight::resume(&options.flight, scanner)?;
-    let mut seconds = Seconds { mesh: watch.lap(), ..Seconds::default() };
-    let mut source = Source::open(&mut job, &options.source, &options.sensors)?;
-    fly(options, observer, &mut source, (&mut flight, &mut screen, &mut film), &mut seconds)?;
+    let mut flight = Flight::resume(&request.flight()?, scanner)?;
+    let mut seconds = ScanSeconds { mesh: watch.lap(), ..ScanSeconds::default() };
+    let mut source = Source::open_in(&mut job, &request.source, &request.sensor)?;
+    fly(request, observer, &mut source, (&mut flight, &mut screen, &mut film), &mut seconds)?;
 
     let Some((time, pose)) = flight.now() else {
         return Err(Error::invalid(format!("{}: it never gives a position together with an attitude", source.name())));
     };
-    let ([read, skipped], mut watch) = (source.report(&mut job), Stopwatch::start());
+    let [read, skipped] = source.report(&mut job);
+    let mut watch = Stopwatch::start();
     // The ground first: it is what cannot be had again.
     let ground = of_kind(&extensions[3..]);
-    write_ground(&job, &ground, &flight, &options.export, source.name())?;
+    write_ground(
+        &job,
+        &ground,
+        &flight,
+        &ExportOptions { cell: request.cell, pixels: None, colors: request.colors.clone() },
+        source.name(),
+    )?;
     flight.settle();
     film.advance((&flight, &mut screen), (f64::INFINITY, pose), &|| false, &|| false)?;
-    let (frames, frames_dropped, stills) = (film.frames, film.dropped, of_kind(&["png", "npy"]));
+    let Film { frames, dropped: frames_dropped, .. } = film;
     film.finish(&job)?;
-    if !stills.is_empty() {
+    if !of_kind(&["png", "npy"]).is_empty() {
         let picture = screen.draw(&flight, &flight.instruments(time, pose), frames + frames_dropped - 1)?;
         of_kind(&["png"]).iter().try_for_each(|output| output.write_bytes(&picture.png()))?;
         of_kind(&["npy"]).iter().try_for_each(|output| crate::render::write_depths(output, screen.frame()))?;
@@ -187,7 +149,7 @@ pub fn hud(options: &HudOptions, observer: &dyn Observer) -> Result<Hud> {
         kept: terrain.vertex_count(),
         triangles: flight.model().len(),
         bounds: (terrain.vertex_count() > 0).then(|| terrain.bounds().into()),
-        place: job.place(),
+        coordinates: job.coordinates(),
         frames,
         frames_dropped,
         min_clearance: flight.min_clearance(),
@@ -198,17 +160,19 @@ pub fn hud(options: &HudOptions, observer: &dyn Observer) -> Result<Hud> {
 
 /// Takes readings until the source ends, with the frames that fall between them.
 fn fly(
-    options: &HudOptions,
+    request: &HudRequest,
     observer: &dyn Observer,
     source: &mut Source,
     (flight, screen, film): (&mut Flight, &mut Screen, &mut Film),
-    seconds: &mut Seconds,
+    seconds: &mut ScanSeconds,
 ) -> Result<()> {
-    let (mut watch, mut is_closed, mut told) = (Stopwatch::start(), false, flight.alerts().len());
+    let mut watch = Stopwatch::start();
+    let mut is_closed = false;
+    let mut told = flight.alerts().len();
     for count in 0u64.. {
         let next = source.next(POLL)?;
         seconds.read += watch.lap();
-        let is_idle = next == Next::Nothing && options.idle_exit.is_some_and(|idle| source.age().as_secs_f64() >= idle);
+        let is_idle = next == Next::Nothing && request.idle_exit.is_some_and(|idle| source.age().as_secs_f64() >= idle);
         match next {
             Next::End => break,
             Next::Nothing => observer.progress("listening", None),
@@ -228,7 +192,7 @@ fn fly(
             observer.warn(&format!("{words}: impact in {:.0} s (t = {:.1})", alert.impact_in, alert.t));
         }
         told = flight.alerts().len();
-        if count % 256 == 0 {
+        if count % READINGS_BETWEEN_REPORTS == 0 {
             observer.progress("flying", source.progress());
         }
         if !is_closed && (is_idle || observer.is_cancelled()) {

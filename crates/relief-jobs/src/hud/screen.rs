@@ -10,7 +10,7 @@ use relief_draw::view::Backdrop;
 use relief_draw::{Canvas, Color};
 use relief_io::Texture;
 
-use super::Flight;
+use super::flight::Flight;
 use crate::render::ViewOptions;
 use crate::{Error, Result};
 
@@ -112,10 +112,14 @@ impl Screen {
 
     /// The picture of `flight` at the moment of `instruments`. Its `number` chooses the background.
     pub fn draw(&mut self, flight: &Flight, instruments: &Instruments, number: usize) -> Result<Canvas> {
-        let (options, model, view) = (&self.options, flight.model(), &self.options.view);
+        let options = &self.options;
+        let view = &options.view;
+        let model = flight.model();
         let is_overlay = view.transparent || options.background.is_some();
-        let (mut style, mut tint) = (view.style(), Tint::default());
-        (tint.bands, tint.grid) = (options.bands, options.grid);
+        let mut style = view.style();
+        let mut tint = Tint::default();
+        tint.bands = options.bands;
+        tint.grid = options.grid;
         tint.opacity = options.opacity.unwrap_or(if is_overlay { OVERLAY_OPACITY } else { 1.0 });
         let mut instruments = *instruments;
         if options.eye.is_some() {
@@ -157,12 +161,14 @@ impl Screen {
     fn background(&mut self, number: usize) -> Result<Option<&Canvas>> {
         let Some(index) = self.backgrounds.len().checked_sub(1).map(|last| last.min(number)) else { return Ok(None) };
         if self.background.as_ref().is_none_or(|(held, _)| *held != index) {
-            let (path, [width, height]) = (&self.backgrounds[index], self.options.view.size);
+            let path = &self.backgrounds[index];
+            let [width, height] = self.options.view.size;
             let image = Texture::read(path)?;
             let canvas = Canvas::from_rgba(image.width, image.height, &image.rgba);
             // Another shape would put the ground beside its true place.
             if (image.width as f64 / image.height as f64 * height as f64 - width as f64).abs() > 0.01 * width as f64 {
-                let (name, size) = (path.display(), format!("{}x{}", image.width, image.height));
+                let name = path.display();
+                let size = format!("{}x{}", image.width, image.height);
                 return Err(Error::invalid(format!(
                     "{name}: it has another shape than the frames; give `size={size}`"
                 )));
@@ -175,7 +181,8 @@ impl Screen {
 
 fn cameras(options: &DisplayOptions, vehicle: Pose, head: Pose) -> Result<Vec<Camera>> {
     let ViewOptions { fov, size, far, .. } = options.view;
-    let (eye, far) = (options.eye.unwrap_or(vehicle.translation), far.unwrap_or(f64::INFINITY));
+    let eye = options.eye.unwrap_or(vehicle.translation);
+    let far = far.unwrap_or(f64::INFINITY);
     let aimed = options.at.or(options.eye.map(|_| vehicle.translation)).map(|at| Camera::aim(eye, at));
     let mount = aimed.map_or(vehicle, |aimed| aimed.unwrap_or(Pose::new(vehicle.rotation, eye)));
     let cameras = options.rig.cameras(mount, head, fov, size).map_err(Error::invalid)?;

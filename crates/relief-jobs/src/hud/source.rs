@@ -10,9 +10,9 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use relief::geom::Vec3;
-use relief_io::{Beam, Metadata, RangeLog, Reader, Reading, Telemetry};
+use relief_io::{Beam, Metadata, RangeLog, ReadOptions, Reader, Reading, Telemetry};
 
-use crate::{Error, Job, Result};
+use crate::{Data, Error, Job, Result, Silent};
 
 const CHUNK: usize = 1 << 16;
 /// Rows that a pipe may run ahead by before its writer has to wait.
@@ -47,6 +47,8 @@ enum Feed {
     /// With its length.
     MavlinkFile(File, u64),
     Live(Receiver<(Instant, Arrival)>),
+    /// With how many have been given.
+    Beams(Arc<Vec<Beam>>, usize),
     Ended,
 }
 
@@ -71,30 +73,44 @@ pub struct Source {
 }
 
 impl Source {
-    /// Opens a file, `-` for standard input, or `udp://ADDRESS:PORT` to listen on. `sensors` gives the place on the
+    /// Opens a file, `-` for standard input, or `udp://ADDRESS:PORT` to listen on. `sensors` gives the position on the
     /// vehicle of MAVLink range finders by their ids.
-    pub fn open(job: &mut Job, source: &Path, sensors: &[(u8, Vec3)]) -> Result<Self> {
+    pub fn open(source: impl Into<Data<Vec<Beam>>>, read: &ReadOptions, sensors: &[(u8, Vec3)]) -> Result<Self> {
+        Self::open_in(&mut Job::new(read, &Silent)?, &source.into(), sensors)
+    }
+
+    /// The same among the other inputs of a job.
+    #[doc(hidden)]
+    pub fn open_in(job: &mut Job, data: &Data<Vec<Beam>>, sensors: &[(u8, Vec3)]) -> Result<Self> {
+        let source = data.path().unwrap_or(Path::new("the ranges"));
         let is_stdin = source == Path::new("-");
         let name = if is_stdin { "standard input".into() } else { source.display().to_string() };
         let mut telemetry = job.reader().clone().telemetry(&name);
-        sensors.iter().for_each(|&(id, place)| telemetry.mount(id, place));
+        sensors.iter().for_each(|&(id, position)| telemetry.mount(id, position));
         let failed = |error: io::Error| Error::invalid(format!("{name}: {error}"));
-        let (stop, mut listener, mut address) = (Arc::<AtomicBool>::default(), None, None);
-        let feed = if let Some(place) = name.strip_prefix("udp://") {
+        let stop = Arc::<AtomicBool>::default();
+        let mut listener = None;
+        let mut address = None;
+        let feed = if let Data::Memory(beams) = data {
+            Feed::Beams(beams.clone(), 0)
+        } else if let Some(local) = name.strip_prefix("udp://") {
             let refused = |error| {
                 Error::invalid(format!(
                     "{name}: cannot listen there ({error}); give a free port on this computer, as in udp://0.0.0.0:14550"
                 ))
             };
-            let socket = UdpSocket::bind(place).map_err(refused)?;
+            let socket = UdpSocket::bind(local).map_err(refused)?;
             socket.set_read_timeout(Some(Duration::from_millis(50))).map_err(failed)?;
-            let ((sender, receiver), stop) = (mpsc::channel(), stop.clone());
+            let (sender, receiver) = mpsc::channel();
+            let stop = stop.clone();
             address = socket.local_addr().ok();
             listener = Some(std::thread::spawn(move || listen(&socket, &stop, &sender)));
             Feed::Live(receiver)
         } else if is_stdin || source.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir()) {
-            let ((sender, receiver), reader) = (mpsc::sync_channel(PIPE_ROWS), job.reader().clone());
-            let (name, path) = (name.clone(), (!is_stdin).then(|| source.to_owned()));
+            let (sender, receiver) = mpsc::sync_channel(PIPE_ROWS);
+            let reader = job.reader().clone();
+            let name = name.clone();
+            let path = (!is_stdin).then(|| source.to_owned());
             std::thread::spawn(move || {
                 let send = |arrival| sender.send((Instant::now(), arrival)).is_ok();
                 _ = follow_pipe(reader, &name, path.as_deref(), &send).map_err(|error| send(Arrival::Failed(error)));
@@ -148,6 +164,7 @@ impl Source {
         match &mut self.feed {
             Feed::Log(log) => log.progress(),
             Feed::MavlinkFile(file, length) => Some(file.stream_position().ok()? as f64 / (*length).max(1) as f64),
+            Feed::Beams(beams, given) => Some(*given as f64 / beams.len().max(1) as f64),
             Feed::Live(_) | Feed::Ended => None,
         }
     }
@@ -161,6 +178,11 @@ impl Source {
             }
             let arrival = match &mut self.feed {
                 Feed::Ended => return Ok(Next::End),
+                Feed::Beams(beams, given) => {
+                    let Some(&beam) = beams.get(*given) else { return Ok(Next::End) };
+                    *given += 1;
+                    Arrival::Beam(beam)
+                }
                 Feed::Log(log) => match log.next_beam()? {
                     Some(beam) => Arrival::Beam(beam),
                     None => Arrival::End(Box::new(log.metadata().clone())),
@@ -195,7 +217,10 @@ impl Source {
                     self.telemetry.feed(&bytes);
                 }
                 Arrival::BadRow(error) => self.bad_rows.get_or_insert((error, 0)).1 += 1,
-                Arrival::End(metadata) => (self.log, self.feed) = (Some(*metadata), Feed::Ended),
+                Arrival::End(metadata) => {
+                    self.log = Some(*metadata);
+                    self.feed = Feed::Ended;
+                }
                 Arrival::Failed(error) => return Err(error),
             }
         }
@@ -213,6 +238,7 @@ impl Source {
     }
 
     /// Passes its unit, origin and warnings to `job`, and returns how many ranges it held and how many gave no point.
+    #[doc(hidden)]
     pub fn report(&self, job: &mut Job) -> [u64; 2] {
         if let Some((first, count)) = &self.bad_rows {
             job.warn(format!("{count} bad rows were skipped, the first being {first}"));

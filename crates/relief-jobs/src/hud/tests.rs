@@ -1,13 +1,13 @@
 use std::fs;
 use std::path::Path;
 
-use relief::geom::{Rotation, shapes};
+use relief::geom::{Pose, Rotation, Vec3, shapes};
 use relief_draw::{Canvas, Color};
 use relief_io::{Beam, MeshExport, Reading, Texture};
 
 use super::*;
-use crate::render::{RenderOptions, render};
-use crate::sense::{SenseOptions, sense};
+use crate::render::{RenderRequest, render};
+use crate::sense::{SenseRequest, sense};
 use crate::{Silent, Warnings};
 
 /// The reading of a beam from a level vehicle at `from` that ends at `to`.
@@ -36,7 +36,7 @@ fn picture(flight: &Flight, pose: Pose, mut screen: Screen) -> Canvas {
 }
 
 /// A ridge 100 high whose foot is at x = 1500, a path at it 60 up, and the log of that flight.
-fn ridge_log(folder: &Path) -> HudOptions {
+fn ridge_log(folder: &Path) -> HudRequest {
     let height = |x: f64| 1.0 + (100.0 - (x - 1700.0).abs() / 2.0).max(0.0);
     let mesh = shapes::sheet(41, 3, |x, y| {
         Vec3::new(f64::from(x) * 50.0, f64::from(y) * 900.0 - 900.0, height(f64::from(x) * 50.0))
@@ -44,11 +44,11 @@ fn ridge_log(folder: &Path) -> HudOptions {
     let ground = Output::new(folder.join("ground.ply"), &[] as &[&Path]).unwrap();
     ground.write_mesh(&MeshExport::new(&mesh.unwrap())).unwrap();
     fs::write(folder.join("path.csv"), "t,x,y,z\n0,20,0,61\n70,1420,0,61\n").unwrap();
-    let mut options = SenseOptions::new(ground.path(), folder.join("path.csv"));
-    (options.outputs, options.rate, options.scanning) = (vec![folder.join("log.csv")], Some(1.0), true);
+    let mut options = SenseRequest::new(ground.path(), folder.join("path.csv"));
+    (options.output, options.rate, options.scanning) = (vec![folder.join("log.csv")], Some(1.0), true);
     assert_eq!(sense(&options, None, &Silent).unwrap().beams, 71 * 17 * 12);
-    let mut options = HudOptions::new(folder.join("log.csv"));
-    (options.fps, options.display.view.size) = (0.1, [96, 54]);
+    let mut options = HudRequest::new(folder.join("log.csv"));
+    (options.fps, options.view.size) = (0.1, [96, 54]);
     options
 }
 
@@ -197,18 +197,19 @@ fn a_renderer_that_applies_the_changes_has_the_terrain() {
 fn a_log_gives_frames_alerts_and_a_mesh_to_resume() {
     let folder = tempfile::tempdir().unwrap();
     let mut options = ridge_log(folder.path());
-    options.outputs = ["frames/", "all.apng", "last.png", "seen.ply"].map(|name| folder.path().join(name)).into();
+    options.output = ["frames/", "all.apng", "last.png", "seen.ply"].map(|name| folder.path().join(name)).into();
     let flown = hud(&options, &Silent).unwrap();
     assert_eq!((flown.frames, folder.path().join("frames").read_dir().unwrap().count()), (8, 8));
-    assert_eq!(fs::read(folder.path().join("frames/000007.png")).unwrap(), fs::read(&options.outputs[2]).unwrap());
+    assert_eq!(fs::read(folder.path().join("frames/000007.png")).unwrap(), fs::read(&options.output[2]).unwrap());
     // The face is met at x = 1620, at t = 80.
     assert!(
         matches!(flown.alerts[..], [first, second] if (first.t - 20.0).abs() <= 3.0 && (second.t - 50.0).abs() <= 1.0)
     );
     assert!((flown.min_clearance.unwrap() - 60.0).abs() < 0.5);
 
-    fs::write(&options.source, "t,x,y,z,qx,qy,qz,qw,dx,dy,dz,range\n0,-9,0,9,0,0,0,1,0,0,-1,8\n").unwrap();
-    options.resume = options.outputs.pop();
+    fs::write(folder.path().join("log.csv"), "t,x,y,z,qx,qy,qz,qw,dx,dy,dz,range\n0,-9,0,9,0,0,0,1,0,0,-1,8\n")
+        .unwrap();
+    options.resume = options.output.pop().map(Data::from);
     assert_eq!(hud(&options, &Silent).unwrap().kept, flown.kept + 1);
 }
 
@@ -222,8 +223,8 @@ fn cancelling_still_writes_the_mesh() {
     }
     let folder = tempfile::tempdir().unwrap();
     let mut options = ridge_log(folder.path());
-    options.outputs = vec![folder.path().join("seen.ply")];
-    assert!(hud(&options, &Impatient).unwrap().read < 100 && options.outputs[0].exists());
+    options.output = vec![folder.path().join("seen.ply")];
+    assert!(hud(&options, &Impatient).unwrap().read < 100 && options.output[0].exists());
 }
 
 #[test]
@@ -253,8 +254,7 @@ fn the_display_lies_over_each_background_in_turn() {
 
 #[test]
 fn a_port_that_hears_no_position_says_so() {
-    let mut job = Job::new(&ReadOptions::default(), &Silent).unwrap();
-    let mut source = Source::open(&mut job, Path::new("udp://127.0.0.1:0"), &[]).unwrap();
+    let mut source = Source::open("udp://127.0.0.1:0", &ReadOptions::default(), &[]).unwrap();
     std::net::UdpSocket::bind("127.0.0.1:0").unwrap().send_to(b"noise", source.address().unwrap()).unwrap();
     assert_eq!(source.next(POLL).unwrap(), Next::Nothing);
     source.close().unwrap();
@@ -265,12 +265,12 @@ fn a_port_that_hears_no_position_says_so() {
 fn render_draws_what_is_in_view_and_warns_of_nothing() {
     let (folder, warnings) = (tempfile::tempdir().unwrap(), Warnings::default());
     ridge_log(folder.path());
-    let (inputs, outputs) = (vec![folder.path().join("ground.ply")], vec![folder.path().join("view.png")]);
-    let mut options = RenderOptions { inputs, outputs, ..RenderOptions::default() };
+    let mut options = RenderRequest::new([folder.path().join("ground.ply")]);
+    options.shot.output = vec![folder.path().join("view.png")];
     (options.view.size, options.view.transparent) = ([40, 30], true);
     assert_eq!(render(&options, &warnings).unwrap().triangles_drawn, 160);
-    let rgba = Texture::read(&options.outputs[0]).unwrap().rgba;
+    let rgba = Texture::read(&options.shot.output[0]).unwrap().rgba;
     assert_eq!((rgba[3], rgba[4 * (15 * 40 + 20) + 3], warnings.take().len()), (0, 255, 0));
-    (options.eye, options.at) = (Some(Vec3::Z * 5000.0), Some(Vec3::Z * 6000.0));
+    (options.shot.eye, options.shot.at) = (Some(Vec3::Z * 5000.0), Some(Vec3::Z * 6000.0));
     assert_eq!((render(&options, &warnings).unwrap().triangles_drawn, warnings.take().len()), (0, 1));
 }

@@ -1,22 +1,30 @@
 //! A colour for each face of an input.
 
-use std::path::Path;
-
 use relief::geom::{Mesh, Triangle};
 use relief::terrain::{HeightGrid, Palette};
 use relief_draw::view::Stage;
 use relief_io::{Kind, Model};
 use relief_sim::Scene;
 
-use crate::{Job, Result};
+use crate::{Data, Job, Result, Scenery};
 
 /// The colour of a mesh that has none and is no terrain.
 const PLASTER: [u8; 3] = [222, 212, 196];
 
 /// Reads a surface onto the stage, and tells whether it is terrain.
-pub(super) fn add(job: &mut Job, path: &Path, palette: &Palette, stage: &mut Stage) -> Result<bool> {
+pub(super) fn add(job: &mut Job, input: &Data<Scenery>, palette: &Palette, stage: &mut Stage) -> Result<bool> {
+    let path = match input {
+        Data::File(path) => path,
+        Data::Memory(scenery) => match &**scenery {
+            Scenery::Mesh(mesh) => return Ok(add_bare(mesh, palette, stage)),
+            Scenery::Scene(scene) => {
+                add_scene(scene, palette, stage, |_| true);
+                return Ok(true);
+            }
+        },
+    };
     if crate::scene::is_scene_file(path) {
-        add_scene(&job.scene(path)?, palette, stage, |_| true);
+        add_scene(&job.scene_file(path)?, palette, stage, |_| true);
         return Ok(true);
     }
     let input = job.open(path)?;
@@ -35,7 +43,7 @@ pub(super) fn add(job: &mut Job, path: &Path, palette: &Palette, stage: &mut Sta
 }
 
 /// The same for a mesh that has no colours.
-pub(super) fn add_bare(mesh: &Mesh, palette: &Palette, stage: &mut Stage) -> bool {
+fn add_bare(mesh: &Mesh, palette: &Palette, stage: &mut Stage) -> bool {
     let is_terrain = has_no_overhang(mesh);
     if is_terrain {
         stage.add_shaded(mesh, |_, triangle| palette.shaded(triangle));

@@ -1,4 +1,4 @@
-//! Surfaces that are read once and looked at from many places.
+//! Surfaces that are read once and looked at from many positions.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -6,16 +6,21 @@ use std::sync::Arc;
 use relief::cull::{Model, Visible};
 use relief::geom::{Aabb, Camera, Vec3};
 use relief::raster::Frame;
-use relief::terrain::Palette;
 use relief_draw::Canvas;
 use relief_draw::view::{self, Stage, Style};
-use relief_io::ReadOptions;
+use relief_io::{Output, ReadOptions};
+use schemars::JsonSchema;
+use serde::Serialize;
 
-use super::{Rendered, Seconds, ViewOptions, paint, write_depths};
-use crate::gap::Source;
-use crate::{Error, Job, Observer, Place, Result, Stopwatch};
+use super::paint;
+use super::request::{PaintOptions, ShotOptions, ViewOptions};
+use crate::{CoordinateSystem, Data, Error, Job, Observer, Result, Scenery, Stopwatch};
 
 pub(super) const EXTENSIONS: &[&str] = &["png", "npy"];
+/// The way from the inputs to an eye that nobody has placed: south, a little west, and above.
+const OVERVIEW: Vec3 = Vec3::new(-0.35, -1.0, 0.75);
+/// Haze closes in at this many times the distance to the far side of the inputs.
+const HAZE_REACHES: f64 = 1.5;
 
 /// Coloured surfaces in a sphere tree. Clones share them.
 #[derive(Clone, Debug)]
@@ -29,30 +34,36 @@ struct Loaded {
     bounds: Aabb,
     is_outdoors: bool,
     files: Vec<PathBuf>,
-    place: Place,
-    seconds: Seconds,
+    coordinates: CoordinateSystem,
+    seconds: RenderSeconds,
 }
 
 impl Renderer {
-    /// Reads meshes, height grids, point clouds or scene files. Terrain without colours takes those of `palette`.
-    pub fn new(inputs: &[Source], read: &ReadOptions, palette: &Palette, observer: &dyn Observer) -> Result<Self> {
+    /// Reads meshes, height grids, point clouds or scene files.
+    pub fn new(
+        inputs: &[Data<Scenery>],
+        colors: &PaintOptions,
+        read: &ReadOptions,
+        observer: &dyn Observer,
+    ) -> Result<Self> {
         if inputs.is_empty() {
             return Err(Error::invalid("there is nothing to draw; name a mesh, a height grid or a point cloud"));
         }
-        let (mut job, mut watch) = (Job::new(read, observer)?, Stopwatch::start());
-        let (mut stage, mut is_outdoors) = (Stage::default(), false);
+        let mut job = Job::new(read, observer)?;
+        let mut watch = Stopwatch::start();
+        let palette = colors.colors.palette(colors.sea_level);
+        let mut stage = Stage::default();
+        let mut is_outdoors = false;
         for input in inputs {
-            is_outdoors |= match input {
-                Source::File(path) => paint::add(&mut job, path, palette, &mut stage)?,
-                Source::Mesh(mesh) => paint::add_bare(mesh, palette, &mut stage),
-            };
+            is_outdoors |= paint::add(&mut job, input, &palette, &mut stage)?;
         }
-        let (bounds, read) = (stage.bounds(), watch.lap());
+        let bounds = stage.bounds();
+        let read = watch.lap();
         job.progress("drawing", None)?;
         let (model, faces) = stage.numbered_model();
-        let seconds = Seconds { read, prepare: watch.lap(), ..Seconds::default() };
+        let seconds = RenderSeconds { read, prepare: watch.lap(), ..RenderSeconds::default() };
         let files = job.files().to_vec();
-        Ok(Self(Arc::new(Loaded { model, faces, bounds, is_outdoors, files, place: job.place(), seconds })))
+        Ok(Self(Arc::new(Loaded { model, faces, bounds, is_outdoors, files, coordinates: job.coordinates(), seconds })))
     }
 
     /// How many triangles it has.
@@ -60,20 +71,13 @@ impl Renderer {
         self.0.model.len()
     }
 
-    /// Culls for one view, and writes its picture (`.png`) and its depths (`.npy`) to any `outputs`.
-    /// The defaults of `eye` and `at` are those of [`RenderOptions`](super::RenderOptions).
-    pub fn look(
-        &self,
-        eye: Option<Vec3>,
-        at: Option<Vec3>,
-        options: &ViewOptions,
-        outputs: &[PathBuf],
-        observer: &dyn Observer,
-    ) -> Result<View> {
-        let Loaded { ref model, bounds, is_outdoors, ref files, ref place, seconds, .. } = *self.0;
-        let outputs = Job::new(&ReadOptions::default(), observer)?.outputs(outputs, EXTENSIONS, files)?;
-        let ((camera, at), mut visible, mut watch) =
-            (camera(eye, at, options, bounds)?, Visible::default(), Stopwatch::start());
+    /// Culls for one view, and writes its picture (`.png`) and its depths (`.npy`) to any outputs.
+    pub fn look(&self, shot: &ShotOptions, options: &ViewOptions, observer: &dyn Observer) -> Result<Rendered> {
+        let Loaded { ref model, bounds, is_outdoors, ref files, ref coordinates, seconds, .. } = *self.0;
+        let outputs = Job::new(&ReadOptions::default(), observer)?.outputs(&shot.output, EXTENSIONS, files)?;
+        let (camera, at) = camera(shot, options, bounds)?;
+        let mut visible = Visible::default();
+        let mut watch = Stopwatch::start();
         if options.cull {
             visible.cull_within(model.tree(), &camera, &options.budget())
         } else {
@@ -86,44 +90,77 @@ impl Renderer {
 
         let eye = camera.pose().translation;
         let reach = bounds.size().length() + bounds.distance_squared(eye).sqrt();
-        let style =
-            if is_outdoors && !options.wireframe { options.style().with_haze(1.5 * reach) } else { options.style() };
-        let result = Rendered {
+        let style = if is_outdoors && !options.wireframe {
+            options.style().with_haze(HAZE_REACHES * reach)
+        } else {
+            options.style()
+        };
+        let mut view = Rendered {
             triangles: model.len(),
             triangles_drawn: visible.len(),
-            eye: eye.to_array(),
-            at: at.to_array(),
-            place: place.clone(),
-            seconds: Seconds { cull: watch.lap(), ..seconds },
+            eye,
+            at,
+            coordinates: coordinates.clone(),
+            seconds: RenderSeconds { cull: watch.lap(), ..seconds },
+            renderer: self.clone(),
+            camera,
+            visible,
+            style,
         };
-        let mut view = View { renderer: self.clone(), camera, visible, style, result };
         for output in &outputs {
             match output.extension() {
                 "png" => output.write_bytes(&view.picture().png())?,
                 _ => write_depths(output, &view.frame())?,
             }
         }
-        view.result.seconds.draw = watch.lap();
+        view.seconds.draw = watch.lap();
         Ok(view)
     }
 }
 
-/// What a [`Renderer`] found in view from one place. It draws that when asked.
-#[derive(Debug)]
-pub struct View {
+/// What is in view from one position. It is drawn when asked for.
+#[derive(Debug, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Rendered {
+    /// The triangles of the inputs.
+    pub triangles: usize,
+    /// Those handed to the rasteriser, a speck counting as one.
+    pub triangles_drawn: usize,
+    /// Where the eye was.
+    pub eye: Vec3,
+    /// What it looked at.
+    pub at: Vec3,
+    /// The unit and the origin.
+    #[serde(flatten)]
+    pub coordinates: CoordinateSystem,
+    /// How long each stage took.
+    pub seconds: RenderSeconds,
+    #[serde(skip)]
     renderer: Renderer,
+    #[serde(skip)]
     camera: Camera,
+    #[serde(skip)]
     visible: Visible,
+    #[serde(skip)]
     style: Style,
-    result: Rendered,
 }
 
-impl View {
-    /// Its figures.
-    pub fn result(&self) -> &Rendered {
-        &self.result
-    }
+/// The seconds that the stages of a picture took.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, JsonSchema)]
+#[schemars(rename = "Seconds")]
+#[non_exhaustive]
+pub struct RenderSeconds {
+    /// Reading and colouring the inputs.
+    pub read: f64,
+    /// Building the sphere tree.
+    pub prepare: f64,
+    /// Culling.
+    pub cull: f64,
+    /// Drawing and writing the outputs.
+    pub draw: f64,
+}
 
+impl Rendered {
     /// The faces that the cull kept, in order, by their indices through all inputs. A speck counts as one of its group.
     pub fn faces(&self) -> Vec<u32> {
         let ids = self.visible.ids().iter().copied().chain(self.visible.specks().iter().map(|speck| speck.id));
@@ -150,27 +187,30 @@ impl View {
 }
 
 /// The camera and the point that it looks at.
-pub(super) fn camera(
-    eye: Option<Vec3>,
-    at: Option<Vec3>,
-    options: &ViewOptions,
-    bounds: Aabb,
-) -> Result<(Camera, Vec3)> {
-    let (ViewOptions { fov, size, far, min_pixels, .. }, at) = (options.clone(), at.unwrap_or(bounds.center()));
+pub(super) fn camera(shot: &ShotOptions, options: &ViewOptions, bounds: Aabb) -> Result<(Camera, Vec3)> {
+    let ViewOptions { fov, size, far, min_pixels, .. } = *options;
+    let at = shot.at.unwrap_or(bounds.center());
     if !(0.0..f64::INFINITY).contains(&min_pixels) {
         return Err(Error::invalid(format!("`min_pixels` must be 0 or more, not {min_pixels}")));
     }
     let make = || {
-        let overview = view::overview(bounds, Vec3::new(-0.35, -1.0, 0.75), fov, size)?;
-        let camera = Camera::looking(eye.unwrap_or(overview.pose().translation), at, fov, size)?;
+        let overview = view::overview(bounds, OVERVIEW, fov, size)?;
+        let camera = Camera::looking(shot.eye.unwrap_or(overview.pose().translation), at, fov, size)?;
         let far = far.unwrap_or(f64::INFINITY);
         camera.with_range((bounds.size().length() * 1e-5).clamp(1e-12, 0.01).min(far / 2.0), far)
     };
     Ok((make().map_err(Error::invalid)?, at))
 }
 
-pub(super) fn depths(frame: &Frame) -> ([usize; 2], Vec<f32>) {
-    let ([width, height], mut ids, mut row) = (frame.camera().size(), Vec::new(), Vec::new());
+pub(crate) fn write_depths(output: &Output, frame: &Frame) -> Result<()> {
+    let (shape, depths) = depths(frame);
+    Ok(output.write_npy(&shape, &depths)?)
+}
+
+fn depths(frame: &Frame) -> ([usize; 2], Vec<f32>) {
+    let [width, height] = frame.camera().size();
+    let mut ids = Vec::new();
+    let mut row = Vec::new();
     let mut depths = Vec::with_capacity(width * height);
     for y in 0..height {
         frame.row(y, &mut ids, &mut row);

@@ -8,12 +8,14 @@ use relief::terrain::{HeightGrid, Scanner};
 use relief_draw::{Canvas, legend, plan};
 use relief_io::{Georeference, MESH_EXTENSIONS, MeshExport, Output};
 
-use super::ExportOptions;
+use super::request::ExportOptions;
 use crate::{Error, Job, Result};
 
 pub(crate) const EXTENSIONS: &[&str] = &["ply", "obj", "stl", "glb", "gltf", "png", "tif", "tiff", "asc"];
 /// The most samples of a grid: two gigabytes of them.
 const MOST_SAMPLES: f64 = (1u64 << 28) as f64;
+/// The pixels along a map's longer side, unless others are asked for.
+const MAP_PIXELS: usize = 1400;
 
 pub(super) fn check(options: &ExportOptions) -> Result<()> {
     if options.cell.is_some_and(|cell| !(cell > 0.0 && cell.is_finite())) {
@@ -34,7 +36,7 @@ pub(crate) fn write(
     options: &ExportOptions,
     source: &str,
 ) -> Result<()> {
-    let palette = options.palette.clone().with_sea_level(scanner.thinning().sea_level);
+    let palette = options.colors.palette(scanner.thinning().sea_level);
     let of_kind =
         |extensions: &'static [&str]| outputs.iter().filter(|output| extensions.contains(&output.extension()));
     // The grid comes first, since a refused cell must leave every output as it was.
@@ -66,9 +68,9 @@ pub(super) fn draw(
     options: &ExportOptions,
     title: &str,
 ) -> Canvas {
-    let palette = options.palette.clone().with_sea_level(scanner.thinning().sea_level);
+    let palette = options.colors.palette(scanner.thinning().sea_level);
     let unit = georeference.unit.map_or("", |unit| unit.symbol());
-    plan::map(&Bvh::new(mesh), &palette, options.pixels.unwrap_or(1400), title, unit)
+    plan::map(&Bvh::new(mesh), &palette, options.pixels.unwrap_or(MAP_PIXELS), title, unit)
 }
 
 /// The grid of the pixels that the terrain touches.
@@ -95,13 +97,14 @@ pub(crate) fn covering(Aabb { min, max }: Aabb, cell: f64) -> ([f64; 2], [f64; 2
 
 /// The terrain's heights at the centres of these pixels, row by row from the south. NaN where it has none.
 pub(crate) fn sample(job: &Job, scanner: &Scanner, first: [f64; 2], size: [usize; 2], cell: f64) -> Result<Vec<f64>> {
-    let ([columns, rows], center) = (size, |axis: usize, nth: usize| (first[axis] + nth as f64 + 0.5) * cell);
+    let [columns, rows] = size;
+    let center = |axis: usize, nth: usize| (first[axis] + nth as f64 + 0.5) * cell;
     let mut heights = Vec::with_capacity(columns * rows);
     while heights.len() < columns * rows {
         job.progress("sampling", heights.len() as f64 / (columns * rows) as f64)?;
         let block = (heights.len()..columns * rows).take(1 << 20);
-        let places: Vec<_> = block.map(|at| [center(0, at % columns), center(1, at / columns)]).collect();
-        heights.extend(scanner.heights(&places).into_iter().map(|height| height.unwrap_or(f64::NAN)));
+        let centers: Vec<_> = block.map(|at| [center(0, at % columns), center(1, at / columns)]).collect();
+        heights.extend(scanner.heights(&centers).into_iter().map(|height| height.unwrap_or(f64::NAN)));
     }
     Ok(heights)
 }

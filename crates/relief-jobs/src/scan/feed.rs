@@ -3,14 +3,34 @@
 use relief::geom::{Aabb, Vec3};
 use relief::terrain::Scanner;
 use relief_io::{Input, Points};
+use schemars::JsonSchema;
+use serde::Serialize;
 
-use super::Seconds;
-use crate::{Error, Job, Result, Stopwatch};
+use crate::{Data, Error, Job, Result, Stopwatch};
 
 /// The fewest and the most points in a batch. Batches never depend on the threads, so neither does the order of faces.
 /// The fewest are two of LAZ's usual chunks, so that every batch takes about as long to read.
 const LEAST: usize = 100_000;
 const MOST: usize = 1 << 23;
+/// A batch is judged by one point in this many. A prime keeps out of step with a scanner's lines.
+const SAMPLE_STRIDE: usize = 61;
+/// A step from one point to the next is a leap if the batch's diagonal is fewer than this many such steps.
+const LEAP: f64 = 20.0;
+/// A batch is all over the terrain if its box covers this share of theirs together.
+const COVERING: f64 = 0.8;
+
+/// The seconds of a scan's stages. On several threads reading and meshing overlap.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, JsonSchema)]
+#[schemars(rename = "Seconds")]
+#[non_exhaustive]
+pub struct ScanSeconds {
+    /// Reading the inputs.
+    pub read: f64,
+    /// Thinning and meshing.
+    pub mesh: f64,
+    /// Writing the outputs.
+    pub write: f64,
+}
 
 /// What the inputs have given so far.
 #[derive(Debug, Default)]
@@ -18,7 +38,7 @@ pub(crate) struct Feed {
     pub read: u64,
     pub skipped: u64,
     pub left_out: u64,
-    pub seconds: Seconds,
+    pub seconds: ScanSeconds,
     names: Vec<String>,
 }
 
@@ -32,15 +52,34 @@ impl Feed {
         }
     }
 
+    /// Offers the points of a file, or those in memory, to the scanner.
+    pub fn data(&mut self, job: &mut Job, points: &Data<Vec<Vec3>>, scanner: &mut Scanner) -> Result<()> {
+        let points = match points {
+            Data::Memory(points) => points,
+            Data::File(path) => return job.open(path).and_then(|input| self.input(job, input, scanner)),
+        };
+        let name = "the points";
+        for (nth, batch) in points.chunks(MOST).enumerate() {
+            job.progress("scanning", (nth * MOST) as f64 / points.len() as f64)?;
+            timed(&mut self.seconds.mesh, || scanner.extend(batch))
+                .map_err(|error| Error::invalid(format!("{name}: {error}")))?;
+        }
+        self.read += points.len() as u64;
+        self.names.push(name.to_owned());
+        Ok(())
+    }
+
     /// Offers all points of `input` to the scanner.
     pub fn input(&mut self, job: &mut Job, input: Input, scanner: &mut Scanner) -> Result<()> {
-        let (name, mut watch) = (input.name().to_owned(), Stopwatch::start());
-        let mut source = Source { points: input.points()?, chunk: Vec::new(), taken: 0 };
+        let name = input.name().to_owned();
+        let mut watch = Stopwatch::start();
+        let mut source = Batches { points: input.points()?, chunk: Vec::new(), taken: 0 };
         let (mut batch, mut next) = (Vec::new(), Vec::new());
         source.fill(job, &mut batch, LEAST)?;
         self.seconds.read += watch.lap();
         while !batch.is_empty() {
-            let (size, seconds) = (next_size(&batch, scanner), &mut self.seconds);
+            let size = next_size(&batch, scanner);
+            let seconds = &mut self.seconds;
             let (meshed, filled) = rayon::join(
                 || timed(&mut seconds.mesh, || scanner.extend(&batch)),
                 || timed(&mut seconds.read, || source.fill(job, &mut next, size)),
@@ -70,22 +109,25 @@ fn timed<T>(seconds: &mut f64, work: impl FnOnce() -> T) -> T {
 /// step unless a batch outnumbers the mesh.
 fn next_size(batch: &[Vec3], scanner: &Scanner) -> usize {
     let area = |bounds: Aabb| bounds.size().x * bounds.size().y;
-    let (terrain, own) = (scanner.terrain(), Aabb::around(batch.iter().step_by(61).copied()));
+    let terrain = scanner.terrain();
+    let own = Aabb::around(batch.iter().step_by(SAMPLE_STRIDE).copied());
     // A slanting strip of a sweep has a large box too, but its points follow each other closely.
-    let leaps = batch.chunks_exact(61).filter(|run| run[0].distance(run[1]) > own.size().length() / 20.0).count();
-    let is_scattered = area(own) > 0.8 * area(own.union(terrain.bounds())) && 4 * leaps > batch.len() / 61;
+    let leaps =
+        batch.chunks_exact(SAMPLE_STRIDE).filter(|run| run[0].distance(run[1]) > own.size().length() / LEAP).count();
+    let is_scattered =
+        area(own) > COVERING * area(own.union(terrain.bounds())) && 4 * leaps > batch.len() / SAMPLE_STRIDE;
     let kept = terrain.vertex_count();
     if is_scattered { 4 * kept } else { kept / 16 }.clamp(LEAST, MOST)
 }
 
 /// A reader's chunks, cut to size.
-struct Source {
+struct Batches {
     points: Points,
     chunk: Vec<Vec3>,
     taken: usize,
 }
 
-impl Source {
+impl Batches {
     /// Replaces `batch` with the next `size` points, or as many as are left.
     fn fill(&mut self, job: &Job, batch: &mut Vec<Vec3>, size: usize) -> Result<()> {
         batch.clear();

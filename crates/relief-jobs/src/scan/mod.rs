@@ -2,56 +2,32 @@
 
 mod export;
 mod feed;
+mod request;
 #[cfg(test)]
 mod tests;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use relief::geom::Mesh;
-use relief::terrain::{Palette, Scanner, Thinning};
+use relief::geom::{Mesh, Vec3};
+use relief::terrain::Scanner;
 use relief_draw::Canvas;
 use relief_io::{Georeference, ReadOptions};
+use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::{Bounds, Error, Job, Observer, Place, Result, Stopwatch};
+use crate::{Bounds, CoordinateSystem, Data, Error, Job, Observer, Result, Stopwatch};
 
 use export::EXTENSIONS;
 pub(crate) use export::{covering, grid, sample, write};
 pub(crate) use feed::Feed;
+pub use feed::ScanSeconds;
+pub use request::{ColorOptions, ExportOptions, ScanRequest, ThinningOptions};
 
 /// Above this share of points over others, the mesh is more spikes than ground.
 const STACKED: f64 = 0.03;
 
-/// What to scan, how to thin it, and what to write. Start from the default and set fields.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct ScanOptions {
-    /// Point clouds, tables or range logs, taken in this order.
-    pub inputs: Vec<PathBuf>,
-    /// Meshes (`.ply`, `.obj`, `.stl`, `.glb`, `.gltf`), a map (`.png`) or height grids (`.tif`, `.asc`).
-    pub outputs: Vec<PathBuf>,
-    /// How to read the inputs.
-    pub read: ReadOptions,
-    /// Which points and triangles to keep. Its sea level also divides water from ground in the colours.
-    pub thinning: Thinning,
-    /// How the outputs look.
-    pub export: ExportOptions,
-}
-
-/// How a terrain is written.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct ExportOptions {
-    /// The colours of ground and water. Its sea level is replaced by the thinning's.
-    pub palette: Palette,
-    /// The pitch of a height grid. By default a round length near the points' mean spacing.
-    pub cell: Option<f64>,
-    /// The pixels along a map's longer side. By default 1400.
-    pub pixels: Option<usize>,
-}
-
 /// A finished scan.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Scan {
     /// Records in the inputs.
@@ -66,39 +42,24 @@ pub struct Scan {
     pub bounds: Bounds,
     /// The unit and the origin.
     #[serde(flatten)]
-    pub place: Place,
+    pub coordinates: CoordinateSystem,
     /// Where the time went.
-    pub seconds: Seconds,
+    pub seconds: ScanSeconds,
     /// The terrain, which can be asked for heights or given more points.
     #[serde(skip)]
-    pub scanner: Scanner,
-    /// What its coordinates mean, in full.
-    #[serde(skip)]
-    pub georeference: Georeference,
-}
-
-/// The seconds of a scan's stages. On several threads reading and meshing overlap.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct Seconds {
-    /// Reading the inputs.
-    pub read: f64,
-    /// Thinning and meshing.
-    pub mesh: f64,
-    /// Writing the outputs.
-    pub write: f64,
+    pub terrain: ScannedTerrain,
 }
 
 /// Meshes the inputs and writes the outputs. Memory follows the points that are kept.
-pub fn scan(options: &ScanOptions, observer: &dyn Observer) -> Result<Scan> {
-    let mut job = Job::new(&options.read, observer)?;
-    let outputs = job.outputs(&options.outputs, EXTENSIONS, &options.inputs)?;
-    export::check(&options.export)?;
-    let mut scanner = Scanner::new(options.thinning).map_err(Error::invalid)?;
+pub fn scan(request: &ScanRequest, observer: &dyn Observer) -> Result<Scan> {
+    let mut job = Job::new(&request.read, observer)?;
+    let files: Vec<_> = request.inputs.iter().filter_map(Data::path).collect();
+    let outputs = job.outputs(&request.output, EXTENSIONS, &files)?;
+    export::check(&request.export)?;
+    let mut scanner = request.thinning.scanner()?;
     let mut feed = Feed::default();
-    for path in &options.inputs {
-        let input = job.open(path)?;
-        feed.input(&mut job, input, &mut scanner)?;
+    for points in &request.inputs {
+        feed.data(&mut job, points, &mut scanner)?;
     }
     check_ground(&job, &feed, &scanner)?;
 
@@ -109,55 +70,87 @@ pub fn scan(options: &ScanOptions, observer: &dyn Observer) -> Result<Scan> {
     if triangles == 0 {
         return Err(Error::invalid(format!("{}: every triangle has a longer edge; raise `max_edge`", feed.name())));
     }
-    write(&job, &outputs, &scanner, mesh, &options.export, &feed.name())?;
+    write(&job, &outputs, &scanner, mesh, &request.export, &feed.name())?;
     Ok(Scan {
         read: feed.read,
         skipped: feed.skipped,
         kept: scanner.terrain().vertex_count(),
         triangles,
         bounds: scanner.terrain().bounds().into(),
-        place: job.place(),
-        seconds: Seconds { write: watch.lap(), ..feed.seconds },
-        scanner,
-        georeference: job.georeference(),
+        coordinates: job.coordinates(),
+        seconds: ScanSeconds { write: watch.lap(), ..feed.seconds },
+        terrain: ScannedTerrain { scanner, georeference: job.georeference() },
     })
 }
 
-/// Adds the points of a file to a terrain that may have some already, and returns how many it kept.
-/// If it fails or is cancelled, the points read until then stay.
-pub fn insert(job: &mut Job, path: &std::path::Path, scanner: &mut Scanner) -> Result<usize> {
-    let (before, input, mut feed) = (scanner.terrain().vertex_count(), job.open(path)?, Feed::default());
-    feed.input(job, input, scanner)?;
+/// A terrain, and what the files that it came from say of its coordinates.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct ScannedTerrain {
+    /// The points and triangles.
+    pub scanner: Scanner,
+    /// What its coordinates mean, in full.
+    pub georeference: Georeference,
+}
+
+impl ScannedTerrain {
+    /// One without points.
+    pub fn new(thinning: &ThinningOptions) -> Result<Self> {
+        Ok(Self { scanner: thinning.scanner()?, georeference: Georeference::default() })
+    }
+
+    /// Adds the points of a file, and returns how many it kept. If it fails, the points read until then stay.
+    pub fn insert_file(&mut self, path: &Path, read: &ReadOptions, observer: &dyn Observer) -> Result<usize> {
+        let mut job = Job::new(read, observer)?.with_georeference(self.georeference.clone())?;
+        let kept = insert(&mut job, &path.into(), &mut self.scanner);
+        self.georeference = job.georeference();
+        kept
+    }
+
+    /// Writes it as [`scan`] would. Of `read`, the up axis counts.
+    pub fn save(
+        &self,
+        paths: &[PathBuf],
+        options: &ExportOptions,
+        read: &ReadOptions,
+        observer: &dyn Observer,
+    ) -> Result<()> {
+        let mut job = Job::new(read, observer)?.with_georeference(self.georeference.clone())?;
+        let outputs = job.outputs(paths, EXTENSIONS, &[] as &[PathBuf])?;
+        write(&job, &outputs, &self.scanner, self.checked_mesh(options)?, options, "Terrain")
+    }
+
+    /// The map that [`save`](Self::save) would write.
+    pub fn map(&self, options: &ExportOptions) -> Result<Canvas> {
+        Ok(export::draw(&self.scanner, self.checked_mesh(options)?, &self.georeference, options, "Terrain"))
+    }
+
+    fn checked_mesh(&self, options: &ExportOptions) -> Result<Mesh> {
+        export::check(options)?;
+        let mesh = Some(self.scanner.to_mesh()).filter(|mesh| !mesh.faces().is_empty());
+        mesh.ok_or_else(|| Error::invalid("the terrain has no triangle yet; insert more points"))
+    }
+}
+
+/// Adds points to a terrain that may have some already, and returns how many it kept.
+pub(crate) fn insert(job: &mut Job, points: &Data<Vec<Vec3>>, scanner: &mut Scanner) -> Result<usize> {
+    let before = scanner.terrain().vertex_count();
+    let mut feed = Feed::default();
+    feed.data(job, points, scanner)?;
     warn_of_spikes(job, &feed, scanner);
     Ok(scanner.terrain().vertex_count() - before)
 }
 
-/// Writes a terrain as [`scan`] would, with the georeference of the inputs that `job` has read.
-pub fn save(job: &mut Job, paths: &[PathBuf], scanner: &Scanner, options: &ExportOptions) -> Result<()> {
-    let outputs = job.outputs(paths, EXTENSIONS, &[] as &[PathBuf])?;
-    write(job, &outputs, scanner, checked_mesh(scanner, options)?, options, "Terrain")
-}
-
-/// The map that [`save`] would write.
-pub fn map(scanner: &Scanner, georeference: &Georeference, options: &ExportOptions) -> Result<Canvas> {
-    Ok(export::draw(scanner, checked_mesh(scanner, options)?, georeference, options, "Terrain"))
-}
-
-fn checked_mesh(scanner: &Scanner, options: &ExportOptions) -> Result<Mesh> {
-    export::check(options)?;
-    let mesh = Some(scanner.to_mesh()).filter(|mesh| !mesh.faces().is_empty());
-    mesh.ok_or_else(|| Error::invalid("the terrain has no triangle yet; insert more points"))
-}
-
 /// Refuses points that make no terrain, and warns of those that make a poor one.
 pub(crate) fn check_ground(job: &Job, feed: &Feed, scanner: &Scanner) -> Result<()> {
-    let (terrain, name) = (scanner.terrain(), feed.name());
+    let terrain = scanner.terrain();
     if terrain.triangle_count() > 0 {
         warn_of_spikes(job, feed, scanner);
         return Ok(());
     }
-    let (offered, kept, thinning) =
-        (feed.read - feed.skipped - feed.left_out, terrain.vertex_count(), scanner.thinning());
+    let offered = feed.read - feed.skipped - feed.left_out;
+    let kept = terrain.vertex_count();
+    let thinning = scanner.thinning();
     let cause = if offered == 0 && feed.left_out > 0 {
         format!("all {} points were left out; choose others with `classes`, or `keep_noise`", feed.left_out)
     } else if offered == 0 {
@@ -167,12 +160,13 @@ pub(crate) fn check_ground(job: &Job, feed: &Feed, scanner: &Scanner) -> Result<
     } else {
         "the points lie on one line in plan, and a terrain needs three that do not; check `columns` and `up`".to_owned()
     };
-    Err(Error::invalid(format!("{name}: {cause}")))
+    Err(Error::invalid(format!("{}: {cause}", feed.name())))
 }
 
 pub(crate) fn warn_of_spikes(job: &Job, feed: &Feed, scanner: &Scanner) {
-    let (share, name) = (scanner.terrain().stacked_share(), feed.name());
+    let share = scanner.terrain().stacked_share();
     if share > STACKED {
+        let name = feed.name();
         job.warn(format!(
             "{name}: about {:.0}% of the points lie above others, as on trees and roofs, and make spikes in a terrain; \
              keep only the ground, in a LAS file with `classes=2`",

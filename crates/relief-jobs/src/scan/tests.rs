@@ -6,7 +6,7 @@ use std::path::Path;
 use relief::random::Random;
 
 use super::*;
-use crate::height::{HeightOptions, height};
+use crate::height::{HeightRequest, height};
 use crate::{Silent, Warnings};
 
 fn table(folder: &Path, name: &str, rows: impl IntoIterator<Item = [f64; 3]>) -> PathBuf {
@@ -29,11 +29,10 @@ fn every_output_gives_back_the_heights_of_the_points() {
     let folder = tempfile::tempdir().unwrap();
     let cloud = table(folder.path(), "cloud.csv", scattered(3000));
     let outputs = ["ply", "obj", "stl", "glb", "tif", "asc"].map(|kind| folder.path().join(format!("t.{kind}")));
-    scan(&ScanOptions { inputs: vec![cloud.clone()], outputs: outputs.to_vec(), ..Default::default() }, &Silent)
-        .unwrap();
+    scan(&ScanRequest { output: outputs.to_vec(), ..ScanRequest::new([&cloud]) }, &Silent).unwrap();
     let points = table(folder.path(), "places.csv", [plane(31.3, 72.9), plane(-4.0, 50.0)]);
     for terrain in outputs.into_iter().chain([cloud]) {
-        let options = HeightOptions { terrain, points: points.clone(), ..Default::default() };
+        let options = HeightRequest::new(terrain, &points);
         let found = height(&options, &Silent).unwrap();
         assert!((found.points[0][2] - plane(31.3, 72.9)[2]).abs() < 1e-4, "{:?}", options.terrain);
         assert!(found.points[1][2].is_nan() && found.missing == 1, "{:?}", options.terrain);
@@ -41,15 +40,37 @@ fn every_output_gives_back_the_heights_of_the_points() {
 }
 
 #[test]
+fn points_in_memory_give_what_their_file_gives() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = table(folder.path(), "cloud.csv", scattered(3000));
+    let points: Vec<Vec3> = scattered(3000).map(Vec3::from).collect();
+    let [read, held] =
+        [Data::from(file), points.into()].map(|input| scan(&ScanRequest::new([input]), &Silent).unwrap());
+    assert_eq!((read.read, read.kept, read.triangles), (held.read, held.kept, held.triangles));
+    let [x, y, z] = plane(31.3, 72.9);
+    let found = height(&HeightRequest::new(held.terrain.scanner.to_mesh(), vec![[x, y]]), &Silent).unwrap();
+    assert!((found.points[0][2] - z).abs() < 1e-9);
+}
+
+#[test]
+fn an_error_has_a_kind_and_names_its_option() {
+    let absent = scan(&ScanRequest::new(["absent.laz"]), &Silent).unwrap_err();
+    assert_eq!((absent.kind(), absent.option()), (crate::ErrorKind::NotFound, None));
+    let mut request = ScanRequest::default();
+    request.thinning.max_edge = Some(-1.0);
+    let refused = scan(&request, &Silent).unwrap_err();
+    assert_eq!((refused.kind(), refused.option()), (crate::ErrorKind::Usage, Some("max_edge")));
+}
+
+#[test]
 fn threads_change_no_byte_of_a_scan_in_several_batches() {
     let folder = tempfile::tempdir().unwrap();
     let inputs = vec![table(folder.path(), "cloud.csv", scattered(150_000))];
     let bytes = [1, 3].map(|threads| {
-        let options =
-            ScanOptions { inputs: inputs.clone(), outputs: vec![folder.path().join("t.ply")], ..Default::default() };
+        let options = ScanRequest { output: vec![folder.path().join("t.ply")], ..ScanRequest::new(&inputs) };
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
         assert_eq!(pool.install(|| scan(&options, &Silent)).unwrap().read, 150_000);
-        fs::read(&options.outputs[0]).unwrap()
+        fs::read(&options.output[0]).unwrap()
     });
     assert!(bytes[0] == bytes[1]);
 }
@@ -59,16 +80,16 @@ fn what_makes_no_terrain_is_refused_by_its_cause_and_writes_nothing() {
     let folder = tempfile::tempdir().unwrap();
     let cloud = table(folder.path(), "cloud.csv", scattered(100));
     let line = table(folder.path(), "line.csv", (0..9).map(|i| plane(i.into(), 0.0)));
-    let (outputs, default) = (["t.ply", "t.tif"].map(|name| folder.path().join(name)), Thinning::default());
+    let outputs = ["t.ply", "t.tif"].map(|name| folder.path().join(name));
+    let default = ThinningOptions::default;
     for (input, thinning, cell, cause) in [
-        (&line, default, None, "one line"),
-        (&cloud, default.with_spacing(1e3), None, "`spacing`"),
-        (&cloud, default.with_max_edge(1e-3), None, "`max_edge`"),
-        (&cloud, default, Some(1e-6), "larger `cell`"),
-        (&cloud, default, Some(1e4), "smaller `cell`"),
+        (&line, default(), None, "one line"),
+        (&cloud, ThinningOptions { spacing: 1e3, ..default() }, None, "`spacing`"),
+        (&cloud, ThinningOptions { max_edge: Some(1e-3), ..default() }, None, "`max_edge`"),
+        (&cloud, default(), Some(1e-6), "larger `cell`"),
+        (&cloud, default(), Some(1e4), "smaller `cell`"),
     ] {
-        let mut options =
-            ScanOptions { inputs: vec![input.clone()], outputs: outputs.to_vec(), thinning, ..Default::default() };
+        let mut options = ScanRequest { output: outputs.to_vec(), thinning, ..ScanRequest::new([input]) };
         options.export.cell = cell;
         let message = scan(&options, &Silent).unwrap_err().to_string();
         assert!(message.contains(cause) && !outputs.iter().any(|output| output.exists()), "{message}");
@@ -76,12 +97,12 @@ fn what_makes_no_terrain_is_refused_by_its_cause_and_writes_nothing() {
 }
 
 #[test]
-fn a_canopy_draws_a_warning_that_names_the_class_flag() {
+fn a_canopy_draws_a_warning_that_names_the_classes_option() {
     let folder = tempfile::tempdir().unwrap();
     for (canopy, warnings) in [(0.0, 0), (20.0, 1)] {
         let points = scattered(5000).zip(0..).map(|([x, y, z], i)| [x, y, if i % 4 == 0 { z + canopy } else { z }]);
-        let (inputs, observer) = (vec![table(folder.path(), "cloud.csv", points)], Warnings::default());
-        scan(&ScanOptions { inputs, ..Default::default() }, &observer).unwrap();
+        let observer = Warnings::default();
+        scan(&ScanRequest::new([table(folder.path(), "cloud.csv", points)]), &observer).unwrap();
         assert_eq!(observer.take().iter().filter(|warning| warning.contains("`classes`")).count(), warnings);
     }
 }

@@ -5,13 +5,11 @@ use std::ops::Range;
 use std::path::Path;
 
 use relief::geom::{Mesh, Vec3};
-use relief::terrain::Scanner;
 use serde::{Deserialize, Serialize};
 
-use super::tile::Circle;
-use super::{
-    Settings, SurveyOptions, fingerprint, has_numbers, read_numbers, read_record, trouble, write_numbers, write_record,
-};
+use super::circle::Circle;
+use super::settings::{Settings, SurveyRequest};
+use super::store::{fingerprint, has_numbers, read_numbers, read_record, trouble, write_numbers, write_record};
 use crate::scan::{Feed, warn_of_spikes};
 use crate::{Error, Observer, Result};
 
@@ -32,8 +30,8 @@ pub(super) struct Split {
 }
 
 impl Split {
-    pub fn points(&self, options: &SurveyOptions, range: &Range<usize>) -> Result<Vec<Vec3>> {
-        let numbers = read_numbers(&options.work(&format!("{}.points", self.key)), 3 * range.start, 3 * range.len())?;
+    pub fn points(&self, request: &SurveyRequest, range: &Range<usize>) -> Result<Vec<Vec3>> {
+        let numbers = read_numbers(&request.work(&format!("{}.points", self.key)), 3 * range.start, 3 * range.len())?;
         Ok(numbers.as_chunks().0.iter().map(|&point: &[f64; 3]| point.into()).collect())
     }
 }
@@ -44,21 +42,22 @@ fn key(path: &Path, settings: &Settings) -> Result<String> {
     Ok(fingerprint(format_args!("{path:?} {} {date:?} {settings:?}", found.len())))
 }
 
-fn finished(options: &SurveyOptions, key: &str) -> Option<Split> {
-    let is_whole = |split: &Split| has_numbers(&options.work(&format!("{key}.points")), 3 * split.rim.end);
-    read_record(&options.work(&format!("{key}.json"))).filter(is_whole)
+fn finished(request: &SurveyRequest, key: &str) -> Option<Split> {
+    let is_whole = |split: &Split| has_numbers(&request.work(&format!("{key}.points")), 3 * split.rim.end);
+    read_record(&request.work(&format!("{key}.json"))).filter(is_whole)
 }
 
 /// Reads the input with this index, unless that has been done. Returns whether it had to.
-pub fn split(options: &SurveyOptions, input: usize, observer: &dyn Observer) -> Result<bool> {
-    let settings = options.settings()?;
-    let path = options.inputs.get(input).ok_or_else(|| Error::invalid(format!("there is no input {input}")))?;
+pub fn split(request: &SurveyRequest, input: usize, observer: &dyn Observer) -> Result<bool> {
+    let settings = request.settings()?;
+    let path = request.inputs.get(input).ok_or_else(|| Error::invalid(format!("there is no input {input}")))?;
     let key = key(path, &settings)?;
-    if finished(options, &key).is_some() {
+    if finished(request, &key).is_some() {
         return Ok(false);
     }
-    let (mut job, mut feed) = (options.job(&settings, observer)?, Feed::default());
-    let mut scanner = Scanner::new(options.thinning).map_err(Error::invalid)?;
+    let mut job = request.job(&settings, observer)?;
+    let mut feed = Feed::default();
+    let mut scanner = request.thinning.scanner()?;
     let opened = job.open(path)?;
     feed.input(&mut job, opened, &mut scanner)?;
     warn_of_spikes(&job, &feed, &scanner);
@@ -74,7 +73,7 @@ pub fn split(options: &SurveyOptions, input: usize, observer: &dyn Observer) -> 
     let rim = rim(&mesh, 0.45 * settings.margin());
     let listed = members.values().chain([&rim]).flatten();
     let numbers = listed.flat_map(|&vertex| mesh.vertices()[vertex as usize].to_array());
-    write_numbers(&options.work(&format!("{key}.points")), numbers)?;
+    write_numbers(&request.work(&format!("{key}.points")), numbers)?;
 
     let mut end = 0;
     let mut next = |count: usize| {
@@ -82,10 +81,11 @@ pub fn split(options: &SurveyOptions, input: usize, observer: &dyn Observer) -> 
         end - count..end
     };
     let pieces = members.iter().map(|(&tile, vertices)| (tile, next(vertices.len()))).collect();
-    let (kept, bounds) = (mesh.vertices().len(), mesh.bounds());
+    let kept = mesh.vertices().len();
+    let bounds = mesh.bounds();
     let bounds = if kept == 0 { [[0.0; 2]; 2] } else { [bounds.min, bounds.max].map(|corner| [corner.x, corner.y]) };
     let record = Split { key, read: feed.read, skipped: feed.skipped, kept, bounds, pieces, rim: next(rim.len()) };
-    write_record(&options.work(&format!("{}.json", record.key)), &record)?;
+    write_record(&request.work(&format!("{}.json", record.key)), &record)?;
     Ok(true)
 }
 
@@ -105,17 +105,17 @@ fn rim(mesh: &Mesh, radius: f64) -> Vec<u32> {
 }
 
 /// Once every input is split, returns the column and row of each tile that may have ground.
-pub fn lay_out(options: &SurveyOptions) -> Result<Vec<[i64; 2]>> {
-    let settings = options.settings()?;
+pub fn lay_out(request: &SurveyRequest) -> Result<Vec<[i64; 2]>> {
+    let settings = request.settings()?;
     let record =
-        |path: &std::path::PathBuf| finished(options, &key(path, &settings)?).ok_or_else(|| options.lacks("points"));
-    let splits = options.inputs.iter().map(record).collect::<Result<Vec<_>>>()?;
-    write_record(&options.work("layout.json"), &splits)?;
+        |path: &std::path::PathBuf| finished(request, &key(path, &settings)?).ok_or_else(|| request.lacks("points"));
+    let splits = request.inputs.iter().map(record).collect::<Result<Vec<_>>>()?;
+    write_record(&request.work("layout.json"), &splits)?;
     Ok(tiles_of(&splits))
 }
 
-pub(super) fn layout(options: &SurveyOptions) -> Result<Vec<Split>> {
-    read_record(&options.work("layout.json")).ok_or_else(|| options.lacks("layout"))
+pub(super) fn layout(request: &SurveyRequest) -> Result<Vec<Split>> {
+    read_record(&request.work("layout.json")).ok_or_else(|| request.lacks("layout"))
 }
 
 pub(super) fn tiles_of(splits: &[Split]) -> Vec<[i64; 2]> {

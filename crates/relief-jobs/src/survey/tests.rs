@@ -1,25 +1,27 @@
 //! A survey in tiles against the same points in one piece.
 
 use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
 
 use relief::geom::{Mesh, Vec3};
 use relief::random::Random;
 
 use super::*;
-use crate::Silent;
-use crate::scan::{ScanOptions, scan};
+use crate::scan::{ScanRequest, ThinningOptions, scan};
+use crate::{Job, Silent};
 
 /// Runs every step, and returns how many inputs and tiles had to be made.
-fn run(options: &SurveyOptions) -> (Survey, [usize; 2]) {
-    settle(options, &Silent).unwrap();
-    let inputs = (0..options.inputs.len()).filter(|&input| split(options, input, &Silent).unwrap()).count();
+fn run(request: &SurveyRequest) -> (Survey, [usize; 2]) {
+    settle(request, &Silent).unwrap();
+    let inputs = (0..request.inputs.len()).filter(|&input| split(request, input, &Silent).unwrap()).count();
     let tiles =
-        lay_out(options).unwrap().into_iter().filter(|&tile| mesh_tile(options, tile, &Silent).unwrap()).count();
-    (finish(options, &Silent).unwrap(), [inputs, tiles])
+        lay_out(request).unwrap().into_iter().filter(|&tile| mesh_tile(request, tile, &Silent).unwrap()).count();
+    (finish(request, &Silent).unwrap(), [inputs, tiles])
 }
 
 /// Four overlapping strips with lakes, whose shores have slivers with circumcircles far wider than a halo.
-fn strips(folder: &Path, seed: u64) -> SurveyOptions {
+fn strips(folder: &Path, seed: u64) -> SurveyRequest {
     let mut random = Random::new(seed);
     let inputs = (0..4).map(|strip| {
         let mut rows = String::from("x,y,z\n");
@@ -34,8 +36,9 @@ fn strips(folder: &Path, seed: u64) -> SurveyOptions {
         fs::write(&path, rows).unwrap();
         path
     });
-    let (thinning, folder) = (Thinning::default().with_max_edge(2.5), folder.join("out"));
-    SurveyOptions {
+    let thinning = ThinningOptions { max_edge: Some(2.5), ..Default::default() };
+    let folder = folder.join("out");
+    SurveyRequest {
         inputs: inputs.collect(),
         folder,
         thinning,
@@ -57,17 +60,16 @@ fn triangles(meshes: impl IntoIterator<Item = Mesh>) -> Vec<BTreeSet<[u64; 3]>> 
 fn the_tiles_hold_exactly_the_triangles_and_heights_of_the_whole() {
     for seed in 0..3 {
         let folder = tempfile::tempdir().unwrap();
-        let options = strips(folder.path(), seed);
-        let (survey, _) = run(&options);
-        let mut whole =
-            ScanOptions { inputs: options.inputs.clone(), thinning: options.thinning, ..Default::default() };
-        (whole.outputs, whole.export.cell) = (vec![folder.path().join("whole.tif")], options.cell);
-        let expected = scan(&whole, &Silent).unwrap().scanner.to_mesh();
+        let request = strips(folder.path(), seed);
+        let (survey, _) = run(&request);
+        let mut whole = ScanRequest { thinning: request.thinning.clone(), ..ScanRequest::new(&request.inputs) };
+        (whole.output, whole.export.cell) = (vec![folder.path().join("whole.tif")], request.cell);
+        let expected = scan(&whole, &Silent).unwrap().terrain.scanner.to_mesh();
 
-        let mut job = Job::new(&options.read, &Silent).unwrap();
+        let mut job = Job::new(&request.read, &Silent).unwrap();
         let found = triangles(survey.tiles.iter().map(|tile| job.mesh(tile).unwrap().0));
         assert!(found == triangles([expected]), "seed {seed}");
-        let [tiled, whole] = [&survey.mosaic, &whole.outputs[0]].map(|path| job.open(path).unwrap().grid().unwrap().0);
+        let [tiled, whole] = [&survey.mosaic, &whole.output[0]].map(|path| job.open(path).unwrap().grid().unwrap().0);
         let bits = |heights: &[f64]| heights.iter().map(|height| height.to_bits()).collect::<Vec<_>>();
         assert!(tiled.origin() == whole.origin() && bits(tiled.samples()) == bits(whole.samples()), "seed {seed}");
     }
@@ -76,19 +78,19 @@ fn the_tiles_hold_exactly_the_triangles_and_heights_of_the_whole() {
 #[test]
 fn a_later_run_makes_only_what_is_missing_or_changed() {
     let folder = tempfile::tempdir().unwrap();
-    let mut options = strips(folder.path(), 5);
-    let (survey, [inputs, tiles]) = run(&options);
-    assert_eq!((inputs, run(&options)), (4, (survey.clone(), [0, 0])));
+    let mut request = strips(folder.path(), 5);
+    let (survey, [inputs, tiles]) = run(&request);
+    assert_eq!((inputs, run(&request)), (4, (survey.clone(), [0, 0])));
 
     fs::remove_file(&survey.tiles[3]).unwrap();
-    assert_eq!(run(&options), (survey.clone(), [0, 1]));
+    assert_eq!(run(&request), (survey.clone(), [0, 1]));
 
-    options.inputs.pop();
-    let (smaller, [inputs, again]) = run(&options);
+    request.inputs.pop();
+    let (smaller, [inputs, again]) = run(&request);
     assert!(inputs == 0 && (1..tiles).contains(&again), "{again} of {tiles}");
     let is_listed = |tile: &PathBuf| smaller.tiles.contains(tile);
     assert!(smaller.triangles < survey.triangles && survey.tiles.iter().all(|tile| tile.exists() == is_listed(tile)));
 
-    options.thinning.spacing = 1.0;
-    assert_eq!(run(&options).1[0], 3);
+    request.thinning.spacing = 1.0;
+    assert_eq!(run(&request).1[0], 3);
 }

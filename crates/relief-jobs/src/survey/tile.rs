@@ -2,46 +2,23 @@
 
 use std::path::PathBuf;
 
-use relief::geom::{Aabb, Mesh, Triangle, Vec3};
+use relief::geom::{Aabb, Mesh, Vec3};
 use relief::terrain::{Scanner, Thinning};
 use relief_io::MeshExport;
 use serde::{Deserialize, Serialize};
 
+use super::circle::Circle;
+use super::settings::SurveyRequest;
 use super::split::{Split, layout};
-use super::{SurveyOptions, fingerprint, has_numbers, output, read_record, write_numbers, write_record};
+use super::store::{fingerprint, has_numbers, output, read_record, write_numbers, write_record};
 use crate::{Error, Observer, Result};
-
-/// A circle in plan.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(super) struct Circle {
-    center: [f64; 2],
-    pub radius: f64,
-}
-
-impl Circle {
-    /// A circle that holds the triangle's circumcircle, whatever the rounding.
-    pub fn around(triangle: &Triangle) -> Self {
-        let [a, b, c] = triangle.0.map(|corner| Vec3 { z: 0.0, ..corner });
-        let (u, v) = (b - a, c - a);
-        let (uu, vv, turn) = (u.length_squared(), v.length_squared(), u.cross(v).z);
-        if turn.abs() <= 1e-9 * (uu + vv) {
-            return Self { center: [a.x, a.y], radius: 1e30 };
-        }
-        let offset = Vec3::new(v.y * uu - u.y * vv, u.x * vv - v.x * uu, 0.0) / (2.0 * turn);
-        let slack = offset.length() * 1e-14 * (uu + vv) / turn.abs() + 1e-14 * a.abs().max_element();
-        Self { center: [a.x + offset.x, a.y + offset.y], radius: offset.length() + slack }
-    }
-
-    fn meets(&self, [low, high]: [[f64; 2]; 2]) -> bool {
-        let [x, y] = [0, 1].map(|axis| self.center[axis] - self.center[axis].clamp(low[axis], high[axis]));
-        x * x + y * y <= self.radius * self.radius
-    }
-}
 
 /// The record of one tile.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Tile {
-    pub place: [i64; 2],
+    /// Its column and row.
+    #[serde(rename = "place")]
+    pub index: [i64; 2],
     /// Stands for all the inputs that had a say.
     pub key: String,
     /// The circumcircles that reach beyond the halo.
@@ -59,24 +36,24 @@ pub(super) fn name([column, row]: [i64; 2]) -> String {
 }
 
 impl Tile {
-    pub fn read(options: &SurveyOptions, place: [i64; 2]) -> Option<Self> {
-        read_record(&options.work(&format!("{}.json", name(place))))
+    pub fn read(request: &SurveyRequest, index: [i64; 2]) -> Option<Self> {
+        read_record(&request.work(&format!("{}.json", name(index))))
     }
 
     /// Its mesh and its grid, as far as it has them.
-    pub fn files(&self, options: &SurveyOptions) -> [Option<PathBuf>; 2] {
-        let path = |extension: &str| options.folder.join("tiles").join(format!("{}.{extension}", name(self.place)));
+    pub fn files(&self, request: &SurveyRequest) -> [Option<PathBuf>; 2] {
+        let path = |extension: &str| request.folder.join("tiles").join(format!("{}.{extension}", name(self.index)));
         [(self.triangles > 0).then(|| path("ply")), self.has_grid.then(|| path("tif"))]
     }
 
     /// Its samples at full precision, row by row from the south.
-    pub fn samples(&self, options: &SurveyOptions) -> PathBuf {
-        options.work(&format!("{}.samples", name(self.place)))
+    pub fn samples(&self, request: &SurveyRequest) -> PathBuf {
+        request.work(&format!("{}.samples", name(self.index)))
     }
 
     fn key_for(&self, splits: &[Split]) -> String {
         let has_a_say = |split: &&Split| {
-            split.pieces.iter().any(|(tile, _)| *tile == self.place)
+            split.pieces.iter().any(|(tile, _)| *tile == self.index)
                 || self.circles.iter().any(|c| c.meets(split.bounds))
         };
         fingerprint(splits.iter().filter(has_a_say).map(|split| split.key.as_str()).collect::<String>())
@@ -90,29 +67,30 @@ impl Tile {
 /// give a few more: slivers beside a hole or the survey's edge, whose wide circumcircles hold a distant point. Shrunk
 /// until it is empty, such a circle touches a point on the rim of that point's input. So the rims' points are added,
 /// and those slivers vanish as they do in the whole.
-pub fn mesh_tile(options: &SurveyOptions, place: [i64; 2], observer: &dyn Observer) -> Result<bool> {
-    let (settings, splits) = (options.settings()?, layout(options)?);
+pub fn mesh_tile(request: &SurveyRequest, index: [i64; 2], observer: &dyn Observer) -> Result<bool> {
+    let settings = request.settings()?;
+    let splits = layout(request)?;
     let is_whole = |tile: &Tile| {
         tile.key == tile.key_for(&splits)
-            && tile.files(options).iter().flatten().all(|file| file.exists())
-            && (!tile.has_grid || has_numbers(&tile.samples(options), settings.samples.pow(2)))
+            && tile.files(request).iter().flatten().all(|file| file.exists())
+            && (!tile.has_grid || has_numbers(&tile.samples(request), settings.samples.pow(2)))
     };
-    if Tile::read(options, place).is_some_and(|tile| is_whole(&tile)) {
+    if Tile::read(request, index).is_some_and(|tile| is_whole(&tile)) {
         return Ok(false);
     }
     // A stale record must not vouch for files that are about to change.
-    let record = options.work(&format!("{}.json", name(place)));
+    let record = request.work(&format!("{}.json", name(index)));
     _ = std::fs::remove_file(&record);
-    let job = options.job(&settings, observer)?;
+    let job = request.job(&settings, observer)?;
     let mut scanner = Scanner::new(Thinning::default().with_max_edge(settings.max_edge)).map_err(Error::invalid)?;
     for split in &splits {
-        for (_, range) in split.pieces.iter().filter(|(tile, _)| *tile == place) {
+        for (_, range) in split.pieces.iter().filter(|(tile, _)| *tile == index) {
             job.progress("meshing", None)?;
-            scanner.extend(&split.points(options, range)?).map_err(Error::invalid)?;
+            scanner.extend(&split.points(request, range)?).map_err(Error::invalid)?;
         }
     }
 
-    let corner = |step: i64, z: f64| Vec3::new((place[0] + step) as f64, (place[1] + step) as f64, z) * settings.tile();
+    let corner = |step: i64, z: f64| Vec3::new((index[0] + step) as f64, (index[1] + step) as f64, z) * settings.tile();
     let area = Aabb::new(corner(0, f64::NEG_INFINITY), corner(1, f64::INFINITY)).grown(0.01 * settings.margin());
     let own = scanner.terrain().triangles().map(|(_, triangle)| triangle);
     let own = own.filter(|triangle| triangle.bounds().overlaps(area) && scanner.thinning().keeps(triangle));
@@ -123,30 +101,30 @@ pub fn mesh_tile(options: &SurveyOptions, place: [i64; 2], observer: &dyn Observ
         let near: Vec<_> = circles.iter().filter(|circle| circle.meets(split.bounds)).collect();
         if !near.is_empty() {
             job.progress("meshing", None)?;
-            let mut rim = split.points(options, &split.rim)?;
+            let mut rim = split.points(request, &split.rim)?;
             rim.retain(|point| near.iter().any(|circle| circle.meets([[point.x, point.y]; 2])));
             scanner.extend(&rim).map_err(Error::invalid)?;
         }
     }
 
-    let first = place.map(|index| index as f64 * settings.samples as f64);
+    let first = index.map(|index| index as f64 * settings.samples as f64);
     let heights = crate::scan::sample(&job, &scanner, first, [settings.samples; 2], settings.cell)?;
     let whole = scanner.to_mesh();
     drop(scanner);
-    let colors = options.palette.clone().with_sea_level(options.thinning.sea_level).vertex_colors(&whole);
-    let (mesh, colors) = cut(&whole, &colors, |centroid| centroid.map(|value| settings.index(value)) == place)?;
+    let colors = request.colors.palette(request.thinning.sea_level).vertex_colors(&whole);
+    let (mesh, colors) = cut(&whole, &colors, |centroid| centroid.map(|value| settings.index(value)) == index)?;
     let (triangles, has_grid) = (mesh.faces().len(), heights.iter().any(|height| height.is_finite()));
     let bounds = (triangles > 0)
         .then(|| [mesh.bounds().min, mesh.bounds().max].map(|corner| corner.to_array().map(f64::to_bits)));
-    let mut tile = Tile { place, key: String::new(), circles, triangles, bounds, has_grid };
+    let mut tile = Tile { index, key: String::new(), circles, triangles, bounds, has_grid };
     tile.key = tile.key_for(&splits);
 
-    let [mesh_file, grid_file] = tile.files(options);
+    let [mesh_file, grid_file] = tile.files(request);
     if let Some(path) = mesh_file {
         job.write_mesh(&output(&path)?, MeshExport::new(&mesh).with_colors(&colors))?;
     }
     if let Some(path) = grid_file {
-        write_numbers(&tile.samples(options), heights.iter().copied())?;
+        write_numbers(&tile.samples(request), heights.iter().copied())?;
         output(&path)?
             .write_grid(&crate::scan::grid(first, settings.samples, settings.cell, heights)?, &job.georeference())?;
     }

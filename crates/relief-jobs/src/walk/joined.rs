@@ -6,7 +6,8 @@ use relief::collide::{Body, Stance};
 use relief_io::Move;
 use relief_sim::{Input, Scene, Session, TICK};
 
-use super::{BodyOptions, WalkOptions, Walked};
+use super::request::{BodyOptions, WalkRequest};
+use super::result::Walked;
 use crate::{Error, Job, Result};
 
 /// The longest that moves may last on a server, in seconds.
@@ -15,11 +16,11 @@ const DAY: f64 = 86_400.0;
 /// The scene, the body, and how the character stands at its start and after each move.
 pub(super) fn follow(
     job: &Job,
-    options: &WalkOptions,
+    request: &WalkRequest,
     moves: &[Move],
     walked: &mut Walked,
 ) -> Result<(Arc<Scene>, Body, Vec<Stance>)> {
-    if options.from.is_some() || options.body != BodyOptions::default() {
+    if request.start.is_some() || request.body != BodyOptions::default() {
         return Err(Error::invalid(
             "the server's scene sets a player's start and body; leave those options out with `join`",
         ));
@@ -30,9 +31,10 @@ pub(super) fn follow(
             "the moves last more than a day, and joined ones play in real time; give dt in seconds",
         ));
     }
-    let (inputs, address) = (inputs(moves, &ends), options.join.as_deref().unwrap_or_default());
+    let inputs = inputs(moves, &ends);
+    let address = request.join.as_deref().unwrap_or_default();
     let go_on = |played: usize| job.progress("walking", played as f64 / inputs.len().max(1) as f64).is_ok();
-    let replay = Session::replay(address, options.key.as_deref(), inputs.iter().copied(), go_on)?;
+    let replay = Session::replay(address, request.key.as_deref(), inputs.iter().copied(), go_on)?;
     let top = replay.scene.speed();
     if moves.iter().any(|step| step.velocity[0].hypot(step.velocity[1]) > top * 1.000001) {
         job.warn(format!("some moves were slowed to the scene's top speed, {top}; its [player] speed sets that"));

@@ -1,4 +1,4 @@
-//! Tracks drawn on a plan of their scene, or the walkers seen from a place in it.
+//! Tracks drawn on a plan of their scene, or the walkers seen from a position in it.
 
 use std::collections::BTreeMap;
 
@@ -8,7 +8,8 @@ use relief_draw::view::{self, Backdrop, Stage, Style};
 use relief_draw::{Align, Canvas, Color, Text, legend};
 use relief_sim::Scene;
 
-use super::{Tracks, WalkOptions};
+use super::request::WalkRequest;
+use super::result::Tracks;
 use crate::render::paint;
 use crate::{Error, Result};
 
@@ -19,12 +20,12 @@ const START: Color = Color::rgb([32, 94, 214]);
 const CLOTHES: [[u8; 3]; 6] =
     [[214, 64, 58], [240, 164, 44], [52, 116, 214], [246, 240, 226], [142, 84, 196], [28, 160, 164]];
 
-pub(super) fn draw(scene: &Scene, tracks: &Tracks, options: &WalkOptions, unit: Option<&str>) -> Result<Canvas> {
+pub(super) fn draw(scene: &Scene, tracks: &Tracks, request: &WalkRequest, unit: Option<&str>) -> Result<Canvas> {
     // Whoever falls off the world would stretch the picture without end.
     let room = scene.world().bounds().grown(10.0 * tracks.body.height);
     let walked = Aabb::around(tracks.paths.iter().flatten().map(|feet| feet.max(room.min).min(room.max)));
-    match options.eye {
-        Some(eye) => in_perspective(scene, tracks, eye, options.at.unwrap_or(walked.center())),
+    match request.eye {
+        Some(eye) => in_perspective(scene, tracks, eye, request.at.unwrap_or(walked.center())),
         None => plan(scene, tracks, walked, unit.unwrap_or("")),
     }
     .map_err(Error::invalid)
@@ -103,9 +104,9 @@ fn plan(scene: &Scene, tracks: &Tracks, walked: Aabb, unit: &str) -> Drawn {
         if single {
             canvas.line(&points, 5.5, Color::PAPER.with_opacity(200));
             canvas.line(&points, 2.5, TRACK);
-            for (place, color) in [(first, START), (last, TRACK)] {
-                canvas.disc(place, dot.max(6.0) + 2.0, Color::PAPER);
-                canvas.disc(place, dot.max(6.0), color);
+            for (position, color) in [(first, START), (last, TRACK)] {
+                canvas.disc(position, dot.max(6.0) + 2.0, Color::PAPER);
+                canvas.disc(position, dot.max(6.0), color);
             }
         } else {
             // A longer leap is one that fell off and began again.
@@ -146,9 +147,9 @@ fn plan(scene: &Scene, tracks: &Tracks, walked: Aabb, unit: &str) -> Drawn {
 /// The name of each area that a path enters, with the middle of its first visit there.
 fn visits<'a>(scene: &'a Scene, path: &[Vec3], height: f64) -> Vec<(&'a str, Vec3)> {
     let (world, mut visits) = (scene.world(), BTreeMap::new());
-    let places: Vec<_> = path.iter().map(|&feet| (world.area_at(feet + Vec3::Z * (height / 2.0)), feet)).collect();
-    for visit in places.chunk_by(|a, b| a.0 == b.0) {
-        visits.entry(visit[0].0).or_insert_with(|| Aabb::around(visit.iter().map(|place| place.1)).center());
+    let positions: Vec<_> = path.iter().map(|&feet| (world.area_at(feet + Vec3::Z * (height / 2.0)), feet)).collect();
+    for visit in positions.chunk_by(|a, b| a.0 == b.0) {
+        visits.entry(visit[0].0).or_insert_with(|| Aabb::around(visit.iter().map(|position| position.1)).center());
     }
     visits.into_iter().filter_map(|(area, middle)| Some((world.area_name(area?), middle))).collect()
 }

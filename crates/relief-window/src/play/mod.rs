@@ -13,10 +13,11 @@ use std::time::Instant;
 
 use eframe::egui::{CentralPanel, Ui};
 use relief::geom::Vec3;
+use relief_demo::BuiltInWorld;
 use relief_gpu::render::Uploader;
-use relief_io::ReadOptions;
-use relief_jobs::worlds::World;
-use relief_jobs::{Error, Job, Observer, Result};
+use relief_io::{ReadOptions, values};
+use relief_jobs::internal::Job;
+use relief_jobs::{Error, Observer, Result};
 use relief_sim::Session;
 use serde::Serialize;
 
@@ -29,30 +30,40 @@ use keyboard_mouse::KeyboardMouse;
 use seat::Seat;
 use stage::Stage;
 
-/// Where to play, with whom, and how.
-#[derive(Clone, Default)]
-#[non_exhaustive]
-pub struct PlayOptions {
-    /// A scene file, a mesh, a terrain, or the name of a built-in [`World`]; by default the compound.
+/// Walk through a world in a window, alone or with others.
+#[derive(Clone, clap::Args)]
+pub struct PlayRequest {
+    /// A scene file (.toml), a mesh, a terrain, or a built-in world: compound or farm. By default the compound.
     pub scene: Option<PathBuf>,
-    /// How to read a mesh or a terrain.
-    pub read: ReadOptions,
-    /// Where the feet start, instead of at the scene's spawns.
-    pub from: Option<Vec3>,
-    /// The way to face from there, in degrees counter-clockwise from x.
+    /// Where the feet start. By default at the scene's spawns.
+    #[arg(long = "from", value_name = "X,Y,Z", value_parser = values::vector)]
+    pub start: Option<Vec3>,
+    /// The way to face from there, counter-clockwise from x.
+    #[arg(long, value_name = "DEG", default_value_t, requires = "start")]
     pub heading: f64,
-    /// Start by looking through the player's eyes, and not from behind it.
+    /// Start by looking through the player's eyes.
+    #[arg(long)]
     pub first_person: bool,
-    /// A TOML file that binds keys and buttons to actions.
+    /// A file that changes which keys and buttons do what.
+    #[arg(long, value_name = "FILE")]
     pub bindings: Option<PathBuf>,
-    /// The `ADDRESS:PORT` at which others can join.
+    /// Let others join here, over UDP; by default at 127.0.0.1:4747. Any address but loopback needs a key.
+    #[arg(long, value_name = "ADDRESS:PORT", help_heading = "Together")]
+    #[arg(num_args = 0..=1, default_missing_value = relief_sim::DEFAULT_ADDRESS)]
     pub host: Option<String>,
-    /// The `ADDRESS:PORT` of a server to join, which sends its scene.
+    /// Enter this server's world.
+    #[arg(long, value_name = "ADDRESS:PORT", help_heading = "Together")]
+    #[arg(conflicts_with_all = ["scene", "host", "start"])]
     pub join: Option<String>,
-    /// What players must know to join.
+    /// What players must know to join; it also keys the encryption.
+    #[arg(long, value_name = "TEXT", env = "RELIEF_KEY", hide_env_values = true, help_heading = "Together")]
     pub key: Option<String>,
     /// The window.
+    #[command(flatten)]
     pub window: WindowOptions,
+    /// How to read a mesh or a terrain.
+    #[command(flatten)]
+    pub read: ReadOptions,
 }
 
 /// How the game stood when the window closed.
@@ -77,12 +88,7 @@ pub struct Played {
 
 /// Plays until the window is closed. `listening` is told where a host listens. A process can do this once, on its main
 /// thread.
-pub fn play(options: &PlayOptions, observer: &dyn Observer, listening: impl FnMut(SocketAddr)) -> Result<Played> {
-    if options.join.is_some() && (options.scene.is_some() || options.host.is_some() || options.from.is_some()) {
-        return Err(Error::invalid(
-            "a server has its own scene and spawns; with `join` give no scene, `host` or `start`",
-        ));
-    }
+pub fn play(options: &PlayRequest, observer: &dyn Observer, listening: impl FnMut(SocketAddr)) -> Result<Played> {
     let bindings = options.bindings.as_ref().map(Bindings::from_file).transpose().map_err(Error::invalid)?;
     let instead = match &options.join {
         Some(address) => format!("relief walk --join {address} --moves moves.csv -o track.csv"),
@@ -98,9 +104,9 @@ pub fn play(options: &PlayOptions, observer: &dyn Observer, listening: impl FnMu
     Ok(window.game.ok_or(Error::Cancelled)?.result())
 }
 
-impl PlayOptions {
+impl PlayRequest {
     fn scene(&self) -> PathBuf {
-        self.scene.clone().unwrap_or(World::default().name().into())
+        self.scene.clone().unwrap_or(BuiltInWorld::default().name().into())
     }
 
     fn session(&self, observer: &dyn Observer) -> Result<Session> {
@@ -109,9 +115,11 @@ impl PlayOptions {
         if let Some(address) = &self.join {
             return Ok(Session::join(address, key, |share| job.progress("joining", share).is_ok())?);
         }
-        let mut scene = job.scene(self.scene())?;
-        if let Some(from) = self.from {
-            scene.set_spawn(from, self.heading).map_err(|error| Error::invalid(format!("{error}; check `start`")))?;
+        let mut scenery = self.scene().into();
+        BuiltInWorld::resolve(&mut scenery)?;
+        let mut scene = job.scene(&scenery)?;
+        if let Some(start) = self.start {
+            scene.set_spawn(start, self.heading).map_err(|error| Error::invalid(format!("{error}; check `start`")))?;
         }
         // Finding a spawn can take a while, and must not be left to a server's tick.
         scene.spawns();
@@ -161,7 +169,7 @@ struct Game {
 }
 
 impl Game {
-    fn new(options: &PlayOptions, uploader: &Uploader, observer: &dyn Observer) -> Result<Self> {
+    fn new(options: &PlayRequest, uploader: &Uploader, observer: &dyn Observer) -> Result<Self> {
         let session = options.session(observer)?;
         let scene = session.scene().clone();
         let eye = Eye::new(&session, options.first_person);

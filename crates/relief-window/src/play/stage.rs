@@ -4,7 +4,7 @@ use relief::geom::{Camera, Mesh, Pose, Rotation, Sphere, Vec3, shapes};
 use relief::terrain::{HeightGrid, Palette};
 use relief_gpu::render::{Finish, GpuShape, Item, Picture, Setting, TooLarge, Uploader};
 use relief_io::Model;
-use relief_jobs::render::has_no_overhang;
+use relief_jobs::internal::has_no_overhang;
 use relief_sim::{Prop, Scene, Session};
 
 use crate::shell::mesh_view;

@@ -11,8 +11,10 @@ mod viewport;
 
 use std::path::PathBuf;
 
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use eframe::egui::{self, Key, Modifiers, Ui, ViewportCommand};
 use relief_gpu::render::{GpuRenderer, Picture, Quality, Tally, Uploader};
+use relief_io::values;
 use relief_jobs::{Error, Result};
 
 pub(crate) use notices::Notices;
@@ -25,25 +27,30 @@ pub(crate) use viewport::Area;
 use viewport::Viewport;
 
 /// The window itself, whatever it shows.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
+#[derive(Clone, Debug, PartialEq, clap::Args)]
+#[command(next_help_heading = "The window")]
 pub struct WindowOptions {
-    /// Its width and height at first, in the desktop's units.
+    /// Its size at first.
+    #[arg(long, value_name = "WxH", default_value = "1280x800", value_parser = values::size)]
     pub size: [usize; 2],
-    /// The folder that screenshots go to.
+    /// Where F12 saves screenshots.
+    #[arg(long, value_name = "DIR", default_value = ".")]
     pub screenshots: PathBuf,
-    /// By default fine on a GPU, and plain on an adapter that draws on the processor.
+    /// How much a picture may cost. By default fine on a GPU, and plain on a software adapter.
+    #[arg(long, value_name = "LEVEL", value_parser = quality())]
     pub quality: Option<Quality>,
     /// Start with the edges of triangles shown.
+    #[arg(long)]
     pub wireframe: bool,
-    /// Start with the overlay shown.
+    /// Start with the frame time and the counts of triangles shown.
+    #[arg(long)]
     pub overlay: bool,
 }
 
-impl Default for WindowOptions {
-    fn default() -> Self {
-        Self { size: [1280, 800], screenshots: ".".into(), quality: None, wireframe: false, overlay: false }
-    }
+fn quality() -> impl TypedValueParser<Value = Quality> {
+    let plain = PossibleValue::new("plain").help("Jagged edges and no shadows");
+    let fine = PossibleValue::new("fine").help("Smooth edges and shadows");
+    PossibleValuesParser::new([plain, fine]).map(|word| if word == "fine" { Quality::Fine } else { Quality::Plain })
 }
 
 /// What fills the window.

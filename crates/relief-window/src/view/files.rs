@@ -4,9 +4,9 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use relief_io::{Reader, Telemetry};
-use relief_jobs::{Error, Result};
+use relief_jobs::{Data, Error, Result};
 
-use super::{ViewKind, ViewerOptions};
+use super::{ViewKind, ViewRequest};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Role {
@@ -31,9 +31,10 @@ impl Files {
 
     /// Looks at the start of each file. Unless `kind` says otherwise, a source makes a flight, and two surfaces make a
     /// gap if one is a mesh or there is a motion: two clouds or grids are more often tiles.
-    pub fn sort(paths: &[PathBuf], kind: Option<ViewKind>, options: &ViewerOptions) -> Result<Self> {
+    pub fn sort(paths: &[PathBuf], kind: Option<ViewKind>, options: &ViewRequest) -> Result<Self> {
         let mut reader = Reader::new(options.read.clone())?;
-        let mut files = Self { motion: options.gap.motion.clone(), ..Self::NONE };
+        let mut files =
+            Self { motion: options.study.motion.as_ref().and_then(Data::path).map(Path::to_owned), ..Self::NONE };
         let mut has_mesh = false;
         for path in paths {
             let role = role(&mut reader, path)?;
@@ -78,7 +79,7 @@ impl Files {
 
     /// What is open once `paths` are dropped on these: a motion joins two parts, and a second part joins the first.
     /// Anything else takes their place.
-    pub fn after_drop(&self, paths: &[PathBuf], options: &ViewerOptions) -> Result<Self> {
+    pub fn after_drop(&self, paths: &[PathBuf], options: &ViewRequest) -> Result<Self> {
         let joined = Self::sort(&[&self.surfaces, paths].concat(), None, options);
         let is_new = !paths.iter().any(|path| self.surfaces.contains(path));
         match joined {
@@ -148,12 +149,15 @@ fn is_mavlink(path: &Path) -> bool {
 
 #[cfg(test)]
 mod tests {
+    use clap::{Args, FromArgMatches};
+
     use super::*;
 
     #[test]
     fn contents_decide_what_files_are_and_which_join_those_that_are_open() {
         let folder = tempfile::tempdir().unwrap();
-        let options = ViewerOptions::default();
+        let flags = ViewRequest::augment_args(clap::Command::new("view")).get_matches_from(["view"]);
+        let options = ViewRequest::from_arg_matches(&flags).unwrap();
         let write = |name: &str, text: &str| {
             std::fs::write(folder.path().join(name), text).unwrap();
             folder.path().join(name)

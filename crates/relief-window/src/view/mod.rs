@@ -6,79 +6,21 @@ mod flight;
 mod orbit;
 mod parts;
 mod picking;
+mod request;
 mod surfaces;
 mod viewer;
 
 use std::path::{Path, PathBuf};
 
 use eframe::egui::Ui;
-use relief::gap::AdjustOptions;
-use relief::terrain::Palette;
-use relief_io::ReadOptions;
 use relief_jobs::Result;
-use relief_jobs::gap::{GapOptions, Measured};
-use relief_jobs::hud::HudOptions;
+use relief_jobs::gap::Measured;
 use serde::Serialize;
 
-use crate::WindowOptions;
 use crate::shell::{Area, Shell};
 pub use picking::PickedPoint;
+pub use request::{ViewKind, ViewRequest};
 pub use viewer::view;
-
-/// What the window makes of its files.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ViewKind {
-    /// Any number of surfaces together.
-    Surfaces,
-    /// The gap between two parts.
-    Gap,
-    /// Synthetic vision from a log or a live source.
-    Flight,
-}
-
-/// What to show, and how.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct ViewerOptions {
-    /// Surfaces, a motion, a log or a live source, in any order. More can be dropped on the window.
-    pub files: Vec<PathBuf>,
-    /// What to take them for. By default their contents decide.
-    pub kind: Option<ViewKind>,
-    /// The file that saving offers.
-    pub output: Option<PathBuf>,
-    /// How to read the files.
-    pub read: ReadOptions,
-    /// The colours of terrain that has none of its own.
-    pub palette: Palette,
-    /// How two parts are measured. The parts, the outputs and the way to read are taken from the fields above.
-    pub gap: GapOptions,
-    /// What adjusting starts out with.
-    pub adjust: AdjustOptions,
-    /// How points are meshed, and a flight's sensors, alerts, colours and seat. The source is taken from `files`.
-    pub hud: HudOptions,
-    /// How many times as fast as it was recorded a log is played.
-    pub speed: f64,
-    /// The window.
-    pub window: WindowOptions,
-}
-
-impl Default for ViewerOptions {
-    fn default() -> Self {
-        Self {
-            files: Vec::new(),
-            kind: None,
-            output: None,
-            read: ReadOptions::default(),
-            palette: Palette::default(),
-            gap: GapOptions::new("", ""),
-            adjust: AdjustOptions::default(),
-            hud: HudOptions::new(""),
-            speed: 1.0,
-            window: WindowOptions::default(),
-        }
-    }
-}
 
 /// How things stood when the window closed.
 #[derive(Clone, Debug, Default, Serialize)]

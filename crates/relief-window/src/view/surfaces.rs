@@ -5,15 +5,16 @@ use std::path::Path;
 use eframe::egui::{Checkbox, Ui};
 use relief::geom::{Aabb, Rotation, Vec3};
 use relief::index::Bvh;
-use relief::terrain::{Palette, Scanner};
+use relief::terrain::Palette;
 use relief_gpu::render::{GpuShape, Item, Picture, Setting, Uploader};
 use relief_io::{Kind, Model};
-use relief_jobs::{Error, Job, Observer, Result};
+use relief_jobs::internal::{Job, has_no_overhang};
+use relief_jobs::{Error, Observer, Result};
 
 use super::files::{Files, short_name};
 use super::orbit::{self, Orbit};
 use super::picking::{self, Ruler};
-use super::{PickedPoint, Scene, Viewed, ViewerOptions};
+use super::{PickedPoint, Scene, ViewRequest, Viewed};
 use crate::shell::theme::{figure, grouped, heading};
 use crate::shell::{Area, Shell, mesh_view};
 
@@ -39,17 +40,17 @@ pub(super) struct Surfaces {
 }
 
 impl Surfaces {
-    pub fn open(files: &Files, options: &ViewerOptions, uploader: &Uploader, observer: &dyn Observer) -> Result<Self> {
+    pub fn open(files: &Files, options: &ViewRequest, uploader: &Uploader, observer: &dyn Observer) -> Result<Self> {
         let mut job = Job::new(&options.read, observer)?;
         let mut layers = Vec::new();
         let mut is_terrain = true;
         for (path, plaster) in files.surfaces.iter().zip(PLASTERS.into_iter().cycle()) {
             let mut model = read(&mut job, path, options)?;
             job.progress("preparing", None)?;
-            let is_ground = relief_jobs::render::has_no_overhang(&model.mesh);
+            let is_ground = has_no_overhang(&model.mesh);
             let is_bare = model.colors.is_empty() && model.parts.is_empty();
             if is_ground && is_bare {
-                model.colors = ground_colors(&model, &options.palette);
+                model.colors = ground_colors(&model, &options.colors.palette(options.thinning.sea_level));
             }
             is_terrain &= is_ground;
             let (shape, tree) = rayon::join(|| uploader.shape(&mesh_view(&model)), || Bvh::new(model.mesh.clone()));
@@ -63,7 +64,7 @@ impl Surfaces {
             layers,
             bounds,
             setting: if is_terrain { Setting::Map } else { Setting::Studio },
-            ruler: Ruler::new(job.place().unit.unwrap_or_default(), (bounds.size().length() * 1e-4).min(0.01)),
+            ruler: Ruler::new(job.coordinates().unit.unwrap_or_default(), (bounds.size().length() * 1e-4).min(0.01)),
             orbit: Orbit::new(Rotation::IDENTITY, points, 72.0, 36.0),
             pointed: None,
             drawn: 0,
@@ -75,12 +76,12 @@ impl Surfaces {
     }
 }
 
-fn read(job: &mut Job, path: &Path, options: &ViewerOptions) -> Result<Model> {
+fn read(job: &mut Job, path: &Path, options: &ViewRequest) -> Result<Model> {
     let input = job.open(path)?;
     let refuse = |cause: &dyn std::fmt::Display| Error::invalid(format!("{}: {cause}", path.display()));
     let model = match input.kind() {
         Kind::Points => {
-            let mut scanner = Scanner::new(options.hud.flight.thinning).map_err(Error::invalid)?;
+            let mut scanner = options.thinning.scanner()?;
             job.points_of(input, |points| scanner.extend(points).map(drop).map_err(|error| refuse(&error)))?;
             scanner.to_mesh().into()
         }

@@ -7,6 +7,7 @@ use eframe::egui::{
     vec2,
 };
 use relief::motion::Carry;
+use relief_jobs::internal::Job;
 use relief_jobs::{Observer, Result};
 
 use super::chooser::{Action, Chooser};
@@ -14,17 +15,18 @@ use super::files::Files;
 use super::flight::Cockpit;
 use super::parts::Parts;
 use super::surfaces::Surfaces;
-use super::{Scene, ViewKind, Viewed, ViewerOptions};
+use super::{Scene, ViewKind, ViewRequest, Viewed};
 use crate::shell::{self, Area, Mode, Shell, Task, theme};
 
 const PANEL_WIDTH: f32 = 250.0;
 const KEYS: [(&str, &str); 3] = [("Ctrl+O", "Open a file"), ("F1", "This help"), ("F9", "Hide the panel")];
 
 /// Opens the window and returns once it is closed. A process can do this once, on its main thread.
-pub fn view(options: &ViewerOptions, observer: &dyn Observer) -> Result<Viewed> {
+pub fn view(options: &ViewRequest, observer: &dyn Observer) -> Result<Viewed> {
+    options.thinning.scanner()?;
     let files = Files::sort(&options.files, options.kind, options)?;
     if let Some(path) = &options.output {
-        let mut job = relief_jobs::Job::new(&options.read, observer)?;
+        let mut job = Job::new(&options.read, observer)?;
         job.outputs(std::slice::from_ref(path), relief_io::MESH_EXTENSIONS, &files.paths())?;
     }
     let instead = files.command_without_window();
@@ -40,7 +42,7 @@ enum Step {
 }
 
 pub(super) struct Viewer {
-    options: ViewerOptions,
+    options: ViewRequest,
     files: Files,
     scene: Option<Box<dyn Scene>>,
     loading: Option<Task<(Files, Box<dyn Scene>)>>,
@@ -55,7 +57,7 @@ pub(super) struct Viewer {
 }
 
 impl Viewer {
-    pub fn new(options: &ViewerOptions, files: Files, shell: &mut Shell) -> Self {
+    pub fn new(options: &ViewRequest, files: Files, shell: &mut Shell) -> Self {
         let mut viewer = Self {
             options: options.clone(),
             files: Files::NONE,
@@ -69,7 +71,7 @@ impl Viewer {
             shows_panel: true,
         };
         // From here on a motion is one of the files, and goes when they do.
-        viewer.options.gap.motion = None;
+        viewer.options.study.motion = None;
         if files != Files::NONE {
             viewer.load(shell, move |_| Ok(files));
             viewer.is_first = true;
@@ -81,7 +83,7 @@ impl Viewer {
         self.scene.map_or(Ok(Viewed::default()), Scene::finish)
     }
 
-    fn load(&mut self, shell: &Shell, sort: impl FnOnce(&ViewerOptions) -> Result<Files> + Send + 'static) {
+    fn load(&mut self, shell: &Shell, sort: impl FnOnce(&ViewRequest) -> Result<Files> + Send + 'static) {
         let options = self.options.clone();
         let uploader = shell.uploader().clone();
         let notices = shell.notices.clone();
@@ -107,7 +109,7 @@ impl Viewer {
             Step::Open(files) => self.load(shell, move |_| Ok(files)),
             Step::Drop(paths) => self.load(shell, move |options| files.after_drop(&paths, options)),
             Step::Swap => {
-                let study = &mut self.options.gap.study;
+                let study = &mut self.options.study;
                 let scale = &mut self.options.read.scale;
                 study.direction = study.direction.map(|direction| -direction);
                 study.carry = if study.carry == Carry::Moving { Carry::Fixed } else { Carry::Moving };

@@ -20,6 +20,11 @@ const PITCH: f64 = 0.1;
 
 /// A movement of the lower jaw. Left and right are the patient's.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize, schemars::JsonSchema),
+    serde(rename_all = "lowercase")
+)]
 #[non_exhaustive]
 pub enum Movement {
     /// Straight forward.

@@ -43,6 +43,7 @@ impl Gap {
 
 /// Areas of the fixed part, as seen along the direction.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Area {
     /// With a gap of at most the range.
@@ -53,15 +54,22 @@ pub struct Area {
     pub penetration: f64,
 }
 
-/// The left side's share of the load; the right has the rest. HalfEdges are those of someone who faces forward, with up
+/// Each side's share of the load, from 0 to 1. Sides are those of someone who faces forward, with up
 /// being the direction or its opposite, whichever is nearer to a positive axis. They part at the fixed part's middle.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Balance {
-    /// Of the peak load.
+    /// The left side's, of the peak load.
     pub left: f64,
-    /// Of the load summed over time.
+    /// The right side's.
+    pub right: f64,
+    /// The left side's, of the load summed over time.
+    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "crate::serialize::is_absent"))]
     pub left_over_time: f64,
+    /// The right side's.
+    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "crate::serialize::is_absent"))]
+    pub right_over_time: f64,
 }
 
 impl Study {
@@ -140,6 +148,9 @@ impl Study {
             sums[1][usize::from(on_left)] += f64::from(sample.mean_load);
         }
         let [peak, over_time] = sums.map(|[right, left]| (left + right > 0.0).then(|| left / (left + right)));
-        peak.map(|left| Balance { left, left_over_time: over_time.unwrap_or(left) })
+        peak.map(|left| {
+            let left_over_time = over_time.unwrap_or(left);
+            Balance { left, right: 1.0 - left, left_over_time, right_over_time: 1.0 - left_over_time }
+        })
     }
 }

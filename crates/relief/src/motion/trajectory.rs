@@ -12,6 +12,11 @@ const MAX_TRAVEL: f64 = 1e9;
 
 /// Which part a motion moves. Results are always given on the fixed part, in its own coordinates.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize, schemars::JsonSchema),
+    serde(rename_all = "lowercase")
+)]
 pub enum Carry {
     /// The part that is mapped, such as a lower crown under its own jaw's motion.
     Fixed,

@@ -16,7 +16,7 @@ use relief_jobs::{Error, Observer, Result};
 
 use super::files::{Files, short_name};
 use super::orbit::{self, Orbit};
-use super::{Flown, PickedPoint, Scene, Viewed, ViewerOptions};
+use super::{Flown, PickedPoint, Scene, ViewRequest, Viewed};
 use crate::shell::theme::{choice, figure, grouped, heading, row};
 use crate::shell::{Area, Notices, Shell, Task};
 use replay::{Exchange, Replay, Status, lock};
@@ -67,7 +67,7 @@ pub(super) struct Cockpit {
 impl Cockpit {
     pub fn open(
         files: &Files,
-        options: &ViewerOptions,
+        options: &ViewRequest,
         uploader: &Uploader,
         notices: &Notices,
         observer: &dyn Observer,
@@ -91,7 +91,7 @@ impl Cockpit {
                 Err(_) => observer.progress("reading", None),
             }
         }
-        let mut display = options.hud.display.clone();
+        let mut display = options.hud().display()?;
         if display.rig.projection == DisplayKind::Monitor {
             display.rig.projection = DisplayKind::Head;
         }

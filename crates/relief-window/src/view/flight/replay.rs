@@ -6,10 +6,11 @@ use std::time::{Duration, Instant};
 
 use relief_io::{MESH_EXTENSIONS, MeshExport, Reading};
 use relief_jobs::hud::{Facet, Flight, Instruments, Next, Source};
-use relief_jobs::{Error, Job, Observer, Result};
+use relief_jobs::internal::Job;
+use relief_jobs::{Error, Observer, Result};
 
 use crate::shell::Notices;
-use crate::view::ViewerOptions;
+use crate::view::ViewRequest;
 use crate::view::files::Files;
 
 /// How often the window is offered news.
@@ -68,17 +69,16 @@ pub(super) struct Replay<'a> {
 
 impl<'a> Replay<'a> {
     /// Surfaces among the files are earlier scans, which the flight goes on from.
-    pub fn open(files: &Files, options: &ViewerOptions, observer: &'a dyn Observer) -> Result<Self> {
+    pub fn open(files: &Files, options: &ViewRequest, observer: &'a dyn Observer) -> Result<Self> {
         let mut job = Job::new(&options.read, observer)?;
-        let hud = &options.hud;
-        let mut scanner = relief::terrain::Scanner::new(hud.flight.thinning).map_err(Error::invalid)?;
+        let mut scanner = options.thinning.scanner()?;
         for path in &files.surfaces {
             job.points(path, |points| scanner.extend(points).map(drop).map_err(Error::invalid))?;
         }
-        let flight = Flight::resume(&hud.flight, scanner)?;
-        let source = Source::open(&mut job, &files.paths()[0], &hud.sensors)?;
+        let flight = Flight::resume(&options.hud().flight()?, scanner)?;
+        let source = Source::open_in(&mut job, &files.paths().remove(0).into(), &options.sensor)?;
         let status =
-            Status { is_live: source.is_live(), unit: job.place().unit.unwrap_or_default(), ..Status::default() };
+            Status { is_live: source.is_live(), unit: job.coordinates().unit.unwrap_or_default(), ..Status::default() };
         Ok(Self { job, inputs: files.paths(), source, flight, clock: f64::NEG_INFINITY, ahead: None, status })
     }
 
@@ -164,7 +164,7 @@ impl<'a> Replay<'a> {
         self.status.has_ended = true;
         self.flight.settle();
         self.source.report(&mut self.job);
-        self.status.unit = self.job.place().unit.unwrap_or_default();
+        self.status.unit = self.job.coordinates().unit.unwrap_or_default();
         let silent =
             || Error::invalid(format!("{}: it never gives a position together with an attitude", self.source.name()));
         self.flight.now().map(drop).ok_or_else(silent)

@@ -6,7 +6,7 @@ use std::sync::{Arc, Weak};
 use relief::gap::AdjustOptions;
 use relief::query::PreparedMesh;
 use relief_gpu::render::{GpuShape, Uploader};
-use relief_jobs::gap::{Pair, Setup};
+use relief_jobs::internal::{Pair, Setup};
 use relief_jobs::{Error, Result};
 
 use crate::shell::{Shell, Task};

@@ -9,7 +9,8 @@ use relief::gap::CpuMaps;
 use relief::gap::{LiveMap, Moment};
 use relief_draw::gap::PICTURE_RANGES;
 use relief_gpu::render::MapPaint;
-use relief_jobs::gap::{Measured, Setup};
+use relief_jobs::gap::Measured;
+use relief_jobs::internal::Setup;
 use relief_jobs::{Observer, Result};
 
 use super::history::Version;

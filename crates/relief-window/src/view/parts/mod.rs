@@ -13,13 +13,14 @@ use eframe::egui::{Key, Modifiers, Ui};
 use relief::gap::{AdjustOptions, Settings};
 use relief::geom::{Aabb, Pose, Rotation, Sphere, Vec3};
 use relief_gpu::render::{GpuShape, Uploader};
-use relief_jobs::gap::{Pair, Setup};
+use relief_jobs::gap::GapRequest;
+use relief_jobs::internal::{Pair, Setup};
 use relief_jobs::{Observer, Result, Silent};
 
 use super::files::Files;
 use super::orbit::{self, Orbit, Stand};
 use super::picking::Ruler;
-use super::{PickedPoint, Scene, Viewed, ViewerOptions};
+use super::{PickedPoint, Scene, ViewRequest, Viewed};
 use crate::shell::{Area, Shell};
 use history::{History, upload};
 use mapper::Mapper;
@@ -95,11 +96,10 @@ pub(super) struct Parts {
 }
 
 impl Parts {
-    pub fn open(files: &Files, options: &ViewerOptions, uploader: &Uploader, observer: &dyn Observer) -> Result<Self> {
-        let mut gap = options.gap.clone();
-        gap.fixed = files.surfaces[0].clone().into();
-        gap.moving = files.surfaces[1].clone().into();
-        gap.motion = files.motion.clone();
+    pub fn open(files: &Files, options: &ViewRequest, uploader: &Uploader, observer: &dyn Observer) -> Result<Self> {
+        let mut gap = GapRequest::new(&files.surfaces[0], &files.surfaces[1]);
+        gap.study = options.study.clone();
+        gap.study.motion = files.motion.clone().map(Into::into);
         gap.read = options.read.clone();
         let pair = Pair::open(&gap, observer)?;
         let study = pair.study();
@@ -138,7 +138,7 @@ impl Parts {
             look: Look::Glass,
             is_held: false,
             chosen: None,
-            limits: options.adjust.clone(),
+            limits: AdjustOptions::default().with_clearance(options.clearance),
             radius: None,
             probe: None,
             drawn: 0,
@@ -176,8 +176,8 @@ impl Parts {
 
     fn fly_to_contact(&mut self, index: usize) {
         let Some(contact) = self.mapper.measured().and_then(|measured| measured.contacts.get(index)) else { return };
-        let target = Vec3::from(contact.at);
-        let time = contact.t;
+        let target = contact.at;
+        let time = Some(contact.t).filter(|time| !time.is_nan());
         let distance = (30.0 * self.usual_range).max(6.0 * contact.area.sqrt());
         self.orbit.fly_to(Stand { target, distance, ..self.orbit.goal() });
         self.section.pass_through(target);
@@ -188,7 +188,7 @@ impl Parts {
 
     /// The place in the list of the contact that was flown to, while there still is one there.
     fn chosen_index(&self) -> Option<usize> {
-        self.mapper.measured()?.contacts.iter().position(|contact| Some(contact.at.into()) == self.chosen)
+        self.mapper.measured()?.contacts.iter().position(|contact| Some(contact.at) == self.chosen)
     }
 
     fn adjust(&mut self, shell: &Shell) {

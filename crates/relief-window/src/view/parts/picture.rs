@@ -1,7 +1,7 @@
 //! The parts in the picture: dragging one, the paint, the probe, the contacts' marks and the legend.
 
 use eframe::egui::{Align2, Color32, Event, FontId, PointerButton, Rect, Stroke, pos2, vec2};
-use relief::geom::{Camera, Plane, Pose, Rotation, Vec3};
+use relief::geom::{Camera, Plane, Pose, Rotation};
 use relief_draw::gap::{PICTURE_RANGES, SURFACE, gap_color};
 use relief_draw::{Color, legend};
 use relief_gpu::render::{Finish, Item, Picture, Ramp, Setting};
@@ -131,7 +131,7 @@ impl Parts {
         for (index, contact) in
             measured.contacts.iter().enumerate().filter(|&(index, _)| index < MOST_MARKS || Some(index) == chosen)
         {
-            let at = Vec3::from(contact.at);
+            let at = contact.at;
             let Some(spot) =
                 area.project(camera, at).filter(|_| cut.is_none_or(|cut| cut.distance(at) > -self.settings.cell))
             else {

@@ -63,6 +63,7 @@ impl AdjustOptions {
 
 /// What kept a place from being cleared.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, schemars::JsonSchema), serde(rename_all = "kebab-case"))]
 #[non_exhaustive]
 pub enum Limit {
     /// It would have to move farther than [`AdjustOptions::max_move`].
@@ -77,6 +78,7 @@ pub enum Limit {
 
 /// A region that is not clear after an adjustment.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, schemars::JsonSchema), schemars(rename = "Unresolved"))]
 #[non_exhaustive]
 pub struct Hindrance {
     /// Its worst place.

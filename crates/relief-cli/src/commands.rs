@@ -1,0 +1,160 @@
+//! Each command: the call of its job, and what becomes of the response.
+
+use std::io::{self, BufWriter, Write};
+
+use relief_demo::{BuiltInWorld, DemoRequest, demo};
+use relief_jobs::Result;
+use relief_jobs::adjust::{AdjustRequest, adjust};
+use relief_jobs::articulate::{ArticulateRequest, articulate};
+use relief_jobs::gap::{GapRequest, gap};
+use relief_jobs::height::{HeightRequest, height};
+use relief_jobs::hud::{HudRequest, hud};
+use relief_jobs::info::{InfoRequest, info};
+use relief_jobs::render::{RenderRequest, render};
+use relief_jobs::scan::{ScanRequest, scan};
+use relief_jobs::sense::{SenseRequest, sense};
+use relief_jobs::serve::{ServeRequest, ServerEvent, serve};
+use relief_jobs::walk::{WalkRequest, walk};
+
+use crate::schema;
+use crate::terminal::Terminal;
+
+/// How a command that ran to its end turned out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Exit {
+    Done = 0,
+    /// A `--require` or a limit was not met.
+    Unmet = 1,
+}
+
+#[derive(clap::Subcommand)]
+#[allow(clippy::large_enum_variant, reason = "there is one for the whole run")]
+pub enum Command {
+    Demo(DemoRequest),
+    Info(InfoRequest),
+    #[command(after_help = "For example: relief scan tile.laz --class 2 --spacing 0.5 -o ground.ply -o ground.png")]
+    Scan(ScanRequest),
+    #[command(after_help = "Without -o it prints the table. z is empty where there is no ground.\n\
+                            For example: relief height ground.ply stakes.csv")]
+    Height(HeightRequest),
+    Gap(GapRequest),
+    Articulate(ArticulateRequest),
+    Adjust(AdjustRequest),
+    Render(RenderRequest),
+    Sense(SenseRequest),
+    #[command(after_help = "For example: relief hud udp://0.0.0.0:14550 --spacing 0.5 -o frames/ -o ground.ply")]
+    Hud(HudRequest),
+    Walk(WalkRequest),
+    Serve(ServeRequest),
+    #[cfg(feature = "window")]
+    #[command(after_help = "For example: relief view crown.stl opposing.stl chewing.csv\n\
+                            F1 in the window lists its keys.")]
+    View(relief_window::view::ViewRequest),
+    #[cfg(feature = "window")]
+    #[command(after_help = "For example: relief play farm\nF1 in the window lists its keys.")]
+    Play(relief_window::play::PlayRequest),
+    /// Print the script that lets a shell complete commands and flags
+    #[command(after_help = "For example: relief completions bash > ~/.local/share/bash-completion/completions/relief")]
+    Completions {
+        /// The shell to write it for
+        shell: clap_complete::Shell,
+    },
+    /// Print what scripts/stubs needs to know of the jobs
+    #[command(hide = true)]
+    Schema,
+}
+
+impl Command {
+    /// `definition` gives the whole command line, for the commands that describe it.
+    pub fn run(self, terminal: &Terminal, definition: fn() -> clap::Command) -> Result<Exit> {
+        let mut is_met = true;
+        match self {
+            Self::Demo(request) => terminal.print(&demo(&request, terminal)?)?,
+            Self::Info(request) => terminal.print(&info(&request, terminal)?)?,
+            Self::Scan(request) => terminal.print(&scan(&request, terminal)?)?,
+            Self::Height(request) => print_heights(&request, terminal)?,
+            Self::Gap(request) => {
+                let measured = gap(&request, terminal)?;
+                is_met = measured.met != Some(false);
+                terminal.print(&measured)?;
+            }
+            Self::Articulate(request) => terminal.print(&articulate(&request, terminal)?)?,
+            Self::Adjust(request) => {
+                let adjusted = adjust(&request, terminal)?;
+                is_met = adjusted.cleared;
+                terminal.print(&adjusted)?;
+            }
+            Self::Render(mut request) => {
+                request.inputs.iter_mut().try_for_each(BuiltInWorld::resolve)?;
+                terminal.print(&render(&request, terminal)?)?;
+            }
+            Self::Sense(request) if request.output.is_empty() && !terminal.json() => {
+                let mut out = BufWriter::new(io::stdout().lock());
+                sense(&request, Some(&mut out), terminal)?;
+                out.flush()?;
+            }
+            Self::Sense(request) => terminal.print(&sense(&request, None, terminal)?)?,
+            Self::Hud(request) => {
+                terminal.catch_interrupt();
+                terminal.print(&hud(&request, terminal)?)?;
+            }
+            Self::Walk(mut request) => {
+                request.scene.iter_mut().try_for_each(BuiltInWorld::resolve)?;
+                if request.join.is_some() {
+                    terminal.catch_interrupt();
+                }
+                terminal.print(&walk(&request, terminal)?)?;
+            }
+            Self::Serve(mut request) => {
+                terminal.catch_interrupt();
+                BuiltInWorld::resolve(&mut request.scene)?;
+                terminal.print(&serve(&request, terminal, |event| tell(event, terminal))?)?;
+            }
+            #[cfg(feature = "window")]
+            Self::View(request) => {
+                let viewed = relief_window::view::view(&request, terminal)?;
+                is_met = viewed.gap.as_ref().is_none_or(|gap| gap.met != Some(false));
+                terminal.print(&viewed)?;
+            }
+            #[cfg(feature = "window")]
+            Self::Play(request) => {
+                let listening = |address| tell(ServerEvent::Listening(address), terminal);
+                terminal.print(&relief_window::play::play(&request, terminal, listening)?)?;
+            }
+            Self::Completions { shell } => {
+                // The generator panics on a closed pipe, so it writes to memory.
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut definition(), "relief", &mut script);
+                io::stdout().write_all(&script)?;
+            }
+            Self::Schema => writeln!(io::stdout(), "{:#}", schema::describe(&definition()))?,
+        }
+        Ok(if is_met { Exit::Done } else { Exit::Unmet })
+    }
+}
+
+fn print_heights(request: &HeightRequest, terminal: &Terminal) -> Result<()> {
+    let heights = height(request, terminal)?;
+    if terminal.json() {
+        terminal.print(&heights)
+    } else if request.output.is_empty() {
+        terminal.clear_progress();
+        let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
+        heights.write_csv(&mut out)?;
+        Ok(out.flush()?)
+    } else {
+        terminal.print(&serde_json::json!({"points": heights.points.len(), "missing": heights.missing}))
+    }
+}
+
+fn tell(event: ServerEvent, terminal: &Terminal) {
+    match event {
+        ServerEvent::Listening(address) => {
+            terminal.clear_progress();
+            terminal.say("listening", &address.to_string());
+        }
+        ServerEvent::Joined(number) => terminal.say("joined", &format!("player {number}")),
+        ServerEvent::Left(number) => terminal.say("left", &format!("player {number}")),
+        _ => {}
+    }
+}

@@ -1,0 +1,56 @@
+//! The jobs that Python has, as JSON Schemas, from which `scripts/stubs` writes their functions and classes.
+
+use std::any::TypeId;
+use std::path::PathBuf;
+
+use relief_jobs::{ReadOptions, adjust, articulate, gap, height, hud, info, render, scan, sense, survey, walk};
+use schemars::generate::SchemaSettings;
+use schemars::{JsonSchema, Schema};
+use serde_json::{Value, json};
+
+pub fn describe(program: &clap::Command) -> Value {
+    json!({
+        "jobs": [
+            job::<info::InfoRequest, info::Info>(program, "info"),
+            job::<scan::ScanRequest, scan::Scan>(program, "scan"),
+            job::<height::HeightRequest, height::Heights>(program, "height"),
+            job::<gap::GapRequest, gap::Measured>(program, "gap"),
+            job::<articulate::ArticulateRequest, articulate::Articulated>(program, "articulate"),
+            job::<adjust::AdjustRequest, adjust::Adjusted>(program, "adjust"),
+            job::<render::RenderRequest, render::Rendered>(program, "render"),
+            job::<sense::SenseRequest, sense::Sensed>(program, "sense"),
+            job::<hud::HudRequest, hud::Hud>(program, "hud"),
+            job::<walk::WalkRequest, walk::Walked>(program, "walk"),
+            job::<survey::SurveyRequest, survey::Survey>(program, "survey"),
+        ],
+        "groups": {
+            "ReadOptions": request::<ReadOptions>(),
+            "GapOptions": request::<gap::StudyOptions>(),
+            "ThinningOptions": request::<scan::ThinningOptions>(),
+            "ExportOptions": request::<scan::ExportOptions>(),
+            "PaintOptions": request::<render::PaintOptions>(),
+            "ViewOptions": request::<render::ViewOptions>(),
+            "BodyOptions": request::<walk::BodyOptions>(),
+        },
+    })
+}
+
+fn request<Request: JsonSchema>() -> Schema {
+    let settings = SchemaSettings::default().with(|settings| settings.inline_subschemas = true);
+    settings.into_generator().into_root_schema_for::<Request>()
+}
+
+fn job<Request: JsonSchema, Response: JsonSchema>(program: &clap::Command, name: &str) -> Value {
+    let fields = |wanted: fn(&clap::Arg) -> bool| -> Vec<&str> {
+        let flags = program.find_subcommand(name).into_iter().flat_map(clap::Command::get_arguments);
+        flags.filter(|flag| wanted(flag)).map(|flag| flag.get_id().as_str()).collect()
+    };
+    json!({
+        "name": name,
+        "positional": fields(clap::Arg::is_positional),
+        "required": fields(clap::Arg::is_required_set),
+        "paths": fields(|flag| flag.get_value_parser().type_id() == TypeId::of::<PathBuf>()),
+        "request": request::<Request>(),
+        "response": SchemaSettings::default().for_serialize().into_generator().into_root_schema_for::<Response>(),
+    })
+}

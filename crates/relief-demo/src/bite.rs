@@ -1,0 +1,67 @@
+//! The gap between two jaws at rest, then five loops of chewing and a crown adjusted to them.
+
+use relief::dental::Movement;
+use relief::geom::Vec3;
+use relief::motion::Carry;
+use relief_jobs::adjust::{AdjustRequest, adjust};
+use relief_jobs::articulate::{ArticulateRequest, articulate};
+use relief_jobs::gap::gap;
+use relief_jobs::{Error, Result};
+
+use crate::page::{Section, grouped};
+use crate::stage::Stage;
+use crate::teeth;
+
+pub(super) fn at_rest(stage: &Stage) -> Result<Section> {
+    let [upper, lower] = teeth::jaws().map_err(Error::invalid)?;
+    stage.write_mesh("upper.ply", &upper)?;
+    stage.write_mesh("lower.ply", &lower)?;
+    let bite = gap(&stage.study(["lower.ply", "upper.ply"], "mm", &["bite.png", "bite.html"]), stage.observer)?;
+
+    let text = "Two arches of teeth are closed on each other. A distance map colours the lower one by the room that is \
+                left above it, and numbers every place at which they touch.";
+    Ok(Section::new("How much room is left?", text)
+        .fact(grouped(upper.faces().len() + lower.faces().len()), "triangles")
+        .fact(bite.contacts.len(), "contacts")
+        .fact(bite.length(bite.closest), "at the closest")
+        .fact(format!("{:.0} ms", bite.seconds.map * 1e3), "to map both jaws")
+        .figure("bite.png", "The lower jaw from above. Red touches, yellow is near, and blue is well clear.")
+        .command("relief gap lower.ply upper.ply --unit-name mm -o bite.png -o bite.html")
+        .files(&["bite.html", "upper.ply", "lower.ply"]))
+}
+
+pub(super) fn chewing(stage: &Stage) -> Result<Section> {
+    stage.write_mesh("crown.stl", &teeth::crown().map_err(Error::invalid)?)?;
+    let mut request = ArticulateRequest::new(stage.path("upper.ply"), stage.path("lower.ply"));
+    request.movement = Movement::Chew;
+    request.loops = 5;
+    request.output = stage.paths(&["chewing.csv"]);
+    articulate(&request, stage.observer)?;
+
+    let mut request = AdjustRequest::new(stage.path("crown.stl"), stage.path("upper.ply"));
+    request.output = stage.paths(&["adjusted.stl", "adjusted.png", "crown.html"]);
+    request.clearance = 0.05;
+    request.min_thickness = 0.8;
+    request.study = request.study.with_lengths(0.05, 0.8, 0.1).with_direction(Vec3::Z);
+    request.study.motion = Some(stage.path("chewing.csv").into());
+    request.study.carry = Carry::Fixed;
+    request.study.unit_name = Some("mm".into());
+    let crown = adjust(&request, stage.observer)?;
+    stage.output("crown.png")?.write_bytes(&crown.before.picture().png())?;
+
+    let text = "A virtual articulator chews five times, guided by the teeth. A new crown is too high, and collides on the \
+                way in and out as well as at rest. Its surface moves back until it clears through the whole motion.";
+    Ok(Section::new("Does it clear while chewing?", text)
+        .fact(grouped(crown.poses), "poses")
+        .fact(crown.before.length(crown.min_gap_before.unwrap_or_default()), "least gap before")
+        .fact(crown.after.length(crown.min_gap_after.unwrap_or_default()), "least gap after")
+        .fact(crown.after.measure(crown.removed_volume, '³'), "taken away")
+        .figure("crown.png", "Before: each place's least gap over all five loops.")
+        .figure("adjusted.png", "After: still in contact, and nowhere in collision.")
+        .command("relief articulate upper.ply lower.ply --movement chew --loops 5 -o chewing.csv")
+        .command(
+            "relief adjust crown.stl upper.ply --motion chewing.csv --carry fixed --direction 0,0,1 --cell 0.05 --range 0.8 \
+             --contact 0.1 --clearance 0.05 --min-thickness 0.8 --unit-name mm -o adjusted.stl -o adjusted.png -o crown.html",
+        )
+        .files(&["crown.html", "crown.stl", "chewing.csv", "adjusted.stl"]))
+}

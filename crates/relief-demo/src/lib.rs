@@ -1,0 +1,68 @@
+//! The demo, which makes its own inputs, runs every job on them and shows the results on one page; and the built-in
+//! worlds.
+
+mod bite;
+mod flight;
+mod land;
+mod machines;
+mod page;
+mod play;
+mod stage;
+mod teeth;
+mod village;
+mod worlds;
+
+use std::path::PathBuf;
+use std::time::Instant;
+
+use relief_jobs::{Error, Observer, Result};
+use serde::Serialize;
+
+use page::Section;
+use stage::Stage;
+pub use worlds::BuiltInWorld;
+
+/// The parts of the demo, in the order of the page. A part may use the files of those before it.
+const PARTS: &[fn(&Stage) -> Result<Section>] =
+    &[land::run, bite::at_rest, bite::chewing, machines::run, flight::run, village::run, play::run];
+
+/// Run every job on inputs of its own making, and show the results on a page.
+#[derive(Clone, Debug)]
+#[cfg_attr(feature = "cli", derive(clap::Args))]
+#[non_exhaustive]
+pub struct DemoRequest {
+    /// The folder for the inputs, the results and index.html.
+    #[cfg_attr(feature = "cli", arg(long, value_name = "DIR", default_value = "relief-demo"))]
+    pub out: PathBuf,
+}
+
+impl DemoRequest {
+    /// A demo in this folder.
+    pub fn new(out: impl Into<PathBuf>) -> Self {
+        Self { out: out.into() }
+    }
+}
+
+/// A finished demo.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Demo {
+    /// The page to open in a browser.
+    pub page: String,
+    /// How long it all took.
+    pub seconds: f64,
+}
+
+/// Writes the inputs, the results and `index.html` into the folder, which is made if need be.
+/// Files of the same names are replaced.
+pub fn demo(request: &DemoRequest, observer: &dyn Observer) -> Result<Demo> {
+    let start = Instant::now();
+    let folder = &request.out;
+    std::fs::create_dir_all(folder).map_err(|error| {
+        Error::invalid(format!("{}: cannot make this folder ({error}); give another with `out`", folder.display()))
+    })?;
+    let stage = Stage { folder, observer };
+    let sections = PARTS.iter().map(|part| part(&stage)).collect::<Result<Vec<_>>>()?;
+    stage.output("index.html")?.write_bytes(page::html(&sections).as_bytes())?;
+    Ok(Demo { page: stage.path("index.html").display().to_string(), seconds: start.elapsed().as_secs_f64() })
+}

@@ -1,0 +1,54 @@
+//! The demo's folder.
+
+use std::path::{Path, PathBuf};
+
+use relief::geom::Mesh;
+use relief_io::{CsvWriter, MeshExport, Output};
+use relief_jobs::gap::GapRequest;
+use relief_jobs::{Observer, Result};
+
+/// Where the parts of the demo work.
+pub struct Stage<'a> {
+    pub folder: &'a Path,
+    pub observer: &'a dyn Observer,
+}
+
+impl Stage<'_> {
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.folder.join(name)
+    }
+
+    pub fn paths(&self, names: &[&str]) -> Vec<PathBuf> {
+        names.iter().map(|name| self.path(name)).collect()
+    }
+
+    /// A file for one of the demo's own inputs or pictures.
+    pub fn output(&self, name: &str) -> Result<Output> {
+        Ok(Output::new(self.path(name), &[] as &[&Path])?)
+    }
+
+    pub fn write_mesh(&self, name: &str, mesh: &Mesh) -> Result<()> {
+        self.output(name)?.write_mesh(&MeshExport::new(mesh))?;
+        Ok(())
+    }
+
+    /// The request for the gap between two of the demo's files.
+    pub fn study(&self, [fixed, moving]: [&str; 2], unit: &str, outputs: &[&str]) -> GapRequest {
+        let mut request = GapRequest::new(self.path(fixed), self.path(moving));
+        request.study.unit_name = Some(unit.to_owned());
+        request.output = self.paths(outputs);
+        request
+    }
+
+    pub fn write_table<const N: usize>(
+        &self,
+        name: &str,
+        headings: [&str; N],
+        rows: impl IntoIterator<Item = [f64; N]>,
+    ) -> Result<()> {
+        let mut file = self.output(name)?.create()?;
+        let mut csv = CsvWriter::new(&mut file, &headings)?;
+        rows.into_iter().try_for_each(|row| csv.row(&row))?;
+        Ok(file.finish()?)
+    }
+}

@@ -1,0 +1,131 @@
+//! What the scan job is asked, and the groups of options that other jobs share with it.
+
+use std::path::PathBuf;
+
+use relief::geom::Vec3;
+use relief::terrain::{Gradient, Palette, Scanner, Thinning};
+use relief_io::ReadOptions;
+#[cfg(feature = "cli")]
+use relief_io::values;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::{Data, Error, Result};
+
+/// Mesh points or a range log into a Delaunay terrain.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[cfg_attr(feature = "cli", derive(clap::Args))]
+#[serde(default)]
+#[non_exhaustive]
+pub struct ScanRequest {
+    /// LAS, LAZ, COPC, PLY, PCD, tables or range logs, taken in this order; - for standard input.
+    #[cfg_attr(feature = "cli", arg(required = true, value_name = "INPUT"))]
+    pub inputs: Vec<Data<Vec<Vec3>>>,
+    /// A mesh (.ply .obj .stl .glb), a map (.png) or a height grid (.tif .asc).
+    #[cfg_attr(feature = "cli", arg(short, long, value_name = "FILE"))]
+    pub output: Vec<PathBuf>,
+    /// How the outputs look.
+    #[serde(flatten)]
+    #[cfg_attr(feature = "cli", command(flatten))]
+    pub export: ExportOptions,
+    /// Which points and triangles to keep.
+    #[serde(flatten)]
+    #[cfg_attr(feature = "cli", command(flatten))]
+    pub thinning: ThinningOptions,
+    /// How to read the files.
+    #[serde(flatten)]
+    #[cfg_attr(feature = "cli", command(flatten))]
+    pub read: ReadOptions,
+}
+
+impl ScanRequest {
+    /// These inputs with every default, writing no file.
+    pub fn new(inputs: impl IntoIterator<Item = impl Into<Data<Vec<Vec3>>>>) -> Self {
+        Self { inputs: inputs.into_iter().map(Into::into).collect(), ..Self::default() }
+    }
+}
+
+/// How a terrain is written.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[cfg_attr(feature = "cli", derive(clap::Args))]
+#[serde(default)]
+#[non_exhaustive]
+pub struct ExportOptions {
+    /// The pitch of a height grid. By default a round length near the points' mean spacing.
+    #[cfg_attr(feature = "cli", arg(long, value_name = "LENGTH", value_parser = values::positive))]
+    pub cell: Option<f64>,
+    /// The pixels along a map's longer side. By default 1400.
+    #[cfg_attr(feature = "cli", arg(long, value_name = "N"))]
+    pub pixels: Option<usize>,
+    /// The colours of ground and water.
+    #[serde(flatten)]
+    #[cfg_attr(feature = "cli", command(flatten))]
+    pub colors: ColorOptions,
+}
+
+/// The colours of terrain that has none of its own.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[cfg_attr(feature = "cli", derive(clap::Args))]
+#[serde(default)]
+#[non_exhaustive]
+pub struct ColorOptions {
+    /// The ground's colours from steep to level, placed by the normal's z, such as 0.5:807468,1:6a9a50.
+    #[cfg_attr(feature = "cli", arg(long, value_name = "COLORS"))]
+    pub gradient: Option<Gradient>,
+    /// The same for what lies under water.
+    #[cfg_attr(feature = "cli", arg(long, value_name = "COLORS"))]
+    pub water_gradient: Option<Gradient>,
+}
+
+impl ColorOptions {
+    /// These colours, with water below `sea_level`.
+    pub fn palette(&self, sea_level: f64) -> Palette {
+        let mut palette = Palette::default().with_sea_level(sea_level);
+        palette.ground = self.gradient.clone().unwrap_or(palette.ground);
+        palette.water = self.water_gradient.clone().unwrap_or(palette.water);
+        palette
+    }
+}
+
+/// How points become a terrain.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[cfg_attr(feature = "cli", derive(clap::Args))]
+#[serde(default)]
+#[non_exhaustive]
+#[cfg_attr(feature = "cli", command(next_help_heading = "Meshing points"))]
+pub struct ThinningOptions {
+    /// Drop a point whose nearest kept point, in 3D, is this close or closer.
+    #[cfg_attr(feature = "cli", arg(long, value_name = "LENGTH", default_value_t, value_parser = values::non_negative))]
+    pub spacing: f64,
+    /// On flat ground, also drop it if the nearest is this close or closer.
+    #[cfg_attr(feature = "cli", arg(long, value_name = "LENGTH", value_parser = values::non_negative))]
+    pub flat_spacing: Option<f64>,
+    /// Ground is flat where a point is at most this far above or below the mesh so far.
+    #[cfg_attr(feature = "cli", arg(long, value_name = "LENGTH", value_parser = values::non_negative))]
+    pub flat_tolerance: Option<f64>,
+    /// Leave out triangles with a longer edge in plan, so that gaps in the data stay gaps.
+    #[cfg_attr(feature = "cli", arg(long, value_name = "LENGTH", value_parser = values::positive))]
+    pub max_edge: Option<f64>,
+    /// A triangle whose centroid is lower is water.
+    #[cfg_attr(feature = "cli", arg(long, value_name = "Z", default_value_t, value_parser = values::finite))]
+    pub sea_level: f64,
+    /// Raise lower points to this height.
+    #[cfg_attr(feature = "cli", arg(long, value_name = "Z", value_parser = values::finite))]
+    pub min_height: Option<f64>,
+}
+
+impl ThinningOptions {
+    /// An empty terrain that thins its points so.
+    pub fn scanner(&self) -> Result<Scanner> {
+        if self.flat_spacing.is_some() != self.flat_tolerance.is_some() {
+            return Err(Error::invalid("`flat_spacing` and `flat_tolerance` go together; give both"));
+        }
+        let mut thinning = Thinning::default()
+            .with_spacing(self.spacing)
+            .with_flat_ground(self.flat_spacing.unwrap_or(0.0), self.flat_tolerance.unwrap_or(0.0))
+            .with_sea_level(self.sea_level);
+        thinning.max_edge = self.max_edge;
+        thinning.min_height = self.min_height;
+        Scanner::new(thinning).map_err(Error::invalid)
+    }
+}

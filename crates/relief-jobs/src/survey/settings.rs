@@ -1,0 +1,191 @@
+//! What a survey is asked, and the settings that all of its steps share.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use relief::terrain::Thinning;
+use relief_draw::legend::round_down;
+use relief_io::ReadOptions;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::store::{fingerprint, read_record, trouble, write_record};
+use crate::scan::{ColorOptions, ThinningOptions};
+use crate::{Error, Job, Observer, Result};
+
+/// A tile of the default size holds at most about this many points.
+const TILE_POINTS: f64 = 4e6;
+/// The most samples along a tile's side.
+const TILE_SAMPLES: f64 = 16384.0;
+/// A tile's side is this many times its margin, and by default this many times the longest edge.
+const MARGINS_IN_TILE: f64 = 20.0;
+
+/// Mesh a survey into terrain tiles and one mosaic. It is the same for every step.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct SurveyRequest {
+    /// Point clouds. Of points with equal x and y, the one from the earlier input stays.
+    pub inputs: Vec<PathBuf>,
+    /// Where `tiles/` and `mosaic.tif` appear, and `work/`, from which a later run resumes.
+    pub folder: PathBuf,
+    /// The side of a tile, which is rounded up to whole cells. By default about that of the largest input.
+    pub tile: Option<f64>,
+    /// The pitch of the height grids. By default a round length near the points' mean spacing.
+    pub cell: Option<f64>,
+    /// The colours of the meshes.
+    #[serde(flatten)]
+    pub colors: ColorOptions,
+    /// Each input is thinned by itself. The longest edge is by default a twentieth of a tile.
+    #[serde(flatten)]
+    pub thinning: ThinningOptions,
+    /// How to read the inputs.
+    #[serde(flatten)]
+    pub read: ReadOptions,
+}
+
+/// The settings with every default filled in.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Settings {
+    /// Stands for the options from which these follow.
+    given: String,
+    #[serde(with = "bits")]
+    pub cell: f64,
+    /// The cells along a tile's side.
+    pub samples: usize,
+    #[serde(with = "bits")]
+    pub max_edge: f64,
+    /// Each number's bits.
+    origin: Option<[u64; 2]>,
+}
+
+/// A number that comes back from JSON exactly, which its digits need not.
+mod bits {
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    pub fn serialize<S: Serializer>(value: &f64, to: S) -> Result<S::Ok, S::Error> {
+        to.serialize_u64(value.to_bits())
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<f64, D::Error> {
+        u64::deserialize(from).map(f64::from_bits)
+    }
+}
+
+impl Settings {
+    pub(super) fn tile(&self) -> f64 {
+        self.samples as f64 * self.cell
+    }
+
+    /// How far beyond the longest edge a tile is given all points.
+    pub(super) fn margin(&self) -> f64 {
+        self.max_edge.max(self.tile() / MARGINS_IN_TILE)
+    }
+
+    pub(super) fn halo(&self) -> f64 {
+        self.max_edge + self.margin()
+    }
+
+    /// The column or row of the tiles in which this x or y lies.
+    pub(super) fn index(&self, value: f64) -> i64 {
+        (value / self.tile()).floor() as i64
+    }
+}
+
+/// Fills in the defaults from the largest input, unless the folder has them for the same options.
+pub fn settle(request: &SurveyRequest, observer: &dyn Observer) -> Result<()> {
+    let Thinning { spacing, flat_spacing, max_edge, .. } = *request.thinning.scanner()?.thinning();
+    if ![request.tile, request.cell].into_iter().flatten().all(|length| length > 0.0 && length.is_finite()) {
+        return Err(Error::invalid("`tile` and `cell` must be lengths above zero"));
+    } else if request.read.scale.len() > 1 {
+        return Err(Error::invalid("the inputs of a survey share one `scale`; give one factor"));
+    }
+    let size = |path: &&PathBuf| fs::metadata(path).map_or(0, |found| found.len());
+    let largest = request.inputs.iter().max_by_key(size).ok_or_else(|| Error::invalid("the survey has no inputs"))?;
+    for folder in [request.folder.join("work"), request.folder.join("tiles")] {
+        fs::create_dir_all(&folder).map_err(|error| trouble(&folder, error))?;
+    }
+    if request.settings().is_ok() {
+        return Ok(());
+    }
+    let mut job = Job::new(&request.read, observer)?;
+    let (area, count) = coverage(&mut job, largest)?;
+    if !(area > 0.0 || (request.tile.is_some() && request.cell.is_some())) {
+        return Err(Error::invalid(format!("{}: its points cover no area; check `classes`", largest.display())));
+    }
+    let pitch = (area / count).sqrt().max(spacing);
+    let cell = request.cell.unwrap_or_else(|| round_down(1.5 * pitch));
+    let tile = request.tile.unwrap_or_else(|| {
+        let side = area.sqrt().min(pitch * TILE_POINTS.sqrt()).max(4.0 * max_edge.unwrap_or(0.0));
+        round_down(1.5 * side).min(TILE_SAMPLES / 2.0 * cell)
+    });
+    let samples = (tile / cell - 1e-9).ceil().max(2.0);
+    let max_edge = max_edge.unwrap_or((tile / MARGINS_IN_TILE).max(4.0 * pitch.max(flat_spacing)));
+    if samples > TILE_SAMPLES {
+        return Err(Error::invalid(format!(
+            "a tile of {tile} has {samples} cells of {cell} across; give a larger `cell`"
+        )));
+    } else if max_edge > 2.0 * tile {
+        return Err(Error::invalid(format!(
+            "edges of up to {max_edge} span several tiles of {tile}; give a larger `tile`"
+        )));
+    }
+    let samples = samples as usize;
+    let origin = job.reader().origin().map(|origin| origin.map(f64::to_bits));
+    write_record(&request.work("settings.json"), &Settings { given: request.given(), cell, samples, max_edge, origin })
+}
+
+/// The area of the box around an input's points, strays aside, and how many there are.
+fn coverage(job: &mut Job, path: &Path) -> Result<(f64, f64)> {
+    let mut sample = [Vec::new(), Vec::new()];
+    let mut count = 0;
+    job.points(path, |chunk| {
+        for point in chunk.iter().step_by((count >> 12).clamp(1, 1009)) {
+            (0..2).for_each(|axis| sample[axis].push(point[axis]));
+        }
+        count += chunk.len();
+        Ok(())
+    })?;
+    let [width, depth] = sample.map(|mut values| {
+        values.sort_by(f64::total_cmp);
+        let strays = values.len() / 1000;
+        values.len().checked_sub(strays + 1).map_or(0.0, |last| values[last] - values[strays])
+    });
+    Ok((width * depth, count as f64))
+}
+
+impl SurveyRequest {
+    pub(super) fn work(&self, name: &str) -> PathBuf {
+        self.folder.join("work").join(name)
+    }
+
+    pub(super) fn given(&self) -> String {
+        let Self { read, thinning, colors, tile, cell, .. } = self;
+        fingerprint(format_args!("{} {read:?} {thinning:?} {colors:?} {tile:?} {cell:?}", env!("CARGO_PKG_VERSION")))
+    }
+
+    pub(super) fn settings(&self) -> Result<Settings> {
+        let found = read_record(&self.work("settings.json")).filter(|found: &Settings| found.given == self.given());
+        found.ok_or_else(|| self.lacks("settings"))
+    }
+
+    pub(super) fn lacks(&self, what: &str) -> Error {
+        Error::invalid(format!(
+            "{}: it lacks the {what} of an earlier step; every worker must see the same folder, and one run at a time",
+            self.folder.display()
+        ))
+    }
+
+    /// A job that knows the first input's unit and reference system.
+    pub(super) fn job<'a>(&self, settings: &Settings, observer: &'a dyn Observer) -> Result<Job<'a>> {
+        let mut read = self.read.clone();
+        read.origin = settings.origin.map(|origin| origin.map(f64::from_bits));
+        let mut job = Job::new(&read, observer)?;
+        if let Some(first) = self.inputs.first() {
+            let mut metadata = job.open(first)?.points()?.metadata().clone();
+            metadata.warnings.clear();
+            job.note(&metadata);
+        }
+        Ok(job)
+    }
+}

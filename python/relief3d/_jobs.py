@@ -1,0 +1,355 @@
+"""The jobs. Written by scripts/stubs from the Rust definitions: change those."""
+
+# fmt: off
+# ruff: noqa: F401, I001, RUF100
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, ClassVar, Literal, TypedDict
+
+from numpy.typing import ArrayLike
+
+from ._inputs import Motion, Path, Paths, Surface
+from . import _core, _types
+from ._types import Info
+from ._terrain import Scan
+from ._gap import Gap
+from ._gap import Articulated
+from ._gap import Adjusted
+from ._types import Sensed
+from ._types import Flown
+from ._walk import Walked
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+
+def info(
+    file: Path,
+    **options: Unpack[_types.ReadOptions],
+) -> Info:
+    """Say what a file holds: its kind, counts, bounds and unit. This is `relief info`.
+
+    Args:
+        file: Points, a mesh, a height grid or a motion; - for standard input.
+        options: `ReadOptions`.
+    """
+    return Info(*_core.run("info", locals()))
+
+
+def scan(
+    inputs: Path | ArrayLike | Iterable[Path | ArrayLike],
+    output: Paths | None = None,
+    *,
+    cell: float | None = None,
+    pixels: int | None = None,
+    gradient: str | None = None,
+    water_gradient: str | None = None,
+    **options: Unpack[_types.ThinningOptions],
+) -> Scan:
+    """Mesh points or a range log into a Delaunay terrain. This is `relief scan`.
+
+    Args:
+        inputs: LAS, LAZ, COPC, PLY, PCD, tables or range logs, taken in this order; - for standard input. Points may
+            also be an (n, 3) array.
+        output: A mesh (.ply .obj .stl .glb), a map (.png) or a height grid (.tif .asc).
+        cell: The pitch of a height grid. By default a round length near the points' mean spacing.
+        pixels: The pixels along a map's longer side. By default 1400.
+        gradient: The ground's colours from steep to level, placed by the normal's z, such as 0.5:807468,1:6a9a50.
+        water_gradient: The same for what lies under water.
+        options: `ThinningOptions`.
+    """
+    return Scan(*_core.run("scan", locals()))
+
+
+def gap(
+    fixed: Surface,
+    moving: Surface,
+    output: Paths | None = None,
+    *,
+    direction: ArrayLike | None = None,
+    cell: float | None = None,
+    range: float | None = None,
+    contact: float | None = None,
+    projections: int = 0,
+    cone: float = 60.0,
+    exact: bool = False,
+    motion: Motion | None = None,
+    carry: Literal["fixed", "moving"] = "moving",
+    poses_as_given: bool = False,
+    require: float | None = None,
+    forward: ArrayLike | None = None,
+    backend: Literal["cpu", "gpu", "auto"] = "cpu",
+    unit_name: str | None = None,
+    **options: Unpack[_types.ReadOptions],
+) -> Gap:
+    """Map the room between two surfaces, at rest or through a motion. This is `relief gap`.
+
+    Args:
+        fixed: The part to map: a mesh, a height grid or a point cloud. A path, (vertices, faces), a trimesh or a
+            `Terrain`.
+        moving: The other part. A path, (vertices, faces), a trimesh or a `Terrain`.
+        output: The fixed part with its values (.ply .glb .gltf .obj), a picture (.png), the cells (.npy), the contacts
+            (.csv) or a report (.html).
+        direction: The way from the first part toward the second. By default found from the surfaces.
+        cell: The grid's pitch. By default it follows the parts' size: 0.1 for a jaw in mm.
+        range: The gap up to which values are mapped. By default 0.8 for a jaw.
+        contact: The gap that counts as contact. By default 0.1 for a jaw.
+        projections: Also look along this many directions within the cone.
+        cone: How many degrees those directions lean at most.
+        exact: Vertices take their signed distance to the closest point.
+        motion: Go through these poses, and keep each position's least gap. A path, the result of `articulate`, (n, 4,
+            4) matrices, (n, 8) rows of t, x, y, z, qx, qy, qz, qw, the same without t, (n, 3) shifts, or (times,
+            poses).
+        carry: Which part the motion carries: the first (fixed) or the second (moving).
+        poses_as_given: Use the motion's own poses, and none between them.
+        require: The parts have to stay this far apart in every direction. If not, "met" is false and the program exits
+            1.
+        forward: The way to the front, which tells left from right. By default found from the arch's opening.
+        backend: Where the maps are drawn; gpu accepts a software adapter.
+        unit_name: What pictures and reports call the unit of length, such as mm.
+        options: `ReadOptions`.
+    """
+    return Gap(*_core.run("gap", locals()))
+
+
+def articulate(
+    upper: Surface,
+    lower: Surface,
+    output: Paths | None = None,
+    *,
+    movement: Literal["protrusion", "left", "right", "chew", "all"] = "all",
+    distance: float | None = None,
+    condylar: float = 35.0,
+    bennett: float = 10.0,
+    side_shift: float = 0.0,
+    hinge: ArrayLike | None = None,
+    width: float | None = None,
+    forward: ArrayLike | None = None,
+    direction: ArrayLike | None = None,
+    loops: int = 2,
+    **options: Unpack[_types.ReadOptions],
+) -> Articulated:
+    """Make the lower jaw's motion, as its teeth guide it. This is `relief articulate`.
+
+    Args:
+        upper: The upper jaw. A path, (vertices, faces), a trimesh or a `Terrain`.
+        lower: The lower jaw, in occlusion. A path, (vertices, faces), a trimesh or a `Terrain`.
+        output: The motion (.csv).
+        movement: What the jaw does; left and right are the patient's.
+        distance: How far the incisors go forward or aside. By default 3 mm.
+        condylar: The condylar inclination.
+        bennett: The Bennett angle.
+        side_shift: The immediate side shift.
+        hinge: The point midway between the condyles. By default an average-value triangle places it.
+        width: The distance between the condyles. By default 110 mm.
+        forward: The way to the front. By default found from the arch's opening.
+        direction: The way from the upper jaw to the lower. By default found from the surfaces.
+        loops: How many chewing loops there are.
+        options: `ReadOptions`.
+    """
+    return Articulated(*_core.run("articulate", locals()))
+
+
+def adjust(
+    part: Surface,
+    opposing: Surface,
+    output: Paths | None = None,
+    *,
+    clearance: float = 0.0,
+    blend: float | None = None,
+    max_move: float | None = None,
+    max_load: float | None = None,
+    min_thickness: float = 0.0,
+    within: ArrayLike | None = None,
+    lattice: int | None = None,
+    **options: Unpack[_types.GapOptions],
+) -> Adjusted:
+    """Move a part's surface back until it clears another. This is `relief adjust`.
+
+    Args:
+        part: The part to change. A path, (vertices, faces), a trimesh or a `Terrain`.
+        opposing: The part that it has to clear. A path, (vertices, faces), a trimesh or a `Terrain`.
+        output: The adjusted part (.stl .ply .obj .glb .gltf), its picture (.png), its contacts (.csv) or a report
+            (.html).
+        clearance: The gap to leave along the direction; in every direction with `exact` or `projections`.
+        blend: How far the change fades out. By default 1.25 times the range.
+        max_move: The farthest that a vertex may move.
+        max_load: Go on until no region carries more load than this, from 0 to 1.
+        min_thickness: How much has to stay between the surface and the underside.
+        within: Change nothing outside the sphere with this centre and radius.
+        lattice: Move a Bézier lattice with this many control points a side, which keeps a cusp's shape.
+        options: `GapOptions`.
+    """
+    return Adjusted(*_core.run("adjust", locals()))
+
+
+def sense(
+    terrain: Surface,
+    output: Paths | None = None,
+    *,
+    path: Motion,
+    beams: ArrayLike = (17, 12),
+    spread: float = 90.0,
+    pitch: ArrayLike = (-90.0, 8.0),
+    scanning: bool = False,
+    range: float | None = None,
+    rate: float | None = None,
+    noise: float = 0.0,
+    seed: int = 0,
+    **options: Unpack[_types.ReadOptions],
+) -> Sensed:
+    """Fly simulated range finders over a surface and write their range log. This is `relief sense`.
+
+    Args:
+        terrain: A mesh, a height grid or a point cloud. A path, (vertices, faces), a trimesh or a `Terrain`.
+        output: The range log (.csv). Without one, the program prints it.
+        path: The vehicle's poses: a motion, or a trajectory with roll, pitch and azimuth. A path, the result of
+            `articulate`, (n, 4, 4) matrices, (n, 8) rows of t, x, y, z, qx, qy, qz, qw, the same without t, (n, 3)
+            shifts, or (times, poses).
+        beams: Beams in a row, and rows.
+        spread: Degrees from a row's leftmost beam to its rightmost.
+        pitch: Degrees above the nose of the lowest and the highest row. Rows lie closer together toward the highest.
+        scanning: Shift the array a little at each reading, as a scanning lidar does.
+        range: How far the beams reach. By default without limit.
+        rate: Readings each second. By default at the path's poses, at most 10 each second.
+        noise: The standard deviation of each range's error.
+        seed: The same seed gives the same noise.
+        options: `ReadOptions`.
+    """
+    return Sensed(*_core.run("sense", locals()))
+
+
+def hud(
+    source: Path | ArrayLike,
+    output: Paths | None = None,
+    *,
+    fps: float = 10.0,
+    resume: Path | ArrayLike | None = None,
+    idle_exit: float | None = None,
+    sensor: Mapping[int, ArrayLike] | None = None,
+    cell: float | None = None,
+    gradient: str | None = None,
+    water_gradient: str | None = None,
+    caution: float = 60.0,
+    warning: float = 30.0,
+    margin: float = 0.0,
+    red: float = 30.0,
+    yellow: float = 300.0,
+    natural: bool = False,
+    projection: Literal["monitor", "glass", "head"] | None = None,
+    seat: ArrayLike = (0.0, 0.0, 0.0),
+    eye_height: float = 0.0,
+    glass: ArrayLike | None = None,
+    head: Motion | None = None,
+    look: ArrayLike | None = None,
+    stereo: float | None = None,
+    eye: ArrayLike | None = None,
+    at: ArrayLike | None = None,
+    background: Path | None = None,
+    opacity: float | None = None,
+    symbols: bool = True,
+    grid: bool = True,
+    cull_ticks: int = 15,
+    fov: float = 50.0,
+    size: ArrayLike = (1280, 720),
+    far: float | None = None,
+    wireframe: bool = False,
+    max_triangles: int | None = None,
+    min_pixels: float = 1.0,
+    cull: bool = True,
+    transparent: bool = False,
+    **options: Unpack[_types.ThinningOptions],
+) -> Flown:
+    """Show the ground that a vehicle has sensed, with terrain alerts (not certified for navigation). This is `relief
+    hud`.
+
+    Args:
+        source: A range log, a MAVLink .tlog, - for either on standard input, or udp://ADDRESS:PORT to listen on. Or an
+            (n, 12) array of t, x, y, z, qx, qy, qz, qw, dx, dy, dz, range.
+        output: DIR/ for numbered frames, .apng for all of them, .png for the last, a mesh or grid for the ground.
+            Ctrl-C ends the source, and they are still written.
+        fps: Frames for each second of the source's time.
+        resume: Go on from this earlier scan. Points may also be an (n, 3) array.
+        idle_exit: End when a live source has been silent for this many seconds.
+        sensor: Where a MAVLink range finder sits, by its id: forward, left and up from the vehicle's position.
+        cell: The pitch of a height grid. By default a round length near the points' mean spacing.
+        gradient: The ground's colours from steep to level, placed by the normal's z, such as 0.5:807468,1:6a9a50.
+        water_gradient: The same for what lies under water.
+        caution: Raise a caution this many seconds before impact.
+        warning: Raise a warning this many seconds before impact.
+        margin: Passing less than this far above the ground counts as an impact.
+        red: Ground is red above the vehicle and down to this far below it.
+        yellow: Below that it is yellow, down to this far below the vehicle.
+        natural: Show the ground in its natural colours, without red and yellow.
+        projection: What the picture appears on. By default a monitor, or as `glass`, `head` or `look` imply.
+        seat: Where the seat is.
+        eye_height: How far the eyes are above the seat.
+        glass: The glass's middle from the seat, its width and its height. By default 0.6 ahead, 0.05 below the eyes,
+            0.3 high.
+        head: The motion of the head from its rest, in the source's time. A path, the result of `articulate`, (n, 4, 4)
+            matrices, (n, 8) rows of t, x, y, z, qx, qy, qz, qw, the same without t, (n, 3) shifts, or (times, poses).
+        look: Hold the head turned by these degrees to the right and up.
+        stereo: Draw for two eyes this far apart, side by side.
+        eye: Watch from this fixed position in the world instead.
+        at: Keep looking at this position in the world. With `eye`, by default at the vehicle.
+        background: Draw over this picture, or over a folder of them, one for each frame.
+        opacity: The ground's opacity, from 0 to 1. By default 1, or 0.55 over the real view.
+        symbols: Draw the horizon, the read-outs and the alerts.
+        grid: Draw grid lines on the ground.
+        cull_ticks: Spread each cull over this many frames.
+        fov: The field of view in degrees, from bottom to top.
+        size: Width and height in pixels.
+        far: Leave out what lies deeper than this along the view axis.
+        wireframe: Draw only the edges of triangles.
+        max_triangles: Draw at most this many triangles, evenly spread.
+        min_pixels: Draw a group of triangles that is fewer pixels across than this as one speck; 0 thins nothing.
+        cull: Whether to cull at all. Without it every triangle goes to the rasteriser, whatever the budgets.
+        transparent: Leave the background transparent.
+        options: `ThinningOptions`.
+    """
+    return Flown(*_core.run("hud", locals()))
+
+
+def walk(
+    scene: Surface,
+    output: Paths | None = None,
+    *,
+    moves: Path | ArrayLike | None = None,
+    start: ArrayLike | None = None,
+    eye: ArrayLike | None = None,
+    at: ArrayLike | None = None,
+    radius: float | None = None,
+    height: float | None = None,
+    step: float | None = None,
+    slope: float | None = None,
+    jump: float | None = None,
+    gravity: float | None = None,
+    crowd: int | None = None,
+    ticks: int = 600,
+    seed: int = 0,
+    speed: float = 1.5,
+    **options: Unpack[_types.ReadOptions],
+) -> Walked:
+    """Move a character or a crowd through a scene, without a window. This is `relief walk`.
+
+    Args:
+        scene: A scene file (.toml), a mesh or a height grid. A path, (vertices, faces), a trimesh or a `Terrain`.
+        output: The track or a crowd's last positions (.csv), or a picture from above (.png).
+        moves: A table of dt,vx,vy,jump: the wanted velocity for each step. Or an (n, 4) array.
+        start: Where the feet start. By default at the scene's first spawn.
+        eye: Take the picture from here instead of from above.
+        at: What the eye looks at. By default the middle of where they walked.
+        radius: The capsule's radius. By default the scene's, or 0.3.
+        height: Its height. By default the scene's, or 1.8.
+        step: The tallest ledge that it climbs. By default the scene's, or 0.4.
+        slope: The steepest slope that it climbs. By default the scene's, or 45 degrees.
+        jump: How high it jumps. By default the scene's, or 1.
+        gravity: The acceleration of its fall. By default the scene's, or 9.81.
+        crowd: Let this many characters wander instead.
+        ticks: For this many steps of 1/60 s.
+        seed: Chooses where they start and when they turn.
+        speed: How fast they walk.
+        options: `ReadOptions`.
+    """
+    return Walked(*_core.run("walk", locals()))

@@ -1,0 +1,676 @@
+"""Options and results. Written by scripts/stubs from the Rust definitions: change those."""
+
+# fmt: off
+# ruff: noqa: F401, I001, RUF100
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, ClassVar, Literal, TypedDict
+
+from numpy.typing import ArrayLike
+
+from ._inputs import Motion, Path, Paths, Surface
+from ._results import Result
+
+
+class ReadOptions(TypedDict, total=False):
+    """What a file cannot say for itself. Every job takes these; data in memory is not affected.
+
+    Attributes:
+        up: The up axis of meshes, PLY and PCD, read and written; glTF always has y up. By default "z".
+        scale: Multiply lengths: one factor for all inputs, or one for each in turn, such as 1,1000.
+        lonlat: x and y are longitude and latitude, in every input that does not say otherwise.
+        origin: Where x and y are zero once degrees have become metres. By default the first input's centre.
+        columns: The x, y and z columns of a table, by heading or by number from 1. Two name only x and y.
+        depth: The third column of a table, or the value of a grid, counts downward.
+        decimal: The decimal mark of a table in which 1,234 could be either.
+        classes: Keep only these LAS classes, such as 2,9 for ground and water.
+        keep_noise: Keep LAS points that are withheld or classed as noise.
+        pixel_size: The distance between the pixels of a height image. By default 1.
+        heights: The heights of black and white in a height image. By default a pixel's value is its height.
+        terrain_rgb: A height image is in the Terrain-RGB encoding.
+    """
+
+    up: Literal["y", "z"]
+    scale: float | Iterable[float]
+    lonlat: bool
+    origin: ArrayLike
+    columns: str | Sequence[str | int]
+    depth: bool
+    decimal: Literal["point", "comma"]
+    classes: int | Iterable[int]
+    keep_noise: bool
+    pixel_size: float
+    heights: ArrayLike
+    terrain_rgb: bool
+
+
+class GapOptions(ReadOptions, total=False):
+    """What is measured between two parts. Lengths are in their own unit.
+
+    Attributes:
+        direction: The way from the first part toward the second. By default found from the surfaces.
+        cell: The grid's pitch. By default it follows the parts' size: 0.1 for a jaw in mm.
+        range: The gap up to which values are mapped. By default 0.8 for a jaw.
+        contact: The gap that counts as contact. By default 0.1 for a jaw.
+        projections: Also look along this many directions within the cone.
+        cone: How many degrees those directions lean at most. By default 60.0.
+        exact: Vertices take their signed distance to the closest point.
+        motion: Go through these poses, and keep each position's least gap. A path, the result of `articulate`, (n, 4,
+            4) matrices, (n, 8) rows of t, x, y, z, qx, qy, qz, qw, the same without t, (n, 3) shifts, or (times,
+            poses).
+        carry: Which part the motion carries: the first (fixed) or the second (moving). By default "moving".
+        poses_as_given: Use the motion's own poses, and none between them.
+        require: The parts have to stay this far apart in every direction. If not, "met" is false and the program exits
+            1.
+        forward: The way to the front, which tells left from right. By default found from the arch's opening.
+        backend: Where the maps are drawn; gpu accepts a software adapter. By default "cpu".
+        unit_name: What pictures and reports call the unit of length, such as mm.
+    """
+
+    direction: ArrayLike
+    cell: float
+    range: float
+    contact: float
+    projections: int
+    cone: float
+    exact: bool
+    motion: Motion
+    carry: Literal["fixed", "moving"]
+    poses_as_given: bool
+    require: float
+    forward: ArrayLike
+    backend: Literal["cpu", "gpu", "auto"]
+    unit_name: str
+
+
+class TerrainOptions(TypedDict, total=False):
+    """The keyword arguments of `Terrain`.
+
+    Attributes:
+        flat_spacing: On flat ground, also drop it if the nearest is this close or closer.
+        flat_tolerance: Ground is flat where a point is at most this far above or below the mesh so far.
+        max_edge: Leave out triangles with a longer edge in plan, so that gaps in the data stay gaps.
+        sea_level: A triangle whose centroid is lower is water.
+        min_height: Raise lower points to this height.
+    """
+
+    flat_spacing: float
+    flat_tolerance: float
+    max_edge: float
+    sea_level: float
+    min_height: float
+
+
+class ThinningOptions(ReadOptions, TerrainOptions, total=False):
+    """How points become a terrain.
+
+    Attributes:
+        spacing: Drop a point whose nearest kept point, in 3D, is this close or closer.
+    """
+
+    spacing: float
+
+
+class ExportOptions(TypedDict, total=False):
+    """How a terrain is written.
+
+    Attributes:
+        cell: The pitch of a height grid. By default a round length near the points' mean spacing.
+        pixels: The pixels along a map's longer side. By default 1400.
+        gradient: The ground's colours from steep to level, placed by the normal's z, such as 0.5:807468,1:6a9a50.
+        water_gradient: The same for what lies under water.
+    """
+
+    cell: float
+    pixels: int
+    gradient: str
+    water_gradient: str
+
+
+class PaintOptions(ReadOptions, total=False):
+    """How terrain without colours of its own is drawn.
+
+    Attributes:
+        sea_level: Terrain below this height is drawn as water.
+        gradient: The ground's colours from steep to level, placed by the normal's z, such as 0.5:807468,1:6a9a50.
+        water_gradient: The same for what lies under water.
+    """
+
+    sea_level: float
+    gradient: str
+    water_gradient: str
+
+
+class ViewOptions(TypedDict, total=False):
+    """A picture's shape and how much goes into it, for a still or a flight.
+
+    Attributes:
+        fov: The field of view in degrees, from bottom to top. By default 50.0.
+        size: Width and height in pixels. By default (1280, 720).
+        far: Leave out what lies deeper than this along the view axis.
+        wireframe: Draw only the edges of triangles.
+        max_triangles: Draw at most this many triangles, evenly spread.
+        min_pixels: Draw a group of triangles that is fewer pixels across than this as one speck; 0 thins nothing. By
+            default 1.0.
+        cull: Whether to cull at all. Without it every triangle goes to the rasteriser, whatever the budgets. By default
+            True.
+        transparent: Leave the background transparent.
+    """
+
+    fov: float
+    size: ArrayLike
+    far: float
+    wireframe: bool
+    max_triangles: int
+    min_pixels: float
+    cull: bool
+    transparent: bool
+
+
+class BodyOptions(TypedDict, total=False):
+    """A character's size and abilities, where they differ from those of the scene's player.
+
+    Attributes:
+        radius: The capsule's radius. By default the scene's, or 0.3.
+        height: Its height. By default the scene's, or 1.8.
+        step: The tallest ledge that it climbs. By default the scene's, or 0.4.
+        slope: The steepest slope that it climbs. By default the scene's, or 45 degrees.
+        jump: How high it jumps. By default the scene's, or 1.
+        gravity: The acceleration of its fall. By default the scene's, or 9.81.
+    """
+
+    radius: float
+    height: float
+    step: float
+    slope: float
+    jump: float
+    gravity: float
+
+
+class HeightOptions(ThinningOptions, total=False):
+    """The keyword arguments of `height`.
+
+    Attributes:
+        output: Write the table of x, y and z to this file (.csv).
+        interpolate: How a grid is read between its samples. By default "bilinear".
+    """
+
+    output: Paths
+    interpolate: Literal["bilinear", "triangle"]
+
+
+class RenderOptions(PaintOptions, ViewOptions, total=False):
+    """The keyword arguments of `render`.
+
+    Attributes:
+        output: The picture (.png), or its depths along the view axis (.npy).
+        eye: Where the eye is. By default above and to the south-west, seeing everything.
+        at: What it looks at. By default the middle of the inputs.
+    """
+
+    output: Paths
+    eye: ArrayLike
+    at: ArrayLike
+
+
+class SurveyOptions(ThinningOptions, PaintOptions, total=False):
+    """The keyword arguments of `survey`.
+
+    Attributes:
+        tile: The side of a tile, which is rounded up to whole cells. By default about that of the largest input.
+        cell: The pitch of the height grids. By default a round length near the points' mean spacing.
+    """
+
+    tile: float
+    cell: float
+
+
+class Bounds(Result):
+    """The least box around something.
+
+    Attributes:
+        min: The least x, y and z.
+        max: The greatest x, y and z.
+    """
+
+    min: list[float]
+    max: list[float]
+
+
+class Info(Result):
+    """A file's content, with its bounds and unit as stored.
+
+    Attributes:
+        kind: "points", "mesh", "grid" or "motion".
+        format: The format's name.
+        points: The records of a cloud, the vertices of a mesh, or the samples of a grid that have a height.
+        triangles: The triangles of a mesh.
+        size: The columns and rows of a grid.
+        cell: The distance between a grid's samples, along x and y.
+        poses: The poses of a motion.
+        time: The first and last time of a motion.
+        classes: How many points each LAS class has.
+        skipped: Records that are empty, not finite or without a return.
+        bounds: The box around the coordinates, if there are any.
+        unit: "m", "ft", "us-ft" or "deg", if an input said so.
+        origin: The longitude and latitude of x = 0, y = 0, if an input was in degrees.
+        crs: The code or name of the reference system.
+    """
+
+    kind: str
+    format: str
+    points: int | None
+    triangles: int | None
+    size: list[int] | None
+    cell: list[float] | None
+    poses: int | None
+    time: list[float] | None
+    classes: Mapping[str, int] | None
+    skipped: int
+    bounds: Bounds | None
+    unit: str | None
+    origin: list[float] | None
+    crs: str | None
+    _parts: ClassVar = {"bounds": Bounds}
+
+
+class Seconds(Result):
+    """How long each stage took. A stage that the job does not have is None.
+
+    Attributes:
+        read: Reading the inputs.
+        mesh: Thinning and meshing.
+        write: Writing the outputs.
+        prepare: Mending the parts and building their trees.
+        map: Drawing and merging the maps of all poses.
+        refine: The work on the triangles.
+        cull: Culling.
+        draw: Drawing and writing the outputs.
+        walk: Stepping.
+    """
+
+    read: float
+    mesh: float
+    write: float
+    prepare: float
+    map: float
+    refine: float
+    cull: float
+    draw: float
+    walk: float
+
+
+class Scan(Result):
+    """A finished scan.
+
+    Attributes:
+        read: Records in the inputs.
+        skipped: Records that are not finite or have no return.
+        kept: The terrain's vertices.
+        triangles: Its triangles, less those that span gaps.
+        bounds: The box around the vertices.
+        unit: "m", "ft", "us-ft" or "deg", if an input said so.
+        origin: The longitude and latitude of x = 0, y = 0, if an input was in degrees.
+        seconds: Where the time went.
+    """
+
+    read: int
+    skipped: int
+    kept: int
+    triangles: int
+    bounds: Bounds
+    unit: str | None
+    origin: list[float] | None
+    seconds: Seconds
+    _parts: ClassVar = {"bounds": Bounds, "seconds": Seconds}
+
+
+class Area(Result):
+    """Areas of the fixed part, as seen along the direction.
+
+    Attributes:
+        near: With a gap of at most the range.
+        contact: With a gap of at most the contact distance.
+        penetration: With a gap of at most zero.
+    """
+
+    near: float
+    contact: float
+    penetration: float
+
+
+class Balance(Result):
+    """Each side's share of the load, from 0 to 1. Sides are those of someone who faces forward, with up being the
+    direction or its opposite, whichever is nearer to a positive axis. They part at the fixed part's middle.
+
+    Attributes:
+        left: The left side's, of the peak load.
+        right: The right side's.
+        left_over_time: The left side's, of the load summed over time.
+        right_over_time: The right side's.
+    """
+
+    left: float
+    right: float
+    left_over_time: float | None
+    right_over_time: float | None
+
+
+class Contact(Result):
+    """A connected region whose gap is at most the contact distance.
+
+    Attributes:
+        gap: Its least gap.
+        area: Its area as seen along its direction.
+        at: Where that is on the fixed part.
+        direction: The direction in which it was found.
+        t: The time of that gap.
+        load: Its greatest load, from 0 to 1.
+        share: Its share of the peak load on all contacts.
+        time_share: Its share of the load on all contacts, summed over time.
+    """
+
+    gap: float
+    area: float
+    at: list[float]
+    direction: list[float]
+    t: float | None
+    load: float
+    share: float
+    time_share: float | None
+
+
+class Gap(Result):
+    """How much room there is.
+
+    Attributes:
+        direction: The way from the fixed part toward the moving one.
+        cell: The grid's pitch.
+        range: The gap up to which values are mapped.
+        contact: The gap that counts as contact.
+        forward: The way to the front.
+        backend: Where the maps were drawn.
+        min_gap: The least gap along the direction; `None` if the parts never face each other.
+        min_at: Where that is.
+        closest: The least distance in any direction; negative inside.
+        closest_at: Where that is.
+        intersecting: Whether faces cross or a part is buried.
+        met: Whether the required distance is kept, if there is one.
+        area: The areas that come near.
+        balance: The load's shares on each side; `None` if there is no load.
+        poses: How many poses were drawn.
+        worst_t: The time of `closest`, under a motion.
+        contacts: Every contact, the deepest first. Without a motion, its time and its share over time do not apply.
+        unit: "m", "ft", "us-ft" or "deg", if an input said so.
+        origin: The longitude and latitude of x = 0, y = 0, if an input was in degrees.
+        seconds: How long each stage took.
+    """
+
+    direction: list[float]
+    cell: float
+    range: float
+    contact: float
+    forward: list[float]
+    backend: str
+    min_gap: float | None
+    min_at: list[float] | None
+    closest: float
+    closest_at: list[float]
+    intersecting: bool
+    met: bool | None
+    area: Area
+    balance: Balance | None
+    poses: int
+    worst_t: float | None
+    contacts: list[Contact]
+    unit: str | None
+    origin: list[float] | None
+    seconds: Seconds
+    _parts: ClassVar = {"area": Area, "balance": Balance, "contacts": Contact, "seconds": Seconds}
+
+
+class Articulated(Result):
+    """A jaw's motion, and how the articulator was set.
+
+    Attributes:
+        poses: How many poses the motion has.
+        hinge: The point midway between the condyles.
+        forward: The way to the front.
+        direction: The way from the upper jaw to the lower.
+        distance: How far the incisors go.
+        rest_gap: The least gap at rest, which no pose goes below.
+        max_opening: The most that the teeth open the jaw, in degrees.
+    """
+
+    poses: int
+    hinge: list[float]
+    forward: list[float]
+    direction: list[float]
+    distance: float
+    rest_gap: float
+    max_opening: float
+
+
+class Unresolved(Result):
+    """A region that is not clear after an adjustment.
+
+    Attributes:
+        at: Its worst place.
+        shortfall: How much farther that would have to move.
+        limit: Why it did not.
+    """
+
+    at: list[float]
+    shortfall: float
+    limit: str
+
+
+class Adjusted(Result):
+    """What an adjustment did.
+
+    Attributes:
+        cleared: Whether the part is clear everywhere now.
+        rounds: How many times the surface was moved.
+        min_gap_before: The least gap along the direction, as the part was given.
+        min_gap_after: The same, as it is now.
+        closest_before: The least distance in any direction, as the part was given.
+        closest_after: The same, as it is now.
+        moved: How many vertices moved.
+        margin_moved: How many of those are on the margin or the underside.
+        max_move: The farthest that one moved.
+        removed_volume: The volume taken away.
+        unresolved: The regions that are still not clear, the worst first.
+        direction: The way from the part toward the opposing one.
+        cell: The grid's pitch.
+        range: The gap up to which values are mapped.
+        contact: The gap that counts as contact.
+        poses: How many poses each map drew.
+        unit: "m", "ft", "us-ft" or "deg", if an input said so.
+        origin: The longitude and latitude of x = 0, y = 0, if an input was in degrees.
+        seconds: How long each stage took. Refining is all of the adjustment, its maps included.
+    """
+
+    cleared: bool
+    rounds: int
+    min_gap_before: float | None
+    min_gap_after: float | None
+    closest_before: float
+    closest_after: float
+    moved: int
+    margin_moved: int
+    max_move: float
+    removed_volume: float
+    unresolved: list[Unresolved]
+    direction: list[float]
+    cell: float
+    range: float
+    contact: float
+    poses: int
+    unit: str | None
+    origin: list[float] | None
+    seconds: Seconds
+    _parts: ClassVar = {"unresolved": Unresolved, "seconds": Seconds}
+
+
+class Rendered(Result):
+    """What is in view from one position. It is drawn when asked for.
+
+    Attributes:
+        triangles: The triangles of the inputs.
+        triangles_drawn: Those handed to the rasteriser, a speck counting as one.
+        eye: Where the eye was.
+        at: What it looked at.
+        unit: "m", "ft", "us-ft" or "deg", if an input said so.
+        origin: The longitude and latitude of x = 0, y = 0, if an input was in degrees.
+        seconds: How long each stage took.
+    """
+
+    triangles: int
+    triangles_drawn: int
+    eye: list[float]
+    at: list[float]
+    unit: str | None
+    origin: list[float] | None
+    seconds: Seconds
+    _parts: ClassVar = {"seconds": Seconds}
+
+
+class Sensed(Result):
+    """What was sensed.
+
+    Attributes:
+        poses: The poses at which the array was read.
+        beams: The rows of the log.
+        returns: Those that met the ground.
+        unit: "m", "ft", "us-ft" or "deg", if an input said so.
+        origin: The longitude and latitude of x = 0, y = 0, if an input was in degrees.
+    """
+
+    poses: int
+    beams: int
+    returns: int
+    unit: str | None
+    origin: list[float] | None
+
+
+class Alert(Result):
+    """The start of an alert.
+
+    Attributes:
+        t: The source's time.
+        level: How urgent it is.
+        impact_in: The seconds to impact.
+        at: Where the flight path meets the ground.
+    """
+
+    t: float
+    level: str
+    impact_in: float
+    at: list[float]
+
+
+class Flown(Result):
+    """A finished flight.
+
+    Attributes:
+        read: The ranges in the source.
+        skipped: Those that gave no point.
+        stray_bytes: The bytes of MAVLink that belonged to no sound frame.
+        kept: The terrain's vertices, with those that it went on from.
+        triangles: Its triangles, less those that are too long.
+        bounds: The box around the vertices, if there are any.
+        unit: "m", "ft", "us-ft" or "deg", if an input said so.
+        origin: The longitude and latitude of x = 0, y = 0, if an input was in degrees.
+        frames: The frames that were due and not dropped.
+        frames_dropped: The frames that were left out to keep up with a live source.
+        min_clearance: The least height above the mapped ground directly below.
+        alerts: The start of each alert, in time order.
+        seconds: Where the time went. Drawing counts as writing, and waiting for a live source as reading.
+    """
+
+    read: int
+    skipped: int
+    stray_bytes: int | None
+    kept: int
+    triangles: int
+    bounds: Bounds | None
+    unit: str | None
+    origin: list[float] | None
+    frames: int
+    frames_dropped: int
+    min_clearance: float | None
+    alerts: list[Alert]
+    seconds: Seconds
+    _parts: ClassVar = {"bounds": Bounds, "alerts": Alert, "seconds": Seconds}
+
+
+class Walked(Result):
+    """How a walk went.
+
+    Attributes:
+        characters: How many walked.
+        steps: Their steps, all told.
+        tests_per_step: The mean number of spheres, boxes and triangles that a step was tested against. A server does
+            not say.
+        hash: Of the final positions, to compare runs of one version.
+        position: Its feet.
+        grounded: Whether it stood on something.
+        distance: The length of the track.
+        building: The building that it was in.
+        area: The area that it was in.
+        players: On a server, the most players seen at once.
+        positions: On a server, the feet of all players as last seen, in the order in which they came.
+        unit: "m", "ft", "us-ft" or "deg", if an input said so.
+        origin: The longitude and latitude of x = 0, y = 0, if an input was in degrees.
+        seconds: How long each stage took.
+    """
+
+    characters: int
+    steps: int
+    tests_per_step: float | None
+    hash: str
+    position: list[float] | None
+    grounded: bool | None
+    distance: float | None
+    building: str | None
+    area: str | None
+    players: int | None
+    positions: list[list[float]] | None
+    unit: str | None
+    origin: list[float] | None
+    seconds: Seconds
+    _parts: ClassVar = {"seconds": Seconds}
+
+
+class Survey(Result):
+    """A finished survey.
+
+    Attributes:
+        read: Records in the inputs.
+        skipped: Records that are not finite or have no return.
+        kept: The points that each input kept, added up.
+        triangles: The triangles of all tiles.
+        bounds: The box around them.
+        unit: "m", "ft", "us-ft" or "deg", if an input said so.
+        origin: The longitude and latitude of x = 0, y = 0, if an input was in degrees.
+        tile: The side of a tile.
+        cell: The pitch of the height grids.
+        max_edge: The longest edge that a triangle may have in plan.
+        tiles: The tiles' meshes.
+        mosaic: The GeoTIFF of the whole.
+    """
+
+    read: int
+    skipped: int
+    kept: int
+    triangles: int
+    bounds: Bounds
+    unit: str | None
+    origin: list[float] | None
+    tile: float
+    cell: float
+    max_edge: float
+    tiles: list[str]
+    mosaic: str
+    _parts: ClassVar = {"bounds": Bounds}
