@@ -2,7 +2,7 @@
 
 mod thrift;
 
-use std::io::Cursor;
+use std::io::{Cursor, Write};
 use std::sync::LazyLock;
 
 pub use libfuzzer_sys::Corpus;
@@ -58,6 +58,17 @@ pub fn options(length: usize) -> ReadOptions {
         _ => {}
     }
     options
+}
+
+/// A ZIP archive of these names and contents.
+pub fn archive(entries: &[(&str, &[u8])]) -> Vec<u8> {
+    let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    let stored = zip::write::SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored);
+    for (name, bytes) in entries {
+        archive.start_file(*name, stored).expect("a new name");
+        archive.write_all(bytes).expect("memory takes any bytes");
+    }
+    archive.finish().expect("memory takes any bytes").into_inner()
 }
 
 /// Opens `bytes` as a file, or if their length is odd as a pipe.

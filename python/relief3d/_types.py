@@ -21,7 +21,9 @@ class ReadOptions(TypedDict, total=False):
         scale: Multiply lengths: one factor for all inputs, or one for each in turn, such as 1,1000.
         lonlat: x and y are longitude and latitude, in every input that does not say otherwise.
         origin: Where x and y are zero once degrees have become metres. By default the first input's centre.
-        columns: The x, y and z columns of a table, by heading or by number from 1. Two name only x and y.
+        columns: The x, y and z columns of a table, by heading or by number from 1, or a survey order such as PNEZD. Two
+            name only x and y.
+        sheet: The sheet of a workbook, if several hold numbers.
         depth: The third column of a table, or the value of a grid, counts downward.
         decimal: The decimal mark of a table in which 1,234 could be either.
         classes: Keep only these LAS classes, such as 2,9 for ground and water.
@@ -36,6 +38,7 @@ class ReadOptions(TypedDict, total=False):
     lonlat: bool
     origin: ArrayLike
     columns: str | Sequence[str | int]
+    sheet: str
     depth: bool
     decimal: Literal["point", "comma"]
     classes: int | Iterable[int]

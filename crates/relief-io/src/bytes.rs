@@ -6,7 +6,7 @@ use std::path::Path;
 
 use encoding_rs::Encoding;
 
-use crate::{Error, Result, limits, text};
+use crate::{Error, Result, limits, memory, text};
 
 const BLOCK: usize = 1 << 17;
 
@@ -23,6 +23,8 @@ pub(crate) struct Bytes {
     line: u64,
     after_carriage_return: bool,
     line_was_ended: bool,
+    /// Whether some line has ended in a CR alone.
+    has_bare_carriage_returns: bool,
 }
 
 impl Bytes {
@@ -35,7 +37,8 @@ impl Bytes {
         if file.metadata()?.is_file() { Self::file(file) } else { Ok(Self::stream(Box::new(file))) }
     }
 
-    fn file(file: File) -> Result<Self> {
+    /// A file, from where it stands.
+    pub fn file(file: File) -> Result<Self> {
         Ok(Self { length: Some(file.metadata()?.len()), file: Some(file.try_clone()?), ..Self::stream(Box::new(file)) })
     }
 
@@ -51,16 +54,20 @@ impl Bytes {
             line: 0,
             after_carriage_return: false,
             line_was_ended: true,
+            has_bare_carriage_returns: false,
         }
     }
 
     /// The same stream, converted from `encoding` to UTF-8.
-    pub fn transcoded(mut self, encoding: &'static Encoding) -> Self {
-        let held = io::Cursor::new(self.buffered().to_vec());
-        let rest = std::mem::replace(&mut self.reader, Box::new(io::empty()));
+    pub fn transcoded(self, encoding: &'static Encoding) -> Self {
         let bytes_per_character = if encoding.is_ascii_compatible() { 1 } else { 2 };
         let length = self.length.map(|length| length / bytes_per_character);
-        Self { length, ..Self::stream(Box::new(text::transcoded(held.chain(rest), encoding))) }
+        Self { length, ..Self::stream(Box::new(text::transcoded(self.into_reader(), encoding))) }
+    }
+
+    /// Everything that is not yet consumed.
+    pub fn into_reader(self) -> impl Read + Send {
+        io::Cursor::new(self.buffered().to_vec()).chain(self.reader)
     }
 
     /// The whole stream as a file at its start; a pipe is first copied to a temporary one.
@@ -111,7 +118,9 @@ impl Bytes {
             self.start = 0;
         }
         if self.buffer.len() - self.end < BLOCK / 2 {
-            self.buffer.resize(self.end + BLOCK.max(self.end / 2), 0);
+            let length = self.end + BLOCK.max(self.end / 2);
+            self.buffer.try_reserve_exact(length - self.buffer.len()).map_err(|_| memory::exhausted())?;
+            self.buffer.resize(length, 0);
         }
         loop {
             match self.reader.read(&mut self.buffer[self.end..]) {
@@ -207,10 +216,19 @@ impl Bytes {
     /// Passes over the LF of a CR LF. [`Self::line`] leaves that for later, so as never to wait on a pipe for it.
     #[inline]
     pub fn finish_line(&mut self) -> Result<()> {
-        if std::mem::take(&mut self.after_carriage_return) && self.peek(1)?.first() == Some(&b'\n') {
-            self.consume(1);
+        if std::mem::take(&mut self.after_carriage_return) {
+            if self.peek(1)?.first() == Some(&b'\n') {
+                self.consume(1);
+            } else {
+                self.has_bare_carriage_returns = true;
+            }
         }
         Ok(())
+    }
+
+    /// Ends the text on top of a binary file. Where its lines end in CR alone, a LF after the last is data.
+    pub fn finish_header(&mut self) -> Result<()> {
+        if self.has_bare_carriage_returns { Ok(()) } else { self.finish_line() }
     }
 
     /// Whether asking for a line might have to wait for a pipe.

@@ -1,11 +1,15 @@
-//! Telling formats apart by their content.
+//! The one place that tells formats apart, by their content.
 
 use std::fmt;
+use std::io::{BufReader, Seek};
 
 use encoding_rs::{Encoding, UTF_8};
 
 use crate::bytes::{Bytes, array_at};
-use crate::text::{encoding_of, words};
+use crate::cloud::ptx;
+use crate::error::guarded;
+use crate::mavlink::holds_mavlink;
+use crate::text::{encoding_of, number, words};
 use crate::{Error, Result};
 
 /// What a file holds.
@@ -20,6 +24,8 @@ pub enum Kind {
     Grid,
     /// Poses in time.
     Motion,
+    /// A vehicle's own messages.
+    Telemetry,
 }
 
 impl Kind {
@@ -29,6 +35,7 @@ impl Kind {
             Self::Mesh => "a mesh",
             Self::Grid => "a height grid",
             Self::Motion => "a motion",
+            Self::Telemetry => "telemetry",
         }
     }
 }
@@ -40,6 +47,7 @@ impl fmt::Display for Kind {
             Self::Mesh => "mesh",
             Self::Grid => "grid",
             Self::Motion => "motion",
+            Self::Telemetry => "telemetry",
         })
     }
 }
@@ -72,6 +80,14 @@ pub enum Format {
     Tiff,
     /// An ESRI ASCII grid.
     AsciiGrid,
+    /// ASTM E57 laser scans.
+    E57,
+    /// Leica's laser scans as text.
+    Ptx,
+    /// A table in an Excel workbook, `.xlsx`.
+    Workbook,
+    /// MAVLink 1 or 2, bare or in a `.tlog`.
+    Mavlink,
 }
 
 impl fmt::Display for Format {
@@ -89,6 +105,10 @@ impl fmt::Display for Format {
             Self::Png => "PNG",
             Self::Tiff => "TIFF",
             Self::AsciiGrid => "ASCII grid",
+            Self::E57 => "E57",
+            Self::Ptx => "PTX",
+            Self::Workbook => "workbook",
+            Self::Mavlink => "MAVLink",
         })
     }
 }
@@ -103,8 +123,15 @@ const SIGNATURES: &[(&[u8], Format)] = &[
     (b"MM\0*", Format::Tiff),
     (b"II+\0", Format::Tiff),
     (b"MM\0+", Format::Tiff),
-    (b"PK\x03\x04", Format::ThreeMf),
+    (b"ASTM-E57", Format::E57),
 ];
+const ZIP: &[u8] = b"PK\x03\x04";
+
+/// The bytes that tell a format.
+const HEAD: usize = 4096;
+/// The bytes of a binary STL before its triangles, and those of each.
+pub(crate) const STL_HEADER: usize = 84;
+pub(crate) const STL_TRIANGLE: usize = 50;
 
 const EXPORT_MESH: &str = "export it as STL, PLY, OBJ or GLB";
 const EXPORT_CAD: &str = "export a fine mesh from the CAD program as STL or 3MF";
@@ -126,12 +153,11 @@ const UNSUPPORTED: &[(&[u8], &str, &str)] = &[
     (b"  0\r\nSECTION", "DXF", EXPORT_DRAWING),
     (b"<HPS", "3Shape's DCM", EXPORT_MESH),
     (b"<?xml", "XML", "export a mesh as STL, PLY, OBJ or GLB, or points as LAS or CSV"),
-    (b"ASTM-E57", "E57", "export it as LAZ or PLY"),
     (b"\xff\xd8\xff", "JPEG", EXPORT_GRID),
     (b"GIF8", "GIF", EXPORT_GRID),
     (b"RIFF", "WebP or other RIFF data", EXPORT_GRID),
     (b"DSAA", "Surfer's grid format", "save it as GeoTIFF or as an ESRI ASCII grid"),
-    (b"\xd0\xcf\x11\xe0", "An Office or SolidWorks document", "save a table as CSV, or a part as STL"),
+    (b"\xd0\xcf\x11\xe0", "An older Office or a SolidWorks document", "save a table as .xlsx or CSV, or a part as STL"),
     (b"\x1f\x8b", "gzip", UNPACK),
     (b"\x28\xb5\x2f\xfd", "Zstandard", UNPACK),
     (b"\xfd7zXZ", "xz", UNPACK),
@@ -153,6 +179,13 @@ pub(crate) fn sniff(mut bytes: Bytes, extension: &str) -> Result<(Format, Bytes)
     if let Some(&(_, format)) = SIGNATURES.iter().find(|(signature, _)| head.starts_with(signature)) {
         return Ok((format, bytes));
     }
+    if head.starts_with(ZIP) {
+        return sniff_archive(bytes);
+    }
+    let has_text_header = matches!(text_format(head, extension), Some(Format::Ply | Format::Pcd));
+    if is_binary(head) && !has_text_header && extension != "stl" && (extension == "tlog" || holds_mavlink(head)) {
+        return Ok((Format::Mavlink, bytes));
+    }
     if let Some((encoding, mark_length)) = Encoding::for_bom(head) {
         bytes.consume(mark_length);
         if encoding != UTF_8 {
@@ -167,14 +200,11 @@ pub(crate) fn sniff(mut bytes: Bytes, extension: &str) -> Result<(Format, Bytes)
     let format = match text_format(head, extension) {
         Some(format @ (Format::Ply | Format::Pcd)) => format,
         format if !is_binary(head) => format.unwrap_or(Format::Table),
-        _ if extension == "stl" || (length.is_none() && head.len() >= 84) => Format::Stl,
-        _ if extension == "tlog" => {
-            return Err(Error::new("it is a MAVLink log, not a surface", "export its positions and ranges as a table"));
-        }
+        _ if extension == "stl" || (length.is_none() && head.len() >= STL_HEADER) => Format::Stl,
         _ => {
             return Err(Error::new(
                 "it is in no format that Relief reads",
-                "give LAS, LAZ, PLY, PCD, STL, OBJ, glTF, 3MF, GeoTIFF, PNG, an ASCII grid or a table in UTF-8",
+                "give LAS, LAZ, E57, PTX, PLY, PCD, STL, OBJ, glTF, 3MF, GeoTIFF, PNG, an ASCII grid or a table in UTF-8",
             ));
         }
     };
@@ -188,6 +218,25 @@ pub(crate) fn sniff(mut bytes: Bytes, extension: &str) -> Result<(Format, Bytes)
     Ok((format, bytes))
 }
 
+/// A ZIP archive is what the names in it say.
+fn sniff_archive(bytes: Bytes) -> Result<(Format, Bytes)> {
+    let mut file = bytes.into_file()?;
+    let archive = guarded("ZIP", || zip::ZipArchive::new(BufReader::new(&file)))?;
+    let names: Vec<String> = archive.file_names().flatten().map(|name| name.to_lowercase()).collect();
+    let has = |end: &str| names.iter().any(|name| name.ends_with(end));
+    let format = if has(".model") {
+        Format::ThreeMf
+    } else if has("workbook.xml") {
+        Format::Workbook
+    } else if has("workbook.bin") || has("content.xml") {
+        return Err(Error::new("this kind of workbook is not supported", "save it as .xlsx or CSV"));
+    } else {
+        return Err(Error::new("it is a ZIP archive without a 3MF model or a workbook", "unpack it first"));
+    };
+    file.rewind()?;
+    Ok((format, Bytes::file(file)?))
+}
+
 fn unsupported(head: &[u8]) -> Option<(&'static str, &'static str)> {
     if head.starts_with(b"AC10") && is_binary(head) {
         return Some(("DWG", EXPORT_DRAWING));
@@ -198,25 +247,39 @@ fn unsupported(head: &[u8]) -> Option<(&'static str, &'static str)> {
     UNSUPPORTED.iter().find(|(signature, ..)| head.starts_with(signature)).map(|&(_, name, way_out)| (name, way_out))
 }
 
-/// A live source may send a line a second, so a second line must do if it begins with a number.
-/// Every other format of text has shown what it is by then.
+/// A live source may send a message or a line a second, so one message must do, and so must a second line that begins
+/// with a number. Every other format of text has shown what it is by then.
 fn wait_for_head(bytes: &mut Bytes) -> Result<()> {
     let enough = |head: &[u8]| {
+        if head.len() >= HEAD || is_binary(head) {
+            return head.len() >= HEAD || holds_mavlink(head);
+        }
         let lines = head[..memchr::memrchr(b'\n', head).unwrap_or(0)].split(|&byte| byte == b'\n');
-        head.len() >= 4096
-            || lines.skip(1).any(|line| matches!(line.trim_ascii_start(), [b'-' | b'0'..=b'9', ..]) && !is_binary(head))
+        let is_number = |line: &[u8]| matches!(line.trim_ascii_start(), [b'-' | b'0'..=b'9', ..]);
+        let may_be_ptx = lines.clone().count() < ptx::HEADER_WIDTHS.len() && begins_as_ptx(lines.clone());
+        lines.skip(1).any(is_number) && !may_be_ptx
     };
     while !enough(bytes.buffered()) && bytes.read_more()? {}
     Ok(())
 }
 
+/// Whether these lines, as far as they go, are those of a PTX header.
+fn begins_as_ptx<'a>(lines: impl Iterator<Item = &'a [u8]>) -> bool {
+    let fits = |(line, width): (&[u8], usize)| {
+        words(line).count() == width && words(line).all(|word| number(Some(word)).is_ok())
+    };
+    lines.zip(ptx::HEADER_WIDTHS).all(fits)
+}
+
 pub(crate) fn binary_stl_length(head: &[u8]) -> Option<u64> {
-    (head.len() >= 84).then(|| 84 + 50 * u64::from(u32::from_le_bytes(array_at(head, 80))))
+    let count = u32::from_le_bytes(array_at(head.get(..STL_HEADER)?, STL_HEADER - 4));
+    Some(STL_HEADER as u64 + STL_TRIANGLE as u64 * u64::from(count))
 }
 
 pub(crate) fn is_binary(head: &[u8]) -> bool {
     // A logger that loses power leaves zeros after its text.
-    let text = head.iter().rposition(|&byte| byte != 0).filter(|&last| last > 84).map_or(head, |last| &head[..last]);
+    let text =
+        head.iter().rposition(|&byte| byte != 0).filter(|&last| last > STL_HEADER).map_or(head, |last| &head[..last]);
     text.iter().take(1024).any(|&byte| byte < 8)
 }
 
@@ -238,6 +301,8 @@ fn text_format(head: &[u8], extension: &str) -> Option<Format> {
         Some(Format::Pcd)
     } else if any(&["facet", "endsolid"]) || (extension == "stl" && begins(first, &["solid"])) {
         Some(Format::Stl)
+    } else if all.clone().count() >= ptx::HEADER_WIDTHS.len() && begins_as_ptx(all.clone()) {
+        Some(Format::Ptx)
     } else if any(&["ncols"]) && any(&["nrows"]) {
         Some(Format::AsciiGrid)
     } else if any(&["mtllib"])

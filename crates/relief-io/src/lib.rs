@@ -22,6 +22,7 @@ mod georeference;
 mod grid;
 mod limits;
 mod mavlink;
+mod memory;
 mod mesh;
 mod metadata;
 mod options;

@@ -8,6 +8,10 @@ pub(crate) const MESH_ELEMENTS: usize = 500_000_000;
 pub(crate) const CONCAVE_CORNERS: usize = 20_000;
 /// Poses in one motion.
 pub(crate) const POSES: usize = 20_000_000;
+/// Fields of a point in an E57 scan.
+pub(crate) const E57_FIELDS: usize = 100;
+/// Levels of an E57 file's XML, which needs six.
+pub(crate) const XML_DEPTH: usize = 64;
 /// Bytes in one line of text.
 pub(crate) const LINE_BYTES: usize = 64 << 20;
 /// Points handed over at a time.

@@ -1,6 +1,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::table::survey_order;
 #[cfg(feature = "cli")]
 use crate::values;
 use crate::{Error, ErrorKind, Result};
@@ -48,10 +49,14 @@ pub struct ReadOptions {
     /// Where x and y are zero once degrees have become metres. By default the first input's centre.
     #[cfg_attr(feature = "cli", arg(long, value_name = "LON,LAT", value_parser = values::numbers::<2>))]
     pub origin: Option<[f64; 2]>,
-    /// The x, y and z columns of a table, by heading or by number from 1. Two name only x and y.
+    /// The x, y and z columns of a table, by heading or by number from 1, or a survey order such as PNEZD. Two name
+    /// only x and y.
     #[cfg_attr(feature = "cli", arg(long, value_name = "A,B,C", value_delimiter = ','))]
     #[schemars(extend("format" = "words"))]
     pub columns: Vec<String>,
+    /// The sheet of a workbook, if several hold numbers.
+    #[cfg_attr(feature = "cli", arg(long, value_name = "NAME"))]
+    pub sheet: Option<String>,
     /// The third column of a table, or the value of a grid, counts downward.
     #[cfg_attr(feature = "cli", arg(long))]
     pub depth: bool,
@@ -90,8 +95,8 @@ impl ReadOptions {
             ("`origin`", "give the longitude, then the latitude, in degrees")
         } else if !self.heights.iter().flatten().all(|height| height.is_finite()) {
             ("`heights`", "give two finite heights")
-        } else if ![0, 2, 3].contains(&self.columns.len()) {
-            ("`columns`", "name the columns of x, y and z")
+        } else if self.columns.len() > 3 || matches!(&self.columns[..], [order] if survey_order(order).is_none()) {
+            ("`columns`", "name the columns of x, y and z, or give a survey order such as PNEZD")
         } else {
             return Ok(());
         };

@@ -10,8 +10,9 @@ use crate::bytes::Bytes;
 use crate::cloud::{self, Cloud, Held, Points};
 use crate::georeference::{Context, Stored};
 use crate::mesh::{self, ply::Ply};
+use crate::table::motion::Mover;
 use crate::table::points::PointTable;
-use crate::table::{self, Table};
+use crate::table::{self, Table, workbook};
 use crate::{Error, Format, Kind, Metadata, Model, Move, QueryPoint, RangeLog, ReadOptions, Result, Up, format, grid};
 
 /// Opens the inputs of one command, so that they share one origin and each gets its own scale.
@@ -109,6 +110,10 @@ impl Input {
             let (format, bytes) = format::sniff(bytes, &crate::text::extension_of(Path::new(&name)))?;
             let body = match format {
                 Format::Table => Body::Table(Box::new(Table::open(bytes, context.options.decimal)?)),
+                Format::Workbook => {
+                    let text = workbook::sheet_as_text(bytes, context.options.sheet.as_deref())?;
+                    Body::Table(Box::new(Table::open(text, context.options.decimal)?))
+                }
                 Format::Ply => Body::Ply(Box::new(Ply::open(bytes)?)),
                 _ => Body::Unread(bytes),
             };
@@ -135,13 +140,29 @@ impl Input {
             (Body::Ply(ply), _) if ply.has_faces() => Kind::Mesh,
             (_, Format::Stl | Format::Obj | Format::Gltf | Format::ThreeMf | Format::Draco) => Kind::Mesh,
             (_, Format::Png | Format::Tiff | Format::AsciiGrid) => Kind::Grid,
-            (_, Format::Las | Format::Pcd | Format::Ply | Format::Table) => Kind::Points,
+            (_, Format::Las | Format::E57 | Format::Ptx | Format::Pcd | Format::Ply) => Kind::Points,
+            (_, Format::Table | Format::Workbook) => Kind::Points,
+            (_, Format::Mavlink) => Kind::Telemetry,
         }
     }
 
     /// Whether it is a range log, whose points are where its beams end.
     pub fn is_range_log(&self) -> bool {
         matches!(&self.body, Body::Table(table) if table.holds_beams())
+    }
+
+    /// Whether it is a table, in text or in a workbook.
+    pub fn is_table(&self) -> bool {
+        matches!(self.body, Body::Table(_))
+    }
+
+    /// The bytes of telemetry from their start, to be fed to a [`Telemetry`](crate::Telemetry) as they come.
+    pub fn telemetry_bytes(self) -> Result<impl std::io::Read + Send> {
+        let error = self.is_not("telemetry", "give a MAVLink log or link");
+        match self.body {
+            Body::Unread(bytes) if self.metadata.format == Format::Mavlink => Ok(bytes.into_reader()),
+            _ => Err(error),
+        }
     }
 
     /// Reads it as whichever surface it is.
@@ -155,7 +176,7 @@ impl Input {
                 )
             }),
             Kind::Grid => self.grid().map(|(grid, metadata)| (Surface::Grid(grid), metadata)),
-            Kind::Points | Kind::Motion => {
+            Kind::Points | Kind::Motion | Kind::Telemetry => {
                 self.points()?.read_all().map(|(points, metadata)| (Surface::Cloud(points), metadata))
             }
         }
@@ -215,22 +236,37 @@ impl Input {
                 Body::Table(table) if table.holds_beams() => {
                     Box::new(RangeLog::new(*table, context.clone(), metadata.clone())?)
                 }
-                Body::Table(table) => Box::new(PointTable::new(*table, &context.options)?),
+                Body::Table(table) => Box::new(PointTable::new(*table, context)?),
                 Body::Ply(ply) => Box::new(ply.into_cloud(y_up)?),
                 Body::Unread(bytes) if metadata.format == Format::Las => Box::new(cloud::Las::open(bytes, metadata)?),
+                Body::Unread(bytes) if metadata.format == Format::E57 => Box::new(cloud::E57::open(bytes)?),
+                Body::Unread(bytes) if metadata.format == Format::Ptx => Box::new(cloud::Ptx::new(bytes)),
+                Body::Unread(_) if metadata.format == Format::Mavlink => {
+                    return Err(Error::new(
+                        "it is a MAVLink log, not a surface",
+                        "fly it with the hud job, which can save its ground",
+                    ));
+                }
                 Body::Unread(bytes) => Box::new(cloud::Pcd::open(bytes, Stored { y_up, ..Stored::default() })?),
             })
         })
     }
 
-    /// Reads a table of poses.
+    /// Reads a table of poses or of markers.
     pub fn motion(self) -> Result<(Motion, Metadata)> {
-        self.with_table("poses", table::motion::read)
+        self.with_table("poses", |table, context, metadata| table::motion::read(table, Mover::Part, context, metadata))
+    }
+
+    /// Reads the poses of a vehicle, which has x forward and z up. A KITTI path in camera axes is turned to those.
+    pub fn vehicle_path(self) -> Result<(Motion, Metadata)> {
+        self.with_table("poses", |table, context, metadata| {
+            table::motion::read(table, Mover::Vehicle, context, metadata)
+        })
     }
 
     /// Reads a table of places, one for each row.
     pub fn query_points(self) -> Result<(Vec<QueryPoint>, Metadata)> {
-        if matches!(self.body, Body::Table(_)) {
+        if self.is_table() {
             return self.with_table("places", table::points::read_query_points);
         }
         let (points, metadata) = self.points()?.read_all()?;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use relief_io::{Format, Kind, ReadOptions, Surface};
+use relief_io::{Kind, ReadOptions, Surface};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -73,7 +73,7 @@ pub fn info(request: &InfoRequest, observer: &dyn Observer) -> Result<Info> {
     let input = job.open(&request.file)?;
     let mut info = Info::default();
     let mut kind = input.kind();
-    if input.format() == Format::Table && !options.columns.is_empty() {
+    if input.is_table() && !options.columns.is_empty() {
         kind = Kind::Points;
     }
     let metadata = match kind {

@@ -221,6 +221,13 @@ impl<'a> Job<'a> {
         }
     }
 
+    /// Like [`Self::motion`], for a vehicle: a table in a camera's axes is turned to the vehicle's.
+    pub fn vehicle_path(&mut self, poses: &Data<Motion>) -> Result<Motion> {
+        let Data::File(path) = poses else { return self.motion(poses) };
+        let read = self.open(path)?.vehicle_path()?;
+        Ok(self.noted_table(read).0)
+    }
+
     /// Reads a table of places.
     pub fn query_points(&mut self, path: impl AsRef<Path>) -> Result<(Vec<QueryPoint>, Metadata)> {
         let read = self.open(path)?.query_points()?;

@@ -199,7 +199,7 @@ pub fn sense(request: &SenseRequest, stream: Option<&mut dyn Write>, observer: &
     let files: Vec<_> = request.terrain.path().into_iter().chain(request.path.path()).collect();
     let outputs = job.outputs(&request.output, &["csv"], &files)?;
     let ground = RayTarget::read(&mut job, request)?;
-    let motion = job.motion(&request.path)?;
+    let motion = job.vehicle_path(&request.path)?;
     let (count, poses) = request.poses(&motion)?;
 
     let mut files = outputs.iter().map(|output| output.create()).collect::<relief_io::Result<Vec<_>>>()?;

@@ -1,16 +1,20 @@
 //! Points in chunks, from any format.
 
+mod e57;
 mod las;
 mod pcd;
+pub(crate) mod ptx;
 
 use relief::geom::{Aabb, Vec3};
 
+pub(crate) use self::e57::E57;
 pub(crate) use las::Las;
 pub(crate) use pcd::Pcd;
+pub(crate) use ptx::Ptx;
 
 use crate::georeference::{Context, Conversion, Extent, Stored};
 use crate::text::counted;
-use crate::{Error, Metadata, Result, Surface, limits};
+use crate::{Error, Metadata, Result, Surface, limits, memory};
 
 /// More points than this at exactly (0, 0, 0) in one chunk are a scanner's way to say "no return".
 const ZEROS_BY_CHANCE: usize = 16;
@@ -215,6 +219,7 @@ impl Points {
     pub fn read_all(mut self) -> Result<(Vec<Vec3>, Metadata)> {
         let (mut all, mut chunk) = (Vec::new(), Vec::new());
         while self.read(&mut chunk)? {
+            memory::reserve(&mut all, chunk.len()).map_err(|error| error.in_file(&self.metadata.name))?;
             all.extend_from_slice(&chunk);
         }
         Ok((all, self.metadata))

@@ -6,7 +6,11 @@ use super::{Cloud, Sink};
 use crate::bytes::{Bytes, Scalar, array_at};
 use crate::georeference::Stored;
 use crate::text::{count, decode, number, quote, words};
-use crate::{Error, Result, limits};
+use crate::{Error, Result, limits, memory};
+
+/// The most bytes that one copy of LZF gives. It takes three to say so.
+const LZF_LONGEST_RUN: usize = 264;
+const LZF_RATIO: u64 = LZF_LONGEST_RUN as u64 / 3;
 
 /// Where x, y or z is among the values of a point.
 #[derive(Clone, Copy)]
@@ -38,7 +42,6 @@ pub(crate) struct Pcd {
 impl Pcd {
     pub fn open(mut bytes: Bytes, stored: Stored) -> Result<Self> {
         let mut header: Vec<Vec<String>> = Vec::new();
-        let ends_in_crlf = bytes.buffered().windows(2).take(64).any(|pair| pair == b"\r\n");
         while header.last().is_none_or(|line| line[0] != "data") {
             let line = bytes
                 .line()?
@@ -47,9 +50,7 @@ impl Pcd {
             let line: Vec<String> = words(line).map(|word| decode(word).to_lowercase()).collect();
             header.extend(line.first().is_some_and(|key| !key.starts_with('#')).then_some(line));
         }
-        if ends_in_crlf {
-            bytes.finish_line()?;
-        }
+        bytes.finish_header()?;
         let values = |key: &str| header.iter().find(|line| line[0] == key).map_or(&[][..], |line| &line[1..]);
         let number = |key, index: usize| count(values(key).get(index).map(String::as_bytes));
         let (mut axes, mut width) = ([None; 3], [0; 2]);
@@ -112,14 +113,16 @@ fn scalar(kind: &str, size: u64) -> Result<Scalar> {
 fn unpack(bytes: &mut Bytes, expected: u64) -> Result<Vec<u8>> {
     let offset = bytes.offset();
     let packed = u32::from_le_bytes(array_at(bytes.take(8)?, 0));
-    let columns = expand_lzf(bytes.take(packed as usize)?).filter(|columns| columns.len() as u64 == expected);
+    let packed = bytes.take(packed as usize)?;
+    let mut columns = Vec::new();
+    memory::reserve(&mut columns, expected.min(packed.len() as u64 * LZF_RATIO) as usize + LZF_LONGEST_RUN)?;
+    let columns = expand_lzf(packed, columns, expected as usize);
     columns.ok_or_else(|| Error::damaged("its compressed points do not fit its header").at_offset(offset))
 }
 
-/// Marc Lehmann's LZF: runs of literal bytes, and copies of earlier output.
-fn expand_lzf(mut packed: &[u8]) -> Option<Vec<u8>> {
-    let mut out = Vec::with_capacity(packed.len() * 2);
-    while let Some(&control) = packed.split_off_first() {
+/// Marc Lehmann's LZF: runs of literal bytes, and copies of earlier output. They must come to `expected` bytes.
+fn expand_lzf(mut packed: &[u8], mut out: Vec<u8>, expected: usize) -> Option<Vec<u8>> {
+    while let Some(&control) = packed.split_off_first().filter(|_| out.len() <= expected) {
         if control < 32 {
             out.extend_from_slice(packed.split_off(..usize::from(control) + 1)?);
             continue;
@@ -132,7 +135,7 @@ fn expand_lzf(mut packed: &[u8]) -> Option<Vec<u8>> {
         let start = out.len().checked_sub(back)?;
         (start..start + length).for_each(|from| out.push(out[from]));
     }
-    Some(out)
+    (out.len() == expected).then_some(out)
 }
 
 impl Cloud for Pcd {

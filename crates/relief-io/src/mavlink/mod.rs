@@ -13,6 +13,7 @@ use relief::geom::{Pose, Rotation, Vec3};
 use crate::georeference::{Context, Conversion, Stored};
 use crate::{Beam, Error, Format, Metadata, Result, Unit, limits};
 use track::{LONGEST_GAP, Track};
+pub(crate) use wire::holds_mavlink;
 use wire::{Body, Distance, Framer, Message};
 
 /// A vehicle that has given only global positions for this many seconds is taken to have no local ones.
@@ -96,12 +97,6 @@ impl Telemetry {
             without_direction: 0,
             reboots: 0,
         }
-    }
-
-    /// Whether a stream that starts with these bytes is MAVLink rather than text.
-    pub fn is_start(head: &[u8]) -> bool {
-        matches!(head, [0, ..=9, ..] | [0xfd, ..] | [0xfe, ..=0xfe, ..])
-            || wire::holds_verified_frame(head, 0..head.len())
     }
 
     /// Says where the sensor with this id sits on the vehicle: x forward, y left and z up.

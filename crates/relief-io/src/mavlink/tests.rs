@@ -134,7 +134,7 @@ fn a_real_log_has_ranges_but_no_position() {
     let data = std::env::var_os("RELIEF_TEST_DATA").expect("RELIEF_TEST_DATA names the folder of real files");
     let (bytes, mut log) =
         (std::fs::read(std::path::Path::new(&data).join("terrain/rov_dive.tlog")).unwrap(), telemetry());
-    assert!(Telemetry::is_start(&bytes[..64]));
+    assert!(holds_mavlink(&bytes[..64]));
     log.feed(&bytes);
     assert!(log.finish().unwrap_err().to_string().contains("position"));
     assert_eq!(log.metadata().read, 919);

@@ -119,7 +119,19 @@ fn body(kind: (u32, u8), payload: &[u8; 255]) -> Option<Body> {
     })
 }
 
-pub(super) fn holds_verified_frame(bytes: &[u8], starts: std::ops::Range<usize>) -> bool {
+/// Whether the first bytes of a file or a link are MAVLink: they hold a known message with a sound checksum, or else
+/// hardly anything but frames. A link may be joined in the middle of one.
+pub(crate) fn holds_mavlink(head: &[u8]) -> bool {
+    const LOOKED_AT: usize = 4096;
+    const LEAST_FRAMES: u64 = 4;
+    let head = &head[..head.len().min(LOOKED_AT)];
+    let mut framer = Framer::default();
+    framer.feed(head);
+    while framer.next(true).is_some() {}
+    holds_verified_frame(head, 0..head.len()) || (framer.frames >= LEAST_FRAMES && framer.stray < head.len() as u64 / 4)
+}
+
+fn holds_verified_frame(bytes: &[u8], starts: std::ops::Range<usize>) -> bool {
     starts.into_iter().any(|at| matches!(start_of(&bytes[at..]), Start::Verified(..)))
 }
 

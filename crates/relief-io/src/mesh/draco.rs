@@ -6,7 +6,7 @@ use relief::geom::Vec3;
 use super::RawMesh;
 use crate::bytes::Bytes;
 use crate::error::guarded;
-use crate::{Error, Result, limits};
+use crate::{Error, Result, limits, memory};
 
 pub(super) struct Draco(draco_core::Mesh);
 
@@ -43,7 +43,8 @@ pub(super) fn read(mut bytes: Bytes) -> Result<RawMesh> {
         .0
         .named_attribute(GeometryAttributeType::Position)
         .ok_or_else(|| Error::damaged("it has no positions"))?;
-    let vertices = triples(positions)?.into_iter().map(|position| Vec3::from(position.map(f64::from))).collect();
+    let vertices =
+        memory::collect(triples(positions)?.into_iter().map(|position| Vec3::from(position.map(f64::from))))?;
     let mut mesh = RawMesh { vertices, faces: draco.corners().as_chunks().0.to_vec(), ..RawMesh::default() };
     if let Some(colors) =
         draco.0.named_attribute(GeometryAttributeType::Color).filter(|colors| colors.data_type() == DataType::Uint8)

@@ -116,3 +116,14 @@ fn strip(corners: &[u32]) -> impl Iterator<Item = [u32; 3]> {
         |(i, run): (usize, &[u32])| if i % 2 == 0 { [run[0], run[1], run[2]] } else { [run[0], run[2], run[1]] };
     corners.windows(3).enumerate().map(triangle).filter(|[a, b, c]| a != b && b != c && c != a)
 }
+
+/// Returns the vertices that `corners` name, in order, and renumbers the corners to match.
+fn keep_used(corners: &mut [u32]) -> Vec<u32> {
+    let (Some(&low), Some(&high)) = (corners.iter().min(), corners.iter().max()) else { return Vec::new() };
+    let mut numbers = vec![0; (high - low) as usize + 1];
+    corners.iter().for_each(|&corner| numbers[(corner - low) as usize] = 1);
+    let used: Vec<u32> = (low..=high).filter(|&vertex| numbers[(vertex - low) as usize] == 1).collect();
+    used.iter().zip(0..).for_each(|(&vertex, number)| numbers[(vertex - low) as usize] = number);
+    corners.iter_mut().for_each(|corner| *corner = numbers[(*corner - low) as usize]);
+    used
+}

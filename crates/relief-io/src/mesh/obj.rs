@@ -10,7 +10,7 @@ use crate::ahead::{Ahead, Rest};
 use crate::bytes::Bytes;
 use crate::text::{decode, number, push_number, quote, words};
 use crate::write::{Prepared, in_blocks};
-use crate::{Error, Georeference, Result};
+use crate::{Error, Georeference, Result, memory};
 
 /// For the vertices without a colour in a file where others have one.
 const GREY: [u8; 3] = [200; 3];
@@ -53,7 +53,8 @@ impl Plain {
             }
             [b'f', ..] => {
                 rest.gap()?;
-                let (mut corners, mut count) = ([0; 4], 0);
+                let mut corners = [0; 4];
+                let mut count = 0;
                 while !rest.0.is_empty() {
                     *corners.get_mut(count)? = rest.index()?.checked_sub(1)?;
                     rest.pass(|byte| matches!(byte, b'/'..=b'9'));
@@ -74,13 +75,14 @@ fn levels(color: [f64; 3]) -> [u8; 3] {
 }
 
 pub(super) fn read(mut bytes: Bytes) -> Result<RawMesh> {
-    let (mut parser, mut joined) = (Parser::default(), Vec::new());
+    let mut parser = Parser::default();
+    let mut joined = Vec::new();
     let mut ahead = Ahead::new();
     loop {
         let line_number = bytes.line_number() + 1;
         let lines = if joined.is_empty() { ahead.take(&mut bytes, u64::MAX, Plain::of)? } else { Vec::new() };
         if !lines.is_empty() {
-            lines.into_iter().zip(line_number..).for_each(|(line, number)| parser.take(line, number));
+            lines.into_iter().zip(line_number..).try_for_each(|(line, number)| parser.take(line, number))?;
             continue;
         }
         let Some(mut line) = bytes.line()? else { break };
@@ -112,7 +114,7 @@ pub(super) fn read(mut bytes: Bytes) -> Result<RawMesh> {
         return Err(Error::new("it holds free-form surfaces, which are not supported", "export it as a polygon mesh"));
     }
     if !colors.is_empty() {
-        colors.resize(vertices.len(), GREY);
+        memory::resize(&mut colors, vertices.len(), GREY)?;
     }
     let mut mesh =
         RawMesh { faces: faces.finish(&vertices)?, vertices, stored: georeference.into(), ..RawMesh::default() };
@@ -122,22 +124,23 @@ pub(super) fn read(mut bytes: Bytes) -> Result<RawMesh> {
 
 impl Parser {
     #[inline]
-    fn take(&mut self, line: Plain, line_number: u64) {
+    fn take(&mut self, line: Plain, line_number: u64) -> Result<()> {
         match line {
             Plain::Vertex(point, color) => {
                 if let Some(color) = color {
-                    self.colors.resize(self.vertices.len(), GREY);
-                    self.colors.push(color);
+                    memory::resize(&mut self.colors, self.vertices.len(), GREY)?;
+                    memory::push(&mut self.colors, color)?;
                 }
-                self.vertices.push(point);
+                memory::push(&mut self.vertices, point)?;
             }
             Plain::Face(corners, count) => {
                 self.name(corners.into_iter().max().unwrap_or(0).into(), line_number);
-                self.faces.push(&corners[..count.into()]);
+                self.faces.push(&corners[..count.into()])?;
                 self.looks_cut = false;
             }
             Plain::Unused => {}
         }
+        Ok(())
     }
 
     #[inline]
@@ -157,7 +160,7 @@ impl Parser {
                     [red, green, blue @ Some(_)] => Some(levels([number(red)?, number(green)?, number(blue)?])),
                     _ => None,
                 };
-                self.take(Plain::Vertex(point, color), line_number);
+                self.take(Plain::Vertex(point, color), line_number)?;
             }
             Some(b"f" | b"F" | b"fo") => {
                 let slashes =
@@ -170,7 +173,7 @@ impl Parser {
                     (first, last) = (first.or(Some(word)), Some(word));
                 }
                 self.looks_cut = self.corners.len() < 3 || slashes(first) != slashes(last);
-                self.faces.push(&self.corners);
+                self.faces.push(&self.corners)?;
             }
             Some(b"surf") => self.has_free_form = true,
             Some(_) if line.contains(&0) => return Err(Error::damaged("it holds binary data")),

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use earcut::Earcut;
 use relief::geom::Vec3;
 
-use crate::{Error, Result, limits};
+use crate::{Error, Result, limits, memory};
 
 /// Faces as they are read. Polygons wait until all vertices are known, as some files list those last.
 #[derive(Default)]
@@ -16,25 +16,28 @@ pub(super) struct Faces {
 }
 
 impl Faces {
-    pub fn reserve(&mut self, count: usize) {
-        self.triangles.reserve(count);
+    pub fn reserve(&mut self, count: usize) -> Result<()> {
+        memory::reserve(&mut self.triangles, count)
     }
 
     /// Adds triangles, and returns how many they were.
     #[inline]
-    pub fn extend(&mut self, triangles: impl Iterator<Item = [u32; 3]>) -> u64 {
+    pub fn extend(&mut self, triangles: impl Iterator<Item = [u32; 3]>) -> Result<u64> {
+        self.reserve(triangles.size_hint().1.unwrap_or(0))?;
         let before = self.triangles.len();
         self.triangles.extend(triangles);
-        (self.triangles.len() - before) as u64
+        Ok((self.triangles.len() - before) as u64)
     }
 
     /// Fewer than three corners make no face.
     #[inline]
-    pub fn push(&mut self, corners: &[u32]) {
+    pub fn push(&mut self, corners: &[u32]) -> Result<()> {
+        self.reserve(corners.len().saturating_sub(2))?;
         if corners.len() > 3 {
-            self.fans.push([self.triangles.len(), corners.len() - 2]);
+            memory::push(&mut self.fans, [self.triangles.len(), corners.len() - 2])?;
         }
         self.triangles.extend((2..corners.len()).map(|i| [corners[0], corners[i - 1], corners[i]]));
+        Ok(())
     }
 
     /// The triangles in the order of their polygons.
@@ -98,7 +101,7 @@ mod tests {
         let vertices = outline.map(|[x, y]| Vec3::new(f64::from(x), f64::from(y), 0.0));
         for start in 0..12 {
             let mut faces = Faces::default();
-            faces.push(&std::array::from_fn::<u32, 12, _>(|i| (start + i as u32) % 12));
+            faces.push(&std::array::from_fn::<u32, 12, _>(|i| (start + i as u32) % 12)).unwrap();
             let faces = faces.finish(&vertices).unwrap();
             let area = |face: &[u32; 3]| Triangle(face.map(|v| vertices[v as usize])).area_normal().z;
             assert_eq!(faces.iter().map(|face| area(face).abs()).sum::<f64>(), 5.0);
@@ -117,7 +120,7 @@ mod tests {
             let spoke = |i: usize| Rotation::about(Vec3::Z, 360.0 * i as f64 / count as f64).apply(Vec3::X);
             let vertices: Vec<Vec3> = (0..count).map(|i| turn.apply(spoke(i) * random.between(0.1, 1.0))).collect();
             let mut faces = Faces::default();
-            faces.push(&(0..count as u32).collect::<Vec<_>>());
+            faces.push(&(0..count as u32).collect::<Vec<_>>()).unwrap();
             let area = |face: &[u32; 3]| Triangle(face.map(|v| vertices[v as usize])).area_normal().length();
             let covered: f64 = faces.finish(&vertices).unwrap().iter().map(area).sum();
             let sector =

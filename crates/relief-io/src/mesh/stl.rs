@@ -8,10 +8,10 @@ use super::polygon::Faces;
 use super::{RawMesh, check_count};
 use crate::ahead::{Ahead, Rest};
 use crate::bytes::{Bytes, array_at};
-use crate::format::{binary_stl_length, is_binary};
+use crate::format::{STL_HEADER, STL_TRIANGLE, binary_stl_length, is_binary};
 use crate::text::{decode, number, quote, words};
 use crate::write::Prepared;
-use crate::{Error, Georeference, Result};
+use crate::{Error, Georeference, Result, memory};
 
 /// Gives equal points one number, in order of first appearance.
 struct Welder {
@@ -23,9 +23,20 @@ struct Welder {
 impl Welder {
     const FREE: u32 = u32::MAX;
 
-    fn with_room_for(vertices: usize) -> Self {
-        let slots = vec![Self::FREE; (2 * vertices + 64).next_power_of_two()];
-        Self { vertices: Vec::with_capacity(vertices), slots }
+    fn with_room_for(count: usize) -> Result<Self> {
+        let mut vertices = Vec::new();
+        memory::reserve(&mut vertices, count)?;
+        Ok(Self { vertices, slots: memory::filled(Self::FREE, (2 * count + 64).next_power_of_two())? })
+    }
+
+    /// Makes sure that `count` more points can be numbered.
+    #[inline]
+    fn reserve(&mut self, count: usize) -> Result<()> {
+        memory::reserve(&mut self.vertices, count)?;
+        while (self.vertices.len() + count) * 2 > self.slots.len() {
+            self.grow()?;
+        }
+        Ok(())
     }
 
     /// The slot that holds `point`, or the free one where it belongs.
@@ -41,13 +52,11 @@ impl Welder {
         slot
     }
 
+    /// Room must have been reserved.
     #[inline]
     fn number(&mut self, point: Vec3) -> u32 {
         // Adding zero turns -0 into 0.
         let point = point + Vec3::ZERO;
-        if self.vertices.len() * 2 > self.slots.len() {
-            self.grow();
-        }
         let slot = self.slot(point);
         if self.slots[slot] == Self::FREE {
             self.slots[slot] = self.vertices.len() as u32;
@@ -57,12 +66,13 @@ impl Welder {
     }
 
     #[cold]
-    fn grow(&mut self) {
-        self.slots = vec![Self::FREE; self.slots.len() * 4];
+    fn grow(&mut self) -> Result<()> {
+        self.slots = memory::filled(Self::FREE, self.slots.len() * 4)?;
         for (number, &vertex) in self.vertices.iter().enumerate() {
             let slot = self.slot(vertex);
             self.slots[slot] = number as u32;
         }
+        Ok(())
     }
 }
 
@@ -77,33 +87,40 @@ pub(super) fn read(mut bytes: Bytes) -> Result<RawMesh> {
 }
 
 fn read_binary(mut bytes: Bytes) -> Result<RawMesh> {
-    let header: [u8; 84] = array_at(bytes.take(84)?, 0);
+    let header: [u8; STL_HEADER] = array_at(bytes.take(STL_HEADER)?, 0);
     let mut count = u64::from(u32::from_le_bytes(array_at(&header, 80)));
-    if let Some(body) = bytes.length().map(|length| length.saturating_sub(84)) {
-        if count * 50 > body {
-            let cause = format!("its header promises {count} triangles, but it has room for {}", body / 50);
+    let size = STL_TRIANGLE as u64;
+    if let Some(body) = bytes.length().map(|length| length.saturating_sub(STL_HEADER as u64)) {
+        if count * size > body {
+            let cause = format!("its header promises {count} triangles, but it has room for {}", body / size);
             return Err(Error::cut_short(cause).at_offset(80));
         }
         // Programs that stream their output may never go back to fill in the count.
-        if count == 0 && body.is_multiple_of(50) {
-            count = body / 50;
+        if count == 0 && body.is_multiple_of(size) {
+            count = body / size;
         }
     }
     check_count(count)?;
-    let room = bytes.room_for(count, 50);
-    let (mut welder, mut faces) = (Welder::with_room_for(room / 2 + room / 16), Vec::with_capacity(room));
+    let room = bytes.room_for(count, STL_TRIANGLE);
+    // A closed mesh has half as many vertices as triangles.
+    let mut welder = Welder::with_room_for(room / 2 + room / 16)?;
+    let mut faces = Vec::new();
+    memory::reserve(&mut faces, room)?;
     while (faces.len() as u64) < count {
-        for record in bytes.take_records(50, count - faces.len() as u64)?.as_chunks::<50>().0 {
+        for record in bytes.take_records(STL_TRIANGLE, count - faces.len() as u64)?.as_chunks::<STL_TRIANGLE>().0 {
             let value = |at| f64::from(f32::from_le_bytes(array_at(record, at)));
-            faces.push([12, 24, 36].map(|at| welder.number(Vec3::new(value(at), value(at + 4), value(at + 8)))));
+            welder.reserve(3)?;
+            let face = [12, 24, 36].map(|at| welder.number(Vec3::new(value(at), value(at + 4), value(at + 8))));
+            memory::push(&mut faces, face)?;
         }
     }
     let rest = bytes.peek(4096)?;
-    if rest.len() >= 50 && is_binary(rest) && rest.iter().any(|&byte| byte != 0) {
+    if rest.len() >= STL_TRIANGLE && is_binary(rest) && rest.iter().any(|&byte| byte != 0) {
         let cause = format!("more data follows the {count} triangles that its header promises");
         return Err(Error::new(cause, "export it again, one part to a file").at_offset(bytes.offset()));
     }
-    let (mut georeference, mut vertices) = (Georeference::default(), welder.vertices);
+    let mut georeference = Georeference::default();
+    let mut vertices = welder.vertices;
     if let Some(offset) = georeference.read_comment(&decode(&header[..80])) {
         vertices.iter_mut().for_each(|vertex| *vertex += offset);
     }
@@ -144,14 +161,16 @@ fn close(corners: &mut Vec<u32>, faces: &mut Faces) -> Result<()> {
     if corners.len() < 3 {
         return Err(Error::damaged(format!("a facet has {} corners", corners.len())));
     }
-    faces.push(corners);
+    faces.push(corners)?;
     corners.clear();
     Ok(())
 }
 
 fn read_text(bytes: &mut Bytes) -> Result<RawMesh> {
-    let (mut welder, mut faces) = (Welder::with_room_for(0), Faces::default());
-    let (mut corners, mut in_solid) = (Vec::new(), false);
+    let mut welder = Welder::with_room_for(0)?;
+    let mut faces = Faces::default();
+    let mut corners = Vec::new();
+    let mut in_solid = false;
     let mut ahead = Ahead::new();
     loop {
         let first = bytes.line_number() + 1;
@@ -159,6 +178,7 @@ fn read_text(bytes: &mut Bytes) -> Result<RawMesh> {
         for (line, number) in lines.iter().zip(first..) {
             match *line {
                 Plain::Vertex(point) => {
+                    welder.reserve(1)?;
                     corners.push(welder.number(point));
                     in_solid = true;
                 }
@@ -179,6 +199,7 @@ fn read_text(bytes: &mut Bytes) -> Result<RawMesh> {
             let is = |keyword: &str| word.eq_ignore_ascii_case(keyword.as_bytes());
             if is("vertex") && !in_name {
                 let point = Vec3::new(number(words.next())?, number(words.next())?, number(words.next())?);
+                welder.reserve(1)?;
                 corners.push(welder.number(point));
                 in_solid = true;
             } else if is("normal") && (!in_name || words.clone().any(|word| word.eq_ignore_ascii_case(b"outer"))) {
@@ -190,7 +211,8 @@ fn read_text(bytes: &mut Bytes) -> Result<RawMesh> {
             } else if is("endloop") || (is("endfacet") && !corners.is_empty()) {
                 close(&mut corners, &mut faces)?;
             } else if is("solid") {
-                (in_solid, in_name) = (true, true);
+                in_solid = true;
+                in_name = true;
             } else if is("endsolid")
                 || (is("end") && words.clone().next().is_some_and(|w| w.eq_ignore_ascii_case(b"solid")))
             {
@@ -222,7 +244,7 @@ pub(crate) fn write(out: &mut dyn Write, mesh: &Prepared, offset: Vec3) -> io::R
     out.write_all(&(mesh.faces.len() as u32).to_le_bytes())?;
     crate::write::in_blocks(out, mesh.faces.len(), |face, block| {
         let [a, b, c] = mesh.faces[face].map(|v| mesh.vertices[v as usize] - offset);
-        let mut record = [0; 50];
+        let mut record = [0; STL_TRIANGLE];
         let values = [(b - a).cross(c - a).normalized().unwrap_or_default(), a, b, c].map(Vec3::to_array);
         for (bytes, &value) in record.as_chunks_mut().0.iter_mut().zip(values.as_flattened()) {
             *bytes = (value as f32).to_le_bytes();

@@ -30,7 +30,8 @@ pub(super) fn split(line: &[u8], separator: u8, cells: &mut Vec<Range<usize>>) -
                 cells.push(at + 1..line.len());
                 return false;
             };
-            (quoted, at) = (Some(at + 1..close), close);
+            quoted = Some(at + 1..close);
+            at = close;
         }
         while at < line.len() && !ends_cell(line[at]) {
             at += 1;
@@ -47,14 +48,21 @@ pub(super) fn split(line: &[u8], separator: u8, cells: &mut Vec<Range<usize>>) -
     }
 }
 
-/// The numbers in a row of plain, unquoted cells. `slots` says for each column which of the numbers it holds.
+/// The numbers in a row of plain, unquoted cells. `slots` says for each column which of the numbers it holds, and
+/// `marks` the decimal mark of each number.
 #[inline]
-pub(super) fn plain_row(line: &[u8], separator: u8, mark: Option<u8>, slots: &[Option<usize>]) -> Option<[f64; 3]> {
-    let (mut rest, mut values) = (Rest(line), [0.0; 3]);
+pub(super) fn plain_row(
+    line: &[u8],
+    separator: u8,
+    marks: [Option<u8>; 3],
+    slots: &[Option<usize>],
+) -> Option<[f64; 3]> {
+    let mut rest = Rest(line);
+    let mut values = [0.0; 3];
     rest.pass(|byte| byte == b' ');
     for (column, slot) in slots.iter().enumerate() {
         match *slot {
-            Some(slot) => values[slot] = rest.number(mark)?,
+            Some(slot) => values[slot] = rest.number(marks[slot])?,
             None => {
                 let length = rest.pass(|byte| byte >= b' ' && byte != separator && byte != b'"');
                 (length > 0 || separator != BLANKS).then_some(())?;
@@ -192,7 +200,7 @@ mod tests {
             for _ in 0..random.below(3) {
                 line.insert(random.below(line.len() + 1), b",;\t \"e.-7\0"[random.below(10)]);
             }
-            let Some(values) = plain_row(&line, separator, Some(mark), &[Some(2), Some(0), None, Some(1)]) else {
+            let Some(values) = plain_row(&line, separator, [Some(mark); 3], &[Some(2), Some(0), None, Some(1)]) else {
                 continue;
             };
             let found: Vec<Cell> = cells_of(&line, separator).into_iter().map(|cell| read(cell, decimal)).collect();

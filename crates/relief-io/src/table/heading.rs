@@ -1,142 +1,372 @@
 //! What a column's heading means.
+//!
+//! 1. It is cut into words, at signs, at changes of case, and between known words that were run together.
+//! 2. The word that says most names its role.
+//! 3. The words for a unit are taken out.
+//! 4. Those that are left tell how sure the role is.
 
+use std::collections::HashSet;
+use std::sync::LazyLock;
+
+use super::vocabulary::{
+    self, FILLER, FOOT, Measure, NAMES, NameKind, OTHER_QUANTITIES, POSITION, QUALIFIERS, Role, UNITS, US_FOOT,
+    VECTORS, has,
+};
 use crate::text::decode;
 
-/// A quantity that a column can hold.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Role {
-    X,
-    Y,
-    Z,
-    Longitude,
-    Latitude,
-    Depth,
-    Time,
-    Class,
-    /// Component x, y, z or w of a quaternion.
-    Quaternion(usize),
-    /// An angle about the fixed x, y or z axis.
-    Angle(usize),
-    Roll,
-    Pitch,
-    /// Clockwise from north.
-    Azimuth,
-    /// Either an azimuth or an angle about z; the other headings decide.
-    Yaw,
-    /// A component of a beam's direction.
-    Beam(usize),
-    /// A component of a beam's origin on the vehicle.
-    Mount(usize),
-    Range,
-    /// The length of a step in time.
-    Step,
-    /// The x or y component of a velocity.
-    Velocity(usize),
-    Jump,
+/// A longer cell is a sentence.
+const LONGEST: usize = 120;
+
+static KNOWN: LazyLock<HashSet<&str>> = LazyLock::new(|| vocabulary::all_words().collect());
+
+/// How surely a heading names its role, the surest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Certainty {
+    /// `Northing`
+    Plain,
+    /// `Grid Northing`
+    Qualified,
+    /// `Quay Northing`
+    Likely,
+    /// `Quay N`, `Tree Height`
+    Vague,
+    /// `Northing RMS`, `Antenna Height`, `Temperature`
+    OtherQuantity,
+    Unknown,
 }
 
-/// The names of each role, the surest first: a table with `z` and `height` has its z in the first.
-const NAMES: &[(Role, &str)] = &[
-    (Role::X, "x easting eastings east e tx px translationx rechtswert ost est este"),
-    (Role::Y, "y northing northings north n ty py translationy hochwert nord norte"),
-    (Role::Z, "z elevation elev altitude alt height tz pz translationz h el höhe hoehe cota hoogte level rl up"),
-    (Role::Longitude, "longitude lon long lng länge laenge längengrad longitud"),
-    (Role::Latitude, "latitude lat breite breitengrad latitud"),
-    (Role::Depth, "depth waterdepth sounding tiefe profondeur diepte profundidad down"),
-    (Role::Time, "t time timestamp gpstime seconds sec secs stamp zeit temps"),
-    (Role::Class, "classification class"),
-    (Role::Quaternion(0), "qx quatx quaternionx orientationx"),
-    (Role::Quaternion(1), "qy quaty quaterniony orientationy"),
-    (Role::Quaternion(2), "qz quatz quaternionz orientationz"),
-    (Role::Quaternion(3), "qw quatw quaternionw orientationw"),
-    (Role::Angle(0), "rx rotx rotationx"),
-    (Role::Angle(1), "ry roty rotationy"),
-    (Role::Angle(2), "rz rotz rotationz"),
-    (Role::Roll, "roll"),
-    (Role::Pitch, "pitch"),
-    (Role::Azimuth, "azimuth heading"),
-    (Role::Yaw, "yaw"),
-    (Role::Beam(0), "dx"),
-    (Role::Beam(1), "dy"),
-    (Role::Beam(2), "dz"),
-    (Role::Mount(0), "ox"),
-    (Role::Mount(1), "oy"),
-    (Role::Mount(2), "oz"),
-    (Role::Range, "range distance"),
-    (Role::Step, "dt deltat timestep duration"),
-    (Role::Velocity(0), "vx velx velocityx"),
-    (Role::Velocity(1), "vy vely velocityy"),
-    (Role::Jump, "jump"),
-];
-
-/// Words that add nothing to a heading, as in `POINT_X` or `gps_lat`.
-const FILLER: &str = "point points pos position coord coordinate koordinate gps gnss utm wgs84 decimal field pose";
-
-/// The unit in a heading.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Measure {
-    Metres(f64),
-    Degrees(f64),
-    Seconds(f64),
-}
-
-impl Measure {
-    fn named(word: &str) -> Option<Self> {
-        Some(match word {
-            "m" | "metre" | "metres" | "meter" | "meters" => Self::Metres(1.0),
-            "mm" => Self::Metres(0.001),
-            "cm" => Self::Metres(0.01),
-            "km" => Self::Metres(1000.0),
-            "in" | "inch" | "inches" => Self::Metres(0.0254),
-            "ft" | "feet" | "foot" => Self::Metres(0.3048),
-            "usft" | "ftus" => Self::Metres(1200.0 / 3937.0),
-            "fathoms" => Self::Metres(1.8288),
-            "deg" | "degree" | "degrees" | "°" | "dd" => Self::Degrees(1.0),
-            "rad" | "radians" => Self::Degrees(1f64.to_degrees()),
-            "s" | "sec" | "seconds" => Self::Seconds(1.0),
-            "ms" => Self::Seconds(1e-3),
-            "us" | "µs" => Self::Seconds(1e-6),
-            "ns" => Self::Seconds(1e-9),
-            _ => return None,
-        })
-    }
+/// What a heading says of its unit.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum HeadingUnit {
+    Unstated,
+    Known(Measure),
+    Unknown,
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Heading {
+pub(super) struct Heading {
     /// As written.
     pub text: String,
-    /// The role, and how far down its list of names this one stands.
-    pub role: Option<(Role, usize)>,
-    pub measure: Option<Measure>,
+    /// What it names. That is the column's role only as far as `certainty` says.
+    pub named: Option<Role>,
+    /// The word that names it.
+    pub name: String,
+    /// Where that word stands among all names.
+    pub order: usize,
+    pub certainty: Certainty,
+    /// Its further words, which the columns of one vector share: `local` in `Local_E`, `2` in `x2`.
+    pub family: String,
+    pub unit: HeadingUnit,
+    /// It names one axis twice, as `X (North)` does, and not in the same way.
+    pub swaps_axes: bool,
+}
+
+#[derive(Debug)]
+struct Word {
+    text: String,
+    is_bracketed: bool,
+}
+
+fn is_digits(word: &str) -> bool {
+    word.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// x, y, z and w as 0 to 3.
+fn axis_of(word: &str) -> Option<usize> {
+    ["x", "y", "z", "w"].iter().position(|letter| *letter == word)
+}
+
+/// Cuts a run of letters and digits at changes of case and kind: `UTMEasting2` is `UTM`, `Easting`, `2`.
+fn split_case(run: &str) -> Vec<&str> {
+    let letters: Vec<(usize, char)> = run.char_indices().collect();
+    let mut parts = Vec::new();
+    let mut start = 0;
+    for (index, &(at, letter)) in letters.iter().enumerate().skip(1) {
+        let before = letters[index - 1].1;
+        let begins_word = letters.get(index + 1).is_some_and(|next| next.1.is_lowercase());
+        let changes_case = letter.is_uppercase() && (before.is_lowercase() || begins_word);
+        if changes_case || letter.is_numeric() != before.is_numeric() || letter == '°' {
+            parts.push(&run[start..at]);
+            start = at;
+        }
+    }
+    parts.push(&run[start..]);
+    parts
+}
+
+/// Cuts two words that were run together: `gpstime`, `xcoord`, `qw`, `depthft`.
+fn split_compound(word: &str) -> Option<[&str; 2]> {
+    let is_word = |part: &str| part.len() >= 3 && KNOWN.contains(part);
+    let is_prefix = |part: &str| has("p t", part) || VECTORS.iter().any(|vector| vector.1 == part);
+    let mut cuts = word.char_indices().skip(1).map(|(at, _)| [&word[..at], &word[at..]]);
+    cuts.find(|&[first, second]| match (axis_of(first), axis_of(second)) {
+        (None, Some(_)) => is_prefix(first) || is_word(first),
+        (Some(_), None) => is_word(second),
+        _ => is_word(first) && (is_word(second) || (first.len() > 3 && has("m ft mm cm", second))),
+    })
+}
+
+fn words_of(text: &str) -> Vec<Word> {
+    let mut words = Vec::new();
+    let mut depth = 0_usize;
+    for piece in text.split_inclusive(['(', '[', '{', ')', ']', '}']) {
+        let mut push = |word: &str| words.push(Word { text: word.to_owned(), is_bracketed: depth > 0 });
+        for dotted in piece.split(|sign: char| !sign.is_alphanumeric() && sign != '°' && sign != '.') {
+            // Initials, as in "a.s.l.", are one word.
+            let is_initials = dotted.split('.').all(|part| part.chars().count() <= 1);
+            let dotted = if is_initials { dotted.replace('.', "") } else { dotted.to_owned() };
+            for run in dotted.split('.').filter(|run| !run.is_empty()) {
+                let parts = if KNOWN.contains(run.to_lowercase().as_str()) { vec![run] } else { split_case(run) };
+                for part in parts.into_iter().map(str::to_lowercase) {
+                    match split_compound(&part).filter(|_| !KNOWN.contains(part.as_str())) {
+                        Some(pair) => pair.into_iter().for_each(&mut push),
+                        None => push(&part),
+                    }
+                }
+            }
+        }
+        depth = if piece.ends_with(['(', '[', '{']) { depth + 1 } else { depth.saturating_sub(1) };
+    }
+    words
+}
+
+/// A word as a name: its kind, its role, and where it stands among all names.
+fn name_of(word: &str) -> Option<(NameKind, Role, usize)> {
+    let names = NAMES.iter().flat_map(|&(role, kind, names)| names.split(' ').map(move |name| (kind, role, name)));
+    names.zip(0..).find(|((.., name), _)| *name == word).map(|((kind, role, _), order)| (kind, role, order))
+}
+
+/// Takes out the words of a unit. Before the name, at `name_at`, a short word is none: `m1_x` is of a marker.
+fn take_unit(words: &mut Vec<Word>, name_at: usize, is_time: bool) -> HeadingUnit {
+    let unit_at = |at: usize| {
+        let word = &words[at];
+        let is_numbered = words.get(at + 1).is_some_and(|next| is_digits(&next.text));
+        let is_last = at + 1 == words.len();
+        match word.text.as_str() {
+            "min" if is_time => Some(Some(Measure::Seconds(60.0))),
+            "h" if is_time => Some(Some(Measure::Seconds(3600.0))),
+            "in" if !is_last => None,
+            short if short.len() == 1 && (at < name_at || (is_numbered && !word.is_bracketed)) => None,
+            text => UNITS.iter().find(|unit| has(unit.1, text)).map(|unit| unit.0),
+        }
+    };
+    let found: Vec<Option<Option<Measure>>> = (0..words.len()).map(unit_at).collect();
+    let is_us = |word: &Word| has("us survey", &word.text);
+    let is_in_feet = found.contains(&Some(Some(FOOT))) || found.contains(&Some(Some(US_FOOT)));
+    let is_us_foot = is_in_feet && words.iter().any(is_us);
+
+    // In brackets, digits that belong to no name of a datum are a factor: `(0.1 m)`, but `(m NAVD88)`.
+    let follows_name = |at: usize| at > 0 && words[at - 1].is_bracketed && words[at - 1].text.len() > 1;
+    let is_factor = |at: usize| is_digits(&words[at].text) && !(follows_name(at) && found[at - 1].is_none());
+    let is_strange = |at: usize| {
+        let is_numbered = words.get(at + 1).is_some_and(|next| is_digits(&next.text));
+        !KNOWN.contains(words[at].text.as_str()) && !is_digits(&words[at].text) && !is_numbered
+    };
+    let mut bracketed = (0..words.len()).filter(|&at| words[at].is_bracketed);
+    let has_factor = bracketed.clone().any(is_factor);
+    let has_strange_note = bracketed.any(is_strange);
+
+    let mut measures: Vec<Option<Measure>> = Vec::new();
+    let mut found = found.into_iter();
+    words.retain(|word| {
+        let unit = found.next().flatten();
+        let is_part_of_foot = is_in_feet && (is_us(word) || has("int intl international", &word.text));
+        measures.extend(unit.filter(|_| !is_part_of_foot));
+        unit.is_none() && !is_part_of_foot
+    });
+    measures.dedup();
+    match measures[..] {
+        _ if has_factor => HeadingUnit::Unknown,
+        [] if !has_strange_note => HeadingUnit::Unstated,
+        [Some(_)] if is_us_foot => HeadingUnit::Known(US_FOOT),
+        [Some(measure)] => HeadingUnit::Known(measure),
+        [Some(Measure::Metres(1.0)), Some(Measure::Seconds(1.0))] => HeadingUnit::Known(Measure::MetresPerSecond),
+        _ => HeadingUnit::Unknown,
+    }
+}
+
+/// Takes out the word that makes the name, which stood at `name_at`, a component of a vector, as `rot` in `rot_x`.
+fn take_vector(words: &mut Vec<Word>, name_at: usize, axis: usize) -> Option<Role> {
+    VECTORS.iter().find_map(|&(role, prefix, names)| {
+        let is_prefix = |at: usize| at == 0 && name_at > 0 && words[0].text == prefix;
+        let at = (0..words.len()).find(|&at| is_prefix(at) || has(names, &words[at].text))?;
+        words.remove(at);
+        Some(role(axis))
+    })
 }
 
 impl Heading {
     pub fn new(cell: &[u8]) -> Self {
         let text = decode(cell).trim().replace(char::is_control, " ");
-        let lower = text.to_lowercase();
-        let (name, bracketed) = lower.split_once(['(', '[']).unwrap_or((&lower, ""));
-        let is_letter = |c: char| c.is_alphanumeric() || c == '°';
-        let mut measure = Measure::named(&bracketed.replace(|c| !is_letter(c), ""));
-        let mut words: Vec<&str> = name.split(|c| !is_letter(c)).filter(|word| !word.is_empty()).collect();
-        if let [_, .., last] = words[..]
-            && let Some(named) = Measure::named(last)
-        {
-            measure = Some(named);
-            words.pop();
-            // "Depth in m".
-            words.pop_if(|word| *word == "in");
+        let mut words = if text.len() <= LONGEST { words_of(&text) } else { Vec::new() };
+        // "delta time" and "time step" are one name.
+        let joined: String = words.iter().take(2).map(|word| word.text.as_str()).collect();
+        if words.len() >= 2 && name_of(&joined).is_some_and(|name| name.1 == Role::Step) {
+            words.remove(1);
+            words[0].text = joined;
         }
-        words.retain(|word| !FILLER.split(' ').any(|filler| filler == *word));
-        let name = words.concat();
-        let role = NAMES.iter().find_map(|(role, names)| Some((*role, names.split(' ').position(|n| n == name)?)));
-        Self { text, role, measure }
+        let mut heading = Self {
+            text,
+            named: None,
+            name: String::new(),
+            order: 0,
+            certainty: Certainty::Unknown,
+            family: String::new(),
+            unit: HeadingUnit::Unstated,
+            swaps_axes: false,
+        };
+        let is_other = |word: &Word| has(OTHER_QUANTITIES, &word.text);
+        let Some((name_at, kind)) = heading.take_name(&mut words) else {
+            if words.iter().any(|word| is_other(word) || has("speed velocity", &word.text)) {
+                heading.certainty = Certainty::OtherQuantity;
+            }
+            return heading;
+        };
+        heading.unit = take_unit(&mut words, name_at, matches!(heading.named, Some(Role::Time | Role::Step)));
+        heading.weigh(words, kind);
+        heading
     }
 
-    /// Takes the unit from a row of units below the headings. Returns whether the cell was one.
-    pub fn take_unit(&mut self, cell: &[u8]) -> bool {
-        let measure = Measure::named(decode(cell).to_lowercase().trim_matches(['(', ')', '[', ']']));
-        self.measure = self.measure.or(measure);
-        measure.is_some()
+    /// Takes out the word that names the role, and tells where it stood.
+    fn take_name(&mut self, words: &mut Vec<Word>) -> Option<(usize, NameKind)> {
+        let has_depth = words.iter().any(|word| word.text == "depth");
+        let name_at = |at: usize| match words[at].text.as_str() {
+            "w" => Some((NameKind::Letter, Role::Z, 0)),
+            // Lowest Astronomical Tide.
+            "lat" if has_depth || words[at].is_bracketed && at > 1 => None,
+            "sec" | "secs" | "seconds" if at > 0 => None,
+            word => name_of(word),
+        };
+        let names = (0..words.len()).filter_map(|at| Some((at, name_at(at)?)));
+        // Of letters the last axis counts, as in `b_w_RS_S_x`.
+        let rank = |&(at, (kind, ..)): &(usize, (NameKind, Role, usize))| match axis_of(&words[at].text) {
+            Some(axis) => (kind, axis == 3, words.len() - at),
+            None => (kind, true, words.len() + at),
+        };
+        let (at, (kind, role, order)) = names.min_by_key(rank)?;
+        let name = words.remove(at).text;
+        let is_compass = matches!(role, Role::X | Role::Y) || has("up down", &name);
+        let compass_axis = Role::AXES.iter().position(|&axis| axis == role).unwrap_or(2);
+        let axis = axis_of(&name).or(is_compass.then_some(compass_axis));
+        let vector = axis.and_then(|axis| take_vector(words, at, axis));
+        self.named = Some(vector.or((name != "w").then_some(role))?);
+        self.name = name;
+        self.order = order;
+        Some((at, kind))
+    }
+
+    /// Judges the words beside the name and the unit.
+    fn weigh(&mut self, words: Vec<Word>, kind: NameKind) {
+        let Some(role) = self.named else { return };
+        let is_prefix = |at: usize, word: &str| at == 0 && has("p t", word) && kind == NameKind::Letter;
+        let mut is_stated = !role.is_position() && kind == NameKind::Letter && role != Role::Time;
+        let mut certainty = Certainty::Plain;
+        for (at, Word { text: word, is_bracketed }) in words.into_iter().enumerate() {
+            let other_name = name_of(&word).filter(|_| word != "lat");
+            let contradicts = match role {
+                Role::Z => has("down downward negative", &word),
+                Role::Depth => has("up upward negative", &word),
+                Role::Longitude => has("w west", &word),
+                Role::Latitude => word == "south",
+                _ => false,
+            };
+            if contradicts {
+                self.unit = HeadingUnit::Unknown;
+            }
+            self.swaps_axes |= matches!((role, word.as_str()), (Role::X, "y") | (Role::Y, "x"));
+            let is_position = has(POSITION, &word) || is_prefix(at, &word);
+            is_stated |= is_position;
+            let repeats_name = other_name.is_some_and(|(other_kind, other, _)| {
+                other == role || (other_kind > kind && (other.is_position() || is_bracketed))
+            });
+            let is_angle = word == "angle" && role.is_rotation();
+            let names_another = other_name.is_some_and(|other| other.0 <= kind.min(NameKind::Everyday));
+            let is_of_vector = VECTORS.iter().any(|vector| has(vector.2, &word) && word != "beam");
+            if is_position || repeats_name || is_angle || has(FILLER, &word) {
+                continue;
+            }
+            self.family += &word;
+            certainty = certainty.max(if has(OTHER_QUANTITIES, &word) || is_of_vector || names_another {
+                Certainty::OtherQuantity
+            } else if has(QUALIFIERS, &word) && (word != "water" || role == Role::Depth)
+                || is_digits(&word)
+                || is_bracketed
+            {
+                Certainty::Qualified
+            } else if kind <= NameKind::Term {
+                Certainty::Likely
+            } else {
+                Certainty::Vague
+            });
+        }
+        self.certainty = if is_stated && certainty == Certainty::Vague { Certainty::Likely } else { certainty };
+    }
+
+    /// Its role, unless it is the heading of some other quantity.
+    pub fn role(&self) -> Option<Role> {
+        self.named.filter(|_| self.certainty <= Certainty::Vague)
+    }
+
+    /// The unit in a cell of a row of units below the headings.
+    pub fn unit_below(&self, cell: &[u8]) -> HeadingUnit {
+        let text = decode(cell);
+        let mut words = if text.len() <= LONGEST { words_of(&format!("({text})")) } else { Vec::new() };
+        take_unit(&mut words, 0, matches!(self.named, Some(Role::Time | Role::Step)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_role_is_found_in_any_spelling() {
+        for (role, headings) in [
+            (
+                Role::X,
+                "x|//X|POINT_X|Local_E|localEasting|UTMEasting|XCOORD|tx|p_RS_R_x [m]|Y (East)|Easting (UTM 32N)",
+            ),
+            (Role::Y, "Grid Northing (m)|gridnorthing|X (North)|field.pose.position.y|N"),
+            (Role::Z, "Ortho. Height|Reduced Level|Height above sea level|Elev_ft_MSL|Z (m LAT)|Höhe (m ü. NHN)|H"),
+            (Role::Depth, "depthMeters|Corrected Depth (m)|WATERDEPTH|Z (depth)|Depth below sea level|Depth (LAT)"),
+            (Role::Latitude, "Latitude (N)|gps_lat|Y (lat)|North Latitude|decimalLatitude"),
+            (Role::Time, "t|GpsTime|#timestamp [ns]|time_sec|Seconds|Date/Time"),
+            (Role::Quaternion(3), "qw|q_RS_w []|Quat.W|pose.orientation.w|quatw"),
+            (Role::Angle(2), "rz (radian)|Rotation Z|rotz"),
+            (Role::Velocity(0), "vx|East Velocity|v_RS_R_x [m s^-1]"),
+            (Role::Step, "dt|deltaTime|time step (ms)"),
+            (Role::Pitch, "Pitch angle (°)"),
+        ] {
+            for text in headings.split('|') {
+                let heading = Heading::new(text.as_bytes());
+                assert!(heading.role() == Some(role) && heading.certainty <= Certainty::Likely, "{heading:?}");
+            }
+        }
+    }
+
+    #[test]
+    fn other_quantities_have_no_role() {
+        let headings = "Antenna Height|Easting RMS|Elevation Angle|nx|Normal X|Geoid Height|Depth Time|q0|w|Code|zone";
+        for text in headings.split('|') {
+            assert_eq!(Heading::new(text.as_bytes()).role(), None, "{text}");
+        }
+        for text in ["Tree Height", "Water Level", "b_w_RS_S_x"] {
+            assert_eq!(Heading::new(text.as_bytes()).certainty, Certainty::Vague, "{text}");
+        }
+    }
+
+    #[test]
+    fn a_unit_is_known_unknown_or_unstated() {
+        for (unit, headings) in [
+            (HeadingUnit::Known(US_FOOT), "Z (US ft)|Z (U.S. survey feet)|Z_ftUS|Z (USft)|Elevation US Survey Foot"),
+            (HeadingUnit::Known(FOOT), "Z (ft MSL)|depth_ft|DEPTHFT|Depth in feet|Z [ft NAVD88]|Z (intl ft)"),
+            (HeadingUnit::Known(Measure::Metres(1.0)), "Height (m a.s.l.)|Depth/m|Z (mAOD)|x1 (m)"),
+            (HeadingUnit::Unstated, "Z (NAVD88)|m1_x|x_m1|Z (MSL)|q_RS_w []|X (EPSG:2154)|Depth (positive down)"),
+            (HeadingUnit::Unknown, "Z (furlong)|Z (0.1 m)|Z (ft in)|Elev (positive down)|rz_grad|Lon (W)|Z (cm*10)"),
+        ] {
+            for text in headings.split('|') {
+                assert_eq!(Heading::new(text.as_bytes()).unit, unit, "{text}");
+            }
+        }
     }
 }

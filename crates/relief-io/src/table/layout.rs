@@ -1,10 +1,16 @@
 //! Finding a table's separator, headings and first row from its first lines.
 
-use super::cells::{BLANKS, Cell, cells_of, decimals, proves, read_either};
-use super::heading::Heading;
+use super::cells::{BLANKS, Cell, cells_of, decimals, read_either};
+use super::decimal::DecimalMarks;
+use super::heading::{Certainty, Heading, HeadingUnit};
 use crate::DecimalMark;
+use crate::text::words;
 
 const SEPARATORS: [u8; 5] = [b'\t', b';', b',', b'|', BLANKS];
+/// Lines above the first row among which headings are sought.
+const LINES_OF_TOP: usize = 100;
+/// Rows that must agree on their decimals before a last row with fewer counts as cut short.
+const ROWS_THAT_AGREE: usize = 50;
 
 /// What follows the `#` of a cell whose formula failed, which begins no comment.
 const SPREADSHEET_ERRORS: &[&str] =
@@ -14,6 +20,8 @@ pub(super) struct Layout {
     pub separator: u8,
     /// Empty if the table has none.
     pub headings: Vec<Heading>,
+    /// Whether only blanks part them, so that one of two words would shift all that follow.
+    pub headings_are_words: bool,
     /// The headings' line as written, which recurs where files were joined.
     pub heading_line: Vec<u8>,
     /// The index of the first line of data.
@@ -24,8 +32,7 @@ pub(super) struct Layout {
     pub numeric: Vec<usize>,
     /// The number of rows, if a line on top gives it.
     pub promised: Option<u64>,
-    /// The decimal mark, if some number leaves no doubt.
-    pub decimal: Option<DecimalMark>,
+    pub decimal: DecimalMarks,
     /// The decimals of the last column, if many rows agree on them.
     pub last_decimals: Option<usize>,
 }
@@ -79,19 +86,58 @@ impl<'a> Line<'a> {
         self.numbers() as isize - stuck.count() as isize
     }
 
-    /// Its headings. A comment may separate them otherwise than the rows do.
-    fn headings(&self, separator: u8) -> Vec<Heading> {
+    /// Whether some cell holds several numbers with blanks between them.
+    fn has_crowded_cell(&self) -> bool {
+        let is_crowded = |cell: &[u8]| {
+            let numbers = words(cell).filter(|word| matches!(read_either(word), Cell::Number(_))).count();
+            numbers >= 2
+        };
+        self.cells.iter().zip(&self.kinds).any(|(cell, kind)| *kind == Cell::Text && is_crowded(cell))
+    }
+
+    /// Its headings over `width` columns, and whether only blanks part them. A comment may separate them otherwise
+    /// than the rows do.
+    fn headings(&self, separator: u8, width: usize) -> (Vec<Heading>, bool) {
         let others = SEPARATORS.into_iter().filter(|_| self.cells.len() == 1);
         let separator = others.into_iter().find(|&other| cells_of(self.text, other).len() > 1).unwrap_or(separator);
         let mut cells: Vec<Vec<u8>> = Vec::new();
         for cell in cells_of(self.text, separator) {
+            let is_open =
+                |name: &[u8]| name.iter().rfind(|byte| b"([])".contains(byte)).is_some_and(|byte| b"([".contains(byte));
             match cells.last_mut() {
-                Some(name) if separator == BLANKS && matches!(cell, [b'(' | b'[', ..]) => name.extend(cell),
+                Some(name) if separator == BLANKS && (matches!(cell, [b'(' | b'[', ..]) || is_open(name)) => {
+                    name.extend(b" ".iter().chain(cell))
+                }
+                // A label, as in "Columns: x y z".
+                None if separator == BLANKS && cell.ends_with(b":") => {}
                 _ => cells.push(cell.to_vec()),
             }
         }
-        cells.iter().map(|cell| Heading::new(cell)).collect()
+        if separator == BLANKS && cells.len() > width {
+            // In a report with aligned columns, one blank stands within a heading and more between two.
+            let text = String::from_utf8_lossy(self.text).replace('\t', "  ");
+            let aligned: Vec<&str> = text.split("  ").map(str::trim).filter(|cell| !cell.is_empty()).collect();
+            if aligned.len() == width {
+                cells = aligned.into_iter().map(Vec::from).collect();
+            }
+        }
+        (cells.iter().map(|cell| Heading::new(cell)).collect(), separator == BLANKS)
     }
+
+    fn is_filled(&self) -> bool {
+        self.cells.iter().any(|cell| !cell.is_empty())
+    }
+}
+
+/// Whether headings only count the columns, as `V1, V2, V3` or `field_1, field_2, field_3` do.
+fn are_placeholders(headings: &[Heading]) -> bool {
+    let first_number = usize::from(headings.first().is_some_and(|first| !first.text.ends_with('0')));
+    let stem = |(at, heading): (usize, &Heading)| {
+        heading.text.strip_suffix(&(at + first_number).to_string()).map(str::to_owned)
+    };
+    let stems: Option<Vec<String>> = headings.iter().enumerate().map(stem).collect();
+    stems.is_some_and(|stems| stems.windows(2).all(|pair| pair[0] == pair[1]))
+        && headings.iter().all(|heading| heading.role().is_none())
 }
 
 /// The most frequent value; of those equally frequent, the largest.
@@ -101,20 +147,33 @@ fn mode(values: impl Iterator<Item = usize>) -> Option<usize> {
     values.chunk_by(|a, b| a == b).max_by_key(|run| run.len()).map(|run| run[0])
 }
 
+/// The separator that frees most numbers.
+fn separator_of(sample: &[&[u8]]) -> u8 {
+    let tried = SEPARATORS
+        .map(|separator| (separator, sample.iter().map(|line| Line::new(line, separator)).collect::<Vec<_>>()));
+    let count = |lines: &[Line], counts: fn(&Line) -> bool| {
+        lines.iter().filter(|line| line.numbers() >= 2 && counts(line)).count()
+    };
+    // Blanks also free the numbers in names and notes, such as "STN 4", so any other that parts the rows well is first.
+    let [others @ .., (_, by_blanks)] = &tried;
+    let is_parted_otherwise =
+        others.iter().any(|(_, lines)| 2 * count(lines, |line| !line.has_crowded_cell()) > count(by_blanks, |_| true));
+    let score = |(_, lines): &&(u8, Vec<Line>)| {
+        let rows = lines.iter().filter(|line| line.numbers() >= 2);
+        (
+            rows.clone().next().is_some(),
+            rows.map(Line::score).sum::<isize>(),
+            lines.iter().map(Line::numbers).sum::<usize>(),
+        )
+    };
+    let candidates = if is_parted_otherwise { &others[..] } else { &tried[..] };
+    candidates.iter().rev().max_by_key(score).map_or(BLANKS, |best| best.0)
+}
+
 impl Layout {
-    pub fn of(sample: &[&[u8]]) -> Self {
-        let split = |separator| sample.iter().map(|line| Line::new(line, separator)).collect::<Vec<_>>();
-        let score = |&separator: &u8| {
-            let lines = split(separator);
-            let rows = lines.iter().filter(|line| line.numbers() >= 2);
-            (
-                rows.clone().next().is_some(),
-                rows.map(Line::score).sum::<isize>(),
-                lines.iter().map(Line::numbers).sum::<usize>(),
-            )
-        };
-        let separator = SEPARATORS.into_iter().rev().max_by_key(score).unwrap_or(BLANKS);
-        let lines = split(separator);
+    pub fn of(sample: &[&[u8]], decimal: Option<DecimalMark>) -> Self {
+        let separator = separator_of(sample);
+        let lines: Vec<Line> = sample.iter().map(|line| Line::new(line, separator)).collect();
 
         let usual = mode(lines.iter().map(Line::numbers).filter(|&count| count >= 2)).unwrap_or(1);
         let full_rows: Vec<&Line> = lines.iter().filter(|line| line.numbers() >= usual).collect();
@@ -131,12 +190,12 @@ impl Layout {
         };
         let first_row = lines.iter().position(is_row).unwrap_or(lines.len());
 
-        let cells = lines[first_row..]
-            .iter()
-            .filter(|line| !line.is_comment)
-            .flat_map(|line| numeric.iter().filter_map(|&column| line.cells.get(column).copied()));
-        let marks: Vec<DecimalMark> = cells.filter_map(proves).collect();
-        let decimal = marks.first().copied().filter(|first| marks.iter().all(|mark| mark == first));
+        let rows = lines[first_row..].iter().filter(|line| !line.is_comment);
+        let cells_in = |column: usize| {
+            let cells = rows.clone().filter_map(|line| line.cells.get(column).copied());
+            if numeric.binary_search(&column).is_ok() { cells.collect() } else { Vec::new() }
+        };
+        let decimal = DecimalMarks::of(&(0..width).map(cells_in).collect::<Vec<_>>(), separator, decimal);
 
         let ends = full_rows
             .iter()
@@ -144,13 +203,13 @@ impl Layout {
         let mut ends: Vec<usize> = ends.collect();
         ends.pop();
         let last_decimals =
-            ends.first().copied().filter(|first| ends.len() >= 50 && ends.iter().all(|end| end == first));
+            ends.first().copied().filter(|first| ends.len() >= ROWS_THAT_AGREE && ends.iter().all(|end| end == first));
 
-        let (headings, heading_line) = (Vec::new(), Vec::new());
         let mut layout = Self {
             separator,
-            headings,
-            heading_line,
+            headings: Vec::new(),
+            headings_are_words: false,
+            heading_line: Vec::new(),
             first_row,
             width,
             numeric,
@@ -164,37 +223,74 @@ impl Layout {
 
     /// Sorts the lines above the first sound row into titles, headings, units, a count and faulty rows.
     fn read_top(&mut self, top: &[Line], sample: &[&[u8]]) {
-        let is_filled = |line: &Line| line.cells.iter().any(|cell| !cell.is_empty());
-        let last_text = top.iter().rposition(|line| is_filled(line) && line.numbers() == 0);
-        let candidates = top.iter().enumerate().filter_map(|(index, line)| {
-            let headings = line.headings(self.separator);
-            let known = headings.iter().filter(|heading| heading.role.is_some()).count();
-            let fits = headings.len() == self.width;
-            let named = known >= 2 && (fits || (known * 2 > headings.len() && line.numbers() == 0));
-            let plain = fits && Some(index) == last_text && !line.is_comment;
-            (named || plain).then_some((known, index, headings))
-        });
-        let mut below = 0;
-        if let Some((_, index, headings)) = candidates.max_by_key(|&(known, index, _)| (known, index)) {
-            (self.headings, self.heading_line, below) = (headings, sample[index].to_vec(), index + 1);
-            if let Some(units) = top.get(below).filter(|line| line.numbers() == 0) {
-                let taken = self.headings.iter_mut().zip(&units.cells).map(|(heading, cell)| heading.take_unit(cell));
-                let is_dashes =
-                    units.cells.iter().all(|cell| !cell.is_empty() && cell.iter().all(|&byte| byte == b'-'));
-                below += usize::from(taken.filter(|&taken| taken).count() > 0 || is_dashes);
-            }
-        }
+        let below = self.read_headings(top, sample);
         let count_at =
             top.iter().rposition(|line| !line.is_comment && self.width > 1 && lone_count(&line.cells).is_some());
         let count_at = count_at.filter(|&at| at < below || self.headings.is_empty() || top[at].cells.len() == 1);
         self.promised = count_at.and_then(|at| lone_count(&top[at].cells));
-        if self.headings.is_empty() {
-            // A row with a typing mistake must be reported, not taken for a title.
-            let is_faulty_row =
-                |line: &&Line| line.cells.len() == self.width && line.numbers() * 2 > self.numeric.len();
-            self.first_row -= top.iter().rev().take_while(is_faulty_row).count();
+        if below == 0 {
+            // A row with a typing mistake, or with a name where others have a number, must not be taken for a title.
+            let is_row = |line: &&Line| {
+                let numbers = self.numeric.iter().filter(|&&column| line.is_number(column)).count();
+                numbers * 2 > self.numeric.len() && (line.cells.len() == self.width || numbers >= 3)
+            };
+            self.first_row -= top.iter().rev().take_while(is_row).count();
         } else {
             self.first_row = below.max(count_at.map_or(0, |at| at + 1));
         }
+        if are_placeholders(&self.headings) {
+            self.headings.clear();
+        }
+    }
+
+    /// Finds the headings and any row of units, and returns the index of the line below them, or 0.
+    fn read_headings(&mut self, top: &[Line], sample: &[&[u8]]) -> usize {
+        let last_text = top.iter().rposition(|line| line.is_filled() && line.numbers() == 0);
+        let candidates = top.iter().enumerate().rev().take(LINES_OF_TOP).filter_map(|(index, line)| {
+            let (headings, are_words) = line.headings(self.separator, self.width);
+            let known = headings.iter().filter(|heading| heading.certainty <= Certainty::Likely).count();
+            let fits = headings.len() == self.width;
+            let is_named = known >= 2 && (fits || (known * 2 > headings.len() && line.numbers() == 0));
+            // A title is no row of headings, though a spreadsheet pads it or it has as many words as there are columns.
+            let is_padded = headings.iter().filter(|heading| heading.text.is_empty()).count() * 2 >= headings.len();
+            let stands_apart =
+                are_words && (self.separator != BLANKS || top.get(index + 1).is_some_and(|next| !next.is_filled()));
+            let is_title = known == 0 && (is_padded || stands_apart);
+            let is_plain = fits && Some(index) == last_text && !line.is_comment && !is_title;
+            let spans_columns = known >= 2 && !are_words && headings.len() > self.numeric.len() && line.numbers() == 0;
+            (is_named || is_plain || spans_columns).then_some((known, index, headings, are_words))
+        });
+        let Some((_, index, headings, are_words)) = candidates.max_by_key(|&(known, index, ..)| (known, index)) else {
+            return 0;
+        };
+        self.headings = headings;
+        self.headings_are_words = are_words;
+        self.heading_line = sample[index].to_vec();
+        // Of headings in two rows, some may stand in the upper alone.
+        if let Some(above) = index.checked_sub(1).filter(|_| !are_words).map(|above| &top[above]) {
+            for (heading, cell) in
+                self.headings.iter_mut().zip(&above.cells).filter(|(heading, _)| heading.text.is_empty())
+            {
+                *heading = Heading::new(cell);
+            }
+        }
+        let has_row_below = top.get(index + 1).is_some_and(|line| line.numbers() == 0 && self.read_units(line));
+        index + 1 + usize::from(has_row_below)
+    }
+
+    /// Takes the units from a row of them, and tells whether the line is one, or a rule of dashes.
+    fn read_units(&mut self, line: &Line) -> bool {
+        let units: Vec<HeadingUnit> =
+            self.headings.iter().zip(&line.cells).map(|(heading, cell)| heading.unit_below(cell)).collect();
+        let is_units = units.iter().any(|unit| matches!(unit, HeadingUnit::Known(_)));
+        for ((heading, unit), cell) in self.headings.iter_mut().zip(units).zip(&line.cells).filter(|_| is_units) {
+            if heading.unit == HeadingUnit::Unstated {
+                if unit == HeadingUnit::Unknown {
+                    heading.text = format!("{} ({})", heading.text, Heading::new(cell).text);
+                }
+                heading.unit = unit;
+            }
+        }
+        is_units || line.cells.iter().all(|cell| !cell.is_empty() && cell.iter().all(|&byte| byte == b'-'))
     }
 }

@@ -1,18 +1,30 @@
-//! The one reader of text tables, and what is read with it: points, query points, poses and range logs.
+//! The one reader of tables, and what is read with it: points, query points, poses, range logs and moves.
+//!
+//! `layout` finds the separator, the headings and the first row; `heading` what each heading means; `columns` and
+//! `axes` which column holds what. This file walks the rows.
 
+mod axes;
 mod cells;
+mod clock;
+mod columns;
+mod decimal;
 mod heading;
 mod layout;
+mod markers;
 pub(crate) mod motion;
 pub(crate) mod moves;
 pub(crate) mod points;
+mod pose_columns;
 pub(crate) mod range_log;
+mod strays;
+mod vocabulary;
+pub(crate) mod workbook;
 
 use std::collections::VecDeque;
 use std::ops::Range;
 
+pub(crate) use axes::survey_order;
 use cells::{BLANKS, Cell};
-use heading::{Heading, Measure, Role};
 use layout::Layout;
 
 use crate::ahead::Ahead;
@@ -20,8 +32,11 @@ use crate::bytes::Bytes;
 use crate::text::{counted, quote};
 use crate::{DecimalMark, Error, Metadata, Result};
 
-/// Lines with digits that are looked at before the layout is decided.
+/// Lines with digits that are looked at before the layout is decided, and the most bytes that they may take.
 const SAMPLE_LINES: usize = 200;
+const SAMPLE_BYTES: usize = 1 << 20;
+/// Lines that one quoted note may run over.
+const LINES_OF_NOTE: usize = 100;
 
 /// A table being read row by row.
 pub(crate) struct Table {
@@ -41,10 +56,11 @@ impl Table {
     pub fn open(mut bytes: Bytes, decimal: Option<DecimalMark>) -> Result<Self> {
         let mut pending: VecDeque<(u64, Vec<u8>)> = VecDeque::new();
         let layout_of = |lines: &VecDeque<(u64, Vec<u8>)>| {
-            Layout::of(&lines.iter().map(|(_, line)| line.as_slice()).collect::<Vec<_>>())
+            Layout::of(&lines.iter().map(|(_, line)| line.as_slice()).collect::<Vec<_>>(), decimal)
         };
-        let (mut with_digits, mut size) = (0, 0);
-        while with_digits < SAMPLE_LINES && size < 1 << 20 {
+        let mut with_digits = 0;
+        let mut size = 0;
+        while with_digits < SAMPLE_LINES && size < SAMPLE_BYTES {
             let Some(line) = bytes.line()?.map(<[u8]>::to_vec) else { break };
             size += line.len() + 16;
             let is_data = layout::comment(&line).is_none() && line.iter().any(u8::is_ascii_digit);
@@ -53,16 +69,24 @@ impl Table {
             // A live source is not kept waiting once its headings and a row are there.
             if is_data && bytes.may_wait() {
                 let layout = layout_of(&pending);
-                if layout.numeric.len() >= 3 && layout.headings.iter().any(|heading| heading.role.is_some()) {
+                if layout.numeric.len() >= 3 && layout.headings.iter().any(|heading| heading.role().is_some()) {
                     break;
                 }
             }
         }
-        let mut layout = layout_of(&pending);
-        layout.decimal = decimal.or(layout.decimal);
+        let layout = layout_of(&pending);
         pending.drain(..layout.first_row);
-        let (row, cells) = (Vec::new(), Vec::new());
-        Ok(Self { bytes, layout, pending, row, cells, line: 0, rows: 0, skipped: 0, first_skipped_line: 0 })
+        Ok(Self {
+            bytes,
+            layout,
+            pending,
+            row: Vec::new(),
+            cells: Vec::new(),
+            line: 0,
+            rows: 0,
+            skipped: 0,
+            first_skipped_line: 0,
+        })
     }
 
     /// Moves to the next row, passing over blank lines, comments and repeated headings.
@@ -105,16 +129,20 @@ impl Table {
 
     /// The next rows as long as they are plain, each as the numbers that `slots` picks. The last is on `self.line`.
     fn plain_rows(&mut self, ahead: &mut Ahead<[f64; 3]>, slots: &[Option<usize>]) -> Result<Vec<[f64; 3]>> {
-        let Layout { separator, decimal, ref heading_line, .. } = self.layout;
-        let mark = decimal.map(|decimal| if decimal == DecimalMark::Point { b'.' } else { b',' });
-        if !self.pending.is_empty() || mark == Some(separator) {
+        let Layout { separator, ref decimal, ref heading_line, .. } = self.layout;
+        if !self.pending.is_empty() {
             return Ok(Vec::new());
         }
+        let mut marks = [None; 3];
+        for (column, slot) in slots.iter().enumerate() {
+            slot.inspect(|&slot| marks[slot] = decimal.unquoted(column));
+        }
         let rows = ahead.take(&mut self.bytes, u64::MAX, |line| {
-            cells::plain_row(line, separator, mark, slots)
+            cells::plain_row(line, separator, marks, slots)
                 .filter(|_| layout::comment(line).is_none() && line != heading_line)
         })?;
-        (self.rows, self.line) = (self.rows + rows.len() as u64, self.bytes.line_number());
+        self.rows += rows.len() as u64;
+        self.line = self.bytes.line_number();
         Ok(rows)
     }
 
@@ -132,7 +160,7 @@ impl Table {
     /// A quoted note may run over several lines.
     #[cold]
     fn close_quote(&mut self) -> Result<()> {
-        for _ in 0..100 {
+        for _ in 0..LINES_OF_NOTE {
             self.row.push(b' ');
             if self.append_line()?.is_none() {
                 break;
@@ -159,7 +187,8 @@ impl Table {
         let is_number = |column| matches!(cells::read_either(self.cell(column)), Cell::Number(_));
         let expected = self.layout.width.max(self.layout.headings.len());
         let needed = self.layout.numeric.last().map_or(0, |last| last + 1);
-        let (found, separator) = (self.cells.len(), self.layout.separator);
+        let found = self.cells.len();
+        let separator = self.layout.separator;
         if separator == b',' && (expected..found).any(is_number) {
             return Err(self.too_many_cells(found, expected));
         }
@@ -188,13 +217,6 @@ impl Table {
         }
     }
 
-    fn too_many_cells(&self, found: usize, expected: usize) -> Error {
-        self.error(
-            format!("there are {found} cells in a row where {expected} are expected"),
-            "if numbers have decimal commas, save the table with semicolons or tabs between them",
-        )
-    }
-
     #[inline]
     fn cell(&self, column: usize) -> &[u8] {
         self.cells.get(column).map_or(&[], |cell| &self.row[cell.clone()])
@@ -203,44 +225,14 @@ impl Table {
     /// The number in a column of this row; `None` if that is empty or not finite.
     #[inline]
     fn number(&mut self, column: usize) -> Result<Option<f64>> {
-        let cell = self.cell(column);
-        match (cells::read(cell, self.layout.decimal.unwrap_or(DecimalMark::Point)), self.layout.decimal) {
-            (Cell::Number(value), Some(_)) => Ok(Some(value)),
-            (Cell::Number(value), None) if !cell.contains(&b',') => {
-                // Once a point has been taken for the decimal mark, a comma can no longer be.
-                self.layout.decimal = cell.contains(&b'.').then_some(DecimalMark::Point);
-                Ok(Some(value))
-            }
-            (Cell::Missing, _) => Ok(None),
-            _ => self.doubtful_number(column),
-        }
-    }
-
-    #[cold]
-    fn doubtful_number(&mut self, column: usize) -> Result<Option<f64>> {
-        let cell = self.cell(column);
-        let shown = quote(cell);
-        match (cells::read_either(cell), self.layout.decimal) {
-            (Cell::Number(_), None) => {
-                // Semicolons are what spreadsheets write where the comma is the decimal mark.
-                let usual = (self.layout.separator == b';').then_some(DecimalMark::Comma);
-                self.layout.decimal = cells::proves(cell).or(usual);
-                if self.layout.decimal.is_some() {
-                    return self.number(column);
-                }
-                Err(self.error(
-                    format!("the comma in {shown} may mark decimals or thousands"),
-                    "say which with `decimal=comma` or `decimal=point`",
-                ))
-            }
-            (Cell::Number(_), Some(_)) => Err(self.error(
-                format!("{shown} has another decimal mark than the rest of the table"),
-                "use one mark throughout, or if the other groups thousands say so with `decimal`",
-            )),
+        let cell = self.cells.get(column).map_or(&[][..], |cell| &self.row[cell.clone()]);
+        match self.layout.decimal.read(cell, column).map_err(|error| error.at_line(self.line))? {
+            Cell::Number(value) => Ok(Some(value)),
+            Cell::Missing => Ok(None),
             // A footer or a remark.
-            _ if !self.row.iter().any(u8::is_ascii_digit) => Ok(None),
-            _ => Err(self.error(
-                format!("{shown} in column {} is not a number", column + 1),
+            Cell::Text if !self.row.iter().any(u8::is_ascii_digit) => Ok(None),
+            Cell::Text => Err(self.error(
+                format!("{} in column {} is not a number", quote(cell), column + 1),
                 "correct it, leave the cell empty, or begin the line with #",
             )),
         }
@@ -249,7 +241,8 @@ impl Table {
     /// The numbers in these columns, with zero for a column that the table lacks; `None` if a cell is empty.
     #[inline]
     fn numbers<const N: usize>(&mut self, columns: [Option<usize>; N]) -> Result<Option<[f64; N]>> {
-        let (mut values, mut complete) = ([0.0; N], true);
+        let mut values = [0.0; N];
+        let mut complete = true;
         for (value, column) in values.iter_mut().zip(columns) {
             match column.map(|column| self.number(column)).transpose()? {
                 Some(Some(number)) => *value = number,
@@ -272,7 +265,8 @@ impl Table {
         metadata.read = self.rows;
         metadata.skipped += self.skipped;
         if self.skipped > 0 {
-            let (rows, line) = (counted(self.skipped, "row"), self.first_skipped_line);
+            let rows = counted(self.skipped, "row");
+            let line = self.first_skipped_line;
             metadata.warn(format!("skipped {rows} with an empty or non-finite value, the first at line {line}"));
         }
     }
@@ -285,84 +279,5 @@ impl Table {
     /// Whether the next row might have to be waited for.
     fn may_wait(&self) -> bool {
         self.pending.is_empty() && self.bytes.may_wait()
-    }
-
-    fn has(&self, role: Role) -> bool {
-        self.layout.headings.iter().any(|heading| heading.role.is_some_and(|(own, _)| own == role))
-    }
-
-    /// The column whose heading names `role` most surely.
-    fn column(&self, role: Role) -> Result<Option<usize>> {
-        let headings = &self.layout.headings;
-        let mut found: Vec<(usize, usize)> = (0..headings.len())
-            .filter_map(|column| headings[column].role.filter(|(own, _)| *own == role).map(|(_, rank)| (rank, column)))
-            .collect();
-        found.sort_unstable();
-        let (width, needed) = (self.layout.width, self.layout.numeric.last().map_or(0, |last| last + 1));
-        match found[..] {
-            [] => Ok(None),
-            _ if self.layout.separator == b',' && needed > headings.len() => {
-                Err(self.too_many_cells(width, headings.len()))
-            }
-            _ if self.layout.separator == BLANKS && needed > 0 && !(needed..=width).contains(&headings.len()) => {
-                Err(self.error(
-                    format!("there are {} headings over {width} columns", headings.len()),
-                    "give each column a heading of one word, or name x, y and z by number with `columns=A,B,C`",
-                ))
-            }
-            [(rank, first), (same, second), ..] if rank == same => Err(self.error(
-                format!("columns {} and {} are both headed {:?}", first + 1, second + 1, headings[first].text),
-                "rename one, or name x, y and z by number with `columns=A,B,C`",
-            )),
-            [(_, column), ..] => Ok(Some(column)),
-        }
-    }
-
-    fn columns<const N: usize>(&self, roles: [Role; N]) -> Result<[Option<usize>; N]> {
-        let mut columns = [None; N];
-        for (column, role) in columns.iter_mut().zip(roles) {
-            *column = self.column(role)?;
-        }
-        Ok(columns)
-    }
-
-    fn heading(&self, column: Option<usize>) -> Option<&Heading> {
-        self.layout.headings.get(column?)
-    }
-
-    fn measure(&self, column: Option<usize>) -> Option<Measure> {
-        self.heading(column)?.measure
-    }
-
-    /// The metres in a unit of this column, if its heading tells.
-    fn metres(&self, column: Option<usize>) -> Option<f64> {
-        match self.measure(column)? {
-            Measure::Metres(metres) => Some(metres),
-            _ => None,
-        }
-    }
-
-    /// The degrees or seconds in a unit of this column.
-    fn factor(&self, column: Option<usize>) -> f64 {
-        match self.measure(column) {
-            Some(Measure::Degrees(factor) | Measure::Seconds(factor)) => factor,
-            _ => 1.0,
-        }
-    }
-
-    /// The first complete rows, as the values of their numeric columns. Only for before the first row is read.
-    fn sample(&self) -> Vec<Vec<f64>> {
-        let row = |(_, line): &(u64, Vec<u8>)| {
-            let cells = cells::cells_of(line, self.layout.separator);
-            let value = |&column: &usize| match cells::read(
-                cells.get(column)?,
-                self.layout.decimal.unwrap_or(DecimalMark::Point),
-            ) {
-                Cell::Number(value) => Some(value),
-                _ => None,
-            };
-            self.layout.numeric.iter().map(value).collect()
-        };
-        self.pending.iter().filter_map(row).collect()
     }
 }

@@ -1,8 +1,8 @@
 //! A character's moves from a table.
 
 use super::Table;
-use super::heading::Role;
-use crate::{Error, Metadata, Result, limits};
+use super::vocabulary::{Measure, Role};
+use crate::{Error, Metadata, Result, limits, memory};
 
 const FORM: &str = "head the columns dt,vx,vy,jump";
 
@@ -26,6 +26,7 @@ impl Move {
 }
 
 pub(crate) fn read(mut table: Table, metadata: &mut Metadata) -> Result<Vec<Move>> {
+    table.check_headings_fit()?;
     let numeric = &table.layout.numeric;
     let [dt, vx, vy, jump] = match table.columns([Role::Step, Role::Velocity(0), Role::Velocity(1), Role::Jump])? {
         _ if table.layout.headings.is_empty() && matches!(numeric.len(), 3 | 4) => {
@@ -34,7 +35,15 @@ pub(crate) fn read(mut table: Table, metadata: &mut Metadata) -> Result<Vec<Move
         found @ [Some(_), Some(_), Some(_), _] => found,
         _ => return Err(table.error("it has no columns dt, vx and vy", FORM)),
     };
-    let seconds = table.factor(dt);
+    let unknown = table.unknown_columns(&[dt, vx, vy]);
+    if jump.is_none() && !unknown.is_empty() {
+        let cause = format!("{} may hold the jumps, but no such heading is known", table.labels(&unknown));
+        return Err(table.error(cause, format!("remove what is no part of a move, and {FORM}")));
+    }
+    for column in [vx, vy] {
+        table.unit(column, "m/s or no unit", |measure| (measure == Measure::MetresPerSecond).then_some(()))?;
+    }
+    let seconds = table.seconds(dt)?;
     let mut moves = Vec::new();
     while table.next_row()? {
         let Some([dt, vx, vy]) = table.numbers([dt, vx, vy])? else {
@@ -47,7 +56,7 @@ pub(crate) fn read(mut table: Table, metadata: &mut Metadata) -> Result<Vec<Move
             );
         }
         let jump = jump.map(|column| table.flag(column)).transpose()?;
-        moves.push(Move { dt: dt * seconds, velocity: [vx, vy], jump: jump.unwrap_or(false) });
+        memory::push(&mut moves, Move { dt: dt * seconds, velocity: [vx, vy], jump: jump.unwrap_or(false) })?;
     }
     table.report(metadata);
     if moves.is_empty() {

@@ -3,130 +3,13 @@
 use relief::geom::Vec3;
 
 use super::Table;
-use super::heading::{Heading, Measure, Role};
+use super::axes::{Axes, Purpose};
+use super::strays::Strays;
+use super::vocabulary::Role;
 use crate::ahead::Ahead;
 use crate::cloud::{Cloud, Sink};
 use crate::georeference::{Context, Conversion, Stored};
-use crate::{Error, Metadata, ReadOptions, Result, limits};
-
-const NAME_COLUMNS: &str = "name x, y and z with `columns=A,B,C`, by heading or by number";
-
-impl Table {
-    /// The columns of x, y and z that flags or headings name.
-    pub(super) fn named_axes(&self, options: &ReadOptions) -> Result<[Option<usize>; 3]> {
-        if options.columns.is_empty() { self.headed_axes(options) } else { self.chosen_axes(options) }
-    }
-
-    fn chosen_axes(&self, options: &ReadOptions) -> Result<[Option<usize>; 3]> {
-        let mut axes = [None; 3];
-        for (axis, name) in options.columns.iter().enumerate().take(3) {
-            let column = Some(self.chosen_column(name.trim())?);
-            if axes.contains(&column) {
-                return Err(Error::new(format!("`columns` names column {name} twice"), NAME_COLUMNS));
-            }
-            axes[axis] = column;
-        }
-        if axes[2].is_none() {
-            axes[2] = self.vertical_column(options).unwrap_or(None);
-        }
-        Ok(axes)
-    }
-
-    fn chosen_column(&self, name: &str) -> Result<usize> {
-        let headings = &self.layout.headings;
-        let width = self.layout.width.max(headings.len());
-        let wanted = Heading::new(name.as_bytes());
-        let bare = |text: &str| text.split(['(', '[']).next().unwrap_or_default().trim().to_lowercase();
-        let column = match name.parse::<usize>() {
-            Ok(number) => (1..=width).contains(&number).then(|| number - 1),
-            Err(_) => (headings.iter().position(|heading| heading.text == name))
-                .or_else(|| headings.iter().position(|heading| bare(&heading.text) == bare(name)))
-                .or_else(|| headings.iter().position(|heading| wanted.role.is_some() && heading.role == wanted.role)),
-        };
-        column.ok_or_else(|| self.error(format!("there is no column {name} among {}", self.describe()), NAME_COLUMNS))
-    }
-
-    fn describe(&self) -> String {
-        let names: Vec<&str> = self.layout.headings.iter().take(30).map(|heading| heading.text.as_str()).collect();
-        match names[..] {
-            [] => format!("its {} columns without headings", self.layout.width),
-            _ => format!("the columns {}", names.join(", ")),
-        }
-    }
-
-    fn headed_axes(&self, options: &ReadOptions) -> Result<[Option<usize>; 3]> {
-        let both = |first, second| self.has(first) && self.has(second);
-        let degrees = both(Role::Longitude, Role::Latitude) && (options.lonlat || !both(Role::X, Role::Y));
-        let [x, y] = self.columns(if degrees { [Role::Longitude, Role::Latitude] } else { [Role::X, Role::Y] })?;
-        Ok([x, y, self.vertical_column(options)?])
-    }
-
-    fn vertical_column(&self, options: &ReadOptions) -> Result<Option<usize>> {
-        let depth = self.has(Role::Depth) && (options.depth || !self.has(Role::Z));
-        self.column(if depth { Role::Depth } else { Role::Z })
-    }
-
-    /// Fills in the first `count` axes that nothing names, where only one reading is plausible.
-    fn complete_axes(&self, mut axes: [Option<usize>; 3], count: usize) -> Result<[Option<usize>; 3]> {
-        let missing = axes[..count].iter().filter(|axis| axis.is_none()).count();
-        if missing == 0 {
-            return Ok(axes);
-        }
-        let numeric = &self.layout.numeric;
-        if numeric.len() < count {
-            return Err(self.error(
-                format!("it has no rows of {count} numbers"),
-                format!("give a table with columns {}, or a file in another format", ["x,y", "x,y,z"][count - 2]),
-            ));
-        }
-        let is_free = |&column: &usize| {
-            !axes.contains(&Some(column)) && self.heading(Some(column)).is_none_or(|heading| heading.role.is_none())
-        };
-        let free: Vec<usize> = numeric.iter().copied().filter(is_free).collect();
-        let leading = self.layout.headings.is_empty() && numeric[..count].iter().copied().eq(0..count);
-        if free.len() != missing && !(leading && missing == count) {
-            return Err(
-                self.error(format!("nothing says which of {} hold the coordinates", self.describe()), NAME_COLUMNS)
-            );
-        }
-        if free.len() > missing && self.begins_with_point_numbers() {
-            return Err(
-                self.error("the first column counts up, so it may hold point numbers rather than x", NAME_COLUMNS)
-            );
-        }
-        let mut free = free.into_iter();
-        axes[..count].iter_mut().filter(|axis| axis.is_none()).for_each(|axis| *axis = free.next());
-        Ok(axes)
-    }
-
-    /// A grid's x counts up too, but its y meanwhile stands still or counts along.
-    fn begins_with_point_numbers(&self) -> bool {
-        let rows = self.sample();
-        let counts_up = rows.windows(2).all(|pair| pair[1][0] - pair[0][0] == 1.0 && pair[0][0].fract() == 0.0);
-        let steps: Vec<f64> = rows.windows(2).map(|pair| pair[1][1] - pair[0][1]).collect();
-        rows.len() >= 3 && counts_up && steps.iter().any(|step| (step - steps[0]).abs() > 1e-9)
-    }
-
-    /// What the headings over these axes say of units and directions.
-    pub(super) fn stored(&self, [x, y, z]: [Option<usize>; 3], options: &ReadOptions) -> Result<Stored> {
-        let role = |column| self.heading(column).and_then(|heading| heading.role).map(|(role, _)| role);
-        let metres = |column| self.metres(column);
-        if role(x) == Some(Role::Latitude) && role(y) == Some(Role::Longitude) {
-            return Err(Error::new("`columns` names latitude as x", "name longitude first, then latitude"));
-        }
-        if metres(x).zip(metres(y)).is_some_and(|(x, y)| x != y) {
-            return Err(self.error("x and y are in different units", "convert one of the two columns"));
-        }
-        let named_degrees = role(x) == Some(Role::Longitude) || self.measure(x) == Some(Measure::Degrees(1.0));
-        Ok(Stored {
-            degrees: named_degrees && metres(x).is_none(),
-            horizontal: metres(x),
-            vertical: metres(z),
-            downward: options.depth || role(z) == Some(Role::Depth),
-            ..Stored::default()
-        })
-    }
-}
+use crate::{Error, Metadata, Result, limits, memory};
 
 pub(crate) struct PointTable {
     table: Table,
@@ -136,28 +19,32 @@ pub(crate) struct PointTable {
     /// The axis that each column holds; none at all if every row needs a careful look.
     slots: Vec<Option<usize>>,
     ahead: Ahead<[f64; 3]>,
+    strays: Strays,
 }
 
 impl PointTable {
-    pub fn new(table: Table, options: &ReadOptions) -> Result<Self> {
-        let could_be_split = |row: &Vec<f64>| {
-            row.len() == 6 && row.iter().enumerate().all(|(i, v)| v.fract() == 0.0 && (i % 2 == 0 || *v >= 0.0))
-        };
-        let is_bare = table.layout.separator == b',' && table.layout.headings.is_empty() && options.columns.is_empty();
-        if is_bare && table.layout.width == 6 && table.sample().iter().all(could_be_split) {
-            return Err(table.error(
-                "six whole numbers between commas may be three with decimal commas",
-                "if so, save it with semicolons between them; if not, give `columns=1,2,3`",
-            ));
-        }
-        let axes = table.complete_axes(table.named_axes(options)?, 3)?;
+    pub fn new(table: Table, context: &Context) -> Result<Self> {
+        let options = &context.options;
+        let Axes { columns: axes, stored } = Axes::of(&table, options, Purpose::Points)?;
         let class = if options.classes.is_empty() { None } else { table.column(Role::Class)? };
         let slot = |column| axes.iter().position(|&axis| axis == Some(column));
         let mut slots: Vec<_> = (0..table.layout.width).map(slot).collect();
         if class.is_some() || slots.iter().flatten().count() < 3 {
             slots.clear();
         }
-        Ok(Self { stored: table.stored(axes, options)?, table, axes, class, slots, ahead: Ahead::new() })
+        let first = table.sample(&axes.into_iter().flatten().collect::<Vec<_>>());
+        let strays =
+            Strays::new(first.iter().map(|row| Vec3::new(row[0], row[1], row[2])), context.in_degrees(&stored));
+        Ok(Self { table, axes, class, stored, slots, ahead: Ahead::new(), strays })
+    }
+
+    #[inline]
+    fn offer(&mut self, point: [f64; 3], line: u64, sink: &mut Sink) -> Result<()> {
+        if self.strays.admits(point.into(), line)? {
+            sink.push(point.into()).map_err(|error| error.at_line(line))
+        } else {
+            Ok(())
+        }
     }
 }
 
@@ -177,17 +64,20 @@ impl Cloud for PointTable {
                 if self.slots.is_empty() { Vec::new() } else { self.table.plain_rows(&mut self.ahead, &self.slots)? };
             if !rows.is_empty() {
                 for (&point, line) in rows.iter().zip(self.table.line + 1 - rows.len() as u64..) {
-                    sink.push(point.into()).map_err(|error| error.at_line(line))?;
+                    self.offer(point, line, sink)?;
                 }
             } else if self.table.next_row()? {
                 let class = self.class.map(|column| self.table.number(column)).transpose()?;
                 match self.table.numbers(self.axes)? {
                     None => self.table.skip_row(),
                     Some(_) if class.is_some_and(|class| !sink.wants_class(class.unwrap_or(0.0) as u8)) => {}
-                    Some(point) => sink.push(point.into()).map_err(|error| error.at_line(self.table.line))?,
+                    Some(point) => self.offer(point, self.table.line, sink)?,
                 }
             } else {
                 self.table.report(sink.metadata);
+                for (line, point) in self.strays.finish(sink.metadata) {
+                    sink.push(point).map_err(|error| error.at_line(line))?;
+                }
                 return Ok(false);
             }
             if self.table.may_wait() {
@@ -217,17 +107,7 @@ pub(crate) fn read_query_points(
     context: &Context,
     metadata: &mut Metadata,
 ) -> Result<Vec<QueryPoint>> {
-    // `columns` may be meant for another of the command's tables.
-    let fallback = |error| {
-        table
-            .headed_axes(&context.options)
-            .ok()
-            .filter(|_| table.has(Role::X) || table.has(Role::Longitude) || table.layout.width == 2)
-            .ok_or(error)
-    };
-    let axes = table.named_axes(&context.options).or_else(fallback)?;
-    let [x, y, _] = table.complete_axes(axes, 2)?;
-    let stored = table.stored([x, y, None], &context.options)?;
+    let Axes { columns: [x, y, _], stored } = Axes::of(&table, &context.options, Purpose::QueryPoints)?;
     if context.needs_origin(&stored) {
         return Err(Error::new(
             "it holds longitudes and latitudes, but the surface is not placed by them",
@@ -248,7 +128,7 @@ pub(crate) fn read_query_points(
             Some(point) => metadata.bounds = metadata.bounds.including(point),
             None => metadata.skipped += 1,
         }
-        query_points.push(QueryPoint { given, at: placed.map(|point| [point.x, point.y]) });
+        memory::push(&mut query_points, QueryPoint { given, at: placed.map(|point| [point.x, point.y]) })?;
     }
     metadata.read = table.rows;
     let near = |[lon, lat]: [f64; 2]| {

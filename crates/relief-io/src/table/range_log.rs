@@ -3,8 +3,9 @@
 use relief::geom::{Pose, Vec3};
 
 use super::Table;
-use super::heading::Role;
-use super::motion::PoseColumns;
+use super::motion::warn_of_lost_fixes;
+use super::pose_columns::{PoseColumns, looks_unit};
+use super::vocabulary::Role;
 use crate::cloud::{Cloud, Sink};
 use crate::georeference::{Context, Conversion, Extent, Stored};
 use crate::{Error, Metadata, Result, limits};
@@ -40,14 +41,20 @@ impl Beam {
 impl Table {
     /// Whether the table is a range log.
     pub fn holds_beams(&self) -> bool {
-        if !self.layout.headings.is_empty() {
-            return self.has(Role::Range) && (0..3).any(|axis| self.has(Role::Beam(axis)));
+        if self.layout.headings.is_empty() {
+            let rows = self.sample(&self.layout.numeric);
+            return !rows.is_empty()
+                && rows.iter().all(|row| row.len() == 12 && looks_unit(&row[4..8]) && looks_unit(&row[8..11]))
+                && !rows.iter().all(|row| looks_unit(&row[..3]) && looks_unit(&row[4..7]));
         }
-        let is_unit = |parts: &[f64]| (parts.iter().map(|part| part * part).sum::<f64>() - 1.0).abs() < 0.05;
-        let sample = self.sample();
-        !sample.is_empty()
-            && sample.iter().all(|row| row.len() == 12 && is_unit(&row[4..8]) && is_unit(&row[8..11]))
-            && !sample.iter().all(|row| is_unit(&row[..3]) && is_unit(&row[4..7]))
+        let direction: Vec<usize> =
+            (0..3).filter_map(|axis| self.candidates(Role::Beam(axis)).first().copied()).collect();
+        // A stake-out report has dx, dy, dz and a distance too, but no unit vectors.
+        let has_pose = self.has_any(Role::is_rotation)
+            || self.heading(Some(0)).is_some_and(|first| first.role() == Some(Role::Time));
+        self.has(Role::Range)
+            && !direction.is_empty()
+            && (has_pose || self.sample(&direction).iter().all(|row| looks_unit(row)))
     }
 }
 
@@ -58,7 +65,10 @@ pub struct RangeLog {
     direction: [Option<usize>; 3],
     origin: [Option<usize>; 3],
     range: usize,
+    /// What takes the range, and each part of the origin, to the unit of the positions.
     range_unit: f64,
+    origin_units: [f64; 3],
+    without_fix: u64,
     context: Context,
     /// Made at the first fix, which is the origin of a log in degrees.
     conversion: Option<Conversion>,
@@ -74,17 +84,21 @@ impl RangeLog {
         }
         let (poses, direction, range) = if table.layout.headings.is_empty() {
             let numeric = &table.layout.numeric;
-            (PoseColumns::positional(&numeric[..8]), [8, 9, 10].map(|i| Some(numeric[i])), Some(numeric[11]))
+            (PoseColumns::positional(&table, &numeric[..8])?, [8, 9, 10].map(|i| Some(numeric[i])), Some(numeric[11]))
         } else {
             let poses = PoseColumns::of(&table, &context.options)?;
-            (Some(poses), table.columns([0, 1, 2].map(Role::Beam))?, table.column(Role::Range)?)
+            (poses, table.columns([0, 1, 2].map(Role::Beam))?, table.column(Role::Range)?)
         };
-        let (poses, range) = poses.zip(range).ok_or_else(no_log)?;
+        let range = range.ok_or_else(no_log)?;
         let origin = table.columns([0, 1, 2].map(Role::Mount))?;
-        poses.warn_of_unknown(&table, &mut metadata);
-        // A range with a unit of its own goes to that of the positions, which are metres unless they say otherwise.
-        let range_unit =
-            table.metres(Some(range)).map_or(1.0, |metres| metres / poses.stored.horizontal.unwrap_or(1.0));
+        // A length with a unit of its own goes to that of the positions, which are metres unless they say otherwise.
+        let unit = |column| {
+            table
+                .metres(column)
+                .map(|metres| metres.map_or(1.0, |metres| metres / poses.stored.horizontal.unwrap_or(1.0)))
+        };
+        let range_unit = unit(Some(range))?;
+        let origin_units = [unit(origin[0])?, unit(origin[1])?, unit(origin[2])?];
         if range_unit != 1.0 && poses.stored.horizontal.is_none() && !poses.stored.degrees {
             metadata.warn("its ranges have a unit but its positions have none, so those are taken to be metres");
         }
@@ -92,6 +106,8 @@ impl RangeLog {
             table,
             poses,
             range_unit,
+            origin_units,
+            without_fix: 0,
             direction,
             origin,
             range,
@@ -131,21 +147,28 @@ impl RangeLog {
         match beam.map(|beam| beam.point()) {
             Some(Some(point)) => self.metadata.bounds = self.metadata.bounds.including(point),
             Some(None) => self.metadata.skipped += 1,
-            None if self.ended => self.table.report(&mut self.metadata),
-            None => self.table.skip_row(),
+            None if self.ended => {
+                self.poses.report(&self.table, &mut self.metadata);
+                self.metadata.skipped += self.without_fix;
+                warn_of_lost_fixes(self.without_fix, &mut self.metadata);
+            }
+            None => {}
         }
         Ok(beam)
     }
 
     fn parse_row(&mut self) -> Result<Option<Beam>> {
         let table = &mut self.table;
-        let found = (self.poses.read(table)?, table.numbers(self.direction)?, table.numbers(self.origin)?);
-        let (Some((time, mut pose)), Some(direction), Some(origin)) = found else { return Ok(None) };
+        let Some((time, mut pose)) = self.poses.read(table)? else { return Ok(None) };
+        let Some((direction, origin)) = table.numbers(self.direction)?.zip(table.numbers(self.origin)?) else {
+            table.skip_row();
+            return Ok(None);
+        };
         let range = table
             .number(self.range)?
             .filter(|&range| range > 0.0)
             .map(|range| range * self.range_unit * self.context.scale);
-        let origin = Vec3::from(origin) * self.context.scale;
+        let origin = Vec3::from([0, 1, 2].map(|axis| origin[axis] * self.origin_units[axis])) * self.context.scale;
         let direction = Vec3::from(direction)
             .normalized()
             .ok_or_else(|| Error::new("the beam has no direction", "give a unit vector in dx,dy,dz"))?;
@@ -157,6 +180,7 @@ impl RangeLog {
         }
         let fix = Extent::around(&[pose.translation]).center();
         if fix.is_none() && self.context.needs_origin(&self.poses.stored) {
+            self.without_fix += 1;
             return Ok(None);
         }
         let conversion = match &mut self.conversion {
@@ -164,6 +188,7 @@ impl RangeLog {
             none => none.insert(Conversion::new(&self.poses.stored, &self.context, &mut self.metadata, || fix)?),
         };
         if conversion.lacks_fix(pose.translation) {
+            self.without_fix += 1;
             return Ok(None);
         }
         pose.translation = conversion.apply(pose.translation)?;

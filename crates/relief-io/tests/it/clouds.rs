@@ -98,3 +98,25 @@ fn many_points_at_the_sensor_are_no_returns_but_one_is_a_point() {
         assert_eq!((points.len(), metadata.skipped as usize), (kept, zeros + 2 - kept));
     }
 }
+
+#[test]
+fn each_e57_scan_is_moved_by_its_pose() {
+    let (points, metadata) = points_of(Ok(open_path(&sample("foreign/scans.e57"), &ReadOptions::default()))).unwrap();
+    assert_eq!((metadata.read, metadata.skipped, metadata.georeference.unit), (8, 1, Some(relief_io::Unit::Metre)));
+    assert_eq!(points[..4], [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 2.0, 0.0], [0.0, 0.0, 3.0]]);
+    for (found, expected) in points[4..].iter().zip([[100.0, 201.0, 10.0], [98.0, 200.0, 10.0], [100.0, 200.0, 13.0]]) {
+        crate::assert_near(*found, expected, 1e-9);
+    }
+}
+
+#[test]
+fn each_ptx_scan_is_moved_by_its_matrix() {
+    let scan = |shift: u32| {
+        let axes = "0 1 0\n-1 0 0\n0 0 1\n0 1 0 0\n-1 0 0 0\n0 0 1 0";
+        format!("2\n1\n{shift} 0 5\n{axes}\n{shift} 0 5 1\n0 0 0 0.5\n1 2 3 0.5 9 9 9\n")
+    };
+    let text = scan(10) + &scan(20);
+    let (points, metadata) = points_of(open("a.txt", &text)).unwrap();
+    assert_eq!((points, metadata.read, metadata.skipped), (vec![[8.0, 1.0, 8.0], [18.0, 1.0, 8.0]], 4, 2));
+    crate::assert_refused(points_of(open("a.ptx", text.trim_end().rsplit_once('\n').unwrap().0)), "ends before");
+}

@@ -1,6 +1,7 @@
 //! Files as people save them, and files that must be refused.
 
 mod clouds;
+mod columns;
 mod damage;
 mod georeference;
 mod grids;

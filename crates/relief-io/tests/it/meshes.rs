@@ -101,8 +101,8 @@ fn a_mesh_is_read_whole_however_it_was_saved_and_named() {
 fn binary_ply_may_begin_with_the_byte_of_a_line_feed() {
     let ply = ply("binary_big_endian");
     let body = ply.windows(11).position(|word| word == b"end_header\n").unwrap() + 11;
-    for end in ["\r\n", "\r"] {
-        let header = String::from_utf8_lossy(&ply[..body]).replace('\n', end);
+    for (old, new) in [("\n", "\r\n"), ("\n", "\r"), ("end_header\n", "end_header\r\n")] {
+        let header = String::from_utf8_lossy(&ply[..body]).replace(old, new);
         assert_eq!(mesh_of(open("a.ply", [header.as_bytes(), &ply[body..]].concat())).unwrap(), block());
     }
 }
@@ -205,5 +205,68 @@ fn draco_and_3mf_give_their_pyramid() {
         let mesh = mesh_of(Ok(open_path(&sample("foreign").join(name), &ReadOptions::default()))).unwrap();
         assert!((volume(&mesh) - 1.0).abs() < 1e-3, "{name}");
         assert_near(mesh.bounds().max, corner, 1e-3);
+    }
+}
+
+/// A slicer's project of the block and a copy `shift` along x, as ranges of one object or as two components.
+fn slicer_project(usage: &str, shift: f64) -> Vec<u8> {
+    let block = block();
+    let mesh = |shifts: &[f64]| {
+        let mut xml = ["<mesh><vertices>".to_owned(), "</vertices><triangles>".to_owned()];
+        for (copy, shift) in (0..).zip(shifts) {
+            let vertex = |v: &Vec3| format!(r#"<vertex x="{}" y="{}" z="{}"/>"#, v.x + shift, v.y, v.z);
+            xml[0].extend(block.vertices().iter().map(vertex));
+            let faces = block.faces().iter().map(|face| face.map(|corner| corner + 8 * copy));
+            xml[1].extend(faces.map(|[a, b, c]| format!(r#"<triangle v1="{a}" v2="{b}" v3="{c}"/>"#)));
+        }
+        xml.concat() + "</triangles></mesh>"
+    };
+    let (objects, name, config) = if usage.contains('_') {
+        let group =
+            r#"<object id="9"><components><component objectid="1"/><component objectid="2"/></components></object>"#;
+        let objects =
+            format!(r#"<object id="1">{}</object><object id="2">{}</object>{group}"#, mesh(&[shift]), mesh(&[0.0]));
+        (objects, "model_settings", format!(r#"<part id="1" subtype="{usage}"/><part id="2" subtype="normal_part"/>"#))
+    } else {
+        let config =
+            format!(r#"<volume firstid="0" lastid="11"><metadata key="volume_type" value="{usage}"/></volume>"#);
+        (format!(r#"<object id="9">{}</object>"#, mesh(&[shift, 0.0])), "Slic3r_PE_model", config)
+    };
+    let mut archive = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    for (name, text) in [
+        (
+            "3D/3dmodel.model".to_owned(),
+            format!(r#"<model><resources>{objects}</resources><build><item objectid="9"/></build></model>"#),
+        ),
+        (format!("Metadata/{name}.config"), format!(r#"<config><object id="9">{config}</object></config>"#)),
+    ] {
+        archive.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
+        std::io::Write::write_all(&mut archive, text.as_bytes()).unwrap();
+    }
+    archive.finish().unwrap().into_inner()
+}
+
+#[test]
+fn a_slicer_s_helper_volumes_are_no_solid() {
+    let read = |usage, shift| mesh_of(open("a.3mf", slicer_project(usage, shift)));
+    for usage in ["SupportBlocker", "ParameterModifier", "support_enforcer", "modifier_part"] {
+        assert_eq!(read(usage, 0.5).unwrap(), block(), "{usage}");
+    }
+    for usage in ["ModelPart", "normal_part"] {
+        assert_eq!(read(usage, 5.0).unwrap().faces().len(), 24);
+    }
+    for usage in ["NegativeVolume", "negative_part"] {
+        assert_eq!(read(usage, 5.0).unwrap(), block());
+        assert_refused(read(usage, 0.5), "negative volume");
+    }
+}
+
+#[test]
+fn a_binary_stl_that_begins_with_zeros_is_no_telemetry() {
+    let mut stl = binary_stl();
+    stl[..80].fill(0);
+    let mut reader = relief_io::Reader::new(ReadOptions::default()).unwrap();
+    for input in [open("part", &stl), reader.open_stream("-", std::io::Cursor::new(stl.clone()))] {
+        assert_eq!(input.unwrap().format(), Format::Stl);
     }
 }

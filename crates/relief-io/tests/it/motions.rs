@@ -41,10 +41,105 @@ fn every_form_gives_the_same_pose_even_when_rounded() {
 }
 
 #[test]
-fn missing_columns_are_zero_and_unknown_ones_are_named() {
-    assert_near(read("t,rz\n0,90\n").unwrap().poses()[0].apply(Vec3::X), Vec3::Y, 1e-12);
-    let (_, metadata) = open("m.csv", "t,x,y,z,alpha\n0,1,2,3,90\n").unwrap().motion().unwrap();
-    assert!(metadata.warnings[0].contains("alpha"));
+fn a_turn_is_read_in_the_order_and_unit_of_its_headings() {
+    let half = std::f64::consts::FRAC_1_SQRT_2;
+    for text in [
+        "t,rz,temperature\n0,90,21\n".to_owned(),
+        format!("t,rz (radian)\n0,{}\n", std::f64::consts::FRAC_PI_2),
+        "t,Rotation Z [rev]\n0,0.25\n".to_owned(),
+        format!(
+            "#timestamp [ns],q_RS_w [],q_RS_x [],q_RS_y [],q_RS_z [],p_RS_R_x,p_RS_R_y,p_RS_R_z,b_w_RS_S_x\n0,{half},0,0,{half},0,0,0,7\n"
+        ),
+        format!("Time,rotX,rotY,rotZ,rotW\n0,0,0,{half},{half}\n"),
+        "r11,r12,r13,tx,r21,r22,r23,ty,r31,r32,r33,tz\n0,-1,0,0,1,0,0,0,0,0,1,0\n".to_owned(),
+        "t,north,east,down,yaw\n0,0,0,0,0\n".to_owned(),
+    ] {
+        assert_near(read(&text).expect(&text).poses()[0].apply(Vec3::X), Vec3::Y, 1e-12);
+    }
+}
+
+#[test]
+fn a_column_that_may_be_part_of_the_pose_is_never_passed_over() {
+    for (text, words) in [
+        ("t,x,y,z,alpha\n0,1,2,3,90\n", "alpha"),
+        ("t,x,y,z,q0,q1,q2,q3\n0,0,0,0,1,0,0,0\n", "q0"),
+        ("t,a,b,c,f,g,i,j\n0,0,0,0,0,0,0,1\n", "names a part of a pose"),
+        ("t,Slide X,rz\n0,1,0\n", "Slide X"),
+        ("aika,x,y,z,rx,ry,rz\n0,0,0,0,0,0,0\n", "the time"),
+        ("t,rz (gradians)\n0,1\n", "gradians"),
+        ("t,rz (mm)\n0,1\n", "rz (mm)"),
+        ("0 0 0 0 1 0 0 0\n", "w comes first"),
+        ("m00,m10,m20,m30,m01,m11,m21,m31,m02,m12,m22,m32\n0,1,0,0,-1,0,0,0,0,0,1,0\n", "names a part of a pose"),
+    ] {
+        assert_refused(read(text), words);
+    }
+}
+
+#[test]
+fn clock_times_count_from_the_first_row() {
+    for text in [
+        "Date,Time,x\n9.3.2025,23:59:59.5,0\n10.3.2025,00:00:01,1\n",
+        "23:59:59.5 0 0 0 0 0 0 1\n00:00:01 1 0 0 0 0 0 1\n",
+    ] {
+        assert_eq!(read(text).unwrap().times(), [0.0, 1.5]);
+    }
+}
+
+#[test]
+fn a_kitti_drive_is_level_for_a_vehicle_and_as_written_for_a_part() {
+    // Straight ahead, then turned to the right.
+    let text = "1 0 0 0 0 1 0 0 0 0 1 0\n0 0 1 0 0 1 0 0 -1 0 0 10\n0 0 1 5 0 1 0 0 -1 0 0 10\n";
+    let (path, metadata) = open("00.txt", text).unwrap().vehicle_path().unwrap();
+    assert_near(path.poses()[2].apply(Vec3::X + Vec3::Z), [10.0, -6.0, 1.0], 1e-12);
+    assert!(metadata.warnings[0].contains("KITTI"));
+    assert_eq!(read(text).unwrap().poses()[2].translation.to_array(), [5.0, 0.0, 10.0]);
+}
+
+const MARKERS: [[f64; 3]; 4] = [[40.0, 30.0, 25.0], [120.0, 5.0, 20.0], [70.0, -40.0, 30.0], [60.0, 0.0, 70.0]];
+
+fn swing(row: usize) -> Pose {
+    Pose::turn_about(Vec3::X * 60.0, Rotation::about(Vec3::new(1.0, 2.0, 3.0), 40.0 * row as f64))
+}
+
+/// Four rows of markers, after `change` has had the cells of the third.
+fn recording(change: impl Fn(&mut [String])) -> String {
+    let row = |row: usize| {
+        let mut cells =
+            MARKERS.map(|marker| swing(row).apply(marker.into()).to_array().map(|v| v.to_string()).join(","));
+        if row == 2 {
+            change(&mut cells);
+        }
+        format!("{row},{}\n", cells.join(","))
+    };
+    "t,x1,y1,z1,x2,y2,z2,Chin_X,Chin_Y,Chin_Z,m4x,m4y,m4z\n".to_owned() + &(0..4).map(row).collect::<String>()
+}
+
+#[test]
+fn markers_give_the_motion_from_the_first_row() {
+    for (lost, rows, warning) in [
+        (&[][..], &[0, 1, 2, 3][..], None),
+        (&[",,"], &[0, 1, 2, 3], Some("line 4, a marker is missing")),
+        (&["0,0,0"], &[0, 1, 2, 3], Some("line 4, a marker is missing")),
+        (&["NaN,NaN,NaN", ",,"], &[0, 1, 3], Some("line 4, too few markers")),
+    ] {
+        let text = recording(|cells| cells.iter_mut().zip(lost).for_each(|(cell, lost)| *cell = lost.to_string()));
+        let input = open("m.csv", text).unwrap();
+        assert_eq!(input.kind(), Kind::Motion);
+        let (motion, metadata) = input.motion().unwrap();
+        assert_eq!(motion.times(), rows.iter().map(|&row| row as f64).collect::<Vec<_>>());
+        for (pose, &row) in motion.poses().iter().zip(rows) {
+            assert_near(pose.apply(Vec3::Y), swing(row).apply(Vec3::Y), 1e-9);
+        }
+        assert_eq!(metadata.warnings.len(), usize::from(warning.is_some()));
+        assert!(warning.is_none_or(|words| metadata.warnings[0].contains(words)), "{:?}", metadata.warnings);
+    }
+}
+
+#[test]
+fn markers_that_fix_no_pose_are_refused() {
+    assert_refused(read(&recording(|cells| cells.swap(0, 1))), "line 4: the markers do not keep the shape");
+    assert_refused(read("t,x1,y1,z1,x2,y2,z2,x3,y3,z3\n0,0,0,0,10,0.01,0,30,0,0\n"), "markers lie on one line");
+    assert_refused(read("t,x1,y1,z1,x2,y2,z2\n0,0,0,0,10,0,0\n"), "two markers");
 }
 
 #[test]

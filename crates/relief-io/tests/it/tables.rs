@@ -93,11 +93,9 @@ fn depth_counts_downward_and_a_height_takes_the_horizontal_unit() {
 #[test]
 fn doubt_names_the_flag_that_settles_it() {
     let thousands = "x\ty\tz\n1,234\t2,345\t3\n";
-    assert_refused(read(thousands), "`decimal`");
+    assert_refused(read(thousands), "`decimal=comma`");
     let comma = options(|options| options.decimal = Some(DecimalMark::Comma));
     assert_eq!(points_of(open_with("p.txt", thousands, &comma)).unwrap().0, [[1.234, 2.345, 3.0]]);
-    assert_refused(read("1 10.5 20.5 3\n2 17.5 11.5 4\n3 12.5 29.5 5\n"), "`columns`");
-    assert_refused(read("a,b,c,d\n1,2,3,4\n"), "`columns`");
     assert_refused(read("1,5,2,25,3,5\n7,5,2,75,3,0\n"), "decimal commas");
     assert_refused(read("x,y,z\n1,5,2,25,3,5\n"), "decimal commas");
 }
@@ -105,6 +103,44 @@ fn doubt_names_the_flag_that_settles_it() {
 #[test]
 fn a_decimal_mark_cannot_change_far_down_the_table() {
     assert_refused(read(&format!("x;y;z\n{}1,5;2;3\n", "1.200;2;3\n".repeat(300))), "line 302");
+}
+
+#[test]
+fn each_column_has_its_own_decimal_mark() {
+    assert_eq!(read("8.5001;47.25;10,125\n8.5;47.125;10,5\n").unwrap(), [[8.5001, 47.25, 10.125], [8.5, 47.125, 10.5]]);
+    let doubtful = "8.5001;47.25;10,125\n";
+    assert_refused(read(doubtful), "`decimal=comma`");
+    let comma = options(|options| options.decimal = Some(DecimalMark::Comma));
+    assert_eq!(points_of(open_with("p.txt", doubtful, &comma)).unwrap().0, [[8.5001, 47.25, 10.125]]);
+    assert_eq!(read("1.200,5;1.300;2,5\n").unwrap(), [[1200.5, 1300.0, 2.5]]);
+}
+
+#[test]
+fn zeros_and_no_data_marks_are_points_only_near_the_others() {
+    let site = |east: usize, step: usize| -> String {
+        (0..300).rev().map(|k| format!("{},{},{}\n", east + k * step, k * step + k % 7 + 1, k % 3)).collect()
+    };
+    let (points, metadata) = points_of(open("p.csv", format!("0,0,0\n{}1,1,-9999\n", site(650_000, 1)))).unwrap();
+    assert_eq!((points.len(), metadata.read, metadata.skipped), (300, 302, 2));
+    assert!(metadata.warnings[0].contains("line 1") && metadata.warnings[1].contains("no-data"));
+    assert_eq!(read(&format!("0,0,0\n{}", site(0, 1))).unwrap()[0], [0.0; 3]);
+    // The first rows are all far from the origin, and the last come up to it.
+    assert_eq!(read(&format!("0,0,0\n{}{}", site(5000, 1), site(0, 1))).unwrap().len(), 601);
+    assert_eq!(read("0,0,-9999\n1,0,-9990\n0,1,-10020\n").unwrap().len(), 3);
+}
+
+#[test]
+fn a_workbook_s_sheet_is_a_table() {
+    let open = |sheet: Option<&str>| {
+        let options = options(|options| options.sheet = sheet.map(str::to_owned));
+        Reader::new(options)?.open(crate::sample("foreign/survey.xlsx"))
+    };
+    assert_refused(open(None), r#"["Points", "Poses"]; name one with `sheet=NAME`"#);
+    let (motion, _) = open(Some("poses")).unwrap().motion().unwrap();
+    assert_eq!((motion.times(), motion.poses()[1].translation.x), (&[0.0, 2.5][..], 1.0));
+    let (points, metadata) = points_of(open(Some("Points"))).unwrap();
+    assert_eq!(points, [[10.0, 20.125, 0.0], [11.5, 21.5, -10.0]]);
+    assert!(metadata.warnings[0].contains("line 6"));
 }
 
 #[test]
@@ -136,6 +172,8 @@ fn moves_are_read_with_or_without_headings() {
         assert_eq!(open("m.csv", text).unwrap().moves().unwrap().0, expected);
     }
     assert_refused(open("m.csv", "dt,vx,vy,jump\n-1,0,0,0\n").unwrap().moves(), "line 2");
+    assert_refused(open("m.csv", "dt,vx,vy,hop\n1,0,0,1\n").unwrap().moves(), "hop");
+    assert_refused(open("m.csv", "dt,vx (km/h),vy (km/h)\n1,0,0\n").unwrap().moves(), "km/h");
 }
 
 #[test]
@@ -162,4 +200,5 @@ fn a_mesh_that_trickles_in_is_not_taken_for_a_table() {
 #[test]
 fn a_range_takes_the_unit_of_the_positions() {
     assert_eq!(read("t,x (m),y (m),z (m),dz,range (cm)\n0,0,0,9,-1,400\n").unwrap(), [[0.0, 0.0, 5.0]]);
+    assert_eq!(read("t,x (m),z (m),dz,range,ox (mm)\n0,0,9,-1,4,500\n").unwrap(), [[0.5, 0.0, 5.0]]);
 }

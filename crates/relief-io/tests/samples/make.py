@@ -1,6 +1,7 @@
-"""Writes foreign/ with other people's writers: pip install DracoPy "laspy[lazrs]" pillow rasterio."""
+"""Writes foreign/ with other people's writers: pip install DracoPy "laspy[lazrs]" openpyxl pillow pye57 rasterio."""
 
 import base64
+import datetime
 import io
 import json
 import zipfile
@@ -9,6 +10,8 @@ from pathlib import Path
 import DracoPy
 import laspy
 import numpy as np
+import openpyxl
+import pye57
 import rasterio
 from PIL import Image
 
@@ -110,6 +113,30 @@ def three_mf():
         )
 
 
+def e57():
+    """Two scans of CORNERS. The second stands at (100, 200, 10), turned left by 90°, and its first beam is lost."""
+    with pye57.E57(str(OUT / "scans.e57"), mode="w") as file:
+        scan = {f"cartesian{axis}": CORNERS[:, k].copy() for k, axis in enumerate("XYZ")}
+        file.write_scan_raw(scan)
+        scan["cartesianInvalidState"] = np.array([2, 0, 0, 0], dtype=np.int8)
+        file.write_scan_raw(scan, rotation=np.sqrt([0.5, 0, 0, 0.5]), translation=np.array([100.0, 200, 10]))
+
+
+def workbook():
+    """A cover, two points under a title, and two poses by the clock."""
+    book = openpyxl.Workbook()
+    book.active.append(["Quay", 2025])
+    points = [["Quay, May"], [], ["Point", "Northing", "Easting", "Depth (ft)"], ["A 1", 20.125, 10, 0]]
+    points += [[None, "21,5", 11.5, 10], [3, 22, 12, "#DIV/0!"]]
+    start = datetime.datetime(2025, 3, 9, 23, 59, 59)
+    poses = [["Time", "x", "rz"], [start, 0, 0], [start + datetime.timedelta(seconds=2.5), 1, 90]]
+    for name, rows in [("Points", points), ("Poses", poses)]:
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save(OUT / "survey.xlsx")
+
+
 if __name__ == "__main__":
     cloud("plain.las", "1.2", 3)
     cloud("old.laz", "1.2", 3)
@@ -119,3 +146,5 @@ if __name__ == "__main__":
     draco()
     textured()
     three_mf()
+    e57()
+    workbook()

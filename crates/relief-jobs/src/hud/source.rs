@@ -10,7 +10,7 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use relief::geom::Vec3;
-use relief_io::{Beam, Metadata, RangeLog, ReadOptions, Reader, Reading, Telemetry};
+use relief_io::{Beam, Kind, Metadata, RangeLog, ReadOptions, Reader, Reading, Telemetry};
 
 use crate::{Data, Error, Job, Result, Silent};
 
@@ -116,12 +116,16 @@ impl Source {
                 _ = follow_pipe(reader, &name, path.as_deref(), &send).map_err(|error| send(Arrival::Failed(error)));
             });
             Feed::Live(receiver)
-        } else if let Some(mut file) = mavlink_file(source) {
-            telemetry.preview(&file)?;
-            let length = file.rewind().and(file.metadata()).map_err(failed)?.len();
-            Feed::MavlinkFile(file, length)
         } else {
-            Feed::Log(Box::new(job.open(source)?.range_log()?))
+            let input = job.open(source)?;
+            if input.kind() == Kind::Telemetry {
+                let mut file = File::open(source).map_err(failed)?;
+                telemetry.preview(&file)?;
+                let length = file.rewind().and(file.metadata()).map_err(failed)?.len();
+                Feed::MavlinkFile(file, length)
+            } else {
+                Feed::Log(Box::new(input.range_log()?))
+            }
         };
         Ok(Self {
             is_mavlink: address.is_some() || matches!(feed, Feed::MavlinkFile(..)),
@@ -277,14 +281,6 @@ impl Drop for Source {
     }
 }
 
-/// The file at its start, if it is named or begins as MAVLink does.
-fn mavlink_file(path: &Path) -> Option<File> {
-    let (mut file, mut head) = (File::open(path).ok()?, Vec::new());
-    (&file).take(4096).read_to_end(&mut head).and_then(|_| file.rewind()).ok()?;
-    let is_named = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("tlog"));
-    (is_named || Telemetry::is_start(&head)).then_some(file)
-}
-
 /// What one read gives; nothing at the end.
 fn read_some(from: &mut impl Read, name: &str) -> Result<Vec<u8>> {
     let mut bytes = [0; CHUNK / 8];
@@ -309,24 +305,21 @@ fn listen(socket: &UdpSocket, stop: &AtomicBool, sender: &mpsc::Sender<(Instant,
 
 /// Sends what comes through a named pipe, a device or standard input, until it ends or `send` fails.
 fn follow_pipe(mut reader: Reader, name: &str, path: Option<&Path>, send: &dyn Fn(Arrival) -> bool) -> Result<()> {
-    let mut pipe: Box<dyn Read + Send> = match path {
+    let pipe: Box<dyn Read + Send> = match path {
         Some(path) => Box::new(File::open(path).map_err(|error| Error::invalid(format!("{name}: {error}")))?),
         None => Box::new(io::stdin()),
     };
-    let mut head = Vec::new();
-    while !Telemetry::is_start(&head) {
-        let more = read_some(&mut pipe, name)?;
-        head.extend_from_slice(&more);
-        // A link that is joined in the middle of a frame shows what it is within the next one.
-        let is_text = head.len() > 8 && std::str::from_utf8(&head).is_ok_and(|text| !text.contains('\0'));
-        if !Telemetry::is_start(&head) && (more.is_empty() || is_text || head.len() > 1024) {
-            return follow_log(reader.open_stream(name, io::Cursor::new(head).chain(pipe))?.range_log()?, send);
+    let input = reader.open_stream(name, pipe)?;
+    if input.kind() != Kind::Telemetry {
+        return follow_log(input.range_log()?, send);
+    }
+    let mut link = input.telemetry_bytes()?;
+    loop {
+        let bytes = read_some(&mut link, name)?;
+        if bytes.is_empty() || !send(Arrival::Bytes(bytes)) {
+            return Ok(());
         }
     }
-    while !head.is_empty() && send(Arrival::Bytes(head)) {
-        head = read_some(&mut pipe, name)?;
-    }
-    Ok(())
 }
 
 /// One garbled row must not end a flight, so it is skipped.

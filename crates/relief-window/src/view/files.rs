@@ -1,9 +1,8 @@
 //! What a handful of files are, and so what the window makes of them.
 
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use relief_io::{Reader, Telemetry};
+use relief_io::Reader;
 use relief_jobs::{Data, Error, Result};
 
 use super::{ViewKind, ViewRequest};
@@ -129,22 +128,17 @@ pub(super) fn short_name(path: &Path) -> String {
 fn role(reader: &mut Reader, path: &Path) -> Result<Role> {
     // A stream can be read only once, so it is not looked into.
     let is_stream = path.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir());
-    if is_stream || path == Path::new("-") || path.to_string_lossy().starts_with("udp://") || is_mavlink(path) {
+    if is_stream || path == Path::new("-") || path.to_string_lossy().starts_with("udp://") {
         return Ok(Role::Source);
     }
     let input = reader.open(path)?;
     Ok(match input.kind() {
         _ if input.is_range_log() => Role::Source,
+        relief_io::Kind::Telemetry => Role::Source,
         relief_io::Kind::Motion => Role::Motion,
         relief_io::Kind::Mesh => Role::Mesh,
         _ => Role::Ground,
     })
-}
-
-fn is_mavlink(path: &Path) -> bool {
-    let mut head = Vec::new();
-    let is_read = std::fs::File::open(path).and_then(|file| file.take(4096).read_to_end(&mut head)).is_ok();
-    is_read && (Telemetry::is_start(&head) || path.extension().is_some_and(|name| name.eq_ignore_ascii_case("tlog")))
 }
 
 #[cfg(test)]

@@ -40,7 +40,9 @@ fn chunks(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
     if word(4)? != 2 {
         return Err(Error::new(format!("glTF {} is not supported", word(4)?), "export it as glTF 2"));
     }
-    let (mut json, mut binary, mut at) = (None, None, 12);
+    let mut json = None;
+    let mut binary = None;
+    let mut at = 12;
     while at < word(8)? as usize {
         let end = at + 8 + word(at)? as usize;
         let body = Some(bytes.get(at + 8..end).ok_or_else(cut)?);
@@ -119,8 +121,8 @@ impl<'a> Document<'a> {
         let width = width(json)?;
         let mut accessor = self.array(json, json, width, whole(&json["count"]).unwrap_or(0))?;
         if let Some(count) = whole(&json["sparse"]["count"]) {
-            let (indices, values) = (&json["sparse"]["indices"], &json["sparse"]["values"]);
-            let (indices, values) = (self.array(indices, indices, 1, count)?, self.array(values, json, width, count)?);
+            let indices = self.array(&json["sparse"]["indices"], &json["sparse"]["indices"], 1, count)?;
+            let values = self.array(&json["sparse"]["values"], json, width, count)?;
             let entry = |i: usize| (indices.get(i, [0.0])[0] as usize, values.element(i).to_vec());
             accessor.replaced = (0..count).map(entry).collect();
         }
@@ -134,9 +136,11 @@ impl<'a> Document<'a> {
         decode: impl FnOnce(usize) -> Result<Vec<f32>>,
     ) -> Result<Option<Accessor<'_>>> {
         let json = self.entry("accessors", index)?;
-        let (width, (_, full)) = (width(json)?, component(json)?);
+        let width = width(json)?;
+        let (_, full) = component(json)?;
         let bytes: Cow<[u8]> = decode(width)?.into_iter().flat_map(f32::to_le_bytes).collect();
-        let (stride, replaced) = (4 * width, BTreeMap::new());
+        let stride = 4 * width;
+        let replaced = BTreeMap::new();
         Ok(Some(Accessor { count: bytes.len() / stride, width, scalar: Scalar::F32, full, bytes, stride, replaced }))
     }
 

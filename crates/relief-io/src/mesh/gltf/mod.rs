@@ -14,11 +14,11 @@ pub(crate) use write::write;
 
 use super::affine::Affine;
 use super::draco::Draco;
-use super::{Part, RawMesh, check_copies};
+use super::{Part, RawMesh, check_copies, keep_used};
 use crate::bytes::Bytes;
 use crate::georeference::Stored;
 use crate::text::quote;
-use crate::{Error, Georeference, Metadata, Result};
+use crate::{Error, Georeference, Metadata, Result, memory};
 
 const JSON_CHUNK: u32 = u32::from_le_bytes(*b"JSON");
 const BINARY_CHUNK: u32 = u32::from_le_bytes(*b"BIN\0");
@@ -52,7 +52,8 @@ fn check_extensions(json: &Value) -> Result<()> {
 
 /// Each node's place in the world, and the nodes of the default scene in their order.
 fn walk(document: &Document) -> Result<(Vec<Affine>, Vec<usize>)> {
-    let (json, nodes) = (&document.json, items(&document.json["nodes"]));
+    let json = &document.json;
+    let nodes = items(&json["nodes"]);
     let indices = |list: &Value| items(list).iter().map(|index| whole(index).unwrap_or(usize::MAX)).collect::<Vec<_>>();
     let roots = match json["scenes"].get(whole(&json["scene"]).unwrap_or(0)) {
         Some(scene) => indices(&scene["nodes"]),
@@ -62,7 +63,8 @@ fn walk(document: &Document) -> Result<(Vec<Affine>, Vec<usize>)> {
             (0..nodes.len()).filter(|node| !children.contains(node)).collect()
         }
     };
-    let (mut places, mut order) = (vec![None; nodes.len()], Vec::new());
+    let mut places = vec![None; nodes.len()];
+    let mut order = Vec::new();
     let mut stack: Vec<(usize, Affine)> = roots.into_iter().rev().map(|root| (root, Affine::IDENTITY)).collect();
     while let Some((index, parent)) = stack.pop() {
         let Some(place @ None) = places.get_mut(index) else {
@@ -141,22 +143,29 @@ pub(super) fn read(
         check_copies(total)?;
     }
 
-    let (textures, mesh, points) = Default::default();
-    let mut builder = Builder { document: &document, places, with_looks, textures, mesh, points };
+    let mut builder = Builder {
+        document: &document,
+        places,
+        with_looks,
+        textures: Textures::default(),
+        mesh: RawMesh::default(),
+        points: Vec::new(),
+    };
     uses.into_iter().try_for_each(|(mesh, node, place)| builder.add(mesh, node, place, metadata))?;
     let Builder { mut mesh, textures, points, .. } = builder;
     if mesh.faces.is_empty() {
         mesh.vertices = points;
     }
     if !mesh.looks.colors.is_empty() {
-        mesh.looks.colors.resize(mesh.vertices.len(), [255; 3]);
+        memory::resize(&mut mesh.looks.colors, mesh.vertices.len(), [255; 3])?;
     }
     if !mesh.looks.uvs.is_empty() {
-        mesh.looks.uvs.resize(mesh.vertices.len(), [0.0; 2]);
+        memory::resize(&mut mesh.looks.uvs, mesh.vertices.len(), [0.0; 2])?;
     }
     let mut georeference = Georeference::default();
     georeference.read_comment(&format!("relief {}", json["asset"]["extras"]["relief"].as_str().unwrap_or_default()));
-    (mesh.stored, mesh.looks.textures) = (Stored { y_up: true, ..georeference.into() }, textures.decoded);
+    mesh.stored = Stored { y_up: true, ..georeference.into() };
+    mesh.looks.textures = textures.decoded;
     Ok(mesh)
 }
 
@@ -192,17 +201,22 @@ impl Builder<'_> {
         super::check_count((first + self.points.len() + shape.vertices.len()) as u64)?;
         let placed = shape.vertices.iter().map(|&vertex| place.apply(vertex));
         if shape.faces.is_empty() {
+            memory::reserve(&mut self.points, shape.vertices.len())?;
             self.points.extend(placed);
             return Ok(());
         }
+        memory::reserve(vertices, shape.vertices.len())?;
+        memory::reserve(faces, shape.faces.len())?;
         vertices.extend(placed);
         faces.extend(shape.faces.iter().map(|face| place.wind(face.map(|corner| corner + first as u32))));
         if !shape.colors.is_empty() {
-            looks.colors.resize(first, [255; 3]);
+            memory::resize(&mut looks.colors, first, [255; 3])?;
+            memory::reserve(&mut looks.colors, shape.colors.len())?;
             looks.colors.extend(&shape.colors);
         }
         if !shape.uvs.is_empty() {
-            looks.uvs.resize(first, [0.0; 2]);
+            memory::resize(&mut looks.uvs, first, [0.0; 2])?;
+            memory::reserve(&mut looks.uvs, shape.uvs.len())?;
             looks.uvs.extend(&shape.uvs);
         }
         Ok(())
@@ -215,7 +229,7 @@ impl Builder<'_> {
         let copy = |i| {
             Affine::from_parts(get(&parts[0], i, [0.0; 3]), get(&parts[1], i, [0.0; 4]), get(&parts[2], i, [1.0; 3]))
         };
-        Ok((0..count).map(|index| place.after(copy(index))).collect())
+        memory::collect((0..count).map(|index| place.after(copy(index))))
     }
 
     fn joints(&self, skin: &Value) -> Result<Vec<Affine>> {
@@ -252,8 +266,8 @@ impl Builder<'_> {
         let mut corners: Vec<u32> = match &draco {
             Some(draco) => draco.corners(),
             None => match self.document.accessor(&primitive["indices"])? {
-                Some(indices) => (0..indices.count).map(|index| indices.get(index, [0.0])[0] as u32).collect(),
-                None => (0..count as u32).collect(),
+                Some(indices) => memory::collect((0..indices.count).map(|index| indices.get(index, [0.0])[0] as u32))?,
+                None => memory::collect(0..count as u32)?,
             },
         };
         if let Some(corner) = corners.iter().find(|&&corner| corner as usize >= count) {
@@ -261,10 +275,12 @@ impl Builder<'_> {
         }
         let used = if self.shares_vertices(primitive) { keep_used(&mut corners) } else { (0..count as u32).collect() };
         let used = || used.iter().map(|&vertex| vertex as usize);
-        let mut shape =
-            Shape { vertices: used().map(|v| get(&positions, v, [0.0; 3]).into()).collect(), ..Shape::default() };
+        let mut shape = Shape {
+            vertices: memory::collect(used().map(|v| get(&positions, v, [0.0; 3]).into()))?,
+            ..Shape::default()
+        };
         shape.faces = match whole(&primitive["mode"]).filter(|_| draco.is_none()).unwrap_or(4) {
-            4 => corners.as_chunks().0.to_vec(),
+            4 => memory::collect(corners.as_chunks().0.iter().copied())?,
             5 => super::strip(&corners).collect(),
             6 => (2..corners.len()).map(|i| [corners[0], corners[i - 1], corners[i]]).collect(),
             _ => Vec::new(),
@@ -279,9 +295,11 @@ impl Builder<'_> {
                 .for_each(|(vertex, v)| *vertex += Vec3::from(get(&shifts, v, [0.0; 3])) * weight);
         }
         if let Some(joints) = joints {
-            let (indices, shares) = (attribute("JOINTS_0")?, attribute("WEIGHTS_0")?);
+            let indices = attribute("JOINTS_0")?;
+            let shares = attribute("WEIGHTS_0")?;
             for (vertex, v) in shape.vertices.iter_mut().zip(used()) {
-                let (indices, shares) = (get(&indices, v, [0.0; 4]), get(&shares, v, [1.0, 0.0, 0.0, 0.0]));
+                let indices = get(&indices, v, [0.0; 4]);
+                let shares = get(&shares, v, [1.0, 0.0, 0.0, 0.0]);
                 let pull = |i: usize| {
                     joints.get(indices[i] as usize).map_or(*vertex, |joint| joint.apply(*vertex)) * shares[i]
                 };
@@ -309,15 +327,4 @@ impl Builder<'_> {
 
 fn get<const N: usize>(accessor: &Option<Accessor>, index: usize, default: [f64; N]) -> [f64; N] {
     accessor.as_ref().map_or(default, |accessor| accessor.get(index, default))
-}
-
-/// Returns the vertices that `corners` name, in order, and renumbers the corners to match.
-fn keep_used(corners: &mut [u32]) -> Vec<u32> {
-    let (Some(&low), Some(&high)) = (corners.iter().min(), corners.iter().max()) else { return Vec::new() };
-    let mut numbers = vec![0; (high - low) as usize + 1];
-    corners.iter().for_each(|&corner| numbers[(corner - low) as usize] = 1);
-    let used: Vec<u32> = (low..=high).filter(|&vertex| numbers[(vertex - low) as usize] == 1).collect();
-    used.iter().zip(0..).for_each(|(&vertex, number)| numbers[(vertex - low) as usize] = number);
-    corners.iter_mut().for_each(|corner| *corner = numbers[(*corner - low) as usize]);
-    used
 }

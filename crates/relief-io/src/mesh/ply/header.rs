@@ -66,9 +66,9 @@ fn scalar(word: Option<&[u8]>) -> Result<Scalar> {
 
 impl Header {
     pub fn read(bytes: &mut Bytes) -> Result<Self> {
-        let (mut encoding, mut elements, mut georeference) = (None, Vec::<Element>::new(), Georeference::default());
-        // Binary data may begin with the byte of a line feed, so it belongs to the header only if the others did.
-        let ends_in_crlf = bytes.buffered().windows(2).take(64).any(|pair| pair == b"\r\n");
+        let mut encoding = None;
+        let mut elements = Vec::<Element>::new();
+        let mut georeference = Georeference::default();
         loop {
             let line = bytes.line()?.ok_or_else(|| Error::cut_short("it ends inside its header"))?;
             let mut words = words(line);
@@ -104,9 +104,7 @@ impl Header {
                 _ => {}
             }
         }
-        if ends_in_crlf {
-            bytes.finish_line()?;
-        }
+        bytes.finish_header()?;
         Ok(Self {
             encoding: encoding.ok_or_else(|| Error::damaged("its header names no format"))?,
             elements,

@@ -15,7 +15,7 @@ use crate::bytes::{Bytes, Scalar};
 use crate::cloud::{Cloud, Sink};
 use crate::georeference::Stored;
 use crate::write::{Prepared, in_blocks};
-use crate::{Error, Result, limits};
+use crate::{Error, Result, limits, memory};
 
 const CORNERS: &[&str] = &["vertex_indices", "vertex_index", "vertex_ids", "indices"];
 
@@ -47,7 +47,8 @@ impl Ply {
     }
 
     pub fn read_mesh(mut self) -> Result<RawMesh> {
-        let (mut mesh, mut faces) = (RawMesh { stored: self.stored, ..RawMesh::default() }, Faces::default());
+        let mut mesh = RawMesh { stored: self.stored, ..RawMesh::default() };
+        let mut faces = Faces::default();
         for element in &self.elements {
             match element.name.as_str() {
                 "vertex" => read_vertices(&mut self.records, element, &mut mesh)?,
@@ -72,10 +73,11 @@ impl Ply {
 fn read_vertices(records: &mut Records, element: &Element, mesh: &mut RawMesh) -> Result<()> {
     check_count(element.count)?;
     let [x, y, z] = axes(element)?;
-    mesh.vertices.reserve(records.room_for(element));
+    memory::reserve(&mut mesh.vertices, records.room_for(element))?;
     let names = [["red", "r", "diffuse_red"], ["green", "g", "diffuse_green"], ["blue", "b", "diffuse_blue"]];
     let [Some(red), Some(green), Some(blue)] = names.map(|names| element.find(&names, false)) else {
-        return records.scalars(element, element.count, [x, y, z], |point| mesh.vertices.push(point.into()));
+        return records
+            .scalars(element, element.count, [x, y, z], |point| memory::push(&mut mesh.vertices, point.into()));
     };
     let full = match element.properties[red].scalar {
         Scalar::F32 | Scalar::F64 => 255.0,
@@ -84,8 +86,8 @@ fn read_vertices(records: &mut Records, element: &Element, mesh: &mut RawMesh) -
     };
     mesh.looks.colors.resize(mesh.vertices.len(), [0; 3]);
     records.scalars(element, element.count, [x, y, z, red, green, blue], |[x, y, z, color @ ..]| {
-        mesh.vertices.push(Vec3::new(x, y, z));
-        mesh.looks.colors.push(color.map(|part| (part * full + 0.5) as u8));
+        memory::push(&mut mesh.vertices, Vec3::new(x, y, z))?;
+        memory::push(&mut mesh.looks.colors, color.map(|part| (part * full + 0.5) as u8))
     })
 }
 
@@ -93,8 +95,10 @@ fn read_faces(records: &mut Records, element: &Element, faces: &mut Faces) -> Re
     check_count(element.count)?;
     let list = element.find(CORNERS, true).or_else(|| element.properties.iter().position(|p| p.list.is_some()));
     let list = list.ok_or_else(|| Error::damaged("its faces have no list of vertices"))?;
-    faces.reserve(records.room_for(element));
-    let (mut left, mut corners, mut values) = (element.count, Vec::new(), Vec::new());
+    faces.reserve(records.room_for(element))?;
+    let mut left = element.count;
+    let mut corners = Vec::new();
+    let mut values = Vec::new();
     while left > 0 {
         let plain = if element.name == "face" { records.plain_triangles(element, left, faces)? } else { 0 };
         if plain > 0 {
@@ -110,9 +114,9 @@ fn read_faces(records: &mut Records, element: &Element, faces: &mut Faces) -> Re
                 return Err(records.here(Error::damaged(format!("a face names vertex {bad}"))));
             }
             if element.name == "face" {
-                faces.push(&corners);
+                faces.push(&corners)?;
             } else {
-                faces.extend(super::strip(&corners));
+                faces.extend(super::strip(&corners))?;
             }
         }
     }
@@ -136,7 +140,7 @@ impl Cloud for PlyCloud {
         let Ply { records, elements, .. } = &mut self.ply;
         let count = self.left.min(limits::CHUNK_POINTS as u64);
         self.chunk.clear();
-        records.scalars(&elements[0], count, self.axes, |point| self.chunk.push(point.into()))?;
+        records.scalars(&elements[0], count, self.axes, |point| memory::push(&mut self.chunk, point.into()))?;
         sink.push_sweep(&self.chunk)?;
         self.left -= count;
         if self.left == 0 {

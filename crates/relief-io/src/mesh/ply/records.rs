@@ -130,24 +130,27 @@ impl Records {
         element: &Element,
         mut count: u64,
         wanted: [usize; N],
-        mut each: impl FnMut([f64; N]),
+        mut each: impl FnMut([f64; N]) -> Result<()>,
     ) -> Result<()> {
         if let (Encoding::Binary { big_endian }, Some(offsets)) = (self.encoding, element.offsets()) {
             let size = offsets[element.properties.len()];
             let fields = wanted.map(|index| (offsets[index], element.properties[index].scalar));
             while count > 0 {
                 for record in self.bytes.take_records(size, count)?.chunks_exact(size) {
-                    each(std::array::from_fn(|i| fields[i].1.read(&record[fields[i].0..], big_endian)));
+                    each(std::array::from_fn(|i| fields[i].1.read(&record[fields[i].0..], big_endian)))?;
                     count -= 1;
                 }
             }
             return Ok(());
         }
-        let (mut scalars, mut items) = (vec![0.0; element.properties.len()], Vec::new());
-        let (is_plain, mut ahead) = (self.encoding == Encoding::Text && element.offsets().is_some(), Ahead::new());
+        let mut scalars = vec![0.0; element.properties.len()];
+        let mut items = Vec::new();
+        let is_plain = self.encoding == Encoding::Text && element.offsets().is_some();
+        let mut ahead = Ahead::new();
         let slots: Vec<_> = (0..scalars.len()).map(|index| wanted.iter().position(|&own| own == index)).collect();
         let parse = |line: &[u8]| {
-            let (mut rest, mut values) = (Rest(line.trim_ascii_start()), [0.0; N]);
+            let mut rest = Rest(line.trim_ascii_start());
+            let mut values = [0.0; N];
             for slot in &slots {
                 let value = rest.word()?;
                 slot.inspect(|&slot| values[slot] = value);
@@ -161,13 +164,13 @@ impl Records {
                 records.push(wanted.map(|index| scalars[index]));
             }
             count -= records.len() as u64;
-            records.into_iter().for_each(&mut each);
+            records.into_iter().try_for_each(&mut each)?;
         }
         Ok(())
     }
 
     pub fn skip(&mut self, element: &Element) -> Result<()> {
-        if element.properties.is_empty() { Ok(()) } else { self.scalars(element, element.count, [], |_| {}) }
+        if element.properties.is_empty() { Ok(()) } else { self.scalars(element, element.count, [], |_| Ok(())) }
     }
 
     /// The usual face says 3 and has three integers, as text or as a byte and little-endian words. Reads up to `most`
@@ -183,13 +186,13 @@ impl Records {
                     let triangle = [corner()?, corner()?, corner()?];
                     rest.end().map(|()| triangle)
                 })?;
-                Ok(faces.extend(triangles.into_iter()))
+                faces.extend(triangles.into_iter())
             }
             (Encoding::Binary { big_endian: false }, Some(Scalar::U8), Scalar::I32 | Scalar::U32) => {
                 let records = self.bytes.buffered().as_chunks::<13>().0;
                 let count = records.iter().take(most as usize).take_while(|record| record[0] == 3).count();
                 let records = self.bytes.consume(count * 13).as_chunks::<13>().0.iter();
-                Ok(faces.extend(records.map(|record| [1, 5, 9].map(|at| u32::from_le_bytes(array_at(record, at))))))
+                faces.extend(records.map(|record| [1, 5, 9].map(|at| u32::from_le_bytes(array_at(record, at)))))
             }
             _ => Ok(0),
         }

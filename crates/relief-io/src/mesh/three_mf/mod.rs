@@ -1,20 +1,23 @@
 //! 3MF: the items of the build, with their components, which slicers keep in further parts of the archive.
 
-use std::borrow::Cow;
+mod archive;
+mod slicer;
+
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::{BufReader, Read};
+use std::io::BufReader;
 
-use quick_xml::events::{BytesStart, Event};
-use relief::geom::Vec3;
-use zip::ZipArchive;
+use archive::{Archive, attributes, part_name, read_tags};
+use quick_xml::events::BytesStart;
+use relief::geom::{Aabb, Vec3};
+use slicer::{Usage, Volumes};
 
 use super::affine::Affine;
-use super::{RawMesh, check_copies, check_count};
+use super::{RawMesh, check_copies, check_count, keep_used};
 use crate::bytes::Bytes;
 use crate::error::guarded;
-use crate::text::{count, decode, number, quote, unescape, words};
-use crate::{Error, Metadata, Result};
+use crate::text::{count, decode, number, quote, words};
+use crate::{Error, Metadata, Result, memory};
 
 /// Components within components; real files have one or two levels, and a ring has no end.
 const DEPTH: usize = 32;
@@ -27,10 +30,12 @@ struct Object {
     vertices: Vec<Vec3>,
     faces: Vec<[u32; 3]>,
     components: Vec<(Key, Affine)>,
+    /// It is printed to hold up another, and then broken off.
+    is_support: bool,
 }
 
 struct Package {
-    archive: ZipArchive<BufReader<File>>,
+    archive: Archive,
     objects: BTreeMap<Key, Object>,
     /// The parts that have been named, of which the first is the root.
     parts: Vec<String>,
@@ -38,66 +43,11 @@ struct Package {
     unit: String,
 }
 
-fn part_name(path: &[u8]) -> String {
-    unescape(&decode(path)).trim_start_matches('/').to_lowercase()
-}
-
-/// The values of these attributes, whatever their prefix.
-fn attributes<'a, const N: usize>(tag: &'a BytesStart, names: [&str; N]) -> [Option<Cow<'a, [u8]>>; N] {
-    let mut values = [const { None }; N];
-    for attribute in tag.attributes().with_checks(false).flatten() {
-        if let Some(index) = names.iter().position(|name| *name == attribute.key.local_name().as_ref()) {
-            values[index] = Some(match attribute.value {
-                Cow::Borrowed(text) => Cow::Borrowed(text.as_bytes()),
-                Cow::Owned(text) => Cow::Owned(text.into_bytes()),
-            });
-        }
-    }
-    values
-}
-
-/// Calls `each` for every opening tag of a part.
-fn read_tags(
-    archive: &mut ZipArchive<BufReader<File>>,
-    part: &str,
-    mut each: impl FnMut(&BytesStart) -> Result<()>,
-) -> Result<()> {
-    let index = (0..archive.len()).find(|&i| {
-        archive.name_for_index(i).and_then(|name| name.ok()).is_some_and(|name| part_name(name.as_bytes()) == part)
-    });
-    let index = index.ok_or_else(|| Error::damaged(format!("its part {} is missing", quote(part.as_bytes()))))?;
-    let entry = guarded("ZIP", || archive.by_index(index))?;
-    let (mut reader, mut buffer) = (quick_xml::Reader::from_reader(BufReader::new(entry.take(u64::MAX))), Vec::new());
-    let mut open = 0usize;
-    loop {
-        buffer.clear();
-        reader.get_mut().get_mut().set_limit(crate::limits::LINE_BYTES as u64);
-        match guarded("XML", || reader.read_event_into(&mut buffer))? {
-            Event::Start(tag) => {
-                open += 1;
-                each(&tag)?;
-            }
-            Event::Empty(tag) => each(&tag)?,
-            Event::End(_) => open = open.saturating_sub(1),
-            Event::Eof if open > 0 => return Err(Error::cut_short("its XML ends too early")),
-            Event::Eof => return Ok(()),
-            _ => {}
-        }
-    }
-}
-
 impl Package {
     fn open(file: File) -> Result<Self> {
-        let mut archive = guarded("ZIP", || ZipArchive::new(BufReader::new(file)))?;
+        let mut archive = guarded("ZIP", || Archive::new(BufReader::new(file)))?;
         let names: Vec<String> = archive.file_names().flatten().map(|name| name.to_lowercase()).collect();
         let mut root = names.iter().filter(|name| name.ends_with(".model")).min_by_key(|name| name.len()).cloned();
-        if root.is_none() {
-            return Err(if names.iter().any(|name| name.starts_with("xl/") || name == "content.xml") {
-                Error::new("spreadsheet workbooks are not supported", "save the sheet as CSV")
-            } else {
-                Error::new("it is a ZIP archive without a 3MF model", "unpack it first")
-            });
-        }
         if names.iter().any(|name| name == "_rels/.rels") {
             read_tags(&mut archive, "_rels/.rels", |tag| {
                 if let [Some(kind), Some(target)] = attributes(tag, ["Type", "Target"])
@@ -126,7 +76,7 @@ impl Package {
                 ("vertex", Some(object)) => {
                     let [x, y, z] =
                         attributes(tag, ["x", "y", "z"]).map(|text| number(text.as_deref().map(<[u8]>::trim_ascii)));
-                    object.vertices.push(Vec3::new(x?, y?, z?));
+                    memory::push(&mut object.vertices, Vec3::new(x?, y?, z?))?;
                     check_count(object.vertices.len() as u64)?;
                 }
                 ("triangle", Some(object)) => {
@@ -139,12 +89,18 @@ impl Package {
                             object.vertices.len()
                         )));
                     }
-                    object.faces.push(face.map(|corner| corner as u32));
+                    memory::push(&mut object.faces, face.map(|corner| corner as u32))?;
                     check_count(object.faces.len() as u64)?;
                 }
-                ("object", _) => objects.push((count(attributes(tag, ["id"])[0].as_deref())?, Object::default())),
-                ("component", Some(object)) => object.components.push(reference(tag, &part, &mut self.parts)?),
-                ("item", _) if index == 0 => self.build.push(reference(tag, &part, &mut self.parts)?),
+                ("object", _) => {
+                    let [id, kind] = attributes(tag, ["id", "type"]);
+                    let is_support = kind.is_some_and(|kind| kind.ends_with(b"support"));
+                    memory::push(&mut objects, (count(id.as_deref())?, Object { is_support, ..Object::default() }))?;
+                }
+                ("component", Some(object)) => {
+                    memory::push(&mut object.components, reference(tag, &part, &mut self.parts)?)?
+                }
+                ("item", _) if index == 0 => memory::push(&mut self.build, reference(tag, &part, &mut self.parts)?)?,
                 ("model", _) if index == 0 => {
                     self.unit = decode(attributes(tag, ["unit"])[0].as_deref().unwrap_or_default()).into()
                 }
@@ -159,6 +115,46 @@ impl Package {
             Ok(())
         })?;
         self.objects.extend(objects.into_iter().map(|(id, object)| ((part.clone(), id), object)));
+        Ok(())
+    }
+
+    /// Takes out of an object of the root model what a slicer keeps in it beside its solids.
+    fn remove_helpers(&mut self, id: u64, volumes: &Volumes) -> Result<()> {
+        let key = (self.parts[0].clone(), id);
+        let Some(mut object) = self.objects.remove(&key) else { return Ok(()) };
+        let mut usages = memory::filled(Usage::Solid, object.faces.len())?;
+        let mut negatives = Vec::new();
+        let bounds_of =
+            |faces: &[[u32; 3]]| Aabb::around(faces.as_flattened().iter().map(|&v| object.vertices[v as usize]));
+        for (range, usage) in volumes.ranges(object.faces.len()).filter(|(range, _)| !range.is_empty()) {
+            usages[range.clone()].fill(usage);
+            negatives.extend((usage == Usage::Negative).then(|| bounds_of(&object.faces[range])));
+        }
+        if usages.iter().any(|&usage| usage != Usage::Solid) {
+            let mut usages = usages.into_iter();
+            object.faces.retain(|_| usages.next() == Some(Usage::Solid));
+            let used = keep_used(object.faces.as_flattened_mut());
+            object.vertices = used.into_iter().map(|vertex| object.vertices[vertex as usize]).collect();
+        }
+        let mut solid = Aabb::around(object.vertices.iter().copied());
+        object.components.retain(|(component, place)| {
+            let vertices = self.objects.get(component).into_iter().flat_map(|component| &component.vertices);
+            let bounds = Aabb::around(vertices.map(|&vertex| place.apply(vertex)));
+            let usage = volumes.usage_of_component(component.1);
+            match usage {
+                Usage::Solid => solid = solid.union(bounds),
+                Usage::Negative => negatives.push(bounds),
+                Usage::Helper => {}
+            }
+            usage == Usage::Solid
+        });
+        if negatives.iter().any(|negative| negative.overlaps(solid)) {
+            return Err(Error::new(
+                format!("object {id} has a negative volume, which only a slicer cuts out of it"),
+                "delete that volume, or export the part from the slicer as STL with the cut made",
+            ));
+        }
+        self.objects.insert(key, object);
         Ok(())
     }
 
@@ -204,7 +200,11 @@ pub(super) fn read(bytes: Bytes, metadata: &mut Metadata) -> Result<RawMesh> {
         package.read_part(done)?;
         done += 1;
     }
-    let (mut known, mut total) = (BTreeMap::new(), 0);
+    for (id, volumes) in slicer::read(&mut package.archive)? {
+        package.remove_helpers(id, &volumes)?;
+    }
+    let mut known = BTreeMap::new();
+    let mut total = 0;
     for (key, _) in &package.build {
         total += package.size(key, 0, &mut known)?;
         check_copies(total)?;
@@ -212,7 +212,13 @@ pub(super) fn read(bytes: Bytes, metadata: &mut Metadata) -> Result<RawMesh> {
     let mut mesh = RawMesh::default();
     let mut stack: Vec<(&Key, Affine)> = package.build.iter().rev().map(|(key, place)| (key, *place)).collect();
     while let Some((key, place)) = stack.pop() {
-        let (object, first) = (&package.objects[key], mesh.vertices.len() as u32);
+        let object = &package.objects[key];
+        if object.is_support {
+            continue;
+        }
+        let first = mesh.vertices.len() as u32;
+        memory::reserve(&mut mesh.vertices, object.vertices.len())?;
+        memory::reserve(&mut mesh.faces, object.faces.len())?;
         mesh.vertices.extend(object.vertices.iter().map(|&vertex| place.apply(vertex)));
         mesh.faces.extend(object.faces.iter().map(|face| place.wind(face.map(|corner| corner + first))));
         stack.extend(object.components.iter().rev().map(|(key, own)| (key, place.after(*own))));

@@ -1,0 +1,94 @@
+//! Rows that stand for no point: 0, 0 from an instrument without a fix, and a grid's no-data mark as a height.
+//!
+//! Either could be a real point, so it is one if others lie near it. Until that shows, it is held back.
+
+use relief::geom::{Aabb, Vec3};
+
+use crate::text::counted;
+use crate::{Metadata, Result, memory};
+
+/// The heights that programs write for a cell without data.
+const NO_DATA: [f64; 5] = [-9999.0, -99999.0, -999999.0, -32767.0, -32768.0];
+/// Such a height is real if the others come this near to it, as a share of its size.
+const NEAR_NO_DATA: f64 = 0.1;
+/// A site's own origin is at most this many diagonals from the box around its other points.
+const NEAR_ORIGIN: f64 = 2.0;
+/// Few points say little of a site's size, so this, over their count, is added to that.
+const DOUBT_OF_FEW: f64 = 100.0;
+
+pub(super) struct Strays {
+    /// Around the points that are no suspects.
+    bounds: Aabb,
+    count: u64,
+    /// Degrees have a rule of their own for a lost fix.
+    suspects_zeros: bool,
+    held: Vec<(u64, Vec3)>,
+}
+
+impl Strays {
+    /// `first` are the first points of the table, which will be offered in their turn.
+    pub fn new(first: impl Iterator<Item = Vec3>, in_degrees: bool) -> Self {
+        let mut strays = Self { bounds: Aabb::EMPTY, count: 0, suspects_zeros: !in_degrees, held: Vec::new() };
+        for point in first {
+            if !strays.is_suspect(point) {
+                strays.include(point);
+            }
+        }
+        strays
+    }
+
+    #[inline]
+    fn include(&mut self, point: Vec3) {
+        self.bounds = self.bounds.including(point);
+        self.count += 1;
+    }
+
+    #[inline]
+    fn is_suspect(&self, point: Vec3) -> bool {
+        self.is_at_zero(point) || (point.z <= NO_DATA[0] && NO_DATA.contains(&point.z))
+    }
+
+    #[inline]
+    fn is_at_zero(&self, point: Vec3) -> bool {
+        point.x == 0.0 && point.y == 0.0 && self.suspects_zeros
+    }
+
+    fn is_far(&self, point: Vec3) -> bool {
+        if NO_DATA.contains(&point.z) {
+            return self.bounds.min.z > point.z * (1.0 - NEAR_NO_DATA);
+        }
+        let reach = (NEAR_ORIGIN + DOUBT_OF_FEW / self.count as f64) * self.bounds.size().length();
+        let in_plan = Vec3 { z: self.bounds.center().z, ..point };
+        let nearest = if point.z == 0.0 { point } else { in_plan };
+        self.count >= 3 && self.bounds.distance_squared(nearest) > reach * reach
+    }
+
+    /// Whether the point on this line may pass now.
+    #[inline]
+    pub fn admits(&mut self, point: Vec3, line: u64) -> Result<bool> {
+        if !self.is_suspect(point) {
+            self.include(point);
+            return Ok(true);
+        }
+        let is_far = self.is_far(point);
+        if is_far {
+            memory::push(&mut self.held, (line, point))?;
+        }
+        Ok(!is_far)
+    }
+
+    /// At the end: the points that proved real after all, with their lines. The others are counted and reported.
+    pub fn finish(&mut self, metadata: &mut Metadata) -> Vec<(u64, Vec3)> {
+        let mut held = std::mem::take(&mut self.held);
+        for (is_no_data, what) in [(false, "at x = 0, y = 0, far from the rest"), (true, "with a no-data mark as z")] {
+            let mut strays =
+                held.extract_if(.., |(_, point)| NO_DATA.contains(&point.z) == is_no_data && self.is_far(*point));
+            if let Some((line, _)) = strays.next() {
+                let count = 1 + strays.count() as u64;
+                metadata.skipped += count;
+                metadata.warn(format!("skipped {} {what}, the first at line {line}", counted(count, "row")));
+            }
+        }
+        held
+    }
+}

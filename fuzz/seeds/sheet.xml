@@ -1,0 +1,1 @@
+<worksheet><sheetData><row r="1"><c r="A1"><v>1.5</v></c><c r="B1"><v>2.5</v></c><c r="C1"><v>3.5</v></c></row><row r="2"><c r="A2"><v>2.5</v></c><c r="B2"><v>4.5</v></c><c r="C2"><v>6.5</v></c></row></sheetData></worksheet>
