@@ -8,15 +8,15 @@ use relief_jobs::articulate::{ArticulateRequest, articulate};
 use relief_jobs::gap::gap;
 use relief_jobs::{Error, Result};
 
+use crate::folder::DemoFolder;
 use crate::page::{Section, grouped};
-use crate::stage::Stage;
 use crate::teeth;
 
-pub(super) fn at_rest(stage: &Stage) -> Result<Section> {
+pub(super) fn at_rest(folder: &DemoFolder) -> Result<Section> {
     let [upper, lower] = teeth::jaws().map_err(Error::invalid)?;
-    stage.write_mesh("upper.ply", &upper)?;
-    stage.write_mesh("lower.ply", &lower)?;
-    let bite = gap(&stage.study(["lower.ply", "upper.ply"], "mm", &["bite.png", "bite.html"]), stage.observer)?;
+    folder.write_mesh("upper.ply", &upper)?;
+    folder.write_mesh("lower.ply", &lower)?;
+    let bite = gap(&folder.study(["lower.ply", "upper.ply"], "mm", &["bite.png", "bite.html"]), folder.observer)?;
 
     let text = "Two arches of teeth are closed on each other. A distance map colours the lower one by the room that is \
                 left above it, and numbers every place at which they touch.";
@@ -30,24 +30,24 @@ pub(super) fn at_rest(stage: &Stage) -> Result<Section> {
         .files(&["bite.html", "upper.ply", "lower.ply"]))
 }
 
-pub(super) fn chewing(stage: &Stage) -> Result<Section> {
-    stage.write_mesh("crown.stl", &teeth::crown().map_err(Error::invalid)?)?;
-    let mut request = ArticulateRequest::new(stage.path("upper.ply"), stage.path("lower.ply"));
+pub(super) fn chewing(folder: &DemoFolder) -> Result<Section> {
+    folder.write_mesh("crown.stl", &teeth::crown().map_err(Error::invalid)?)?;
+    let mut request = ArticulateRequest::new(folder.path("upper.ply"), folder.path("lower.ply"));
     request.movement = Movement::Chew;
     request.loops = 5;
-    request.output = stage.paths(&["chewing.csv"]);
-    articulate(&request, stage.observer)?;
+    request.output = folder.paths(&["chewing.csv"]);
+    articulate(&request, folder.observer)?;
 
-    let mut request = AdjustRequest::new(stage.path("crown.stl"), stage.path("upper.ply"));
-    request.output = stage.paths(&["adjusted.stl", "adjusted.png", "crown.html"]);
+    let mut request = AdjustRequest::new(folder.path("crown.stl"), folder.path("upper.ply"));
+    request.output = folder.paths(&["adjusted.stl", "adjusted.png", "crown.html"]);
     request.clearance = 0.05;
     request.min_thickness = 0.8;
     request.study = request.study.with_lengths(0.05, 0.8, 0.1).with_direction(Vec3::Z);
-    request.study.motion = Some(stage.path("chewing.csv").into());
+    request.study.motion = Some(folder.path("chewing.csv").into());
     request.study.carry = Carry::Fixed;
     request.study.unit_name = Some("mm".into());
-    let crown = adjust(&request, stage.observer)?;
-    stage.output("crown.png")?.write_bytes(&crown.before.picture().png())?;
+    let crown = adjust(&request, folder.observer)?;
+    folder.output("crown.png")?.write_bytes(&crown.before.picture().png())?;
 
     let text = "A virtual articulator chews five times, guided by the teeth. A new crown is too high, and collides on the \
                 way in and out as well as at rest. Its surface moves back until it clears through the whole motion.";

@@ -6,9 +6,9 @@ use relief_jobs::hud::{HudRequest, hud};
 use relief_jobs::render::{RenderRequest, render};
 use relief_jobs::sense::{SenseRequest, sense};
 
+use crate::folder::DemoFolder;
 use crate::land;
 use crate::page::{Section, grouped};
-use crate::stage::Stage;
 
 /// In metres each second.
 const SPEED: f64 = 70.0;
@@ -35,36 +35,37 @@ fn position(time: f64) -> Vec3 {
 fn pose(time: f64) -> [f64; 7] {
     let [before, here, after] = [-0.1, 0.0, 0.1].map(|step| position(time + step));
     let heading = |step: Vec3| step.y.atan2(step.x).to_degrees();
-    let (step, turn) = (after - before, heading(after - here) - heading(here - before));
+    let step = after - before;
+    let turn = heading(after - here) - heading(here - before);
     [time, here.x, here.y, here.z, -40.0 * turn, 4.0 - (step.z / step.length()).asin().to_degrees(), heading(step)]
 }
 
-pub(super) fn run(stage: &Stage) -> Result<Section> {
+pub(super) fn run(folder: &DemoFolder) -> Result<Section> {
     let poses = (0..=10 * SECONDS).map(|tenth| pose(f64::from(tenth) / 10.0).map(|value| (value * 1e3).round() / 1e3));
-    stage.write_table("path.csv", ["t", "x", "y", "z", "rx", "ry", "rz"], poses)?;
-    let mut request = SenseRequest::new(stage.path("land.ply"), stage.path("path.csv"));
-    request.output = stage.paths(&["ranges.csv"]);
+    folder.write_table("path.csv", ["t", "x", "y", "z", "rx", "ry", "rz"], poses)?;
+    let mut request = SenseRequest::new(folder.path("land.ply"), folder.path("path.csv"));
+    request.output = folder.paths(&["ranges.csv"]);
     request.beams = [36, 14];
     request.pitch = [-90.0, 15.0];
     request.scanning = true;
-    sense(&request, None, stage.observer)?;
+    sense(&request, None, folder.observer)?;
 
-    let mut request = HudRequest::new(stage.path("ranges.csv"));
-    request.output = stage.paths(&["flight.apng", "sensed.ply"]);
+    let mut request = HudRequest::new(folder.path("ranges.csv"));
+    request.output = folder.paths(&["flight.apng", "sensed.ply"]);
     request.fps = 8.0;
     request.view.size = [560, 350];
     request.alerts.caution = 6.0;
     request.alerts.warning = 3.0;
     request.alerts.red = 5.0;
     request.alerts.yellow = 35.0;
-    let flown = hud(&request, stage.observer)?;
+    let flown = hud(&request, folder.observer)?;
 
-    let mut request = RenderRequest::new([stage.path("land.ply")]);
-    request.shot.output = stage.paths(&["view.png"]);
+    let mut request = RenderRequest::new([folder.path("land.ply")]);
+    request.shot.output = folder.paths(&["view.png"]);
     request.shot.eye = Some(Vec3::new(200.0, 200.0, 260.0));
     request.shot.at = Some(Vec3::new(800.0, 520.0, 40.0));
     request.view.size = [800, 500];
-    render(&request, stage.observer)?;
+    render(&request, folder.observer)?;
 
     let text = "An aircraft with range finders flew at the island, knowing nothing of it. Each return grew the mesh, \
                 and the display drew what had been sensed: red at the aircraft's height, yellow just below, and \

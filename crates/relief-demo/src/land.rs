@@ -6,8 +6,8 @@ use relief_jobs::Result;
 use relief_jobs::height::{HeightRequest, height};
 use relief_jobs::scan::{ScanRequest, scan};
 
+use crate::folder::DemoFolder;
 use crate::page::{Section, grouped};
-use crate::stage::Stage;
 
 /// The survey's extent east and north of the origin, in metres.
 pub(super) const SIZE: [f64; 2] = [1800.0, 1100.0];
@@ -60,17 +60,17 @@ fn survey() -> Vec<[f64; 3]> {
     (0..SCAN_LINES * POINTS_IN_LINE).into_par_iter().map(point).collect()
 }
 
-pub(super) fn run(stage: &Stage) -> Result<Section> {
-    stage.write_table("survey.csv", ["Easting (m)", "Northing (m)", "Height (m)"], survey())?;
-    stage.write_table("stakes.csv", ["x", "y"], (0..=10).map(|nth| [f64::from(nth) * 200.0 + 50.0, 550.0]))?;
-    let mut request = ScanRequest::new([stage.path("survey.csv")]);
-    request.output = stage.paths(&["land.ply", "land.png"]);
+pub(super) fn run(folder: &DemoFolder) -> Result<Section> {
+    folder.write_table("survey.csv", ["Easting (m)", "Northing (m)", "Height (m)"], survey())?;
+    folder.write_table("stakes.csv", ["x", "y"], (0..=10).map(|nth| [f64::from(nth) * 200.0 + 50.0, 550.0]))?;
+    let mut request = ScanRequest::new([folder.path("survey.csv")]);
+    request.output = folder.paths(&["land.ply", "land.png"]);
     request.thinning.flat_spacing = Some(12.0);
     request.thinning.flat_tolerance = Some(0.1);
-    let land = scan(&request, stage.observer)?;
-    let mut request = HeightRequest::new(stage.path("land.ply"), stage.path("stakes.csv"));
-    request.output = stage.paths(&["heights.csv"]);
-    height(&request, stage.observer)?;
+    let land = scan(&request, folder.observer)?;
+    let mut request = HeightRequest::new(folder.path("land.ply"), folder.path("stakes.csv"));
+    request.output = folder.paths(&["heights.csv"]);
+    height(&request, folder.observer)?;
 
     let text = "A scanner flew over an island. Its points became a Delaunay mesh as they arrived, with few kept where \
                 the ground is flat and all of them on the ridges. The mesh answers for the height at any place.";

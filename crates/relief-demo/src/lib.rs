@@ -3,11 +3,11 @@
 
 mod bite;
 mod flight;
+mod folder;
 mod land;
 mod machines;
 mod page;
 mod play;
-mod stage;
 mod teeth;
 mod village;
 mod worlds;
@@ -18,12 +18,12 @@ use std::time::Instant;
 use relief_jobs::{Error, Observer, Result};
 use serde::Serialize;
 
+use folder::DemoFolder;
 use page::Section;
-use stage::Stage;
 pub use worlds::BuiltInWorld;
 
 /// The parts of the demo, in the order of the page. A part may use the files of those before it.
-const PARTS: &[fn(&Stage) -> Result<Section>] =
+const PARTS: &[fn(&DemoFolder) -> Result<Section>] =
     &[land::run, bite::at_rest, bite::chewing, machines::run, flight::run, village::run, play::run];
 
 /// Run every job on inputs of its own making, and show the results on a page.
@@ -57,12 +57,12 @@ pub struct Demo {
 /// Files of the same names are replaced.
 pub fn demo(request: &DemoRequest, observer: &dyn Observer) -> Result<Demo> {
     let start = Instant::now();
-    let folder = &request.out;
-    std::fs::create_dir_all(folder).map_err(|error| {
-        Error::invalid(format!("{}: cannot make this folder ({error}); give another with `out`", folder.display()))
+    let root = &request.out;
+    std::fs::create_dir_all(root).map_err(|error| {
+        Error::invalid(format!("{}: cannot make this folder ({error}); give another with `out`", root.display()))
     })?;
-    let stage = Stage { folder, observer };
-    let sections = PARTS.iter().map(|part| part(&stage)).collect::<Result<Vec<_>>>()?;
-    stage.output("index.html")?.write_bytes(page::html(&sections).as_bytes())?;
-    Ok(Demo { page: stage.path("index.html").display().to_string(), seconds: start.elapsed().as_secs_f64() })
+    let folder = DemoFolder { root, observer };
+    let sections = PARTS.iter().map(|part| part(&folder)).collect::<Result<Vec<_>>>()?;
+    folder.output("index.html")?.write_bytes(page::html(&sections).as_bytes())?;
+    Ok(Demo { page: folder.path("index.html").display().to_string(), seconds: start.elapsed().as_secs_f64() })
 }

@@ -5,9 +5,9 @@ use relief::random::Random;
 use relief_jobs::gap::gap;
 use relief_jobs::{Error, Result};
 
+use crate::folder::DemoFolder;
 use crate::land::noise;
 use crate::page::{Section, grouped};
-use crate::stage::Stage;
 
 /// Where the track's survey starts, as a projected reference system would have it.
 const CORNER: Vec3 = Vec3::new(512_300.0, 5_403_800.0, 420.0);
@@ -64,29 +64,29 @@ fn vehicle() -> Result<Mesh> {
 }
 
 /// The mechanical guide's example: the lever clears the bracket at both ends of its swing, but not between them.
-fn write_linkage(stage: &Stage) -> Result<()> {
+fn write_linkage(folder: &DemoFolder) -> Result<()> {
     let mut bracket = boxes(&[[[-50.0, -15.0, -4.0], [70.0, 70.0, 0.0]], [[52.0, 14.0, 0.0], [62.0, 24.0, 5.5]]])?;
     bracket.append(&shapes::sphere(Vec3::new(20.0, 42.0, 0.0), 6.4, 48).map_err(Error::invalid)?);
-    stage.write_mesh("bracket.stl", &bracket)?;
-    stage.write_mesh("lever.stl", &boxes(&[[[-8.0, -5.0, 6.0], [64.0, 5.0, 10.0]]])?)?;
-    stage.write_table("swing.csv", ["t", "rz"], [[0.0, 0.0], [2.0, 120.0]])
+    folder.write_mesh("bracket.stl", &bracket)?;
+    folder.write_mesh("lever.stl", &boxes(&[[[-8.0, -5.0, 6.0], [64.0, 5.0, 10.0]]])?)?;
+    folder.write_table("swing.csv", ["t", "rz"], [[0.0, 0.0], [2.0, 120.0]])
 }
 
-pub(super) fn run(stage: &Stage) -> Result<Section> {
-    write_linkage(stage)?;
+pub(super) fn run(folder: &DemoFolder) -> Result<Section> {
+    write_linkage(folder)?;
     let mut random = Random::new(1);
     let survey = (0..300 * 120).map(|nth| {
         let [east, north] = [nth / 120, nth % 120].map(|step| (f64::from(step) + random.between(0.1, 0.9)) / 10.0);
         (CORNER + Vec3::new(east, north, ground(east, north))).to_array().map(|value| (value * 1e3).round() / 1e3)
     });
-    stage.write_table("track.csv", ["Easting (m)", "Northing (m)", "Height (m)"], survey)?;
-    stage.write_mesh("vehicle.stl", &vehicle()?)?;
+    folder.write_table("track.csv", ["Easting (m)", "Northing (m)", "Height (m)"], survey)?;
+    folder.write_mesh("vehicle.stl", &vehicle()?)?;
     let drive = Motion::new((0..=96).map(|nth| f64::from(nth) / 8.0).map(|t| (t, standing(3.0 + 2.0 * t))));
-    stage.output("drive.csv")?.write_motion(&drive.map_err(Error::invalid)?)?;
-    let mut request = stage.study(["track.csv", "vehicle.stl"], "m", &["drive.png", "drive.html"]);
+    folder.output("drive.csv")?.write_motion(&drive.map_err(Error::invalid)?)?;
+    let mut request = folder.study(["track.csv", "vehicle.stl"], "m", &["drive.png", "drive.html"]);
     request.study = request.study.with_lengths(0.025, 0.2, 0.05);
-    request.study.motion = Some(stage.path("drive.csv").into());
-    let swept = gap(&request, stage.observer)?;
+    request.study.motion = Some(folder.path("drive.csv").into());
+    let swept = gap(&request, folder.observer)?;
 
     let text = "The same job on scanned ground, at survey coordinates: a vehicle drives along a rutted track, and the \
                 ground keeps the least clearance that its underside ever had there.";

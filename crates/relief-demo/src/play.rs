@@ -3,11 +3,11 @@
 use relief_jobs::Result;
 use relief_jobs::render::{RenderRequest, render};
 
+use crate::folder::DemoFolder;
 use crate::page::{Section, grouped};
-use crate::stage::Stage;
 use crate::worlds::BuiltInWorld;
 
-pub(super) fn run(stage: &Stage) -> Result<Section> {
+pub(super) fn run(folder: &DemoFolder) -> Result<Section> {
     let text = "Two worlds are built in, to walk through in a window, alone or with others. They are ordinary scene \
                 files, written here with their models to be changed.";
     let mut section = Section::new("Where can I play?", text);
@@ -23,12 +23,12 @@ pub(super) fn run(stage: &Stage) -> Result<Section> {
     for (world, eye, at, caption) in views {
         let name = world.name();
         let picture = format!("{name}.png");
-        let mut request = RenderRequest::new([world.write(stage.folder)?]);
-        request.shot.output = stage.paths(&[&picture]);
+        let mut request = RenderRequest::new([world.write(folder.root)?]);
+        request.shot.output = folder.paths(&[&picture]);
         request.shot.eye = Some(eye.into());
         request.shot.at = Some(at.into());
         section = section
-            .fact(grouped(render(&request, stage.observer)?.triangles), &format!("triangles in the {name}"))
+            .fact(grouped(render(&request, folder.observer)?.triangles), &format!("triangles in the {name}"))
             .figure(&picture, caption)
             .command(&format!("relief play {name}.toml"))
             .files(&[&format!("{name}.toml")]);

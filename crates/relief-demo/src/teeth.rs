@@ -20,7 +20,7 @@ struct Kind {
     depth: f64,
     /// The share of that which is left at the top.
     edge: f64,
-    /// Each cusp's place along the arch and outward, as shares of the half widths, and its height.
+    /// Each cusp's position along the arch and outward, as shares of the half widths, and its height.
     cusps: &'static [[f64; 3]],
 }
 
@@ -79,7 +79,9 @@ impl Jaw {
             (0..last)
                 .for_each(|k| profile[k] = [0, 1].map(|c| profile[k][c] + (profile[k + 1][c] - profile[k][c]) * down));
         }
-        let ([radius, drop], kind, (sin, cos)) = (profile[0], &KINDS[nth], turn.sin_cos());
+        let [radius, drop] = profile[0];
+        let kind = &KINDS[nth];
+        let (sin, cos) = turn.sin_cos();
         let squarish = radius / (sin.abs().powf(2.8) + cos.abs().powf(2.8)).powf(1.0 / 2.8);
         let half = [kind.widths[self.index] / 2.0 * 1.03, kind.depth / 2.0];
         let along = cos * squarish * half[0];
@@ -98,7 +100,9 @@ impl Jaw {
     }
 
     fn gum(self) -> Result<Mesh, MeshError> {
-        let (columns, rows, length) = (320, 32, self.start(KINDS.len()) + 4.0);
+        let columns = 320;
+        let rows = 32;
+        let length = self.start(KINDS.len()) + 4.0;
         shapes::sheet(columns + 1, rows + 1, |column, row| {
             let along = (f64::from(column) / f64::from(columns) * 2.0 - 1.0) * length;
             let (sin, cos) = ((f64::from(row) / f64::from(rows) - 0.5) * 2.7).sin_cos();
@@ -136,8 +140,8 @@ pub(super) fn jaws() -> Result<[Mesh; 2], MeshError> {
         (vertices, faces.into_iter().map(|[a, b, c]| [a, c, b]).collect::<Vec<_>>())
     };
     let (vertices, faces) = turned_over(UPPER.gum()?);
-    let (mut upper, mut random) =
-        (Mesh::new(vertices.into_iter().map(|point| point + Vec3::Z * 0.2).collect(), faces)?, Random::new(4));
+    let mut upper = Mesh::new(vertices.into_iter().map(|point| point + Vec3::Z * 0.2).collect(), faces)?;
+    let mut random = Random::new(4);
     for (nth, side) in teeth() {
         let (mut vertices, faces) = turned_over(UPPER.tooth(nth, side)?);
         let floors: Vec<f64> = vertices.iter().map(floor).collect();
@@ -162,7 +166,8 @@ pub(super) fn crown() -> Result<Mesh, MeshError> {
     let axis = outer(0, 0.0);
     revolved(RINGS + RINGS / 2, |ring, turn| {
         let Some(back) = ring.checked_sub(RINGS).filter(|&back| back > 0) else { return outer(ring, turn) };
-        let (margin, up) = (outer(RINGS, turn), f64::from(back) / f64::from(RINGS / 2));
+        let margin = outer(RINGS, turn);
+        let up = f64::from(back) / f64::from(RINGS / 2);
         let inward = 0.9 * (1.0 - up.powi(3));
         let roof = Vec3::new(axis.x, axis.y, -2.6);
         let z = roof.z + (margin.z - roof.z) * (1.0 - up).powi(3);

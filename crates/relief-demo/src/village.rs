@@ -9,8 +9,8 @@ use relief_io::{Georeference, MeshExport};
 use relief_jobs::walk::{WalkRequest, walk};
 use relief_jobs::{Error, Result};
 
+use crate::folder::DemoFolder;
 use crate::page::{Section, grouped};
-use crate::stage::Stage;
 
 /// Level for 36 m around the well, and rising to hills beyond.
 fn ground(x: f64, y: f64) -> f64 {
@@ -21,7 +21,8 @@ fn ground(x: f64, y: f64) -> f64 {
 
 /// A trunk and three balls of leaves, with a colour for each vertex.
 fn tree() -> (Mesh, Vec<[u8; 3]>) {
-    let (mut mesh, mut colors) = (Mesh::default(), Vec::new());
+    let mut mesh = Mesh::default();
+    let mut colors = Vec::new();
     let trunk = shapes::sheet(7, 2, |side, level| {
         Rotation::about(Vec3::Z, 60.0 * f64::from(side)).apply(Vec3::new(0.25, 0.0, 4.0 * f64::from(level) - 0.5))
     });
@@ -114,48 +115,49 @@ waypoints = [[0, 10], [-10, 0], [0, -10], [10, 0]]
 "##;
 
 fn scene() -> String {
-    let (mut text, mut random) = (GREEN.to_owned(), Random::new(5));
+    let mut text = GREEN.to_owned();
+    let mut random = Random::new(5);
     let plasters = ["#efe4cc", "#e8c89c", "#dfe3dc", "#e6bca8"].iter().cycle();
     let ring = |count: u32, distance: f64, first: f64| {
         (0..count).map(move |nth| (distance, first + f64::from(nth * 360 / count)))
     };
     for (number, ((distance, turn), color)) in (1..).zip(ring(6, 18.0, 0.0).chain(ring(6, 29.0, 30.0)).zip(plasters)) {
         let Vec3 { x, y, .. } = Rotation::about(Vec3::Z, turn).apply(Vec3::X * -distance);
-        let place = format!("position = [{x:.1}, {y:.1}]\nturn = {turn}\ncolor = \"{color}\"");
-        _ = write!(text, "\n[[building]]\nname = \"house {number}\"\n{place}\n{ROOMS}");
+        let keys = format!("position = [{x:.1}, {y:.1}]\nturn = {turn}\ncolor = \"{color}\"");
+        _ = write!(text, "\n[[building]]\nname = \"house {number}\"\n{keys}\n{ROOMS}");
     }
-    let places = std::iter::repeat_with(|| random.point(-62.0, 62.0)).filter(|at| at.x.hypot(at.y) > 37.0);
-    for Vec3 { x, y, z } in places.take(110) {
-        let place = format!("position = [{x:.1}, {y:.1}]\nturn = {:.0}\nscale = {:.2}", z * 7.0, 1.1 + z / 200.0);
-        _ = write!(text, "\n[[model]]\nfile = \"tree.ply\"\n{place}\nsway = {{ amplitude = 0.2, period = 4 }}\n");
+    let positions = std::iter::repeat_with(|| random.point(-62.0, 62.0)).filter(|at| at.x.hypot(at.y) > 37.0);
+    for Vec3 { x, y, z } in positions.take(110) {
+        let keys = format!("position = [{x:.1}, {y:.1}]\nturn = {:.0}\nscale = {:.2}", z * 7.0, 1.1 + z / 200.0);
+        _ = write!(text, "\n[[model]]\nfile = \"tree.ply\"\n{keys}\nsway = {{ amplitude = 0.2, period = 4 }}\n");
     }
     text
 }
 
-pub(super) fn run(stage: &Stage) -> Result<Section> {
+pub(super) fn run(folder: &DemoFolder) -> Result<Section> {
     let heights = (0..65 * 65).map(|nth| ground(f64::from(nth % 65 * 2 - 64), f64::from(nth / 65 * 2 - 64)));
     let grid = HeightGrid::new([-64.0; 2], [2.0; 2], 65, heights.collect()).map_err(Error::invalid)?;
-    stage.output("village.asc")?.write_grid(&grid, &Georeference::default())?;
+    folder.output("village.asc")?.write_grid(&grid, &Georeference::default())?;
     let (tree, colors) = tree();
-    stage.output("tree.ply")?.write_mesh(&MeshExport::new(&tree).with_colors(&colors))?;
-    stage.output("village.toml")?.write_bytes(scene().as_bytes())?;
+    folder.output("tree.ply")?.write_mesh(&MeshExport::new(&tree).with_colors(&colors))?;
+    folder.output("village.toml")?.write_bytes(scene().as_bytes())?;
     // Straight at the front wall, along it to the door, and through both rooms.
     let legs = [(100, [-3.0, 1.4]), (75, [-2.0, -1.5]), (130, [-2.5, 1.6]), (80, [-1.5, -3.0])];
     let moves = legs.into_iter().flat_map(|(ticks, [x, y])| std::iter::repeat_n([1.0 / 60.0, x, y, 0.0], ticks));
-    stage.write_table("moves.csv", ["dt", "vx", "vy", "jump"], moves)?;
+    folder.write_table("moves.csv", ["dt", "vx", "vy", "jump"], moves)?;
 
     let mut alone = WalkRequest::default();
-    alone.scene = Some(stage.path("village.toml").into());
+    alone.scene = Some(folder.path("village.toml").into());
     let mut crowd = alone.clone();
-    crowd.output = stage.paths(&["crowd.png"]);
+    crowd.output = folder.paths(&["crowd.png"]);
     crowd.wander.crowd = Some(1500);
     crowd.wander.ticks = 300;
     crowd.eye = Some(Vec3::new(-40.0, -9.0, 18.0));
     crowd.at = Some(Vec3::new(0.0, 2.0, 2.0));
-    let strolled = walk(&crowd, stage.observer)?;
-    alone.moves = Some(stage.path("moves.csv").into());
-    alone.output = stage.paths(&["track.csv", "track.png"]);
-    let end = walk(&alone, stage.observer)?.end;
+    let strolled = walk(&crowd, folder.observer)?;
+    alone.moves = Some(folder.path("moves.csv").into());
+    alone.output = folder.paths(&["track.csv", "track.png"]);
+    let end = walk(&alone, folder.observer)?.end;
     let [building, area] = end.map_or([None, None], |end| [end.building, end.area]).map(Option::unwrap_or_default);
 
     let text = "A crowd strolls through a village. Each character follows the ground, climbs doorsteps, slides along \

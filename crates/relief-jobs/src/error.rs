@@ -60,6 +60,13 @@ impl Error {
     }
 }
 
+#[cfg(feature = "net")]
+impl From<relief_sim::NetError> for Error {
+    fn from(error: relief_sim::NetError) -> Self {
+        if error == relief_sim::NetError::Cancelled { Self::Cancelled } else { Self::invalid(error) }
+    }
+}
+
 impl From<io::Error> for Error {
     fn from(error: io::Error) -> Self {
         if error.kind() == io::ErrorKind::BrokenPipe { Self::ClosedPipe } else { Self::File(error.into()) }

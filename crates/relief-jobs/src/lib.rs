@@ -26,6 +26,7 @@ pub mod info;
 pub mod render;
 pub mod scan;
 pub mod sense;
+#[cfg(feature = "net")]
 pub mod serve;
 pub mod survey;
 pub mod walk;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use relief::geom::{Aabb, Mesh};
 use relief_io::{Kind, Model, ReadOptions};
-use relief_sim::{Asset, NetError, Scene};
+use relief_sim::{Asset, Scene};
 
 use crate::data::{Array, FromArrays};
 use crate::{Data, Error, Job, Result};
@@ -81,11 +81,5 @@ impl Job<'_> {
         metadata.bounds = Aabb::EMPTY;
         self.note(&metadata);
         Ok(asset)
-    }
-}
-
-impl From<NetError> for Error {
-    fn from(error: NetError) -> Self {
-        if error == NetError::Cancelled { Self::Cancelled } else { Self::invalid(error) }
     }
 }

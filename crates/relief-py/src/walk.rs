@@ -56,7 +56,8 @@ impl World {
         if reach.is_nan() || reach < 0.0 {
             return Err(invalid(format!("reach must be 0 or more, not {reach}")));
         }
-        let (origins, directions): (Vec<Vec3>, Vec<Vec3>) = (rows::<_, _, 3>(&origins)?, rows::<_, _, 3>(&directions)?);
+        let origins: Vec<Vec3> = rows::<_, _, 3>(&origins)?;
+        let directions: Vec<Vec3> = rows::<_, _, 3>(&directions)?;
         let world = self.0.world();
         let bounds = world.bounds();
         let distances: Vec<f64> = run(py, |observer| {

@@ -1,7 +1,8 @@
 //! Worlds to play in: scene files, the rules of the world, and the network.
 //!
 //! A [`Scene`] is what never changes. A [`Game`] moves players and creatures in it at a fixed step. A [`Session`] is
-//! one player's seat at a game, here or on a server, and says what to draw at each frame.
+//! one player's seat at a game, here or on a server, and says what to draw at each frame. Sessions and servers come
+//! with the default feature `net`.
 //!
 //! ```
 //! use relief_sim::{Input, Scene, Session};
@@ -16,22 +17,31 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+#![cfg_attr(not(feature = "net"), allow(dead_code, reason = "scenes and games keep what only a session reads"))]
+
 mod game;
+#[cfg(feature = "net")]
 mod net;
 mod scene;
+#[cfg(feature = "net")]
 mod session;
 mod snapshot;
+#[cfg(feature = "net")]
 mod sparks;
-#[cfg(test)]
+#[cfg(all(test, feature = "net"))]
 mod tests;
 mod wander;
 
 pub use game::{Game, Input};
 #[doc(hidden)]
+#[cfg(feature = "net")]
 pub use net::fuzzing;
+#[cfg(feature = "net")]
 pub use net::{DEFAULT_ADDRESS, NetError, Server, Traffic};
 pub use scene::{Asset, Prop, Scene, SceneError, Spawn};
+#[cfg(feature = "net")]
 pub use session::{Replay, Session};
 pub use snapshot::{CreatureState, PlayerId, PlayerState, Shot, Snapshot, TICK};
+#[cfg(feature = "net")]
 pub use sparks::Spray;
 pub use wander::{WanderError, Wanderers};

@@ -35,7 +35,9 @@ pub(super) fn house(roof_color: &str) -> Vec<Area> {
 
 /// The room on the `side` of the hall, −1 or 1, whose walls stand at the height `z`.
 fn room(name: &'static str, side: f64, z: f64) -> Area {
-    let (mut area, top, floor) = (Area::new(name), z + STOREY, z + SLAB);
+    let mut area = Area::new(name);
+    let top = z + STOREY;
+    let floor = z + SLAB;
     area.block([1.7 * side, -4.3, z], [5.8 * side, 4.3, floor], BOARDS);
     area.wall([1.5 * side, -4.3, z], [1.7 * side, 4.3, top], &[door(-3.0)]);
     area.wall([5.8 * side, -4.3, z], [6.0 * side, 4.3, top], &[window(-2.0), window(2.0)]);
@@ -60,7 +62,9 @@ fn room(name: &'static str, side: f64, z: f64) -> Area {
 }
 
 fn hall(name: &'static str, z: f64) -> Area {
-    let (mut area, top, floor) = (Area::new(name), z + STOREY, z + SLAB);
+    let mut area = Area::new(name);
+    let top = z + STOREY;
+    let floor = z + SLAB;
     area.wall([-1.5, -4.5, z], [1.5, -4.3, top], &[door(0.0)]);
     area.wall([-1.5, 4.3, z], [1.5, 4.5, top], &[window(0.0)]);
     area.model("window", [0.0, 4.5, z + 1.1], 90.0, TRIM);
@@ -121,7 +125,8 @@ pub(super) fn barn() -> Vec<Area> {
 
 /// Steps up a bank of one metre's depth, which end at y = 0 and this height.
 pub(super) fn steps(width: f64, height: f64) -> Vec<Area> {
-    let (mut area, half) = (Area::new("steps"), width / 2.0);
+    let mut area = Area::new("steps");
+    let half = width / 2.0;
     area.stairs([-half, -3.25, 0.0], [half, -1.0, height * 5.0 / 6.0], 5, ["#c9c4b8", "#bdb8ab"]);
     area.block([-half, -1.0, 0.0], [half, 0.0, height], Some("#bdb8ab"));
     for side in [-1.0, 1.0] {
@@ -133,7 +138,8 @@ pub(super) fn steps(width: f64, height: f64) -> Vec<Area> {
 
 /// A platform five metres up under a roof, with a long flight of stairs.
 pub(super) fn watchtower() -> Vec<Area> {
-    let (mut stairs, mut platform) = (Area::new("stairs"), Area::new("platform"));
+    let mut stairs = Area::new("stairs");
+    let mut platform = Area::new("platform");
     for step in 0..20 {
         let (y, z) = (-8.0 + 0.3 * f64::from(step), 0.25 * f64::from(step + 1));
         stairs.block([-0.7, y, z - 0.3], [0.7, y + 0.3, z], Some(TREADS[step as usize % 2]));

@@ -9,7 +9,8 @@ use super::script::Script;
 
 /// The terrain's image, as PNG. Its pixel (column, row) stands at x = column − 64, y = 63 − row.
 pub(super) fn painting() -> Vec<u8> {
-    let (pavement, cement) = ([112, 114, 120], [200, 197, 188]);
+    let pavement = [112, 114, 120];
+    let cement = [200, 197, 188];
     let mut canvas = Canvas::new(128, 128, Color::rgb(GRASS));
     let mut paint = |[west, south, east, north]: [f32; 4], color| {
         canvas.rectangle([west + 64.0, 63.0 - north], [east - west + 1.0, north - south + 1.0], Color::rgb(color));
@@ -63,8 +64,8 @@ fn stores(script: &mut Script) {
     for (heap, [x, y]) in
         [[9.6, -11.0], [-10.5, -0.2], [29.0, -30.5], [29.5, -21.0], [-19.0, 25.0], [-2.5, 24.0]].into_iter().enumerate()
     {
-        let places = [[0.0, 0.0], [0.75, 0.1], [0.3, 0.72], [1.1, 0.85], [1.9, -0.3]];
-        for (nth, [dx, dy]) in places.into_iter().take(5 - heap % 3).enumerate() {
+        let positions = [[0.0, 0.0], [0.75, 0.1], [0.3, 0.72], [1.1, 0.85], [1.9, -0.3]];
+        for (nth, [dx, dy]) in positions.into_iter().take(5 - heap % 3).enumerate() {
             script.model("barrel", &[x + dx, y + dy], 0.0, &[colors[(heap + nth / 3) % 4]]);
         }
     }
@@ -102,7 +103,8 @@ fn patrols(script: &mut Script) {
 
 fn trees(script: &mut Script) {
     script.heading("Trees");
-    let (mut random, sway) = (Random::new(3), "sway = { period = 4 }");
+    let mut random = Random::new(3);
+    let sway = "sway = { period = 4 }";
     let inside =
         [[-24, 7], [17, 5], [32, 8], [29, 18], [-28, 21], [10, -28], [11, -34], [-16, -28], [35, -11], [-35, -11]];
     for position in inside {
@@ -116,7 +118,8 @@ fn trees(script: &mut Script) {
     for _ in 0..260 {
         let [x, y] = [(); 2].map(|()| random.between(-105.0, 105.0).round());
         if x.abs().max(y.abs()) > 42.0 {
-            let (name, position) = (["pine", "pine", "tree"][random.below(3)], [x, y, hills_height(x, y)]);
+            let name = ["pine", "pine", "tree"][random.below(3)];
+            let position = [x, y, hills_height(x, y)];
             script.wild_plant(name, &position, [1.1, 1.8], &mut random, &[sway, "solid = false"]);
         }
     }

@@ -9,7 +9,8 @@ use super::script::Script;
 const FENCE: f64 = 42.0;
 
 pub(super) fn text() -> String {
-    let (mut script, mut random) = (Script(include_str!("farm.toml").into()), Random::new(5));
+    let mut script = Script(include_str!("farm.toml").into());
+    let mut random = Random::new(5);
     script.heading("The barn and the house");
     script.building("barn", &[-15.0, 13.0, 0.0], 30.0, "#b23a30", &buildings::barn());
     script.building("house", &[14.0, 14.0, 0.0], -15.0, "#f4ead2", &buildings::house("#5f7288"));
@@ -34,8 +35,8 @@ pub(super) fn text() -> String {
 
 fn animals(script: &mut Script, random: &mut Random) {
     script.heading("Animals are drawn toward the nearest player that they see. The smaller, the more points.");
-    type Places<'a> = &'a [[i32; 2]];
-    let herds: [(&str, [&str; 4], Places); 4] = [
+    type Positions<'a> = &'a [[i32; 2]];
+    let herds: [(&str, [&str; 4], Positions); 4] = [
         (
             "cow",
             ["radius = 0.75", "height = 1.6", "speed = 1.1", "points = 1"],
@@ -57,10 +58,10 @@ fn animals(script: &mut Script, random: &mut Random) {
             &[[4, 7], [11, 5], [2, 12], [-3, 16], [24, 3], [32, -24], [-8, -36]],
         ),
     ];
-    for (name, keys, places) in herds {
-        for place in places {
+    for (name, keys, positions) in herds {
+        for position in positions {
             let sight = format!("sight = {}", random.between(19.0, 26.0).round());
-            script.creature(name, &place.map(f64::from), &[&keys[..], &["attraction = 2", &sight]].concat());
+            script.creature(name, &position.map(f64::from), &[&keys[..], &["attraction = 2", &sight]].concat());
         }
     }
 }

@@ -40,7 +40,8 @@ impl Backend {
 /// About how many triangles and cells one cumulative map draws.
 fn work(study: &Study) -> f64 {
     let [fixed, moving] = [study.fixed(), study.moving()].map(|part| {
-        let (size, way) = (part.bvh().bounds().size(), study.settings().direction.abs());
+        let size = part.bvh().bounds().size();
+        let way = study.settings().direction.abs();
         way.x * size.y * size.z + way.y * size.x * size.z + way.z * size.x * size.y
     });
     let cells = fixed.min(moving) / study.settings().cell.powi(2);

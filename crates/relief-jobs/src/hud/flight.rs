@@ -152,7 +152,10 @@ impl Flight {
         let (time, pose) = reading.timed_pose();
         self.pass_to(time);
         if self.now().is_some_and(|(now, _)| time < now - NEW_LEG || time > now + LONGEST_SILENCE) {
-            (self.recent, self.sounding, self.alert, self.swept) = (VecDeque::new(), None, None, f64::NEG_INFINITY);
+            self.recent = VecDeque::new();
+            self.sounding = None;
+            self.alert = None;
+            self.swept = f64::NEG_INFINITY;
         }
         if self.now().is_none_or(|(now, _)| time > now) {
             self.recent.push_back((time, pose));
@@ -218,10 +221,13 @@ impl Flight {
         let position = pose.translation;
         let mut instruments = Instruments::default();
         let sounding = self.sounding.filter(|&(taken, _)| time - taken <= 1.0).map(|(_, height)| height);
-        (instruments.time, instruments.pose, instruments.velocity) = (time, pose, self.velocity());
-        (instruments.clearance, instruments.open_sky) =
-            (self.clearance(position).or(sounding), self.lookout.open_sky());
-        (instruments.alert, instruments.impact) = (self.alert.map(|(level, _)| level), self.impact(position));
+        instruments.time = time;
+        instruments.pose = pose;
+        instruments.velocity = self.velocity();
+        instruments.clearance = self.clearance(position).or(sounding);
+        instruments.open_sky = self.lookout.open_sky();
+        instruments.alert = self.alert.map(|(level, _)| level);
+        instruments.impact = self.impact(position);
         let is_unsensed = |&seconds: &f64| {
             let slot = self.slot_under(position + self.velocity().unwrap_or_default() * seconds);
             slot.is_none_or(|slot| self.bridges[slot]) && (seconds > 0.0 || sounding.is_none())
@@ -289,7 +295,8 @@ impl Flight {
     }
 
     fn velocity(&self) -> Option<Vec3> {
-        let ((then, before), (now, pose)) = (*self.recent.front()?, self.now()?);
+        let (then, before) = *self.recent.front()?;
+        let (now, pose) = self.now()?;
         Some((pose.translation - before.translation) / (now - then)).filter(|velocity| velocity.is_finite())
     }
 
@@ -313,8 +320,10 @@ impl Flight {
         if let Some(clearance) = self.clearance(position).filter(|&clearance| clearance < self.options.margin) {
             return Some((0.0, position - Vec3::Z * clearance));
         }
-        let (start, velocity) = (position - Vec3::Z * self.options.margin, self.velocity()?);
-        let (path, mut first) = ([start, start + velocity * self.horizon()], f64::INFINITY);
+        let start = position - Vec3::Z * self.options.margin;
+        let velocity = self.velocity()?;
+        let path = [start, start + velocity * self.horizon()];
+        let mut first = f64::INFINITY;
         let meets = |sphere: Sphere| sphere.contains(closest_on_segment(path, sphere.center));
         self.model.tree().search(meets, |id| {
             let seconds = self.model.triangle(id).and_then(|triangle| triangle.line_hit(start, velocity));

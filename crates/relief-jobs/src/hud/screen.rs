@@ -18,6 +18,10 @@ use crate::{Error, Result};
 const CULL_MARGIN: f64 = 10.0;
 /// How much of the real view the ground hides by default.
 const OVERLAY_OPACITY: f32 = 0.55;
+/// Stands for the vehicle's x, y and z while the options are checked. No user would aim or put the eye there.
+const ANY_POSITION: f64 = 0.317;
+/// The share by which a background's shape may differ from the frames'.
+const SHAPE_TOLERANCE: f64 = 0.01;
 
 /// How a flight is shown.
 #[derive(Clone, Debug, PartialEq)]
@@ -25,11 +29,11 @@ const OVERLAY_OPACITY: f32 = 0.55;
 pub struct DisplayOptions {
     /// The picture's shape and budgets.
     pub view: ViewOptions,
-    /// The display's place on the vehicle.
+    /// The display's position on the vehicle.
     pub rig: Rig,
-    /// Watch from this fixed place rather than from on board.
+    /// Watch from this fixed position rather than from on board.
     pub eye: Option<Vec3>,
-    /// Look at this point; from a fixed place, by default at the vehicle.
+    /// Look at this point; from a fixed position, by default at the vehicle.
     pub at: Option<Vec3>,
     /// Ground is red down to this far below the vehicle, and yellow down to the second length. `None` tints nothing.
     pub bands: Option<[f64; 2]>,
@@ -86,7 +90,7 @@ impl Screen {
         {
             return Err(Error::invalid("the eye reaches the glass; put the glass farther ahead with `glass`"));
         }
-        let first = cameras(options, Pose::shift(Vec3::splat(0.317)), head.poses()[0])?[0];
+        let first = cameras(options, Pose::shift(Vec3::splat(ANY_POSITION)), head.poses()[0])?[0];
         let mut screen = Self {
             options: options.clone(),
             head,
@@ -165,8 +169,10 @@ impl Screen {
             let [width, height] = self.options.view.size;
             let image = Texture::read(path)?;
             let canvas = Canvas::from_rgba(image.width, image.height, &image.rgba);
-            // Another shape would put the ground beside its true place.
-            if (image.width as f64 / image.height as f64 * height as f64 - width as f64).abs() > 0.01 * width as f64 {
+            // Another shape would put the ground beside its true position.
+            if (image.width as f64 / image.height as f64 * height as f64 - width as f64).abs()
+                > SHAPE_TOLERANCE * width as f64
+            {
                 let name = path.display();
                 let size = format!("{}x{}", image.width, image.height);
                 return Err(Error::invalid(format!(

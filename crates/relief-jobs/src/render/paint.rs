@@ -115,8 +115,8 @@ pub(crate) fn own_color(model: &Model, face: usize) -> [u8; 3] {
             let spots = [[0.34, 0.33, 0.33], [0.68, 0.16, 0.16], [0.16, 0.68, 0.16], [0.16, 0.16, 0.68]];
             let texels = spots.map(|weights: [f32; 3]| {
                 let [x, y] = [(0, texture.width), (1, texture.height)].map(|(axis, side)| {
-                    let place: f32 = (0..3).map(|k| weights[k] * model.uvs[corners[k]][axis]).sum();
-                    ((place.rem_euclid(1.0) * side as f32) as usize).min(side - 1)
+                    let coordinate: f32 = (0..3).map(|k| weights[k] * model.uvs[corners[k]][axis]).sum();
+                    ((coordinate.rem_euclid(1.0) * side as f32) as usize).min(side - 1)
                 });
                 4 * (y * texture.width + x)
             });

@@ -19,6 +19,10 @@ const TILE_POINTS: f64 = 4e6;
 const TILE_SAMPLES: f64 = 16384.0;
 /// A tile's side is this many times its margin, and by default this many times the longest edge.
 const MARGINS_IN_TILE: f64 = 20.0;
+/// One point in this many, at each end of each axis, may be a stray.
+const STRAYS: usize = 1000;
+/// An input's extent is judged by at least one point in this many. A prime keeps out of step with a scanner's lines.
+const LONGEST_STRIDE: usize = 1009;
 
 /// Mesh a survey into terrain tiles and one mosaic. It is the same for every step.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -140,7 +144,7 @@ fn coverage(job: &mut Job, path: &Path) -> Result<(f64, f64)> {
     let mut sample = [Vec::new(), Vec::new()];
     let mut count = 0;
     job.points(path, |chunk| {
-        for point in chunk.iter().step_by((count >> 12).clamp(1, 1009)) {
+        for point in chunk.iter().step_by((count >> 12).clamp(1, LONGEST_STRIDE)) {
             (0..2).for_each(|axis| sample[axis].push(point[axis]));
         }
         count += chunk.len();
@@ -148,7 +152,7 @@ fn coverage(job: &mut Job, path: &Path) -> Result<(f64, f64)> {
     })?;
     let [width, depth] = sample.map(|mut values| {
         values.sort_by(f64::total_cmp);
-        let strays = values.len() / 1000;
+        let strays = values.len() / STRAYS;
         values.len().checked_sub(strays + 1).map_or(0.0, |last| values[last] - values[strays])
     });
     Ok((width * depth, count as f64))

@@ -13,6 +13,9 @@ use super::store::{fingerprint, has_numbers, read_numbers, read_record, trouble,
 use crate::scan::{Feed, warn_of_spikes};
 use crate::{Error, Observer, Result};
 
+/// The radius of the disc that finds a rim, in margins. Its diameter has to stay under one margin, rounding included.
+pub(super) const RIM_RADIUS: f64 = 0.45;
+
 /// The record of one input. Its ranges count the points in the file `KEY.points`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Split {
@@ -70,7 +73,7 @@ pub fn split(request: &SurveyRequest, input: usize, observer: &dyn Observer) -> 
             members.entry(tile).or_default().push(vertex);
         }
     }
-    let rim = rim(&mesh, 0.45 * settings.margin());
+    let rim = rim(&mesh, RIM_RADIUS * settings.margin());
     let listed = members.values().chain([&rim]).flatten();
     let numbers = listed.flat_map(|&vertex| mesh.vertices()[vertex as usize].to_array());
     write_numbers(&request.work(&format!("{key}.points")), numbers)?;

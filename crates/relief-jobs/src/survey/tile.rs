@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::circle::Circle;
 use super::settings::SurveyRequest;
-use super::split::{Split, layout};
+use super::split::{RIM_RADIUS, Split, layout};
 use super::store::{fingerprint, has_numbers, output, read_record, write_numbers, write_record};
 use crate::{Error, Observer, Result};
 
@@ -95,7 +95,7 @@ pub fn mesh_tile(request: &SurveyRequest, index: [i64; 2], observer: &dyn Observ
     let own = scanner.terrain().triangles().map(|(_, triangle)| triangle);
     let own = own.filter(|triangle| triangle.bounds().overlaps(area) && scanner.thinning().keeps(triangle));
     let circles =
-        own.map(|triangle| Circle::around(&triangle)).filter(|circle| circle.radius > 0.45 * settings.margin());
+        own.map(|triangle| Circle::around(&triangle)).filter(|circle| circle.radius > RIM_RADIUS * settings.margin());
     let circles: Vec<Circle> = circles.collect();
     for split in &splits {
         let near: Vec<_> = circles.iter().filter(|circle| circle.meets(split.bounds)).collect();
@@ -113,7 +113,8 @@ pub fn mesh_tile(request: &SurveyRequest, index: [i64; 2], observer: &dyn Observ
     drop(scanner);
     let colors = request.colors.palette(request.thinning.sea_level).vertex_colors(&whole);
     let (mesh, colors) = cut(&whole, &colors, |centroid| centroid.map(|value| settings.index(value)) == index)?;
-    let (triangles, has_grid) = (mesh.faces().len(), heights.iter().any(|height| height.is_finite()));
+    let triangles = mesh.faces().len();
+    let has_grid = heights.iter().any(|height| height.is_finite());
     let bounds = (triangles > 0)
         .then(|| [mesh.bounds().min, mesh.bounds().max].map(|corner| corner.to_array().map(f64::to_bits)));
     let mut tile = Tile { index, key: String::new(), circles, triangles, bounds, has_grid };

@@ -12,6 +12,10 @@ use crate::{Error, Job, Result};
 
 /// The longest that moves may last on a server, in seconds.
 const DAY: f64 = 86_400.0;
+/// Tables round 1/60, so a time within this share of a tick of a whole one counts as that.
+const TICK_ROUNDING: f64 = 1e-3;
+/// They round speeds too, so one is only too high beyond this factor.
+const SPEED_ROUNDING: f64 = 1.000001;
 
 /// The scene, the body, and how the character stands at its start and after each move.
 pub(super) fn follow(
@@ -36,13 +40,14 @@ pub(super) fn follow(
     let go_on = |played: usize| job.progress("walking", played as f64 / inputs.len().max(1) as f64).is_ok();
     let replay = Session::replay(address, request.key.as_deref(), inputs.iter().copied(), go_on)?;
     let top = replay.scene.speed();
-    if moves.iter().any(|step| step.velocity[0].hypot(step.velocity[1]) > top * 1.000001) {
+    if moves.iter().any(|step| step.velocity[0].hypot(step.velocity[1]) > top * SPEED_ROUNDING) {
         job.warn(format!("some moves were slowed to the scene's top speed, {top}; its [player] speed sets that"));
     }
     walked.players = Some(replay.most_players);
     walked.positions = Some(replay.last.players.iter().map(|player| player.feet.to_array()).collect());
     let at = |&tick: &f64| {
-        let (before, mut after) = (replay.track[tick as usize], replay.track[tick.ceil() as usize]);
+        let before = replay.track[tick as usize];
+        let mut after = replay.track[tick.ceil() as usize];
         after.feet = after.feet.lerp(before.feet, tick.ceil() - tick);
         after
     };
@@ -51,9 +56,9 @@ pub(super) fn follow(
     Ok((replay.scene.clone(), replay.scene.body(), track))
 }
 
-/// 0, and then the time at which each move ends. Tables round 1/60, so a step within a thousandth of a tick is one.
+/// 0, and then the time at which each move ends.
 fn ends_in_ticks(moves: &[Move]) -> Vec<f64> {
-    let whole = |ticks: f64| if (ticks - ticks.round()).abs() < 1e-3 { ticks.round() } else { ticks };
+    let whole = |ticks: f64| if (ticks - ticks.round()).abs() < TICK_ROUNDING { ticks.round() } else { ticks };
     let ends = moves.iter().scan(0.0, |time, step| {
         *time = whole(*time + step.dt / TICK);
         Some(*time)
@@ -75,7 +80,8 @@ fn inputs(moves: &[Move], ends: &[f64]) -> Vec<Input> {
     let input = |(velocity, jump)| {
         let mut input = Input::moving(velocity);
         heading = if velocity == [0.0; 2] { heading } else { input.heading };
-        (input.heading, input.jump) = (heading, jump);
+        input.heading = heading;
+        input.jump = jump;
         input
     };
     ticks.into_iter().map(input).collect()

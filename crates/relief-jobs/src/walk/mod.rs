@@ -1,9 +1,12 @@
 //! Characters moved without a window: one by a table of moves, here or on a server, or a crowd at random.
 
+#[cfg(feature = "net")]
 mod joined;
 mod picture;
 mod request;
 mod result;
+
+use std::sync::Arc;
 
 use relief::collide::{Body, Character, Intent, Stance};
 use relief::geom::Vec3;
@@ -43,7 +46,7 @@ pub fn walk(request: &WalkRequest, observer: &dyn Observer) -> Result<Walked> {
             walked.seconds.read = watch.lap();
             let (tracks, rows) =
                 wander(&job, &scene, request.body.over(scene.body())?, characters, request.wander, &mut walked)?;
-            (scene.into(), tracks, rows)
+            (Arc::new(scene), tracks, rows)
         }
         (scene, server, Some(moves), None) if scene.is_some() != server.is_some() => {
             let scene = scene.as_ref().map(|scene| job.scene(scene)).transpose()?;
@@ -56,9 +59,12 @@ pub fn walk(request: &WalkRequest, observer: &dyn Observer) -> Result<Walked> {
                 Some(scene) => {
                     let body = request.body.over(scene.body())?;
                     let track = follow(&job, &scene, body, request.start, &moves, &mut walked)?;
-                    (scene.into(), body, track)
+                    (Arc::new(scene), body, track)
                 }
+                #[cfg(feature = "net")]
                 None => joined::follow(&job, request, &moves, &mut walked)?,
+                #[cfg(not(feature = "net"))]
+                None => return Err(Error::Unavailable("`join` needs Relief built with the feature \"net\"".into())),
             };
             let rows = track[1..].iter().zip(&moves).scan(0.0, |time, (&stance, step)| {
                 *time += step.dt;

@@ -34,7 +34,9 @@ pub(super) fn draw(scene: &Scene, tracks: &Tracks, request: &WalkRequest, unit: 
 type Drawn = std::result::Result<Canvas, relief::geom::CameraError>;
 
 fn in_perspective(scene: &Scene, tracks: &Tracks, eye: Vec3, at: Vec3) -> Drawn {
-    let (mut stage, radius, height) = (Stage::default(), tracks.body.radius, tracks.body.height);
+    let mut stage = Stage::default();
+    let radius = tracks.body.radius;
+    let height = tracks.body.height;
     paint::add_scene(scene, &Palette::default(), &mut stage, |_| true);
     let ball = shapes::sphere(Vec3::ZERO, 1.0, if tracks.paths.len() > 5000 { 2 } else { 6 }).unwrap_or_default();
     let mut add = |center: Vec3, across: f64, up: f64, color: [u8; 3]| {
@@ -42,7 +44,8 @@ fn in_perspective(scene: &Scene, tracks: &Tracks, eye: Vec3, at: Vec3) -> Drawn 
         stage.add(&Mesh::new(vertices.collect(), ball.faces().to_vec()).unwrap_or_default(), |_, _| color);
     };
     for (path, &color) in tracks.paths.iter().zip(CLOTHES.iter().cycle()) {
-        let (feet, head) = (path[path.len() - 1], 0.6 * radius);
+        let feet = path[path.len() - 1];
+        let head = 0.6 * radius;
         add(feet + Vec3::Z * (height / 2.0 - head), radius, height / 2.0 - 0.5 * head, color);
         add(feet + Vec3::Z * (height - head), head, head, [226, 180, 146]);
     }
@@ -57,7 +60,8 @@ fn in_perspective(scene: &Scene, tracks: &Tracks, eye: Vec3, at: Vec3) -> Drawn 
 }
 
 fn plan(scene: &Scene, tracks: &Tracks, walked: Aabb, unit: &str) -> Drawn {
-    let (body, bounds) = (tracks.body, scene.world().bounds().union(walked));
+    let body = tracks.body;
+    let bounds = scene.world().bounds().union(walked);
     let margin = (0.1 * walked.size().x.max(walked.size().y)).max(4.0 * body.height);
     let shown = Aabb::new(walked.grown(margin).min.max(bounds.min), walked.grown(margin).max.min(bounds.max));
     let size = shown.grown(0.03 * shown.size().max_element() + body.radius).size();
@@ -75,9 +79,11 @@ fn plan(scene: &Scene, tracks: &Tracks, walked: Aabb, unit: &str) -> Drawn {
     let count: usize = tracks.paths.iter().map(Vec::len).sum();
     let samples = tracks.paths.iter().flatten().step_by(count.div_ceil(300)).filter(|feet| feet.z >= bounds.min.z);
     let samples: Vec<_> = samples.map(|&feet| (feet, above_terrain(feet))).collect();
-    let (mut stage, mut walls) = (Stage::default(), Vec::new());
+    let mut stage = Stage::default();
+    let mut walls = Vec::new();
     paint::add_scene(scene, &Palette::default(), &mut stage, |face| {
-        let (around, middle) = (face.bounds(), face.centroid());
+        let around = face.bounds();
+        let middle = face.centroid();
         let aside = (around.center() - eye).abs() - around.size() * 0.5;
         if aside.x > right || aside.y > top {
             return false;
@@ -96,7 +102,8 @@ fn plan(scene: &Scene, tracks: &Tracks, walked: Aabb, unit: &str) -> Drawn {
     canvas.rectangle([0.0; 2], [WIDTH as f32, height as f32], Color::PAPER.with_opacity(70));
     walls.into_iter().for_each(|wall| canvas.line(&wall.map(on_paper), 1.8, Color::INK));
 
-    let (single, dot) = (tracks.paths.len() == 1, (body.radius / pixel) as f32);
+    let single = tracks.paths.len() == 1;
+    let dot = (body.radius / pixel) as f32;
     for path in &tracks.paths {
         let mut points: Vec<_> = path.iter().copied().map(on_paper).collect();
         let (first, last) = (points[0], points[points.len() - 1]);
@@ -118,9 +125,11 @@ fn plan(scene: &Scene, tracks: &Tracks, walked: Aabb, unit: &str) -> Drawn {
     }
 
     if let [path] = &tracks.paths[..] {
-        let (text, mut named) = (Text::new(15.0).bold().align(Align::Center).halo(Color::PAPER), Vec::new());
+        let text = Text::new(15.0).bold().align(Align::Center).halo(Color::PAPER);
+        let mut named = Vec::new();
         for (name, feet) in visits(scene, path, body.height) {
-            let ([x, y], half) = (on_paper(feet), text.width(name) / 2.0);
+            let [x, y] = on_paper(feet);
+            let half = text.width(name) / 2.0;
             if named
                 .iter()
                 .all(|&[at_x, at_y, other]: &[f32; 3]| (at_x - x).abs() > half + other || (at_y - y).abs() > 20.0)
@@ -131,7 +140,8 @@ fn plan(scene: &Scene, tracks: &Tracks, walked: Aabb, unit: &str) -> Drawn {
         }
     }
 
-    let (mut page, baseline) = (Canvas::new(WIDTH, height + FOOTER, Color::PAPER), (height + FOOTER / 2) as f32);
+    let mut page = Canvas::new(WIDTH, height + FOOTER, Color::PAPER);
+    let baseline = (height + FOOTER / 2) as f32;
     page.paste(&canvas, 0, 0);
     let keys = if single {
         &[(START, "start"), (TRACK, "track and end")][..]
@@ -146,7 +156,8 @@ fn plan(scene: &Scene, tracks: &Tracks, walked: Aabb, unit: &str) -> Drawn {
 
 /// The name of each area that a path enters, with the middle of its first visit there.
 fn visits<'a>(scene: &'a Scene, path: &[Vec3], height: f64) -> Vec<(&'a str, Vec3)> {
-    let (world, mut visits) = (scene.world(), BTreeMap::new());
+    let world = scene.world();
+    let mut visits = BTreeMap::new();
     let positions: Vec<_> = path.iter().map(|&feet| (world.area_at(feet + Vec3::Z * (height / 2.0)), feet)).collect();
     for visit in positions.chunk_by(|a, b| a.0 == b.0) {
         visits.entry(visit[0].0).or_insert_with(|| Aabb::around(visit.iter().map(|position| position.1)).center());

@@ -4,8 +4,9 @@ mod build;
 mod floor;
 mod format;
 mod open;
+#[cfg(feature = "net")]
 mod pack;
-#[cfg(test)]
+#[cfg(all(test, feature = "net"))]
 mod tests;
 
 use std::fmt;

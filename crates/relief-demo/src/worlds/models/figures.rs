@@ -8,7 +8,9 @@ const BLACK: u32 = 0x26262a;
 
 /// Its uniform is pale, to be tinted.
 pub fn soldier(kit: &mut Kit) {
-    let (cloth, webbing, skin) = (0x9a9c94, 0x6c6c62, 0xffc8b0);
+    let cloth = 0x9a9c94;
+    let webbing = 0x6c6c62;
+    let skin = 0xffc8b0;
     kit.lathe(
         [0.0; 3],
         Vec3::Z,
@@ -41,7 +43,10 @@ pub fn soldier(kit: &mut Kit) {
 }
 
 pub fn robot(kit: &mut Kit) {
-    let (shell, paint, steel, light) = (0xeef1f4, 0xf07c28, 0x596270, 0x5ce8ff);
+    let shell = 0xeef1f4;
+    let paint = 0xf07c28;
+    let steel = 0x596270;
+    let light = 0x5ce8ff;
     kit.lathe(
         [0.0; 3],
         Vec3::Z,
@@ -82,7 +87,8 @@ fn legs(kit: &mut Kit, [x, y, height]: [f64; 3], radius: f64, color: u32, hoof: 
 }
 
 pub fn cow(kit: &mut Kit) {
-    let (white, pink) = (0xf4f0e6, 0xeaa8a0);
+    let white = 0xf4f0e6;
+    let pink = 0xeaa8a0;
     kit.ball([-0.1, 0.0, 0.98], [0.85, 0.44, 0.45], white);
     kit.ball([0.1, 0.13, 1.1], [0.33, 0.32, 0.33], BLACK);
     kit.ball([-0.42, -0.11, 1.05], [0.34, 0.32, 0.35], BLACK);
@@ -101,7 +107,8 @@ pub fn cow(kit: &mut Kit) {
 }
 
 pub fn sheep(kit: &mut Kit) {
-    let (wool, face) = (0xfbf7ec, 0x3c3634);
+    let wool = 0xfbf7ec;
+    let face = 0x3c3634;
     kit.clump([0.0, 0.0, 0.68], 0.4, wool);
     kit.clump([0.24, 0.0, 0.68], 0.34, wool);
     kit.clump([-0.27, 0.0, 0.67], 0.35, wool);
@@ -116,7 +123,8 @@ pub fn sheep(kit: &mut Kit) {
 }
 
 pub fn pig(kit: &mut Kit) {
-    let (pink, dark) = (0xf6aea8, 0xdc8484);
+    let pink = 0xf6aea8;
+    let dark = 0xdc8484;
     kit.ball([-0.05, 0.0, 0.52], [0.52, 0.33, 0.33], pink);
     kit.ball([0.42, 0.0, 0.58], [0.25, 0.24, 0.23], pink);
     kit.rod([0.6, 0.0, 0.54], [0.73, 0.0, 0.53], [0.11, 0.1], dark);
@@ -130,7 +138,9 @@ pub fn pig(kit: &mut Kit) {
 }
 
 pub fn hen(kit: &mut Kit) {
-    let (brown, red, yellow) = (0xd8843c, 0xe0302c, 0xf4c030);
+    let brown = 0xd8843c;
+    let red = 0xe0302c;
+    let yellow = 0xf4c030;
     kit.ball([0.0, 0.0, 0.36], [0.25, 0.18, 0.18], brown);
     kit.rod([0.13, 0.0, 0.4], [0.2, 0.0, 0.6], [0.11, 0.07], 0xeaa85c);
     kit.ball([0.21, 0.0, 0.62], [0.1, 0.085, 0.09], 0xeaa85c);

@@ -26,7 +26,7 @@ impl Kit {
         Some(model)
     }
 
-    /// Adds faces, with each vertex in the colour that `paint` gives its place.
+    /// Adds faces, with each vertex in the colour that `paint` gives its position.
     pub fn add(&mut self, (vertices, faces): (Vec<Vec3>, Vec<[u32; 3]>), paint: impl Fn(Vec3) -> [u8; 3]) {
         let first = self.vertices.len() as u32;
         self.faces.extend(faces.into_iter().map(|face| face.map(|vertex| first + vertex)));
@@ -51,7 +51,8 @@ impl Kit {
     /// Adds what `build` adds, and its mirror image across y = 0.
     pub fn mirrored(&mut self, build: impl Fn(&mut Self)) {
         build(self);
-        let (vertex, face) = (self.vertices.len(), self.faces.len());
+        let vertex = self.vertices.len();
+        let face = self.faces.len();
         build(self);
         self.vertices[vertex..].iter_mut().for_each(|vertex| vertex.y = -vertex.y);
         self.faces[face..].iter_mut().for_each(|face| face.reverse());
@@ -71,7 +72,8 @@ impl Kit {
 
     /// A lumpy ball of few faces, darker below.
     pub fn clump(&mut self, center: Point, radius: f64, color: u32) {
-        let (center, mut random) = (Vec3::from(center), Random::new(self.vertices.len() as u64));
+        let center = Vec3::from(center);
+        let mut random = Random::new(self.vertices.len() as u64);
         let (mut vertices, faces) = shapes::sphere(center, radius, 4).unwrap_or_default().into_parts();
         vertices.iter_mut().for_each(|vertex| *vertex += random.direction() * (0.13 * radius));
         let light = |at: Vec3| 0.92 + 0.12 * (at.z - center.z) / radius;
@@ -82,7 +84,8 @@ impl Kit {
     pub fn lathe(&mut self, base: Point, axis: Vec3, profile: &[[f64; 2]], sides: u32, color: u32) {
         let axis = axis.normalized().unwrap_or(Vec3::Z);
         let across = axis.cross(Vec3::Y).normalized().unwrap_or(Vec3::X);
-        let (mut vertices, mut faces) = (Vec::new(), Vec::new());
+        let mut vertices = Vec::new();
+        let mut faces = Vec::new();
         for (ring, &[radius, along]) in (0..).zip(profile) {
             for side in 0..sides {
                 let out = Rotation::about(axis, 360.0 * (f64::from(side) + 0.5) / f64::from(sides)).apply(across);

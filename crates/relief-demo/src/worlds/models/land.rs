@@ -66,7 +66,8 @@ pub(super) fn farmland(kit: &mut Kit) {
         Vec3::new(x, y, rim(x, y, 44.0) + knoll - 0.75 * ramp(pond(x, y), 7.0..2.5))
     };
     kit.add(shapes::sheet(129, 129, point).unwrap_or_default().into_parts(), |at| {
-        let (Vec3 { x, y, .. }, ragged) = (at, 0.5 * waves(at.x, at.y, 1.3));
+        let Vec3 { x, y, .. } = at;
+        let ragged = 0.5 * waves(at.x, at.y, 1.3);
         let yard = ramp((x / 1.5).hypot(y - 4.0) + ragged, 8.0..6.6);
         let track = ramp((x - 1.5 * (y / 9.0).sin() - 1.5).abs() + 0.5 * ragged, 2.3..1.2) * ramp(y, 29.0..25.0);
         let field = ramp((x - 12.7).abs() - 8.0, 0.8..0.0) * ramp((y + 10.5).abs() - 6.2, 0.8..0.0);

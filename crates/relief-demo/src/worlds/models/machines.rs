@@ -10,7 +10,8 @@ const STEEL: u32 = 0x4a4e54;
 
 /// Its rotor's hub is 3.26 over the origin.
 pub fn helicopter(kit: &mut Kit) {
-    let (paint, stripe) = (0x6a7c4c, 0xe8c040);
+    let paint = 0x6a7c4c;
+    let stripe = 0xe8c040;
     kit.ball([0.2, 0.0, 1.6], [2.5, 1.1, 1.1], paint);
     kit.ball([1.35, 0.0, 1.82], [1.35, 0.93, 0.8], GLASS);
     kit.ball([-0.5, 0.0, 2.55], [1.4, 0.55, 0.42], 0x59693f);
@@ -39,7 +40,8 @@ pub fn rotor(kit: &mut Kit) {
 }
 
 pub fn helipad(kit: &mut Kit) {
-    let (dark, yellow) = (0x686c72, 0xf0c838);
+    let dark = 0x686c72;
+    let yellow = 0xf0c838;
     kit.lathe([0.0; 3], Vec3::Z, &[[6.2, 0.0], [6.2, 0.03], [5.7, 0.03]], 40, dark);
     kit.lathe([0.0; 3], Vec3::Z, &[[5.7, 0.03], [5.3, 0.03]], 40, yellow);
     kit.lathe([0.0; 3], Vec3::Z, &[[5.3, 0.03], [0.0, 0.03]], 40, dark);
@@ -71,7 +73,8 @@ pub fn car(kit: &mut Kit) {
 
 /// The hub of its sails is 3.4 in front of the origin and 10.5 over it.
 pub fn windmill(kit: &mut Kit) {
-    let (wood, up) = (0x6e4c34, Vec3::Z);
+    let wood = 0x6e4c34;
+    let up = Vec3::Z;
     kit.lathe([0.0; 3], up, &[[3.2, -0.5], [3.0, 1.4], [2.8, 1.4]], 8, 0x9c968a);
     kit.lathe([0.0; 3], up, &[[2.9, 1.4], [1.9, 9.6]], 8, 0xf6f0e0);
     kit.lathe([0.0; 3], up, &[[0.0, 9.6], [2.35, 9.6], [2.1, 10.8], [1.3, 12.0], [0.0, 12.9]], 8, 0xa8483a);

@@ -123,7 +123,8 @@ pub fn shelves(kit: &mut Kit) {
         let z = 0.08 + 0.47 * f64::from(shelf);
         kit.block([0.0, -0.9, z], [0.35, 0.9, z + 0.04], DARK_WOOD);
         for book in 0..if shelf < 4 { 12 - shelf * 5 % 4 } else { 0 } {
-            let (y, kind) = (0.135 * f64::from(book) - 0.88, (book * book + shelf) as usize % 5);
+            let y = 0.135 * f64::from(book) - 0.88;
+            let kind = (book * book + shelf) as usize % 5;
             let color = [0xa8483e, 0x4f7d96, 0xd8b860, 0x568a5c, 0xe4dcc8][kind];
             kit.block([0.03, y, z + 0.04], [0.28, y + 0.12, z + 0.28 + 0.03 * kind as f64], color);
         }

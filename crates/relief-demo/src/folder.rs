@@ -8,14 +8,14 @@ use relief_jobs::gap::GapRequest;
 use relief_jobs::{Observer, Result};
 
 /// Where the parts of the demo work.
-pub struct Stage<'a> {
-    pub folder: &'a Path,
+pub struct DemoFolder<'a> {
+    pub root: &'a Path,
     pub observer: &'a dyn Observer,
 }
 
-impl Stage<'_> {
+impl DemoFolder<'_> {
     pub fn path(&self, name: &str) -> PathBuf {
-        self.folder.join(name)
+        self.root.join(name)
     }
 
     pub fn paths(&self, names: &[&str]) -> Vec<PathBuf> {
