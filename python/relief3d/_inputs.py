@@ -159,7 +159,13 @@ def arguments(given: Mapping[str, Any], schema: Mapping[str, Any]) -> tuple[dict
     given = {name: value for name, value in given.items() if name not in ("self", "options")} | given.get("options", {})
     for name in given.keys() - schema["properties"].keys():
         raise TypeError(f"unexpected keyword argument '{name}'")
-    found = {name: _plain(one, schema["properties"][name], name) for name, one in given.items() if one is not None}
+    found = {}
+    for name, value in given.items():
+        field = schema["properties"][name]
+        if value is not None:
+            found[name] = _plain(value, field, name)
+        elif field.get("format") in ARRAYS and "null" not in field["type"]:
+            raise TypeError(f"{name} must be given")
     values = (item for value in found.values() for item in (value if isinstance(value, list) else [value]))
     return found, [value for value in values if isinstance(value, str) and value.isprintable()]
 
@@ -170,6 +176,8 @@ def _plain(value: Any, schema: Mapping[str, Any], name: str) -> Any:
     kind = several(schema.get("type", "string"))[0]
     if schema.get("format") in ARRAYS and not is_path(value):
         return [(array.shape[1], array.tobytes()) for array in ARRAYS[schema["format"]](value, name)]
+    if schema.get("format") in ARRAYS and os.name == "posix" and not os.fspath(value).isprintable():
+        return os.fsencode(value)
     if schema.get("format") == "words":
         return value.split(",") if isinstance(value, str) else [str(word) for word in value]
     if kind == "array":

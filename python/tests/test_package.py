@@ -39,6 +39,8 @@ ROOF = [[0, 0, 1], [9, 0, 1], [0, 9, 1]], [[0, 2, 1]]
         (lambda: gap(FLOOR, (ROOF[0], [[0, 1, 3]])), Error, "moving .* index 3"),
         (lambda: gap(FLOOR, (ROOF[0], [[0, 1, -1]])), Error, "index -1"),
         (lambda: gap(FLOOR, (ROOF[0], [[0, 1, 1.5]])), Error, "whole"),
+        (lambda: gap(FLOOR, None), TypeError, "moving must be given"),
+        (lambda: relief3d.hud("log.csv", stereo=-1), Error, "stereo"),
         (lambda: gap(FLOOR, 7), TypeError, "moving must be"),
         (lambda: gap(FLOOR, ROOF, cel=1), TypeError, "cel"),
         (lambda: gap(FLOOR, ROOF, cell="fine"), TypeError, "cell"),
@@ -78,6 +80,11 @@ def test_an_error_has_its_option_in_python_s_words_and_leaves_a_file_s_name_alon
     with pytest.raises(Error) as caught:
         relief3d.adjust(FLOOR, ROOF, max_move=-1)
     assert pickle.loads(pickle.dumps(caught.value)).option == "max_move"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such names")
+def test_an_input_s_name_need_not_be_utf_8(write_obj):
+    assert gap(write_obj(os.fsdecode(b"b\xe9ton.obj"), FLOOR), ROOF).closest == 1
 
 
 def test_a_warning_points_at_the_caller():

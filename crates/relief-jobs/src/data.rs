@@ -204,6 +204,12 @@ impl<'de, T: FromArrays> Visitor<'de> for DataVisitor<T> {
         Ok(path.into())
     }
 
+    /// A name that is no UTF-8.
+    #[cfg(unix)]
+    fn visit_bytes<E>(self, path: &[u8]) -> Result<Data<T>, E> {
+        Ok(<std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(path).into())
+    }
+
     fn visit_seq<A: SeqAccess<'de>>(self, arrays: A) -> Result<Data<T>, A::Error> {
         let arrays = Vec::deserialize(de::value::SeqAccessDeserializer::new(arrays))?;
         T::from_arrays(&arrays).map(|data| Data::Memory(Arc::new(data))).map_err(de::Error::custom)

@@ -268,6 +268,10 @@ impl HudRequest {
             return Err(Error::invalid("`head` and `look` both turn the head; give one"));
         } else if cockpit.cull_ticks == 0 {
             return Err(Error::invalid("`cull_ticks` must be 1 or more"));
+        } else if !cockpit.stereo.is_none_or(|apart| apart > 0.0 && apart.is_finite()) {
+            return Err(Error::invalid("`stereo` must be a length above zero"));
+        } else if !(alerts.red >= 0.0 && alerts.yellow >= 0.0) {
+            return Err(Error::invalid("`red` and `yellow` must each be 0 or more"));
         }
         let mut display = DisplayOptions {
             view: view.clone(),
