@@ -75,6 +75,12 @@ def gap(
     cone: float = 60.0,
     exact: bool = False,
     motion: Motion | None = None,
+    hinge: ArrayLike | None = None,
+    axis: ArrayLike | None = None,
+    angle: ArrayLike | None = None,
+    pitch: float | None = None,
+    slide: ArrayLike | None = None,
+    between: Literal["screw", "straight"] | None = None,
     carry: Literal["fixed", "moving"] = "moving",
     poses_as_given: bool = False,
     require: float | None = None,
@@ -101,6 +107,13 @@ def gap(
         motion: Go through these poses, and keep each position's least gap. A path, the result of `articulate`, (n, 4,
             4) matrices, (n, 8) rows of t, x, y, z, qx, qy, qz, qw, the same without t, (n, 3) shifts, or (times,
             poses).
+        hinge: Turn the part about the line through this point, along `axis`, through `angle`.
+        axis: The direction of the hinge. The part turns about it by the right-hand rule.
+        angle: The degrees at the start and at the end. At 0 the part is where its file has it.
+        pitch: How far the part advances along the axis for each turn, as on a thread.
+        slide: Shift the part by this much, and its hinge with it.
+        between: How the part gets from one pose to the next: as on a hinge or a thread (screw, the default), or with
+            its origin on a line (straight).
         carry: Which part the motion carries: the first (fixed) or the second (moving).
         poses_as_given: Use the motion's own poses, and none between them.
         require: The parts have to stay this far apart in every direction. If not, "met" is false and the program exits

@@ -62,6 +62,13 @@ class GapOptions(ReadOptions, total=False):
         motion: Go through these poses, and keep each position's least gap. A path, the result of `articulate`, (n, 4,
             4) matrices, (n, 8) rows of t, x, y, z, qx, qy, qz, qw, the same without t, (n, 3) shifts, or (times,
             poses).
+        hinge: Turn the part about the line through this point, along `axis`, through `angle`.
+        axis: The direction of the hinge. The part turns about it by the right-hand rule.
+        angle: The degrees at the start and at the end. At 0 the part is where its file has it.
+        pitch: How far the part advances along the axis for each turn, as on a thread.
+        slide: Shift the part by this much, and its hinge with it.
+        between: How the part gets from one pose to the next: as on a hinge or a thread (screw, the default), or with
+            its origin on a line (straight).
         carry: Which part the motion carries: the first (fixed) or the second (moving). By default "moving".
         poses_as_given: Use the motion's own poses, and none between them.
         require: The parts have to stay this far apart in every direction. If not, "met" is false and the program exits
@@ -79,6 +86,12 @@ class GapOptions(ReadOptions, total=False):
     cone: float
     exact: bool
     motion: Motion
+    hinge: ArrayLike
+    axis: ArrayLike
+    angle: ArrayLike
+    pitch: float
+    slide: ArrayLike
+    between: Literal["screw", "straight"]
     carry: Literal["fixed", "moving"]
     poses_as_given: bool
     require: float
@@ -330,17 +343,19 @@ class Scan(Result):
 
 
 class Area(Result):
-    """Areas of the fixed part, as seen along the direction.
+    """Areas of the fixed part. All but `surface` are as seen along the direction.
 
     Attributes:
         near: With a gap of at most the range.
         contact: With a gap of at most the contact distance.
         penetration: With a gap of at most zero.
+        surface: Of its own surface within the contact distance of the moving part, in any direction.
     """
 
     near: float
     contact: float
     penetration: float
+    surface: float
 
 
 class Balance(Result):
@@ -365,7 +380,7 @@ class Contact(Result):
 
     Attributes:
         gap: Its least gap.
-        area: Its area as seen along its direction.
+        area: Its area as seen along its direction, or that of its surface if it is near only sideways.
         at: Where that is on the fixed part.
         direction: The direction in which it was found.
         t: The time of that gap.
@@ -396,9 +411,11 @@ class Gap(Result):
         backend: Where the maps were drawn.
         min_gap: The least gap along the direction; `None` if the parts never face each other.
         min_at: Where that is.
-        closest: The least distance in any direction; negative inside.
+        closest: The least distance in any direction, or minus the depth of the deepest point of either part inside the
+            other.
         closest_at: Where that is.
         intersecting: Whether faces cross or a part is buried.
+        volume: The volume common to both parts, at `worst_t` under a motion; `None` unless both are closed.
         met: Whether the required distance is kept, if there is one.
         area: The areas that come near.
         balance: The load's shares on each side; `None` if there is no load.
@@ -421,6 +438,7 @@ class Gap(Result):
     closest: float
     closest_at: list[float]
     intersecting: bool
+    volume: float | None
     met: bool | None
     area: Area
     balance: Balance | None

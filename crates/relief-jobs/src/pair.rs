@@ -128,6 +128,7 @@ impl Pair {
         let mut options = self.request.study.clone();
         if setup.moment.is_some() {
             options.motion = None;
+            options.joint = Default::default();
             // One pose never repays the start of a GPU.
             options.backend = Backend::Cpu;
         }

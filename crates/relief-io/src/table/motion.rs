@@ -24,6 +24,8 @@ struct Row {
     line: u64,
     time: f64,
     pose: Pose,
+    /// The degrees about x, y and z as written, which tell how far round the part turns.
+    angles: Option<[f64; 3]>,
 }
 
 pub(crate) fn read(mut table: Table, mover: Mover, context: &Context, metadata: &mut Metadata) -> Result<Motion> {
@@ -38,7 +40,8 @@ pub(crate) fn read(mut table: Table, mover: Mover, context: &Context, metadata: 
         if rows.len() == limits::POSES {
             return Err(table.error(format!("it has more than {} poses", limits::POSES), "thin or split the motion"));
         }
-        memory::push(&mut rows, Row { line: table.line, time, pose })?;
+        let angles = columns.angles(&mut table)?;
+        memory::push(&mut rows, Row { line: table.line, time, pose, angles })?;
     }
     columns.report(&table, metadata);
     if mover == Mover::Vehicle && columns.is_kitti(&table) && travels_along_own_z(&rows) {
@@ -57,7 +60,12 @@ pub(crate) fn read(mut table: Table, mover: Mover, context: &Context, metadata: 
         pose.translation = conversion.apply(pose.translation).map_err(|error| error.at_line(*line))?;
     }
     metadata.bounds = Aabb::around(rows.iter().map(|row| row.pose.translation));
-    Motion::new(rows.into_iter().map(|row| (row.time, row.pose))).map_err(|error| Error::new(error.to_string(), FORMS))
+    let written: Option<Vec<_>> = rows.iter().map(|row| Some((row.time, row.pose.translation, row.angles?))).collect();
+    let motion = match written {
+        Some(written) => Motion::from_angles(&written),
+        None => Motion::new(rows.into_iter().map(|row| (row.time, row.pose))),
+    };
+    motion.map_err(|error| Error::new(error.to_string(), FORMS))
 }
 
 /// The motion of numbers in memory, whose rows are checked and mended as those of a table without headings are:

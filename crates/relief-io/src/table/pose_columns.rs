@@ -54,6 +54,11 @@ pub(super) struct PoseColumns {
     pub stored: Stored,
 }
 
+fn degrees(table: &mut Table, columns: [Option<usize>; 3], factors: [f64; 3]) -> Result<Option<[f64; 3]>> {
+    let angles = table.numbers(columns)?.map(|angles| [0, 1, 2].map(|i| angles[i] * factors[i]));
+    Ok(angles.filter(|angles| angles.iter().all(|angle| angle.is_finite())))
+}
+
 pub(super) fn looks_unit(parts: &[f64]) -> bool {
     (parts.iter().map(|part| part * part).sum::<f64>() - 1.0).abs() < LOOKS_UNIT
 }
@@ -297,6 +302,14 @@ impl PoseColumns {
         Ok(time.zip(pose))
     }
 
+    /// The degrees about x, y and z in the row that was just read, if that is how the table writes its turns.
+    pub fn angles(&self, table: &mut Table) -> Result<Option<[f64; 3]>> {
+        match self.form {
+            Form::Pose(_, Turn::Angles(columns, factors)) => degrees(table, columns, factors),
+            _ => Ok(None),
+        }
+    }
+
     /// Warns of what the rows lacked.
     pub fn report(&self, table: &Table, metadata: &mut Metadata) {
         table.report(metadata);
@@ -340,15 +353,11 @@ impl Turn {
     }
 
     fn read(self, table: &mut Table) -> Result<Option<Rotation>> {
-        let mut degrees = |columns, factors: [f64; 3]| -> Result<_> {
-            let angles = table.numbers::<3>(columns)?.map(|angles| [0, 1, 2].map(|i| angles[i] * factors[i]));
-            Ok(angles.filter(|angles| angles.iter().all(|angle| angle.is_finite())))
-        };
         match self {
             Self::Angles(columns, factors) => {
-                Ok(degrees(columns, factors)?.map(|[x, y, z]| Rotation::from_angles(x, y, z)))
+                Ok(degrees(table, columns, factors)?.map(|[x, y, z]| Rotation::from_angles(x, y, z)))
             }
-            Self::Attitude(columns, factors) => Ok(degrees(columns, factors)?
+            Self::Attitude(columns, factors) => Ok(degrees(table, columns, factors)?
                 .map(|[roll, pitch, azimuth]| Rotation::from_angles(roll, -pitch, 90.0 - azimuth))),
             Self::Quaternion(columns) => table.numbers(columns)?.map(unit_quaternion).transpose(),
             Self::Matrix(columns, last_row) => {

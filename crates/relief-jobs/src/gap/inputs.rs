@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use relief::gap::{self, GapError, Part, Study};
 use relief::geom::Mesh;
+use relief::motion::Carry;
 use relief_io::Kind;
 
-use super::request::GapRequest;
+use super::request::{GapRequest, StudyOptions};
 use super::seconds::GapSeconds;
 use crate::{Data, Error, Job, Result, Stopwatch};
 
@@ -77,13 +78,19 @@ impl Loaded {
         if request.study.require.is_some_and(|distance| !distance.is_finite()) {
             return Err(Error::invalid("`require` must be a finite length"));
         }
+        let joint = request.study.joint.motion()?;
+        if joint.is_some() && request.study.motion.is_some() {
+            return Err(Error::invalid(
+                "give either `motion`, or `hinge` and `slide`, which make a motion of their own",
+            ));
+        }
         let mut watch = Stopwatch::start();
         let given = [
             Given::read(&request.fixed, job, "the fixed part")?,
             Given::read(&request.moving, job, "the moving part")?,
         ];
         let motion = request.study.motion.as_ref().map(|motion| job.motion(motion)).transpose()?;
-        let options = request.study.through(motion);
+        let options = request.study.through(motion.or(joint));
         seconds.read = watch.lap();
         job.progress("preparing", None)?;
         let [fixed, moving] = parts(&given)?;
@@ -104,9 +111,29 @@ impl Loaded {
             let all = given.mesh.faces().len();
             job.warn(format!("{name}: the winding of {turned} of {all} faces was wrong, and is mended"));
         }
+        warn_of_the_motion(&study, &request.study, &given, job);
         seconds.prepare = watch.lap();
         let unit =
             request.study.unit_name.clone().unwrap_or_else(|| job.coordinates().unit.unwrap_or_default().to_owned());
         Ok(Self { study, given, unit, asked: Arc::new(options) })
+    }
+}
+
+fn warn_of_the_motion(study: &Study, options: &StudyOptions, [fixed, moving]: &[Given; 2], job: &Job) {
+    if options.between.is_none() && study.detour() > study.settings().cell {
+        job.warn(format!(
+            "between its poses the part is taken to turn as on a hinge, up to {:.3} from where it would be if its origin \
+             moved on a line; say which with `between=screw` or `between=straight`, or give more poses",
+            study.detour()
+        ));
+    }
+    if options.motion.is_some() && study.seems_to_carry_the_wrong_part() {
+        let (carried, other, option) = match options.carry {
+            Carry::Moving => (&moving.name, &fixed.name, "`carry=fixed`"),
+            Carry::Fixed => (&fixed.name, &moving.name, "`carry=moving`"),
+        };
+        job.warn(format!(
+            "the motion drives {carried} deep into {other}; if it is meant to carry {other}, give {option}"
+        ));
     }
 }

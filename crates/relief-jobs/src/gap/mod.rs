@@ -2,6 +2,7 @@
 
 mod backend;
 pub(crate) mod inputs;
+mod joint;
 mod report;
 mod request;
 mod result;
@@ -16,6 +17,7 @@ use crate::observer::stage;
 use crate::{Job, Observer, Result, Stopwatch};
 pub use backend::Backend;
 use inputs::Loaded;
+pub use joint::JointOptions;
 pub use request::{GapRequest, StudyOptions};
 pub use result::Measured;
 pub use seconds::GapSeconds;
@@ -46,13 +48,15 @@ pub fn gap(request: &GapRequest, observer: &dyn Observer) -> Result<Measured> {
     let gap = study.measure(&maps, &stage(observer, "refining"))?;
     seconds.refine = watch.lap();
     let mut measured = Measured::new(options, loaded, (maps, gap), kind, job.coordinates());
-    if measured.min_gap.is_none() {
+    if measured.gap.coincident {
+        job.warn("the parts hold two copies of one solid in the same position, so they keep no distance at all");
+    } else if measured.min_gap.is_none() && measured.contacts.is_empty() {
         job.warn("the parts never face each other along the direction; check their placement, or give `direction`");
     }
 
     // All that can fail is made before any file is touched.
     let wants = |extensions: &[&str]| outputs.iter().any(|output| extensions.contains(&output.extension()));
-    let values = if wants(MESHES) { measured.vertex_gaps(observer)? } else { Vec::new() };
+    let (mesh, values) = if wants(MESHES) { measured.mapped_mesh(observer)? } else { Default::default() };
     let (shape, cells) = if wants(&["npy"]) { measured.array()? } else { Default::default() };
     let page = if wants(&["html"]) { measured.report(options, &job, &*backend)?.html() } else { String::new() };
     for output in &outputs {
@@ -61,7 +65,7 @@ pub fn gap(request: &GapRequest, observer: &dyn Observer) -> Result<Measured> {
             "html" => output.write_bytes(page.as_bytes())?,
             "npy" => output.write_npy(&shape, &cells)?,
             "csv" => measured.write_contacts(output)?,
-            _ => measured.write_mesh(&job, output, &values)?,
+            _ => measured.write_mesh(&job, output, &mesh, &values)?,
         }
     }
     measured.seconds = GapSeconds { write: watch.lap(), ..seconds };

@@ -49,6 +49,7 @@ impl Measured {
         let mut report = Report::new("Clearance report", format!("{fixed} against {moving}"));
         let when = self.worst_t.map(|t| format!(" at time {}", time(t))).unwrap_or_default();
         let state = match (self.intersecting, self.closest < 0.0) {
+            _ if self.gap.coincident => "The parts hold two copies of one solid in the same position.".to_owned(),
             (true, true) => format!("The parts intersect, by {}{when}.", self.length(-self.closest)),
             (true, false) => format!("The parts intersect{when}."),
             (false, _) => format!(
@@ -70,7 +71,9 @@ impl Measured {
         let balance = self
             .balance
             .map(|balance| ("load, left and right", format!("{} : {}", percent(balance.left), percent(balance.right))));
-        report.figures(figures.into_iter().chain(balance));
+        let volume =
+            self.volume.filter(|_| self.intersecting).map(|volume| ("common volume", self.measure(volume, '³')));
+        report.figures(figures.into_iter().chain(volume).chain(balance));
         report.heading("Gap");
         report.pictures([("The gap on the fixed part", &self.layer(Layer::Gap, fixed))]);
         self.add_details(&mut report, None, job, backend)?;

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use relief::gap::GapOptions;
 use relief::geom::{Mesh, Motion, Vec3};
-use relief::motion::Carry;
+use relief::motion::{Between, Carry};
 use relief_io::ReadOptions;
 #[cfg(feature = "cli")]
 use relief_io::values;
@@ -12,6 +12,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::backend::Backend;
+use super::joint::JointOptions;
 use crate::Data;
 
 /// Map the room between two surfaces, at rest or through a motion.
@@ -70,6 +71,14 @@ pub struct StudyOptions {
     /// Go through these poses, and keep each position's least gap.
     #[cfg_attr(feature = "cli", arg(long, value_name = "FILE"))]
     pub motion: Option<Data<Motion>>,
+    /// A motion without a file.
+    #[serde(flatten)]
+    #[cfg_attr(feature = "cli", command(flatten))]
+    pub joint: JointOptions,
+    /// How the part gets from one pose to the next: as on a hinge or a thread (screw, the default), or with its origin
+    /// on a line (straight).
+    #[cfg_attr(feature = "cli", arg(long, value_name = "WAY", value_parser = values::choice::<Between>()))]
+    pub between: Option<Between>,
     /// Which part the motion carries: the first (fixed) or the second (moving).
     #[cfg_attr(feature = "cli", arg(long, value_name = "PART", default_value = "moving"))]
     #[cfg_attr(feature = "cli", arg(value_parser = values::choice::<Carry>()))]
@@ -103,6 +112,8 @@ impl Default for StudyOptions {
             cone: GapOptions::default().cone,
             exact: false,
             motion: None,
+            joint: JointOptions::default(),
+            between: None,
             carry: Carry::default(),
             poses_as_given: false,
             require: None,
@@ -124,6 +135,11 @@ impl StudyOptions {
         Self { direction: Some(direction), ..self }
     }
 
+    /// Whether a part moves.
+    pub(crate) fn has_motion(&self) -> bool {
+        self.motion.is_some() || self.joint != JointOptions::default()
+    }
+
     /// What the geometry is asked, once the motion has been read.
     pub(super) fn through(&self, motion: Option<Motion>) -> GapOptions {
         let mut options = GapOptions::default();
@@ -135,6 +151,7 @@ impl StudyOptions {
         options.cone = self.cone;
         options.exact = self.exact;
         options.motion = motion;
+        options.between = self.between.unwrap_or_default();
         options.carry = self.carry;
         options.poses_as_given = self.poses_as_given;
         options.forward = self.forward;

@@ -35,12 +35,14 @@ pub struct Measured {
     pub min_gap: Option<f64>,
     /// Where that is.
     pub min_at: Option<Vec3>,
-    /// The least distance in any direction; negative inside.
+    /// The least distance in any direction, or minus the depth of the deepest point of either part inside the other.
     pub closest: f64,
     /// Where that is.
     pub closest_at: Vec3,
     /// Whether faces cross or a part is buried.
     pub intersecting: bool,
+    /// The volume common to both parts, at `worst_t` under a motion; `None` unless both are closed.
+    pub volume: Option<f64>,
     /// Whether the required distance is kept, if there is one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub met: Option<bool>,
@@ -76,7 +78,7 @@ impl Measured {
         coordinates: CoordinateSystem,
     ) -> Self {
         let settings = loaded.study.settings();
-        let has_motion = options.motion.is_some();
+        let has_motion = options.has_motion();
         let timed = |value: f64| if has_motion { value } else { f64::NAN };
         let contact = |&(mut contact): &Contact| {
             contact.gap += 0.0;
@@ -102,6 +104,7 @@ impl Measured {
             closest: gap.closest + 0.0,
             closest_at: gap.closest_at,
             intersecting: gap.intersecting,
+            volume: gap.volume,
             met: options.require.map(|distance| loaded.study.keeps(&gap, distance)),
             area: gap.area,
             balance: gap.balance.map(balance),

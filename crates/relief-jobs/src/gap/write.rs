@@ -2,7 +2,7 @@
 
 use relief::gap::CpuMaps;
 use relief::gap::{DistanceMap, VertexGap};
-use relief::geom::Vec3;
+use relief::geom::{Mesh, Vec3};
 use relief_draw::Canvas;
 use relief_draw::gap::{PICTURE_RANGES, SURFACE, gap_color};
 use relief_io::{CsvWriter, MeshExport, Output};
@@ -33,8 +33,14 @@ impl Measured {
         Ok(farther.picture())
     }
 
+    /// The fixed part with more vertices where its faces are too coarse to show the map, and the value of each vertex.
+    pub fn mapped_mesh(&self, observer: &dyn Observer) -> Result<(Mesh, Vec<VertexGap>)> {
+        let (refinement, study) = self.study().refined(self.mesh(), &self.maps.main)?;
+        Ok((refinement.mesh, study.vertex_gaps(&self.maps, &self.gap, &stage(observer, "vertices"))?))
+    }
+
     /// Writes the fixed part with its colours and values.
-    pub(crate) fn write_mesh(&self, job: &Job, output: &Output, values: &[VertexGap]) -> Result<()> {
+    pub(crate) fn write_mesh(&self, job: &Job, output: &Output, mesh: &Mesh, values: &[VertexGap]) -> Result<()> {
         let color = |value: &VertexGap| {
             let [red, green, blue, _] = gap_color(value.gap, &self.study().settings()).unwrap_or(SURFACE).0;
             [red, green, blue]
@@ -62,7 +68,7 @@ impl Measured {
                     .map(|(name, axis)| (name, within_range(&|value| value.direction[axis]))),
             );
         }
-        let export = MeshExport::new(self.mesh()).with_colors(&colors);
+        let export = MeshExport::new(mesh).with_colors(&colors);
         job.write_mesh(
             output,
             properties.iter().fold(export, |export, (name, values)| export.with_property(name, values)),

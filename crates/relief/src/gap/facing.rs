@@ -1,136 +1,105 @@
-//! What two parts tell about each other: which way open shells face, the direction between them, and the front.
+//! Which way the shells of an open part face, and whether it is a terrain: what the other part tells about that.
 
+use super::surface_samples::SurfaceSample;
 use crate::geom::{Pose, Vec3};
-use crate::index::Nearest;
-use crate::motion::Trajectory;
 use crate::query::PreparedMesh;
-use crate::random::Random;
 
-const SAMPLES: usize = 256;
+/// An open surface has an outlook if its net normal is at least this share of its area.
+const OUTLOOK: f64 = 0.15;
+/// A surface faces a way while the cosine between that and its outlook is above this.
+const FACING: f64 = 0.3;
+/// A sample tells front from back if the cosine to the normal is above this. Beside a border it does not.
+const TELLING: f64 = 0.7;
+/// A shell is inside out if so many times more of an open part, or of a closed one, is behind it than before it.
+const ODDS: [usize; 2] = [3, 12];
+/// A shell with less than this share of the area, or fewer votes, may lie wholly in the other part. It goes with the rest.
+const MINOR: f64 = 0.05;
+const QUORUM: usize = 6;
+/// A surface is cupped, like a scan that is inside out, if its signed volume is below this times its area to the 3/2.
+const CUPPED: f64 = -0.01;
 
-/// A point of one part in the other's coordinates, and the other's point nearest to it.
-pub(crate) struct SurfaceSample {
-    point: Vec3,
-    nearest: Nearest,
+/// The way that an open part looks, which is the way that its opening does not.
+pub(super) fn outlook(part: &PreparedMesh) -> Option<Vec3> {
+    let net: Vec3 = part.mesh().triangles().take_while(|_| !part.closed).map(|face| face.area_normal()).sum();
+    net.normalized().filter(|_| net.length() > OUTLOOK * part.area())
 }
 
-/// Finds the nearest points of `to` from points spread evenly over `from`, which takes these poses in turn.
-fn sample(from: &PreparedMesh, to: &PreparedMesh, poses: &[Pose]) -> Vec<SurfaceSample> {
-    let mut random = Random::new(1);
-    let mesh = from.mesh();
-    let mut samples = Vec::with_capacity(SAMPLES);
-    // A few thousand faces stand for a large mesh as well as all of them.
-    let faces = || (0..mesh.faces().len()).step_by((mesh.faces().len() / 4096) | 1).map(|face| mesh.triangle(face));
-    let share = faces().map(|triangle| triangle.area_normal().length()).sum::<f64>() / SAMPLES as f64;
-    let mut owed = share / 2.0;
-    for triangle in faces() {
-        owed += triangle.area_normal().length();
-        while owed > share && samples.len() < SAMPLES {
-            owed -= share;
-            let [a, b, c] = triangle.0;
-            let point = a.lerp(b.lerp(c, random.between(0.0, 1.0)), random.between(0.0, 1.0).sqrt());
-            let point = poses[random.below(poses.len())].apply(point);
-            samples.extend(to.bvh.nearest(point, f64::INFINITY).map(|nearest| SurfaceSample { point, nearest }));
-        }
+/// Mends open parts that are inside out, and finds which are terrains. The samples lie before the fixed part and the
+/// moving one, which starts at `pose`. `given` is the direction from the one to the other, if the user has said.
+pub(super) fn face_each_other(
+    [fixed, moving]: [&mut PreparedMesh; 2],
+    samples: [&[SurfaceSample]; 2],
+    pose: Pose,
+    is_ground: bool,
+    given: Option<Vec3>,
+) {
+    let upright = fixed.without_overhang(Vec3::Z);
+    // Asked to look up from a mesh without overhang, the user takes it for ground, and what is under it has sunk in.
+    let is_ground = is_ground || (upright.is_some() && given.is_some_and(|direction| direction.z > 0.5));
+    if is_ground {
+        fixed.turn_shells(&vec![upright == Some(-Vec3::Z); fixed.shells.len()]);
     }
-    samples
+    // Two surfaces that look at each other stay so however deep they sink, unless their shapes say that both are wrong.
+    let outlooks = [outlook(fixed), outlook(moving).map(|way| pose.rotation.apply(way))];
+    let are_cupped = given.is_none() && !is_ground && is_cupped(fixed) && is_cupped(moving);
+    let [from_fixed, from_moving] = outlooks.map(|way| way.filter(|_| !are_cupped));
+    let toward_fixed = given.or(from_fixed).map(|way| -pose.rotation.inverse().apply(way));
+    let others_closed = [moving.closed, fixed.closed];
+    face_the_other(moving, samples[1], others_closed[1], toward_fixed);
+    moving.terrain = moving.without_overhang(Vec3::Z);
+    if is_ground {
+        fixed.terrain = Some(Vec3::Z);
+    } else {
+        face_the_other(fixed, samples[0], others_closed[0], given.or(from_moving.map(|way| -way)));
+        fixed.terrain = upright.and_then(|_| fixed.without_overhang(Vec3::Z));
+    }
 }
 
-/// Turns the open shells of `part` that have three quarters of the other part behind their nearest face. SignedDistance
-/// volume cannot tell an inside-out scan from a valley.
-fn face_the_other(part: &mut PreparedMesh, samples: &[SurfaceSample]) {
+/// Makes a terrain of an open part that has no overhang along `direction` or along its own outlook.
+pub(super) fn settle_terrain(part: &mut PreparedMesh, direction: Vec3) {
+    let along_outlook = || part.without_overhang(outlook(part)?);
+    part.terrain = part.terrain.or_else(|| part.without_overhang(direction)).or_else(along_outlook);
+}
+
+/// Whether an open part wraps around its own front. A height field does not: it may be a valley.
+fn is_cupped(part: &PreparedMesh) -> bool {
+    outlook(part).is_some_and(|way| part.without_overhang(way).is_none()) && {
+        let center = part.centroid();
+        let volume = part.mesh().triangles().map(|face| face.area_normal().dot(face.0[0] - center)).sum::<f64>() / 3.0;
+        volume < CUPPED * part.area().powf(1.5)
+    }
+}
+
+/// Turns the open shells of `part` that have the other part behind them, unless they already look `toward` it.
+fn face_the_other(part: &mut PreparedMesh, samples: &[SurfaceSample], is_other_closed: bool, toward: Option<Vec3>) {
     let mut votes = vec![[0; 2]; part.shells.len()];
-    for SurfaceSample { point, nearest } in samples {
+    for SurfaceSample { point, nearest, .. } in samples {
         let ahead = part.normal(nearest.face).dot(*point - nearest.point);
-        // A point beside a border or an edge says nothing about front and back.
-        if ahead.abs() > 0.7 * nearest.distance {
+        if ahead.abs() > TELLING * nearest.distance {
             votes[part.shell_of_face[nearest.face as usize] as usize][usize::from(ahead < 0.0)] += 1;
         }
     }
-    let behind = |[ahead, behind]: [usize; 2]| behind > 0 && behind >= 3 * ahead;
-    let open = || part.shells.iter().zip(&votes).filter(|(shell, _)| !shell.closed);
-    let all = open().fold([0; 2], |sum, (_, votes)| [sum[0] + votes[0], sum[1] + votes[1]]);
+    let is_behind = |[ahead, behind]: [usize; 2]| behind > 0 && behind >= ODDS[usize::from(is_other_closed)] * ahead;
+    let open = || (0..votes.len()).filter(|&shell| !part.shells[shell].closed);
+    let all = open().fold([0; 2], |sum, shell| [sum[0] + votes[shell][0], sum[1] + votes[shell][1]]);
+    if !is_behind(all) && !open().any(|shell| is_behind(votes[shell])) {
+        return;
+    }
+    let mut nets = vec![Vec3::ZERO; part.shells.len()];
+    part.mesh()
+        .triangles()
+        .zip(&*part.shell_of_face)
+        .for_each(|(face, &shell)| nets[shell as usize] += face.area_normal());
+    let net: Vec3 = open().map(|shell| nets[shell]).sum();
+    let is_wrong =
+        |votes, net: Vec3| is_behind(votes) && !toward.is_some_and(|way| net.dot(way) > FACING * net.length());
     let area = part.area();
-    // A small shell may lie wholly in the other part, so it goes with the rest.
-    let speaks = |shell_area: f64, votes: [usize; 2]| shell_area > 0.05 * area && votes[0] + votes[1] >= 6;
-    let shells = part.shells.iter().zip(&votes);
-    let turn = shells.map(|(shell, &own)| !shell.closed && behind(if speaks(shell.area, own) { own } else { all }));
-    part.turn_shells(&turn.collect::<Vec<_>>());
-}
-
-/// Makes open shells face the other part, finds which parts are terrains, and returns the direction.
-pub(crate) fn face_each_other(
-    fixed: &mut PreparedMesh,
-    moving: &mut PreparedMesh,
-    is_ground: bool,
-    trajectory: &Trajectory,
-    given: Option<Vec3>,
-) -> Vec3 {
-    let poses: Vec<Pose> = trajectory.spread(8).into_iter().map(|parameter| trajectory.pose(parameter)).collect();
-    let back: Vec<Pose> = poses.iter().map(|pose| pose.inverse()).collect();
-    let needs_samples = |part: &PreparedMesh| !part.closed || given.is_none();
-    let (at_fixed, at_moving) = rayon::join(
-        || if needs_samples(fixed) { sample(moving, fixed, &poses) } else { Vec::new() },
-        || if needs_samples(moving) { sample(fixed, moving, &back) } else { Vec::new() },
-    );
-    let upright = fixed.without_overhang(Vec3::Z);
-    // Asked to look up from a mesh without overhang, the user takes it for ground, and what is under it has sunk in.
-    if is_ground || (upright.is_some() && given.is_some_and(|direction| direction.z > 0.5)) {
-        fixed.turn_shells(&vec![upright == Some(-Vec3::Z); fixed.shells.len()]);
-        fixed.terrain = Some(Vec3::Z);
-    } else {
-        face_the_other(fixed, &at_fixed);
-        fixed.terrain = upright.and_then(|_| fixed.without_overhang(Vec3::Z));
+    let mut turn = vec![false; votes.len()];
+    for shell in open() {
+        let speaks = part.shells[shell].area > MINOR * area && votes[shell][0] + votes[shell][1] >= QUORUM;
+        turn[shell] = if speaks { is_wrong(votes[shell], nets[shell]) } else { is_wrong(all, net) };
     }
-    face_the_other(moving, &at_moving);
-    moving.terrain = moving.without_overhang(Vec3::Z);
-
-    let direction = given.unwrap_or_else(|| find_direction(fixed, moving, is_ground, poses[0], &at_fixed, &at_moving));
-    fixed.terrain = fixed.terrain.or_else(|| fixed.without_overhang(direction));
-    moving.terrain = moving.terrain.or_else(|| moving.without_overhang(back[0].rotation.apply(direction)));
-    direction
-}
-
-fn find_direction(
-    fixed: &PreparedMesh,
-    moving: &PreparedMesh,
-    is_ground: bool,
-    pose: Pose,
-    at_fixed: &[SurfaceSample],
-    at_moving: &[SurfaceSample],
-) -> Vec3 {
-    if let Some(front) = fixed.terrain.filter(|_| is_ground || moving.terrain.is_none()) {
-        return front;
-    }
-    // An open scan looks the way that its opening does not.
-    let outlook = |part: &PreparedMesh| {
-        let net = if part.closed { Vec3::ZERO } else { part.mesh().triangles().map(|face| face.area_normal()).sum() };
-        net.normalized().filter(|_| net.length() > 0.15 * part.area()).unwrap_or_default()
-    };
-    let outlooks = outlook(fixed) - pose.rotation.apply(outlook(moving));
-
-    // Otherwise the nearest quarter of the samples say how each part lies from the other.
-    let from = |part: &PreparedMesh, SurfaceSample { point, nearest }: &SurfaceSample| {
-        let normal = part.normal(nearest.face);
-        let away = (*point - nearest.point).normalized().filter(|away| away.dot(normal) > 0.0);
-        (nearest.distance, away.unwrap_or(normal))
-    };
-    let to_fixed =
-        at_moving.iter().map(|sample| from(moving, sample)).map(|(far, way)| (far, -pose.rotation.apply(way)));
-    let mut ways: Vec<_> = at_fixed.iter().map(|sample| from(fixed, sample)).chain(to_fixed).collect();
-    ways.sort_by(|a, b| a.0.total_cmp(&b.0));
-    ways.truncate(SAMPLES / 2);
-    let mean = ways.iter().map(|way| way.1).sum::<Vec3>() / ways.len() as f64;
-    // Around a peg in its hole they cancel, and the nearest alone decides.
-    let by_samples = if mean.length() > 0.3 { mean } else { ways.first().map_or(Vec3::Z, |way| way.1) };
-    match outlooks.normalized() {
-        Some(direction)
-            if outlooks.length() > 0.9 && !(mean.length() > 0.5 && direction.dot(mean) < 0.5 * mean.length()) =>
-        {
-            snapped(direction, 2.0)
-        }
-        _ => snapped(by_samples.normalized().unwrap_or(Vec3::Z), 12.0),
-    }
+    part.turn_shells(&turn);
 }
 
 /// The axis that is within `degrees` of a unit vector, or else that vector.

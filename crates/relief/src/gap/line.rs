@@ -4,6 +4,7 @@ use super::spans::{Crossing, Span, SpanRules};
 use super::{MapFrame, Study};
 use crate::geom::{Pose, Vec3};
 use crate::query::PreparedMesh;
+use crate::query::spans::cross;
 
 /// A gap at one position and moment.
 #[derive(Clone, Copy, Debug)]
@@ -36,11 +37,7 @@ impl<'a> LineCaster<'a> {
         let nudge = Vec3::new(0.754_877_666, 0.569_840_291, 0.0) * (self.study.tolerance * 1e-3);
         let origin = back.apply(self.frame.world(at + nudge));
         let direction = back.rotation.apply(self.frame.axes()[2]);
-        self.crossings.clear();
-        part.bvh.crossings(origin, direction, f64::NEG_INFINITY..=f64::INFINITY, |face, along| {
-            let leaves = part.mesh().triangle(face as usize).area_normal().dot(direction) > 0.0;
-            self.crossings.push(Crossing { height: at.z + along, leaves, face });
-        });
+        cross(&part.bvh, origin, direction, at.z, &mut self.crossings);
     }
 
     /// Finds the fixed part's spans on the line through `at`, which is in the frame.

@@ -7,7 +7,16 @@ use super::{Contact, DistanceMap, GapError, Maps, Study};
 use crate::geom::Vec3;
 use crate::progress::Progress;
 use crate::progress::report;
+use crate::query::Distance;
 use crate::query::distance::{closest, deepest};
+use crate::query::near_surface::NearSurface;
+
+/// Samples of the near surface lie a cell apart, unless the area within the range, or all of the smaller part, would then
+/// take more than so many.
+const SAMPLES: [f64; 2] = [2e4, 2e5];
+/// In a long motion they are thinned toward so many samples times steps, but to at most so many cells apart.
+const SAMPLE_STEPS: f64 = 1e6;
+const WIDEST_PITCH: f64 = 3.0;
 
 /// How much room there is between two parts, through all their motion. Positions are in the fixed part's coordinates.
 #[derive(Clone, Debug, PartialEq)]
@@ -18,7 +27,7 @@ pub struct Gap {
     /// Where that is on the fixed part.
     pub min_at: Option<Vec3>,
     /// The least distance in any direction, between poses too. Where the parts intersect, minus the depth of the
-    /// deepest vertex of either inside the other.
+    /// deepest point of either surface inside the other, to a hundredth of a cell.
     pub closest: f64,
     /// Where that is.
     pub closest_at: Vec3,
@@ -26,6 +35,10 @@ pub struct Gap {
     pub worst_t: f64,
     /// Whether faces cross or a part is buried. Touching, to within two millionths of the smaller part, is neither.
     pub intersecting: bool,
+    /// Whether the parts hold two copies of a solid in one position. No depth shows that, and they keep no distance.
+    pub coincident: bool,
+    /// The volume common to both parts at `worst_t`; `None` unless both are closed.
+    pub volume: Option<f64>,
     /// The areas that come near.
     pub area: Area,
     /// Every contact, the deepest first.
@@ -41,7 +54,7 @@ impl Gap {
     }
 }
 
-/// Areas of the fixed part, as seen along the direction.
+/// Areas of the fixed part. All but `surface` are as seen along the direction.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, schemars::JsonSchema))]
 #[non_exhaustive]
@@ -52,6 +65,8 @@ pub struct Area {
     pub contact: f64,
     /// With a gap of at most zero.
     pub penetration: f64,
+    /// Of its own surface within the contact distance of the moving part, in any direction.
+    pub surface: f64,
 }
 
 /// Each side's share of the load, from 0 to 1. Sides are those of someone who faces forward, with up
@@ -85,6 +100,7 @@ impl Study {
     pub fn keeps(&self, gap: &Gap, distance: f64) -> bool {
         gap.closest >= distance - (self.tolerance / 8.0).min(distance.abs() / 1e3)
             && !(gap.intersecting && distance >= 0.0)
+            && !gap.coincident
     }
 
     /// Refines the study's own maps on the triangles.
@@ -94,28 +110,34 @@ impl Study {
         let likely = lowest.map_or(0.0, |sample| self.trajectory.parameter(sample.step));
         let first = closest(self.pair(), likely, progress)?;
         report(progress, 0.5)?;
-        // Contacts are joined on one thread, so that goes on beside the long search for the deepest vertex.
+        // Contacts are joined on one thread, so that goes on beside the long search for the deepest point.
         let along_direction = || {
             let least = least_gap(self, map, &first);
             (least, Search::new(self, map, least, &first))
         };
-        let ((mut least, mut search), closest) =
-            rayon::join(along_direction, || deepest(self.pair(), first, likely, progress));
+        let ((mut least, mut search), closest) = rayon::join(along_direction, || deepest(self.pair(), first, progress));
         let closest = closest?;
         report(progress, 0.8)?;
         if closest.distance < first.distance {
             least = least_with(&mut search.lines, least, &closest);
             search.add_around(least, &closest);
         }
-        let contacts = contacts(self, maps, search);
-        let deepest = contacts.iter().find(|contact| contact.direction == self.settings.direction);
-        let deepest = deepest.map(|contact| (contact.gap, contact.at));
-        let least = least
-            .map(|spot| deepest.filter(|found| found.0 <= spot.gap).unwrap_or((spot.gap, map.frame().world(spot.at))));
         let area = |gap: f64| {
             let limit = (gap + self.tolerance) as f32;
             map.cells().filter(|sample| sample.gap <= limit).count() as f64 * self.settings.cell * self.settings.cell
         };
+        let [near, contact, penetration] = [self.settings.range, self.settings.contact, 0.0].map(area);
+        let surface = self.near_surface(&closest, near);
+        let (samples, (volume, coincident)) = rayon::join(
+            || if closest.distance <= surface.within { surface.samples(progress) } else { Ok(Vec::new()) },
+            || self.overlap(&closest),
+        );
+        let samples = samples?;
+        let contacts = contacts(self, map, search, (&surface, &samples), &closest);
+        let deepest = contacts.iter().find(|contact| contact.direction == self.settings.direction);
+        let deepest = deepest.map(|contact| (contact.gap, contact.at));
+        let least = least
+            .map(|spot| deepest.filter(|found| found.0 <= spot.gap).unwrap_or((spot.gap, map.frame().world(spot.at))));
         Ok(Gap {
             min_gap: least.map(|least| least.0),
             min_at: least.map(|least| least.1),
@@ -123,14 +145,40 @@ impl Study {
             closest_at: closest.at,
             worst_t: self.trajectory.time(closest.parameter),
             intersecting: closest.intersecting,
+            coincident,
+            volume,
             area: Area {
-                near: area(self.settings.range),
-                contact: area(self.settings.contact),
-                penetration: area(0.0),
+                near,
+                contact,
+                penetration,
+                surface: samples.iter().fold(0.0, |sum, sample| sum + sample.area),
             },
             contacts,
             balance: self.balance(map),
         })
+    }
+
+    /// `near` is the area that the map shows within the range.
+    fn near_surface(&self, closest: &Distance, near: f64) -> NearSurface<'_> {
+        let for_motion = (near * self.poses() as f64 / SAMPLE_STEPS).min((WIDEST_PITCH * self.settings.cell).powi(2));
+        let area = (near / SAMPLES[0]).max(for_motion).max(self.fixed.area().min(self.moving.area()) / SAMPLES[1]);
+        let pair = self.pair();
+        let within = self.settings.contact + self.tolerance;
+        // One shell by itself hides faces only by crossing itself, which is not worth a search for a part that is clear.
+        let may_hide = closest.intersecting || (closest.distance <= within && self.fixed.shells.len() > 1);
+        let pair = if may_hide { pair.exposed() } else { pair };
+        let depth = closest.intersecting.then_some(-closest.distance);
+        NearSurface { pair, within, pitch: self.settings.cell.max(area.sqrt()), depth }
+    }
+
+    /// The common volume at the worst moment, and whether two copies of a solid coincide then or at the start.
+    fn overlap(&self, closest: &Distance) -> (Option<f64>, bool) {
+        let pair = self.pair();
+        if !closest.intersecting {
+            return ((self.fixed.closed && self.moving.closed).then_some(0.0), false);
+        }
+        let at_start = closest.parameter != 0.0 && pair.has_copy(0.0);
+        (pair.volume_at(closest.parameter), at_start || pair.has_copy(closest.parameter))
     }
 
     fn balance(&self, map: &DistanceMap) -> Option<Balance> {

@@ -19,8 +19,11 @@
 //! belongs to a terrain. A line takes its least gap.
 
 mod adjust;
+mod carry;
 mod contacts;
+mod direction;
 mod directional;
+mod display;
 mod facing;
 mod frame;
 pub(crate) mod line;
@@ -33,6 +36,7 @@ mod polygon;
 mod section;
 mod spans;
 mod study;
+mod surface_samples;
 #[cfg(test)]
 mod tests;
 mod vertices;

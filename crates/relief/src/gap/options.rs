@@ -1,5 +1,5 @@
 use crate::geom::{Motion, Vec3};
-use crate::motion::{Carry, TrajectoryError};
+use crate::motion::{Between, Carry, TrajectoryError};
 use crate::progress::Stopped;
 use crate::query::PrepareError;
 
@@ -23,6 +23,8 @@ pub struct GapOptions {
     pub exact: bool,
     /// The poses that the carried part goes through.
     pub motion: Option<Motion>,
+    /// How it gets from one pose to the next.
+    pub between: Between,
     /// Which part the motion carries.
     pub carry: Carry,
     /// Look at the motion's own poses only, and at nothing between them.
@@ -42,6 +44,7 @@ impl Default for GapOptions {
             cone: 60.0,
             exact: false,
             motion: None,
+            between: Between::Screw,
             carry: Carry::Moving,
             poses_as_given: false,
             forward: None,

@@ -10,8 +10,8 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, mask32x8};
 
 use super::line::{LineCaster, LineGap};
-use super::polygon::ConvexPolygon;
 use super::{MapFrame, Study};
+use crate::geom::ConvexPolygon;
 use crate::geom::{Aabb, Pose, Triangle, Vec3};
 use crate::index::bvh::pair_traversal::{Aabbx8, Corners, PairVisitor, normals, separations, traverse};
 
@@ -49,7 +49,7 @@ impl Overlap {
             outline.clip(|point| (to - from).cross(point - from).z);
         }
         let size = Aabb::around(outline.corners().iter().copied()).size();
-        if outline.corners().len() < 3 || outline.area() <= study.tolerance * size.x.max(size.y) / 2.0 {
+        if outline.corners().len() < 3 || outline.shadow_area() <= study.tolerance * size.x.max(size.y) / 2.0 {
             return None;
         }
         outline.lower(|corner| height_over(&below, corner));
@@ -114,7 +114,12 @@ pub(crate) fn each_overlap(
         .map(|corner| [corner.x as f32, corner.y as f32]);
     let narrowest = study.tolerance as f32 / 2.0;
     let mut overlaps = OverlapVisitor { study, frame, pose, gaps: wanted.gaps, window, narrowest, visit: &mut visit };
-    traverse((&study.fixed.bvh, centred), (&study.moving.bvh, [centred * pose]), &mut overlaps, wanted.budget)
+    traverse(
+        (&study.fixed.bvh, centred),
+        (&study.moving.bvh, study.moving.bvh.root(), [centred * pose]),
+        &mut overlaps,
+        wanted.budget,
+    )
 }
 
 /// The least confirmed gap among the wanted overlaps, and the work done.

@@ -1,21 +1,7 @@
 //! What a line passes through in each body, and the gap between the two.
 
-/// Where a line meets a face. Heights grow from the fixed part toward the moving one.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Crossing {
-    pub height: f64,
-    /// Whether the face looks toward greater heights, so that a rising line leaves the body here.
-    pub leaves: bool,
-    pub face: u32,
-}
-
-/// An interval of a line inside a body. The end toward the other part lies on `face`; the other may be endless.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Span {
-    pub low: f64,
-    pub high: f64,
-    pub face: u32,
-}
+use crate::query::spans::rising_spans;
+pub(crate) use crate::query::spans::{Crossing, Span};
 
 /// How the crossings of a line become spans, and which spans pair.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -38,33 +24,14 @@ impl SpanRules {
         crossings
             .iter_mut()
             .for_each(|crossing| (crossing.height, crossing.leaves) = (-crossing.height, !crossing.leaves));
-        self.rising_spans(crossings, self.closed[0], spans);
+        rising_spans(crossings, self.closed[0], self.tolerance, spans);
         spans.iter_mut().for_each(|span| (span.low, span.high) = (-span.high, -span.low));
     }
 
     /// Replaces `spans` with those of the moving part whose bottom lies on its surface, the lowest first.
     #[inline]
     pub(crate) fn moving_spans(&self, crossings: &mut [Crossing], spans: &mut Vec<Span>) {
-        self.rising_spans(crossings, self.closed[1], spans);
-    }
-
-    #[inline]
-    fn rising_spans(&self, crossings: &mut [Crossing], closed: bool, spans: &mut Vec<Span>) {
-        // Entries go first, so that rounding neither parts touching shells nor turns a grazing line inside out.
-        let order = |crossing: &Crossing| crossing.height + if crossing.leaves { self.tolerance } else { 0.0 };
-        crossings.sort_unstable_by(|a, b| order(a).total_cmp(&order(b)).then(a.face.cmp(&b.face)));
-        let balanced = closed && 2 * crossings.iter().filter(|crossing| crossing.leaves).count() == crossings.len();
-        spans.clear();
-        let mut depth = 0;
-        for &Crossing { height, leaves, face } in &*crossings {
-            match (leaves, depth, spans.last_mut()) {
-                (false, 0, _) => spans.push(Span { low: height, high: f64::INFINITY, face }),
-                (true, 0, _) if !balanced => continue,
-                (true, 1, Some(span)) => span.high = height.max(span.low),
-                _ => {}
-            }
-            depth += if leaves { -1 } else { 1 };
-        }
+        rising_spans(crossings, self.closed[1], self.tolerance, spans);
     }
 
     /// The gap between two spans, if they pair.

@@ -1,13 +1,24 @@
 use std::sync::Arc;
 
+use super::direction::find_direction;
 use super::facing;
 use super::frame::MapFrame;
 use super::options::{GapError, GapOptions, Settings, demand};
 use super::part::Part;
 use super::spans::SpanRules;
+use super::surface_samples::sample;
 use crate::geom::{Motion, Pose, Vec3};
 use crate::motion::{Carry, Trajectory};
 use crate::query::{MeshPair, PreparedMesh};
+
+/// By default a map has about so many cells across the larger part: 0.1 mm on a jaw.
+const CELLS_ACROSS: f64 = 800.0;
+/// Beside a far smaller part, the larger counts as only so many times its size.
+const MAX_RATIO: f64 = 8.0;
+/// The default range, in default cells.
+const RANGE_CELLS: f64 = 8.0;
+/// The poses of a motion from which the sides and the direction are found.
+const GLANCES: u32 = 8;
 
 /// Two parts that face each other, their motion and the settings: all that the questions about their gap share.
 ///
@@ -21,7 +32,7 @@ pub struct Study {
     /// The directions besides the main one.
     pub(crate) projections: Vec<Vec3>,
     pub(crate) exact: bool,
-    /// OverlapVisitor no deeper than this are touching: a few roundings of a 32-bit file.
+    /// Overlaps no deeper than this are touching: a few roundings of a 32-bit file.
     pub(crate) tolerance: f64,
 }
 
@@ -31,26 +42,39 @@ impl Study {
         options.check()?;
         let Part { mesh: mut fixed, is_ground } = fixed;
         let mut moving = moving.mesh;
-        let smaller = fixed.size().min(moving.size());
-        let larger = fixed.size().max(moving.size());
-        let usual = round_length(larger.min(8.0 * smaller) / 800.0);
+        let diameters = rayon::join(|| fixed.diameter(), || moving.diameter());
+        let smaller = diameters.0.min(diameters.1);
+        let larger = diameters.0.max(diameters.1);
+        let usual = round_length(larger.min(MAX_RATIO * smaller) / CELLS_ACROSS);
         let cell = options.cell.unwrap_or(usual);
         if cell < smaller * 1e-6 {
             return Err(GapError::CellTooFine(cell));
         }
-        let range = options.range.unwrap_or((8.0 * usual).max(2.0 * options.contact.unwrap_or(0.0)));
+        let range = options.range.unwrap_or((RANGE_CELLS * usual).max(2.0 * options.contact.unwrap_or(0.0)));
         let contact = options.contact.unwrap_or(usual.min(range));
 
         let motion = options.motion.clone().unwrap_or(Motion::still(Pose::IDENTITY));
         let carried = if options.carry == Carry::Fixed { &fixed } else { &moving }.bvh.bounds();
-        let trajectory = Trajectory::new(motion, options.carry, carried, (!options.poses_as_given).then_some(cell))?;
-        let direction = facing::face_each_other(
-            &mut fixed,
-            &mut moving,
-            is_ground,
-            &trajectory,
-            options.direction.and_then(Vec3::normalized),
-        );
+        let pace = (!options.poses_as_given).then_some(cell);
+        let trajectory = Trajectory::new(&motion, options.between, options.carry, carried, pace)?;
+
+        let given = options.direction.and_then(Vec3::normalized);
+        let parameters = trajectory.spread(GLANCES);
+        let samples_before = |of_moving: bool| {
+            let [from, to] = if of_moving { [&moving, &fixed] } else { [&fixed, &moving] };
+            let poses: Vec<Pose> =
+                parameters.iter().map(|&parameter| trajectory.relative(parameter, of_moving)).collect();
+            if to.closed && given.is_some() { Vec::new() } else { sample(from, to, &poses) }
+        };
+        let samples = rayon::join(|| samples_before(true), || samples_before(false));
+        let samples = [&samples.0[..], &samples.1[..]];
+        let start = trajectory.pose(0.0);
+        facing::face_each_other([&mut fixed, &mut moving], samples, start, is_ground, given);
+        let pair = MeshPair::new(&fixed, &moving, &trajectory, cell);
+        let direction = given.unwrap_or_else(|| find_direction(pair, is_ground, &parameters, samples));
+        let tolerance = pair.tolerance;
+        facing::settle_terrain(&mut fixed, direction);
+        facing::settle_terrain(&mut moving, start.rotation.inverse().apply(direction));
         let forward = match options.forward {
             Some(forward) => {
                 let level = forward - direction * forward.dot(direction);
@@ -60,7 +84,7 @@ impl Study {
             None => facing::find_forward(&fixed, MapFrame::new(direction, cell, Vec3::ZERO).axes()),
         };
         Ok(Self {
-            tolerance: MeshPair::new(&fixed, &moving, &trajectory, cell).tolerance,
+            tolerance,
             projections: within_cone(direction, options.cone, options.projections),
             settings: Settings { direction, cell, range, contact, forward },
             exact: options.exact,
@@ -88,6 +112,11 @@ impl Study {
     /// How many poses a map draws.
     pub fn poses(&self) -> usize {
         self.trajectory.step_count() as usize
+    }
+
+    /// How far the screws between the poses take the part from where straight lines would have it.
+    pub fn detour(&self) -> f64 {
+        self.trajectory.detour()
     }
 
     /// The pose of the moving part at time `t`, as the fixed part sees it.

@@ -18,6 +18,13 @@ impl Triangle {
         (self.0[0] + self.0[1] + self.0[2]) / 3.0
     }
 
+    /// The point at two shares from 0 to 1. Evenly spread shares give points that are evenly spread over it.
+    #[inline]
+    pub fn point_at(&self, [outward, across]: [f64; 2]) -> Vec3 {
+        let [a, b, c] = self.0;
+        a.lerp(b.lerp(c, across), outward.sqrt())
+    }
+
     /// The least box around it.
     #[inline]
     pub fn bounds(&self) -> Aabb {

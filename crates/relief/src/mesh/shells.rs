@@ -3,7 +3,7 @@
 use std::f64::consts::PI;
 
 use super::adjacency::{HalfEdges, ends};
-use crate::geom::{Aabb, Triangle, Vec3};
+use crate::geom::{Aabb, Mesh, Triangle, Vec3};
 use crate::union_find::UnionFind;
 
 /// A shell counts as closed while its holes span at most this share of its area. Exported solids often miss a few
@@ -19,6 +19,24 @@ pub(crate) struct Shell {
     pub vertex: u32,
     volume: f64,
     pub bounds: Aabb,
+}
+
+impl Shell {
+    /// Whether it is closed around at least this volume. Scans hold closed specks that enclose next to nothing.
+    pub fn encloses(&self, volume: f64) -> bool {
+        self.closed && self.volume.abs() > volume
+    }
+
+    /// The exposed surface of these shells, taken as one.
+    pub fn union(surface: &Mesh, shells: &[Self]) -> Self {
+        Self {
+            closed: shells.iter().all(|shell| shell.closed),
+            area: surface.triangles().map(|face| face.area_normal().length()).sum(),
+            vertex: surface.faces()[0][0],
+            volume: shells.iter().map(|shell| shell.volume.abs()).sum(),
+            bounds: surface.bounds(),
+        }
+    }
 }
 
 pub(crate) struct Mended {

@@ -1,6 +1,13 @@
-//! Trajectories: the way that a rigid part takes through a [`Motion`](crate::geom::Motion), with motion bounds.
+//! Trajectories: the way that a rigid part takes through a [`Motion`](crate::geom::Motion), by screw interpolation or
+//! on straight lines, with motion bounds.
 
+mod segment;
+mod sweep;
+#[cfg(test)]
+mod tests;
 mod trajectory;
 
-pub(crate) use trajectory::Interval;
+pub use segment::Between;
+pub(crate) use sweep::{Margin, Sweep};
 pub use trajectory::{Carry, Trajectory, TrajectoryError};
+pub(crate) use trajectory::{Interval, Steps};

@@ -3,12 +3,17 @@
 //! A trajectory's parameter is `k` at the motion's pose `k`, and fractions lie between. Its steps are the parameters
 //! at which maps are drawn.
 
-use crate::geom::{Aabb, Motion, Pose, Rotation, Vec3};
+use super::segment::{Between, Segment, Unknown};
+use super::sweep::{Margin, Sweep};
+use crate::geom::{Aabb, Motion, Pose, Sphere, Turn, Vec3};
 
 /// More steps than this would take hours to draw.
 const MAX_STEPS: f64 = 1e7;
 /// Farther than this, `f32` cannot square a distance with any digits to spare.
 const MAX_TRAVEL: f64 = 1e9;
+/// Where several angles change at once in a long turn, poses are put this many degrees apart. Between them the part is
+/// off by about a hundred-thousandth of its size.
+const PIECE_DEGREES: f64 = 0.5;
 
 /// Which part a motion moves. Results are always given on the fixed part, in its own coordinates.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -38,44 +43,19 @@ pub enum TrajectoryError {
     /// The motion takes the part too far to compute with.
     #[error("the motion takes the part more than 1e9 away; check its unit")]
     TooFar,
+    /// The poses from this time to the next are half a turn apart.
+    #[error("after t = {0} the part makes half a turn, which could go either way round; add a pose within that turn")]
+    HalfTurn(f64),
+    /// The poses from this time to the next fix no screw.
+    #[error(
+        "after t = {0} the part makes a whole turn, or a long one about several axes, and also shifts aside, which no \
+         hinge or thread does; add poses within that turn, or give `between=straight` to move its origin on a line"
+    )]
+    NoScrew(f64),
 }
 
-/// From one pose to the next, `pivot` goes in a straight line while the part turns evenly about it.
-#[derive(Clone, Copy, Debug)]
-struct Segment {
-    pivot: Vec3,
-    shift: Vec3,
-    axis: Vec3,
-    radians: f64,
-    /// The farthest that a point of the part is from the axis.
-    radius: f64,
-    /// No point of the part goes farther.
-    length: f64,
-}
-
-impl Segment {
-    fn new(from: Pose, to: Pose, part: Aabb) -> Self {
-        let turn = to.rotation * from.rotation.inverse();
-        let axis = turn.axis().unwrap_or(Vec3::Z);
-        let radians = turn.degrees().to_radians();
-        let travel = |point: Vec3| to.apply(point) - from.apply(point);
-        let longest = |length: &dyn Fn(Vec3) -> f64| part.corners().into_iter().map(length).fold(0.0, f64::max);
-        // The origin is the pivot, unless it is so far off that it swings much more than the part does, as at survey
-        // coordinates. A straight line for it would then throw the part aside, so the part screws about the fixed axis.
-        let mut pivot = Vec3::ZERO;
-        if travel(pivot).length() > 2.0 * longest(&|corner| travel(corner).length()) && radians > 0.0 {
-            let chord = travel(part.center()) - axis * axis.dot(travel(part.center()));
-            let to_axis = (chord + axis.cross(chord) / (radians / 2.0).tan()) / 2.0;
-            pivot = part.center() + from.rotation.inverse().apply(to_axis);
-        }
-        let swing = |corner: Vec3| axis.cross(from.rotation.apply(corner - pivot));
-        let shift = travel(pivot);
-        let radius = longest(&|corner| swing(corner).length());
-        let at_first = longest(&|corner| (shift + swing(corner) * radians).length());
-        let length = (at_first + radians * radians * radius).min(shift.length() + radians * radius);
-        Self { pivot, shift, axis, radians, radius, length }
-    }
-}
+/// The steps from the first to the second, both included.
+pub(crate) type Steps = [u32; 2];
 
 /// The parameters from the first to the second, both included.
 pub(crate) type Interval = [f64; 2];
@@ -83,7 +63,8 @@ pub(crate) type Interval = [f64; 2];
 /// A motion, with the way from each of its poses to the next.
 #[derive(Clone, Debug)]
 pub struct Trajectory {
-    motion: Motion,
+    times: Vec<f64>,
+    poses: Vec<Pose>,
     segments: Vec<Segment>,
     /// The length of the segments before each pose.
     lengths: Vec<f64>,
@@ -96,21 +77,58 @@ pub struct Trajectory {
 
 impl Trajectory {
     /// The trajectory of a part with these bounds. With a `pace`, it is continuous and no point goes farther in a step.
-    pub fn new(motion: Motion, carry: Carry, part: Aabb, pace: Option<f64>) -> Result<Self, TrajectoryError> {
+    pub fn new(
+        motion: &Motion,
+        between: Between,
+        carry: Carry,
+        part: Aabb,
+        pace: Option<f64>,
+    ) -> Result<Self, TrajectoryError> {
         if motion.poses().iter().any(|pose| pose.apply(part.center()).distance(part.center()) > MAX_TRAVEL) {
             return Err(TrajectoryError::TooFar);
         }
-        let segments: Vec<_> = motion.poses().windows(2).map(|pair| Segment::new(pair[0], pair[1], part)).collect();
-        let lengths = running_sum(segments.iter().map(|segment| segment.length));
-        let still = Self { motion, segments, lengths, steps: Vec::new(), continuous: false, carry };
-        still.paced(pace)
+        let mut trajectory = Self { times: vec![motion.times()[0]], carry, ..Self::still(motion.poses()[0]) };
+        for (index, (times, poses)) in motion.times().windows(2).zip(motion.poses().windows(2)).enumerate() {
+            let turn = motion.turn(index);
+            let mut add = |time: f64, pose: Pose, turn: Turn| {
+                let ends = [trajectory.poses[trajectory.segments.len()], pose];
+                let segment =
+                    Segment::new(ends, turn, between, part, pace.is_some()).map_err(|unknown| match unknown {
+                        Unknown::Direction => TrajectoryError::HalfTurn(times[0]),
+                        Unknown::Axis => TrajectoryError::NoScrew(times[0]),
+                    })?;
+                trajectory.segments.push(segment);
+                trajectory.times.push(time);
+                trajectory.poses.push(pose);
+                match trajectory.poses.len() as f64 {
+                    count if count < MAX_STEPS => Ok(()),
+                    _ => Err(TrajectoryError::TooManyPoses(MAX_STEPS.max(motion.poses().len() as f64))),
+                }
+            };
+            let (Turn::Angles([first, last]), Some(_)) = (turn, pace) else {
+                add(times[1], poses[1], turn)?;
+                continue;
+            };
+            if between == Between::Screw && poses[0].translation != poses[1].translation {
+                return Err(TrajectoryError::NoScrew(times[0]));
+            }
+            let count = (first.distance(last) / PIECE_DEGREES).ceil();
+            if count >= MAX_STEPS {
+                return Err(TrajectoryError::TooManyPoses(count));
+            }
+            for share in (1..=count as u32).map(|piece| f64::from(piece) / count) {
+                add(times[0] + (times[1] - times[0]) * share, turn.pose([poses[0], poses[1]], share), Turn::Shortest)?;
+            }
+        }
+        trajectory.lengths = running_sum(trajectory.segments.iter().map(|segment| segment.length));
+        trajectory.paced(pace)
     }
 
     /// The trajectory that holds one pose.
     pub fn still(pose: Pose) -> Self {
-        let motion = Motion::still(pose);
         Self {
-            motion,
+            times: vec![0.0],
+            poses: vec![pose],
             segments: Vec::new(),
             lengths: vec![0.0],
             steps: vec![0],
@@ -181,12 +199,12 @@ impl Trajectory {
     }
 
     pub(crate) fn time(&self, parameter: f64) -> f64 {
-        between(self.motion.times(), parameter)
+        interpolate(&self.times, parameter)
     }
 
     /// The parameter at a time, or the nearest end.
     pub(crate) fn parameter_at(&self, time: f64) -> f64 {
-        let times = self.motion.times();
+        let times = &self.times;
         let key = times.partition_point(|&earlier| earlier <= time).saturating_sub(1);
         let share = |&next: &f64| ((time - times[key]) / (next - times[key])).max(0.0);
         let parameter = key as f64 + times.get(key + 1).filter(|&&next| next > times[key]).map_or(0.0, share);
@@ -195,16 +213,15 @@ impl Trajectory {
 
     /// No point of the part goes farther than this from one parameter to the other.
     pub(crate) fn travel(&self, [from, to]: Interval) -> f64 {
-        between(&self.lengths, to) - between(&self.lengths, from)
+        interpolate(&self.lengths, to) - interpolate(&self.lengths, from)
     }
 
     /// The pose of the carried part.
     pub(crate) fn carried(&self, parameter: f64) -> Pose {
-        let from = self.motion.poses()[parameter as usize];
+        let from = self.poses[parameter as usize];
         let share = parameter.fract();
         let Some(segment) = self.segments.get(parameter as usize).filter(|_| share > 0.0) else { return from };
-        let rotation = Rotation::about(segment.axis, (segment.radians * share).to_degrees()) * from.rotation;
-        Pose::new(rotation, from.apply(segment.pivot) + segment.shift * share - rotation.apply(segment.pivot))
+        segment.pose(from, share)
     }
 
     /// The pose of the moving part as the fixed one sees it.
@@ -231,14 +248,63 @@ impl Trajectory {
         [[from, cut], [cut, to]]
     }
 
-    /// If the interval lies within one segment: the axis of its turn, and how far a point of the part can stray from the
+    /// The middle one of some steps, its parameter, and the motion bound within them.
+    pub(crate) fn middle_step(&self, [first, last]: Steps) -> (u32, f64, f64) {
+        let step = first.midpoint(last);
+        let parameter = self.parameter(step);
+        if first == last {
+            return (step, parameter, 0.0);
+        }
+        let before = self.travel([self.parameter(first), parameter]);
+        (step, parameter, before.max(self.travel([parameter, self.parameter(last)])))
+    }
+
+    /// The segment that holds all of an interval.
+    fn segment_of(&self, [from, to]: Interval) -> Option<&Segment> {
+        self.segments.get(from as usize).filter(|_| self.continuous && to <= from.floor() + 1.0)
+    }
+
+    /// If the interval lies within one segment: the axis of its turn, and how far a point of the part can get from the
     /// chord between its ends, which it does square to that axis.
     pub(crate) fn sagitta(&self, [from, to]: Interval) -> Option<(Vec3, f64)> {
         if from == to {
             return Some((Vec3::Z, 0.0));
         }
-        let segment = self.segments.get(from as usize).filter(|_| self.continuous && to <= from.floor() + 1.0)?;
-        Some((segment.axis, segment.radius * (segment.radians * (to - from)).powi(2) / 8.0))
+        let segment = self.segment_of([from, to])?;
+        Some((segment.axis, segment.swing * segment.radians * (to - from).powi(2) / 8.0))
+    }
+
+    /// The pose of the moving part as the fixed one sees it, or else the reverse.
+    pub(crate) fn relative(&self, parameter: f64, of_moving: bool) -> Pose {
+        if self.carries(of_moving) { self.carried(parameter) } else { self.carried(parameter).inverse() }
+    }
+
+    fn carries(&self, moving: bool) -> bool {
+        moving == (self.carry == Carry::Moving)
+    }
+
+    /// How the points of one part within a sphere move during an interval, as the other part sees them.
+    pub(crate) fn sweep(&self, interval: Interval, of_moving: bool, points: Sphere) -> Sweep {
+        let (middle, motion_bound) = self.middle(interval);
+        let Some(segment) = self.segment_of(interval).filter(|_| motion_bound > 0.0) else {
+            let margin = Margin { length: motion_bound, axis: None };
+            return Sweep { margin, ..Sweep::still(self.relative(middle, of_moving)) };
+        };
+        let (position, axis) = match self.carries(of_moving) {
+            true => (self.carried(middle).apply(points.center), segment.axis),
+            false => (points.center, self.poses[interval[0] as usize].rotation.inverse().apply(segment.axis)),
+        };
+        let shares = interval.map(|end| end - interval[0].floor());
+        let acceleration = segment.acceleration(self.poses[interval[0] as usize], shares, position, points.radius);
+        Sweep {
+            poses: interval.map(|end| self.relative(end, of_moving)),
+            margin: Margin { length: acceleration * (interval[1] - interval[0]).powi(2) / 8.0, axis: Some(axis) },
+        }
+    }
+
+    /// How far its screws take the part from where [`Between::Straight`] would have it.
+    pub fn detour(&self) -> f64 {
+        self.segments.iter().filter(|_| self.continuous).map(Segment::detour).fold(0.0, f64::max)
     }
 }
 
@@ -250,7 +316,7 @@ fn running_sum(values: impl Iterator<Item = f64>) -> Vec<f64> {
     std::iter::once(0.0).chain(values.scan(0.0, add)).collect()
 }
 
-fn between(values: &[f64], parameter: f64) -> f64 {
+fn interpolate(values: &[f64], parameter: f64) -> f64 {
     let from = values[parameter as usize];
     values.get(parameter as usize + 1).map_or(from, |to| from + (to - from) * parameter.fract())
 }

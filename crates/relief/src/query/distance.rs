@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::face_pair::Approach;
 use super::pair::MeshPair;
-use super::penetration::{Deepest, DepthSearch};
+use super::penetration::{self, Deepest};
 use super::proximity::ProximitySearch;
 use crate::geom::Vec3;
 use crate::motion::{Carry, Interval};
@@ -12,9 +12,8 @@ use crate::progress::{Progress, Stopped, report};
 
 /// The trajectory is searched in this many intervals, each by itself, so that threads cannot change the result.
 const INTERVALS: usize = 16;
-/// Evaluations for the depth of an intersection in each of them. Parts that scrape along each other at one depth could
-/// take any number; the depth found by then is that of a real vertex.
-const EVALUATIONS: usize = 40_000;
+/// So many vertices are asked whether they have got behind an open surface around its rim.
+const RIM_SAMPLES: usize = 256;
 
 /// The minimum distance between two meshes, or minus their penetration depth.
 #[derive(Clone, Copy, Debug)]
@@ -31,7 +30,7 @@ pub struct Distance {
 impl MeshPair<'_> {
     /// The minimum distance over the whole trajectory, or minus the penetration depth.
     pub fn min_distance(self, progress: Progress) -> Result<Distance, Stopped> {
-        deepest(self, closest(self, 0.0, progress)?, 0.0, progress)
+        deepest(self, closest(self, 0.0, progress)?, progress)
     }
 }
 
@@ -63,7 +62,17 @@ pub(crate) fn closest(pair: MeshPair, likely: f64, progress: Progress) -> Result
     };
     let apart =
         Distance { distance: approach.distance, intersecting: approach.crossing, parameter: approach.parameter, at };
-    Ok(deep_vertex(pair, &approach, likely).map_or(apart, Distance::from))
+    // Faces that only touch may still pass through each other along their edges.
+    let mut suspects = if approach.distance <= pair.tolerance { vec![likely, approach.parameter] } else { Vec::new() };
+    if !approach.crossing {
+        suspects.extend(burial(pair, likely));
+    }
+    suspects.dedup();
+    let mut found = None;
+    for parameter in suspects {
+        found = penetration::deepest(pair.exposed(), [parameter; 2], found, progress)?;
+    }
+    Ok(found.map_or(apart, |found| penetration::polished(pair.exposed(), found.parameter, found).into()))
 }
 
 fn nearest_approach(pair: MeshPair, likely: f64, progress: Progress) -> Result<Approach, Stopped> {
@@ -93,55 +102,43 @@ fn nearest_approach(pair: MeshPair, likely: f64, progress: Progress) -> Result<A
     Ok(found.min_by(|a, b| b.crossing.cmp(&a.crossing).then(a.distance.total_cmp(&b.distance))).unwrap_or(seed))
 }
 
-fn deeper(first: Option<Deepest>, second: Option<Deepest>) -> Option<Deepest> {
-    if second.map(|second| second.depth) > first.map(|first| first.depth) { second } else { first }
-}
-
-/// The deepest vertex at the likely parameter and that of the approach, or else one of a buried shell.
-fn deep_vertex(pair: MeshPair, approach: &Approach, likely: f64) -> Option<Deepest> {
-    let at_rest = |of_moving: bool| {
-        let mut search = DepthSearch::new(pair, of_moving, None);
-        search.search([likely; 2], usize::MAX);
-        if approach.parameter != likely {
-            search.search([approach.parameter; 2], usize::MAX);
-        }
-        if search.best.is_none() && !approach.crossing && !pair.trajectory.is_still() {
-            // No faces ever cross, so a shell is buried whole or not at all.
-            let shells = &if of_moving { pair.moving } else { pair.fixed }.shells;
-            for shell in shells.iter().step_by(shells.len().div_ceil(256)) {
-                pair.trajectory.keys().for_each(|key| search.try_vertex(shell.vertex, key));
+/// A parameter at which a shell lies inside the other mesh, for meshes whose faces never cross.
+fn burial(pair: MeshPair, likely: f64) -> Option<f64> {
+    let trajectory = pair.trajectory;
+    let is_buried = |parameter: f64, of_moving: bool| {
+        let [mesh, other] = pair.meshes(of_moving);
+        let pose = trajectory.relative(parameter, of_moving);
+        let is_inside = |point: Vec3| {
+            let point = pose.apply(point);
+            if parameter == likely && !other.closed {
+                other.contains(point)
+            } else {
+                other.enclosure(point, None) > 0.5
             }
-        }
-        search.best
+        };
+        let vertices = mesh.mesh().vertices();
+        // A shell is buried whole or not at all, except behind an open surface, whose rim it may reach past.
+        let some =
+            mesh.mesh().faces().iter().step_by(mesh.mesh().faces().len().div_ceil(RIM_SAMPLES)).map(|face| face[0]);
+        let some = some.filter(|_| !other.closed && parameter == likely);
+        mesh.shells.iter().map(|shell| shell.vertex).chain(some).any(|vertex| is_inside(vertices[vertex as usize]))
     };
-    let (first, second) = rayon::join(|| at_rest(false), || at_rest(true));
-    deeper(first, second)
+    // Nothing gets into a closed solid on its way without crossing a face.
+    let is_sealed = trajectory.continuous && pair.fixed.closed && pair.moving.closed;
+    let mut parameters = [likely].into_iter().chain(trajectory.keys().filter(|&key| !is_sealed && key != likely));
+    parameters.find(|&parameter| is_buried(parameter, false) || is_buried(parameter, true))
 }
 
-/// Searches all the motion for a vertex that lies deeper than `known`, which is what [`closest`] found.
-pub(crate) fn deepest(pair: MeshPair, known: Distance, likely: f64, progress: Progress) -> Result<Distance, Stopped> {
+/// Searches all the motion for a point that lies deeper than `known`, which is what [`closest`] found.
+pub(crate) fn deepest(pair: MeshPair, known: Distance, progress: Progress) -> Result<Distance, Stopped> {
     if pair.trajectory.is_still() || !known.intersecting {
         return Ok(known);
     }
+    let pair = pair.exposed();
     let seed =
         (known.distance < 0.0).then_some(Deepest { depth: -known.distance, parameter: known.parameter, at: known.at });
-    let search = |(interval, of_moving)| {
-        report(progress, 0.0)?;
-        let mut search = DepthSearch::new(pair, of_moving, seed);
-        if !search.search(interval, EVALUATIONS) {
-            // Out of evaluations: what is left goes to the poses themselves, where they find most.
-            let parameters = [
-                interval[0],
-                pair.trajectory.middle(interval).0,
-                interval[1],
-                search.best.map_or(likely, |best| best.parameter),
-            ];
-            parameters.into_iter().for_each(|parameter| _ = search.search([parameter; 2], EVALUATIONS));
-        }
-        Ok(search.best)
-    };
-    let searches: Vec<_> =
-        intervals(pair).into_iter().flat_map(|interval| [(interval, false), (interval, true)]).collect();
-    let found = searches.into_par_iter().with_max_len(1).map(search).collect::<Result<Vec<_>, Stopped>>()?;
-    Ok(found.into_iter().fold(seed, deeper).map_or(known, Distance::from))
+    let Some(found) = penetration::deepest(pair, pair.trajectory.whole(), seed, progress)? else { return Ok(known) };
+    // The worst moment is often one of the motion's own poses, which halving only closes in on.
+    let parameters = [found.parameter.round(), found.parameter];
+    Ok(parameters.into_iter().fold(found, |best, parameter| penetration::polished(pair, parameter, best)).into())
 }

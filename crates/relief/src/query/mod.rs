@@ -1,4 +1,5 @@
-//! Questions about prepared meshes: minimum distance, penetration depth and inside tests, at rest or along a trajectory.
+//! Questions about prepared meshes: minimum distance, penetration depth, common volume and inside tests,
+//! at rest or along a trajectory.
 //!
 //! ```
 //! use relief::geom::{Pose, Vec3, shapes};
@@ -12,13 +13,21 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod coincidence;
+mod cut;
 pub(crate) mod distance;
+mod exposed;
 pub(crate) mod face_pair;
+mod intersection;
+mod near_faces;
+pub(crate) mod near_surface;
 mod pair;
 mod penetration;
 mod prepared;
 pub(crate) mod proximity;
 pub(crate) mod signed_distance;
+pub(crate) mod spans;
+mod swept_polygon;
 
 pub use distance::Distance;
 pub use pair::MeshPair;

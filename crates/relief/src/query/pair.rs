@@ -29,4 +29,15 @@ impl<'a> MeshPair<'a> {
             (TOUCHING * fixed.size().min(moving.size())).max(ROUNDING * farthest(fixed).max(farthest(moving)));
         Self { fixed, moving, trajectory, tolerance, resolution }
     }
+
+    /// The same solids without their hidden faces.
+    pub(crate) fn exposed(self) -> Self {
+        let (fixed, moving) = rayon::join(|| self.fixed.exposed(), || self.moving.exposed());
+        Self { fixed, moving, ..self }
+    }
+
+    /// The moving mesh and the fixed one, or else the reverse.
+    pub(crate) fn meshes(&self, moving_first: bool) -> [&'a PreparedMesh; 2] {
+        if moving_first { [self.moving, self.fixed] } else { [self.fixed, self.moving] }
+    }
 }

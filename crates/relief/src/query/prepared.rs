@@ -3,8 +3,10 @@
 use std::ops::RangeInclusive;
 use std::sync::{Arc, OnceLock};
 
+use super::exposed::exposed_surface;
 use crate::geom::{Mesh, Vec3};
 use crate::index::bvh::Node;
+use crate::index::bvh::extents::Extents;
 use crate::index::{Bvh, Nearest};
 use crate::mesh::adjacency::HalfEdges;
 use crate::mesh::shells::{self, Shell};
@@ -12,6 +14,15 @@ use crate::mesh::{duplicates, weld};
 
 /// The sizes whose areas `f32` can still square.
 const SIZES: RangeInclusive<f64> = 1e-7..=1e9;
+
+/// A point is squarely before or behind a face while the cosine between the normal and the way to it is above this.
+const SQUARELY: f64 = 0.9;
+/// Above this cosine its nearest point lies amid the face, and not on the edge of a blade.
+pub(super) const AMID: f64 = 1.0 - 1e-9;
+/// A shell that encloses less than a cube of this share of the mesh's size is a speck.
+const SPECK: f64 = 0.002;
+/// With more shells than this, a winding number is quicker than looking at all their boxes.
+const FEW_SHELLS: usize = 64;
 
 /// Why a mesh cannot be prepared.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -41,8 +52,18 @@ pub struct PreparedMesh {
     pub(crate) closed: bool,
     /// The way that it faces, if it is a terrain and so solid behind.
     pub(crate) terrain: Option<Vec3>,
+    /// If this is the exposed surface of a mesh, all of that mesh, which tells what is inside.
+    whole: Option<Arc<Bvh>>,
+    derived: Arc<Derived>,
+}
+
+/// What is worked out from a shape when it is first needed.
+#[derive(Debug, Default)]
+struct Derived {
+    exposed: OnceLock<Option<PreparedMesh>>,
+    extents: OnceLock<Option<Extents>>,
     /// The vertices of each batch of the BVH that no earlier batch has: where they start, and the list.
-    owned: Arc<OnceLock<(Vec<u32>, Vec<u32>)>>,
+    owned: OnceLock<(Vec<u32>, Vec<u32>)>,
 }
 
 impl PreparedMesh {
@@ -53,7 +74,7 @@ impl PreparedMesh {
         let faces = mesh.faces().iter().map(|face| face.map(|vertex| welded[vertex as usize]));
         let mut faces: Vec<_> = faces.filter(|&[a, b, c]| a != b && b != c && c != a).collect();
         let mut half_edges = HalfEdges::new(&faces, vertices.len());
-        if duplicates::drop_copies(&mut faces, &half_edges, vertices.len()) {
+        if duplicates::drop_copies(vertices, &mut faces, &half_edges) {
             half_edges = HalfEdges::new(&faces, vertices.len());
         }
         let shells::Mended { shells, shell_of_face, turned } = shells::mend(vertices, &faces, &half_edges);
@@ -75,7 +96,8 @@ impl PreparedMesh {
             shell_of_face: Arc::new(shell_of_face),
             turned: Arc::new(turned),
             terrain: None,
-            owned: Arc::default(),
+            whole: None,
+            derived: Arc::default(),
         })
     }
 
@@ -84,6 +106,26 @@ impl PreparedMesh {
         self.closed = false;
         Arc::make_mut(&mut self.shells).iter_mut().for_each(|shell| shell.closed = false);
         self
+    }
+
+    /// The same, with the sides of another tessellation of its surface.
+    pub(crate) fn sided_as(self, other: &Self) -> Self {
+        let mut sided = if other.shells.iter().any(|shell| shell.closed) { self } else { self.opened() };
+        let mut largest = vec![(0.0, 0); sided.shells.len()];
+        for (face, (triangle, &shell)) in sided.mesh().triangles().zip(&*sided.shell_of_face).enumerate() {
+            let area = triangle.area_normal().length_squared();
+            if area > largest[shell as usize].0 {
+                largest[shell as usize] = (area, face);
+            }
+        }
+        let disagrees = |(shell, &(_, face)): (&Shell, &(f64, usize))| {
+            let triangle = sided.mesh().triangle(face);
+            let twin = other.bvh.nearest(triangle.centroid(), f64::INFINITY);
+            !shell.closed && twin.is_some_and(|twin| other.normal(twin.face).dot(triangle.area_normal()) < 0.0)
+        };
+        let chosen: Vec<bool> = sided.shells.iter().zip(&largest).map(disagrees).collect();
+        sided.turn_shells(&chosen);
+        Self { terrain: other.terrain, ..sided }
     }
 
     /// The mended mesh with its hierarchy. Its vertices are the given ones; faces without three distinct corners and
@@ -108,6 +150,58 @@ impl PreparedMesh {
 
     pub(crate) fn size(&self) -> f64 {
         self.bvh.bounds().size().length()
+    }
+
+    /// The centroid of its surface.
+    pub(crate) fn centroid(&self) -> Vec3 {
+        let origin = self.bvh.origin();
+        let moment = self.mesh().triangles().map(|face| (face.centroid() - origin) * face.area_normal().length());
+        origin + moment.sum::<Vec3>() / self.area()
+    }
+
+    /// Twice the distance from its centroid to its farthest point: a size that no turn changes.
+    pub(crate) fn diameter(&self) -> f64 {
+        let centroid = self.centroid();
+        let corners = self.mesh().triangles().flat_map(|face| face.0);
+        2.0 * corners.map(|corner| (corner - centroid).length_squared()).fold(0.0, f64::max).sqrt()
+    }
+
+    /// The same solid without the faces that are hidden inside it. Its vertices begin with the given ones.
+    pub(crate) fn exposed(&self) -> &Self {
+        if self.whole.is_some()
+            || self.terrain.is_some()
+            || !self.shells.iter().any(|shell| shell.encloses(self.speck()))
+        {
+            return self;
+        }
+        // Not `get_or_init`: a thread that waits for its parallel work may take up a task that asks again.
+        if self.derived.exposed.get().is_none() {
+            let exposed = exposed_surface(&self.bvh).map(|mesh| {
+                let shell = Shell::union(&mesh, &self.shells);
+                Self {
+                    welded: Arc::new((0..mesh.vertices().len() as u32).collect()),
+                    shells: Arc::new(vec![shell]),
+                    shell_of_face: Arc::new(vec![0; mesh.faces().len()]),
+                    turned: Arc::default(),
+                    bvh: Arc::new(Bvh::new(mesh)),
+                    closed: self.closed,
+                    terrain: None,
+                    whole: Some(self.bvh.clone()),
+                    derived: Arc::default(),
+                }
+            });
+            _ = self.derived.exposed.set(exposed);
+        }
+        self.derived.exposed.get().and_then(Option::as_ref).unwrap_or(self)
+    }
+
+    /// A volume that is nothing beside its own size.
+    fn speck(&self) -> f64 {
+        (SPECK * self.size()).powi(3)
+    }
+
+    pub(super) fn extents(&self) -> Option<&Extents> {
+        self.derived.extents.get_or_init(|| Extents::new(&self.bvh)).as_ref()
     }
 
     pub(crate) fn area(&self) -> f64 {
@@ -139,12 +233,18 @@ impl PreparedMesh {
             let bounds = &mut shells[shell as usize].bounds;
             *bounds = face.iter().fold(*bounds, |bounds, &vertex| bounds.including(vertices[vertex as usize]));
         }
-        Self { bvh: Arc::new(self.bvh.refitted(vertices)), shells: Arc::new(shells), ..self.clone() }
+        Self {
+            bvh: Arc::new(self.bvh.refitted(vertices)),
+            shells: Arc::new(shells),
+            derived: Arc::default(),
+            ..self.clone()
+        }
     }
 
     /// Turns the chosen shells over in this handle alone. Whoever shares the mesh keeps it as it was.
     pub(crate) fn turn_shells(&mut self, chosen: &[bool]) {
         if chosen.contains(&true) {
+            self.derived = Arc::default();
             Arc::make_mut(&mut self.bvh).turn_faces(|face| chosen[self.shell_of_face[face] as usize]);
             for (turned, &shell) in Arc::make_mut(&mut self.turned).iter_mut().zip(&*self.shell_of_face) {
                 *turned ^= chosen[shell as usize];
@@ -173,7 +273,7 @@ impl PreparedMesh {
 
     /// The vertices that a node of the tree answers for. Each vertex in use has one node on each level.
     pub(crate) fn vertices_of(&self, node: Node) -> &[u32] {
-        let (starts, vertices) = self.owned.get_or_init(|| {
+        let (starts, vertices) = self.derived.owned.get_or_init(|| {
             let mut starts = vec![0];
             let mut vertices = Vec::new();
             let mut seen = vec![false; self.welded.len()];
@@ -193,16 +293,32 @@ impl PreparedMesh {
         if let Some(front) = self.terrain {
             return f64::from(self.bvh.first_hit(point, front, f64::INFINITY).is_some());
         }
+        let facing = |near: &Nearest| self.normal(near.face).dot(point - near.point) / near.distance;
+        let whole = self.whole.as_ref().unwrap_or(&self.bvh);
+        if let Some(near) = nearest {
+            let shell = &self.shells[self.shell_of_face[near.face as usize] as usize];
+            if facing(near) < -AMID && shell.encloses(self.speck()) {
+                return 1.0;
+            }
+            // A flat scan wraps what lies behind it by half at the most.
+            if facing(near) < -SQUARELY && !shell.closed {
+                return 2.0 * whole.winding_number(point);
+            }
+        }
         // Squarely in front of the nearest face is outside, unless another shell could lie around both.
-        let in_front = |near: &Nearest| self.normal(near.face).dot(point - near.point) > 0.9 * near.distance;
         let alone = |near: &Nearest| {
             let own = self.shell_of_face[near.face as usize] as usize;
             let mut shells = self.shells.iter().enumerate();
-            self.shells.len() <= 64 && shells.all(|(nth, shell)| nth == own || !shell.bounds.contains(point))
+            self.shells.len() <= FEW_SHELLS && shells.all(|(nth, shell)| nth == own || !shell.bounds.contains(point))
         };
-        if !self.bvh.bounds().contains(point) || nearest.is_some_and(|near| in_front(near) && alone(near)) {
+        if !self.bvh.bounds().contains(point) || nearest.is_some_and(|near| facing(near) > SQUARELY && alone(near)) {
             return 0.0;
         }
-        self.bvh.winding_number(point)
+        whole.winding_number(point)
+    }
+
+    /// Whether `point` is inside.
+    pub fn contains(&self, point: Vec3) -> bool {
+        self.enclosure(point, self.bvh.nearest(point, f64::INFINITY).as_ref()) > 0.5
     }
 }

@@ -1,17 +1,13 @@
-//! The faces of two parts that come within some distance during an interval of the trajectory.
+//! The faces of two meshes that come within some distance during an interval of the trajectory: continuous collision
+//! detection by halving the interval until its motion bound is about a face long.
 
 use std::ops::ControlFlow;
 
-use fearless_simd::prelude::*;
-use fearless_simd::{f32x8, mask32x8};
-
 use super::face_pair::{Approach, FacePair};
+use super::near_faces::{Flats, near_faces};
 use super::pair::MeshPair;
 use super::prepared::PreparedMesh;
-use crate::geom::{Pose, Vec3};
-use crate::index::bvh::pair_traversal::{Aabbx8, Corners, PairVisitor, normals, separations, traverse};
-use crate::lanes::Vec3x8;
-use crate::motion::{Carry, Interval};
+use crate::motion::{Carry, Interval, Margin, Sweep};
 
 /// A search through the trajectory. It works where the motion is given: one part rests and the other is carried.
 pub(crate) struct ProximitySearch<'a> {
@@ -43,87 +39,54 @@ impl<'a> ProximitySearch<'a> {
         let trajectory = self.pair.trajectory;
         let tolerance = self.pair.tolerance;
         let (middle, motion_bound) = trajectory.middle(interval);
-        let Some((_, sagitta)) = trajectory
-            .sagitta(interval)
-            .filter(|&(_, sagitta)| motion_bound <= self.stride && sagitta <= self.pair.resolution / 8.0)
-        else {
-            let mut any = Near { reach: *limit - tolerance + motion_bound, visit: &mut |_, _| None };
-            if self.search([middle], &mut any) {
+        let sweep = trajectory.sagitta(interval).map(|(axis, length)| Sweep {
+            poses: interval.map(|end| trajectory.carried(end)),
+            margin: Margin { length, axis: Some(axis) },
+        });
+        let is_short = |sweep: &Sweep| motion_bound <= self.stride && sweep.margin.length <= self.pair.resolution / 8.0;
+        let Some(sweep) = sweep.filter(is_short) else {
+            let around = Sweep {
+                margin: Margin { length: motion_bound, axis: None },
+                ..Sweep::still(trajectory.carried(middle))
+            };
+            if self.search(around, *limit - tolerance, &mut |_, _| None) {
                 let mut halves = trajectory.halves(interval);
                 halves.rotate_left(usize::from(first > middle));
                 halves.into_iter().try_for_each(|half| self.each(half, first, limit, visit))?;
             }
             return ControlFlow::Continue(());
         };
-        let mut near = Near {
-            reach: *limit - tolerance + sagitta,
-            visit: &mut |one: u32, other: u32| {
-                let resting = self.resting.mesh().triangle(one as usize);
-                let carried = self.carried.mesh().triangle(other as usize);
-                let faces = FacePair {
-                    resting,
-                    carried,
-                    trajectory,
-                    tolerance,
-                    solid: self.resting.closed && self.carried.closed,
-                };
-                if let Some(approach) = faces.nearest(interval, *limit) {
-                    *limit = visit([one, other], approach)?;
-                }
-                Some(*limit - tolerance + sagitta)
-            },
-        };
-        let stopped =
-            if motion_bound == 0.0 { self.search([middle], &mut near) } else { self.search(interval, &mut near) };
+        let solid = self.resting.closed && self.carried.closed;
+        let stopped = self.search(sweep, *limit - tolerance, &mut |one: u32, other: u32| {
+            let resting = self.resting.mesh().triangle(one as usize);
+            let carried = self.carried.mesh().triangle(other as usize);
+            let faces = FacePair { resting, carried, trajectory, tolerance, solid };
+            if let Some(approach) = faces.nearest(interval, *limit) {
+                *limit = visit([one, other], approach)?;
+            }
+            Some(*limit - tolerance + sweep.margin.length)
+        });
         if stopped { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     }
 
-    /// Whether the search was stopped.
-    fn search<const N: usize>(&self, parameters: [f64; N], near: &mut Near) -> bool {
-        let poses = parameters.map(|parameter| self.pair.trajectory.carried(parameter));
-        let smaller_rests = self.resting.size() < self.carried.size();
-        let centred = Pose::shift(-if smaller_rests {
-            self.resting.bvh.origin()
-        } else {
-            poses[0].apply(self.carried.bvh.origin())
+    /// What parts whole nodes of slivers while the carried part goes between these poses.
+    fn flats(&self, sweep: Sweep) -> Option<Flats<'a>> {
+        let extents = [self.resting.extents()?, self.carried.extents()?];
+        let axis = extents[0].axis;
+        let is_reversed = sweep.poses[0].rotation.apply(extents[1].axis).dot(axis) < 0.0;
+        let own_axis = if is_reversed { -extents[1].axis } else { extents[1].axis };
+        let [first, second] = sweep.poses.map(|pose| {
+            let offset = axis.dot(pose.apply(self.carried.bvh.origin()) - self.resting.bvh.origin());
+            let tilt = pose.rotation.apply(own_axis).distance(axis) * self.carried.size() / 2.0;
+            [offset - tilt - sweep.margin.along(axis), offset + tilt + sweep.margin.along(axis)]
         });
-        traverse((&self.resting.bvh, centred), (&self.carried.bvh, poses.map(|pose| centred * pose)), near, usize::MAX);
-        near.reach.is_nan()
-    }
-}
-
-struct Near<'a> {
-    /// NaN once `visit` has stopped the search.
-    reach: f64,
-    visit: &'a mut dyn FnMut(u32, u32) -> Option<f64>,
-}
-
-impl PairVisitor for Near<'_> {
-    #[inline(always)]
-    fn bound<S: Simd>(&self, simd: S, first: Aabbx8<S>, second: Aabbx8<S>) -> f32x8<S> {
-        let apart = (first.low - second.high).max(second.low - first.high).max(Vec3x8::splat(simd, Vec3::ZERO));
-        apart.dot(apart)
+        let offsets = [first[0].min(second[0]), first[1].max(second[1])];
+        Some(Flats { extents, is_reversed, offsets, tolerance: self.pair.tolerance, bulge: sweep.margin.length })
     }
 
-    #[inline(always)]
-    fn limit(&self) -> f32 {
-        (self.reach.max(0.0).powi(2) as f32).min(f32::MAX)
-    }
-
-    #[inline(always)]
-    fn rules_out<S: Simd>(&self, simd: S, first: &Corners<S>, second: &[Corners<S>], slack: f32) -> mask32x8<S> {
-        let [ahead, behind] = separations(normals(simd, first), first, second);
-        let [beyond, before] = separations(normals(simd, &second[0]), first, second);
-        // Faces far apart are parted best along the line between them.
-        let between = (second[0][0] - first[0]) + (second[0][1] - first[1]) + (second[0][2] - first[2]);
-        let between = between * (f32x8::splat(simd, 1.0) / between.dot(between).sqrt().max(1e-18));
-        let apart = ahead.max(behind).max(beyond).max(before).max(separations(between, first, second)[0]);
-        apart.simd_gt(self.reach.max(0.0) as f32 * (1.0 + 5e-7) + slack)
-    }
-
-    #[inline(never)]
-    fn visit(&mut self, first: u32, second: u32) -> ControlFlow<()> {
-        self.reach = (self.visit)(first, second).unwrap_or(f64::NAN);
-        if self.reach.is_nan() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    /// Shows `visit` the faces within `reach` during a sweep, and says whether it stopped the search.
+    fn search(&self, sweep: Sweep, reach: f64, visit: &mut dyn FnMut(u32, u32) -> Option<f64>) -> bool {
+        let carried = (&*self.carried.bvh, self.carried.bvh.root(), sweep.poses);
+        near_faces(&self.resting.bvh, carried, reach + sweep.margin.length, self.flats(sweep), visit)
     }
 }

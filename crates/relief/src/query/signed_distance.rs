@@ -10,6 +10,7 @@ use crate::geom::{Aabb, Pose, Vec3};
 use crate::index::Nearest;
 use crate::index::bvh::{Node, Shortlist};
 use crate::memory::prefetch;
+use crate::motion::Steps;
 use crate::progress::{Progress, Stopped, report};
 
 #[derive(Clone, Copy, Debug)]
@@ -20,15 +21,12 @@ pub(crate) struct SignedDistance {
     pub parameter: f64,
 }
 
-/// Steps from the first to the last.
-type Run = [u32; 2];
-
 /// What one thread's walk keeps.
 #[derive(Default)]
 struct Walk {
     found: Vec<(u32, SignedDistance)>,
     /// Empty between uses.
-    waiting: Vec<Run>,
+    waiting: Vec<Steps>,
     /// The point of the moving part that was last found nearest. It bounds the distance of the next query.
     last: Option<Vec3>,
     cluster: Option<Box<Cluster>>,
@@ -68,6 +66,7 @@ pub(crate) fn signed_distances(
 ) -> Result<Vec<(u32, SignedDistance)>, Stopped> {
     let margin = if pair.trajectory.is_still() { 4.0 * pair.tolerance } else { pair.resolution };
     let depth = penetration.map_or(0.0, |depth| margin + depth * 1.05);
+    let pair = if penetration.is_some() { MeshPair { moving: pair.moving.exposed(), ..pair } } else { pair };
     let mut walk = Walk::default();
     let still = pair.trajectory.is_still().then(|| pair.trajectory.pose(0.0).inverse());
     let search = Search { pair, reach, depth, still, progress };
@@ -79,24 +78,15 @@ pub(crate) fn signed_distances(
 impl Search<'_> {
     /// The middle step of a run, the pose there of the fixed part as the moving one sees it, and its motion bound.
     #[inline(always)]
-    fn middle(&self, [first, last]: Run) -> (u32, Pose, f64) {
+    fn middle(&self, [first, last]: Steps) -> (u32, Pose, f64) {
         if let Some(back) = self.still {
             return (0, back, 0.0);
         }
-        let trajectory = self.pair.trajectory;
-        let step = first.midpoint(last);
-        let parameter = trajectory.parameter(step);
-        let motion_bound = if first == last {
-            0.0
-        } else {
-            trajectory
-                .travel([trajectory.parameter(first), parameter])
-                .max(trajectory.travel([parameter, trajectory.parameter(last)]))
-        };
-        (step, trajectory.pose(parameter).inverse(), motion_bound)
+        let (step, parameter, motion_bound) = self.pair.trajectory.middle_step([first, last]);
+        (step, self.pair.trajectory.pose(parameter).inverse(), motion_bound)
     }
 
-    fn under(&self, node: Node, runs: &[Run], walk: &mut Walk) -> Result<(), Stopped> {
+    fn under(&self, node: Node, runs: &[Steps], walk: &mut Walk) -> Result<(), Stopped> {
         let fixed = self.pair.fixed;
         let mut near = Vec::new();
         let (center, radius) = if node.level == 0 {
@@ -177,7 +167,7 @@ impl Search<'_> {
     }
 
     /// `likely` is the step at which a neighbour was nearest, and is tried first.
-    fn least(&self, vertex: Vec3, runs: &[Run], likely: &mut u32, walk: &mut Walk) -> Option<SignedDistance> {
+    fn least(&self, vertex: Vec3, runs: &[Steps], likely: &mut u32, walk: &mut Walk) -> Option<SignedDistance> {
         let moving = self.pair.moving;
         let mut best = None::<SignedDistance>;
         walk.waiting.extend(runs);

@@ -2,15 +2,15 @@
 
 mod claims;
 mod regions;
-
-use std::collections::BTreeSet;
+mod sideways;
 
 use super::directional::below;
 use super::line::{LineCaster, LineGap};
 use super::overlaps::OverlapFilter;
-use super::{DistanceMap, MapFrame, Maps, Sample, Study};
+use super::{DistanceMap, Study};
 use crate::geom::{Aabb, Vec3};
 use crate::query::Distance;
+use crate::query::near_surface::{NearPoint, NearSurface};
 use regions::Regions;
 
 /// The work, in pairs of nodes, for finding contacts that no cell shows: at one pose, and at the others of a motion.
@@ -23,7 +23,7 @@ const BUDGETS: [usize; 2] = [6_000_000, 100_000];
 pub struct Contact {
     /// Its least gap.
     pub gap: f64,
-    /// Its area as seen along its direction.
+    /// Its area as seen along its direction, or that of its surface if it is near only sideways.
     pub area: f64,
     /// Where that is on the fixed part.
     pub at: Vec3,
@@ -88,44 +88,16 @@ impl<'a> Search<'a> {
     }
 }
 
-/// Every contact, the deepest first: those of the search, and what the other directions add.
-pub(crate) fn contacts(study: &Study, maps: &Maps, Search { regions, .. }: Search) -> Vec<Contact> {
-    let mut found = regions.contacts(study);
-    let mut contacts: Vec<Contact> = found.iter().map(|(contact, _)| *contact).collect();
-
-    // Other directions add what the main one cannot see: walls that come near without overlapping.
-    let mut taken = BTreeSet::new();
-    let blocks = |frame: &MapFrame, (contact, cells): &(Contact, Vec<&Sample>)| {
-        let points = cells.iter().map(|sample| frame.world(frame.center_of(sample.cell, f64::from(sample.height))));
-        let block = |point: Vec3| (point / (1.5 * study.settings.cell)).to_array().map(|value| value.floor() as i64);
-        points.chain([contact.at]).map(block).collect::<Vec<_>>()
-    };
-    if !maps.projections.is_empty() {
-        taken.extend(found.iter().flat_map(|region| blocks(maps.main.frame(), region)));
-    }
-    let mut others = Vec::new();
-    for map in &maps.projections {
-        let mut regions = Regions::new(study, map);
-        regions.verify(&mut LineCaster::new(study, *map.frame()));
-        found = regions.contacts(study);
-        others.extend(
-            found
-                .iter()
-                .filter(|region| region.0.gap >= -study.tolerance)
-                .map(|region| (region.0, blocks(map.frame(), region))),
-        );
-    }
-    others.sort_by(|a, b| a.0.gap.total_cmp(&b.0.gap));
-    for (contact, blocks) in others {
-        let mut around = blocks
-            .iter()
-            .flat_map(|&[x, y, z]| (0..27).map(move |k| [x + k % 3 - 1, y + k / 3 % 3 - 1, z + k / 9 - 1]));
-        if !around.any(|block| taken.contains(&block)) {
-            contacts.push(contact);
-        }
-        taken.extend(blocks);
-    }
-
+/// Every contact, the deepest first: those of the search, and those that the samples of the near surface add.
+pub(crate) fn contacts(
+    study: &Study,
+    map: &DistanceMap,
+    Search { regions, .. }: Search,
+    near: (&NearSurface, &[NearPoint]),
+    closest: &Distance,
+) -> Vec<Contact> {
+    let mut contacts = regions.contacts(study);
+    sideways::add_sideways(study, map, near, closest, &mut contacts);
     let (peak, over_time) =
         contacts.iter().fold((0.0, 0.0), |sums, contact| (sums.0 + contact.share, sums.1 + contact.time_share));
     for contact in &mut contacts {

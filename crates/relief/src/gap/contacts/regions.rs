@@ -112,7 +112,7 @@ impl<'a> Regions<'a> {
                 if is_lower || has_area {
                     self.work += CAST;
                     if let Some(spot) = overlap.confirm(lines, parameter) {
-                        self.add(lines, &slots, spot, if has_area { outline.area() } else { 0.0 });
+                        self.add(lines, &slots, spot, if has_area { outline.shadow_area() } else { 0.0 });
                     }
                 }
             }
@@ -197,8 +197,8 @@ impl<'a> Regions<'a> {
         }
     }
 
-    /// Each region as a contact whose shares are still sums of load, with its cells.
-    pub fn contacts(mut self, study: &Study) -> Vec<(Contact, Vec<&'a Sample>)> {
+    /// Each region as a contact whose shares are still sums of load.
+    pub fn contacts(mut self, study: &Study) -> Vec<Contact> {
         let mut groups = self.groups();
         let cell_area = self.frame.cell().powi(2);
         let names = (0..self.found.len() as u32).filter(|&name| self.sets.find(name) == name);
@@ -223,19 +223,16 @@ impl<'a> Regions<'a> {
                 0 => [overlaps_area, overlaps_area * load, overlaps_area * load / study.poses() as f64],
                 count => [count as f64 * cell_area, sum(|sample| sample.load), sum(|sample| sample.mean_load)],
             };
-            Some((
-                Contact {
-                    area,
-                    gap: spot.gap,
-                    at,
-                    direction,
-                    t: study.trajectory.time(spot.parameter),
-                    load,
-                    share,
-                    time_share,
-                },
-                cells,
-            ))
+            Some(Contact {
+                area,
+                gap: spot.gap,
+                at,
+                direction,
+                t: study.trajectory.time(spot.parameter),
+                load,
+                share,
+                time_share,
+            })
         };
         names.filter_map(contact).collect()
     }

@@ -6,6 +6,7 @@ use crate::gap::directional::least_with;
 use crate::gap::line::LineCaster;
 use crate::gap::overlaps::{Overlap, OverlapFilter, each_overlap};
 use crate::query::Distance;
+use crate::query::near_surface::NearSurface;
 use crate::union_find::UnionFind;
 
 fn all_overlaps(study: &Study, frame: &MapFrame, gaps: [f64; 2]) -> Vec<Overlap> {
@@ -85,7 +86,8 @@ fn regions_are_those_that_confirming_every_piece_gives() {
             block([0.0; 3], size).posed(Pose::new(Rotation::about(Vec3::Z, random.between(0.0, 360.0)), at))
         };
         let study = study(&block([-4.0, -4.0, -0.02], [4.0, 4.0, 0.0]), &joined((0..24).map(bar)), &upward());
-        let (maps, found) = study.run().unwrap();
+        let (maps, mut found) = study.run().unwrap();
+        found.contacts.retain(|contact| contact.direction == Vec3::Z && contact.at.z > -1e-9);
         let expected = plain_gaps(&study, &maps.main, found.min_gap.unwrap());
         assert_eq!(found.contacts.len(), expected.len(), "seed {seed}");
         found.contacts.iter().zip(expected).for_each(|(contact, gap)| assert_near(contact.gap, gap, 1e-6));
@@ -130,7 +132,8 @@ fn a_needle_that_sinks_deepest_in_passing_is_the_least_gap_and_a_contact() {
     let mut search = Search::new(&study, &maps.main, None, &vertex);
     let least = least_with(&mut search.lines, None, &vertex);
     search.add_around(least, &vertex);
-    let deepest = contacts(&study, &maps, search)[0];
+    let surface = NearSurface { pair: study.pair(), within: 0.1, pitch: 0.1, depth: None };
+    let deepest = contacts(&study, &maps.main, search, (&surface, &[]), &vertex)[0];
     assert_near(deepest.gap, -depth, 1e-4);
     assert!(deepest.area > 0.0);
 }

@@ -2,14 +2,17 @@
 
 mod adjust;
 mod contacts;
+mod depth;
+mod invariance;
 mod maps;
 mod parts;
 mod refined;
 
 use super::*;
 use crate::geom::{Aabb, Mesh, Motion, Pose, Rotation, Vec3, shapes};
-use crate::motion::{Carry, TrajectoryError};
-use crate::query::PrepareError;
+use crate::mesh::refine;
+use crate::motion::{Between, Carry, TrajectoryError};
+use crate::query::{PrepareError, PreparedMesh};
 use crate::random::Random;
 
 fn block(low: [f64; 3], high: [f64; 3]) -> Mesh {
@@ -43,6 +46,26 @@ fn sheet(side: u32, height: impl Fn(f64, f64) -> f64) -> Mesh {
         Vec3::new(x, y, height(x, y))
     })
     .unwrap()
+}
+
+/// The same surface with no edge longer than this.
+fn cut_finer(mesh: &Mesh, longest: f64) -> Mesh {
+    refine(mesh, usize::MAX, |face| face.edges().iter().any(|[from, to]| from.distance(*to) > longest)).mesh
+}
+
+/// A cylinder about z as CAD exports it: vertices on the rims only, and each end a fan.
+fn disc(radius: f64, [low, high]: [f64; 2], sides: u32) -> Mesh {
+    let rim = |side: u32| Rotation::about(Vec3::Z, 360.0 * f64::from(side) / f64::from(sides)).apply(Vec3::X * radius);
+    let rims = (0..sides).flat_map(|side| [low, high].map(|z| rim(side) + Vec3::Z * z));
+    let faces = (0..sides).flat_map(|side| {
+        let [a, b, hub] = [2 * side, 2 * ((side + 1) % sides), 2 * sides];
+        [[a, b, b + 1], [a, b + 1, a + 1], [b, a, hub], [a + 1, b + 1, hub + 1]]
+    });
+    Mesh::new(rims.chain([Vec3::Z * low, Vec3::Z * high]).collect(), faces.collect()).unwrap()
+}
+
+fn anywhere(random: &mut Random) -> Pose {
+    Pose::new(Rotation::about(random.direction(), random.between(0.0, 180.0)), random.point(-200.0, 200.0))
 }
 
 fn upward() -> GapOptions {

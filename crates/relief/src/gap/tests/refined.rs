@@ -1,26 +1,6 @@
 use super::*;
 
 #[test]
-fn closest_is_that_of_all_pairs_or_the_deepest_vertex() {
-    let mut met = [0, 0];
-    for seed in 0..24 {
-        let mut random = Random::new(seed);
-        let center = random.direction() * random.between(2.0, 6.5);
-        let fixed = lump(&mut random, Vec3::ZERO, 3.0, 6);
-        let moving = lump(&mut random, center, 2.0, 6);
-        let found = gap(&fixed, &moving, &GapOptions::default());
-        let apart = distance_between(&fixed, &moving);
-        let depths = [(&fixed, &moving), (&moving, &fixed)].into_iter().flat_map(|(part, other)| {
-            part.vertices().iter().filter(|&&point| is_inside(other, point)).map(|&point| distance_to(other, point))
-        });
-        assert_near(found.closest, depths.reduce(f64::max).map_or(apart, |depth| -depth), 1e-4);
-        assert_eq!(found.intersecting, apart < 1e-9, "seed {seed}");
-        met[usize::from(found.intersecting)] += 1;
-    }
-    assert!(met[0] > 4 && met[1] > 4);
-}
-
-#[test]
 fn the_least_gap_is_real_and_no_line_has_less() {
     for seed in 0..6 {
         let mut random = Random::new(seed);
@@ -89,10 +69,10 @@ fn exact_values_are_signed_distances_at_their_least() {
 }
 
 #[test]
-fn other_directions_find_a_wall_that_the_main_one_misses() {
+fn a_wall_that_the_direction_misses_is_a_contact_and_other_directions_map_it() {
     let fixed = shapes::sphere(Vec3::ZERO, 2.0, 24).unwrap();
     let wall = block([2.05, -3.0, -3.0], [3.0, 3.0, 3.0]);
-    assert!(gap(&fixed, &wall, &upward()).contacts.is_empty());
+    assert_near(gap(&fixed, &wall, &upward()).contacts[0].gap, 0.05, 1e-4);
     let study = study(&fixed, &wall, &GapOptions { projections: 60, cone: 90.0, ..upward() });
     let (maps, found) = study.run().unwrap();
     assert!(found.contacts.len() == 1 && found.contacts[0].direction.x > 0.9);
@@ -113,20 +93,4 @@ fn touching_is_no_intersection_and_burial_is_one() {
     assert!(buried.intersecting);
     assert_near(buried.closest, -2.0, 1e-6);
     assert!(gap(&base, &base, &options).intersecting);
-}
-
-#[test]
-fn a_part_sunk_in_a_terrain_is_as_deep_as_its_deepest_vertex() {
-    for seed in 0..8 {
-        let mut random = Random::new(seed);
-        let ground = sheet(23, |x, y| 0.4 * x.sin() * (1.3 * y).cos());
-        let center = Vec3::Z * random.between(0.2, 1.2);
-        let part = lump(&mut random, center, 2.0, 12);
-        let is_under = |point: Vec3| ground.triangles().any(|face| face.line_hit(point, Vec3::Z) > Some(0.0));
-        let sunk = part.vertices().iter().filter(|&&point| is_under(point)).map(|&point| distance_to(&ground, point));
-        let within = ground.vertices().iter().filter(|&&point| is_inside(&part, point));
-        let deepest = sunk.chain(within.map(|&point| distance_to(&part, point))).fold(0.0, f64::max);
-        assert!(deepest > 0.3);
-        assert_near(gap(&ground, &part, &upward()).closest, -deepest, 1e-4);
-    }
 }

@@ -4,9 +4,11 @@
 //! shape it is refitted bottom up.
 
 mod cluster;
+pub(crate) mod extents;
 mod line;
 mod nearest;
 pub(crate) mod pair_traversal;
+mod slabs;
 #[cfg(test)]
 mod tests;
 mod winding;
@@ -15,9 +17,10 @@ use std::sync::OnceLock;
 
 use fearless_simd::Level;
 
-use crate::geom::{Aabb, Mesh, Vec3};
+use crate::geom::{Aabb, Mesh, Sphere, Vec3};
 pub(crate) use cluster::Shortlist;
 pub use nearest::Nearest;
+pub(crate) use slabs::Slab;
 
 /// Eight triangles as `[corner][axis][lane]`, relative to the tree's origin. Unused lanes hold a single point.
 #[derive(Clone, Copy, Debug, Default)]
@@ -193,6 +196,18 @@ impl Bvh {
     #[inline(always)]
     pub(crate) fn faces(&self, batch: u32) -> &[u32] {
         &self.order[batch as usize * 8..self.order.len().min(batch as usize * 8 + 8)]
+    }
+
+    /// All faces under a node.
+    pub(crate) fn faces_of(&self, node: Node) -> &[u32] {
+        let slot = |index: u32| ((index as usize * 8) << (3 * node.level)).min(self.order.len());
+        &self.order[slot(node.index)..slot(node.index + 1)]
+    }
+
+    /// A sphere around a node's box.
+    pub(crate) fn node_sphere(&self, node: Node) -> Sphere {
+        let bounds = self.node_bounds(node);
+        Sphere::new(bounds.center(), bounds.size().length() / 2.0)
     }
 
     /// How many children, or at level 0 faces, `node` has.

@@ -6,7 +6,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, mask32x8};
 
 use super::{Bvh, Node, each_lane};
-use crate::geom::Pose;
+use crate::geom::{Aabb, Pose};
 use crate::lanes::{Affine, Vec3x8};
 
 /// Eight triangles, a corner after the other.
@@ -28,15 +28,19 @@ pub(crate) trait PairVisitor {
     /// Which pairs surely do not matter, though their boxes do. The second triangle comes at each of its poses, and
     /// corners may be off by `slack`.
     fn rules_out<S: Simd>(&self, simd: S, first: &Corners<S>, second: &[Corners<S>], slack: f32) -> mask32x8<S>;
+    /// Whether two nodes surely do not matter, though their boxes do.
+    fn skips(&self, _nodes: [Node; 2]) -> bool {
+        false
+    }
     fn visit(&mut self, first: u32, second: u32) -> ControlFlow<()>;
 }
 
-/// Shows `visitor` the first BVH at a pose, and the second anywhere between its `N` poses, the most promising
+/// Shows `visitor` the first BVH at a pose, and a node of the second anywhere between its `N` poses, the most promising
 /// pairs first. The poses should bring both near the origin. Returns how many pairs of nodes were opened, and gives up
 /// at `budget`.
 pub(crate) fn traverse<const N: usize>(
     first: (&Bvh, Pose),
-    second: (&Bvh, [Pose; N]),
+    second: (&Bvh, Node, [Pose; N]),
     visitor: &mut impl PairVisitor,
     budget: usize,
 ) -> usize {
@@ -121,28 +125,37 @@ impl<'a, S: Simd, const N: usize> Side<'a, S, N> {
         let slack = splat(simd, [self.slack; 3]);
         (posed, Aabbx8 { low: low - slack, high: high + slack })
     }
+}
 
-    /// The root, in a box that is only right enough to choose which BVH to open first.
-    fn root(&self) -> Placed {
-        Placed { node: self.bvh.root(), low: [-1e18; 3], high: [1e18; 3] }
+/// A node in a box around it at all these poses. A root's box is endless, so that it is opened first.
+fn placed(bvh: &Bvh, node: Node, poses: &[Pose]) -> Placed {
+    if node == bvh.root() {
+        return Placed { node, low: [-1e18; 3], high: [1e18; 3] };
     }
+    let corners = bvh.node_bounds(node).corners();
+    let around = Aabb::around(poses.iter().flat_map(|pose| corners.map(|corner| pose.apply(corner))));
+    let around = around.grown(3e-7 * around.min.abs().max(around.max.abs()).max_element());
+    let [low, high] = [around.min, around.max].map(|corner| corner.to_array().map(|value| value as f32));
+    Placed { node, low, high }
 }
 
 #[inline(always)]
 fn traverse_with<S: Simd, const N: usize>(
     simd: S,
     (first, first_pose): (&Bvh, Pose),
-    (second, second_poses): (&Bvh, [Pose; N]),
+    (second, start, second_poses): (&Bvh, Node, [Pose; N]),
     visitor: &mut impl PairVisitor,
     budget: usize,
 ) -> usize {
+    let root = placed(first, first.root(), &[first_pose]);
     let first = Side::new(simd, first, [first_pose]);
+    let start = placed(second, start, &second_poses);
     let second = Side::new(simd, second, second_poses);
     let mut stack = Vec::with_capacity(128);
-    stack.push((f32::NEG_INFINITY, [first.root(), second.root()]));
+    stack.push((f32::NEG_INFINITY, [root, start]));
     let mut opened = 0;
     while let Some((bound, pair)) = stack.pop() {
-        if bound > visitor.limit() {
+        if bound > visitor.limit() || visitor.skips([pair[0].node, pair[1].node]) {
             continue;
         }
         opened += 1;
