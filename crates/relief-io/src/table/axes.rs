@@ -10,6 +10,12 @@ use super::vocabulary::{Measure, Role};
 use crate::georeference::{Stored, is_lonlat};
 use crate::{Error, ReadOptions, Result};
 
+const AXES: [&str; 3] = ["x", "y", "z"];
+/// Over this many rows, a column that rises in even steps while the next wanders is a clock's.
+const ROWS_OF_CLOCK: usize = 10;
+/// Seconds since 1970 are above this, and no coordinate on Earth is, short of millimetres.
+const UNIX_TIME: f64 = 1e9;
+
 /// What a table is read for.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Purpose {
@@ -214,7 +220,12 @@ impl Evidence<'_> {
         let surest = |role| {
             let is_kin = |&column: &usize| beside.is_some_and(|x| x.family == headings[column].family);
             let mut candidates = table.candidates(role);
-            candidates.retain(|column| headings[*column].certainty < Certainty::Vague || is_kin(column));
+            // `Tree Height` is never taken, but it keeps `Ellipsoid Height` from passing for the only height.
+            let best = table.heading(candidates.first().copied()).filter(|best| best.certainty < Certainty::Vague);
+            let is_namesake = |column: usize| best.is_some_and(|best| best.name == headings[column].name);
+            candidates.retain(|column| {
+                headings[*column].certainty < Certainty::Vague || is_kin(column) || is_namesake(*column)
+            });
             if candidates.iter().any(|column| is_kin(column) && !headings[*column].family.is_empty()) {
                 candidates.retain(is_kin);
             }
@@ -297,25 +308,28 @@ impl Evidence<'_> {
         if self.table.layout.numeric.contains(&filled[0]) {
             way_out += &format!(", or `columns={}` if the first column is x", by_number([0, 1, 2]));
         }
-        let cause =
-            "it has no headings and may begin with the points' names, so north and east could be either way round";
+        let cause = "it has no headings and may begin with the points' names or times, so north and east could be either way round";
         self.table.error(cause, way_out)
     }
 
-    /// Whether the first column of numbers holds whole ones that only rise, only fall, or stand beside fractions.
+    /// Whether the first column of numbers holds whole ones that only rise, only fall, or stand beside fractions; or
+    /// else times.
     fn may_begin_with_point_numbers(&self) -> bool {
         let numeric = &self.table.layout.numeric;
         let rows = self.table.sample(&numeric[..numeric.len().min(3)]);
         let is_whole = |at: usize| rows.iter().all(|row| row[at].fract() == 0.0);
         let steps = |at: usize| rows.windows(2).map(move |pair| pair[1][at] - pair[0][at]);
         let is_still = |at: usize| steps(at).all(|step| step == 0.0);
-        let is_even = |at: usize| steps(at).zip(steps(at).skip(1)).all(|(step, next)| (step - next).abs() < 1e-9);
+        let is_even =
+            |at: usize| steps(at).zip(steps(at).skip(1)).all(|(step, next)| (step - next).abs() <= 1e-6 * step.abs());
         let is_ordered = rows.len() > 1 && (steps(0).all(|step| step > 0.0) || steps(0).all(|step| step < 0.0));
         // x also rises along the first row of a wide grid and along a profile, but then no easting follows y.
         let is_line = if self.purpose == Purpose::Points { is_still(1) } else { is_even(1) };
         let runs_along_line =
             numeric.len() >= 3 && is_even(0) && is_line && (is_still(2) && is_still(1) || !is_even(2));
-        is_whole(0) && (!is_whole(1) || is_ordered && !runs_along_line)
+        let is_clock =
+            is_ordered && rows.len() >= ROWS_OF_CLOCK && ((is_even(0) && !is_even(1)) || rows[0][0] > UNIX_TIME);
+        is_clock || (is_whole(0) && (!is_whole(1) || is_ordered && !runs_along_line))
     }
 
     fn may_be_split_at_decimal_commas(&self) -> bool {
@@ -397,5 +411,3 @@ impl Evidence<'_> {
         ))
     }
 }
-
-const AXES: [&str; 3] = ["x", "y", "z"];

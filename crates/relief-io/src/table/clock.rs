@@ -27,8 +27,13 @@ fn whole(text: &str) -> Option<i64> {
 }
 
 fn days_of(date: &str) -> Option<[Option<i64>; 2]> {
-    let parts: Vec<i64> = date.split(['-', '/', '.']).map(whole).collect::<Option<_>>()?;
+    const MONTHS: [&str; 12] = ["JAN", "FEB", "MAR", "APR", "MAY", "JUN", "JUL", "AUG", "SEP", "OCT", "NOV", "DEC"];
+    let month_of = |word: &str| MONTHS.iter().position(|month| word.starts_with(month)).map(|index| index as i64 + 1);
+    let words = date.split(['-', '/', '.', ' ', ',']).filter(|word| !word.is_empty());
+    let parts: Vec<i64> = words.clone().filter(|word| month_of(word).is_none()).map(whole).collect::<Option<_>>()?;
+    let named_month = words.clone().find_map(month_of);
     let days = match parts[..] {
+        [day, year] => [day_number(year, named_month?, day); 2],
         [year, month, day] if year > 31 => [day_number(year, month, day); 2],
         [first, second, year] => {
             let year = if year < 100 { year + 2000 } else { year };
@@ -141,6 +146,7 @@ mod tests {
             ("07:20.5", "08:00.0", 39.5),
             ("2024-02-28T12:00:00Z", "2024-03-01T12:00:00Z", 2.0 * DAY),
             ("2025-03-30 01:59:59+01:00", "2025-03-30 03:00:00+0200", 1.0),
+            ("31 Oct 2025 23:59", "November 1, 2025 00:01", 120.0),
             ("31.12.2025 23:59", "1.1.2026 00:01", 120.0),
             ("1/2/2025 11:59:59 PM", "1/3/2025 12:00:01 AM", 2.0),
             ("08/26/2021 09:39:54", "08/28/2021 09:39:54", 2.0 * DAY),

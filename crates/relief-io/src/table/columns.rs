@@ -39,7 +39,9 @@ impl Table {
             // Beside `x`, a column `Easting` may be in another system, while `N` is a count and `height` an object's.
             let is_spelt_out = matches!(rival.named, Some(Role::X | Role::Y)) && rival.name.len() > 1;
             let ties = best.certainty > Certainty::Plain || rival.order == best.order || is_spelt_out;
-            rival.certainty == best.certainty && ties && !self.sample_agrees([first, other], 1.0)
+            let is_position = best.certainty > Certainty::Plain && best.named.is_some_and(Role::is_position);
+            let is_as_likely = rival.certainty == best.certainty || (is_position && rival.name.len() > 1);
+            is_as_likely && ties && !self.sample_agrees([first, other], 1.0)
         };
         match others.iter().find(is_rival) {
             None => Ok(Some(first)),

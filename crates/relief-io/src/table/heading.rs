@@ -198,7 +198,13 @@ fn take_vector(words: &mut Vec<Word>, name_at: usize, axis: usize) -> Option<Rol
 impl Heading {
     pub fn new(cell: &[u8]) -> Self {
         let text = decode(cell).trim().replace(char::is_control, " ");
-        let mut words = if text.len() <= LONGEST { words_of(&text) } else { Vec::new() };
+        let mut words = if text.len() <= LONGEST { words_of(&text.replace("(')", "(ft)")) } else { Vec::new() };
+        // The hemisphere of a zone, as in `UTM32N`, is no northing.
+        let is_hemisphere =
+            |run: &[Word]| has("utm zone", &run[0].text) && is_digits(&run[1].text) && has("n s", &run[2].text);
+        if let Some(at) = words.windows(3).position(is_hemisphere).filter(|&at| at > 0 || words.len() > 3) {
+            words.remove(at + 2);
+        }
         // "delta time" and "time step" are one name.
         let joined: String = words.iter().take(2).map(|word| word.text.as_str()).collect();
         if words.len() >= 2 && name_of(&joined).is_some_and(|name| name.1 == Role::Step) {
@@ -223,17 +229,22 @@ impl Heading {
             return heading;
         };
         heading.unit = take_unit(&mut words, name_at, matches!(heading.named, Some(Role::Time | Role::Step)));
-        heading.weigh(words, kind);
+        heading.weigh(&words, kind);
         heading
     }
 
     /// Takes out the word that names the role, and tells where it stood.
     fn take_name(&mut self, words: &mut Vec<Word>) -> Option<(usize, NameKind)> {
         let has_depth = words.iter().any(|word| word.text == "depth");
+        let is_lettered_twice = matches!(&words[..], [first, second, ..] if second.is_bracketed && (has("x y", &first.text) || has("x y", &second.text)));
         let name_at = |at: usize| match words[at].text.as_str() {
             "w" => Some((NameKind::Letter, Role::Z, 0)),
             // Lowest Astronomical Tide.
             "lat" if has_depth || words[at].is_bracketed && at > 1 => None,
+            // Of `N (X)` and `X (N)`, the compass tells.
+            letter @ ("e" | "n") if is_lettered_twice => {
+                name_of(letter).map(|(_, role, order)| (NameKind::Everyday, role, order))
+            }
             "sec" | "secs" | "seconds" if at > 0 => None,
             word => name_of(word),
         };
@@ -256,17 +267,19 @@ impl Heading {
     }
 
     /// Judges the words beside the name and the unit.
-    fn weigh(&mut self, words: Vec<Word>, kind: NameKind) {
+    fn weigh(&mut self, words: &[Word], kind: NameKind) {
         let Some(role) = self.named else { return };
         let is_prefix = |at: usize, word: &str| at == 0 && has("p t", word) && kind == NameKind::Letter;
         let mut is_stated = !role.is_position() && kind == NameKind::Letter && role != Role::Time;
         let mut certainty = Certainty::Plain;
-        for (at, Word { text: word, is_bracketed }) in words.into_iter().enumerate() {
-            let other_name = name_of(&word).filter(|_| word != "lat");
+        for (at, Word { text: word, is_bracketed }) in words.iter().enumerate() {
+            // The name of a datum, as in `LV95`.
+            let is_numbered = words.get(at + 1).is_some_and(|next| next.text.len() >= 2 && is_digits(&next.text));
+            let other_name = name_of(word).filter(|_| word != "lat");
             let contradicts = match role {
-                Role::Z => has("down downward negative", &word),
-                Role::Depth => has("up upward negative", &word),
-                Role::Longitude => has("w west", &word),
+                Role::Z => has("down downward negative", word),
+                Role::Depth => has("up upward negative", word),
+                Role::Longitude => has("w west", word),
                 Role::Latitude => word == "south",
                 _ => false,
             };
@@ -274,23 +287,24 @@ impl Heading {
                 self.unit = HeadingUnit::Unknown;
             }
             self.swaps_axes |= matches!((role, word.as_str()), (Role::X, "y") | (Role::Y, "x"));
-            let is_position = has(POSITION, &word) || is_prefix(at, &word);
+            let is_position = has(POSITION, word) || is_prefix(at, word);
             is_stated |= is_position;
             let repeats_name = other_name.is_some_and(|(other_kind, other, _)| {
-                other == role || (other_kind > kind && (other.is_position() || is_bracketed))
+                other == role || (other_kind > kind && (other.is_position() || *is_bracketed))
             });
             let is_angle = word == "angle" && role.is_rotation();
             let names_another = other_name.is_some_and(|other| other.0 <= kind.min(NameKind::Everyday));
-            let is_of_vector = VECTORS.iter().any(|vector| has(vector.2, &word) && word != "beam");
-            if is_position || repeats_name || is_angle || has(FILLER, &word) {
+            let is_of_vector = VECTORS.iter().any(|vector| has(vector.2, word) && word != "beam");
+            if is_position || repeats_name || is_angle || has(FILLER, word) {
                 continue;
             }
-            self.family += &word;
-            certainty = certainty.max(if has(OTHER_QUANTITIES, &word) || is_of_vector || names_another {
+            self.family += word;
+            certainty = certainty.max(if has(OTHER_QUANTITIES, word) || is_of_vector || names_another {
                 Certainty::OtherQuantity
-            } else if has(QUALIFIERS, &word) && (word != "water" || role == Role::Depth)
-                || is_digits(&word)
-                || is_bracketed
+            } else if has(QUALIFIERS, word) && (word != "water" || role == Role::Depth)
+                || is_digits(word)
+                || *is_bracketed
+                || is_numbered
             {
                 Certainty::Qualified
             } else if kind <= NameKind::Term {
@@ -298,6 +312,9 @@ impl Heading {
             } else {
                 Certainty::Vague
             });
+        }
+        if self.family == "aboveground" {
+            certainty = Certainty::OtherQuantity;
         }
         self.certainty = if is_stated && certainty == Certainty::Vague { Certainty::Likely } else { certainty };
     }
@@ -324,10 +341,13 @@ mod tests {
         for (role, headings) in [
             (
                 Role::X,
-                "x|//X|POINT_X|Local_E|localEasting|UTMEasting|XCOORD|tx|p_RS_R_x [m]|Y (East)|Easting (UTM 32N)",
+                "x|//X|POINT_X|Local_E|localEasting|UTMEasting|XCOORD|tx|p_RS_R_x [m]|Y (East)|E(Y)|X_UTM32N|E_LV95|Easting (UTM 32N)",
             ),
             (Role::Y, "Grid Northing (m)|gridnorthing|X (North)|field.pose.position.y|N"),
-            (Role::Z, "Ortho. Height|Reduced Level|Height above sea level|Elev_ft_MSL|Z (m LAT)|Höhe (m ü. NHN)|H"),
+            (
+                Role::Z,
+                "Ortho. Height|Z_DHHN2016|Reduced Level|Height above sea level|Elev_ft_MSL|Z (m LAT)|Höhe (m ü. NHN)|H",
+            ),
             (Role::Depth, "depthMeters|Corrected Depth (m)|WATERDEPTH|Z (depth)|Depth below sea level|Depth (LAT)"),
             (Role::Latitude, "Latitude (N)|gps_lat|Y (lat)|North Latitude|decimalLatitude"),
             (Role::Time, "t|GpsTime|#timestamp [ns]|time_sec|Seconds|Date/Time"),
@@ -346,7 +366,7 @@ mod tests {
 
     #[test]
     fn other_quantities_have_no_role() {
-        let headings = "Antenna Height|Easting RMS|Elevation Angle|nx|Normal X|Geoid Height|Depth Time|q0|w|Code|zone";
+        let headings = "Antenna Height|Easting RMS|Elevation Angle|nx|Normal X|Geoid Height|Depth Time|HeightAboveGround|q0|w|Code|zone";
         for text in headings.split('|') {
             assert_eq!(Heading::new(text.as_bytes()).role(), None, "{text}");
         }
@@ -359,7 +379,7 @@ mod tests {
     fn a_unit_is_known_unknown_or_unstated() {
         for (unit, headings) in [
             (HeadingUnit::Known(US_FOOT), "Z (US ft)|Z (U.S. survey feet)|Z_ftUS|Z (USft)|Elevation US Survey Foot"),
-            (HeadingUnit::Known(FOOT), "Z (ft MSL)|depth_ft|DEPTHFT|Depth in feet|Z [ft NAVD88]|Z (intl ft)"),
+            (HeadingUnit::Known(FOOT), "Z (ft MSL)|Elev (')|depth_ft|DEPTHFT|Depth in feet|Z [ft NAVD88]|Z (intl ft)"),
             (HeadingUnit::Known(Measure::Metres(1.0)), "Height (m a.s.l.)|Depth/m|Z (mAOD)|x1 (m)"),
             (HeadingUnit::Unstated, "Z (NAVD88)|m1_x|x_m1|Z (MSL)|q_RS_w []|X (EPSG:2154)|Depth (positive down)"),
             (HeadingUnit::Unknown, "Z (furlong)|Z (0.1 m)|Z (ft in)|Elev (positive down)|rz_grad|Lon (W)|Z (cm*10)"),

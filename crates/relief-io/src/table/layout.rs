@@ -86,12 +86,11 @@ impl<'a> Line<'a> {
         self.numbers() as isize - stuck.count() as isize
     }
 
-    /// Whether some cell holds several numbers with blanks between them.
+    /// Whether some cell holds two numbers with only blanks between them.
     fn has_crowded_cell(&self) -> bool {
-        let is_crowded = |cell: &[u8]| {
-            let numbers = words(cell).filter(|word| matches!(read_either(word), Cell::Number(_))).count();
-            numbers >= 2
-        };
+        let is_number = |word| matches!(read_either(word), Cell::Number(_));
+        let is_crowded =
+            |cell| words(cell).zip(words(cell).skip(1)).any(|(word, next)| is_number(word) && is_number(next));
         self.cells.iter().zip(&self.kinds).any(|(cell, kind)| *kind == Cell::Text && is_crowded(cell))
     }
 
@@ -291,6 +290,6 @@ impl Layout {
                 heading.unit = unit;
             }
         }
-        is_units || line.cells.iter().all(|cell| !cell.is_empty() && cell.iter().all(|&byte| byte == b'-'))
+        is_units || line.cells.iter().all(|cell| cell.iter().all(|&byte| byte == b'-'))
     }
 }

@@ -48,6 +48,8 @@ pub(crate) struct Table {
     cells: Vec<Range<usize>>,
     line: u64,
     rows: u64,
+    /// Whether a line of separators alone is a row without values, or as good as blank.
+    keeps_empty_rows: bool,
     skipped: u64,
     first_skipped_line: u64,
 }
@@ -84,6 +86,7 @@ impl Table {
             cells: Vec::new(),
             line: 0,
             rows: 0,
+            keeps_empty_rows: false,
             skipped: 0,
             first_skipped_line: 0,
         })
@@ -106,7 +109,9 @@ impl Table {
             // A footer, a rule or a remark.
             let is_remark =
                 || !self.row.iter().any(u8::is_ascii_digit) && cells::read_either(self.cell(0)) == Cell::Text;
-            if self.cells.is_empty() || (is_lone && (self.cells[0].is_empty() || is_remark())) {
+            let is_blank =
+                self.cells.iter().all(Range::is_empty) && (self.cells.is_empty() || is_lone || !self.keeps_empty_rows);
+            if is_blank || (is_lone && is_remark()) {
                 continue;
             }
             // Each scan in a PTS file has a count of its own.

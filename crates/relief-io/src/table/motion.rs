@@ -44,6 +44,12 @@ pub(crate) fn read(mut table: Table, mover: Mover, context: &Context, metadata: 
         memory::push(&mut rows, Row { line: table.line, time, pose, angles })?;
     }
     columns.report(&table, metadata);
+    if rows.is_empty() {
+        return Err(Error::new(
+            "no row holds a whole pose",
+            "fill its empty cells, or remove the columns that are not used",
+        ));
+    }
     if mover == Mover::Vehicle && columns.is_kitti(&table) && travels_along_own_z(&rows) {
         level_camera_poses(&mut rows);
         metadata.warn(

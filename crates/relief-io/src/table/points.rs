@@ -115,6 +115,7 @@ pub(crate) fn read_query_points(
         ));
     }
     let conversion = Conversion::new(&stored, context, metadata, || None)?;
+    table.keeps_empty_rows = true;
     let mut query_points = Vec::new();
     while table.next_row()? {
         let mut given = [f64::NAN; 2];

@@ -1,6 +1,7 @@
-//! Rows that stand for no point: 0, 0 from an instrument without a fix, and a grid's no-data mark as a height.
+//! Rows that stand for no point: 0, 0 from an instrument without a fix, a grid's no-data mark as a height, and
+//! the numbers 0, 1, 2 that pandas writes for headings.
 //!
-//! Either could be a real point, so it is one if others lie near it. Until that shows, it is held back.
+//! Each could be a real point, so it is one if others lie near it. Until that shows, it is held back.
 
 use relief::geom::{Aabb, Vec3};
 
@@ -16,6 +17,13 @@ const NEAR_ORIGIN: f64 = 2.0;
 /// Few points say little of a site's size, so this, over their count, is added to that.
 const DOUBT_OF_FEW: f64 = 100.0;
 
+#[derive(Clone, Copy, PartialEq)]
+enum Stray {
+    NoFix,
+    NoData,
+    ColumnNumbers,
+}
+
 pub(super) struct Strays {
     /// Around the points that are no suspects.
     bounds: Aabb,
@@ -30,7 +38,7 @@ impl Strays {
     pub fn new(first: impl Iterator<Item = Vec3>, in_degrees: bool) -> Self {
         let mut strays = Self { bounds: Aabb::EMPTY, count: 0, suspects_zeros: !in_degrees, held: Vec::new() };
         for point in first {
-            if !strays.is_suspect(point) {
+            if strays.suspicion(point).is_none() {
                 strays.include(point);
             }
         }
@@ -44,13 +52,16 @@ impl Strays {
     }
 
     #[inline]
-    fn is_suspect(&self, point: Vec3) -> bool {
-        self.is_at_zero(point) || (point.z <= NO_DATA[0] && NO_DATA.contains(&point.z))
-    }
-
-    #[inline]
-    fn is_at_zero(&self, point: Vec3) -> bool {
-        point.x == 0.0 && point.y == 0.0 && self.suspects_zeros
+    fn suspicion(&self, point: Vec3) -> Option<Stray> {
+        if point.z <= NO_DATA[0] && NO_DATA.contains(&point.z) {
+            Some(Stray::NoData)
+        } else if point.x != 0.0 {
+            None
+        } else if point.y == 0.0 {
+            self.suspects_zeros.then_some(Stray::NoFix)
+        } else {
+            (point == Vec3::new(0.0, 1.0, 2.0)).then_some(Stray::ColumnNumbers)
+        }
     }
 
     fn is_far(&self, point: Vec3) -> bool {
@@ -66,7 +77,7 @@ impl Strays {
     /// Whether the point on this line may pass now.
     #[inline]
     pub fn admits(&mut self, point: Vec3, line: u64) -> Result<bool> {
-        if !self.is_suspect(point) {
+        if self.suspicion(point).is_none() {
             self.include(point);
             return Ok(true);
         }
@@ -80,9 +91,13 @@ impl Strays {
     /// At the end: the points that proved real after all, with their lines. The others are counted and reported.
     pub fn finish(&mut self, metadata: &mut Metadata) -> Vec<(u64, Vec3)> {
         let mut held = std::mem::take(&mut self.held);
-        for (is_no_data, what) in [(false, "at x = 0, y = 0, far from the rest"), (true, "with a no-data mark as z")] {
+        for (kind, what) in [
+            (Stray::NoFix, "at x = 0, y = 0, far from the rest"),
+            (Stray::NoData, "with a no-data mark as z"),
+            (Stray::ColumnNumbers, "that only numbers the columns"),
+        ] {
             let mut strays =
-                held.extract_if(.., |(_, point)| NO_DATA.contains(&point.z) == is_no_data && self.is_far(*point));
+                held.extract_if(.., |(_, point)| self.suspicion(*point) == Some(kind) && self.is_far(*point));
             if let Some((line, _)) = strays.next() {
                 let count = 1 + strays.count() as u64;
                 metadata.skipped += count;

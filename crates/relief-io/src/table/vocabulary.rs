@@ -108,7 +108,7 @@ pub(super) const FILLER: &str = "point points pt coord coords coordinate coordin
 /// Words that tell which of several such quantities a column holds, and leave it that quantity.
 pub(super) const QUALIFIERS: &str = "grid local global world map site plane state projected geodetic geographic \
     ground surface terrain natural existing design final measured surveyed observed adjusted corrected reduced \
-    mean avg average raw true ortho orthometric ellipsoid ellipsoidal ellip ell water bed bottom seabed seafloor \
+    mean avg average raw true orth ortho orthometric ellipsoid ellipsoidal ellip ellps ell water bed bottom seabed seafloor \
     above below sea datum chart zone epsg nad navd ngvd etrs itrf gda mga osgb lambert msl amsl asl mllw mlw lat cd \
     nap nhn nn ngf ahd aod od odn egm positive utc unix elapsed marker";
 
@@ -136,13 +136,13 @@ pub(super) const US_FOOT: Measure = Measure::Metres(1200.0 / 3937.0);
 /// `None` marks units that are not converted, and must not pass for some other word.
 pub(super) const UNITS: &[(Option<Measure>, &str)] = &[
     (Some(Measure::Metres(1.0)), "m metre metres meter meters metros mètres masl mamsl"),
-    (Some(Measure::Metres(1e3)), "km kilometres kilometers"),
-    (Some(Measure::Metres(0.1)), "dm decimetres decimeters"),
+    (Some(Measure::Metres(1e3)), "km kilometre kilometer kilometres kilometers"),
+    (Some(Measure::Metres(0.1)), "dm decimetre decimeter decimetres decimeters"),
     (Some(Measure::Metres(1e-2)), "cm centimetre centimetres centimeter centimeters"),
     (Some(Measure::Metres(1e-3)), "mm millimetre millimetres millimeter millimeters"),
     (Some(Measure::Metres(1e-6)), "um µm μm micron microns micrometres micrometers"),
     (Some(Measure::Metres(0.0254)), "in inch inches"),
-    (Some(FOOT), "ft feet foot ift"),
+    (Some(FOOT), "ft feet foot ift pieds pies fuß fuss"),
     (Some(US_FOOT), "usft ftus sft usfeet ussft"),
     (Some(Measure::Metres(0.9144)), "yd yds yard yards"),
     (Some(Measure::Metres(1.8288)), "fathom fathoms fm fms ftm fath"),
@@ -161,7 +161,7 @@ pub(super) const UNITS: &[(Option<Measure>, &str)] = &[
     // A Grad is a degree in German, and a gon in English.
     (
         None,
-        "grad grads cdeg arcsec arcmin dms ddm ddmm semicircles mil mils thou mi miles nmi chains links px pixels \
+        "grad grads cdeg arcsec arcmin dms ddm ddmm semicircles mil mils thou mi miles nmi chains links rods furlongs px pixels \
         dbar bar psi kn knots kph mph fps",
     ),
 ];

@@ -38,6 +38,8 @@ fn a_table_that_tells_its_layout_is_read() {
         ("North (US ft) East (US ft) Elev (US ft)", "{n} {e} {z}"),
         ("# Columns: northing easting elevation", "{n},{e},{z}"),
         ("Name\tEast\tNorth\tHeight", "STN {k}\t{e}\t{n}\t{z}"),
+        ("N(X),E(Y),Z(H),Note", "{n},{e},{z},3 pipes of 300 and 2 of 150"),
+        ("0,1,2", "{e},{n},{z}"),
         ("V1,V2,V3", "{e},{n},{z}"),
         ("Quay survey,,", "{e},{n},{z}"),
         ("Survey of May\n", "{e} {n} {z}"),
@@ -65,6 +67,8 @@ fn a_table_that_does_not_is_refused_with_advice_that_works() {
         ("Local E,Local N,Grid E,Grid N,Z", "1,{k},{e},{n},{z}", "Grid E,Grid N,Z"),
         ("X,Y,Easting,Northing,Z", "1,{k},{e},{n},{z}", "Easting,Northing,Z"),
         ("E,N,Ortho Height,Ellipsoid Height", "{e},{n},{z},147", "E,N,Ortho Height"),
+        ("E,N,Kote Height,Ellipsoid Height", "{e},{n},{z},147", "1,2,3"),
+        ("Quay East,Quay North,Grid East,Grid North,Z", "{e},{n},1,{k},{z}", "1,2,5"),
         ("Latitude,Longitude,Z", "{n},{e},{z}", "2,1,3"),
     ] {
         let text = table(headings, row);
@@ -86,6 +90,8 @@ fn a_wide_grid_of_whole_numbers_has_no_point_names() {
     assert_eq!(read(&text, "").unwrap()[301], [1.0, 1.0, 5.0]);
     let numbered: String = (0..600).map(|k| format!("{k} {} {} 9\n", k / 300, k % 300)).collect();
     assert_refused(read(&numbered, ""), "PNEZD");
+    let timed: String = (0..20).map(|k| format!("{k}.5 {}.5 {} 9\n", k * k % 7, k % 3)).collect();
+    assert_refused(read(&timed, ""), "times");
 }
 
 #[test]

@@ -76,7 +76,7 @@ fn a_code_page_keeps_the_meaning_of_headings_and_numbers() {
 
 #[test]
 fn rows_without_a_value_are_counted_and_reported() {
-    let text = "x,y,z\n-,-,-\n1,2,3\n4,5,\n#DIV/0!,1,1\n6,inf,1\n# remark\n7,8,9\nend of list\n";
+    let text = "x,y,z\n-,-,-\n1,2,3\n4,5,\n#DIV/0!,1,1\n6,inf,1\n# remark\n,,\n7,8,9\nend of list\n";
     let (points, metadata) = points_of(open("p.csv", text)).unwrap();
     assert_eq!((points, metadata.read, metadata.skipped), (vec![[1.0, 2.0, 3.0], [7.0, 8.0, 9.0]], 5, 3));
     assert!(metadata.warnings[0].contains("skipped 3 rows") && metadata.warnings[0].contains("line 4"));
