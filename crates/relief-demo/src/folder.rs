@@ -1,4 +1,4 @@
-//! The demo's folder.
+//! The scratch folder in which the demo makes its files, before any goes to the user's.
 
 use std::path::{Path, PathBuf};
 
@@ -20,6 +20,18 @@ impl DemoFolder<'_> {
 
     pub fn paths(&self, names: &[&str]) -> Vec<PathBuf> {
         names.iter().map(|name| self.path(name)).collect()
+    }
+
+    /// The files that have been made, by their names from the top. `prefix` is empty, or a folder's name and a slash.
+    pub fn names_under(&self, prefix: &str) -> Result<Vec<String>> {
+        let mut names = Vec::new();
+        for entry in self.path(prefix).read_dir()? {
+            let entry = entry?;
+            let name = format!("{prefix}{}", entry.file_name().to_string_lossy());
+            names.extend(if entry.file_type()?.is_dir() { self.names_under(&format!("{name}/"))? } else { vec![name] });
+        }
+        names.sort();
+        Ok(names)
     }
 
     /// A file for one of the demo's own inputs or pictures.

@@ -15,6 +15,7 @@ mod worlds;
 use std::path::PathBuf;
 use std::time::Instant;
 
+use relief_io::{Ledger, Output};
 use relief_jobs::{Error, Observer, Result};
 use serde::Serialize;
 
@@ -54,15 +55,26 @@ pub struct Demo {
 }
 
 /// Writes the inputs, the results and `index.html` into the folder, which is made if need be.
-/// Files of the same names are replaced.
+/// It replaces only files that an earlier demo made and nobody has changed; if any other is in the way, it writes none.
 pub fn demo(request: &DemoRequest, observer: &dyn Observer) -> Result<Demo> {
     let start = Instant::now();
     let root = &request.out;
     std::fs::create_dir_all(root).map_err(|error| {
         Error::invalid(format!("{}: cannot make this folder ({error}); give another with `out`", root.display()))
     })?;
-    let folder = DemoFolder { root, observer };
+    let page = root.join("index.html");
+    let mut ledger = Ledger::open(root);
+    ledger.check("index.html")?;
+    Output::new(&page, &[] as &[PathBuf])?;
+
+    let scratch = tempfile::Builder::new().prefix("relief-demo").tempdir()?;
+    let folder = DemoFolder { root: scratch.path(), observer };
     let sections = PARTS.iter().map(|part| part(&folder)).collect::<Result<Vec<_>>>()?;
     folder.output("index.html")?.write_bytes(page::html(&sections).as_bytes())?;
-    Ok(Demo { page: folder.path("index.html").display().to_string(), seconds: start.elapsed().as_secs_f64() })
+    let names = folder.names_under("")?;
+    names.iter().try_for_each(|name| ledger.check(name))?;
+    for name in names {
+        ledger.write(&name, &std::fs::read(folder.path(&name))?)?;
+    }
+    Ok(Demo { page: page.display().to_string(), seconds: start.elapsed().as_secs_f64() })
 }

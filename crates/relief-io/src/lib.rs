@@ -50,4 +50,4 @@ pub use table::moves::Move;
 pub use table::points::QueryPoint;
 pub use table::range_log::{Beam, RangeLog};
 pub use text::decode_text;
-pub use write::{CsvWriter, MESH_EXTENSIONS, MeshExport, Output, OutputFile, RangeLogWriter};
+pub use write::{CsvWriter, Ledger, MESH_EXTENSIONS, MeshExport, Output, OutputFile, RangeLogWriter};

@@ -2,12 +2,14 @@
 
 mod csv;
 mod draft;
+mod ledger;
 mod mesh;
 mod output;
 
 use std::io::{self, Write};
 
 pub use csv::{CsvWriter, RangeLogWriter};
+pub use ledger::Ledger;
 pub(crate) use mesh::Prepared;
 pub use mesh::{MESH_EXTENSIONS, MeshExport};
 pub use output::{Output, OutputFile};

@@ -77,3 +77,20 @@ fn an_array_has_numpy_s_header() {
     );
     assert_eq!(bytes[127..], [b'\n', 0, 0, 0x80, 0x3f, 0, 0, 0, 0xc0]);
 }
+
+#[test]
+fn a_ledger_replaces_only_what_it_made_and_nobody_changed() {
+    let folder = tempfile::tempdir().unwrap();
+    let write = |name: &str, text: &str| relief_io::Ledger::open(folder.path()).write(name, text.as_bytes());
+    let read = |name: &str| fs::read_to_string(folder.path().join(name)).unwrap();
+    fs::write(folder.path().join("mine"), "notes").unwrap();
+    crate::assert_refused(write("mine", "new"), "did not make it");
+    for text in ["one", "two", "six"] {
+        write("deep/a b", text).unwrap();
+        assert_eq!(read("deep/a b"), text);
+    }
+    assert_eq!(read(".relief-made").lines().count(), 2);
+    fs::write(folder.path().join("deep/a b"), "ten").unwrap();
+    crate::assert_refused(write("deep/a b", "new"), "changed since");
+    assert_eq!([read("mine"), read("deep/a b")], ["notes", "ten"]);
+}

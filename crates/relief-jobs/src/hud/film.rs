@@ -1,11 +1,12 @@
 //! When frames are due, and where they go.
 
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use relief::geom::Pose;
 use relief_draw::{Animation, Canvas};
-use relief_io::Output;
+use relief_io::{Ledger, Output};
 
 use super::flight::{Flight, NEW_LEG};
 use super::screen::Screen;
@@ -13,13 +14,15 @@ use crate::{Error, Job, Result};
 
 /// A silence longer than this many seconds, and than as many frames, is cut out.
 const LONGEST_PAUSE: f64 = 120.0;
+/// Names with more digits are dates and the like. They are checked only if a flight ever gets that far.
+const MOST_FRAMES_CHECKED: usize = 1_000_000;
 
 /// The frames of a flight, evenly spaced in the source's time.
 pub(super) struct Film {
     fps: f64,
     /// The time of the first frame since the last cut, and how many have been due since then.
     start: Option<(f64, usize)>,
-    folders: Vec<PathBuf>,
+    folders: Vec<(PathBuf, Ledger)>,
     animations: Vec<(Output, Animation<File>)>,
     pub frames: usize,
     pub dropped: usize,
@@ -54,6 +57,8 @@ impl Film {
                 _ => {}
             }
         }
+        let folders = folders.into_iter().map(|folder| checked_ledger(&folder).map(|ledger| (folder, ledger)));
+        let folders = folders.collect::<Result<_>>()?;
         let spooled = |output| Ok((output, Animation::new(tempfile::tempfile()?, has_opacity)));
         let animations = animations.into_iter().map(spooled).collect::<Result<_>>()?;
         Ok(Self { fps, start: None, folders, animations, frames: 0, dropped: 0 })
@@ -95,10 +100,8 @@ impl Film {
 
     fn add(&mut self, picture: &Canvas) -> Result<()> {
         let png = if self.folders.is_empty() { Vec::new() } else { picture.png() };
-        for folder in &self.folders {
-            let refused = |error| Error::invalid(format!("{}: cannot make this folder ({error})", folder.display()));
-            std::fs::create_dir_all(folder).map_err(refused)?;
-            Output::new(frame_path(folder, self.frames), &[] as &[&Path])?.write_bytes(&png)?;
+        for (_, ledger) in &mut self.folders {
+            ledger.write(&frame_name(self.frames), &png)?;
         }
         let time = (self.frames + self.dropped) as f64 / self.fps;
         self.animations.iter_mut().try_for_each(|(_, animation)| animation.push(time, picture))?;
@@ -108,7 +111,7 @@ impl Film {
 
     /// Writes the animations.
     pub fn finish(self, job: &Job) -> Result<()> {
-        for folder in self.folders.iter().filter(|folder| frame_path(folder, self.frames).exists()) {
+        for (folder, _) in self.folders.iter().filter(|(folder, _)| folder.join(frame_name(self.frames)).exists()) {
             job.warn(format!("{}: the frames from number {} on are left from before", folder.display(), self.frames));
         }
         for (output, animation) in self.animations {
@@ -120,6 +123,15 @@ impl Film {
     }
 }
 
-fn frame_path(folder: &Path, number: usize) -> PathBuf {
-    folder.join(format!("{number:06}.png"))
+fn frame_name(number: usize) -> String {
+    format!("{number:06}.png")
+}
+
+/// Nobody knows how many frames there will be, so every picture that is named like one must be Relief's own.
+fn checked_ledger(folder: &Path) -> Result<Ledger> {
+    let ledger = Ledger::open(folder);
+    let number = |entry: std::fs::DirEntry| entry.path().file_stem()?.to_str()?.parse::<usize>().ok();
+    let numbers: BTreeSet<usize> = folder.read_dir().into_iter().flatten().flatten().filter_map(number).collect();
+    numbers.range(..MOST_FRAMES_CHECKED).try_for_each(|&number| ledger.check(&frame_name(number)))?;
+    Ok(ledger)
 }

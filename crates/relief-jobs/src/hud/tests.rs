@@ -199,7 +199,11 @@ fn a_log_gives_frames_alerts_and_a_mesh_to_resume() {
     let mut options = ridge_log(folder.path());
     options.output = ["frames/", "all.apng", "last.png", "seen.ply"].map(|name| folder.path().join(name)).into();
     let flown = hud(&options, &Silent).unwrap();
-    assert_eq!((flown.frames, folder.path().join("frames").read_dir().unwrap().count()), (8, 8));
+    assert_eq!(
+        (flown.frames, folder.path().join("frames").read_dir().unwrap().count()),
+        (8, 9),
+        "eight frames and their ledger"
+    );
     assert_eq!(fs::read(folder.path().join("frames/000007.png")).unwrap(), fs::read(&options.output[2]).unwrap());
     // The face is met at x = 1620, at t = 80.
     assert!(
