@@ -50,8 +50,8 @@ def scan(
     """Mesh points or a range log into a Delaunay terrain. This is `relief scan`.
 
     Args:
-        inputs: LAS, LAZ, COPC, PLY, PCD, tables or range logs, taken in this order; - for standard input. Points may
-            also be an (n, 3) array.
+        inputs: LAS, LAZ, COPC, E57, PTX, PLY, PCD, tables, range logs, grids or meshes, taken in this order; - for
+            standard input. Points may also be an (n, 3) array.
         output: A mesh (.ply .obj .stl .glb), a map (.png) or a height grid (.tif .asc).
         cell: The pitch of a height grid. By default a round length near the points' mean spacing.
         pixels: The pixels along a map's longer side. By default 1400.

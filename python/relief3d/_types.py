@@ -109,6 +109,7 @@ class TerrainOptions(TypedDict, total=False):
         max_edge: Leave out triangles with a longer edge in plan, so that gaps in the data stay gaps.
         sea_level: A triangle whose centroid is lower is water.
         min_height: Raise lower points to this height.
+        keep: Which height stays, of points with equal x and y. By default the first, and of depths the shoalest.
     """
 
     flat_spacing: float
@@ -116,6 +117,7 @@ class TerrainOptions(TypedDict, total=False):
     max_edge: float
     sea_level: float
     min_height: float
+    keep: Literal["first", "last", "lowest", "highest"]
 
 
 class ThinningOptions(ReadOptions, TerrainOptions, total=False):
@@ -323,6 +325,7 @@ class Scan(Result):
     Attributes:
         read: Records in the inputs.
         skipped: Records that are not finite or have no return.
+        repeated: Points that made no vertex, because one had their x and y.
         kept: The terrain's vertices.
         triangles: Its triangles, less those that span gaps.
         bounds: The box around the vertices.
@@ -333,6 +336,7 @@ class Scan(Result):
 
     read: int
     skipped: int
+    repeated: int
     kept: int
     triangles: int
     bounds: Bounds

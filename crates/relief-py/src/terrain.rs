@@ -58,7 +58,8 @@ impl Terrain {
 
     fn insert(&self, py: Python<'_>, points: PyReadonlyArray2<f64>) -> PyResult<usize> {
         let points: Vec<Vec3> = rows::<_, _, 3>(&points)?;
-        let scanner = &mut lock(py, &self.0).scanner;
+        let terrain = &mut *lock(py, &self.0);
+        let scanner = terrain.scanner_mut().map_err(invalid)?;
         if points.len() <= FEW {
             return scanner.extend(&points).map_err(invalid);
         }
@@ -75,12 +76,12 @@ impl Terrain {
 
     fn heights<'py>(&self, py: Python<'py>, xy: PyReadonlyArray2<f64>) -> PyResult<Object<'py>> {
         let xy: Vec<[f64; 2]> = rows::<_, _, 2>(&xy)?;
-        let scanner = &lock(py, &self.0).scanner;
+        let terrain = &*lock(py, &self.0);
         let heights = run(py, |observer| {
             let mut heights = Vec::with_capacity(xy.len());
             for block in xy.chunks(BLOCK) {
                 go_on(observer)?;
-                heights.extend(scanner.heights(block).into_iter().map(|height| height.unwrap_or(f64::NAN)));
+                heights.extend(terrain.view().heights(block).into_iter().map(|height| height.unwrap_or(f64::NAN)));
             }
             Ok(heights)
         });
@@ -89,22 +90,22 @@ impl Terrain {
 
     fn normals<'py>(&self, py: Python<'py>, xy: PyReadonlyArray2<f64>) -> PyResult<Object<'py>> {
         let xy: Vec<[f64; 2]> = rows::<_, _, 2>(&xy)?;
-        let scanner = &lock(py, &self.0).scanner;
-        let normal = |&[x, y]: &[f64; 2]| scanner.normal(x, y).map_or([f64::NAN; 3], Vec3::to_array);
+        let terrain = &*lock(py, &self.0);
+        let normal = |&[x, y]: &[f64; 2]| terrain.view().normal(x, y).map_or([f64::NAN; 3], Vec3::to_array);
         table(py, run(py, |observer| xy.par_iter().map(|xy| go_on(observer).map(|()| normal(xy))).collect())?)
     }
 
     fn mesh<'py>(&self, py: Python<'py>) -> PyResult<(Object<'py>, Object<'py>)> {
-        let scanner = &lock(py, &self.0).scanner;
-        mesh_arrays(py, &run(py, |_| Ok(scanner.to_mesh()))?)
+        let terrain = &*lock(py, &self.0);
+        mesh_arrays(py, &run(py, |_| Ok(terrain.view().to_mesh()))?)
     }
 
     /// The number of vertices, their bounds, and the unit and origin.
     fn facts<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
-        let ScannedTerrain { scanner, georeference, .. } = &*lock(py, &self.0);
-        let count = scanner.terrain().vertex_count();
-        let bounds = (count > 0).then(|| Bounds::from(scanner.terrain().bounds()));
-        keys(py, &(count, bounds, CoordinateSystem::from(georeference)))
+        let terrain = &*lock(py, &self.0);
+        let count = terrain.view().vertex_count();
+        let bounds = (count > 0).then(|| Bounds::from(terrain.view().bounds()));
+        keys(py, &(count, bounds, CoordinateSystem::from(&terrain.georeference)))
     }
 
     fn save(&self, py: Python<'_>, call: Call<Save>) -> PyResult<()> {

@@ -6,7 +6,8 @@ use std::path::Path;
 
 use relief::geom::{Mesh, Motion, Pose, Rotation, Vec3, shapes};
 use relief::random::Random;
-use relief_io::{MeshExport, Output};
+use relief::terrain::HeightGrid;
+use relief_io::{Georeference, MeshExport, Output};
 
 /// A square of rolling ground with four points to the square metre, in the order of a scanner's sweeps, in centimetres.
 fn survey(count: usize) -> impl Iterator<Item = [i32; 3]> {
@@ -79,6 +80,15 @@ pub fn part(triangles: usize, upper: bool) -> Mesh {
         Vec3::from([x, y, 1.5 * (x / 1.7).sin() * (y / 1.9).sin() + gap].map(|value| (value * 1e6).round() / 1e6))
     };
     shapes::sheet(side, side, point).expect("a finite sheet")
+}
+
+/// Writes a square height grid of rolling ground with about that many samples, a metre apart.
+pub fn write_grid(path: &Path, count: usize) {
+    let side = count.isqrt();
+    let height =
+        |index: usize| 90.0 + 8.0 * ((index % side) as f64 / 70.0).sin() * ((index / side) as f64 / 90.0).cos();
+    let grid = HeightGrid::new([5e5, 66e5], [1.0; 2], side, (0..side * side).map(height).collect()).expect("a grid");
+    output(path).write_grid(&grid, &Georeference::default()).expect("room for the grid");
 }
 
 pub fn output(path: &Path) -> Output {

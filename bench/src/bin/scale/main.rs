@@ -33,6 +33,10 @@ fn main() -> ExitCode {
             vec![file(name)]
         });
     }
+    tenfold(&mut suite, "scan, flat thinning of a grid of 10M samples", 10_000_000, |count| {
+        inputs::write_grid(&file("grid.tif"), count);
+        vec![file("grid.tif")]
+    });
     tenfold(&mut suite, "gap, 3M triangles a part", 3_000_000, |triangles| parts(triangles).into());
     tenfold(&mut suite, "gap, 10,000 poses", 10_000, |poses| {
         inputs::write_motion(&file("motion.csv"), poses);
@@ -42,7 +46,7 @@ fn main() -> ExitCode {
     suite.finish()
 }
 
-/// Scans one file, or measures the gap between two through the motion in a third. Prints the cost and the answer.
+/// Scans one file, thinning it if it is a grid, or measures the gap between two through the motion in a third. Prints the cost and the answer.
 fn work(files: &[PathBuf]) {
     let outputs = vec![files[0].with_file_name("out.ply")];
     let answer = if let [fixed, moving, motion @ ..] = files {
@@ -55,6 +59,10 @@ fn work(files: &[PathBuf]) {
     } else {
         let mut options = scan::ScanRequest::new(files);
         options.output = outputs;
+        if files[0].ends_with("grid.tif") {
+            options.thinning.flat_spacing = Some(8.0);
+            options.thinning.flat_tolerance = Some(0.1);
+        }
         format!("{} triangles", scan::scan(&options, &Silent).expect("a scan").triangles)
     };
     print!("{} {} {answer}", processor_seconds(), resident_kilobytes("VmHWM"));

@@ -230,6 +230,11 @@ impl Points {
         &self.metadata
     }
 
+    /// Whether the file's values count downward, as soundings do. The points have z up all the same.
+    pub fn are_depths(&self) -> bool {
+        self.state.stored.downward || (self.metadata.format.is_grid() && self.state.context.options.depth)
+    }
+
     /// The share that has been read, if that can be known.
     pub fn progress(&self) -> Option<f64> {
         self.cloud.progress()

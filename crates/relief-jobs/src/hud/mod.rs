@@ -213,6 +213,6 @@ fn write_ground(job: &Job, outputs: &[Output], flight: &Flight, export: &ExportO
     if outputs.is_empty() {
         Ok(())
     } else {
-        scan::write(job, &outputs, flight.scanner(), flight.scanner().to_mesh(), export, name)
+        scan::write(job, &outputs, flight.scanner().into(), flight.scanner().to_mesh(), export, name)
     }
 }

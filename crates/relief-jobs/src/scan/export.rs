@@ -4,11 +4,12 @@ use std::path::Path;
 
 use relief::geom::{Aabb, Mesh};
 use relief::index::Bvh;
-use relief::terrain::{HeightGrid, Scanner};
+use relief::terrain::HeightGrid;
 use relief_draw::{Canvas, legend, plan};
 use relief_io::{Georeference, MESH_EXTENSIONS, MeshExport, Output};
 
 use super::request::ExportOptions;
+use super::terrain::TerrainView;
 use crate::{Error, Job, Result};
 
 pub(crate) const EXTENSIONS: &[&str] = &["ply", "obj", "stl", "glb", "gltf", "png", "tif", "tiff", "asc"];
@@ -16,6 +17,8 @@ pub(crate) const EXTENSIONS: &[&str] = &["ply", "obj", "stl", "glb", "gltf", "pn
 const MOST_SAMPLES: f64 = (1u64 << 28) as f64;
 /// The pixels along a map's longer side, unless others are asked for.
 const MAP_PIXELS: usize = 1400;
+/// A designed mesh has sharp edges between few vertices, so by default its grid has at least this many cells across.
+const CELLS_ACROSS_DESIGN: f64 = 200.0;
 
 pub(super) fn check(options: &ExportOptions) -> Result<()> {
     if options.cell.is_some_and(|cell| !(cell > 0.0 && cell.is_finite())) {
@@ -27,16 +30,16 @@ pub(super) fn check(options: &ExportOptions) -> Result<()> {
     }
 }
 
-/// Writes `mesh`, which is the scanner's, to each output. A map takes the file name of `source` as its title.
+/// Writes `mesh`, which is the terrain's, to each output. A map takes the file name of `source` as its title.
 pub(crate) fn write(
     job: &Job,
     outputs: &[Output],
-    scanner: &Scanner,
+    terrain: TerrainView,
     mesh: Mesh,
     options: &ExportOptions,
     source: &str,
 ) -> Result<()> {
-    let palette = options.colors.palette(scanner.thinning().sea_level);
+    let palette = options.colors.palette(terrain.scanner.thinning().sea_level);
     let of_kind =
         |extensions: &'static [&str]| outputs.iter().filter(|output| extensions.contains(&output.extension()));
     // The grid comes first, since a refused cell must leave every output as it was.
@@ -44,7 +47,7 @@ pub(crate) fn write(
     for output in of_kind(&["tif", "tiff", "asc"]) {
         let grid = match &mut sampled {
             Some(grid) => grid,
-            None => sampled.insert(covering_grid(job, scanner, &mesh, options.cell)?),
+            None => sampled.insert(covering_grid(job, terrain, &mesh, options.cell)?),
         };
         output.write_grid(grid, &job.georeference())?;
     }
@@ -55,37 +58,39 @@ pub(crate) fn write(
     if of_kind(&["png"]).next().is_some() {
         job.progress("drawing", None)?;
         let title = Path::new(source).file_name().map_or(source.into(), |name| name.to_string_lossy());
-        let png = draw(scanner, mesh, &job.georeference(), options, &title).png();
+        let png = draw(terrain, mesh, &job.georeference(), options, &title).png();
         of_kind(&["png"]).try_for_each(|output| output.write_bytes(&png))?;
     }
     Ok(())
 }
 
 pub(super) fn draw(
-    scanner: &Scanner,
+    terrain: TerrainView,
     mesh: Mesh,
     georeference: &Georeference,
     options: &ExportOptions,
     title: &str,
 ) -> Canvas {
-    let palette = options.colors.palette(scanner.thinning().sea_level);
+    let palette = options.colors.palette(terrain.scanner.thinning().sea_level);
     let unit = georeference.unit.map_or("", |unit| unit.symbol());
     plan::map(&Bvh::new(mesh), &palette, options.pixels.unwrap_or(MAP_PIXELS), title, unit)
 }
 
 /// The grid of the pixels that the terrain touches.
-fn covering_grid(job: &Job, scanner: &Scanner, mesh: &Mesh, cell: Option<f64>) -> Result<HeightGrid> {
+fn covering_grid(job: &Job, terrain: TerrainView, mesh: &Mesh, cell: Option<f64>) -> Result<HeightGrid> {
     let cell = cell.unwrap_or_else(|| {
         let area: f64 = mesh.triangles().map(|triangle| triangle.area_normal().z.abs()).sum();
-        legend::round_down(1.5 * (area / mesh.vertices().len() as f64).sqrt())
+        let spacing = (area / mesh.vertices().len() as f64).sqrt();
+        let finest = terrain.own_faces.map_or(f64::INFINITY, |_| area.sqrt() / CELLS_ACROSS_DESIGN);
+        legend::round_down((1.5 * spacing).min(finest))
     });
-    let (first, [columns, rows]) = covering(scanner.terrain().bounds(), cell);
+    let (first, [columns, rows]) = covering(terrain.bounds(), cell);
     if !(0.0..=MOST_SAMPLES).contains(&(columns * rows)) {
         return Err(Error::invalid(format!(
             "cells of {cell} make a grid of {columns} by {rows}; give a larger `cell`"
         )));
     }
-    grid(first, columns as usize, cell, sample(job, scanner, first, [columns as usize, rows as usize], cell)?)
+    grid(first, columns as usize, cell, sample(job, terrain, first, [columns as usize, rows as usize], cell)?)
 }
 
 /// The first column and row of the pixels that `bounds` touch, and how many there are.
@@ -96,7 +101,13 @@ pub(crate) fn covering(Aabb { min, max }: Aabb, cell: f64) -> ([f64; 2], [f64; 2
 }
 
 /// The terrain's heights at the centres of these pixels, row by row from the south. NaN where it has none.
-pub(crate) fn sample(job: &Job, scanner: &Scanner, first: [f64; 2], size: [usize; 2], cell: f64) -> Result<Vec<f64>> {
+pub(crate) fn sample(
+    job: &Job,
+    terrain: TerrainView,
+    first: [f64; 2],
+    size: [usize; 2],
+    cell: f64,
+) -> Result<Vec<f64>> {
     let [columns, rows] = size;
     let center = |axis: usize, nth: usize| (first[axis] + nth as f64 + 0.5) * cell;
     let mut heights = Vec::with_capacity(columns * rows);
@@ -104,7 +115,7 @@ pub(crate) fn sample(job: &Job, scanner: &Scanner, first: [f64; 2], size: [usize
         job.progress("sampling", heights.len() as f64 / (columns * rows) as f64)?;
         let block = (heights.len()..columns * rows).take(1 << 20);
         let centers: Vec<_> = block.map(|at| [center(0, at % columns), center(1, at / columns)]).collect();
-        heights.extend(scanner.heights(&centers).into_iter().map(|height| height.unwrap_or(f64::NAN)));
+        heights.extend(terrain.heights(&centers).into_iter().map(|height| height.unwrap_or(f64::NAN)));
     }
     Ok(heights)
 }

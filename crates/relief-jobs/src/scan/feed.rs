@@ -1,8 +1,8 @@
 //! Reads the next batch of points while the one before is meshed.
 
 use relief::geom::{Aabb, Vec3};
-use relief::terrain::Scanner;
-use relief_io::{Input, Points};
+use relief::terrain::{Keep, Scanner};
+use relief_io::{Input, Kind, Metadata, Points};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -32,6 +32,32 @@ pub struct ScanSeconds {
     pub write: f64,
 }
 
+/// What points came from, which decides what their faults may mean.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum Provenance {
+    /// A cloud with ground among its classes, and others that were read too.
+    Classified,
+    #[default]
+    Cloud,
+    Table,
+    Soundings,
+    Beams,
+    Mesh,
+    Grid,
+}
+
+impl Provenance {
+    fn of_cloud(metadata: &Metadata, job: &Job) -> Self {
+        const GROUND: u8 = 2;
+        let has_ground = metadata.classes.iter().any(|&(class, _)| class == GROUND);
+        if has_ground && metadata.classes.len() > 1 && job.reader().options().classes != [GROUND] {
+            Self::Classified
+        } else {
+            Self::Cloud
+        }
+    }
+}
+
 /// What the inputs have given so far.
 #[derive(Debug, Default)]
 pub(crate) struct Feed {
@@ -39,6 +65,9 @@ pub(crate) struct Feed {
     pub skipped: u64,
     pub left_out: u64,
     pub seconds: ScanSeconds,
+    /// That of the last input.
+    pub provenance: Provenance,
+    pub has_depths: bool,
     names: Vec<String>,
 }
 
@@ -58,14 +87,20 @@ impl Feed {
             Data::Memory(points) => points,
             Data::File(path) => return job.open(path).and_then(|input| self.input(job, input, scanner)),
         };
-        let name = "the points";
+        self.offer(job, "the points", points, scanner)?;
+        self.read += points.len() as u64;
+        self.names.push("the points".to_owned());
+        Ok(())
+    }
+
+    /// Offers points that have been counted.
+    pub fn offer(&mut self, job: &Job, name: &str, points: &[Vec3], scanner: &mut Scanner) -> Result<()> {
+        scanner.set_keep(scanner.thinning().keep.unwrap_or_default());
         for (nth, batch) in points.chunks(MOST).enumerate() {
             job.progress("scanning", (nth * MOST) as f64 / points.len() as f64)?;
             timed(&mut self.seconds.mesh, || scanner.extend(batch))
                 .map_err(|error| Error::invalid(format!("{name}: {error}")))?;
         }
-        self.read += points.len() as u64;
-        self.names.push(name.to_owned());
         Ok(())
     }
 
@@ -73,7 +108,15 @@ impl Feed {
     pub fn input(&mut self, job: &mut Job, input: Input, scanner: &mut Scanner) -> Result<()> {
         let name = input.name().to_owned();
         let mut watch = Stopwatch::start();
+        let provenance = match input.kind() {
+            Kind::Mesh => Some(Provenance::Mesh),
+            Kind::Grid => Some(Provenance::Grid),
+            _ if input.is_range_log() => Some(Provenance::Beams),
+            _ => input.is_table().then_some(Provenance::Table),
+        };
         let mut source = Batches { points: input.points()?, chunk: Vec::new(), taken: 0 };
+        let are_depths = source.points.are_depths();
+        scanner.set_keep(scanner.thinning().keep.unwrap_or(if are_depths { Keep::Highest } else { Keep::First }));
         let (mut batch, mut next) = (Vec::new(), Vec::new());
         source.fill(job, &mut batch, LEAST)?;
         self.seconds.read += watch.lap();
@@ -89,12 +132,23 @@ impl Feed {
             std::mem::swap(&mut batch, &mut next);
         }
         let metadata = source.points.metadata();
+        self.has_depths |= are_depths;
+        self.provenance = if are_depths {
+            Provenance::Soundings
+        } else {
+            provenance.unwrap_or_else(|| Provenance::of_cloud(metadata, job))
+        };
+        self.count(job, metadata);
+        Ok(())
+    }
+
+    /// Takes note of an input that has been read.
+    pub fn count(&mut self, job: &mut Job, metadata: &Metadata) {
         job.note(metadata);
         self.read += metadata.read;
         self.skipped += metadata.skipped;
         self.left_out += metadata.left_out;
-        self.names.push(name);
-        Ok(())
+        self.names.push(metadata.name.clone());
     }
 }
 

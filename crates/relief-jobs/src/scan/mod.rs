@@ -2,14 +2,17 @@
 
 mod export;
 mod feed;
+mod meshes;
 mod request;
+mod terrain;
 #[cfg(test)]
 mod tests;
 
 use std::path::{Path, PathBuf};
 
 use relief::geom::{Mesh, Vec3};
-use relief::terrain::Scanner;
+use relief::index::Bvh;
+use relief::terrain::{Keep, Scanner};
 use relief_draw::Canvas;
 use relief_io::{Georeference, ReadOptions};
 use schemars::JsonSchema;
@@ -20,8 +23,10 @@ use crate::{Bounds, CoordinateSystem, Data, Error, Job, Observer, Result, Stopwa
 use export::EXTENSIONS;
 pub(crate) use export::{covering, grid, sample, write};
 pub(crate) use feed::Feed;
+use feed::Provenance;
 pub use feed::ScanSeconds;
 pub use request::{ColorOptions, ExportOptions, ScanRequest, ThinningOptions};
+pub use terrain::TerrainView;
 
 /// Above this share of points over others, the mesh is more spikes than ground.
 const STACKED: f64 = 0.03;
@@ -34,6 +39,8 @@ pub struct Scan {
     pub read: u64,
     /// Records that are not finite or have no return.
     pub skipped: u64,
+    /// Points that made no vertex, because one had their x and y.
+    pub repeated: usize,
     /// The terrain's vertices.
     pub kept: usize,
     /// Its triangles, less those that span gaps.
@@ -58,28 +65,32 @@ pub fn scan(request: &ScanRequest, observer: &dyn Observer) -> Result<Scan> {
     export::check(&request.export)?;
     let mut scanner = request.thinning.scanner()?;
     let mut feed = Feed::default();
-    for points in &request.inputs {
-        feed.data(&mut job, points, &mut scanner)?;
+    let own_faces = meshes::read_inputs(&mut job, &request.inputs, &mut feed, &mut scanner)?;
+    if own_faces.is_none() {
+        check_ground(&job, &feed, &scanner)?;
     }
-    check_ground(&job, &feed, &scanner)?;
+    let repeated = scanner.terrain().repeats().count;
+    let terrain = ScannedTerrain { scanner, own_faces, georeference: job.georeference() };
 
     let mut watch = Stopwatch::start();
-    let mesh = scanner.to_mesh();
+    let mesh = terrain.view().to_mesh();
     feed.seconds.mesh += watch.lap();
     let triangles = mesh.faces().len();
     if triangles == 0 {
         return Err(Error::invalid(format!("{}: every triangle has a longer edge; raise `max_edge`", feed.name())));
     }
-    write(&job, &outputs, &scanner, mesh, &request.export, &feed.name())?;
+    let bounds = if repeated == 0 { terrain.view().bounds() } else { mesh.bounds() };
+    write(&job, &outputs, terrain.view(), mesh, &request.export, &feed.name())?;
     Ok(Scan {
         read: feed.read,
         skipped: feed.skipped,
-        kept: scanner.terrain().vertex_count(),
+        repeated,
+        kept: terrain.view().vertex_count(),
         triangles,
-        bounds: scanner.terrain().bounds().into(),
+        bounds: bounds.into(),
         coordinates: job.coordinates(),
         seconds: ScanSeconds { write: watch.lap(), ..feed.seconds },
-        terrain: ScannedTerrain { scanner, georeference: job.georeference() },
+        terrain,
     })
 }
 
@@ -87,8 +98,9 @@ pub fn scan(request: &ScanRequest, observer: &dyn Observer) -> Result<Scan> {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct ScannedTerrain {
-    /// The points and triangles.
-    pub scanner: Scanner,
+    scanner: Scanner,
+    /// A mesh that is the terrain as it stands. The scanner then has no points.
+    own_faces: Option<Bvh>,
     /// What its coordinates mean, in full.
     pub georeference: Georeference,
 }
@@ -96,13 +108,28 @@ pub struct ScannedTerrain {
 impl ScannedTerrain {
     /// One without points.
     pub fn new(thinning: &ThinningOptions) -> Result<Self> {
-        Ok(Self { scanner: thinning.scanner()?, georeference: Georeference::default() })
+        Ok(Self { scanner: thinning.scanner()?, own_faces: None, georeference: Georeference::default() })
+    }
+
+    /// Its vertices, faces and heights.
+    pub fn view(&self) -> TerrainView<'_> {
+        TerrainView { scanner: &self.scanner, own_faces: self.own_faces.as_ref() }
+    }
+
+    /// The scanner, which takes more points. A mesh that has kept its own faces takes none.
+    pub fn scanner_mut(&mut self) -> Result<&mut Scanner> {
+        if self.own_faces.is_some() {
+            return Err(Error::invalid(
+                "this terrain is a mesh with faces of its own; scan the mesh and the points together",
+            ));
+        }
+        Ok(&mut self.scanner)
     }
 
     /// Adds the points of a file, and returns how many it kept. If it fails, the points read until then stay.
     pub fn insert_file(&mut self, path: &Path, read: &ReadOptions, observer: &dyn Observer) -> Result<usize> {
         let mut job = Job::new(read, observer)?.with_georeference(self.georeference.clone())?;
-        let kept = insert(&mut job, &path.into(), &mut self.scanner);
+        let kept = insert(&mut job, &path.into(), self.scanner_mut()?);
         self.georeference = job.georeference();
         kept
     }
@@ -117,17 +144,17 @@ impl ScannedTerrain {
     ) -> Result<()> {
         let mut job = Job::new(read, observer)?.with_georeference(self.georeference.clone())?;
         let outputs = job.outputs(paths, EXTENSIONS, &[] as &[PathBuf])?;
-        write(&job, &outputs, &self.scanner, self.checked_mesh(options)?, options, "Terrain")
+        write(&job, &outputs, self.view(), self.checked_mesh(options)?, options, "Terrain")
     }
 
     /// The map that [`save`](Self::save) would write.
     pub fn map(&self, options: &ExportOptions) -> Result<Canvas> {
-        Ok(export::draw(&self.scanner, self.checked_mesh(options)?, &self.georeference, options, "Terrain"))
+        Ok(export::draw(self.view(), self.checked_mesh(options)?, &self.georeference, options, "Terrain"))
     }
 
     fn checked_mesh(&self, options: &ExportOptions) -> Result<Mesh> {
         export::check(options)?;
-        let mesh = Some(self.scanner.to_mesh()).filter(|mesh| !mesh.faces().is_empty());
+        let mesh = Some(self.view().to_mesh()).filter(|mesh| !mesh.faces().is_empty());
         mesh.ok_or_else(|| Error::invalid("the terrain has no triangle yet; insert more points"))
     }
 }
@@ -137,7 +164,7 @@ pub(crate) fn insert(job: &mut Job, points: &Data<Vec<Vec3>>, scanner: &mut Scan
     let before = scanner.terrain().vertex_count();
     let mut feed = Feed::default();
     feed.data(job, points, scanner)?;
-    warn_of_spikes(job, &feed, scanner);
+    warn_of_faults(job, &feed, scanner);
     Ok(scanner.terrain().vertex_count() - before)
 }
 
@@ -145,7 +172,7 @@ pub(crate) fn insert(job: &mut Job, points: &Data<Vec<Vec3>>, scanner: &mut Scan
 pub(crate) fn check_ground(job: &Job, feed: &Feed, scanner: &Scanner) -> Result<()> {
     let terrain = scanner.terrain();
     if terrain.triangle_count() > 0 {
-        warn_of_spikes(job, feed, scanner);
+        warn_of_faults(job, feed, scanner);
         return Ok(());
     }
     let offered = feed.read - feed.skipped - feed.left_out;
@@ -158,19 +185,53 @@ pub(crate) fn check_ground(job: &Job, feed: &Feed, scanner: &Scanner) -> Result<
     } else if kept < 3 && offered >= 3 && thinning.spacing.max(thinning.flat_spacing) > 0.0 {
         format!("thinning left {kept} of {offered} points; lower `spacing` or `flat_spacing`")
     } else {
-        "the points lie on one line in plan, and a terrain needs three that do not; check `columns` and `up`".to_owned()
+        let doubt = match feed.provenance {
+            Provenance::Table | Provenance::Soundings => "; check `columns`",
+            Provenance::Cloud | Provenance::Mesh => "; check `up`",
+            _ => "",
+        };
+        format!("the points lie on one line in plan, and a terrain needs three that do not{doubt}")
     };
     Err(Error::invalid(format!("{}: {cause}", feed.name())))
 }
 
-pub(crate) fn warn_of_spikes(job: &Job, feed: &Feed, scanner: &Scanner) {
-    let share = scanner.terrain().stacked_share();
-    if share > STACKED {
-        let name = feed.name();
+/// Warns of repeats that differ in height, and of spikes, in words that suit the input.
+pub(crate) fn warn_of_faults(job: &Job, feed: &Feed, scanner: &Scanner) {
+    let name = feed.name();
+    let terrain = scanner.terrain();
+    let repeats = terrain.repeats();
+    if repeats.differing > 0 {
+        let kept = match terrain.keep() {
+            Keep::First => "first",
+            Keep::Last => "last",
+            Keep::Lowest => "lowest",
+            Keep::Highest if feed.has_depths => "shoalest",
+            Keep::Highest => "highest",
+        };
+        let points = if repeats.differing == 1 {
+            "1 point has".to_owned()
+        } else {
+            format!("{} points have", repeats.differing)
+        };
         job.warn(format!(
-            "{name}: about {:.0}% of the points lie above others, as on trees and roofs, and make spikes in a terrain; \
-             keep only the ground, in a LAS file with `classes=2`",
-            share * 100.0
+            "{name}: {points} the x and y of another, but a height up to {:.3} apart; the {kept} is kept, as `keep` chooses",
+            repeats.greatest_difference
+        ));
+    }
+    let share = terrain.stacked_share();
+    let cause = match feed.provenance {
+        Provenance::Classified => "as on trees and roofs; keep only the ground with `classes=2`",
+        Provenance::Cloud => "as on trees, roofs and cliffs; scan only the ground",
+        Provenance::Table => "so check that `columns` and the units are right, and that only ground was measured",
+        Provenance::Soundings => "so check the units, and look for false echoes or a tide that was not taken off",
+        Provenance::Beams => "so beams have met walls or trees, or the poses are off",
+        Provenance::Mesh => "so it has walls or overhangs; if another axis is up, say so with `up`",
+        Provenance::Grid => "so it has buildings or no-data marks, or its cells are in another unit than its heights",
+    };
+    if share > STACKED {
+        let percent = share * 100.0;
+        job.warn(format!(
+            "{name}: about {percent:.0}% of the points stand steeply over others and make spikes, {cause}"
         ));
     }
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use relief::geom::Vec3;
-use relief::terrain::{Gradient, Palette, Scanner, Thinning};
+use relief::terrain::{Gradient, Keep, Palette, Scanner, Thinning};
 use relief_io::ReadOptions;
 #[cfg(feature = "cli")]
 use relief_io::values;
@@ -18,7 +18,7 @@ use crate::{Data, Error, Result};
 #[serde(default)]
 #[non_exhaustive]
 pub struct ScanRequest {
-    /// LAS, LAZ, COPC, PLY, PCD, tables or range logs, taken in this order; - for standard input.
+    /// LAS, LAZ, COPC, E57, PTX, PLY, PCD, tables, range logs, grids or meshes, taken in this order; - for standard input.
     #[cfg_attr(feature = "cli", arg(required = true, value_name = "INPUT"))]
     pub inputs: Vec<Data<Vec<Vec3>>>,
     /// A mesh (.ply .obj .stl .glb), a map (.png) or a height grid (.tif .asc).
@@ -112,6 +112,9 @@ pub struct ThinningOptions {
     /// Raise lower points to this height.
     #[cfg_attr(feature = "cli", arg(long, value_name = "Z", value_parser = values::finite))]
     pub min_height: Option<f64>,
+    /// Which height stays, of points with equal x and y. By default the first, and of depths the shoalest.
+    #[cfg_attr(feature = "cli", arg(long, value_name = "WHICH", value_parser = values::choice::<Keep>()))]
+    pub keep: Option<Keep>,
 }
 
 impl ThinningOptions {
@@ -126,6 +129,7 @@ impl ThinningOptions {
             .with_sea_level(self.sea_level);
         thinning.max_edge = self.max_edge;
         thinning.min_height = self.min_height;
+        thinning.keep = self.keep;
         Scanner::new(thinning).map_err(Error::invalid)
     }
 }

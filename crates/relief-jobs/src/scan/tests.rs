@@ -48,7 +48,7 @@ fn points_in_memory_give_what_their_file_gives() {
         [Data::from(file), points.into()].map(|input| scan(&ScanRequest::new([input]), &Silent).unwrap());
     assert_eq!((read.read, read.kept, read.triangles), (held.read, held.kept, held.triangles));
     let [x, y, z] = plane(31.3, 72.9);
-    let found = height(&HeightRequest::new(held.terrain.scanner.to_mesh(), vec![[x, y]]), &Silent).unwrap();
+    let found = height(&HeightRequest::new(held.terrain.view().to_mesh(), vec![[x, y]]), &Silent).unwrap();
     assert!((found.points[0][2] - z).abs() < 1e-9);
 }
 
@@ -97,12 +97,48 @@ fn what_makes_no_terrain_is_refused_by_its_cause_and_writes_nothing() {
 }
 
 #[test]
-fn a_canopy_draws_a_warning_that_names_the_classes_option() {
+fn spikes_in_a_table_draw_a_warning_that_suits_a_table() {
     let folder = tempfile::tempdir().unwrap();
     for (canopy, warnings) in [(0.0, 0), (20.0, 1)] {
         let points = scattered(5000).zip(0..).map(|([x, y, z], i)| [x, y, if i % 4 == 0 { z + canopy } else { z }]);
         let observer = Warnings::default();
         scan(&ScanRequest::new([table(folder.path(), "cloud.csv", points)]), &observer).unwrap();
-        assert_eq!(observer.take().iter().filter(|warning| warning.contains("`classes`")).count(), warnings);
+        assert_eq!(observer.take().iter().filter(|warning| warning.contains("`columns`")).count(), warnings);
     }
+}
+
+#[test]
+fn of_two_soundings_in_one_place_the_shoalest_stays() {
+    let folder = tempfile::tempdir().unwrap();
+    let log = folder.path().join("log.csv");
+    fs::write(&log, "x,y,depth\n0,0,9\n50,0,5\n0,50,5\n0,0,4\n0,0,6\n").unwrap();
+    for (keep, z, word) in [(None, -4.0, "shoalest"), (Some(Keep::Last), -6.0, "last")] {
+        let mut request = ScanRequest::new([&log]);
+        request.thinning.keep = keep;
+        let observer = Warnings::default();
+        let found = scan(&request, &observer).unwrap();
+        assert_eq!((found.repeated, found.terrain.view().heights(&[[0.0, 0.0]])), (2, vec![Some(z)]));
+        assert!(observer.take()[0].contains(&format!("the {word} is kept")));
+    }
+}
+
+#[test]
+fn a_designed_mesh_keeps_its_ridge_and_its_outline_on_the_way_to_a_grid() {
+    let folder = tempfile::tempdir().unwrap();
+    let design = folder.path().join("design.obj");
+    fs::write(&design, "v 0 0 102\nv 100 0 102\nv 50 10 100\nv 50 -10 100\nv 100 40 100\nf 1 2 3\nf 1 2 4\nf 2 5 3\n")
+        .unwrap();
+    let grid = folder.path().join("design.tif");
+    let found = scan(&ScanRequest { output: vec![grid.clone()], ..ScanRequest::new([&design]) }, &Silent).unwrap();
+    assert_eq!((found.kept, found.triangles), (5, 3));
+    assert!(
+        found.terrain.view().normal(50.0, -5.0).unwrap().distance(Vec3::new(0.0, -1.0, 5.0) / 26_f64.sqrt()) < 1e-9
+    );
+    let points = table(folder.path(), "at.csv", [[50.0, 1.0, 0.0], [50.0, 15.0, 0.0]]);
+    let heights = height(&HeightRequest::new(grid, &points), &Silent).unwrap().points;
+    assert!((heights[0][2] - 101.8).abs() < 1e-4 && heights[1][2].is_nan(), "{heights:?}");
+
+    let observer = Warnings::default();
+    assert_eq!(scan(&ScanRequest::new([&design, &design]), &observer).unwrap().repeated, 5);
+    assert!(observer.take()[0].contains("some faces lie over others"));
 }

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::circle::Circle;
 use super::settings::{Settings, SurveyRequest};
 use super::store::{fingerprint, has_numbers, read_numbers, read_record, trouble, write_numbers, write_record};
-use crate::scan::{Feed, warn_of_spikes};
+use crate::scan::{Feed, warn_of_faults};
 use crate::{Error, Observer, Result};
 
 /// The radius of the disc that finds a rim, in margins. Its diameter has to stay under one margin, rounding included.
@@ -24,6 +24,8 @@ pub(super) struct Split {
     pub read: u64,
     pub skipped: u64,
     pub kept: usize,
+    #[serde(default)]
+    pub has_depths: bool,
     /// The least and the greatest x and y.
     pub bounds: [[f64; 2]; 2],
     /// For each tile's column and row, the points in it and in its halo.
@@ -63,7 +65,7 @@ pub fn split(request: &SurveyRequest, input: usize, observer: &dyn Observer) -> 
     let mut scanner = request.thinning.scanner()?;
     let opened = job.open(path)?;
     feed.input(&mut job, opened, &mut scanner)?;
-    warn_of_spikes(&job, &feed, &scanner);
+    warn_of_faults(&job, &feed, &scanner);
     let mesh = scanner.into_terrain().to_mesh();
 
     let mut members: BTreeMap<[i64; 2], Vec<u32>> = BTreeMap::new();
@@ -87,7 +89,16 @@ pub fn split(request: &SurveyRequest, input: usize, observer: &dyn Observer) -> 
     let kept = mesh.vertices().len();
     let bounds = mesh.bounds();
     let bounds = if kept == 0 { [[0.0; 2]; 2] } else { [bounds.min, bounds.max].map(|corner| [corner.x, corner.y]) };
-    let record = Split { key, read: feed.read, skipped: feed.skipped, kept, bounds, pieces, rim: next(rim.len()) };
+    let record = Split {
+        key,
+        read: feed.read,
+        skipped: feed.skipped,
+        kept,
+        has_depths: feed.has_depths,
+        bounds,
+        pieces,
+        rim: next(rim.len()),
+    };
     write_record(&request.work(&format!("{}.json", record.key)), &record)?;
     Ok(true)
 }

@@ -64,7 +64,7 @@ fn the_tiles_hold_exactly_the_triangles_and_heights_of_the_whole() {
         let (survey, _) = run(&request);
         let mut whole = ScanRequest { thinning: request.thinning.clone(), ..ScanRequest::new(&request.inputs) };
         (whole.output, whole.export.cell) = (vec![folder.path().join("whole.tif")], request.cell);
-        let expected = scan(&whole, &Silent).unwrap().terrain.scanner.to_mesh();
+        let expected = scan(&whole, &Silent).unwrap().terrain.view().to_mesh();
 
         let mut job = Job::new(&request.read, &Silent).unwrap();
         let found = triangles(survey.tiles.iter().map(|tile| job.mesh(tile).unwrap().0));

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use relief::geom::{Aabb, Mesh, Vec3};
-use relief::terrain::{Scanner, Thinning};
+use relief::terrain::{Keep, Scanner, Thinning};
 use relief_io::MeshExport;
 use serde::{Deserialize, Serialize};
 
@@ -84,6 +84,7 @@ pub fn mesh_tile(request: &SurveyRequest, index: [i64; 2], observer: &dyn Observ
     let job = request.job(&settings, observer)?;
     let mut scanner = Scanner::new(Thinning::default().with_max_edge(settings.max_edge)).map_err(Error::invalid)?;
     for split in &splits {
+        scanner.set_keep(request.thinning.keep.unwrap_or(if split.has_depths { Keep::Highest } else { Keep::First }));
         for (_, range) in split.pieces.iter().filter(|(tile, _)| *tile == index) {
             job.progress("meshing", None)?;
             scanner.extend(&split.points(request, range)?).map_err(Error::invalid)?;
@@ -97,6 +98,8 @@ pub fn mesh_tile(request: &SurveyRequest, index: [i64; 2], observer: &dyn Observ
     let circles =
         own.map(|triangle| Circle::around(&triangle)).filter(|circle| circle.radius > RIM_RADIUS * settings.margin());
     let circles: Vec<Circle> = circles.collect();
+    // Rim points within the halo have had their say.
+    scanner.set_keep(Keep::First);
     for split in &splits {
         let near: Vec<_> = circles.iter().filter(|circle| circle.meets(split.bounds)).collect();
         if !near.is_empty() {
@@ -108,7 +111,7 @@ pub fn mesh_tile(request: &SurveyRequest, index: [i64; 2], observer: &dyn Observ
     }
 
     let first = index.map(|index| index as f64 * settings.samples as f64);
-    let heights = crate::scan::sample(&job, &scanner, first, [settings.samples; 2], settings.cell)?;
+    let heights = crate::scan::sample(&job, (&scanner).into(), first, [settings.samples; 2], settings.cell)?;
     let whole = scanner.to_mesh();
     drop(scanner);
     let colors = request.colors.palette(request.thinning.sea_level).vertex_colors(&whole);

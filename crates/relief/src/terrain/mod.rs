@@ -5,13 +5,16 @@ mod delaunay;
 mod grid;
 mod height;
 mod hilbert;
+mod hull;
+mod overhang;
 mod palette;
 mod predicates;
 mod scanner;
 #[cfg(test)]
 mod tests;
 
-pub use delaunay::{Changes, Terrain, TerrainError, TriangleId, triangulate};
+pub use delaunay::{Changes, Keep, Repeats, Terrain, TerrainError, TriangleId, triangulate};
 pub use grid::{GridError, HeightGrid, Material};
+pub use overhang::{face_up, has_overhang};
 pub use palette::{Gradient, GradientError, Palette};
 pub use scanner::{Scanner, Thinning};

@@ -3,10 +3,15 @@
 //! 1. Poisson-disk sampling, in the order given: drop a point that has a kept one within the spacing.
 //! 2. On flat ground, drop it within a wider spacing too.
 //! 3. Insert what is left into the TIN.
+//!
+//! Step 2 asks the TIN for its height, unless the point is outside the convex hull. So kept points may wait for a bulk
+//! load until one comes that is inside. That matters for a grid in the order of its rows, where none ever is, and where
+//! each point inserted alone would redraw a fan of triangles as long as a row.
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::delaunay::{Changes, Terrain, TerrainError, checked, edges_within};
+use super::delaunay::{Changes, Keep, Terrain, TerrainError, checked, edges_within};
+use super::hull::Hull;
 use super::predicates::LARGEST;
 use crate::geom::{Mesh, Triangle, Vec3};
 use crate::index::KdTree;
@@ -16,6 +21,8 @@ use crate::index::hash_grid::{HashGrid, cell_of, cells_near};
 const FINEST_SPACING: f64 = 1e-100;
 /// The side of a [`Forest`]'s tile. Much smaller, and most searches ask several trees; much larger, and each is deep.
 const TILE_IN_REACHES: f64 = 16.0;
+/// Fewer points than this go into the TIN faster one by one than as a batch.
+const SMALLEST_BATCH: usize = 32;
 
 /// How a [`Scanner`] thins its points. By default it keeps every one that has an x and y of its own.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -34,6 +41,8 @@ pub struct Thinning {
     pub min_height: Option<f64>,
     /// [`Scanner::to_mesh`] leaves out triangles with a longer edge in plan, so that gaps in the data stay gaps.
     pub max_edge: Option<f64>,
+    /// Which height stays, of points with equal x and y. By default the first, until [`Scanner::set_keep`] is called.
+    pub keep: Option<Keep>,
 }
 
 impl Thinning {
@@ -60,6 +69,11 @@ impl Thinning {
     /// With this [`max_edge`](Self::max_edge).
     pub fn with_max_edge(self, max_edge: f64) -> Self {
         Self { max_edge: Some(max_edge), ..self }
+    }
+
+    /// With this [`keep`](Self::keep).
+    pub fn with_keep(self, keep: Keep) -> Self {
+        Self { keep: Some(keep), ..self }
     }
 
     /// Whether [`max_edge`](Self::max_edge) lets this triangle stay.
@@ -94,6 +108,8 @@ pub struct Scanner {
     grid: Option<HashGrid>,
     /// The kept points, for the flat-ground rule.
     forest: Option<Forest>,
+    /// Their hull, if that rule is on.
+    hull: Hull,
 }
 
 impl Scanner {
@@ -103,7 +119,14 @@ impl Scanner {
         let grid = (thinning.spacing > FINEST_SPACING).then(|| HashGrid::new(thinning.spacing));
         let forest = (thinning.flat_spacing > thinning.spacing.max(FINEST_SPACING))
             .then(|| Forest { reach: thinning.flat_spacing, trees: BTreeMap::new() });
-        Ok(Self { thinning, terrain: Terrain::new(), grid, forest })
+        let mut terrain = Terrain::new();
+        terrain.set_keep(thinning.keep.unwrap_or_default());
+        Ok(Self { thinning, terrain, grid, forest, hull: Hull::default() })
+    }
+
+    /// Chooses which height stays from now on, of points with equal x and y.
+    pub fn set_keep(&mut self, keep: Keep) {
+        self.terrain.set_keep(keep);
     }
 
     /// Its settings.
@@ -159,26 +182,61 @@ impl Scanner {
         self.terrain.check_room(points.len())?;
         points.iter().try_for_each(|&point| checked(point).map(drop))?;
         if self.forest.is_some() {
-            // The flat-ground rule asks the mesh about each point, so none can wait for a batch.
-            return points.iter().try_fold(0, |kept, &point| Ok(kept + usize::from(self.insert(point)?)));
+            return self.extend_flat(points);
         }
         let mut batch = Vec::new();
         let mut positions = HashSet::new();
         for &point in points {
             let point = self.raised(point)?;
             if let Some(grid) = &mut self.grid {
-                if grid.any_within(point) {
-                    continue;
-                }
-                // The terrain will drop a repeated x and y, and a dropped point must not crowd out later ones.
                 let xy = [point.x, point.y];
-                if positions.insert(xy.map(f64::to_bits)) && !self.terrain.has_vertex_at(xy) {
-                    grid.insert(point);
+                if !grid.any_within(point) {
+                    // The terrain will merge a repeated x and y, and such a point must not crowd out later ones.
+                    if positions.insert(xy.map(f64::to_bits)) && !self.terrain.has_vertex_at(xy) {
+                        grid.insert(point);
+                    }
+                } else if self.terrain.keep() == Keep::First
+                    || !(positions.contains(&xy.map(f64::to_bits)) || self.terrain.has_vertex_at(xy))
+                {
+                    continue;
                 }
             }
             batch.push(point);
         }
         self.terrain.extend(&batch)
+    }
+
+    /// As `extend`, under the flat-ground rule. Kept points outside the hull wait until the mesh is needed.
+    fn extend_flat(&mut self, points: &[Vec3]) -> Result<usize, TerrainError> {
+        let before = self.terrain.vertex_count();
+        let mut waiting = Vec::new();
+        for &point in points {
+            let point = self.raised(point)?;
+            let xy = [point.x, point.y];
+            let is_crowded = self.is_crowded(point);
+            if is_crowded && self.terrain.keep() == Keep::First {
+                continue;
+            }
+            if !self.hull.excludes(xy) {
+                self.insert_waiting(&mut waiting)?;
+                self.judge(point, is_crowded, Terrain::insert)?;
+            } else if !is_crowded && !self.is_on_flat_ground(point, None) {
+                self.note_kept(point, true);
+                waiting.push(point);
+            }
+        }
+        self.insert_waiting(&mut waiting)?;
+        Ok(self.terrain.vertex_count() - before)
+    }
+
+    fn insert_waiting(&mut self, waiting: &mut Vec<Vec3>) -> Result<(), TerrainError> {
+        if waiting.len() < SMALLEST_BATCH {
+            waiting.iter().try_for_each(|&point| self.terrain.insert(point).map(drop))?;
+        } else {
+            self.terrain.extend(waiting)?;
+        }
+        waiting.clear();
+        Ok(())
     }
 
     #[inline]
@@ -194,24 +252,57 @@ impl Scanner {
         insert: impl FnOnce(&mut Terrain, Vec3) -> Result<bool, TerrainError>,
     ) -> Result<bool, TerrainError> {
         let point = self.raised(point)?;
-        let is_crowded = self.grid.as_mut().is_some_and(|grid| grid.any_within(point));
-        if is_crowded || self.is_on_flat_ground(point) || !insert(&mut self.terrain, point)? {
+        let is_crowded = self.is_crowded(point);
+        self.judge(point, is_crowded, insert)
+    }
+
+    #[inline]
+    fn is_crowded(&mut self, point: Vec3) -> bool {
+        self.grid.as_mut().is_some_and(|grid| grid.any_within(point))
+    }
+
+    /// Inserts a raised point unless a rule drops it, and returns whether it made a vertex.
+    #[inline]
+    fn judge(
+        &mut self,
+        point: Vec3,
+        is_crowded: bool,
+        insert: impl FnOnce(&mut Terrain, Vec3) -> Result<bool, TerrainError>,
+    ) -> Result<bool, TerrainError> {
+        let ground = if is_crowded || self.forest.is_none() { None } else { self.ground_under(point) };
+        let is_dropped = is_crowded || self.is_on_flat_ground(point, ground);
+        // A repeat makes no vertex, but may have the height to keep.
+        let may_replace =
+            is_dropped && self.terrain.keep() != Keep::First && self.terrain.has_vertex_at([point.x, point.y]);
+        if (is_dropped && !may_replace) || !insert(&mut self.terrain, point)? {
             return Ok(false);
         }
-        self.grid.iter_mut().for_each(|grid| grid.insert(point));
-        self.forest.iter_mut().for_each(|forest| forest.insert(point));
+        self.note_kept(point, ground.is_none());
         Ok(true)
     }
 
-    fn is_on_flat_ground(&mut self, point: Vec3) -> bool {
+    fn note_kept(&mut self, point: Vec3, may_grow_hull: bool) {
+        self.grid.iter_mut().for_each(|grid| grid.insert(point));
+        if let Some(forest) = &mut self.forest {
+            forest.insert(point);
+            if may_grow_hull {
+                self.hull.insert([point.x, point.y]);
+            }
+        }
+    }
+
+    fn ground_under(&mut self, point: Vec3) -> Option<f64> {
+        let xy = self.terrain.admitted(point.x, point.y)?;
+        let face = self.terrain.seek(xy);
+        self.terrain.height_in(face, xy)
+    }
+
+    /// `ground` is the height of the mesh under the point, if it reaches there.
+    fn is_on_flat_ground(&self, point: Vec3, ground: Option<f64>) -> bool {
         let Some(forest) = &self.forest else { return false };
         let Thinning { flat_tolerance, sea_level, .. } = self.thinning;
         let is_same_side = |z: f64| (z < sea_level) == (point.z < sea_level);
         let is_level = |z: f64| (z - point.z).abs() <= flat_tolerance && is_same_side(z);
-        let ground = self.terrain.admitted(point.x, point.y).and_then(|xy| {
-            let face = self.terrain.seek(xy);
-            self.terrain.height_in(face, xy)
-        });
         ground.is_none_or(is_level)
             && forest.nearest(point).is_some_and(|near| is_same_side(near.z) && is_level(ground.unwrap_or(near.z)))
     }

@@ -243,8 +243,13 @@ fn the_scanner_keeps_what_the_rules_say() {
     let hills = (0..3000).map(|_| random.point(-30.0, 30.0)).map(|p| Vec3 { z: (p.x / 5.0).sin() * p.y.max(0.1), ..p });
     let hills: Vec<Vec3> = hills.map(|point| point + SURVEY).collect();
     let stacks: Vec<Vec3> = (0..3000).map(|_| [40, 40, 9].map(|n| random.below(n) as f64 - 4.0).into()).collect();
+    let rows = (0..3000).map(|k| Vec3::new(f64::from(k % 50), f64::from(k / 50), (f64::from(k % 50) / 9.0).sin()));
+    // Two tiles of a grid, the second partly within the hull of the first.
+    let tiles: Vec<Vec3> = rows.clone().take(1500).chain(rows.take(1500).map(|p| p + Vec3::X * 50.0)).collect();
     let default = Thinning::default();
     let cases = [
+        (&tiles, default.with_flat_ground(4.0, 0.1)),
+        (&stacks, default.with_spacing(1.0).with_flat_ground(4.0, 1.0)),
         (&hills, default.with_spacing(0.7)),
         (&hills, default.with_min_height(0.5)),
         (&hills, default.with_spacing(0.5).with_flat_ground(2.0, 0.2).with_sea_level(0.03)),
@@ -259,6 +264,45 @@ fn the_scanner_keeps_what_the_rules_say() {
         assert_eq!(points.chunks(700).map(|chunk| batched.extend(chunk).unwrap()).sum::<usize>(), expected.len());
         assert_eq!(single.to_mesh().vertices(), expected);
         assert_eq!(batched.to_mesh().vertices(), expected);
+    }
+}
+
+#[test]
+fn of_points_in_one_place_the_chosen_height_stays() {
+    let mut random = Random::new(7);
+    let points: Vec<Vec3> = (0..3000)
+        .map(|_| Vec3::new(random.below(20) as f64, random.below(20) as f64, random.between(0.0, 0.5)))
+        .collect();
+    type Choose = fn(f64, f64) -> f64;
+    let choices: [(Keep, Choose); 4] =
+        [(Keep::First, |old, _| old), (Keep::Last, |_, new| new), (Keep::Lowest, f64::min), (Keep::Highest, f64::max)];
+    for (keep, choose) in choices {
+        let mut expected: Vec<Vec3> = Vec::new();
+        for &point in &points {
+            match expected.iter_mut().find(|kept| plan(**kept) == plan(point)) {
+                Some(kept) => kept.z = choose(kept.z, point.z),
+                None => expected.push(point),
+            }
+        }
+        // Neither rule reaches from one place to the next.
+        let plain = Thinning::default().with_keep(keep);
+        for rules in [plain, plain.with_spacing(0.9), plain.with_flat_ground(0.9, 1.0)] {
+            let mut single = Scanner::new(rules).unwrap();
+            let mut batched = Scanner::new(rules).unwrap();
+            let mut shown = BTreeMap::new();
+            let mut changes = Changes::default();
+            for &point in &points {
+                single.insert_tracked(point, &mut changes).unwrap();
+                changes.removed.iter().for_each(|id| assert!(shown.remove(id).is_some()));
+                shown.extend(changes.added.iter().map(|&id| (id, single.terrain().triangle(id).unwrap())));
+            }
+            points.chunks(700).for_each(|chunk| _ = batched.extend(chunk).unwrap());
+            assert_eq!(shown, single.terrain().triangles().collect());
+            assert_eq!(single.to_mesh().vertices(), expected);
+            assert_eq!(batched.to_mesh().vertices(), expected);
+            assert_eq!(batched.terrain().repeats(), single.terrain().repeats());
+            assert!(rules != plain || batched.terrain().repeats().count == points.len() - expected.len());
+        }
     }
 }
 

@@ -3,7 +3,7 @@
 //! 1. Store the points along a Hilbert curve.
 //! 2. Join them to the mesh in rounds of ever finer samples, each from its neighbour on the curve. Walks are then
 //!    short, and no insertion faces a long bare edge.
-//! 3. Drop those that repeat an x and y, and close the holes in the numbering.
+//! 3. Merge those that repeat an x and y, in the order given, and close the holes in the numbering.
 
 use super::tin::{Terrain, TerrainError, checked, distance_squared};
 use super::topology::{Topology, Vertex, own_faces};
@@ -17,6 +17,13 @@ const GROWTH: u32 = 8;
 const BLOCK: u32 = 512;
 /// How far to walk from a neighbour on the curve before asking the hints.
 const SHORT_WALK: u32 = 32;
+
+/// A stored vertex that was not joined, and the one at its position, which came earlier.
+#[derive(Clone, Copy)]
+struct Repeat {
+    vertex: u32,
+    of: u32,
+}
 
 impl Topology {
     /// Joins one stored vertex if a short walk from the face `near` finds a circumcircle that holds it beyond doubt.
@@ -62,8 +69,12 @@ impl Terrain {
         if !points.is_empty() {
             let first = self.topology.vertices.len();
             self.store(points);
-            let repeats = self.join_all(first);
-            self.discard(first, repeats);
+            let mut repeats = self.join_all(first);
+            repeats.sort_unstable_by_key(|repeat| self.topology.vertices[repeat.vertex].rank);
+            for &Repeat { vertex, of } in &repeats {
+                self.merge_repeat(of, self.topology.vertices[vertex].z);
+            }
+            self.discard(first, repeats.iter().map(|repeat| repeat.vertex).collect());
             let vertices = &self.topology.vertices;
             let mut bounds = self.bounds;
             for vertex in first..vertices.len() {
@@ -95,7 +106,7 @@ impl Terrain {
     }
 
     /// Joins the vertices from `first` on, and returns those that it left out because they repeat an x and y.
-    fn join_all(&mut self, first: u32) -> Vec<u32> {
+    fn join_all(&mut self, first: u32) -> Vec<Repeat> {
         let end = self.topology.vertices.len();
         let mut repeats = Vec::new();
         self.join(first, self.cursor.face, &mut repeats);
@@ -123,7 +134,7 @@ impl Terrain {
 
     /// Joins one stored vertex, which is probably close to the face `near`, unless it is a repeat.
     #[inline(never)]
-    fn join(&mut self, vertex: u32, near: u32, repeats: &mut Vec<u32>) {
+    fn join(&mut self, vertex: u32, near: u32, repeats: &mut Vec<Repeat>) {
         let topology = &self.topology;
         let new = self.topology.vertices[vertex];
         let home = topology.walk(near, new.xy, SHORT_WALK).unwrap_or_else(|| {
@@ -138,13 +149,12 @@ impl Terrain {
         let Some(other) = topology.corner_at(home, new.xy) else {
             return self.topology.link::<false>(vertex, home, own_faces(vertex), |_, _| {});
         };
-        self.note_repeat(other, new.z);
-        repeats.push(vertex);
+        repeats.push(Repeat { vertex, of: other });
         let vertices = &mut self.topology.vertices;
         vertices[vertex].face = home;
         if new.rank < vertices[other].rank {
             vertices[vertex].rank = std::mem::replace(&mut vertices[other].rank, new.rank);
-            vertices[other].z = new.z;
+            vertices[vertex].z = std::mem::replace(&mut vertices[other].z, new.z);
         }
     }
 

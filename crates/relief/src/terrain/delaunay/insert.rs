@@ -1,12 +1,12 @@
 //! Incremental insertion: locate the point, then replace its cavity. Until three points are off one line, they wait.
 
-use super::tin::{Changes, Terrain, TerrainError, TriangleId, checked, distance_squared, line_key};
+use super::tin::{Changes, Keep, Terrain, TerrainError, TriangleId, checked, distance_squared, line_key};
 use super::topology::{Face, Topology, Vertex};
 use crate::geom::Vec3;
 use crate::terrain::predicates::orient;
 
 impl Terrain {
-    /// Adds a point. Returns `false`, and changes nothing, if a vertex already has its x and y.
+    /// Adds a point. Returns `false` if a vertex already has its x and y; [`Keep`] then decides on the height there.
     pub fn insert(&mut self, point: Vec3) -> Result<bool, TerrainError> {
         self.insert_observed(point, |_, _| {})
     }
@@ -21,6 +21,14 @@ impl Terrain {
             changes.added.extend(star.filter_map(|edge| self.id(edge.face())));
         } else if kept {
             changes.added.extend(self.triangles().map(|(id, _)| id));
+        } else if had_faces && self.keep != Keep::First {
+            let Vec3 { x, y, .. } = checked(point)?;
+            let xy = [x, y];
+            let repeated = self.topology.corner_at(self.locate(xy), xy);
+            for vertex in repeated.into_iter().filter(|&vertex| self.topology.vertices[vertex].z == point.z) {
+                changes.added.extend(self.topology.around(vertex).filter_map(|edge| self.id(edge.face())));
+            }
+            changes.removed.clone_from(&changes.added);
         }
         Ok(kept)
     }
@@ -33,7 +41,7 @@ impl Terrain {
         let rank = self.vertex_count() as u32;
         let home = self.has_faces().then(|| self.seek(xy));
         if let Some(earlier) = self.add(Vertex { xy, z: point.z, face: 0, rank }, home, removed) {
-            self.note_repeat(earlier, point.z);
+            self.merge_repeat(earlier, point.z);
             return Ok(false);
         }
         self.bounds = self.bounds.including(point);
@@ -85,9 +93,25 @@ impl Terrain {
         None
     }
 
-    /// Counts a point dropped at the position of `vertex` if they differ in height by more than the mesh is fine there.
+    /// Counts a point at the position of `vertex`, and gives the vertex its height if that is the one to keep.
     #[cold]
-    pub(super) fn note_repeat(&mut self, vertex: u32, z: f64) {
+    pub(super) fn merge_repeat(&mut self, vertex: u32, z: f64) {
+        self.note_if_stacked(vertex, z);
+        let vertex = &mut self.topology.vertices[vertex];
+        self.repeats.count += 1;
+        self.repeats.differing += usize::from(z != vertex.z);
+        self.repeats.greatest_difference = self.repeats.greatest_difference.max((z - vertex.z).abs());
+        vertex.z = match self.keep {
+            Keep::First => return,
+            Keep::Last => z,
+            Keep::Lowest => vertex.z.min(z),
+            Keep::Highest => vertex.z.max(z),
+        };
+        self.bounds = self.bounds.including(vertex.position());
+    }
+
+    /// Counts a point at the position of `vertex` as stacked if they differ in height by more than the mesh is fine there.
+    fn note_if_stacked(&mut self, vertex: u32, z: f64) {
         if self.has_faces() {
             let Topology { vertices, faces, .. } = &self.topology;
             let here = vertices[vertex];

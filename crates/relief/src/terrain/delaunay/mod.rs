@@ -16,5 +16,5 @@ mod topology;
 
 pub use bulk::triangulate;
 pub(super) use query::edges_within;
-pub(super) use tin::checked;
-pub use tin::{Changes, Terrain, TerrainError, TriangleId};
+pub use tin::{Changes, Keep, Repeats, Terrain, TerrainError, TriangleId};
+pub(super) use tin::{checked, line_key};

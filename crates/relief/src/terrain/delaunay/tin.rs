@@ -14,7 +14,8 @@ const MOST_VERTICES: usize = (1 << 29) - 1;
 /// after each.
 ///
 /// It needs no bounds in advance. Topology is decided exactly and ties are broken by coordinates, so the same points
-/// give the same triangles in any order. Of points with equal x and y the first stays. There are no triangles until
+/// give the same triangles in any order. Of points with equal x and y the first stays, unless
+/// [`set_keep`](Self::set_keep) says otherwise. There are no triangles until
 /// three points are off one line. Coordinates may be as large as 10⁶⁰; an x or y below 10⁻⁴⁰ counts as 0.
 ///
 /// ```
@@ -38,6 +39,36 @@ pub struct Terrain {
     pub(super) cursor: Cursor,
     /// Points dropped for their x and y that lay well above or below the vertex there.
     pub(super) stacked: usize,
+    pub(super) keep: Keep,
+    pub(super) repeats: Repeats,
+}
+
+/// Which height stays, of points with equal x and y.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize, schemars::JsonSchema))]
+#[cfg_attr(feature = "serde", serde(rename_all = "lowercase"))]
+pub enum Keep {
+    /// That of the first.
+    #[default]
+    First,
+    /// That of the last, as when a survey is brought up to date.
+    Last,
+    /// The lowest.
+    Lowest,
+    /// The highest, which of soundings is the shoalest.
+    Highest,
+}
+
+/// The points that made no vertex, because one had their x and y.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Repeats {
+    /// How many there were.
+    pub count: usize,
+    /// How many of them had another height than the vertex.
+    pub differing: usize,
+    /// The greatest such difference.
+    pub greatest_difference: f64,
 }
 
 /// Where the previous search ended, and whether the searches have lately been close together.
@@ -74,7 +105,8 @@ impl TriangleId {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Changes {
-    /// The triangles that no longer exist. Apply these first, since the added ones reuse their slots.
+    /// The triangles that no longer exist. Apply these first, since the added ones reuse their slots. Those around a
+    /// vertex whose height a repeat has replaced are in both lists.
     pub removed: Vec<TriangleId>,
     /// The new triangles.
     pub added: Vec<TriangleId>,
@@ -119,7 +151,7 @@ pub(in crate::terrain) fn checked(point: Vec3) -> Result<Vec3, TerrainError> {
 }
 
 /// A key that sorts as the position does, by x and then y.
-pub(super) fn line_key(xy: Xy) -> [i64; 2] {
+pub(in crate::terrain) fn line_key(xy: Xy) -> [i64; 2] {
     xy.map(|value| value.abs().to_bits() as i64 * value.signum() as i64)
 }
 
@@ -132,6 +164,8 @@ impl Default for Terrain {
             bounds: Aabb::EMPTY,
             cursor: Cursor::default(),
             stacked: 0,
+            keep: Keep::default(),
+            repeats: Repeats::default(),
         }
     }
 }
@@ -140,6 +174,21 @@ impl Terrain {
     /// A terrain without points.
     pub fn new() -> Self {
         Self::default()
+    }
+
+    /// Chooses which height stays from now on, when a point has the x and y of a vertex.
+    pub fn set_keep(&mut self, keep: Keep) {
+        self.keep = keep;
+    }
+
+    /// That choice.
+    pub fn keep(&self) -> Keep {
+        self.keep
+    }
+
+    /// The points so far that had the x and y of a vertex.
+    pub fn repeats(&self) -> Repeats {
+        self.repeats
     }
 
     /// How many points it has kept.
@@ -153,7 +202,7 @@ impl Terrain {
         if self.has_faces() { self.topology.faces.len() as usize - self.topology.around(INFINITE).count() } else { 0 }
     }
 
-    /// The least box around the vertices.
+    /// The least box around the vertices, and any heights that they had before a repeat replaced them.
     #[inline]
     pub fn bounds(&self) -> Aabb {
         self.bounds
