@@ -110,7 +110,8 @@ pub fn section(
     let up = settings.direction * settings.direction[settings.direction.abs().max_axis()].signum();
     // Outward from the part's middle cuts a tooth from tongue to cheek, and a bore along its radius.
     let outward = at - study.fixed().bvh().bounds().center();
-    let across = (outward - up * outward.dot(up)).normalized().unwrap_or(settings.forward);
+    let sideways = up.cross(if up.z.abs() < 0.7 { Vec3::Z } else { Vec3::X }).normalized().unwrap_or(Vec3::Y);
+    let across = (outward - up * outward.dot(up)).normalized().unwrap_or(sideways);
     let columns = WIDTH - 56;
     let pixel = 8.0 * settings.range / ROWS as f64;
     let cut = |study: &Study| study.section(t, at, [across, up], pixel * columns as f64);

@@ -2,11 +2,10 @@
 
 use relief::gap::{Contact, DistanceMap, Settings, Study};
 
-use super::colors::{
-    CONTACT, FAR, LOAD, NEAR, PENETRATION, PICTURE_RANGES, REMOVED, SURFACE, gap_color, load_color, ramp,
-};
+use super::cells::{Blending, on_dots};
+use super::colors::{CONTACT, GapScale, LOAD, REMOVED, SURFACE, gap_color, load_color, ramp};
 use super::plan::{DOTS, Plan};
-use crate::legend::{LABEL, color_bar, number, quantity, scale_bar, swatch};
+use crate::legend::{LABEL, color_bar, number, scale_bar};
 use crate::{Align, Canvas, Color, Text};
 
 const WIDTH: usize = 1100;
@@ -16,6 +15,11 @@ const HEADER: usize = 52;
 const FOOTER: usize = 96;
 /// More numbers than this hide the map; the deepest contacts get them.
 const NUMBERED: usize = 24;
+/// Neighbouring gaps that differ by more cells than this lie across an edge, and not on a slope.
+const GAP_JUMP_CELLS: f64 = 6.0;
+/// Loads are negated, so that the greatest is never lost.
+const LOADS: Blending = Blending { jump: 0.5, limit: 0.0 };
+const LEGEND_WIDTH: f32 = 760.0;
 
 /// What a picture's colours show.
 #[derive(Clone, Copy, Debug)]
@@ -36,10 +40,11 @@ pub fn map(study: &Study, map: &DistanceMap, contacts: &[Contact], layer: Layer,
     let Some(plan) = Plan::new(study, map, WIDTH, TALLEST) else { return Canvas::new(1, 1, Color::PAPER) };
     let rows = plan.depths.rows() / DOTS;
     let settings = study.settings();
+    let gaps = Blending { jump: (GAP_JUMP_CELLS * settings.cell) as f32, limit: (map.reach() as f32).next_up() };
     let values = match layer {
-        Layer::Gap => plan.least_of_cells(map, |sample| sample.gap),
-        Layer::Load => plan.least_of_cells(map, |sample| -sample.load),
-        Layer::MeanLoad => plan.least_of_cells(map, |sample| -sample.mean_load),
+        Layer::Gap => on_dots(&plan, map, gaps, |sample| sample.gap),
+        Layer::Load => on_dots(&plan, map, LOADS, |sample| -sample.load),
+        Layer::MeanLoad => on_dots(&plan, map, LOADS, |sample| -sample.mean_load),
         Layer::Moved(lengths) => plan.dots(|column, row| {
             let length = |(vertex, share): (usize, f64)| lengths.get(vertex).map_or(0.0, |length| length * share);
             plan.shares(column, row).map_or(0.0, |(_, shares)| -shares.map(length).iter().sum::<f64>() as f32)
@@ -55,8 +60,10 @@ pub fn map(study: &Study, map: &DistanceMap, contacts: &[Contact], layer: Layer,
 
     let mut canvas = Canvas::new(WIDTH, HEADER + rows + FOOTER, Color::PAPER);
     let light = plan.light();
+    let is_sunk = |value: f32| matches!(layer, Layer::Gap) && value < 0.0;
     let dot_color = |[value, light]: [f32; 2]| match (color(f64::from(value)), light) {
-        (Some(color), light) if color == CONTACT || light.is_nan() => color,
+        // Shade would pass for depth.
+        (Some(color), light) if color == CONTACT || light.is_nan() || is_sunk(value) => color,
         (Some(color), light) => color.lit(0.3 + 0.7 * light),
         (None, light) if light.is_nan() => Color::PAPER,
         (None, light) => SURFACE.lit(light),
@@ -89,34 +96,31 @@ pub fn map(study: &Study, map: &DistanceMap, contacts: &[Contact], layer: Layer,
         Layer::Load => plain_bar("Relative load at its peak", &LOAD, 1.0),
         Layer::MeanLoad => plain_bar("Relative load, mean over time", &LOAD, most),
         Layer::Moved(_) => plain_bar(&format!("Taken away{in_unit}"), &REMOVED, most),
-        Layer::Gap => gap_legend(&mut canvas, top, &settings, unit, &in_unit),
+        Layer::Gap => gap_legend(&mut canvas, top, &settings, &in_unit),
     }
     scale_bar(&mut canvas, [WIDTH as f32 - MARGIN, top + 18.0], 200.0, plan.dot * DOTS as f64, unit);
     canvas
 }
 
-fn gap_legend(canvas: &mut Canvas, top: f32, settings: &Settings, unit: &str, in_unit: &str) {
-    let Settings { range, contact, .. } = *settings;
-    LABEL.bold().draw(canvas, [MARGIN, top - 16.0], &format!("Gap{in_unit}"));
-    let end = swatch(canvas, [MARGIN, top + 9.0], PENETRATION, "penetration");
-    let end = swatch(canvas, [end + 22.0, top + 9.0], CONTACT, &format!("contact, up to {}", quantity(contact, unit)));
-    let ticks = [
-        (0.0, contact),
-        (0.25, contact.midpoint(range)),
-        (0.5, range),
-        (0.75, 2.5 * range),
-        (1.0, PICTURE_RANGES * range),
-    ];
-    let color = |share: f32| {
-        if share < 0.5 { ramp(&NEAR, f64::from(share) * 2.0) } else { ramp(&FAR, f64::from(share) * 2.0 - 1.0) }
-    };
+fn gap_legend(canvas: &mut Canvas, top: f32, settings: &Settings, in_unit: &str) {
+    let scale = GapScale::new(settings);
+    // The first tick's label is centred on the bar's end.
+    let left = MARGIN + 14.0;
+    let color = |share: f32| gap_color(scale.gap_at(share.into()), settings).unwrap_or(SURFACE);
     color_bar(
         canvas,
-        [end + 40.0, top],
-        [(810.0 - end - 40.0).max(300.0), 18.0],
+        [left, top],
+        [LEGEND_WIDTH, 18.0],
         color,
-        &ticks.map(|(share, gap)| (share, number(gap))),
+        &scale.stops.map(|(share, gap)| (share as f32, number(gap))),
     );
+    LABEL.bold().draw(canvas, [left, top - 16.0], &format!("Gap{in_unit}"));
+    for (name, [from, to]) in
+        [("penetration", [1, 3]), ("contact", [3, 4]), ("within range", [4, 5]), ("beyond", [5, 6])]
+    {
+        let middle = scale.stops[from].0.midpoint(scale.stops[to].0) as f32;
+        LABEL.align(Align::Center).draw(canvas, [left + LEGEND_WIDTH * middle, top - 16.0], name);
+    }
 }
 
 /// Numbers each place from 1, in a badge that covers neither another badge nor a place.

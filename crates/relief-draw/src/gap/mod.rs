@@ -1,10 +1,11 @@
 //! Pictures of a gap: the mapped part, its course in time, and a section.
 
+mod cells;
 mod charts;
 mod colors;
 mod map;
 mod plan;
 
 pub use charts::{contact_area_chart, gap_chart, section};
-pub use colors::{PICTURE_RANGES, SURFACE, gap_color};
+pub use colors::{GapScale, PICTURE_RANGES, SURFACE, gap_color};
 pub use map::{Layer, map};

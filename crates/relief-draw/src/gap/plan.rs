@@ -1,7 +1,7 @@
 //! The fixed part as the moving one sees it, shaded.
 
 use rayon::prelude::*;
-use relief::gap::{DistanceMap, MapFrame, Sample, Study};
+use relief::gap::{DistanceMap, MapFrame, Study};
 use relief::geom::{Aabb, Mesh, Vec3};
 use relief::raster::{DepthMap, Projection};
 
@@ -50,36 +50,23 @@ impl<'a> Plan<'a> {
         [(local.x - self.corner.x) / self.dot, (self.corner.y - local.y) / self.dot]
     }
 
+    /// The middle of a dot, in the frame.
+    #[inline]
+    pub fn local(&self, column: usize, row: usize) -> Vec3 {
+        self.corner + Vec3::new(column as f64 + 0.5, -(row as f64 + 0.5), 0.0) * self.dot
+    }
+
     /// A value for each dot, row by row.
     pub fn dots(&self, value: impl Fn(usize, usize) -> f32 + Sync) -> Vec<f32> {
         let columns = self.depths.columns();
         (0..columns * self.depths.rows()).into_par_iter().map(|dot| value(dot % columns, dot / columns)).collect()
     }
 
-    /// For each dot the least `value` of the cells that it covers, or infinity. No cell is lost, however small.
-    pub fn least_of_cells(&self, map: &DistanceMap, value: impl Fn(&Sample) -> f32) -> Vec<f32> {
-        let columns = self.depths.columns();
-        let rows = self.depths.rows();
-        let half = self.frame.cell() / self.dot / 2.0;
-        let mut values = vec![f32::INFINITY; columns * rows];
-        for sample in map.cells() {
-            let center = self.place(self.frame.center_of(sample.cell, 0.0));
-            let [across, down] = [(center[0], columns), (center[1], rows)].map(|(center, count)| {
-                let first = (center - half).round();
-                (first as usize).min(count)..((center + half).round().max(first + 1.0) as usize).min(count)
-            });
-            for row in down {
-                values[row * columns..][across.clone()].iter_mut().for_each(|least| *least = least.min(value(sample)));
-            }
-        }
-        values
-    }
-
     /// The face under a dot, and the share of each of its vertices there.
     #[inline]
     pub fn shares(&self, column: usize, row: usize) -> Option<(usize, [(usize, f64); 3])> {
         let face = self.depths.face(column, row)? as usize;
-        let at = self.corner + Vec3::new(column as f64 + 0.5, -(row as f64 + 0.5), 0.0) * self.dot;
+        let at = self.local(column, row);
         let corner = |k: usize| self.frame.local(self.mesh.triangle(face).0[k]) - at;
         let (a, b, c) = (corner(0), corner(1), corner(2));
         let areas = [b.cross(c).z, c.cross(a).z, a.cross(b).z];

@@ -2,7 +2,7 @@
 
 use eframe::egui::{Align2, Color32, Event, FontId, PointerButton, Rect, Stroke, pos2, vec2};
 use relief::geom::{Camera, Plane, Pose, Rotation};
-use relief_draw::gap::{PICTURE_RANGES, SURFACE, gap_color};
+use relief_draw::gap::{GapScale, PICTURE_RANGES, SURFACE, gap_color};
 use relief_draw::{Color, legend};
 use relief_gpu::render::{Finish, Item, Picture, Ramp, Setting};
 use relief_jobs::Result;
@@ -91,7 +91,8 @@ impl Parts {
             self.mapper.show(None, shell);
         }
         if self.colored_for.replace(settings) != Some(settings) {
-            let (low, high) = (-settings.range / 64.0, PICTURE_RANGES * settings.range);
+            // Faces that touch come out a little below zero too, so the step of the ramp for contact starts there.
+            let [low, high] = [-1.0, 1.0].map(|end| end * PICTURE_RANGES * settings.range - settings.cell / 256.0);
             shell.renderer().set_ramp(&Ramp::new(low, high, |gap| gap_color(gap, &settings).map(rgb)));
         }
         // A whole motion is too slow to follow a hand, so the moment that is shown stands in for it meanwhile.
@@ -146,7 +147,7 @@ impl Parts {
         }
     }
 
-    /// Penetration and contact as blocks, then the range and what lies beyond it, each at its own scale.
+    /// Penetration, contact, the range and what lies beyond it, each at its own scale.
     fn legend(&self, area: &Area) {
         const STEPS: usize = 64;
         let painter = &area.painter;
@@ -155,16 +156,10 @@ impl Parts {
         let width = (area.rect().width() - 60.0).min(340.0);
         let bar = Rect::from_min_size(area.rect().left_bottom() + vec2(22.0, -44.0), vec2(width, 10.0));
         painter.rect_filled(Rect::from_min_max(bar.min - vec2(12.0, 24.0), bar.max + vec2(16.0, 24.0)), 5, theme::CARD);
-        let contact = settings.contact;
-        let far = PICTURE_RANGES * settings.range;
-        let stops = [(0.0, -settings.range), (0.125, 0.0), (0.25, contact), (0.625, settings.range), (1.0, far)];
+        let scale = GapScale::new(settings);
         for step in 0..STEPS {
             let share = (step as f64 + 0.5) / STEPS as f64;
-            let next = stops.partition_point(|stop| stop.0 < share);
-            let (from, low) = stops[next - 1];
-            let (to, high) = stops[next];
-            let [red, green, blue] =
-                rgb(gap_color(low + (high - low) * (share - from) / (to - from), settings).unwrap_or(SURFACE));
+            let [red, green, blue] = rgb(gap_color(scale.gap_at(share), settings).unwrap_or(SURFACE));
             let [left, right] = [step, step + 1].map(|edge| (bar.left() + width * edge as f32 / STEPS as f32).round());
             painter.rect_filled(
                 Rect::from_x_y_ranges(left..=right, bar.y_range()),
@@ -172,7 +167,7 @@ impl Parts {
                 Color32::from_rgb(red, green, blue),
             );
         }
-        for (share, gap) in &stops[1..] {
+        for (share, gap) in &scale.stops[1..] {
             let at = pos2(bar.left() + width * *share as f32, bar.bottom() + 4.0);
             painter.text(at, Align2::CENTER_TOP, legend::number(*gap), font.clone(), theme::TEXT);
         }

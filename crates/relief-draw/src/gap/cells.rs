@@ -1,0 +1,200 @@
+//! A map's cells as values on a picture's dots.
+//!
+//! Cells larger than a pixel are interpolated bilinearly, so that the edges of the colour bands are curves. Where the
+//! value jumps, as at the outline of the other part, a dot first takes a side, by the quadratic B-spline weights of the
+//! nine cells around it, and is then interpolated among the cells of that side alone. Slopes that run out of the
+//! map are first continued by a cell, so that the outermost edge is a curve too.
+
+use rayon::prelude::*;
+use relief::gap::{DistanceMap, Sample};
+
+use super::plan::{DOTS, Plan};
+
+/// The lesser side of a jump wins with this share of the weight, which draws a lone cell at about its true size.
+const LESSER_SHARE: f32 = 0.4;
+
+/// How the values of a layer behave.
+#[derive(Clone, Copy)]
+pub(super) struct Blending {
+    /// Neighbours that differ by more are not blended.
+    pub jump: f32,
+    /// Values end here, and nothing is known of a cell that has this or more.
+    pub limit: f32,
+}
+
+/// For each dot the `value` of the cells there, or infinity. No cell that is less than its neighbours is lost, however
+/// small.
+pub(super) fn on_dots(plan: &Plan, map: &DistanceMap, blending: Blending, value: impl Fn(&Sample) -> f32) -> Vec<f32> {
+    if map.frame().cell() < DOTS as f64 * plan.dot {
+        return least_of_cells(plan, map, value);
+    }
+    let frame = map.frame();
+    let [left, top] = frame.cell_of(plan.local(0, 0));
+    let [right, bottom] = frame.cell_of(plan.local(plan.depths.columns(), plan.depths.rows()));
+    // With a border of one cell.
+    let first = [left - 1, bottom - 1];
+    let columns = (right - left + 3) as usize;
+    let rows = (top - bottom + 3) as usize;
+    let unmapped = |index: usize| {
+        let cell = [first[0] + (index % columns) as i32, first[1] + (index / columns) as i32];
+        let [x, y] = plan.place(frame.center_of(cell, 0.0));
+        let is_on_part = x >= 0.0 && y >= 0.0 && plan.depths.face(x as usize, y as usize).is_some();
+        if is_on_part { f32::INFINITY } else { f32::NAN }
+    };
+    let mut grid = CellGrid { columns, blending, values: (0..columns * rows).into_par_iter().map(unmapped).collect() };
+    for sample in map.cells() {
+        let [column, row] = [0, 1].map(|axis| sample.cell[axis].wrapping_sub(first[axis]) as usize);
+        if column < columns && row < rows {
+            grid.values[row * columns + column] =
+                Some(value(sample)).filter(|&value| value < blending.limit).unwrap_or(f32::INFINITY);
+        }
+    }
+    grid.continue_slopes();
+    let per_cell = 1.0 / frame.cell();
+    plan.dots(|column, row| {
+        let at = plan.local(column, row) * per_cell;
+        let place = [at.x - f64::from(first[0]) - 0.5, at.y - f64::from(first[1]) - 0.5];
+        let value = plan.depths.face(column, row).map(|_| grid.at(place.map(|cells| cells as f32)));
+        value.filter(|&value| value < blending.limit).unwrap_or(f32::INFINITY)
+    })
+}
+
+fn least_of_cells(plan: &Plan, map: &DistanceMap, value: impl Fn(&Sample) -> f32) -> Vec<f32> {
+    let columns = plan.depths.columns();
+    let rows = plan.depths.rows();
+    let half = map.frame().cell() / plan.dot / 2.0;
+    let mut values = vec![f32::INFINITY; columns * rows];
+    for sample in map.cells() {
+        let center = plan.place(map.frame().center_of(sample.cell, 0.0));
+        let [across, down] = [(center[0], columns), (center[1], rows)].map(|(center, count)| {
+            let first = (center - half).round();
+            (first as usize).min(count)..((center + half).round().max(first + 1.0) as usize).min(count)
+        });
+        for row in down {
+            values[row * columns..][across.clone()].iter_mut().for_each(|least| *least = least.min(value(sample)));
+        }
+    }
+    values
+}
+
+/// Values at whole coordinates: infinity where nothing is near, and NaN beside the part.
+struct CellGrid {
+    columns: usize,
+    blending: Blending,
+    values: Vec<f32>,
+}
+
+impl CellGrid {
+    fn get(&self, column: usize, row: usize) -> f32 {
+        self.values.get(row * self.columns + column).copied().unwrap_or(f32::NAN)
+    }
+
+    /// Gives each cell beyond the limit the mean of the slopes that rise into it and about reach the limit there.
+    fn continue_slopes(&mut self) {
+        let columns = self.columns as isize;
+        let limit = self.blending.limit;
+        let continued = |index: usize| {
+            if self.values[index] != f32::INFINITY {
+                return self.values[index];
+            }
+            let away = |step: isize| self.values.get(index.wrapping_add_signed(step)).filter(|value| value.is_finite());
+            let slope = |step: isize| {
+                let near = away(step)?;
+                let rise = near - away(2 * step)?;
+                (rise > 0.0 && near + 2.0 * rise >= limit).then_some(near + rise)
+            };
+            let steps = [1, columns - 1, columns, columns + 1].into_iter().flat_map(|step| [step, -step]);
+            let (sum, count) =
+                steps.filter_map(slope).fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
+            if count > 0.0 { limit.max(sum / count) } else { f32::INFINITY }
+        };
+        self.values = (0..self.values.len()).into_par_iter().map(continued).collect();
+    }
+
+    /// The value at a place that is at least half a cell inside the grid.
+    fn at(&self, [x, y]: [f32; 2]) -> f32 {
+        let [column, row] = [x as usize, y as usize];
+        let corners = [[0, 0], [1, 0], [0, 1], [1, 1]].map(|[across, up]| self.get(column + across, row + up));
+        if !corners.iter().any(|value| value.is_finite()) {
+            return f32::INFINITY;
+        }
+        if !corners.iter().all(|value| (value - corners[0]).abs() <= self.blending.jump / 2.0) {
+            return self.beside_jump([x, y]);
+        }
+        let mix = |from: f32, to: f32, share: f32| from + (to - from) * share;
+        let across = x - column as f32;
+        mix(mix(corners[0], corners[1], across), mix(corners[2], corners[3], across), y - row as f32)
+    }
+
+    fn beside_jump(&self, [x, y]: [f32; 2]) -> f32 {
+        let tent = |offset: f32| (1.0 - offset.abs()).max(0.0);
+        let spline =
+            |offset: f32| if offset.abs() < 0.5 { 0.75 - offset * offset } else { (1.5 - offset.abs()).powi(2) / 2.0 };
+        let [left, bottom] = [x, y].map(|at| (at - 0.5) as usize);
+        let mut around: [_; 9] = std::array::from_fn(|nth| {
+            let [column, row] = [left + nth % 3, bottom + nth / 3];
+            let [across, up] = [x - column as f32, y - row as f32];
+            let value = self.get(column, row);
+            let vote = if value.is_nan() { 0.0 } else { spline(across) * spline(up) };
+            // A trace of the vote, in case none of the four nearest is on the side that wins.
+            Neighbour { value, vote, weight: tent(across) * tent(up) + 1e-3 * vote }
+        });
+        around.sort_unstable_by(|a, b| a.value.total_cmp(&b.value));
+        let mut wanted = LESSER_SHARE * around.iter().map(|cell| cell.vote).sum::<f32>();
+        let side = around.iter().find(|cell| {
+            wanted -= cell.vote;
+            wanted < 0.0
+        });
+        let Some(side) = side.filter(|side| side.value.is_finite()) else { return f32::INFINITY };
+        let same = || around.iter().filter(|cell| (cell.value - side.value).abs() <= self.blending.jump);
+        same().map(|cell| cell.value * cell.weight).sum::<f32>() / same().map(|cell| cell.weight).sum::<f32>()
+    }
+}
+
+struct Neighbour {
+    value: f32,
+    /// In the choice of a side.
+    vote: f32,
+    /// In the interpolation.
+    weight: f32,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn grid(value: impl Fn(f32, f32) -> f32) -> CellGrid {
+        CellGrid {
+            columns: 9,
+            blending: Blending { jump: 1.0, limit: 9.0 },
+            values: (0..81).map(|nth| value((nth % 9) as f32, (nth / 9) as f32)).collect(),
+        }
+    }
+
+    #[test]
+    fn a_slope_has_no_steps_and_a_diagonal_edge_no_stairs() {
+        let slope = |x: f32, y: f32| 0.1 * x - 0.2 * y;
+        let cut = grid(|x, y| if x > y { 5.0 } else { slope(x, y) });
+        for along in (20..60).map(|tenths| tenths as f32 / 10.0) {
+            assert!((grid(slope).at([along, 3.3]) - slope(along, 3.3)).abs() < 1e-6);
+            assert!(cut.at([along + 0.5, along]) < 0.0);
+            assert!((cut.at([along + 0.85, along]) - 5.0).abs() < 1e-5);
+        }
+    }
+
+    #[test]
+    fn a_slope_meets_the_limit_between_cells() {
+        let slope = |x: f32, y: f32| 8.0 + 0.2 * x + 0.05 * y;
+        let mut known = grid(|x, y| if slope(x, y) < 9.0 { slope(x, y) } else { f32::INFINITY });
+        known.continue_slopes();
+        for y in (20..60).map(|tenths| tenths as f32 / 10.0) {
+            assert!((known.at([5.0 - y / 4.0, y]) - 9.0).abs() < 1e-3, "at {y}");
+        }
+    }
+
+    #[test]
+    fn a_lone_cell_keeps_its_value_and_its_size() {
+        let speck = grid(|x, y| if x == 4.0 && y == 4.0 { -0.5 } else { f32::INFINITY });
+        assert_eq!([4.0, 4.4, 4.6].map(|x| speck.at([x, 4.0])), [-0.5, -0.5, f32::INFINITY]);
+    }
+}
