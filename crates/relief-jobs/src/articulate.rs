@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use relief::dental::{ArticulatorOptions, Movement};
+use relief::dental::{ArticulatorError, ArticulatorOptions, Movement};
 use relief::geom::{Mesh, Motion, Vec3};
 use relief_draw::legend::number;
 use relief_io::ReadOptions;
@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::gap::inputs::{Given, parts};
 use crate::observer::stage;
-use crate::{Data, Job, Observer, Result};
+use crate::{Data, Error, Job, Observer, Result};
 
 /// Jaws that are more millimetres apart than this were not scanned in occlusion.
 const OPEN_BITE: f64 = 0.5;
@@ -55,12 +55,15 @@ pub struct ArticulateRequest {
     /// The distance between the condyles. By default 110 mm.
     #[cfg_attr(feature = "cli", arg(long, value_name = "LENGTH", value_parser = values::positive))]
     pub width: Option<f64>,
-    /// The way to the front. By default found from the arch's opening.
+    /// The way to the front. By default found from the two arches.
     #[cfg_attr(feature = "cli", arg(long, value_name = "X,Y,Z", value_parser = values::vector))]
     pub forward: Option<Vec3>,
-    /// The way from the upper jaw to the lower. By default found from the surfaces.
+    /// The way from the upper jaw to the lower. By default across the occlusal plane.
     #[cfg_attr(feature = "cli", arg(long, value_name = "X,Y,Z", value_parser = values::vector))]
     pub direction: Option<Vec3>,
+    /// The lower teeth do stand outside the upper. Otherwise that shows the jaws to be in the wrong order.
+    #[cfg_attr(feature = "cli", arg(long))]
+    pub underbite: bool,
     /// How many chewing loops there are.
     #[cfg_attr(feature = "cli", arg(long, value_name = "N", default_value_t = Self::default().loops))]
     pub loops: usize,
@@ -93,6 +96,7 @@ impl ArticulateRequest {
             width: None,
             forward: None,
             direction: None,
+            underbite: false,
             loops,
             read: ReadOptions::default(),
         }
@@ -109,6 +113,7 @@ impl ArticulateRequest {
         options.width = self.width;
         options.forward = self.forward;
         options.direction = self.direction;
+        options.underbite = self.underbite;
         options.loops = self.loops;
         options
     }
@@ -135,6 +140,15 @@ pub struct Articulated {
     /// The lower jaw's poses.
     #[serde(skip)]
     pub motion: Motion,
+}
+
+impl From<ArticulatorError> for Error {
+    fn from(error: ArticulatorError) -> Self {
+        match error {
+            ArticulatorError::Gap(error) => error.into(),
+            other => Self::invalid(other),
+        }
+    }
 }
 
 /// Moves the lower jaw as its teeth guide it, and writes the motion.

@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use relief::dental::Sides;
 use relief::gap::{AdjustOptions, Study};
 use relief::geom::Pose;
 use relief_draw::gap::PICTURE_RANGES;
@@ -29,7 +30,7 @@ pub struct Setup {
     pub contact: f64,
 }
 
-/// Two prepared parts and their motion. The direction, the cell and the way forward stay as they were first found.
+/// Two prepared parts and their motion. The direction, the cell and the sides stay as they were first found.
 #[derive(Clone, Debug)]
 pub struct Pair {
     request: GapRequest,
@@ -48,6 +49,11 @@ impl Pair {
     /// The parts where their files have them.
     pub fn study(&self) -> &Study {
         &self.loaded.study
+    }
+
+    /// Their front, top and left.
+    pub fn sides(&self) -> Sides {
+        self.loaded.sides
     }
 
     /// The names of the fixed and the moving part.
@@ -140,7 +146,6 @@ impl Pair {
         let [fixed, moving] = parts(given)?;
         let mut asked = (*self.loaded.asked).clone().with_lengths(found.cell, found.range, found.contact);
         asked.direction = Some(found.direction);
-        asked.forward = Some(found.forward);
         Ok(Study::new(fixed, moving, &asked)?)
     }
 }

@@ -3,8 +3,9 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use relief::dental::{Bite, Sides};
 use relief::gap::{self, GapError, Part, Study};
-use relief::geom::Mesh;
+use relief::geom::{Mesh, Motion, Pose};
 use relief::motion::Carry;
 use relief_io::Kind;
 
@@ -57,6 +58,15 @@ pub(crate) fn parts([first, second]: &[Given; 2]) -> Result<[Part; 2]> {
     Ok([first?, second?])
 }
 
+/// How the parts lie, if they are two dental arches.
+fn bite([fixed, moving]: &[Given; 2], options: &gap::GapOptions) -> Option<Bite> {
+    if fixed.is_ground || moving.is_ground {
+        return None;
+    }
+    let still = Motion::still(Pose::IDENTITY);
+    Bite::find_in_motion(&fixed.mesh, &moving.mesh, options.motion.as_ref().unwrap_or(&still), options.carry)
+}
+
 impl From<GapError> for Error {
     fn from(error: GapError) -> Self {
         if error == GapError::Stopped { Self::Cancelled } else { Self::invalid(error) }
@@ -67,6 +77,7 @@ impl From<GapError> for Error {
 #[derive(Clone, Debug)]
 pub(crate) struct Loaded {
     pub study: Study,
+    pub sides: Sides,
     pub given: [Given; 2],
     pub unit: String,
     /// What was asked for, with the motion that was read.
@@ -90,10 +101,12 @@ impl Loaded {
             Given::read(&request.moving, job, "the moving part")?,
         ];
         let motion = request.study.motion.as_ref().map(|motion| job.motion(motion)).transpose()?;
-        let options = request.study.through(motion.or(joint));
+        let mut options = request.study.through(motion.or(joint));
         seconds.read = watch.lap();
         job.progress("preparing", None)?;
-        let [fixed, moving] = parts(&given)?;
+        let (parts, bite) = rayon::join(|| parts(&given), || bite(&given, &options));
+        let [fixed, moving] = parts?;
+        options.direction = options.direction.or(bite.map(|bite| bite.direction));
         let sizes = [&fixed, &moving].map(|part| part.bvh().bounds().size().length());
         let ratio = sizes[0].max(sizes[1]) / sizes[0].min(sizes[1]);
         if ratio > SUSPECT_SIZE_RATIO && !(given[0].is_ground && sizes[0] > sizes[1] && ratio < SUSPECT_GROUND_RATIO) {
@@ -103,6 +116,15 @@ impl Loaded {
             ));
         }
         let study = Study::new(fixed, moving, &options)?;
+        let sides = Sides::new(&study, bite, request.study.forward, request.study.upper)?;
+        if sides.is_upper_assumed {
+            let name = &given[1].name;
+            job.warn(format!(
+                "the shapes do not tell which part is the upper, so {name} is; `upper=fixed` swaps left and right"
+            ));
+        } else if bite.is_some() && sides.up.is_none() {
+            job.warn("the teeth meet edge to edge, so left and right are unknown; `upper` names the upper jaw");
+        }
         for (part, given) in
             [study.fixed(), study.moving()].into_iter().zip(&given).filter(|(part, _)| part.turned_faces() > 0)
         {
@@ -115,7 +137,7 @@ impl Loaded {
         seconds.prepare = watch.lap();
         let unit =
             request.study.unit_name.clone().unwrap_or_else(|| job.coordinates().unit.unwrap_or_default().to_owned());
-        Ok(Self { study, given, unit, asked: Arc::new(options) })
+        Ok(Self { study, sides, given, unit, asked: Arc::new(options) })
     }
 }
 

@@ -100,21 +100,8 @@ impl Measured {
 
         report.heading("Contacts");
         self.add_contacts(report);
-        report.heading("Load");
-        report.text("Load is a relative index from 0 to 1, not a force. It grows as the gap closes and as the surface faces the other part squarely.");
-        let peak = self.layer(Layer::Load, "Peak load");
-        let over_time = (self.poses > 1).then(|| self.layer(Layer::MeanLoad, "Load over time"));
-        report.pictures(
-            [("The load at its peak", &peak)]
-                .into_iter()
-                .chain(over_time.as_ref().map(|picture| ("The load over time", picture))),
-        );
-        if let Some(balance) = self.balance {
-            let over_time = (self.poses > 1).then_some(balance.left_over_time);
-            let over_time = over_time
-                .map(|left| format!(", and {} of the load summed over time", percent(left)))
-                .unwrap_or_default();
-            report.text(format!("The left side carries {} of the peak load{over_time}.", percent(balance.left)));
+        if !self.contacts.is_empty() {
+            self.add_load(report);
         }
         if self.poses > 1 {
             report.heading("Through the motion");
@@ -141,6 +128,28 @@ impl Measured {
             &section(self.study(), before.map(Self::study), cut_at, &title, self.names(), unit),
         )]);
         Ok(())
+    }
+
+    fn add_load(&self, report: &mut Report) {
+        report.heading("Load");
+        report.text("Load is a relative index from 0 to 1, not a force. It grows as the gap closes and as the surface faces the other part squarely.");
+        let peak = self.layer(Layer::Load, "Peak load");
+        let over_time = (self.poses > 1).then(|| self.layer(Layer::MeanLoad, "Load over time"));
+        report.pictures(
+            [("The load at its peak", &peak)]
+                .into_iter()
+                .chain(over_time.as_ref().map(|picture| ("The load over time", picture))),
+        );
+        if let Some(balance) = self.balance {
+            let over_time = (self.poses > 1).then_some(balance.left_over_time);
+            let over_time = over_time
+                .map(|left| format!(", and {} of the load summed over time", percent(left)))
+                .unwrap_or_default();
+            report.text(format!(
+                "The patient's left side carries {} of the peak load{over_time}.",
+                percent(balance.left)
+            ));
+        }
     }
 
     fn add_contacts(&self, report: &mut Report) {
@@ -196,7 +205,8 @@ impl Measured {
                 (options.projections > 0).then(|| format!("{} within {}°", options.projections, number(options.cone))),
             ),
             ("Vertex values", options.exact.then(|| "signed distance to the closest point".to_owned())),
-            ("Forward", Some(vector(self.forward))),
+            ("Forward", self.forward.map(vector)),
+            ("Up", self.up.map(vector)),
             ("Cell", Some(self.length(self.cell))),
             ("Range", Some(self.length(self.range))),
             ("Contact", Some(self.length(self.contact))),

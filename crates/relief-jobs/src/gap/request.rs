@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use relief::dental::Upper;
 use relief::gap::GapOptions;
 use relief::geom::{Mesh, Motion, Vec3};
 use relief::motion::{Between, Carry};
@@ -46,7 +47,8 @@ pub struct GapRequest {
 #[non_exhaustive]
 #[cfg_attr(feature = "cli", command(next_help_heading = "Measuring"))]
 pub struct StudyOptions {
-    /// The way from the first part toward the second. By default found from the surfaces.
+    /// The way from the first part toward the second. By default across the occlusal plane of two arches,
+    /// and otherwise found from the surfaces.
     #[cfg_attr(feature = "cli", arg(long, value_name = "X,Y,Z", value_parser = values::vector))]
     pub direction: Option<Vec3>,
     /// The grid's pitch. By default it follows the parts' size: 0.1 for a jaw in mm.
@@ -89,9 +91,13 @@ pub struct StudyOptions {
     /// The parts have to stay this far apart in every direction. If not, "met" is false and the program exits 1.
     #[cfg_attr(feature = "cli", arg(long, value_name = "DISTANCE", value_parser = values::finite))]
     pub require: Option<f64>,
-    /// The way to the front, which tells left from right. By default found from the arch's opening.
+    /// The way to the front, which tells left from right. By default found from two arches.
     #[cfg_attr(feature = "cli", arg(long, value_name = "X,Y,Z", value_parser = values::vector))]
     pub forward: Option<Vec3>,
+    /// Which part is the upper jaw: the first (fixed) or the second (moving). By default the one that overlaps the other
+    /// from outside.
+    #[cfg_attr(feature = "cli", arg(long, value_name = "PART", value_parser = values::choice::<Upper>()))]
+    pub upper: Option<Upper>,
     /// Where the maps are drawn; gpu accepts a software adapter.
     #[cfg_attr(feature = "cli", arg(long, value_name = "WHERE", default_value = "cpu"))]
     #[cfg_attr(feature = "cli", arg(value_parser = values::choice::<Backend>()))]
@@ -118,6 +124,7 @@ impl Default for StudyOptions {
             poses_as_given: false,
             require: None,
             forward: None,
+            upper: None,
             backend: Backend::default(),
             unit_name: None,
         }
@@ -154,7 +161,6 @@ impl StudyOptions {
         options.between = self.between.unwrap_or_default();
         options.carry = self.carry;
         options.poses_as_given = self.poses_as_given;
-        options.forward = self.forward;
         options
     }
 }

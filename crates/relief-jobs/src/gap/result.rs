@@ -1,6 +1,7 @@
 //! The result of a gap study, under the keys that the program prints.
 
-use relief::gap::{Area, Balance, Contact, Gap, Maps, Study, VertexGap};
+use relief::dental::Balance;
+use relief::gap::{Area, Contact, Gap, Maps, Study, VertexGap};
 use relief::geom::{Mesh, Vec3};
 use relief_draw::Canvas;
 use relief_draw::gap::{Layer, map};
@@ -27,8 +28,10 @@ pub struct Measured {
     pub range: f64,
     /// The gap that counts as contact.
     pub contact: f64,
-    /// The way to the front.
-    pub forward: Vec3,
+    /// The way to the front; `None` unless the parts are two dental arches or it was given.
+    pub forward: Option<Vec3>,
+    /// The way from the lower jaw to the upper, if that is known.
+    pub up: Option<Vec3>,
     /// Where the maps were drawn.
     pub backend: Backend,
     /// The least gap along the direction; `None` if the parts never face each other.
@@ -48,7 +51,7 @@ pub struct Measured {
     pub met: Option<bool>,
     /// The areas that come near.
     pub area: Area,
-    /// The load's shares on each side; `None` if there is no load.
+    /// The load's shares on the patient's left and right; `None` if those are unknown or nothing touches.
     pub balance: Option<Balance>,
     /// How many poses were drawn.
     pub poses: usize,
@@ -97,7 +100,8 @@ impl Measured {
             cell: settings.cell,
             range: settings.range,
             contact: settings.contact,
-            forward: settings.forward,
+            forward: loaded.sides.forward,
+            up: loaded.sides.up,
             backend,
             min_gap: gap.min_gap.map(|gap| gap + 0.0),
             min_at: gap.min_at,
@@ -107,7 +111,7 @@ impl Measured {
             volume: gap.volume,
             met: options.require.map(|distance| loaded.study.keeps(&gap, distance)),
             area: gap.area,
-            balance: gap.balance.map(balance),
+            balance: loaded.sides.balance(&maps.main, &gap).map(balance),
             poses: loaded.study.poses(),
             worst_t: has_motion.then_some(gap.worst_t),
             contacts: gap.contacts.iter().map(contact).collect(),

@@ -4,19 +4,27 @@ use std::f64::consts::PI;
 
 use rayon::prelude::*;
 
-use crate::gap::line::LineCaster;
+use super::bite::{Bite, Upper};
+use super::guidance::Guidance;
+use super::sides::levelled;
 use crate::gap::options::{demand, not_negative, positive};
-use crate::gap::overlaps::{OverlapFilter, least_overlap};
-use crate::gap::{GapError, GapOptions, MapFrame, Part, Study};
-use crate::geom::{Motion, Pose, Rotation, Vec3};
-use crate::progress::Progress;
-use crate::progress::report;
+use crate::gap::{GapError, GapOptions, Part, Study};
+use crate::geom::{Aabb, Motion, Pose, Rotation, Vec3};
+use crate::progress::{Progress, report};
 use crate::query::PreparedMesh;
 
 /// The angle between the occlusal plane and Bonwill's triangle, which joins the condyles and the lower incisors.
 const BALKWILL_DEGREES: f64 = 25.0;
 /// Poses lie this many millimetres apart at the incisors while the teeth guide.
 const PITCH: f64 = 0.1;
+/// Where the teeth stray this many millimetres from the way between two poses, as over a cusp, a pose is put between.
+const SAG: f64 = 0.015;
+/// A pitch is halved at most this often, which takes the jaw over an edge in a step of 0.006 mm.
+const HALVINGS: u32 = 4;
+/// How many millimetres the incisors part in chewing.
+const CHEWING_OPENING: f64 = 12.0;
+/// The poses of a chewing loop in which the teeth are apart.
+const FREE_POSES: usize = 40;
 
 /// A movement of the lower jaw. Left and right are the patient's.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -58,10 +66,12 @@ pub struct ArticulatorOptions {
     pub hinge: Option<Vec3>,
     /// The distance between the condyles. By default 110 mm.
     pub width: Option<f64>,
-    /// The way to the front. Found from the lower arch's opening if `None`.
+    /// The way to the front. Found from the two arches if `None`.
     pub forward: Option<Vec3>,
-    /// The way from the upper jaw to the lower. Found from the surfaces if `None`.
+    /// The way from the upper jaw to the lower. Across the occlusal plane if `None`.
     pub direction: Option<Vec3>,
+    /// The lower teeth do stand outside the upper. Otherwise that shows the jaws to be in the wrong order.
+    pub underbite: bool,
     /// How many chewing loops there are.
     pub loops: usize,
 }
@@ -78,6 +88,7 @@ impl Default for ArticulatorOptions {
             width: None,
             forward: None,
             direction: None,
+            underbite: false,
             loops: 2,
         }
     }
@@ -105,9 +116,29 @@ pub struct Articulation {
     pub max_opening: f64,
 }
 
+/// Why a jaw could not be moved.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum ArticulatorError {
+    /// An option makes no sense, the jaws cannot be measured, or the progress callback asked to stop.
+    #[error(transparent)]
+    Gap(#[from] GapError),
+    /// The jaws do not lie over each other, so nothing guides them.
+    #[error("the jaws do not face each other; they must be in one coordinate system, in occlusion")]
+    NotFacing,
+    /// The shapes do not tell where the front is.
+    #[error("the front cannot be found, since these are not two whole arches in occlusion; give `forward`")]
+    NoFront,
+    /// The jaw that was given as the lower looks like the upper.
+    #[error(
+        "the second jaw overlaps the first from outside, as an upper jaw does; \
+         give the upper jaw first, or `underbite` if the order is right"
+    )]
+    WrongOrder,
+}
+
 struct Articulator<'a> {
-    study: Study,
-    frame: MapFrame,
+    guidance: Guidance,
     options: &'a ArticulatorOptions,
     /// To the patient's left, forward and up.
     axes: [Vec3; 3],
@@ -115,16 +146,30 @@ struct Articulator<'a> {
     incisors: Vec3,
     width: f64,
     millimetre: f64,
-    rest_gap: f64,
 }
 
-/// Moves the lower jaw against the upper. At each pose it opens just enough to sink no deeper than at rest.
+/// The jaw at one point of a glide.
+#[derive(Clone, Copy)]
+struct Guided {
+    /// How many pitches from rest.
+    step: f64,
+    /// The pose that the condyles give it, unopened.
+    condyles: Pose,
+    /// In degrees.
+    opening: f64,
+}
+
+/// Poses, each with its rising count of steps from 0.
+type Stroke = Vec<(f64, Pose)>;
+
+/// Moves the lower jaw against the upper. At each pose, and between poses, it opens just enough that the teeth sink no
+/// deeper than at rest. A place that is deep at rest lets no other sink.
 pub fn articulate(
     upper: Part,
     lower: Part,
     options: &ArticulatorOptions,
     progress: Progress,
-) -> Result<Articulation, GapError> {
+) -> Result<Articulation, ArticulatorError> {
     let articulator = Articulator::new(upper, lower, options)?;
     let distance = options.distance.unwrap_or(3.0 * articulator.millimetre);
     demand(distance <= 0.25 * articulator.width, "distance", "at most a quarter of the width between the condyles")?;
@@ -137,52 +182,44 @@ pub fn articulate(
         Movement::All => true,
     };
     let glide = |side: f64| {
-        let mut opening = 0.0;
-        let guided = |step: usize| {
-            report(progress, step as f64 / count as f64)?;
-            let condyles = articulator.excursion(side, distance * step as f64 / count as f64);
-            opening = if step == 0 { 0.0 } else { articulator.guide(condyles, opening) };
-            Ok((condyles, opening))
-        };
-        (0..=count).filter(|_| wanted(side)).map(guided).collect::<Result<Vec<_>, GapError>>()
+        let condyles = |step: f64| articulator.excursion(side, distance * step / count as f64);
+        if wanted(side) { articulator.glide(&condyles, count, progress) } else { Ok(Vec::new()) }
     };
     let glides = [0.0, 1.0, -1.0].into_par_iter().map(glide).collect::<Result<Vec<_>, _>>()?;
 
-    let poses = |glide: &[(Pose, f64)]| {
-        glide.iter().map(|&(condyles, opening)| articulator.opened(condyles, opening)).collect::<Vec<_>>()
-    };
-    let mut parts: Vec<Vec<Pose>> = match options.movement {
+    let out = |glide: &[Guided]| glide.iter().map(|guided| (guided.step, articulator.pose(guided))).collect::<Stroke>();
+    let mut strokes: Vec<Stroke> = match options.movement {
         Movement::Chew => Vec::new(),
-        Movement::All => glides
-            .iter()
-            .map(|glide| poses(glide))
-            .map(|out| out.iter().chain(out.iter().rev().skip(1)).copied().collect())
-            .collect(),
-        _ => vec![poses(&glides.concat())],
+        Movement::All => glides.iter().map(|glide| articulator.and_home(out(glide), glide)).collect(),
+        _ => vec![out(&glides.concat())],
     };
     if matches!(options.movement, Movement::Chew | Movement::All) {
-        // No two strokes of real chewing are alike: later pairs of loops swing less wide.
-        let reach = |nth: usize| (count * [4, 3, 2][nth / 2 % 3]).div_ceil(4);
-        parts.extend((0..options.loops).map(|nth| articulator.chewing_loop(&glides[2 - nth % 2][..=reach(nth)])));
+        strokes.extend((0..options.loops).map(|nth| {
+            // No two strokes of real chewing are alike: later pairs of loops swing less wide.
+            let reach = (count * [4, 3, 2][nth / 2 % 3]).div_ceil(4) as f64;
+            let glide = &glides[2 - nth % 2];
+            let glide = &glide[..glide.partition_point(|guided| guided.step <= reach)];
+            articulator.and_home(articulator.free_swing(glide), glide)
+        }));
     }
-    let timed = parts.iter().enumerate().flat_map(|(nth, poses)| {
-        let time = move |step: usize| nth as f64 + step as f64 / (poses.len() - 1) as f64;
-        poses.iter().enumerate().skip(usize::from(nth > 0)).map(move |(step, &pose)| (time(step), pose))
+    let timed = strokes.iter().enumerate().flat_map(|(nth, stroke)| {
+        let steps = stroke[stroke.len() - 1].0;
+        stroke.iter().skip(usize::from(nth > 0)).map(move |&(step, pose)| (nth as f64 + step / steps, pose))
     });
     Ok(Articulation {
-        motion: Motion::new(timed).map_err(|_| GapError::NotFacing)?,
+        motion: Motion::new(timed).map_err(|_| ArticulatorError::NotFacing)?,
         hinge: articulator.hinge,
         forward: articulator.axes[1],
         up: articulator.axes[2],
         distance,
         millimetre: articulator.millimetre,
-        rest_gap: articulator.rest_gap,
-        max_opening: glides.iter().flatten().map(|guided| guided.1).fold(0.0, f64::max),
+        rest_gap: articulator.guidance.rest_gap,
+        max_opening: glides.iter().flatten().map(|guided| guided.opening).fold(0.0, f64::max),
     })
 }
 
 impl<'a> Articulator<'a> {
-    fn new(upper: Part, lower: Part, options: &'a ArticulatorOptions) -> Result<Self, GapError> {
+    fn new(upper: Part, lower: Part, options: &'a ArticulatorOptions) -> Result<Self, ArticulatorError> {
         positive("distance", options.distance)?;
         positive("width", options.width)?;
         not_negative("side_shift", Some(options.side_shift))?;
@@ -190,37 +227,33 @@ impl<'a> Articulator<'a> {
         demand((-60.0..=60.0).contains(&options.bennett), "bennett", "between -60 and 60 degrees")?;
         demand(options.hinge.is_none_or(Vec3::is_finite), "hinge", "a finite point")?;
         demand((1..=1000).contains(&options.loops), "loops", "from 1 to 1000")?;
-        let gap_options =
-            GapOptions { direction: options.direction, forward: options.forward, ..GapOptions::default() };
-        let study = Study::new(upper, lower, &gap_options)?;
-        let mut forward = study.settings.forward;
-        let mut up = -study.settings.direction;
+        let bite = Bite::find(upper.bvh().mesh(), lower.bvh().mesh());
+        if bite.is_some_and(|bite| bite.upper == Some(Upper::Moving)) && !options.underbite {
+            return Err(ArticulatorError::WrongOrder);
+        }
+        let direction = options.direction.or(bite.map(|bite| bite.direction));
+        let study = Study::new(upper, lower, &GapOptions { direction, ..GapOptions::default() })?;
+        let mut up = -study.settings().direction;
+        let front = options.forward.or(bite.map(|bite| bite.forward)).ok_or(ArticulatorError::NoFront)?;
+        let mut forward = levelled(front, up)?;
         if let (Some(given), None) = (options.forward.and_then(Vec3::normalized), options.direction) {
-            // What the user gave stands, and what was guessed gives way.
+            // What the user gave stands, and what was found gives way.
             forward = given;
             up = (up - given * up.dot(given)).normalized().unwrap_or(up);
         }
-        let size = study.fixed.size().max(study.moving.size());
+        let size = study.fixed().size().max(study.moving().size());
         let off = |millimetre: &f64| (size / millimetre / 60.0).ln().abs();
         let millimetre =
             [1.0, 1e-3, 1e3, 0.1, 1.0 / 25.4].into_iter().min_by(|a, b| off(a).total_cmp(&off(b))).unwrap_or(1.0);
-        let frame = study.frame(-up);
         let width = options.width.unwrap_or(110.0 * millimetre);
         let axes = [up.cross(forward), forward, up];
-        let incisors = incisors(&study.moving, axes);
+        let arch_front = bite.filter(|bite| bite.forward.dot(forward) > 0.5).map(|bite| bite.incisors);
+        let incisors = arch_front.unwrap_or_else(|| incisors(study.moving(), axes));
         let (sin, cos) = BALKWILL_DEGREES.to_radians().sin_cos();
         let hinge = options.hinge.unwrap_or(incisors + (up * sin - forward * cos) * (width * 0.75f64.sqrt()));
         demand((incisors - hinge).dot(forward) > 0.1 * width, "hinge", "well behind the incisors")?;
-        let mut articulator = Self { study, frame, options, axes, hinge, incisors, width, millimetre, rest_gap: 0.0 };
-        articulator.rest_gap = articulator.least_gap(Pose::IDENTITY).ok_or(GapError::NotFacing)?.0;
-        Ok(articulator)
-    }
-
-    /// The least gap at a pose, and where it is.
-    fn least_gap(&self, pose: Pose) -> Option<(f64, Vec3)> {
-        let wanted = OverlapFilter { gaps: [f64::NEG_INFINITY, f64::INFINITY], window: None, budget: 4_000_000 };
-        let spot = least_overlap(&mut LineCaster::new(&self.study.at(pose), self.frame), 0.0, wanted).0?;
-        Some((spot.gap, self.frame.world(spot.at)))
+        let guidance = Guidance::new(study, -up, millimetre).ok_or(ArticulatorError::NotFacing)?;
+        Ok(Self { guidance, options, axes, hinge, incisors, width, millimetre })
     }
 
     /// The jaw's pose, unopened, when the condyles have taken the incisors this far: forward if `side` is 0, to the
@@ -255,14 +288,44 @@ impl<'a> Articulator<'a> {
         condyles * Pose::turn_about(self.hinge, Rotation::about(self.axes[0], degrees))
     }
 
-    /// The opening at which the least gap is that at rest, by Newton's method from `opening`.
+    fn pose(&self, guided: &Guided) -> Pose {
+        self.opened(guided.condyles, guided.opening)
+    }
+
+    /// Follows the teeth from rest for `count` steps of the condyles.
+    fn glide(&self, condyles: &dyn Fn(f64) -> Pose, count: usize, progress: Progress) -> Result<Vec<Guided>, GapError> {
+        let mut glide = vec![Guided { step: 0.0, condyles: condyles(0.0), opening: 0.0 }];
+        for step in (1..=count).map(|step| step as f64) {
+            report(progress, step / count as f64)?;
+            let opening = self.guide(condyles(step), glide[glide.len() - 1].opening);
+            self.extend(&mut glide, Guided { step, condyles: condyles(step), opening }, condyles, HALVINGS);
+        }
+        Ok(glide)
+    }
+
+    /// Adds `next` to a glide, after as many poses between as keep the jaw on the teeth.
+    fn extend(&self, glide: &mut Vec<Guided>, next: Guided, condyles: &dyn Fn(f64) -> Pose, halvings: u32) {
+        let last = glide[glide.len() - 1];
+        let step = last.step.midpoint(next.step);
+        let mut middle = Guided { step, condyles: condyles(step), opening: last.opening.midpoint(next.opening) };
+        // Too much room is as telling as too little: the jaw drops off an edge in the other half.
+        let strays = |(spare, _): (f64, Vec3)| spare.abs() > SAG * self.millimetre;
+        if halvings > 0 && self.guidance.spare(self.pose(&middle)).is_some_and(strays) {
+            middle.opening = self.guide(middle.condyles, middle.opening);
+            self.extend(glide, middle, condyles, halvings - 1);
+            self.extend(glide, next, condyles, halvings - 1);
+        } else {
+            glide.push(next);
+        }
+    }
+
+    /// The opening that leaves no room to spare, by Newton's method from `opening`.
     fn guide(&self, condyles: Pose, mut opening: f64) -> f64 {
         let mut sunk = f64::NEG_INFINITY;
         let mut clear = f64::INFINITY;
         let slack = 1e-3 * self.millimetre;
         for _ in 0..24 {
-            let Some((gap, at)) = self.least_gap(self.opened(condyles, opening)) else { return opening };
-            let spare = gap - self.rest_gap;
+            let Some((spare, at)) = self.guidance.spare(self.opened(condyles, opening)) else { return opening };
             *if spare < 0.0 { &mut sunk } else { &mut clear } = opening;
             let arm = (at - self.hinge).dot(self.axes[1]).max(0.1 * self.width);
             // Over the edge of a tooth the gap jumps, and only the bracket closes.
@@ -276,29 +339,43 @@ impl<'a> Articulator<'a> {
         if clear.is_finite() { clear } else { opening }
     }
 
-    /// Opens, swings out to the end of a lateral glide, closes there and glides home.
-    fn chewing_loop(&self, glide: &[(Pose, f64)]) -> Vec<Pose> {
-        const FREE: usize = 40;
-        let widest = (12.0 * self.millimetre / self.incisors.distance(self.hinge)).to_degrees();
-        let steepest = glide.iter().map(|guided| guided.1).fold(0.0, f64::max);
-        let free = (0..FREE).map(|step| {
-            let share = step as f64 / FREE as f64;
+    /// Opens, swings out to the end of a lateral glide, and closes there.
+    fn free_swing(&self, glide: &[Guided]) -> Stroke {
+        let [_, forward, up] = self.axes;
+        // On the hinge alone the teeth would part backward, into the slopes behind them. So the condyles slide down
+        // their paths as in life, by as much for each radian as makes the teeth part squarely.
+        let arm = self.incisors - self.hinge;
+        let slide = (forward - up * self.options.condylar.max(0.0).to_radians().tan()) * -arm.dot(up).min(0.0);
+        let widest = (CHEWING_OPENING * self.millimetre / (arm.dot(forward) - slide.dot(up))).to_degrees();
+        let steepest = glide.iter().map(|guided| guided.opening).fold(0.0, f64::max);
+        let pose = |share: f64| {
             // The swing aside happens while the teeth are well apart.
             let swing = ((share - 0.2) / 0.6).clamp(0.0, 1.0);
-            let along = swing * swing * (3.0 - 2.0 * swing) * (glide.len() - 1) as f64;
-            let [from, to] = [along.floor(), along.ceil()].map(|index| glide[index as usize]);
-            let opening = from.1 + (to.1 - from.1) * along.fract() + (widest + steepest) * (share * PI).sin();
-            self.opened(from.0.interpolate(to.0, along.fract()), opening)
-        });
-        free.chain(glide.iter().rev().map(|&(condyles, opening)| self.opened(condyles, opening))).collect()
+            let step = swing * swing * (3.0 - 2.0 * swing) * glide[glide.len() - 1].step;
+            let next = glide.partition_point(|guided| guided.step < step).clamp(1, glide.len() - 1);
+            let [from, to] = [glide[next - 1], glide[next]];
+            let along = (step - from.step) / (to.step - from.step);
+            let parted = (widest + steepest) * (share * PI).sin();
+            let opening = from.opening + (to.opening - from.opening) * along + parted;
+            Pose::shift(slide * parted.to_radians())
+                * self.opened(from.condyles.interpolate(to.condyles, along), opening)
+        };
+        (0..=FREE_POSES).map(|step| (step as f64, pose(step as f64 / FREE_POSES as f64))).collect()
+    }
+
+    /// A stroke that ends where `glide` does, and then that glide backward.
+    fn and_home(&self, mut stroke: Stroke, glide: &[Guided]) -> Stroke {
+        let home = stroke[stroke.len() - 1].0 + glide[glide.len() - 1].step;
+        stroke.extend(glide.iter().rev().skip(1).map(|guided| (home - guided.step, self.pose(guided))));
+        stroke
     }
 }
 
-/// The top of the front teeth: the highest point near the front of the lower arch, moved to its midline.
+/// What stands for the incisors of a partial scan: its highest point near the front, moved to its middle.
 fn incisors(lower: &PreparedMesh, axes: [Vec3; 3]) -> Vec3 {
     let local = |&vertex: &u32| Vec3::from(axes.map(|axis| axis.dot(lower.mesh().vertices()[vertex as usize])));
     let points = || lower.mesh().faces().as_flattened().iter().map(local);
-    let bounds = crate::geom::Aabb::around(points());
+    let bounds = Aabb::around(points());
     let front = points().filter(|point| point.y >= bounds.max.y - 0.15 * bounds.size().y);
     let top = front.max_by(|a, b| a.z.total_cmp(&b.z)).unwrap_or(bounds.max);
     axes[0] * bounds.center().x + axes[1] * top.y + axes[2] * top.z

@@ -3,7 +3,7 @@
 use super::CpuMaps;
 use super::contacts::{Search, contacts};
 use super::directional::{least_gap, least_with};
-use super::{Contact, DistanceMap, GapError, Maps, Study};
+use super::{Contact, GapError, Maps, Study};
 use crate::geom::Vec3;
 use crate::progress::Progress;
 use crate::progress::report;
@@ -43,8 +43,6 @@ pub struct Gap {
     pub area: Area,
     /// Every contact, the deepest first.
     pub contacts: Vec<Contact>,
-    /// How the load is shared between left and right; `None` if there is no load.
-    pub balance: Option<Balance>,
 }
 
 impl Gap {
@@ -67,24 +65,6 @@ pub struct Area {
     pub penetration: f64,
     /// Of its own surface within the contact distance of the moving part, in any direction.
     pub surface: f64,
-}
-
-/// Each side's share of the load, from 0 to 1. Sides are those of someone who faces forward, with up
-/// being the direction or its opposite, whichever is nearer to a positive axis. They part at the fixed part's middle.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, schemars::JsonSchema))]
-#[non_exhaustive]
-pub struct Balance {
-    /// The left side's, of the peak load.
-    pub left: f64,
-    /// The right side's.
-    pub right: f64,
-    /// The left side's, of the load summed over time.
-    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "crate::serialize::is_absent"))]
-    pub left_over_time: f64,
-    /// The right side's.
-    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "crate::serialize::is_absent"))]
-    pub right_over_time: f64,
 }
 
 impl Study {
@@ -154,7 +134,6 @@ impl Study {
                 surface: samples.iter().fold(0.0, |sum, sample| sum + sample.area),
             },
             contacts,
-            balance: self.balance(map),
         })
     }
 
@@ -179,26 +158,5 @@ impl Study {
         }
         let at_start = closest.parameter != 0.0 && pair.has_copy(0.0);
         (pair.volume_at(closest.parameter), at_start || pair.has_copy(closest.parameter))
-    }
-
-    fn balance(&self, map: &DistanceMap) -> Option<Balance> {
-        let direction = self.settings.direction;
-        let frame = map.frame();
-        let left = (direction * direction[direction.abs().max_axis()].signum()).cross(self.settings.forward);
-        let across =
-            self.fixed.mesh().faces().iter().map(|face| left.dot(self.fixed.mesh().vertices()[face[0] as usize]));
-        let (low, high) =
-            across.fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), at| (low.min(at), high.max(at)));
-        let mut sums = [[0.0; 2]; 2];
-        for sample in map.samples() {
-            let on_left = left.dot(frame.world(frame.center_of(sample.cell, 0.0))) > (low + high) / 2.0;
-            sums[0][usize::from(on_left)] += f64::from(sample.load);
-            sums[1][usize::from(on_left)] += f64::from(sample.mean_load);
-        }
-        let [peak, over_time] = sums.map(|[right, left]| (left + right > 0.0).then(|| left / (left + right)));
-        peak.map(|left| {
-            let left_over_time = over_time.unwrap_or(left);
-            Balance { left, right: 1.0 - left, left_over_time, right_over_time: 1.0 - left_over_time }
-        })
     }
 }

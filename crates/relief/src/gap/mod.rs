@@ -47,7 +47,7 @@ pub use frame::MapFrame;
 #[doc(hidden)]
 pub use map::protocol;
 pub use map::{CpuMaps, DistanceMap, LiveMap, MapBackend, Maps, Moment, Sample};
-pub use measure::{Area, Balance, Gap};
+pub use measure::{Area, Gap};
 pub use options::{GapError, GapOptions, Settings};
 pub use part::Part;
 pub use section::Section;

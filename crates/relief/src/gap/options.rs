@@ -29,8 +29,6 @@ pub struct GapOptions {
     pub carry: Carry,
     /// Look at the motion's own poses only, and at nothing between them.
     pub poses_as_given: bool,
-    /// The way to the front, which tells left from right. Found from an arch's opening if `None`.
-    pub forward: Option<Vec3>,
 }
 
 impl Default for GapOptions {
@@ -47,7 +45,6 @@ impl Default for GapOptions {
             between: Between::Screw,
             carry: Carry::Moving,
             poses_as_given: false,
-            forward: None,
         }
     }
 }
@@ -72,13 +69,8 @@ impl GapOptions {
     }
 
     pub(crate) fn check(&self) -> Result<(), GapError> {
-        for (name, vector) in [("direction", self.direction), ("forward", self.forward)] {
-            demand(
-                vector.is_none_or(|vector| vector.normalized().is_some()),
-                name,
-                "a finite vector that is not zero",
-            )?;
-        }
+        let is_vector = self.direction.is_none_or(|direction| direction.normalized().is_some());
+        demand(is_vector, "direction", "a finite vector that is not zero")?;
         positive("cell", self.cell)?;
         positive("range", self.range)?;
         not_negative("contact", self.contact)?;
@@ -111,8 +103,6 @@ pub struct Settings {
     pub range: f64,
     /// The gap that counts as contact.
     pub contact: f64,
-    /// The unit vector to the front, square to `direction`.
-    pub forward: Vec3,
 }
 
 /// Why a gap could not be measured.
@@ -137,9 +127,6 @@ pub enum GapError {
     /// The motion cannot be followed.
     #[error(transparent)]
     Motion(#[from] TrajectoryError),
-    /// The jaws do not lie over each other, so nothing guides the articulator.
-    #[error("the jaws do not face each other; they must be in one coordinate system, in occlusion")]
-    NotFacing,
     /// The backend failed, for this reason.
     #[error("the maps could not be drawn: {0}")]
     Backend(String),

@@ -3,7 +3,7 @@ use std::sync::Arc;
 use super::direction::find_direction;
 use super::facing;
 use super::frame::MapFrame;
-use super::options::{GapError, GapOptions, Settings, demand};
+use super::options::{GapError, GapOptions, Settings};
 use super::part::Part;
 use super::spans::SpanRules;
 use super::surface_samples::sample;
@@ -75,18 +75,10 @@ impl Study {
         let tolerance = pair.tolerance;
         facing::settle_terrain(&mut fixed, direction);
         facing::settle_terrain(&mut moving, start.rotation.inverse().apply(direction));
-        let forward = match options.forward {
-            Some(forward) => {
-                let level = forward - direction * forward.dot(direction);
-                demand(level.length() > 0.1 * forward.length(), "forward", "across the direction, not along it")?;
-                level / level.length()
-            }
-            None => facing::find_forward(&fixed, MapFrame::new(direction, cell, Vec3::ZERO).axes()),
-        };
         Ok(Self {
             tolerance,
             projections: within_cone(direction, options.cone, options.projections),
-            settings: Settings { direction, cell, range, contact, forward },
+            settings: Settings { direction, cell, range, contact },
             exact: options.exact,
             fixed: Arc::new(fixed),
             moving: Arc::new(moving),
@@ -143,12 +135,11 @@ impl Study {
         let mut trajectory = Trajectory::clone(&self.trajectory);
         trajectory.carry = carry;
         let direction = -back.apply(self.settings.direction);
-        let forward = back.apply(self.settings.forward);
         Self {
             fixed: self.moving.clone(),
             moving: self.fixed.clone(),
             trajectory: Arc::new(trajectory),
-            settings: Settings { direction, forward, ..self.settings },
+            settings: Settings { direction, ..self.settings },
             projections: self.projections.iter().map(|&direction| -back.apply(direction)).collect(),
             ..*self
         }

@@ -95,10 +95,14 @@ impl From<Aabb> for OrientedBox {
     }
 }
 
-/// The eigenvectors of the points' covariance, by Jacobi's rotations.
+/// The eigenvectors of the points' covariance.
 fn principal_axes(points: &[Vec3]) -> [Vec3; 3] {
     let mean = points[0] + points.iter().map(|&point| point - points[0]).sum::<Vec3>() / points.len() as f64;
-    let rows = [0, 1, 2].map(|axis| points.iter().map(|&p| (p - mean) * (p - mean)[axis]).sum::<Vec3>());
+    eigenvectors([0, 1, 2].map(|axis| points.iter().map(|&p| (p - mean) * (p - mean)[axis]).sum::<Vec3>()))
+}
+
+/// The unit eigenvectors of a symmetric matrix, in no order, by Jacobi's rotations.
+pub(crate) fn eigenvectors(rows: [Vec3; 3]) -> [Vec3; 3] {
     let spread = |a: Vec3, b: Vec3| a.dot(rows.map(|row| row.dot(b)).into());
     let mut axes = [Vec3::X, Vec3::Y, Vec3::Z];
     for (i, j) in [(0, 1), (1, 2), (2, 0)].into_iter().cycle().take(24) {

@@ -110,7 +110,10 @@ impl Parts {
 
         // The moving part stands above the fixed one, whose front is toward the eye.
         let up = settings.direction;
-        let away = -settings.forward;
+        let level = |way: Vec3| (way - up * way.dot(up)).normalized();
+        let top_of_picture = if up.z.abs() < 0.7 { Vec3::Z } else { Vec3::Y };
+        let front = pair.sides().forward.and_then(level).or(level(top_of_picture)).unwrap_or(Vec3::Y);
+        let away = -front;
         let frame = Rotation::from_rows([away.cross(up), away, up]).unwrap_or_default().inverse();
         let around = moving_bounds.grown(moving_bounds.size().length());
         let all: Vec<_> = orbit::sample(study.fixed().bvh().mesh()).collect();
@@ -122,7 +125,7 @@ impl Parts {
         Ok(Self {
             moving: moving?,
             mapper: Mapper::default(),
-            section: Section::new(&points, &settings),
+            section: Section::new(&points, up, front),
             orbit: Orbit::new(frame, points, 90.0, 58.0),
             ruler: Ruler::new(pair.unit(), settings.cell / 100.0),
             settings,

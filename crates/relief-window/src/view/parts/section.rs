@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use eframe::egui::{Color32, Slider, Stroke, Ui};
-use relief::gap::Settings;
 use relief::geom::{Aabb, Camera, Plane, Pose, Rotation, Vec3};
 
 use super::history::Version;
@@ -35,12 +34,12 @@ pub(super) struct Section {
 
 impl Section {
     /// Through the middle of `points`, and off.
-    pub fn new(points: &[Vec3], settings: &Settings) -> Self {
+    pub fn new(points: &[Vec3], up: Vec3, forward: Vec3) -> Self {
         let bounds = Aabb::around(points.iter().copied());
         Self {
             is_on: false,
-            up: settings.direction,
-            forward: settings.forward,
+            up,
+            forward,
             pivot: bounds.center(),
             radius: bounds.size().length() / 2.0,
             angle: 0.0,

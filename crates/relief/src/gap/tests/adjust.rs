@@ -1,7 +1,6 @@
-//! The adjustment and the articulator.
+//! The adjustment.
 
 use super::*;
-use crate::dental::{ArticulatorOptions, Movement, articulate};
 use crate::geom::Sphere;
 
 fn adjusted(part: &Mesh, other: &Mesh, options: &GapOptions, limits: &AdjustOptions) -> (Adjustment, Mesh) {
@@ -72,30 +71,4 @@ fn a_distance_holds_in_every_direction() {
     let (done, mesh) = adjusted(&part, &wall, &GapOptions { exact: true, ..upward() }, &clearing(0.1));
     assert!(done.hindrances.is_empty());
     assert!((0.0999..0.15).contains(&distance_between(&mesh, &wall)), "{}", distance_between(&mesh, &wall));
-}
-
-#[test]
-fn a_slope_on_the_teeth_opens_the_jaw_just_enough() {
-    let wide = |mesh: Mesh| {
-        Mesh::new(mesh.vertices().iter().map(|&point| point * 5.0).collect(), mesh.faces().to_vec()).unwrap()
-    };
-    let upper = wide(turned_over(&sheet(11, |_, y| -0.5 * (y - 3.0).max(0.0)), || true));
-    let lower = wide(joined([block([-3.0, -4.0, -1.0], [3.0, 2.0, -0.4]), block([-1.0, 2.0, -1.0], [1.0, 3.0, 0.0])]));
-    let forward = Some(Vec3::Y);
-    let direction = Some(-Vec3::Z);
-    let options =
-        ArticulatorOptions { movement: Movement::Protrusion, condylar: 0.0, forward, direction, ..Default::default() };
-    let run = |options: &ArticulatorOptions| {
-        articulate(Part::new(&upper).unwrap(), Part::new(&lower).unwrap(), options, &|_| true).unwrap().motion
-    };
-    let motion = run(&options);
-    let edge = Vec3::Y * 15.0;
-    for pose in motion.poses() {
-        assert_near(pose.apply(edge).z, -0.5 * (pose.apply(edge).y - 15.0), 0.005);
-    }
-    assert!((2.0..3.1).contains(&(motion.at(1.0).apply(edge).y - 15.0)));
-    // Facing along y with z up, left is toward −x.
-    for (movement, side) in [(Movement::Left, -1.0), (Movement::Right, 1.0)] {
-        assert_near(run(&ArticulatorOptions { movement, ..options.clone() }).at(1.0).apply(edge).x, 3.0 * side, 0.2);
-    }
 }

@@ -98,15 +98,14 @@ fn a_path_at_survey_coordinates_keeps_only_its_corridor() {
 }
 
 #[test]
-fn load_follows_distance_and_side() {
+fn load_follows_distance() {
     let floor = block([-5.0, -5.0, -1.0], [5.0, 5.0, 0.0]);
     let feet = joined([block([-4.0, 0.0, 0.0], [-2.0, 2.0, 1.0]), block([2.0, 0.0, 0.08], [4.0, 1.0, 1.0])]);
-    let found = gap(&floor, &feet, &GapOptions { forward: Some(Vec3::Y), ..upward() });
+    let found = gap(&floor, &feet, &upward());
     let [left, right] = found.contacts[..] else { panic!("{:?}", found.contacts) };
     assert_near(left.load, 1.0, 1e-4);
     assert_near(right.load, 0.9, 1e-4);
     assert_near(left.share, 4.0 / 5.8, 1e-3);
-    assert_near(found.balance.unwrap().left, 4.0 / 5.8, 1e-3);
 }
 
 #[test]
