@@ -109,7 +109,10 @@ impl Evidence<'_> {
         let picked = self.picked();
         let has_own = self.table.has_any(Role::is_position);
         let is_for_another = match self.purpose {
-            Purpose::Points => picked.is_err() && names.len() == 1 && has_own,
+            Purpose::Points | Purpose::QueryPoints if names.len() == 1 => {
+                self.order_is_for_another(picked.as_ref().ok())
+            }
+            Purpose::Points => false,
             Purpose::QueryPoints => picked.is_err() && (has_own || self.table.layout.numeric.len() == 2),
             Purpose::Poses => picked.as_ref().map_or(true, |columns| {
                 let is_by_heading = names.len() > 1 && names.iter().all(|name| name.trim().parse::<usize>().is_err());
@@ -121,6 +124,20 @@ impl Evidence<'_> {
             return self.table.check_headings_fit().map(|()| None);
         }
         picked.map(Some)
+    }
+
+    /// A survey order may swap the x and y that headings name, but one that picks other columns has another shape.
+    fn order_is_for_another(&self, picked: Option<&[Option<usize>; 3]>) -> bool {
+        let table = self.table;
+        if table.layout.headings.is_empty() {
+            let begins_with_fractions = table.sample(&[0]).iter().any(|row| row[0].fract() != 0.0);
+            let skips_first = picked.is_none_or(|columns| !columns.contains(&Some(0)));
+            return self.purpose == Purpose::QueryPoints
+                && (picked.is_none() || (begins_with_fractions && skips_first));
+        }
+        self.headed().is_ok_and(|[x, y, _]| {
+            picked.is_none_or(|columns| !columns[..2].contains(&x) || !columns[..2].contains(&y))
+        })
     }
 
     fn picked(&self) -> Result<[Option<usize>; 3]> {

@@ -79,6 +79,17 @@ fn a_table_that_does_not_is_refused_with_advice_that_works() {
 }
 
 #[test]
+fn a_survey_order_leaves_a_table_of_another_shape_to_itself() {
+    assert_eq!(read(&table("P,X,Y,Z", "{k},{n},{e},{z}"), "PNEZD").unwrap(), SITE);
+    assert_eq!(read(&table("x,y,z,intensity", "{e},{n},{z},{k}"), "PNEZD").unwrap(), SITE);
+    let options = options(|options| options.columns = vec!["PNEZD".into()]);
+    for headings in ["x,y,z", ""] {
+        let input = open_with("q.csv", table(headings, "{e},{n},{z}"), &options).unwrap();
+        assert_eq!(input.query_points().unwrap().0[0].given, SITE[0][..2]);
+    }
+}
+
+#[test]
 fn a_station_with_a_name_among_numbered_points_is_no_title() {
     let text = table("STN1 5001 2001 100 steel pin in kerb", "{k} {n} {e} {z} GND");
     assert_eq!(read(&text, "PNEZD").unwrap()[0], [2001.0, 5001.0, 100.0]);
