@@ -13,6 +13,8 @@ use crate::bytes::Bytes;
 /// Bytes that one thread parses at a time, and that all do together.
 const PIECE: usize = 1 << 16;
 const WINDOW: usize = 32 * PIECE;
+/// The bytes of a short line of three numbers.
+const USUAL_LINE: usize = 20;
 
 /// Plain lines that follow one another.
 struct Run<T> {
@@ -60,7 +62,8 @@ impl<T: Send> Ahead<T> {
         if most < text.len() as u64 {
             text = memchr::memchr_iter(b'\n', text).nth(most as usize).map_or(text, |end| &text[..end]);
         }
-        let (mut pieces, mut start) = (Vec::new(), 0);
+        let mut pieces = Vec::new();
+        let mut start = 0;
         while let Some(last) = memchr::memrchr(b'\n', &text[start..text.len().min(start + PIECE)]) {
             pieces.push(start..start + last + 1);
             start += last + 1;
@@ -73,7 +76,8 @@ impl<T: Send> Ahead<T> {
 
 /// `text` begins at `offset` and ends in a line feed.
 fn runs<T>(offset: u64, text: &[u8], parse: impl Fn(&[u8]) -> Option<T>) -> Vec<Run<T>> {
-    let (mut runs, mut run) = (Vec::new(), Run { offset, length: 0, lines: Vec::with_capacity(text.len() / 20) });
+    let mut runs = Vec::new();
+    let mut run = Run { offset, length: 0, lines: Vec::with_capacity(text.len() / USUAL_LINE) };
     let mut start = 0;
     for end in memchr::memchr2_iter(b'\n', b'\r', text) {
         if end < start {
@@ -121,7 +125,8 @@ impl Rest<'_> {
     fn digits(&mut self, value: &mut u64) -> usize {
         let before = self.0.len();
         while let [digit @ b'0'..=b'9', rest @ ..] = self.0 {
-            (*value, self.0) = (value.wrapping_mul(10).wrapping_add(u64::from(digit - b'0')), rest);
+            *value = value.wrapping_mul(10).wrapping_add(u64::from(digit - b'0'));
+            self.0 = rest;
         }
         before - self.0.len()
     }
@@ -137,7 +142,9 @@ impl Rest<'_> {
     #[inline(always)]
     pub fn number(&mut self, mark: Option<u8>) -> Option<f64> {
         const TENS: [f64; 16] = [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
-        let (text, mut value, mut decimals) = (self.0, 0, 0);
+        let text = self.0;
+        let mut value = 0;
+        let mut decimals = 0;
         let is_negative = *text.first()? == b'-';
         self.0 = &text[usize::from(is_negative)..];
         let whole = self.digits(&mut value);
@@ -188,8 +195,10 @@ mod tests {
             format!("{}{number}{}", "x".repeat(number % 997 / 995), ["\n", "\r\n", "\r"][random.below(3)])
         };
         let text: String = (1..=60_000).map(line).collect();
-        let (mut bytes, mut ahead) = (Bytes::stream(Box::new(std::io::Cursor::new(text))), Ahead::new());
-        let (mut met, mut careful) = (Vec::new(), 0);
+        let mut bytes = Bytes::stream(Box::new(std::io::Cursor::new(text)));
+        let mut ahead = Ahead::new();
+        let mut met = Vec::new();
+        let mut careful = 0;
         loop {
             let plain = ahead.take(&mut bytes, u64::MAX, |line| Rest(line).index()).unwrap();
             if plain.is_empty() {

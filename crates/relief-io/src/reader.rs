@@ -216,7 +216,8 @@ impl Input {
 
     /// Starts to read it as points: those of a cloud, the ends of beams, a mesh's vertices or a grid's samples.
     pub fn points(self) -> Result<Points> {
-        let (path, context) = (self.path.clone(), self.context.clone());
+        let path = self.path.clone();
+        let context = self.context.clone();
         let (cloud, metadata) = self.cloud()?;
         let again = path.map(|path| {
             let context = context.clone();
@@ -228,7 +229,7 @@ impl Input {
     fn cloud(self) -> Result<(Box<dyn Cloud>, Metadata)> {
         if matches!(self.kind(), Kind::Mesh | Kind::Grid) {
             let (surface, metadata) = self.surface()?;
-            return Ok((Box::new(Held::new(surface)), metadata));
+            return Ok((Box::new(Held::new(surface).map_err(|error| error.in_file(&metadata.name))?), metadata));
         }
         self.with(|body, context, metadata| {
             let y_up = context.options.up == Up::Y;

@@ -169,7 +169,8 @@ impl Points {
     fn find_center(cloud: Box<dyn Cloud>, mut context: Context, metadata: Metadata) -> Result<Option<[f64; 2]>> {
         context.options.as_stored = true;
         let mut points = Self::new(cloud, context, metadata, None::<fn() -> Result<Box<dyn Cloud>>>)?;
-        let (mut extent, mut chunk) = (Extent::default(), Vec::new());
+        let mut extent = Extent::default();
+        let mut chunk = Vec::new();
         while points.read(&mut chunk)? {
             extent.include(&chunk);
         }
@@ -217,7 +218,8 @@ impl Points {
 
     /// All the points that are left.
     pub fn read_all(mut self) -> Result<(Vec<Vec3>, Metadata)> {
-        let (mut all, mut chunk) = (Vec::new(), Vec::new());
+        let mut all = Vec::new();
+        let mut chunk = Vec::new();
         while self.read(&mut chunk)? {
             memory::reserve(&mut all, chunk.len()).map_err(|error| error.in_file(&self.metadata.name))?;
             all.extend_from_slice(&chunk);
@@ -248,13 +250,18 @@ pub(crate) struct Held {
 }
 
 impl Held {
-    pub fn new(surface: Surface) -> Self {
+    pub fn new(surface: Surface) -> Result<Self> {
         let points = match surface {
             Surface::Mesh(mesh) => mesh.into_parts().0,
-            Surface::Grid(grid) => crate::grid::samples(&grid).collect(),
+            Surface::Grid(grid) => {
+                let mut points = Vec::new();
+                memory::reserve(&mut points, crate::grid::samples(&grid).count())?;
+                points.extend(crate::grid::samples(&grid));
+                points
+            }
             Surface::Cloud(points) => points,
         };
-        Self { points, next: 0 }
+        Ok(Self { points, next: 0 })
     }
 }
 

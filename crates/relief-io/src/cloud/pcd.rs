@@ -53,10 +53,11 @@ impl Pcd {
         bytes.finish_header()?;
         let values = |key: &str| header.iter().find(|line| line[0] == key).map_or(&[][..], |line| &line[1..]);
         let number = |key, index: usize| count(values(key).get(index).map(String::as_bytes));
-        let (mut axes, mut width) = ([None; 3], [0; 2]);
+        let mut axes = [None; 3];
+        let mut width = [0; 2];
         for (index, name) in values("fields").iter().enumerate() {
-            let (size, repeats) =
-                (number("size", index)?, if values("count").is_empty() { 1 } else { number("count", index)? });
+            let size = number("size", index)?;
+            let repeats = if values("count").is_empty() { 1 } else { number("count", index)? };
             let scalar = scalar(values("type").get(index).map_or("f", String::as_str), size)?;
             if let Some(axis) = ["x", "y", "z"].iter().position(|axis| axis == name && repeats == 1) {
                 axes[axis] = Some(Field { scalar, word: width[0], offset: width[1] });
@@ -154,7 +155,8 @@ impl Cloud for Pcd {
                     Some(self.axes.map(|field| field.scalar.read(&record[field.offset..], false)).into())
                 }
                 Data::Columns(columns) => {
-                    let (count, index) = (self.count as usize, self.done as usize + chunk.len());
+                    let count = self.count as usize;
+                    let index = self.done as usize + chunk.len();
                     let value = |Field { scalar, offset, .. }| {
                         scalar.read(&columns[offset * count + index * scalar.size()..], false)
                     };

@@ -106,7 +106,9 @@ impl Telemetry {
 
     /// Looks through a whole log before it is fed, so that local positions are preferred however late they begin.
     pub fn preview(&mut self, mut log: impl std::io::Read) -> Result<()> {
-        let (mut framer, mut bytes, mut vehicle) = (Framer::default(), vec![0; 1 << 16], None);
+        let mut framer = Framer::default();
+        let mut bytes = vec![0; 1 << 16];
+        let mut vehicle = None;
         loop {
             let count = log.read(&mut bytes).map_err(|error| Error::from(error).in_file(&self.metadata.name))?;
             framer.feed(&bytes[..count]);
@@ -215,7 +217,8 @@ impl Telemetry {
         } else if time < self.now - LONGEST_GAP {
             self.release(true);
             (self.attitudes, self.local, self.global) = Default::default();
-            (self.offset, self.reboots) = (self.offset + self.now + 1.0 - time, self.reboots + 1);
+            self.offset += self.now + 1.0 - time;
+            self.reboots += 1;
             time = self.now + 1.0;
         }
         self.now = self.now.max(time);

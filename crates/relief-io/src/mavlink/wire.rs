@@ -15,7 +15,8 @@ const HEARTBEAT: (u32, u8) = (0, 50);
 
 /// What one byte adds to a CRC-16/MCRF4XX.
 const CRC: [u16; 256] = {
-    let (mut table, mut step) = ([0; 256], 0);
+    let mut table = [0; 256];
+    let mut step = 0;
     while step < 256 * 8 {
         let crc = if step % 8 == 0 { (step / 8) as u16 } else { table[step / 8] };
         table[step / 8] = (crc >> 1) ^ (0x8408 * (crc & 1));
@@ -85,7 +86,8 @@ fn start_of(bytes: &[u8]) -> Start {
         6 => (frame[3], frame[4], u32::from(frame[5])),
         _ => (frame[5], frame[6], u32::from_le_bytes([frame[7], frame[8], frame[9], 0])),
     };
-    let (crc, sent) = (checksum(frame[1..end].iter().copied()), u16::from_le_bytes(array_at(frame, end)));
+    let crc = checksum(frame[1..end].iter().copied());
+    let sent = u16::from_le_bytes(array_at(frame, end));
     let known = [ATTITUDE, LOCAL_POSITION_NED, GLOBAL_POSITION_INT, DISTANCE_SENSOR, HEARTBEAT];
     match known.into_iter().find(|&(known, _)| known == id) {
         Some(kind) if sent == (crc >> 8) ^ CRC[usize::from(crc as u8 ^ kind.1)] => {
@@ -169,14 +171,18 @@ impl Framer {
                 Start::Verified(length, message) => (length, message),
                 Start::Foreign(length) if !holds_verified_frame(&rest[skip..], 1..length) => (length, None),
                 _ => {
-                    (self.at, self.passed, self.stray) = (self.at + 1, self.passed + 1, self.stray + 1);
+                    self.at += 1;
+                    self.passed += 1;
+                    self.stray += 1;
                     continue;
                 }
             };
             if self.passed >= STAMP && self.buffer[self.at - STAMP] == 0 {
                 self.stray -= STAMP as u64;
             }
-            (self.at, self.passed, self.frames) = (self.at + skip + length, 0, self.frames + 1);
+            self.at += skip + length;
+            self.passed = 0;
+            self.frames += 1;
             if message.is_some() {
                 return message;
             }

@@ -165,12 +165,14 @@ impl Parser {
             Some(b"f" | b"F" | b"fo") => {
                 let slashes =
                     |word: Option<&[u8]>| word.map_or(0, |word| word.iter().filter(|&&byte| byte == b'/').count());
-                let (mut first, mut last) = (None, None);
+                let mut first = None;
+                let mut last = None;
                 self.corners.clear();
                 for word in words {
                     let corner = self.corner(word, line_number)?;
                     self.corners.push(corner);
-                    (first, last) = (first.or(Some(word)), Some(word));
+                    first = first.or(Some(word));
+                    last = Some(word);
                 }
                 self.looks_cut = self.corners.len() < 3 || slashes(first) != slashes(last);
                 self.faces.push(&self.corners)?;

@@ -107,11 +107,12 @@ fn read_binary(mut bytes: Bytes) -> Result<RawMesh> {
     let mut faces = Vec::new();
     memory::reserve(&mut faces, room)?;
     while (faces.len() as u64) < count {
-        for record in bytes.take_records(STL_TRIANGLE, count - faces.len() as u64)?.as_chunks::<STL_TRIANGLE>().0 {
+        let records = bytes.take_records(STL_TRIANGLE, count - faces.len() as u64)?.as_chunks::<STL_TRIANGLE>().0;
+        welder.reserve(3 * records.len())?;
+        memory::reserve(&mut faces, records.len())?;
+        for record in records {
             let value = |at| f64::from(f32::from_le_bytes(array_at(record, at)));
-            welder.reserve(3)?;
-            let face = [12, 24, 36].map(|at| welder.number(Vec3::new(value(at), value(at + 4), value(at + 8))));
-            memory::push(&mut faces, face)?;
+            faces.push([12, 24, 36].map(|at| welder.number(Vec3::new(value(at), value(at + 4), value(at + 8)))));
         }
     }
     let rest = bytes.peek(4096)?;

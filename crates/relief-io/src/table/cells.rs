@@ -191,7 +191,8 @@ mod tests {
 
     #[test]
     fn a_plain_row_has_the_numbers_of_its_cells() {
-        let (mut random, mut taken) = (Random::new(1), 0);
+        let mut random = Random::new(1);
+        let mut taken = 0;
         for round in 0..100_000 {
             let separator = b",;\t "[round % 4];
             let (decimal, mark) = [(DecimalMark::Point, b'.'), (DecimalMark::Comma, b',')][usize::from(round % 8 > 4)];

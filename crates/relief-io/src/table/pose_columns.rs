@@ -398,7 +398,8 @@ fn nearest_rotation(matrix: [f64; 9]) -> Result<Rotation> {
     let mut rows = given;
     for _ in 0..4 {
         let [a, b, c] = rows;
-        let (cofactors, determinant) = ([b.cross(c), c.cross(a), a.cross(b)], a.dot(b.cross(c)));
+        let cofactors = [b.cross(c), c.cross(a), a.cross(b)];
+        let determinant = a.dot(b.cross(c));
         rows = [0, 1, 2].map(|i| (rows[i] + cofactors[i] / determinant) * 0.5);
     }
     // Rounding moves no entry by more than half its last digit, and the nearest rotation is no farther in all.

@@ -6,7 +6,7 @@ use relief::terrain::{Scanner, face_up, has_overhang};
 use relief_io::{Kind, Surface};
 
 use super::feed::{Feed, Provenance};
-use crate::{Data, Error, Job, Result};
+use crate::{Data, Error, Job, Result, Stopwatch};
 
 /// Reads the inputs. Returns their own faces if those are the terrain; otherwise the scanner has their points.
 pub(super) fn read_inputs(
@@ -30,7 +30,9 @@ pub(super) fn read_inputs(
             feed.input(job, input, scanner)?;
             continue;
         }
+        let mut watch = Stopwatch::start();
         let (surface, metadata) = input.surface()?;
+        feed.seconds.read += watch.lap();
         feed.count(job, &metadata);
         match (surface, &mut meshes) {
             (Surface::Mesh(mesh), Some(meshes)) if meshes.faces().is_empty() => *meshes = mesh,
@@ -49,6 +51,7 @@ pub(super) fn read_inputs(
         return give_up(job, Some(mesh), "it is to be thinned", feed, scanner).map(|()| None);
     }
     job.progress("scanning", None)?;
+    let mut watch = Stopwatch::start();
     let (mut vertices, mut faces) = face_up(mesh).into_parts();
     faces.retain(|face| thinning.keeps(&Triangle(face.map(|corner| vertices[corner as usize]))));
     if let Some(least) = thinning.min_height {
@@ -57,7 +60,9 @@ pub(super) fn read_inputs(
     let tree = Bvh::new(Mesh::new(vertices, faces).map_err(Error::invalid)?);
     let is_all_wall =
         !tree.mesh().faces().is_empty() && tree.mesh().triangles().all(|face| face.area_normal().z == 0.0);
-    if is_all_wall || has_overhang(&tree) {
+    let is_terrain = !is_all_wall && !has_overhang(&tree);
+    feed.seconds.mesh += watch.lap();
+    if !is_terrain {
         let why = "some faces lie over others or all stand on edge, as in a solid or with another axis up";
         return give_up(job, Some(tree.mesh().clone()), why, feed, scanner).map(|()| None);
     }

@@ -68,7 +68,8 @@ impl Chunks {
             ));
             return Ok(chunks);
         }
-        let (mut offset, mut left) = (header.points_at + 8, header.count);
+        let mut offset = header.points_at + 8;
+        let mut left = header.count;
         let is_variable = vlr.uses_variable_size_chunks();
         for entry in read_table(file, header, is_variable)?.as_ref() {
             let count = if is_variable { entry.point_count } else { u64::from(vlr.chunk_size()).min(left) };
@@ -79,7 +80,8 @@ impl Chunks {
                 )));
             }
             chunks.waiting.extend((count > 0).then(|| chunk(offset, entry.byte_count, count)));
-            (offset, left) = (offset.saturating_add(entry.byte_count), left - count);
+            offset = offset.saturating_add(entry.byte_count);
+            left -= count;
         }
         if left > 0 || offset > header.points_end {
             return Err(Error::cut_short(format!(
@@ -99,7 +101,8 @@ impl Chunks {
     }
 
     fn decode_some(&mut self, file: &File) -> Result<()> {
-        let (mut total, most) = (0, RUN * rayon::current_num_threads() as u64);
+        let mut total = 0;
+        let most = RUN * rayon::current_num_threads() as u64;
         let fits = |chunk: &&Chunk| {
             let is_wanted = total < most && chunk.left <= LONGEST;
             total += chunk.left.min(LONGEST);
@@ -144,7 +147,8 @@ impl Chunk {
         let count = self.left.min(LONGEST);
         self.left -= count;
         guarded("LAZ", || {
-            let (mut bytes, mut records) = (vec![0; decoder.record_size()], Vec::with_capacity(count as usize));
+            let mut bytes = vec![0; decoder.record_size()];
+            let mut records = Vec::with_capacity(count as usize);
             for _ in 0..count {
                 decoder.decompress_next(&mut bytes)?;
                 records.push(Record::parse(&bytes, format));
@@ -179,7 +183,8 @@ fn keep_core(bytes: &mut Vec<u8>, items: &[LazItem]) -> Option<()> {
         _ => 1,
     };
     let count_at: usize = items.iter().map(|item| usize::from(item.size())).sum();
-    let (sizes_at, layers_at) = (count_at + 4, count_at + 4 + 4 * items.iter().map(layers).sum::<usize>());
+    let sizes_at = count_at + 4;
+    let layers_at = count_at + 4 + 4 * items.iter().map(layers).sum::<usize>();
     let sizes = bytes.get(sizes_at..layers_at)?.as_chunks().0.iter().map(|&size| u64::from(u32::from_le_bytes(size)));
     (sizes.sum::<u64>() <= (bytes.len() - layers_at) as u64).then(|| {
         bytes.drain(sizes_at + 4 * CORE_LAYERS..layers_at);

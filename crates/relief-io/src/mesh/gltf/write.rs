@@ -40,7 +40,8 @@ pub(crate) fn write(out: &mut dyn Write, mesh: &Prepared, offset: Vec3, binary: 
         document["meshes"][0]["primitives"][0]["attributes"]["COLOR_0"] = 2.into();
     }
     let view = |index: usize| {
-        let (start, target) = (sizes[..index].iter().sum::<usize>(), if index == 1 { 34963 } else { 34962 });
+        let start = sizes[..index].iter().sum::<usize>();
+        let target = if index == 1 { 34963 } else { 34962 };
         json!({ "buffer": 0, "byteOffset": start, "byteLength": sizes[index], "target": target })
     };
     document["bufferViews"] = (0..accessors.len()).map(view).collect();
