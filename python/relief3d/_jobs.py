@@ -85,6 +85,7 @@ def gap(
     poses_as_given: bool = False,
     require: float | None = None,
     forward: ArrayLike | None = None,
+    upper: Literal["fixed", "moving"] | None = None,
     backend: Literal["cpu", "gpu", "auto"] = "cpu",
     unit_name: str | None = None,
     **options: Unpack[_types.ReadOptions],
@@ -97,7 +98,8 @@ def gap(
         moving: The other part. A path, (vertices, faces), a trimesh or a `Terrain`.
         output: The fixed part with its values (.ply .glb .gltf .obj), a picture (.png), the cells (.npy), the contacts
             (.csv) or a report (.html).
-        direction: The way from the first part toward the second. By default found from the surfaces.
+        direction: The way from the first part toward the second. By default across the occlusal plane of two arches,
+            and otherwise found from the surfaces.
         cell: The grid's pitch. By default it follows the parts' size: 0.1 for a jaw in mm.
         range: The gap up to which values are mapped. By default 0.8 for a jaw.
         contact: The gap that counts as contact. By default 0.1 for a jaw.
@@ -118,7 +120,9 @@ def gap(
         poses_as_given: Use the motion's own poses, and none between them.
         require: The parts have to stay this far apart in every direction. If not, "met" is false and the program exits
             1.
-        forward: The way to the front, which tells left from right. By default found from the arch's opening.
+        forward: The way to the front, which tells left from right. By default found from two arches.
+        upper: Which part is the upper jaw: the first (fixed) or the second (moving). By default the one that overlaps
+            the other from outside.
         backend: Where the maps are drawn; gpu accepts a software adapter.
         unit_name: What pictures and reports call the unit of length, such as mm.
         options: `ReadOptions`.
@@ -140,6 +144,7 @@ def articulate(
     width: float | None = None,
     forward: ArrayLike | None = None,
     direction: ArrayLike | None = None,
+    underbite: bool = False,
     loops: int = 2,
     **options: Unpack[_types.ReadOptions],
 ) -> Articulated:
@@ -156,8 +161,9 @@ def articulate(
         side_shift: The immediate side shift.
         hinge: The point midway between the condyles. By default an average-value triangle places it.
         width: The distance between the condyles. By default 110 mm.
-        forward: The way to the front. By default found from the arch's opening.
-        direction: The way from the upper jaw to the lower. By default found from the surfaces.
+        forward: The way to the front. By default found from the two arches.
+        direction: The way from the upper jaw to the lower. By default across the occlusal plane.
+        underbite: The lower teeth do stand outside the upper. Otherwise that shows the jaws to be in the wrong order.
         loops: How many chewing loops there are.
         options: `ReadOptions`.
     """

@@ -52,7 +52,8 @@ class GapOptions(ReadOptions, total=False):
     """What is measured between two parts. Lengths are in their own unit.
 
     Attributes:
-        direction: The way from the first part toward the second. By default found from the surfaces.
+        direction: The way from the first part toward the second. By default across the occlusal plane of two arches,
+            and otherwise found from the surfaces.
         cell: The grid's pitch. By default it follows the parts' size: 0.1 for a jaw in mm.
         range: The gap up to which values are mapped. By default 0.8 for a jaw.
         contact: The gap that counts as contact. By default 0.1 for a jaw.
@@ -73,7 +74,9 @@ class GapOptions(ReadOptions, total=False):
         poses_as_given: Use the motion's own poses, and none between them.
         require: The parts have to stay this far apart in every direction. If not, "met" is false and the program exits
             1.
-        forward: The way to the front, which tells left from right. By default found from the arch's opening.
+        forward: The way to the front, which tells left from right. By default found from two arches.
+        upper: Which part is the upper jaw: the first (fixed) or the second (moving). By default the one that overlaps
+            the other from outside.
         backend: Where the maps are drawn; gpu accepts a software adapter. By default "cpu".
         unit_name: What pictures and reports call the unit of length, such as mm.
     """
@@ -96,6 +99,7 @@ class GapOptions(ReadOptions, total=False):
     poses_as_given: bool
     require: float
     forward: ArrayLike
+    upper: Literal["fixed", "moving"]
     backend: Literal["cpu", "gpu", "auto"]
     unit_name: str
 
@@ -363,8 +367,7 @@ class Area(Result):
 
 
 class Balance(Result):
-    """Each side's share of the load, from 0 to 1. Sides are those of someone who faces forward, with up being the
-    direction or its opposite, whichever is nearer to a positive axis. They part at the fixed part's middle.
+    """The shares of the load on the patient's left and right, from 0 to 1.
 
     Attributes:
         left: The left side's, of the peak load.
@@ -411,7 +414,8 @@ class Gap(Result):
         cell: The grid's pitch.
         range: The gap up to which values are mapped.
         contact: The gap that counts as contact.
-        forward: The way to the front.
+        forward: The way to the front; `None` unless the parts are two dental arches or it was given.
+        up: The way from the lower jaw to the upper, if that is known.
         backend: Where the maps were drawn.
         min_gap: The least gap along the direction; `None` if the parts never face each other.
         min_at: Where that is.
@@ -422,7 +426,7 @@ class Gap(Result):
         volume: The volume common to both parts, at `worst_t` under a motion; `None` unless both are closed.
         met: Whether the required distance is kept, if there is one.
         area: The areas that come near.
-        balance: The load's shares on each side; `None` if there is no load.
+        balance: The load's shares on the patient's left and right; `None` if those are unknown or nothing touches.
         poses: How many poses were drawn.
         worst_t: The time of `closest`, under a motion.
         contacts: Every contact, the deepest first. Without a motion, its time and its share over time do not apply.
@@ -435,7 +439,8 @@ class Gap(Result):
     cell: float
     range: float
     contact: float
-    forward: list[float]
+    forward: list[float] | None
+    up: list[float] | None
     backend: str
     min_gap: float | None
     min_at: list[float] | None
