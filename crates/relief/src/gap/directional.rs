@@ -13,6 +13,7 @@ use crate::query::Distance;
 const POSE_BUDGET: usize = 2_000_000;
 /// The work for the other poses of a motion, which go in the order of their least gap on the map.
 const MOTION_BUDGET: usize = 1_500_000;
+/// Those poses are dealt to so many searches, each by itself, so that threads cannot change the result.
 const SHARDS: usize = 8;
 
 pub(crate) fn lesser(first: Option<LineGap>, second: Option<LineGap>) -> Option<LineGap> {
@@ -65,7 +66,7 @@ pub(crate) fn least_gap(study: &Study, map: &DistanceMap, closest: &Distance) ->
     let mut parameters = vec![best.map_or(closest.parameter, |best| best.parameter), closest.parameter];
     parameters.dedup();
     for parameter in parameters {
-        best = deepen(&mut lines, parameter, best, closest.intersecting).0;
+        best = deepen(&mut lines, parameter, best, closest.intersecting, POSE_BUDGET).0;
     }
     if !study.trajectory.is_still() {
         best = through_motion(study, map, best, closest.intersecting);
@@ -76,7 +77,7 @@ pub(crate) fn least_gap(study: &Study, map: &DistanceMap, closest: &Distance) ->
 /// Improves on `known` at the parameter of a deeper vertex than [`least_gap`] was given.
 pub(crate) fn least_with(lines: &mut LineCaster, known: Option<LineGap>, deeper: &Distance) -> Option<LineGap> {
     let best = lesser(known, beside(lines, deeper));
-    let best = deepen(lines, deeper.parameter, best, true).0;
+    let best = deepen(lines, deeper.parameter, best, true, POSE_BUDGET).0;
     lesser(known, polished(lines, best))
 }
 
@@ -98,14 +99,15 @@ pub(crate) fn deepen(
     parameter: f64,
     mut best: Option<LineGap>,
     overlapping: bool,
+    budget: usize,
 ) -> (Option<LineGap>, usize) {
     let mut work = 0;
     loop {
-        let wanted = below(lines.study, best, overlapping);
+        let wanted = OverlapFilter { budget, ..below(lines.study, best, overlapping) };
         let (found, more) = least_overlap(lines, parameter, wanted);
         best = lesser(best, found);
         work += more;
-        if work > POSE_BUDGET || found.is_none_or(|spot| spot.gap > wanted.gaps[0] * 0.75 || !overlapping) {
+        if work > budget || found.is_none_or(|spot| spot.gap > wanted.gaps[0] * 0.75 || !overlapping) {
             return (best, work);
         }
     }
@@ -122,7 +124,8 @@ fn through_motion(study: &Study, map: &DistanceMap, seed: Option<LineGap>, overl
         let mut work = 0;
         let steps = moments.iter().flat_map(|&(_, bin)| steps_of(bin, study.trajectory.step_count()));
         for step in steps.skip(shard).step_by(SHARDS) {
-            let (found, more) = deepen(&mut lines, study.trajectory.parameter(step), best, overlapping);
+            let (found, more) =
+                deepen(&mut lines, study.trajectory.parameter(step), best, overlapping, MOTION_BUDGET / SHARDS);
             best = found;
             work += more;
             if work > MOTION_BUDGET / SHARDS {

@@ -147,7 +147,7 @@ impl Study {
         let may_hide = closest.intersecting || (closest.distance <= within && self.fixed.shells.len() > 1);
         let pair = if may_hide { pair.exposed() } else { pair };
         let depth = closest.intersecting.then_some(-closest.distance);
-        NearSurface { pair, within, pitch: self.settings.cell.max(area.sqrt()), depth }
+        NearSurface::new(pair, within, self.settings.cell.max(area.sqrt()), depth)
     }
 
     /// The common volume at the worst moment, and whether two copies of a solid coincide then or at the start.

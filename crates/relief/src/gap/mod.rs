@@ -20,6 +20,7 @@
 
 mod adjust;
 mod carry;
+mod cell;
 mod contacts;
 mod direction;
 mod directional;

@@ -1,6 +1,6 @@
 //! The gap between faces, free of any grid.
 //!
-//! Seen along the direction, a fixed face that looks up and a moving face that looks down overlap in a convex overlap.
+//! Seen along the direction, a fixed face that looks up and a moving face that looks down overlap in a convex polygon.
 //! Their gap is linear over it, so it is least at a corner. Whether the two really bound spans that pair, a line cast
 //! through the overlap tells.
 
@@ -150,7 +150,7 @@ struct OverlapVisitor<'a> {
     pose: Pose,
     gaps: [f64; 2],
     window: [[f32; 2]; 2],
-    /// An overlap no wider than this makes no overlap.
+    /// An overlap no wider than this is rounding.
     narrowest: f32,
     visit: &'a mut dyn FnMut(&Overlap) -> Option<f64>,
 }

@@ -1,5 +1,6 @@
 use std::sync::Arc;
 
+use super::cell::{cell_for_motion, usual_cell};
 use super::direction::find_direction;
 use super::facing;
 use super::frame::MapFrame;
@@ -11,10 +12,6 @@ use crate::geom::{Motion, Pose, Vec3};
 use crate::motion::{Carry, Trajectory};
 use crate::query::{MeshPair, PreparedMesh};
 
-/// By default a map has about so many cells across the larger part: 0.1 mm on a jaw.
-const CELLS_ACROSS: f64 = 800.0;
-/// Beside a far smaller part, the larger counts as only so many times its size.
-const MAX_RATIO: f64 = 8.0;
 /// The default range, in default cells.
 const RANGE_CELLS: f64 = 8.0;
 /// The poses of a motion from which the sides and the direction are found.
@@ -42,11 +39,8 @@ impl Study {
         options.check()?;
         let Part { mesh: mut fixed, is_ground } = fixed;
         let mut moving = moving.mesh;
-        let diameters = rayon::join(|| fixed.diameter(), || moving.diameter());
-        let smaller = diameters.0.min(diameters.1);
-        let larger = diameters.0.max(diameters.1);
-        let usual = round_length(larger.min(MAX_RATIO * smaller) / CELLS_ACROSS);
-        let cell = options.cell.unwrap_or(usual);
+        let (usual, smaller) = usual_cell(&fixed, &moving);
+        let mut cell = options.cell.unwrap_or(usual);
         if cell < smaller * 1e-6 {
             return Err(GapError::CellTooFine(cell));
         }
@@ -56,7 +50,11 @@ impl Study {
         let motion = options.motion.clone().unwrap_or(Motion::still(Pose::IDENTITY));
         let carried = if options.carry == Carry::Fixed { &fixed } else { &moving }.bvh.bounds();
         let pace = (!options.poses_as_given).then_some(cell);
-        let trajectory = Trajectory::new(&motion, options.between, options.carry, carried, pace)?;
+        let mut trajectory = Trajectory::new(&motion, options.between, options.carry, carried, pace)?;
+        if options.cell.is_none() && trajectory.continuous {
+            cell = cell_for_motion(MeshPair::new(&fixed, &moving, &trajectory, cell), range);
+            trajectory = trajectory.paced(Some(cell))?;
+        }
 
         let given = options.direction.and_then(Vec3::normalized);
         let parameters = trajectory.spread(GLANCES);
@@ -185,14 +183,6 @@ impl Study {
     pub(crate) fn closeness(&self, gap: f64) -> f64 {
         (1.0 - gap / self.settings.range).clamp(0.0, 1.0)
     }
-}
-
-/// The nearest of 1, 2 and 5 times a power of ten.
-fn round_length(length: f64) -> f64 {
-    let power = length.log10().floor() as i32;
-    let scaled = |digit: f64| if power < 0 { digit / 10f64.powi(-power) } else { digit * 10f64.powi(power) };
-    let error = |candidate: &f64| (candidate / length).ln().abs();
-    [1.0, 2.0, 5.0, 10.0].map(scaled).into_iter().min_by(|a, b| error(a).total_cmp(&error(b))).unwrap_or(length)
 }
 
 /// Directions on a golden spiral, each standing for the same share of the cone.

@@ -28,6 +28,7 @@ pub use mesh::{Mesh, MeshError};
 pub use motion::{Motion, MotionError};
 pub use oriented_box::OrientedBox;
 pub(crate) use oriented_box::eigenvectors;
+pub(crate) use oriented_box::principal_axes;
 pub(crate) use polygon::ConvexPolygon;
 pub use pose::{Pose, Rotation};
 pub use rigid_fit::rigid_fit;

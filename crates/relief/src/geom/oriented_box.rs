@@ -96,7 +96,7 @@ impl From<Aabb> for OrientedBox {
 }
 
 /// The eigenvectors of the points' covariance.
-fn principal_axes(points: &[Vec3]) -> [Vec3; 3] {
+pub(crate) fn principal_axes(points: &[Vec3]) -> [Vec3; 3] {
     let mean = points[0] + points.iter().map(|&point| point - points[0]).sum::<Vec3>() / points.len() as f64;
     eigenvectors([0, 1, 2].map(|axis| points.iter().map(|&p| (p - mean) * (p - mean)[axis]).sum::<Vec3>()))
 }

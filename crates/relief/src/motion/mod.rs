@@ -1,6 +1,7 @@
 //! Trajectories: the way that a rigid part takes through a [`Motion`](crate::geom::Motion), by screw interpolation or
 //! on straight lines, with motion bounds.
 
+mod clusters;
 mod segment;
 mod sweep;
 #[cfg(test)]

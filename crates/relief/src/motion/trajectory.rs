@@ -3,6 +3,7 @@
 //! A trajectory's parameter is `k` at the motion's pose `k`, and fractions lie between. Its steps are the parameters
 //! at which maps are drawn.
 
+use super::clusters::Clusters;
 use super::segment::{Between, Segment, Unknown};
 use super::sweep::{Margin, Sweep};
 use crate::geom::{Aabb, Motion, Pose, Sphere, Turn, Vec3};
@@ -14,6 +15,8 @@ const MAX_TRAVEL: f64 = 1e9;
 /// Where several angles change at once in a long turn, poses are put this many degrees apart. Between them the part is
 /// off by about a hundred-thousandth of its size.
 const PIECE_DEGREES: f64 = 0.5;
+/// Sorting more steps than this takes longer than it saves.
+const MAX_CLUSTERED: u32 = 200_000;
 
 /// Which part a motion moves. Results are always given on the fixed part, in its own coordinates.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -70,6 +73,10 @@ pub struct Trajectory {
     lengths: Vec<f64>,
     /// The step of each pose.
     steps: Vec<u32>,
+    /// The bounds of the carried part.
+    part: Aabb,
+    /// If the poses are [`clustered`](Self::clustered), the motion bound of each run by its middle.
+    spreads: Vec<f64>,
     /// Whether the parameters between poses count.
     pub(crate) continuous: bool,
     pub(crate) carry: Carry,
@@ -87,7 +94,7 @@ impl Trajectory {
         if motion.poses().iter().any(|pose| pose.apply(part.center()).distance(part.center()) > MAX_TRAVEL) {
             return Err(TrajectoryError::TooFar);
         }
-        let mut trajectory = Self { times: vec![motion.times()[0]], carry, ..Self::still(motion.poses()[0]) };
+        let mut trajectory = Self { times: vec![motion.times()[0]], part, carry, ..Self::still(motion.poses()[0]) };
         for (index, (times, poses)) in motion.times().windows(2).zip(motion.poses().windows(2)).enumerate() {
             let turn = motion.turn(index);
             let mut add = |time: f64, pose: Pose, turn: Turn| {
@@ -132,6 +139,8 @@ impl Trajectory {
             segments: Vec::new(),
             lengths: vec![0.0],
             steps: vec![0],
+            part: Aabb::EMPTY,
+            spreads: Vec::new(),
             continuous: false,
             carry: Carry::Moving,
         }
@@ -150,12 +159,22 @@ impl Trajectory {
         }
     }
 
+    /// The poses of its steps with nothing between them, those that are alike side by side, and the step of each.
+    /// Only the runs that halving the whole gives have a motion bound, and times mean nothing.
+    pub(crate) fn clustered(&self) -> Option<(Self, Vec<u32>)> {
+        let count = Some(self.step_count()).filter(|count| (2..=MAX_CLUSTERED).contains(count))?;
+        let Clusters { poses, spreads } =
+            Clusters::new((0..count).map(|step| self.carried(self.parameter(step))), self.part);
+        let (poses, order) = poses.into_iter().unzip();
+        Some((Self { poses, spreads, carry: self.carry, ..Self::still(Pose::IDENTITY) }, order))
+    }
+
     pub(crate) fn whole(&self) -> Interval {
-        [0.0, self.segments.len() as f64]
+        [0.0, (self.poses.len() - 1) as f64]
     }
 
     pub(crate) fn is_still(&self) -> bool {
-        self.segments.is_empty()
+        self.poses.len() == 1
     }
 
     /// The parameters of the motion's own poses.
@@ -164,7 +183,7 @@ impl Trajectory {
     }
 
     pub(crate) fn step_count(&self) -> u32 {
-        self.steps[self.segments.len()] + 1
+        if self.continuous { self.steps[self.segments.len()] + 1 } else { self.poses.len() as u32 }
     }
 
     /// At most `count` steps' parameters, evenly spread.
@@ -176,6 +195,9 @@ impl Trajectory {
 
     /// The parameter of a step.
     pub(crate) fn parameter(&self, step: u32) -> f64 {
+        if !self.continuous {
+            return step.into();
+        }
         let key = self.steps.partition_point(|&first| first <= step) - 1;
         let share = |&next: &u32| f64::from(step - self.steps[key]) / f64::from(next - self.steps[key]);
         key as f64 + self.steps.get(key + 1).map_or(0.0, share)
@@ -235,6 +257,9 @@ impl Trajectory {
     /// A parameter in the middle, and the motion bound: how far the part can be from there within the interval.
     pub(crate) fn middle(&self, [from, to]: Interval) -> (f64, f64) {
         let middle = if self.continuous { (from + to) / 2.0 } else { ((from + to) / 2.0).floor() };
+        if from == to || !self.spreads.is_empty() {
+            return (middle, if from == to { 0.0 } else { self.spreads[middle as usize] });
+        }
         (middle, self.travel([from, middle]).max(self.travel([middle, to])))
     }
 
@@ -252,8 +277,8 @@ impl Trajectory {
     pub(crate) fn middle_step(&self, [first, last]: Steps) -> (u32, f64, f64) {
         let step = first.midpoint(last);
         let parameter = self.parameter(step);
-        if first == last {
-            return (step, parameter, 0.0);
+        if first == last || !self.continuous {
+            return (step, parameter, self.middle([first.into(), last.into()]).1);
         }
         let before = self.travel([self.parameter(first), parameter]);
         (step, parameter, before.max(self.travel([parameter, self.parameter(last)])))

@@ -137,7 +137,19 @@ pub(crate) fn deepest(pair: MeshPair, known: Distance, progress: Progress) -> Re
     let pair = pair.exposed();
     let seed =
         (known.distance < 0.0).then_some(Deepest { depth: -known.distance, parameter: known.parameter, at: known.at });
-    let Some(found) = penetration::deepest(pair, pair.trajectory.whole(), seed, progress)? else { return Ok(known) };
+    let found = match (!pair.trajectory.continuous).then(|| pair.trajectory.clustered()).flatten() {
+        Some((trajectory, order)) => {
+            let found =
+                penetration::deepest(MeshPair { trajectory: &trajectory, ..pair }, trajectory.whole(), seed, progress)?;
+            let is_new = |found: &Deepest| seed.is_none_or(|seed| found.depth > seed.depth);
+            found
+                .filter(is_new)
+                .map(|found| Deepest { parameter: order[found.parameter as usize].into(), ..found })
+                .or(seed)
+        }
+        None => penetration::deepest(pair, pair.trajectory.whole(), seed, progress)?,
+    };
+    let Some(found) = found else { return Ok(known) };
     // The worst moment is often one of the motion's own poses, which halving only closes in on.
     let parameters = [found.parameter.round(), found.parameter];
     Ok(parameters.into_iter().fold(found, |best, parameter| penetration::polished(pair, parameter, best)).into())

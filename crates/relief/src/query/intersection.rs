@@ -11,7 +11,7 @@ use super::near_faces::near_faces;
 use super::pair::MeshPair;
 use super::prepared::PreparedMesh;
 use super::spans::{cross, rising_spans};
-use crate::geom::{ConvexPolygon, Pose, Triangle, Vec3};
+use crate::geom::{ConvexPolygon, Pose, Triangle, Vec3, principal_axes};
 use crate::index::bvh::Node;
 use crate::random::Random;
 
@@ -25,6 +25,8 @@ const RUN: usize = 256;
 /// So many pieces of each mesh, and so many of their normals, are tried for the way to part them.
 const TRIED_PIECES: usize = 128;
 const TRIED_NORMALS: usize = 12;
+/// Depth that remains after a shift counts so many times as much as the shift.
+const STUCK: f64 = 8.0;
 
 /// A triangle of the common solid's surface, in its own mesh's coordinates.
 #[derive(Clone, Copy)]
@@ -206,6 +208,17 @@ impl<'a> Intersection<'a> {
                 ways.push(way);
             }
         }
+        // Around a shaft or a thread the normals cancel, and the axis of their symmetry is the way out.
+        let normals: Vec<Vec3> = self
+            .pieces
+            .iter()
+            .map(push)
+            .filter_map(|normal| Some(normal.normalized()? * normal.length().sqrt()))
+            .collect();
+        if !normals.is_empty() {
+            let both_ways: Vec<Vec3> = normals.iter().flat_map(|&normal| [normal, -normal]).collect();
+            ways.extend(principal_axes(&both_ways).into_iter().flat_map(|axis| [axis, -axis]));
+        }
         let tried: Vec<&Piece> =
             largest.iter().copied().step_by(largest.len().div_ceil(2 * TRIED_PIECES).max(1)).collect();
         let shift = |way: Vec3| {
@@ -221,6 +234,24 @@ impl<'a> Intersection<'a> {
             let exits: Vec<f64> = tried.iter().flat_map(|piece| exits(piece)).flatten().collect();
             if exits.len() < 2 * tried.len() { f64::INFINITY } else { exits.into_iter().fold(0.0, f64::max) }
         };
-        ways.into_iter().map(|way| (shift(way), way)).min_by(|a, b| a.0.total_cmp(&b.0)).map(|best| best.1)
+        // A shift that frees the overlap may drive the parts into each other elsewhere, as across a bore.
+        let of_moving = self.pair.moving.area() < self.pair.fixed.area();
+        let [smaller, larger] = self.pair.meshes(of_moving);
+        let faces = smaller.mesh().faces().len();
+        let depth_after = |shift: Vec3| {
+            let pose = Pose::shift(shift) * self.pose;
+            let pose = if of_moving { pose } else { pose.inverse() };
+            let some = (0..faces).step_by((faces / TRIED_PIECES) | 1);
+            let depth = |point: Vec3| {
+                let nearest = larger.bvh.nearest(point, shift.length())?;
+                (larger.enclosure(point, Some(&nearest)) > 0.5).then_some(nearest.distance)
+            };
+            some.filter_map(|face| depth(pose.apply(smaller.mesh().triangle(face).centroid()))).fold(0.0, f64::max)
+        };
+        let cost = |way: Vec3| match shift(way) {
+            length if length.is_finite() => length + STUCK * depth_after(way * length),
+            endless => endless,
+        };
+        ways.into_iter().map(|way| (cost(way), way)).min_by(|a, b| a.0.total_cmp(&b.0)).map(|best| best.1)
     }
 }

@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use super::pair::MeshPair;
 use super::prepared::AMID;
 use crate::geom::{ConvexPolygon, Pose, Sphere, Triangle, Vec3};
+use crate::index::Nearest;
 use crate::index::bvh::Node;
 use crate::motion::Steps;
 use crate::progress::{Progress, Stopped, report};
@@ -34,12 +35,14 @@ pub(crate) struct NearPoint {
 }
 
 pub(crate) struct NearSurface<'a> {
-    pub pair: MeshPair<'a>,
+    pair: MeshPair<'a>,
     pub within: f64,
     /// A sample stands for at most the square of this.
     pub pitch: f64,
     /// The penetration depth, if the meshes intersect.
-    pub depth: Option<f64>,
+    depth: Option<f64>,
+    /// The first step of a continuous way. At any other, a point has got deep only by passing the surface.
+    start: Option<u32>,
 }
 
 /// What one thread's walk keeps.
@@ -49,11 +52,26 @@ struct Walk {
     likely: Option<u32>,
 }
 
-impl NearSurface<'_> {
+impl<'a> NearSurface<'a> {
+    pub fn new(pair: MeshPair<'a>, within: f64, pitch: f64, depth: Option<f64>) -> Self {
+        Self { pair, within, pitch, depth, start: pair.trajectory.continuous.then_some(0) }
+    }
+
     pub fn samples(&self, progress: Progress) -> Result<Vec<NearPoint>, Stopped> {
+        let trajectory = self.pair.trajectory;
+        let clustered = trajectory.clustered();
+        let (sorted, order) = clustered.as_ref().map_or((trajectory, &[][..]), |(sorted, order)| (sorted, &order[..]));
+        let start = order.iter().position(|&step| step == 0).unwrap_or(0) as u32;
+        let search = NearSurface {
+            pair: MeshPair { trajectory: sorted, ..self.pair },
+            start: self.start.map(|_| start),
+            ..*self
+        };
         let mut walk = Walk { found: Vec::new(), likely: None };
-        let all = [0, self.pair.trajectory.step_count() - 1];
-        self.under(self.pair.fixed.bvh.root(), &[all], &mut walk, progress)?;
+        search.under(self.pair.fixed.bvh.root(), &[[0, sorted.step_count() - 1]], &mut walk, progress)?;
+        for sample in &mut walk.found {
+            sample.step = order.get(sample.step as usize).copied().unwrap_or(sample.step);
+        }
         Ok(walk.found)
     }
 
@@ -90,12 +108,19 @@ impl NearSurface<'_> {
     }
 
     /// How far from the moving surface a point that matters can be during a run.
-    fn reach(&self, [first, _]: Steps) -> f64 {
-        // On a continuous way a point gets deep only by passing the surface, unless it is deep from the start.
-        let passes = self.pair.trajectory.continuous && first > 0;
+    fn reach(&self, [first, last]: Steps) -> f64 {
+        let passes = self.start.is_some_and(|start| !(first..=last).contains(&start));
         let depth =
             self.depth.map(|depth| if passes { self.pair.resolution } else { depth + self.pair.resolution / 100.0 });
         self.within.max(depth.unwrap_or(0.0))
+    }
+
+    /// Whether a point with this nearest point is inside. The face alone tells, where that is sure or matters little.
+    fn is_inside(&self, point: Vec3, nearest: &Nearest) -> bool {
+        let facing = self.pair.moving.normal(nearest.face).dot(point - nearest.point);
+        let is_plain = nearest.distance <= self.within || facing.abs() > AMID * nearest.distance;
+        self.depth.is_some()
+            && if is_plain { facing < 0.0 } else { self.pair.moving.enclosure(point, Some(nearest)) > 0.5 }
     }
 
     /// A sample at another step, if the moving surface is within `reach` of it then.
@@ -104,12 +129,7 @@ impl NearSurface<'_> {
         let back = self.back(step);
         let point = back.apply(sample.at);
         let nearest = moving.bvh.nearest(point, reach)?;
-        // The face alone tells the side, where that is sure or changes nothing about being near.
-        let facing = moving.normal(nearest.face).dot(point - nearest.point);
-        let is_plain = nearest.distance <= self.within || facing.abs() > AMID * nearest.distance;
-        let is_inside =
-            self.depth.is_some() && if is_plain { facing < 0.0 } else { moving.enclosure(point, Some(&nearest)) > 0.5 };
-        let distance = if is_inside { -nearest.distance } else { nearest.distance };
+        let distance = if self.is_inside(point, &nearest) { -nearest.distance } else { nearest.distance };
         let is_on = nearest.distance <= self.pair.tolerance;
         let direction = if is_on { -moving.normal(nearest.face) } else { (nearest.point - point) / distance };
         Some(NearPoint { distance, direction: back.rotation.inverse().apply(direction), step, ..sample })
@@ -119,7 +139,17 @@ impl NearSurface<'_> {
     fn each_run(&self, sphere: Sphere, run: Steps, visit: &mut dyn FnMut(Steps) -> bool) -> bool {
         let (step, parameter, motion_bound) = self.pair.trajectory.middle_step(run);
         let center = self.pair.trajectory.relative(parameter, false).apply(sphere.center);
-        if !self.pair.moving.bvh.reaches(center, self.reach(run) + sphere.radius + motion_bound) {
+        let bvh = &self.pair.moving.bvh;
+        let reach = self.reach(run);
+        let radius = sphere.radius + motion_bound;
+        let is_near = if reach <= self.within.max(self.pair.resolution) {
+            bvh.reaches(center, reach + radius)
+        } else {
+            // A sphere that the surface does not come near is wholly on one side of it.
+            let nearest = bvh.nearest(center, reach + radius);
+            nearest.is_some_and(|nearest| nearest.distance <= self.within + radius || self.is_inside(center, &nearest))
+        };
+        if !is_near {
             return true;
         }
         if motion_bound <= sphere.radius {

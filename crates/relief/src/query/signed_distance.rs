@@ -51,7 +51,7 @@ struct Search<'a> {
     reach: f64,
     /// No vertex lies deeper, so farther ones need no test for being inside.
     depth: f64,
-    /// The one pose of a pair without a motion, inverted.
+    /// The one pose of a trajectory without a motion, inverted.
     still: Option<Pose>,
     progress: Progress<'a>,
 }

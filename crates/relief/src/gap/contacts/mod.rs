@@ -1,6 +1,7 @@
 //! Connected regions of contact: the map's cells, joined and completed by the triangles.
 
 mod claims;
+mod contact;
 mod regions;
 mod sideways;
 
@@ -8,38 +9,14 @@ use super::directional::below;
 use super::line::{LineCaster, LineGap};
 use super::overlaps::OverlapFilter;
 use super::{DistanceMap, Study};
-use crate::geom::{Aabb, Vec3};
+use crate::geom::Aabb;
 use crate::query::Distance;
 use crate::query::near_surface::{NearPoint, NearSurface};
+pub use contact::Contact;
 use regions::Regions;
 
 /// The work, in pairs of nodes, for finding contacts that no cell shows: at one pose, and at the others of a motion.
 const BUDGETS: [usize; 2] = [6_000_000, 100_000];
-
-/// A connected region whose gap is at most the contact distance.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, schemars::JsonSchema))]
-#[non_exhaustive]
-pub struct Contact {
-    /// Its least gap.
-    pub gap: f64,
-    /// Its area as seen along its direction, or that of its surface if it is near only sideways.
-    pub area: f64,
-    /// Where that is on the fixed part.
-    pub at: Vec3,
-    /// The direction in which it was found.
-    pub direction: Vec3,
-    /// The time of that gap.
-    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "crate::serialize::is_absent"))]
-    pub t: f64,
-    /// Its greatest load, from 0 to 1.
-    pub load: f64,
-    /// Its share of the peak load on all contacts.
-    pub share: f64,
-    /// Its share of the load on all contacts, summed over time.
-    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "crate::serialize::is_absent"))]
-    pub time_share: f64,
-}
 
 /// The search for the contacts along the main direction.
 pub(crate) struct Search<'a> {

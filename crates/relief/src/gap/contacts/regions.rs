@@ -5,8 +5,8 @@
 
 use std::collections::BTreeMap;
 
-use super::Contact;
 use super::claims::{Claim, Claims};
+use super::contact::Contact;
 use crate::gap::directional::{cast_sample, lesser, refine_around};
 use crate::gap::line::{LineCaster, LineGap};
 use crate::gap::overlaps::{CAST, Overlap, OverlapFilter, each_overlap};

@@ -5,7 +5,7 @@
 
 use std::collections::HashMap;
 
-use super::Contact;
+use super::contact::Contact;
 use crate::gap::{DistanceMap, Study};
 use crate::geom::Vec3;
 use crate::query::Distance;

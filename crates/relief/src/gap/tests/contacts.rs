@@ -132,7 +132,7 @@ fn a_needle_that_sinks_deepest_in_passing_is_the_least_gap_and_a_contact() {
     let mut search = Search::new(&study, &maps.main, None, &vertex);
     let least = least_with(&mut search.lines, None, &vertex);
     search.add_around(least, &vertex);
-    let surface = NearSurface { pair: study.pair(), within: 0.1, pitch: 0.1, depth: None };
+    let surface = NearSurface::new(study.pair(), 0.1, 0.1, None);
     let deepest = contacts(&study, &maps.main, search, (&surface, &[]), &vertex)[0];
     assert_near(deepest.gap, -depth, 1e-4);
     assert!(deepest.area > 0.0);

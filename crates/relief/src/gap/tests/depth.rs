@@ -75,6 +75,26 @@ fn no_moment_of_a_motion_is_deeper_than_the_one_found() {
 }
 
 #[test]
+fn poses_as_given_are_as_deep_and_as_near_as_each_by_itself() {
+    let mut random = Random::new(7);
+    let plate = block([-9.0, -9.0, -4.0], [9.0, 9.0, 0.0]);
+    let pin = lump(&mut random, Vec3::Z * 1.5, 2.0, 4);
+    let poses = [(); 24].map(|()| Pose::new(Rotation::about(random.direction(), 20.0), random.point(-0.6, 0.6) * 2.0));
+    let all = gap(&plate, &pin, &GapOptions { poses_as_given: true, ..upward().with_motion(through(poses)) });
+    let each = poses.map(|pose| gap(&plate, &pin.posed(pose), &upward()).closest);
+    assert_near(all.closest, each.into_iter().fold(0.0, f64::min), ERROR);
+    assert_near(each[all.worst_t as usize], all.closest, ERROR);
+    let posed = poses.map(|pose| pin.posed(pose));
+    let points = (0..40 * 40).map(|k| Vec3::new(f64::from(k % 40) - 19.5, f64::from(k / 40) - 19.5, 0.0) / 5.0);
+    let is_near = |&point: &Vec3| {
+        let mut around = posed.iter().filter(|pin| pin.bounds().grown(0.1).contains(point));
+        around.any(|pin| distance_to(pin, point) <= 0.1 || is_inside(pin, point))
+    };
+    let area = points.filter(is_near).count() as f64 / 25.0;
+    assert_near(all.area.surface, area, 0.04 * area);
+}
+
+#[test]
 fn depth_and_volume_need_no_vertex_inside() {
     let cases = [
         (block([-50.0, -5.0, 0.0], [50.0, 5.0, 10.0]), block([-5.0, -50.0, 7.0], [5.0, 50.0, 17.0]), 3.0, 300.0),

@@ -75,6 +75,18 @@ fn overlapping_blocks_part_the_shortest_way_and_get_the_same_cell_however_they_l
 }
 
 #[test]
+fn the_default_cell_grows_for_a_long_motion_in_contact_and_nothing_else_does() {
+    let settings = |apart: f64, degrees: f64| {
+        let spin = Motion::hinge(Vec3::ZERO, Vec3::Z, [0.0, degrees], 0.0).unwrap();
+        let options = GapOptions::default().with_motion(spin);
+        study(&disc(10.0, [0.0, 5.0], 24), &disc(10.0, [5.0 + apart, 10.0], 24), &options).settings()
+    };
+    let [short, long, far] = [settings(0.1, 10.0), settings(0.1, 7200.0), settings(2.0, 7200.0)];
+    assert_eq!([short.cell, long.cell, far.cell], [0.05, 0.2, 0.05]);
+    assert_eq!([long.range, long.contact], [short.range, short.contact]);
+}
+
+#[test]
 fn walls_and_floor_in_contact_have_their_gaps_and_their_area() {
     let room = joined([
         block([-1.0, 0.0, 0.0], [0.0, 9.0, 9.0]),
