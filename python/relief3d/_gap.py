@@ -109,12 +109,12 @@ class Adjusted(_types.Adjusted):
 
     @property
     def vertices(self) -> Floats:
-        """The adjusted vertices, in their order. Those that did not move are the given ones, bit for bit."""
+        """The given vertices in their order, then the new ones. Those that did not move stay, bit for bit."""
         return self.after.vertices
 
     @property
     def faces(self) -> NDArray[np.int64]:
-        """The faces, as they were given."""
+        """The faces as they were given, but for those that were split."""
         return self.after.faces
 
     def _repr_png_(self) -> bytes:

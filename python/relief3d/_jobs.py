@@ -175,6 +175,7 @@ def adjust(
     opposing: Surface,
     output: Paths | None = None,
     *,
+    neighbour: Surface | Iterable[Surface] | None = None,
     clearance: float = 0.0,
     blend: float | None = None,
     max_move: float | None = None,
@@ -191,11 +192,14 @@ def adjust(
         opposing: The part that it has to clear. A path, (vertices, faces), a trimesh or a `Terrain`.
         output: The adjusted part (.stl .ply .obj .glb .gltf), its picture (.png), its contacts (.csv) or a report
             (.html).
-        clearance: The gap to leave along the direction; in every direction with `exact` or `projections`.
-        blend: How far the change fades out. By default 1.25 times the range.
+        neighbour: A part that stays with this one and has to be cleared too, such as the next tooth. May be repeated. A
+            path, (vertices, faces), a trimesh or a `Terrain`.
+        clearance: The distance to leave in every direction. A negative one leaves an overlap of that depth.
+        blend: How far the change fades out. By default 1.25 times the range, or a quarter of the cut's depth if that is
+            more.
         max_move: The farthest that a vertex may move.
         max_load: Go on until no region carries more load than this, from 0 to 1.
-        min_thickness: How much has to stay between the surface and the underside.
+        min_thickness: How thick the wall has to stay wherever the surface changes.
         within: Change nothing outside the sphere with this centre and radius.
         lattice: Move a Bézier lattice with this many control points a side, which keeps a cusp's shape.
         options: `GapOptions`.

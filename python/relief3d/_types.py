@@ -506,6 +506,8 @@ class Adjusted(Result):
         min_gap_after: The same, as it is now.
         closest_before: The least distance in any direction, as the part was given.
         closest_after: The same, as it is now.
+        closest_to_neighbours: The least distance from the adjusted part to each neighbour.
+        min_thickness_after: The least thickness of the wall where the surface changed, if anything is behind it.
         moved: How many vertices moved.
         margin_moved: How many of those are on the margin or the underside.
         max_move: The farthest that one moved.
@@ -527,6 +529,8 @@ class Adjusted(Result):
     min_gap_after: float | None
     closest_before: float
     closest_after: float
+    closest_to_neighbours: list[float]
+    min_thickness_after: float | None
     moved: int
     margin_moved: int
     max_move: float

@@ -53,8 +53,8 @@ pub(super) fn chewing(folder: &DemoFolder) -> Result<Section> {
                 way in and out as well as at rest. Its surface moves back until it clears through the whole motion.";
     Ok(Section::new("Does it clear while chewing?", text)
         .fact(grouped(crown.poses), "poses")
-        .fact(crown.before.length(crown.min_gap_before.unwrap_or_default()), "least gap before")
-        .fact(crown.after.length(crown.min_gap_after.unwrap_or_default()), "least gap after")
+        .fact(crown.before.length(crown.closest_before), "at the closest before")
+        .fact(crown.after.length(crown.closest_after), "at the closest after")
         .fact(crown.after.measure(crown.removed_volume, '³'), "taken away")
         .figure("crown.png", "Before: each place's least gap over all five loops.")
         .figure("adjusted.png", "After: still in contact, and nowhere in collision.")

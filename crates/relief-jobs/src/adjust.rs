@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use relief::gap::{AdjustOptions, Hindrance, Limit, MapBackend};
+use relief::gap::{AdjustOptions, Limit, MapBackend, Part, Unresolved};
 use relief::geom::{Mesh, Sphere, Vec3};
 use relief_draw::gap::Layer;
 use relief_draw::legend::number;
@@ -14,10 +14,10 @@ use relief_io::{MESH_EXTENSIONS, MeshExport, ReadOptions, Speller};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::gap::inputs::Loaded;
+use crate::gap::inputs::{Given, Loaded};
 use crate::gap::{Backend, GapRequest, GapSeconds, Measured, StudyOptions, reach};
 use crate::observer::stage;
-use crate::{CoordinateSystem, Data, Error, Job, Observer, Result, Stopwatch};
+use crate::{CoordinateSystem, Data, Job, Observer, Result, Stopwatch};
 
 /// A report lists at most this many regions that are not clear.
 const MOST_LISTED: usize = 50;
@@ -35,10 +35,13 @@ pub struct AdjustRequest {
     /// The adjusted part (.stl .ply .obj .glb .gltf), its picture (.png), its contacts (.csv) or a report (.html).
     #[cfg_attr(feature = "cli", arg(short, long, value_name = "FILE"))]
     pub output: Vec<PathBuf>,
-    /// The gap to leave along the direction; in every direction with `exact` or `projections`.
-    #[cfg_attr(feature = "cli", arg(long, value_name = "LENGTH", default_value_t, value_parser = values::non_negative))]
+    /// A part that stays with this one and has to be cleared too, such as the next tooth. May be repeated.
+    #[cfg_attr(feature = "cli", arg(long, value_name = "FILE"))]
+    pub neighbour: Vec<Data<Mesh>>,
+    /// The distance to leave in every direction. A negative one leaves an overlap of that depth.
+    #[cfg_attr(feature = "cli", arg(long, value_name = "LENGTH", default_value_t, value_parser = values::finite))]
     pub clearance: f64,
-    /// How far the change fades out. By default 1.25 times the range.
+    /// How far the change fades out. By default 1.25 times the range, or a quarter of the cut's depth if that is more.
     #[cfg_attr(feature = "cli", arg(long, value_name = "LENGTH", value_parser = values::non_negative))]
     pub blend: Option<f64>,
     /// The farthest that a vertex may move.
@@ -47,7 +50,7 @@ pub struct AdjustRequest {
     /// Go on until no region carries more load than this, from 0 to 1.
     #[cfg_attr(feature = "cli", arg(long, value_name = "LOAD", value_parser = values::non_negative))]
     pub max_load: Option<f64>,
-    /// How much has to stay between the surface and the underside.
+    /// How thick the wall has to stay wherever the surface changes.
     #[cfg_attr(feature = "cli", arg(long, value_name = "LENGTH", default_value_t, value_parser = values::non_negative))]
     pub min_thickness: f64,
     /// Change nothing outside the sphere with this centre and radius.
@@ -104,6 +107,10 @@ pub struct Adjusted {
     pub closest_before: f64,
     /// The same, as it is now.
     pub closest_after: f64,
+    /// The least distance from the adjusted part to each neighbour.
+    pub closest_to_neighbours: Vec<f64>,
+    /// The least thickness of the wall where the surface changed, if anything is behind it.
+    pub min_thickness_after: Option<f64>,
     /// How many vertices moved.
     pub moved: usize,
     /// How many of those are on the margin or the underside.
@@ -113,7 +120,7 @@ pub struct Adjusted {
     /// The volume taken away.
     pub removed_volume: f64,
     /// The regions that are still not clear, the worst first.
-    pub unresolved: Vec<Hindrance>,
+    pub unresolved: Vec<Unresolved>,
     /// The way from the part toward the opposing one.
     pub direction: Vec3,
     /// The grid's pitch.
@@ -132,9 +139,12 @@ pub struct Adjusted {
     /// The gap of the given part.
     #[serde(skip)]
     pub before: Measured,
-    /// The gap of the adjusted part, whose [`mesh`](Measured::mesh) has the given faces and vertex order.
+    /// The gap of the adjusted part, whose [`mesh`](Measured::mesh) begins with the given vertices, in their order.
     #[serde(skip)]
     pub after: Measured,
+    /// How far each vertex of the adjusted part moved.
+    #[serde(skip)]
+    moves: Vec<f64>,
 }
 
 /// Adjusts the part and writes the outputs. If the limits forbid success, those hold the most that they allow.
@@ -144,20 +154,20 @@ pub fn adjust(request: &AdjustRequest, observer: &dyn Observer) -> Result<Adjust
     let gap = request.gap();
     let options = &request.study;
     let limits = &request.limits();
-    let outputs = job.outputs(&request.output, &[MESH_EXTENSIONS, &["png", "html", "csv"]].concat(), &gap.files())?;
+    let mut inputs = gap.files();
+    inputs.extend(request.neighbour.iter().filter_map(Data::path));
+    let outputs = job.outputs(&request.output, &[MESH_EXTENSIONS, &["png", "html", "csv"]].concat(), &inputs)?;
     let given = Loaded::new(&gap, &mut job, &mut seconds)?;
+    let neighbours = request.neighbour.iter().map(|part| Given::read(part, &mut job, "a neighbour")?.prepare());
+    let neighbours = neighbours.collect::<Result<Vec<_>>>()?;
 
     let (backend, kind) = options.backend.start(&given.study, 1 + options.projections, &job)?;
     let reach = reach(&given.study, &outputs, &["png", "html"]);
-    let (mut adjusted, has_underside) = carry_out(options, limits, (given, reach), (&*backend, kind), &job)?;
+    let mut adjusted = carry_out(options, limits, (given, &neighbours, reach), (&*backend, kind), &job)?;
     let mut watch = Stopwatch::start();
 
     let wants_page = outputs.iter().any(|output| output.extension() == "html");
-    let page = if wants_page {
-        adjusted.report(options, limits, has_underside, &job, &*backend)?.html()
-    } else {
-        String::new()
-    };
+    let page = if wants_page { adjusted.report(options, limits, &job, &*backend)?.html() } else { String::new() };
     for output in &outputs {
         let part = &adjusted.after.loaded.given[0];
         match output.extension() {
@@ -171,36 +181,42 @@ pub fn adjust(request: &AdjustRequest, observer: &dyn Observer) -> Result<Adjust
     Ok(adjusted)
 }
 
-/// Adjusts a part that has been read, with maps out to `reach`, and tells whether it has an underside.
+/// Adjusts a part that has been read, beside its neighbours and with maps out to `reach`.
 pub(crate) fn carry_out(
     options: &StudyOptions,
     limits: &AdjustOptions,
-    (given, reach): (Loaded, f64),
+    (given, neighbours, reach): (Loaded, &[Part], f64),
     (backend, kind): (&dyn MapBackend, Backend),
     job: &Job,
-) -> Result<(Adjusted, bool)> {
+) -> Result<Adjusted> {
     let mut watch = Stopwatch::start();
     let mut limits = limits.clone();
-    limits.distance = limits.distance.or(options.require.filter(|&distance| distance >= 0.0));
-    let done = given.study.adjust(&limits, reach, backend, &stage(job.observer(), "adjusting"))?;
+    limits.clearance = options.require.map_or(limits.clearance, |distance| distance.max(limits.clearance));
+    let done = given.study.adjust(neighbours, &limits, reach, backend, &stage(job.observer(), "adjusting"))?;
     let mut changed = given.clone();
+    let part = &mut changed.given[0];
+    part.mesh = Arc::new(done.apply(&part.mesh));
+    if !part.colors.is_empty() {
+        done.refinement.interpolate(&mut part.colors, |a, b| [0, 1, 2].map(|channel| a[channel].midpoint(b[channel])));
+    }
     changed.study = done.study;
-    changed.given[0].mesh =
-        Arc::new(Mesh::new(done.vertices, given.given[0].mesh.faces().to_vec()).map_err(Error::invalid)?);
+    let moves = done.refinement.mesh.vertices().iter().zip(&done.vertices).map(|(old, &new)| old.distance(new));
     let [before, after] = [(given, done.before), (changed, done.after)]
         .map(|(loaded, found)| Measured::new(options, loaded, found, kind, job.coordinates()));
     let adjusted = Adjusted {
-        cleared: done.hindrances.is_empty() && after.met != Some(false),
+        cleared: done.unresolved.is_empty() && after.met != Some(false),
         rounds: done.rounds,
         min_gap_before: before.min_gap,
         min_gap_after: after.min_gap,
         closest_before: before.closest,
         closest_after: after.closest,
+        closest_to_neighbours: done.closest_to_neighbours,
+        min_thickness_after: done.min_thickness,
         moved: done.moved,
         margin_moved: done.margin_moved,
         max_move: done.max_move,
         removed_volume: done.removed_volume,
-        unresolved: done.hindrances,
+        unresolved: done.unresolved,
         direction: after.direction,
         cell: after.cell,
         range: after.range,
@@ -210,21 +226,23 @@ pub(crate) fn carry_out(
         seconds: GapSeconds { refine: watch.lap(), ..GapSeconds::default() },
         before,
         after,
+        moves: moves.collect(),
     };
-    adjusted.remarks(&limits, done.has_underside).into_iter().for_each(|remark| job.warn(remark));
-    Ok((adjusted, done.has_underside))
+    adjusted.remarks(&limits).into_iter().for_each(|remark| job.warn(remark));
+    Ok(adjusted)
 }
 
 impl Adjusted {
     /// What the user has to know before trusting the part.
-    fn remarks(&self, limits: &AdjustOptions, has_underside: bool) -> Vec<String> {
+    fn remarks(&self, limits: &AdjustOptions) -> Vec<String> {
         let after = &self.after;
         let name = after.names()[0];
         let unresolved = self.unresolved.first().map(|worst| {
             let cause = match worst.limit {
                 Limit::MaxMove => "`max_move` forbids that",
                 Limit::Within => "`within` forbids that",
-                Limit::MinThickness => "the part would get too thin there (`min_thickness`)",
+                Limit::MinThickness if limits.min_thickness > 0.0 => "`min_thickness` forbids that",
+                Limit::MinThickness => "that would cut through the wall",
                 _ => "moving the surface back does not clear it",
             };
             let count = self.unresolved.len();
@@ -239,11 +257,9 @@ impl Adjusted {
                 self.margin_moved
             )
         });
-        let unguarded = (limits.min_thickness > 0.0 && !has_underside)
-            .then(|| format!("{name} has no underside, so its thickness could not be checked"));
-        let apart = self
-            .min_gap_before
-            .is_none()
+        let unguarded = (limits.min_thickness > 0.0 && self.moved > 0 && self.min_thickness_after.is_none())
+            .then(|| format!("{name} has no surface behind the change, so its thickness could not be checked"));
+        let apart = (self.min_gap_before.is_none() && self.moved == 0 && self.cleared)
             .then(|| "the parts never face each other along the direction; check their placement".to_owned());
         [unresolved, margin, unguarded, apart].into_iter().flatten().collect()
     }
@@ -252,7 +268,6 @@ impl Adjusted {
         &self,
         options: &StudyOptions,
         limits: &AdjustOptions,
-        has_underside: bool,
         job: &Job,
         backend: &dyn MapBackend,
     ) -> Result<Report> {
@@ -261,29 +276,24 @@ impl Adjusted {
         let mut report = Report::new("Adjustment report", format!("{part} against {opposing}"));
         if self.cleared {
             let how = if self.poses > 1 { " through the whole motion" } else { "" };
-            report.verdict(
-                true,
-                format!(
-                    "The adjusted part clears by {}{how}, as checked on its triangles.",
-                    after.length(limits.clearance)
-                ),
-            );
+            let clearance = options.require.map_or(limits.clearance, |distance| distance.max(limits.clearance));
+            let does = if clearance < 0.0 { "overlaps by at most" } else { "clears in every direction by" };
+            let length = after.length(clearance.abs());
+            report.verdict(true, format!("The adjusted part {does} {length}{how}, as checked on its triangles."));
         }
         let speller = Speller::flags().with_names([part]);
-        self.remarks(limits, has_underside)
-            .into_iter()
-            .for_each(|remark| report.verdict(false, speller.spell(&remark) + "."));
+        self.remarks(limits).into_iter().for_each(|remark| report.verdict(false, speller.spell(&remark) + "."));
         let gap = |gap: Option<f64>| gap.map_or("none".into(), |gap| after.length(gap));
         report.figures([
             ("least gap before", gap(self.min_gap_before)),
             ("least gap after", gap(self.min_gap_after)),
             ("closest after", after.length(self.closest_after)),
+            ("least thickness after", gap(self.min_thickness_after)),
             ("greatest move", after.length(self.max_move)),
             ("volume taken away", after.measure(self.removed_volume, '³')),
-            ("rounds", self.rounds.to_string()),
         ]);
         if !self.unresolved.is_empty() {
-            let row = |region: &Hindrance| {
+            let row = |region: &Unresolved| {
                 let limit = serde_json::json!(region.limit).as_str().unwrap_or_default().to_owned();
                 vec![after.point(region.at), after.length(region.shortfall), limit]
             };
@@ -295,9 +305,7 @@ impl Adjusted {
         report.heading("Before and after");
         report.pictures([("The gap before", &before.layer(Layer::Gap, "Before"))]);
         report.pictures([("The gap after", &after.layer(Layer::Gap, "After"))]);
-        let moves: Vec<f64> =
-            before.mesh().vertices().iter().zip(after.mesh().vertices()).map(|(old, &new)| old.distance(new)).collect();
-        report.pictures([("How far the surface moved", &after.layer(Layer::Moved(&moves), "The change"))]);
+        report.pictures([("How far the surface moved", &after.layer(Layer::Moved(&self.moves), "The change"))]);
         report.heading("The opposing part, after");
         after.add_details(&mut report, Some(before), job, backend)?;
         let settings = vec![

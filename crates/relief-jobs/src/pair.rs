@@ -110,7 +110,7 @@ impl Pair {
         let (options, loaded) = self.ask(setup)?;
         let job = Job::new(&self.request.read, observer)?;
         let (backend, kind) = options.backend.start(&loaded.study, 1 + options.projections, &job)?;
-        let (mut adjusted, _) = carry_out(&options, limits, (loaded, setup.range), (&*backend, kind), &job)?;
+        let mut adjusted = carry_out(&options, limits, (loaded, &[], setup.range), (&*backend, kind), &job)?;
         adjusted.coordinates = CoordinateSystem::from(&self.georeference);
         let mut changed = self.clone();
         changed.loaded.given[0] = adjusted.after.loaded.given[0].clone();
@@ -118,7 +118,7 @@ impl Pair {
         Ok((changed, adjusted))
     }
 
-    /// Writes the fixed part with the faces, the vertex order and the colours that it was given with.
+    /// Writes the fixed part with the vertex order and the colours that it was given with.
     pub fn save(&self, path: &Path, observer: &dyn Observer) -> Result<()> {
         let mut job = Job::new(&self.request.read, observer)?;
         let part = &self.loaded.given[0];

@@ -45,8 +45,7 @@ fn an_adjusted_file_passes_the_check_and_a_limit_is_an_exit_status() {
     let (folder, study) = (parts(), format!("block.stl {FLAGS} --motion dip.csv"));
     let done = relief(&folder, &format!("adjust plate.ply {study} --clearance 0.05 -o out.stl")).unwrap();
     assert_near(&done["max_move"], 0.175, 0.005);
-    // The clearance holds along the direction; the hollow's sloping sides come a little closer.
-    assert_near(&relief(&folder, &format!("gap out.stl {study} --require 0.045")).unwrap()["min_gap"], 0.051, 0.001);
+    assert_near(&relief(&folder, &format!("gap out.stl {study} --require 0.05")).unwrap()["closest"], 0.051, 0.001);
     relief(&folder, &format!("adjust plate.ply {study} --require 0.05 -o out.stl")).unwrap();
     relief(&folder, &format!("gap out.stl {study} --require 0.05")).unwrap();
     let held = relief_with_status(&folder, &format!("adjust plate.ply {study} --max-move 0.1 -o out.stl"), 1).unwrap();

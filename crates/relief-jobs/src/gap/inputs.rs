@@ -46,15 +46,16 @@ impl Given {
             }
         }
     }
+
+    pub fn prepare(&self) -> Result<Part> {
+        let part = if self.is_ground { Part::ground(&self.mesh) } else { Part::new(&self.mesh) };
+        part.map_err(|error| Error::invalid(format!("{}: {error}", self.name)))
+    }
 }
 
 /// Prepares both parts at once.
 pub(crate) fn parts([first, second]: &[Given; 2]) -> Result<[Part; 2]> {
-    let prepare = |given: &Given| {
-        let part = if given.is_ground { Part::ground(&given.mesh) } else { Part::new(&given.mesh) };
-        part.map_err(|error| Error::invalid(format!("{}: {error}", given.name)))
-    };
-    let (first, second) = rayon::join(|| prepare(first), || prepare(second));
+    let (first, second) = rayon::join(|| first.prepare(), || second.prepare());
     Ok([first?, second?])
 }
 

@@ -21,8 +21,8 @@ pub struct ViewRequest {
     /// The file that Save offers for an adjusted part or sensed ground.
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
-    /// The gap that Adjust leaves, at first.
-    #[arg(long, value_name = "LENGTH", default_value_t, value_parser = values::non_negative)]
+    /// The distance that Adjust leaves, at first.
+    #[arg(long, value_name = "LENGTH", default_value_t, value_parser = values::finite)]
     pub clearance: f64,
     /// The colours of terrain that has none of its own.
     #[command(flatten)]

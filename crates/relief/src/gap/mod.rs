@@ -42,7 +42,7 @@ mod surface_samples;
 mod tests;
 mod vertices;
 
-pub use adjust::{AdjustOptions, Adjustment, Hindrance, Limit};
+pub use adjust::{AdjustOptions, Adjustment, Limit, Unresolved};
 pub use contacts::Contact;
 pub use frame::MapFrame;
 #[doc(hidden)]

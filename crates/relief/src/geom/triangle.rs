@@ -39,6 +39,12 @@ impl Triangle {
         [[a, b], [b, c], [c, a]]
     }
 
+    /// The length of its longest edge.
+    #[inline]
+    pub fn longest_edge(&self) -> f64 {
+        self.edges().iter().map(|&[from, to]| (to - from).length_squared()).fold(0.0, f64::max).sqrt()
+    }
+
     /// Its point nearest to `point`.
     #[inline]
     pub fn closest_point(&self, point: Vec3) -> Vec3 {

@@ -6,5 +6,6 @@ mod refine;
 pub(crate) mod shells;
 mod weld;
 
+pub(crate) use refine::refine_delaunay;
 pub use refine::{Refinement, refine};
 pub use weld::weld;

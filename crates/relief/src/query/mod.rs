@@ -25,9 +25,11 @@ mod pair;
 mod penetration;
 mod prepared;
 pub(crate) mod proximity;
+pub(crate) mod self_intersection;
 pub(crate) mod signed_distance;
 pub(crate) mod spans;
 mod swept_polygon;
+pub(crate) mod thickness;
 
 pub use distance::Distance;
 pub use pair::MeshPair;

@@ -226,21 +226,6 @@ impl PreparedMesh {
         }
     }
 
-    /// The same faces with their vertices in new positions, under the refitted BVH.
-    pub(crate) fn refitted(&self, vertices: Vec<Vec3>) -> Self {
-        let mut shells = Vec::clone(&self.shells);
-        for (face, &shell) in self.mesh().faces().iter().zip(&*self.shell_of_face) {
-            let bounds = &mut shells[shell as usize].bounds;
-            *bounds = face.iter().fold(*bounds, |bounds, &vertex| bounds.including(vertices[vertex as usize]));
-        }
-        Self {
-            bvh: Arc::new(self.bvh.refitted(vertices)),
-            shells: Arc::new(shells),
-            derived: Arc::default(),
-            ..self.clone()
-        }
-    }
-
     /// Turns the chosen shells over in this handle alone. Whoever shares the mesh keeps it as it was.
     pub(crate) fn turn_shells(&mut self, chosen: &[bool]) {
         if chosen.contains(&true) {

@@ -132,7 +132,7 @@ impl Parts {
         let range = self.usual_range;
         let limits = &mut self.limits;
         let length = |value| Slider::new(value, 0.0..=range).clamping(SliderClamping::Never);
-        row(ui, "Clearance", length(&mut limits.clearance)).on_hover_text("The gap to leave");
+        row(ui, "Clearance", length(&mut limits.clearance)).on_hover_text("The distance to leave in every direction");
         ui.collapsing("Limits", |ui| {
             let mut thickness = Some(limits.min_thickness).filter(|&thickness| thickness > 0.0);
             optional(ui, "Move at most", &mut limits.max_move, range);

@@ -1,254 +1,208 @@
-//! Moving a part's surface back until it clears the other.
+//! Moving a part's surface back until it clears the others, and proving that it does.
+//!
+//! 1. Find the vertices and faces that violate the clearance at any moment (`violations`), and split the coarse faces
+//!    around them (`solver`).
+//! 2. Build a smooth displacement field that clears them (`field`, `falloff`), within the `limits`.
+//! 3. Move by as much of it as leaves the surface sound (`step`), and go back to 1 with the faces that moved.
+//! 4. Measure the whole result afresh, as a study of it would. What that finds goes back to 2.
+//!
+//! The surface is sound after every step, so a part that cannot be cleared is still fit to use.
 
-mod fade;
-mod needs;
+mod adjustment;
+mod falloff;
+mod field;
+mod limits;
+mod options;
+mod solver;
+mod step;
 mod surface;
+mod violations;
 
 use std::sync::Arc;
 
-use super::MapBackend;
-use super::options::{demand, not_negative};
-use super::{Gap, GapError, Maps, Study};
-use crate::geom::{Sphere, Vec3};
-use crate::motion::Trajectory;
+use super::{Gap, GapError, GapOptions, MapBackend, Maps, Part, Study};
+use crate::geom::{Mesh, Vec3};
 use crate::progress::Progress;
-use crate::progress::report;
-use needs::Needs;
+use crate::query::thickness::least_thickness;
+use crate::query::{Distance, PreparedMesh};
+pub use adjustment::{Adjustment, Unresolved};
+use limits::Limits;
+use options::Tolerances;
+pub use options::{AdjustOptions, Limit};
+use solver::Solver;
 use surface::Surface;
+use violations::{Inspection, Kind, Violation};
 
-const MAX_ROUNDS: usize = 16;
-/// With more places than this to check, the first round trusts the map and checks only a few.
-const FEW_POSES: usize = 200;
+/// How often the whole result is measured. A part that is buried in a coarse one takes several.
+const MAX_PROOFS: usize = 24;
+/// The default blend, in ranges, and its least share of the cut's depth.
+const BLEND_IN_RANGES: f64 = 1.25;
+const BLEND_IN_DEPTHS: f64 = 0.25;
+/// A steeper hollow than this share gives would have walls that fold.
+const LEAST_BLEND: f64 = 0.125;
+/// A vertex on its way out is still sought at this many times the depth at the start.
+const DEEPER: f64 = 1.5;
+/// Faces this many cells long are never split, however small the blend.
+const LEAST_COARSE: f64 = 2.0;
 
-/// What an adjustment has to reach, and what it may do. Lengths are in the parts' unit.
-#[derive(Clone, Debug, Default, PartialEq)]
-#[non_exhaustive]
-pub struct AdjustOptions {
-    /// The gap to leave along the study's direction; in any direction, if the study is exact or has projections.
-    pub clearance: f64,
-    /// A distance to leave in any direction, as [`Gap::closest`] measures it.
-    pub distance: Option<f64>,
-    /// How far the change fades out. Less leaves steeper hollows; more takes more material. By default 1¼ ranges.
-    pub blend: Option<f64>,
-    /// The farthest that a vertex may move.
-    pub max_move: Option<f64>,
-    /// The greatest load that any place may carry, from 0 to 1.
-    pub max_load: Option<f64>,
-    /// How much has to stay between the surface and the underside.
-    pub min_thickness: f64,
-    /// Only vertices in this sphere may move.
-    pub within: Option<Sphere>,
-    /// Move the control points of a Bézier lattice with this many on each side, from 2 to 12, around each collision.
-    pub lattice: Option<usize>,
-}
-
-impl AdjustOptions {
-    /// The same, leaving this gap.
-    pub fn with_clearance(self, clearance: f64) -> Self {
-        Self { clearance, ..self }
-    }
-
-    fn check(&self) -> Result<(), GapError> {
-        not_negative("clearance", Some(self.clearance))?;
-        not_negative("require", self.distance)?;
-        not_negative("blend", self.blend)?;
-        not_negative("max_move", self.max_move)?;
-        not_negative("min_thickness", Some(self.min_thickness))?;
-        let is_sound = |sphere: Sphere| sphere.center.is_finite() && sphere.radius > 0.0 && sphere.radius < 1e15;
-        demand(self.within.is_none_or(is_sound), "within", "a finite centre and a radius above zero")?;
-        demand(self.max_load.is_none_or(|load| (0.0..=1.0).contains(&load)), "max_load", "between 0 and 1")?;
-        demand(self.lattice.is_none_or(|side| (2..=12).contains(&side)), "lattice", "from 2 to 12")
-    }
-}
-
-/// What kept a place from being cleared.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, schemars::JsonSchema), serde(rename_all = "kebab-case"))]
-#[non_exhaustive]
-pub enum Limit {
-    /// It would have to move farther than [`AdjustOptions::max_move`].
-    MaxMove,
-    /// The part would get thinner than [`AdjustOptions::min_thickness`], or be ground through.
-    MinThickness,
-    /// It lies outside [`AdjustOptions::within`], or too near its rim.
-    Within,
-    /// Moving the surface back does not clear it.
-    Unreachable,
-}
-
-/// A region that is not clear after an adjustment.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, schemars::JsonSchema), schemars(rename = "Unresolved"))]
-#[non_exhaustive]
-pub struct Hindrance {
-    /// Its worst place.
-    pub at: Vec3,
-    /// How much farther that would have to move.
-    pub shortfall: f64,
-    /// Why it did not.
-    pub limit: Limit,
-}
-
-/// An adjusted part, and how it compares with the given one.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Adjustment {
-    /// All vertices in their order. Those that did not move are the given ones, bit for bit.
-    pub vertices: Vec<Vec3>,
-    /// The study of the adjusted part.
-    pub study: Study,
-    /// The maps and figures of the given part.
-    pub before: (Maps, Gap),
-    /// Those of the adjusted part.
-    pub after: (Maps, Gap),
-    /// How many times the surface was moved.
-    pub rounds: usize,
-    /// How many vertices moved. Those with equal coordinates count as one.
-    pub moved: usize,
-    /// The farthest that one moved.
-    pub max_move: f64,
-    /// The volume taken away.
-    pub removed_volume: f64,
-    /// How many vertices of the margin or the underside moved, because a collision reached them.
-    pub margin_moved: usize,
-    /// Whether the part has an underside from which thickness is measured. An open scan has none.
-    pub has_underside: bool,
-    /// The regions that are still not clear, the worst first. Empty if the adjustment succeeded.
-    pub hindrances: Vec<Hindrance>,
+/// A part as a whole, measured against the opposing one and the neighbours.
+#[derive(Clone)]
+struct Proof {
+    study: Study,
+    maps: Maps,
+    gap: Gap,
+    neighbours: Vec<Distance>,
 }
 
 impl Study {
-    /// Moves the fixed part's surface back until it clears the moving one, and checks that on the triangles.
-    /// Maps are drawn out to `reach`, as by [`draw`](Self::draw).
+    /// Moves the fixed part's surface back until it clears the moving one through all the motion, and the `neighbours`,
+    /// which stay with the fixed part. Maps are drawn out to `reach`, as by [`draw`](Self::draw).
+    ///
+    /// Whether it succeeds or not, the result has no crossing or folded faces that the part lacked, and lies within it.
     pub fn adjust(
         &self,
+        neighbours: &[Part],
         options: &AdjustOptions,
         reach: f64,
         backend: &dyn MapBackend,
         progress: Progress,
     ) -> Result<Adjustment, GapError> {
         options.check()?;
-        let survey = |study: &Study, from: f64| {
+        let settings = self.settings;
+        let at_rest = GapOptions::default().with_lengths(settings.cell, settings.range, settings.contact);
+        let beside = |neighbour: &Part| Study::new(Part::from(&*self.fixed), neighbour.clone(), &at_rest);
+        let neighbours = neighbours.iter().map(beside).collect::<Result<Vec<_>, _>>()?;
+        let prove = |part: Arc<PreparedMesh>, from: f64| {
+            let study = Study { fixed: part.clone(), ..self.clone() };
             let maps = study.draw(reach.max(options.clearance), backend, &|share| progress(from + 0.15 * share))?;
-            let gap = study.measure(&maps, &|_| progress(from + 0.15))?;
-            Ok::<_, GapError>((maps, gap))
+            let progress = |_| progress(from + 0.15);
+            let gap = study.measure(&maps, &progress)?;
+            let closest =
+                |neighbour: &Study| Study { fixed: part.clone(), ..neighbour.clone() }.pair().min_distance(&progress);
+            let neighbours = neighbours.iter().map(closest).collect::<Result<_, _>>()?;
+            Ok::<_, GapError>(Proof { study, maps, gap, neighbours })
         };
-        let before = survey(self, 0.0)?;
-        let surface = Surface::new(self);
-        let cell = self.settings.cell;
-        let any_way = self.looks_around().then_some(options.clearance);
-        let distance = any_way.into_iter().chain(options.distance).reduce(f64::max);
-        // A ridge can pass a peak between two steps of the map, so the triangles are checked more closely.
-        let pace = self.trajectory.continuous.then_some(if self.poses() < 500 { cell / 4.0 } else { cell / 2.0 });
-        let parameters = Trajectory::clone(&self.trajectory).paced(pace)?.spread(u32::MAX);
-        let floor = 2.0 * before.1.min_gap.unwrap_or(0.0).min(0.0) - self.settings.range.max(8.0 * cell);
-        // What the output's rounding to 32 bits may take back.
-        let margin = (cell / 200.0).min(self.settings.range / 1000.0).max(4.0 * self.tolerance);
+        let before = prove(self.fixed.clone(), 0.0)?;
 
-        let mut study = self.clone();
-        let mut rounds = 0;
-        let mut required = vec![0.0; surface.points().len()];
-        let mut moves = vec![0.0; surface.points().len()];
-        let short = loop {
-            let progress = |_| progress(0.8 - 0.6 / (rounds + 1) as f64);
-            report(&progress, 0.0)?;
-            let needs = Needs::new(&study, options, &surface.ways);
-            let by_map = rounds == 0
-                && parameters.len() > FEW_POSES
-                && before.1.min_gap.is_some_and(|gap| gap < options.clearance - cell);
-            if rounds == 0 && self.looks_around() {
-                needs.add_vertices(&before.1, &progress)?;
-            } else if by_map {
-                needs.add_map(&before.0.main);
-            }
-            needs.add_overlaps(
-                &if by_map { self.trajectory.spread(16) } else { parameters.clone() },
-                floor,
-                &progress,
-            )?;
-            if rounds > 0 || !before.1.intersecting {
-                needs.add_distances(distance.unwrap_or(0.0), cell / 8.0);
-            }
-            let short = needs.into_lengths();
-            let mut gained = false;
-            for vertex in (0..short.len()).filter(|&vertex| short[vertex] > 0.0) {
-                let allowed = self
-                    .allowed(&surface, options, vertex, moves[vertex] + short[vertex] + margin * (1 + rounds) as f64)
-                    .0;
-                gained |= allowed > moves[vertex] + margin / 2.0;
-                required[vertex] = allowed.max(required[vertex]);
-            }
-            if !gained || rounds == MAX_ROUNDS {
-                break short;
-            }
-            moves =
-                fade::fade(&surface, &required, options.blend.unwrap_or(1.25 * self.settings.range), options.lattice);
-            for (vertex, length) in moves.iter_mut().enumerate().filter(|(_, length)| **length > 0.0) {
-                *length = self.allowed(&surface, options, vertex, *length).0;
-            }
-            let moved =
-                |&first: &u32| surface.points()[first as usize] - surface.ways[first as usize] * moves[first as usize];
-            let vertices = self.fixed.welded.iter().zip(surface.points());
-            let vertices =
-                vertices.map(|(first, &given)| if moves[*first as usize] > 0.0 { moved(first) } else { given });
-            study.fixed = Arc::new(self.fixed.refitted(vertices.collect()));
-            rounds += 1;
+        let closest = before.neighbours.iter().map(|found| found.distance).fold(before.gap.closest, f64::min);
+        let depth = (options.clearance - closest).max(0.0);
+        let usual = (BLEND_IN_RANGES * settings.range).max(BLEND_IN_DEPTHS * depth);
+        let blend = options.blend.unwrap_or(usual).max(LEAST_BLEND * depth);
+        let tolerances = self.tolerances();
+        let meanwhile = |_| progress(0.5);
+        let inspection = Inspection {
+            obstacles: [self].into_iter().chain(&neighbours).collect(),
+            clearance: options.clearance,
+            depth: DEEPER * (-closest).max(0.0) + settings.cell,
+            tolerances,
+            progress: &meanwhile,
         };
+        let surface = Surface::new(&self.fixed, settings.direction, tolerances.rounding);
+        let limits = Limits { options, tolerances };
+        let mut solver = Solver::new(surface, inspection, limits, blend, blend.max(LEAST_COARSE * settings.cell));
 
-        let after = if rounds == 0 { before.clone() } else { survey(&study, 0.8)? };
-        let vertices = study.fixed.mesh().vertices().to_vec();
-        let hindrance = |region: Vec<usize>| {
-            let vertex = region.into_iter().max_by(|&a, &b| short[a].total_cmp(&short[b]))?;
-            let limit = self.allowed(&surface, options, vertex, moves[vertex] + short[vertex]).1;
-            Some(Hindrance { at: vertices[vertex], shortfall: short[vertex], limit })
-        };
-        let mut hindrances: Vec<_> =
-            surface.groups(|vertex| short[vertex] > 0.0).into_iter().filter_map(hindrance).collect();
-        if hindrances.is_empty() && after.1.intersecting {
-            hindrances.push(Hindrance {
-                at: after.1.closest_at,
-                shortfall: -after.1.closest,
-                limit: Limit::Unreachable,
-            });
+        let mut after = before.clone();
+        let mut failures = after.failures(options);
+        for attempt in 0..MAX_PROOFS {
+            if failures.is_empty() || (attempt > 0 && !solver.mend(failures.clone())?) {
+                break;
+            }
+            solver.run()?;
+            if solver.rounds > 0 || (solver.is_clear() && !solver.surface.rest.between.is_empty()) {
+                let mesh = Mesh::trusted(self.vertices_of(&solver.surface), solver.surface.faces().to_vec());
+                after = prove(Arc::new(PreparedMesh::new(&mesh)?.sided_as(&self.fixed)), 0.8)?;
+                failures = after.failures(options);
+            }
+            if !solver.is_clear() {
+                break;
+            }
         }
-        hindrances.sort_by(|a, b| b.shortfall.total_cmp(&a.shortfall));
-        let swept = self.fixed.mesh().triangles().zip(study.fixed.mesh().triangles());
-        let swept =
-            swept.map(|(old, new)| (old.area_normal() + new.area_normal()).dot(old.centroid() - new.centroid()) / 2.0);
+
+        let unresolved = solver.unresolved(&failures);
+        if solver.rounds == 0 {
+            // Faces that were split to no end are left whole.
+            solver.surface = Surface::new(&self.fixed, settings.direction, tolerances.rounding);
+            after = before.clone();
+        }
+        let surface = &solver.surface;
+        let moved: Vec<usize> = (0..surface.positions.len()).filter(|&vertex| surface.has_moved(vertex)).collect();
+        let changed = surface.faces_around_any(moved.iter().copied());
         Ok(Adjustment {
-            rounds,
-            moved: moves.iter().filter(|&&length| length > 0.0).count(),
-            max_move: moves.iter().copied().fold(0.0, f64::max),
-            removed_volume: swept.sum::<f64>() + 0.0,
-            margin_moved: moves
-                .iter()
-                .zip(&surface.guarded)
-                .filter(|&(&length, &guarded)| guarded && length > 0.0)
-                .count(),
-            has_underside: surface.has_underside(),
-            vertices,
-            study,
-            before,
-            after,
-            hindrances,
+            vertices: self.vertices_of(surface),
+            refinement: surface.rest.clone(),
+            study: after.study,
+            before: (before.maps, before.gap),
+            after: (after.maps, after.gap),
+            closest_to_neighbours: after.neighbours.iter().map(|found| found.distance).collect(),
+            rounds: solver.rounds,
+            moved: moved.len(),
+            max_move: moved.iter().map(|&vertex| surface.displacement(vertex).length()).fold(0.0, f64::max),
+            removed_volume: adjustment::removed_volume(surface, &changed),
+            margin_moved: moved.iter().filter(|&&vertex| surface.pinned[vertex]).count(),
+            min_thickness: least_thickness(surface.bvh(), &changed),
+            unresolved,
+            source: self.fixed.mesh().faces().to_vec(),
         })
     }
 
-    /// Whether directions besides the main one count.
-    fn looks_around(&self) -> bool {
-        self.exact || !self.projections.is_empty()
+    fn tolerances(&self) -> Tolerances {
+        let bounds = self.fixed.bvh.bounds();
+        let farthest = bounds.min.abs().max(bounds.max.abs()).max_element();
+        // Files shift a part that is so far out that it would lose more than a ten-thousandth of its size.
+        let rounding = (farthest * f64::from(f32::EPSILON)).min(2e-4 * bounds.size().max_element());
+        // A cell that is coarse for the range or the part is no measure of what matters.
+        let cell = self.settings.cell.min(self.settings.range / 4.0).min(self.fixed.size() / 100.0);
+        let least = 4.0 * self.tolerance.max(rounding);
+        Tolerances {
+            touching: self.tolerance,
+            rounding,
+            overshoot: (cell / 200.0).max(least),
+            proud: (cell / 100.0).max(least),
+            skin: (cell / 4.0).max(4.0 * least),
+        }
     }
 
-    /// How much of a move the limits allow, and which of them holds it back.
-    fn allowed(&self, surface: &Surface, options: &AdjustOptions, vertex: usize, wanted: f64) -> (f64, Limit) {
-        // Toward the sphere's rim the change runs out at 45°, and leaves no step there.
-        let from_rim = |sphere: Sphere| (sphere.radius - sphere.center.distance(surface.points()[vertex])).max(0.0);
-        let limits = [
-            (wanted, Limit::Unreachable),
-            (options.within.map_or(wanted, from_rim), Limit::Within),
-            (options.max_move.unwrap_or(wanted), Limit::MaxMove),
-            (surface.room(vertex, wanted, options.min_thickness, self.tolerance), Limit::MinThickness),
-        ];
-        limits.into_iter().fold(limits[0], |least, limit| if limit.0 < least.0 { limit } else { least })
+    /// The surface's vertices, among them those that welding left without faces.
+    fn vertices_of(&self, surface: &Surface) -> Vec<Vec3> {
+        let mut vertices = surface.positions.clone();
+        for (vertex, &first) in self.fixed.welded.iter().enumerate() {
+            if surface.has_moved(first as usize) {
+                vertices[vertex] = surface.positions[first as usize];
+            }
+        }
+        vertices
+    }
+}
+
+impl Proof {
+    /// What the measured part fails in, as violations of the surface's nearest faces.
+    fn failures(&self, options: &AdjustOptions) -> Vec<Violation<'static>> {
+        let study = &self.study;
+        let at_face = |face: u32, shortfall: f64| {
+            let corners = study.fixed.mesh().faces()[face as usize].map(|vertex| vertex as usize);
+            Violation { corners, shortfall, away: -study.fixed.normal(face), kind: Kind::Face }
+        };
+        let of_neighbour = |found: &Distance| Gap {
+            closest: found.distance,
+            closest_at: found.at,
+            intersecting: found.intersecting,
+            coincident: false,
+            ..self.gap.clone()
+        };
+        let gaps = self.neighbours.iter().map(of_neighbour).chain([self.gap.clone()]);
+        let too_near = gaps.filter(|gap| !study.keeps(gap, options.clearance)).filter_map(|gap| {
+            let nearest = study.fixed.bvh.nearest(gap.closest_at, f64::INFINITY)?;
+            Some(at_face(nearest.face, (options.clearance - gap.closest).max(study.tolerance)))
+        });
+
+        // A load is how squarely a place faces the other part times how near it is, so the gap that eases it follows.
+        let range = study.settings.range;
+        let overloaded = self.maps.main.samples().iter().filter_map(|sample| {
+            let ease = options.max_load? / f64::from(sample.load);
+            let gap = f64::from(sample.gap);
+            let facing = study.fixed.normal(sample.face).dot(study.settings.direction).max(0.25);
+            (ease < 1.0).then(|| at_face(sample.face, (range * (1.0 - ease * study.closeness(gap)) - gap) * facing))
+        });
+        too_near.chain(overloaded).collect()
     }
 }

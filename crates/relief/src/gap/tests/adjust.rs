@@ -1,12 +1,24 @@
-//! The adjustment.
+//! The adjustment, judged by brute force on the mesh as a 32-bit file holds it.
 
 use super::*;
-use crate::geom::Sphere;
+use crate::geom::{Sphere, Triangle};
+use crate::mesh::adjacency::HalfEdges;
+
+fn beside(
+    part: &Mesh,
+    other: &Mesh,
+    neighbours: &[Part],
+    options: &GapOptions,
+    limits: &AdjustOptions,
+) -> (Adjustment, Mesh) {
+    let done = study(part, other, options).adjust(neighbours, limits, 0.8, &CpuMaps, &|_| true).unwrap();
+    let (vertices, faces) = done.apply(part).into_parts();
+    let rounded = |vertex: Vec3| Vec3::from(vertex.to_array().map(|value| f64::from(value as f32)));
+    (done, Mesh::new(vertices.into_iter().map(rounded).collect(), faces).unwrap())
+}
 
 fn adjusted(part: &Mesh, other: &Mesh, options: &GapOptions, limits: &AdjustOptions) -> (Adjustment, Mesh) {
-    let done = study(part, other, options).adjust(limits, 0.8, &CpuMaps, &|_| true).unwrap();
-    let mesh = Mesh::new(done.vertices.clone(), part.faces().to_vec()).unwrap();
-    (done, mesh)
+    beside(part, other, &[], options, limits)
 }
 
 fn clearing(clearance: f64) -> AdjustOptions {
@@ -18,6 +30,72 @@ fn dented() -> [Mesh; 2] {
     [sheet(41, |_, _| 0.0), shapes::sphere(Vec3::new(0.11, 0.07, 1.2), 1.5, 6).unwrap()]
 }
 
+fn volume(mesh: &Mesh) -> f64 {
+    mesh.triangles().map(|face| face.0[0].dot(face.area_normal()) / 3.0).sum()
+}
+
+/// The result is closed, neither crosses nor folds, lies within the part, and has lost what it says.
+fn assert_sound(part: &Mesh, done: &Adjustment, mesh: &Mesh) {
+    let faces: Vec<Triangle> = mesh.triangles().collect();
+    let half_edges = HalfEdges::new(mesh.faces(), mesh.vertices().len());
+    assert!(half_edges.sharing.iter().all(|&count| count == 2), "the mesh is torn");
+    let normal = |half_edge: usize| faces[half_edge / 3].area_normal().normalized().unwrap();
+    for (half_edge, &twin) in half_edges.twins.iter().enumerate() {
+        assert!(normal(half_edge).dot(normal(twin as usize)) > -0.95, "faces are folded");
+    }
+    let boxes: Vec<Aabb> = faces.iter().map(Triangle::bounds).collect();
+    for (one, corners) in mesh.faces().iter().enumerate() {
+        let near = (0..one).filter(|&other| boxes[one].overlaps(boxes[other]));
+        for other in near.filter(|&other| !mesh.faces()[other].iter().any(|corner| corners.contains(corner))) {
+            let [a, b] = faces[one].closest_points(&faces[other]);
+            assert!(a.distance(b) > 1e-7, "faces cross at {a:?}");
+        }
+    }
+    for point in faces.iter().map(Triangle::centroid).chain(mesh.vertices().iter().copied()) {
+        assert!(distance_to(part, point) < 2e-3 || is_inside(part, point), "material was added at {point:?}");
+    }
+    assert_near(done.removed_volume, volume(part) - volume(mesh), 1e-3);
+}
+
+/// The least distance between two meshes, if it is less than `limit`.
+fn distance_below(first: &Mesh, second: &Mesh, limit: f64) -> f64 {
+    let pairs = first.triangles().flat_map(|a| second.triangles().map(move |b| (a, b)));
+    let near = pairs.filter(|(a, b)| a.bounds().grown(limit).overlaps(b.bounds()));
+    near.map(|(a, b)| a.closest_points(&b)).map(|[a, b]| a.distance(b)).fold(limit, f64::min)
+}
+
+#[test]
+fn random_parts_come_out_clear_and_sound() {
+    let mut random = Random::new(7);
+    for case in 0..12 {
+        let half = random.point(2.0, 4.0);
+        let part = match case % 4 {
+            0 => block((-half).into(), half.into()),
+            1 => lump(&mut random, Vec3::ZERO, 3.0, 6),
+            2 => block([-half.x, -half.y, -0.4], [half.x, half.y, 0.4]),
+            _ => refine(&block((-half).into(), half.into()), 600, |_| true).mesh,
+        };
+        let part = part.posed(Pose::new(Rotation::about(random.direction(), 70.0), Vec3::ZERO));
+        let tool = if case % 3 == 0 { block([-1.0; 3], [1.0; 3]) } else { lump(&mut random, Vec3::ZERO, 1.5, 4) };
+        let tool = tool.posed(Pose::new(Rotation::about(random.direction(), 70.0), random.direction() * 9.0));
+        let pairs = part.triangles().flat_map(|a| tool.triangles().map(move |b| a.closest_points(&b)));
+        let [on_part, on_tool] = pairs.min_by(|a, b| a[0].distance(a[1]).total_cmp(&b[0].distance(b[1]))).unwrap();
+        let press = (on_part - on_tool).normalized().unwrap() * random.between(0.1, 0.5);
+        let tool = tool.posed(Pose::shift(on_part - on_tool + press));
+        let clearance = random.between(0.05, 0.2);
+
+        let options = GapOptions::default().with_lengths(0.1, 0.8, 0.1);
+        let (done, mesh) = adjusted(&part, &tool, &options, &AdjustOptions { blend: Some(1.0), ..clearing(clearance) });
+        assert_eq!(done.unresolved, [], "case {case}");
+        assert_sound(&part, &done, &mesh);
+        assert!((clearance..clearance + 0.1).contains(&distance_below(&mesh, &tool, 0.4)), "case {case}");
+        assert!(!is_inside(&mesh, tool.vertices()[0]));
+        for point in mesh.triangles().map(|face| face.centroid()) {
+            assert!(distance_to(&part, point) < 1e-5 || distance_to(&tool, point) < 3.0, "case {case} is not local");
+        }
+    }
+}
+
 #[test]
 fn a_part_clears_through_a_motion_and_the_rest_stays() {
     let [part, ball] = dented();
@@ -26,12 +104,10 @@ fn a_part_clears_through_a_motion_and_the_rest_stays() {
         let end = if carry == Carry::Fixed { slide(1.0).inverse() } else { slide(1.0) };
         let options = GapOptions { carry, ..upward().with_motion(through([Pose::IDENTITY, end])) };
         let (done, mesh) = adjusted(&part, &ball, &options, &AdjustOptions { lattice, ..clearing(0.05) });
-        assert!(done.hindrances.is_empty() && done.rounds <= 2 && done.removed_volume > 0.0);
+        assert!(done.unresolved.is_empty() && done.removed_volume > 0.0 && mesh.faces() == part.faces());
         assert!((0.35..0.5).contains(&done.max_move), "{}", done.max_move);
-        for ball in [0.0, 0.37, 1.0].map(|share| ball.posed(slide(share))) {
-            assert!(
-                ball.vertices().iter().all(|&point| upright_gap(&mesh, &ball, point).is_none_or(|gap| gap > 0.0499))
-            );
+        for share in [0.0, 0.37, 1.0] {
+            assert_eq!(distance_below(&mesh, &ball.posed(slide(share)), 0.05), 0.05);
         }
         let far = |point: &Vec3| point.y.abs() > 2.5 || point.x < -2.5;
         assert!(part.vertices().iter().zip(mesh.vertices()).all(|(old, new)| !far(old) || old == new));
@@ -44,31 +120,68 @@ fn the_load_can_be_capped() {
     let [part, ball] = dented();
     let (done, _) = adjusted(&part, &ball, &upward(), &AdjustOptions { max_load: Some(0.5), ..clearing(0.0) });
     let peak = done.after.0.main.cells().map(|sample| sample.load).fold(0.0, f32::max);
-    assert!((0.4..=0.501).contains(&peak), "{peak}");
+    assert!(done.unresolved.is_empty() && (0.4..=0.5).contains(&peak), "{peak}");
 }
 
 #[test]
 fn a_limit_that_forbids_success_is_named_and_kept() {
-    let [top, ball] = dented();
-    let slab = joined([top, turned_over(&sheet(5, |_, _| -0.6), || true)]);
+    let [_, ball] = dented();
+    let slab = block([-5.0, -5.0, -0.6], [5.0, 5.0, 0.0]);
     let cases = [
         (AdjustOptions { max_move: Some(0.1), ..clearing(0.0) }, Limit::MaxMove, 0.1),
         (AdjustOptions { min_thickness: 0.45, ..clearing(0.0) }, Limit::MinThickness, 0.15),
         (AdjustOptions { within: Some(Sphere::new(Vec3::X * 4.0, 1.0)), ..clearing(0.0) }, Limit::Within, 0.0),
     ];
     for (limits, limit, most) in cases {
-        let (done, _) = adjusted(&slab, &ball, &upward(), &limits);
-        assert_eq!(done.hindrances[0].limit, limit);
-        assert!(done.hindrances[0].at.length() < 0.6);
-        assert_near(done.max_move, most, 1e-4);
+        let (done, mesh) = adjusted(&slab, &ball, &upward(), &limits);
+        assert_eq!(done.unresolved[0].limit, limit);
+        assert!(done.unresolved[0].at.length() < 0.6);
+        assert_near(done.min_thickness.unwrap_or(0.6), 0.6 - most, 5e-3);
+        assert!(done.min_thickness.unwrap_or(0.6) >= 0.6 - most);
+        assert_sound(&slab, &done, &mesh);
     }
 }
 
 #[test]
-fn a_distance_holds_in_every_direction() {
-    let part = shapes::sphere(Vec3::ZERO, 2.0, 16).unwrap();
-    let wall = block([1.9, -3.0, -3.0], [3.0, 3.0, 3.0]);
-    let (done, mesh) = adjusted(&part, &wall, &GapOptions { exact: true, ..upward() }, &clearing(0.1));
-    assert!(done.hindrances.is_empty());
-    assert!((0.0999..0.15).contains(&distance_between(&mesh, &wall)), "{}", distance_between(&mesh, &wall));
+fn a_wall_is_not_cut_through() {
+    let slab = block([-3.0, -3.0, -0.2], [3.0, 3.0, 0.0]);
+    let (done, mesh) = adjusted(&slab, &dented()[1], &upward(), &clearing(0.1));
+    assert_eq!(done.unresolved[0].limit, Limit::MinThickness);
+    assert_sound(&slab, &done, &mesh);
+}
+
+#[test]
+fn a_deep_cut_takes_a_rib_off_from_its_end() {
+    let rib = block([-0.15, -2.0, 0.0], [0.15, 2.0, 8.0]);
+    let roof = block([-5.0, -5.0, 5.1], [5.0, 5.0, 9.0]);
+    let (done, mesh) = adjusted(&rib, &roof, &upward(), &clearing(0.1));
+    assert_sound(&rib, &done, &mesh);
+    assert_near(mesh.bounds().max.z, 5.0, 0.02);
+    assert!((5.7..6.0).contains(&volume(&mesh)), "{}", volume(&mesh));
+}
+
+#[test]
+fn neighbours_stay_with_the_part_and_an_overlap_may_be_left() {
+    let part = block([-4.0, -2.0, -2.0], [4.0, 2.0, 0.0]);
+    let cusp = shapes::sphere(Vec3::new(-2.0, 0.0, 1.0), 1.5, 6).unwrap();
+    let next = shapes::sphere(Vec3::new(5.0, 0.0, -1.0), 1.5, 6).unwrap();
+    let options = upward().with_motion(through([Pose::IDENTITY, Pose::shift(Vec3::Z * 3.0)]));
+    let (done, mesh) = beside(&part, &cusp, &[Part::new(&next).unwrap()], &options, &clearing(-0.1));
+    assert_sound(&part, &done, &mesh);
+    for (other, closest) in [(&cusp, done.after.1.closest), (&next, done.closest_to_neighbours[0])] {
+        let inside = other.vertices().iter().filter(|&&point| is_inside(&mesh, point));
+        let depth = inside.map(|&point| distance_to(&mesh, point)).fold(0.0, f64::max);
+        assert!((0.05..=0.1).contains(&depth) && (-0.1..=-depth + 1e-3).contains(&closest), "{depth} {closest}");
+    }
+}
+
+#[test]
+fn a_soup_wound_inside_out_keeps_its_vertices_and_its_winding() {
+    let slab = turned_over(&block([-5.0, -5.0, -2.0], [5.0, 5.0, 0.0]), || true);
+    let corners = slab.triangles().flat_map(|face| face.0).collect();
+    let soup = Mesh::new(corners, (0..12).map(|face| [3 * face, 3 * face + 1, 3 * face + 2]).collect()).unwrap();
+    let (done, mesh) = adjusted(&soup, &dented()[1], &upward(), &clearing(0.1));
+    assert_eq!(&mesh.vertices()[..36], soup.vertices());
+    assert!(done.unresolved.is_empty() && (0.3..3.0).contains(&done.removed_volume));
+    assert_near(volume(&mesh), done.removed_volume - 200.0, 1e-3);
 }

@@ -9,11 +9,14 @@
 //!
 //! The surface keeps its shape, and no angle gets smaller than half the least of the face that it came from.
 
+mod delaunay;
+
 use rayon::prelude::*;
 
 use super::adjacency::ends;
 use super::weld;
 use crate::geom::{Mesh, Triangle, Vec3};
+pub(crate) use delaunay::refine_delaunay;
 
 /// A mesh with some faces split, and where its new vertices and faces came from.
 #[derive(Clone, Debug, PartialEq)]
@@ -30,6 +33,12 @@ pub struct Refinement {
 }
 
 impl Refinement {
+    /// The mesh as it is.
+    pub(crate) fn none(mesh: &Mesh) -> Self {
+        let source_faces = (0..mesh.faces().len() as u32).collect();
+        Self { mesh: mesh.clone(), between: Vec::new(), source_faces, complete: true }
+    }
+
     /// Extends values at the given vertices, such as colours, to the new ones.
     pub fn interpolate<T: Copy>(&self, values: &mut Vec<T>, halfway: impl Fn(T, T) -> T) {
         for &[a, b] in &self.between {
@@ -43,18 +52,30 @@ impl Refinement {
 /// It stops once `max_added` faces were added; the last edge may take it a few over. Faces are halved level by level,
 /// so the detail is even then too. Faces with two corners in one place are left as they are.
 pub fn refine(mesh: &Mesh, max_added: usize, too_coarse: impl Fn(&Triangle) -> bool + Sync) -> Refinement {
+    refine_with(mesh, max_added, |_, piece| too_coarse(piece), Bisector::halve)
+}
+
+/// `too_coarse` also hears which given face a triangle is a piece of. `split` splits a face unless that takes more than
+/// so many faces, and says whether it did.
+fn refine_with(
+    mesh: &Mesh,
+    max_added: usize,
+    too_coarse: impl Fn(usize, &Triangle) -> bool + Sync,
+    mut split: impl FnMut(&mut Bisector, usize, usize) -> bool,
+) -> Refinement {
     let max_faces = mesh.faces().len().saturating_add(max_added).min(u32::MAX as usize / 4);
     let mut coarse: Vec<usize> =
-        (0..mesh.faces().len()).into_par_iter().filter(|&face| too_coarse(&mesh.triangle(face))).collect();
+        (0..mesh.faces().len()).into_par_iter().filter(|&face| too_coarse(face, &mesh.triangle(face))).collect();
     if coarse.is_empty() {
-        let source_faces = (0..mesh.faces().len() as u32).collect();
-        return Refinement { mesh: mesh.clone(), between: Vec::new(), source_faces, complete: true };
+        return Refinement::none(mesh);
     }
     let mut bisector = Bisector::new(mesh);
     let mut complete = true;
     while complete && !coarse.is_empty() {
-        complete = coarse.iter().all(|&face| bisector.halve(face, max_faces));
-        coarse = bisector.take_changed().into_par_iter().filter(|&face| too_coarse(&bisector.triangle(face))).collect();
+        complete = coarse.iter().all(|&face| !bisector.is_due(face) || split(&mut bisector, face, max_faces));
+        let changed = bisector.take_changed().into_par_iter();
+        let source = |face: usize| bisector.source_faces[face] as usize;
+        coarse = changed.filter(|&face| too_coarse(source(face), &bisector.triangle(face))).collect();
     }
     Refinement {
         mesh: Mesh::trusted(bisector.vertices, bisector.faces),
@@ -134,11 +155,19 @@ impl Bisector {
         std::mem::take(&mut self.changed)
     }
 
-    /// Halves a face, unless that has just happened for a neighbour's sake. False if it takes too many faces.
-    fn halve(&mut self, face: usize, max_faces: usize) -> bool {
-        if self.is_changed[face] || self.triangle(face).edges().iter().any(|[from, to]| from == to) {
-            return true;
+    fn mark_changed(&mut self, face: usize) {
+        if !std::mem::replace(&mut self.is_changed[face], true) {
+            self.changed.push(face);
         }
+    }
+
+    /// Whether a face can be split, and has not just been for a neighbour's sake.
+    fn is_due(&self, face: usize) -> bool {
+        !self.is_changed[face] && self.triangle(face).edges().iter().all(|[from, to]| from != to)
+    }
+
+    /// Halves a face. False if it takes too many faces.
+    fn halve(&mut self, face: usize, max_faces: usize) -> bool {
         let mut path = vec![self.longest(face)];
         while let Some(&edge) = path.last() {
             let mut longest = self.around(edge).map(|other| self.longest(other / 3));
@@ -203,14 +232,15 @@ impl Bisector {
             halves[1 - reversed].push(3 * piece);
             self.is_changed.push(true);
             self.changed.push(piece);
-            if !std::mem::replace(&mut self.is_changed[face], true) {
-                self.changed.push(face);
-            }
+            self.mark_changed(face);
         }
-        for half in halves {
-            for (&this, &next) in half.iter().zip(half.iter().cycle().skip(1)) {
-                self.ring[this] = next as u32;
-            }
+        halves.iter().for_each(|half| self.link(half));
+    }
+
+    /// Makes a ring of these half-edges.
+    fn link(&mut self, half_edges: &[usize]) {
+        for (&this, &next) in half_edges.iter().zip(half_edges.iter().cycle().skip(1)) {
+            self.ring[this] = next as u32;
         }
     }
 }
@@ -220,10 +250,6 @@ mod tests {
     use super::*;
     use crate::geom::{Aabb, shapes};
     use crate::random::Random;
-
-    fn longest_edge(triangle: &Triangle) -> f64 {
-        triangle.edges().iter().map(|[from, to]| from.distance(*to)).fold(0.0, f64::max)
-    }
 
     /// A block, a doubled fin on one of its edges and a collapsed face; with shared vertices or without.
     fn awkward(random: &mut Random, welded: bool) -> Mesh {
@@ -245,7 +271,7 @@ mod tests {
             let mesh = awkward(&mut random, case % 2 == 0);
             let focus = mesh.triangle(random.below(14)).closest_point(random.point(-1.0, 2.0));
             let too_coarse =
-                |face: &Triangle| longest_edge(face) > 0.2 && face.closest_point(focus).distance(focus) < 0.5;
+                |face: &Triangle| face.longest_edge() > 0.2 && face.closest_point(focus).distance(focus) < 0.5;
             let refined = refine(&mesh, usize::MAX, too_coarse);
             assert!(refined.complete && !refined.mesh.triangles().any(|face| too_coarse(&face)));
             assert!(refined.mesh.faces().len() < 4000);
@@ -276,7 +302,7 @@ mod tests {
         let sheet = shapes::sheet(3, 3, |column, row| Vec3::new(column.into(), row.into(), 0.0)).unwrap();
         let refined = refine(&sheet, 1000, |_| true);
         assert!(!refined.complete && (1008..1010).contains(&refined.mesh.faces().len()));
-        assert!(refined.mesh.triangles().all(|face| longest_edge(&face) < 0.2));
+        assert!(refined.mesh.triangles().all(|face| face.longest_edge() < 0.2));
         assert_eq!(refine(&sheet, 1000, |_| false).mesh, sheet);
     }
 }
