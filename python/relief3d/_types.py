@@ -20,6 +20,8 @@ class ReadOptions(TypedDict, total=False):
         up: The up axis of meshes, PLY and PCD, read and written; glTF always has y up. By default "z".
         scale: Multiply lengths: one factor for all inputs, or one for each in turn, such as 1,1000.
         lonlat: x and y are longitude and latitude, in every input that does not say otherwise.
+        crs: The reference system of inputs that state none, such as EPSG:2154 or EPSG:26910+5703.
+        to_crs: Work and write in this reference system. By default the first input's.
         origin: Where x and y are zero once degrees have become metres. By default the first input's centre.
         columns: The x, y and z columns of a table, by heading or by number from 1, or a survey order such as PNEZD. Two
             name only x and y.
@@ -36,6 +38,8 @@ class ReadOptions(TypedDict, total=False):
     up: Literal["y", "z"]
     scale: float | Iterable[float]
     lonlat: bool
+    crs: str
+    to_crs: str
     origin: ArrayLike
     columns: str | Sequence[str | int]
     sheet: str
@@ -269,7 +273,7 @@ class Info(Result):
         points: The records of a cloud, the vertices of a mesh, or the samples of a grid that have a height.
         triangles: The triangles of a mesh.
         size: The columns and rows of a grid.
-        cell: The distance between a grid's samples, along x and y.
+        cell: The distance between a grid's samples, along x and y, unless it is turned.
         poses: The poses of a motion.
         time: The first and last time of a motion.
         classes: How many points each LAS class has.
@@ -277,7 +281,8 @@ class Info(Result):
         bounds: The box around the coordinates, if there are any.
         unit: "m", "ft", "us-ft" or "deg", if an input said so.
         origin: The longitude and latitude of x = 0, y = 0, if an input was in degrees.
-        crs: The code or name of the reference system.
+        crs: The code or name of the horizontal reference system.
+        vertical_crs: The same of the vertical one.
     """
 
     kind: str
@@ -294,6 +299,7 @@ class Info(Result):
     unit: str | None
     origin: list[float] | None
     crs: str | None
+    vertical_crs: str | None
     _parts: ClassVar = {"bounds": Bounds}
 
 
@@ -335,6 +341,8 @@ class Scan(Result):
         bounds: The box around the vertices.
         unit: "m", "ft", "us-ft" or "deg", if an input said so.
         origin: The longitude and latitude of x = 0, y = 0, if an input was in degrees.
+        crs: The code or name of the horizontal reference system.
+        vertical_crs: The same of the vertical one.
         seconds: Where the time went.
     """
 
@@ -346,6 +354,8 @@ class Scan(Result):
     bounds: Bounds
     unit: str | None
     origin: list[float] | None
+    crs: str | None
+    vertical_crs: str | None
     seconds: Seconds
     _parts: ClassVar = {"bounds": Bounds, "seconds": Seconds}
 
@@ -432,6 +442,8 @@ class Gap(Result):
         contacts: Every contact, the deepest first. Without a motion, its time and its share over time do not apply.
         unit: "m", "ft", "us-ft" or "deg", if an input said so.
         origin: The longitude and latitude of x = 0, y = 0, if an input was in degrees.
+        crs: The code or name of the horizontal reference system.
+        vertical_crs: The same of the vertical one.
         seconds: How long each stage took.
     """
 
@@ -456,6 +468,8 @@ class Gap(Result):
     contacts: list[Contact]
     unit: str | None
     origin: list[float] | None
+    crs: str | None
+    vertical_crs: str | None
     seconds: Seconds
     _parts: ClassVar = {"area": Area, "balance": Balance, "contacts": Contact, "seconds": Seconds}
 
@@ -520,6 +534,8 @@ class Adjusted(Result):
         poses: How many poses each map drew.
         unit: "m", "ft", "us-ft" or "deg", if an input said so.
         origin: The longitude and latitude of x = 0, y = 0, if an input was in degrees.
+        crs: The code or name of the horizontal reference system.
+        vertical_crs: The same of the vertical one.
         seconds: How long each stage took. Refining is all of the adjustment, its maps included.
     """
 
@@ -543,6 +559,8 @@ class Adjusted(Result):
     poses: int
     unit: str | None
     origin: list[float] | None
+    crs: str | None
+    vertical_crs: str | None
     seconds: Seconds
     _parts: ClassVar = {"unresolved": Unresolved, "seconds": Seconds}
 
@@ -557,6 +575,8 @@ class Rendered(Result):
         at: What it looked at.
         unit: "m", "ft", "us-ft" or "deg", if an input said so.
         origin: The longitude and latitude of x = 0, y = 0, if an input was in degrees.
+        crs: The code or name of the horizontal reference system.
+        vertical_crs: The same of the vertical one.
         seconds: How long each stage took.
     """
 
@@ -566,6 +586,8 @@ class Rendered(Result):
     at: list[float]
     unit: str | None
     origin: list[float] | None
+    crs: str | None
+    vertical_crs: str | None
     seconds: Seconds
     _parts: ClassVar = {"seconds": Seconds}
 
@@ -579,6 +601,8 @@ class Sensed(Result):
         returns: Those that met the ground.
         unit: "m", "ft", "us-ft" or "deg", if an input said so.
         origin: The longitude and latitude of x = 0, y = 0, if an input was in degrees.
+        crs: The code or name of the horizontal reference system.
+        vertical_crs: The same of the vertical one.
     """
 
     poses: int
@@ -586,6 +610,8 @@ class Sensed(Result):
     returns: int
     unit: str | None
     origin: list[float] | None
+    crs: str | None
+    vertical_crs: str | None
 
 
 class Alert(Result):
@@ -616,6 +642,8 @@ class Flown(Result):
         bounds: The box around the vertices, if there are any.
         unit: "m", "ft", "us-ft" or "deg", if an input said so.
         origin: The longitude and latitude of x = 0, y = 0, if an input was in degrees.
+        crs: The code or name of the horizontal reference system.
+        vertical_crs: The same of the vertical one.
         frames: The frames that were due and not dropped.
         frames_dropped: The frames that were left out to keep up with a live source.
         min_clearance: The least height above the mapped ground directly below.
@@ -631,6 +659,8 @@ class Flown(Result):
     bounds: Bounds | None
     unit: str | None
     origin: list[float] | None
+    crs: str | None
+    vertical_crs: str | None
     frames: int
     frames_dropped: int
     min_clearance: float | None
@@ -657,6 +687,8 @@ class Walked(Result):
         positions: On a server, the feet of all players as last seen, in the order in which they came.
         unit: "m", "ft", "us-ft" or "deg", if an input said so.
         origin: The longitude and latitude of x = 0, y = 0, if an input was in degrees.
+        crs: The code or name of the horizontal reference system.
+        vertical_crs: The same of the vertical one.
         seconds: How long each stage took.
     """
 
@@ -673,6 +705,8 @@ class Walked(Result):
     positions: list[list[float]] | None
     unit: str | None
     origin: list[float] | None
+    crs: str | None
+    vertical_crs: str | None
     seconds: Seconds
     _parts: ClassVar = {"seconds": Seconds}
 
@@ -688,6 +722,8 @@ class Survey(Result):
         bounds: The box around them.
         unit: "m", "ft", "us-ft" or "deg", if an input said so.
         origin: The longitude and latitude of x = 0, y = 0, if an input was in degrees.
+        crs: The code or name of the horizontal reference system.
+        vertical_crs: The same of the vertical one.
         tile: The side of a tile.
         cell: The pitch of the height grids.
         max_edge: The longest edge that a triangle may have in plan.
@@ -702,6 +738,8 @@ class Survey(Result):
     bounds: Bounds
     unit: str | None
     origin: list[float] | None
+    crs: str | None
+    vertical_crs: str | None
     tile: float
     cell: float
     max_edge: float

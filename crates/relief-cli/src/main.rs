@@ -1,6 +1,7 @@
 //! The `relief` program.
 
 mod commands;
+mod memory;
 mod print;
 mod program;
 mod schema;
@@ -15,6 +16,9 @@ use terminal::Terminal;
 const BAD_USAGE_OR_INPUT: u8 = 2;
 /// What a shell reports of a program that Ctrl-C has ended.
 const INTERRUPTED: u8 = 130;
+
+#[global_allocator]
+static ALLOCATOR: memory::ExitWhenFull = memory::ExitWhenFull { status: BAD_USAGE_OR_INPUT };
 
 fn main() -> ExitCode {
     let program = Program::from_arguments();

@@ -90,12 +90,6 @@ pub enum Format {
     Mavlink,
 }
 
-impl Format {
-    pub(crate) fn is_grid(self) -> bool {
-        matches!(self, Self::Png | Self::Tiff | Self::AsciiGrid)
-    }
-}
-
 impl fmt::Display for Format {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(match self {

@@ -1,7 +1,7 @@
 //! File formats, all giving the types of the `relief` crate.
 //!
 //! A [`Reader`] opens each [`Input`], tells its format by its content, and delivers it with z up, one unit on all
-//! axes, and metres in place of degrees. An [`Output`] appears whole or not at all.
+//! axes, metres in place of degrees, and in one reference system with the others. An [`Output`] appears whole or not at all.
 //!
 //! ```
 //! use relief_io::{ReadOptions, Reader};
@@ -38,7 +38,8 @@ mod write;
 pub use cloud::Points;
 pub use error::{Error, ErrorKind, Position, Result, is_decoding};
 pub use format::{Format, Kind};
-pub use georeference::{Crs, Georeference, Unit};
+pub use georeference::{Crs, Georeference, GridSpace, Unit};
+pub use grid::WarpedGrid;
 pub use mavlink::{Reading, Telemetry};
 pub use mesh::{Model, Part, Texture};
 pub use metadata::Metadata;

@@ -2,6 +2,12 @@ use relief::geom::Aabb;
 
 use crate::{Format, Georeference};
 
+/// Ground looks like degrees if it is this many times as high as it is wide, and this many widths from zero.
+const STEEP_IN_DEGREES: f64 = 50.0;
+const FAR_IN_DEGREES: f64 = 3.0;
+/// Inputs that differ more in size may be in metres and millimetres. Less is usual for a tooth in a jaw.
+const UNIT_RATIO: f64 = 300.0;
+
 /// What was learned about an input while reading it.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -10,7 +16,7 @@ pub struct Metadata {
     pub name: String,
     /// Its format.
     pub format: Format,
-    /// The unit and place of the coordinates that were delivered.
+    /// The unit and reference system of the coordinates that were delivered.
     pub georeference: Georeference,
     /// The box around the coordinates that were delivered.
     pub bounds: Aabb,
@@ -24,21 +30,23 @@ pub struct Metadata {
     pub classes: Vec<(u8, u64)>,
     /// What the user should hear, each naming the file.
     pub warnings: Vec<String>,
+    /// Its values counted downward, by its own word, its system or the options.
+    pub(crate) held_depths: bool,
 }
 
 impl Metadata {
     pub(crate) fn new(name: String, format: Format) -> Self {
-        let (georeference, bounds) = (Georeference::default(), Aabb::EMPTY);
         Self {
             name,
             format,
-            georeference,
-            bounds,
+            georeference: Georeference::default(),
+            bounds: Aabb::EMPTY,
             read: 0,
             skipped: 0,
             left_out: 0,
             classes: Vec::new(),
             warnings: Vec::new(),
+            held_depths: false,
         }
     }
 
@@ -48,34 +56,34 @@ impl Metadata {
 
     /// Ground a fraction of a unit wide and hundreds of times as high, far from zero, has its x and y in degrees.
     pub(crate) fn warn_if_degrees(&mut self) {
-        let (size, center) = (self.bounds.size(), self.bounds.center());
+        let size = self.bounds.size();
+        let center = self.bounds.center();
         let width = size.x.max(size.y);
-        let is_likely = width > 0.0 && size.z > 50.0 * width && center.x.abs().max(center.y.abs()) > 3.0 * width;
-        if is_likely && self.georeference.unit.is_none() && crate::georeference::is_lonlat([center.x, center.y]) {
+        let is_likely = width > 0.0
+            && size.z > STEEP_IN_DEGREES * width
+            && center.x.abs().max(center.y.abs()) > FAR_IN_DEGREES * width;
+        if is_likely
+            && self.georeference.unit.is_none()
+            && self.georeference.crs.is_none()
+            && crate::georeference::is_lonlat([center.x, center.y])
+        {
             self.warn("x and y look like longitude and latitude; if they are, add `lonlat`");
         }
     }
 
-    /// A warning if the two inputs do not seem to belong in one space: they differ in unit or
-    /// reference system, or several hundredfold in size.
+    /// A warning if the two inputs do not seem to belong in one space: they differ in unit, though scaled, or
+    /// several hundredfold in size.
     pub fn mismatch(&self, other: &Self) -> Option<String> {
-        let (a, b) = (&self.name, &other.name);
+        let [a, b] = [&self.name, &other.name];
         if let (Some(first), Some(second)) = (self.georeference.unit, other.georeference.unit)
             && first != second
         {
             return Some(format!("{a} is in {first} but {b} in {second}; convert one unit with `scale=A,B`"));
         }
-        if let (Some(first), Some(second)) = (self.georeference.system(), other.georeference.system())
-            && first != second
-        {
-            return Some(format!(
-                "{a} and {b} seem to differ in reference system ({first} and {second}); reproject one of them first"
-            ));
-        }
         let [first, second] = [self, other].map(|input| input.bounds.size().max_element());
         let ratio = first.max(second) / first.min(second);
         let both_known = self.georeference.unit.is_some() && other.georeference.unit.is_some();
-        (first > 0.0 && second > 0.0 && ratio >= 300.0 && !both_known).then(|| {
+        (first > 0.0 && second > 0.0 && ratio >= UNIT_RATIO && !both_known).then(|| {
             format!("{a} and {b} differ {ratio:.0}-fold in size, so their units may differ; `scale=A,B` converts each")
         })
     }

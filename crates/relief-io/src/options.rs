@@ -46,6 +46,12 @@ pub struct ReadOptions {
     /// x and y are longitude and latitude, in every input that does not say otherwise.
     #[cfg_attr(feature = "cli", arg(long))]
     pub lonlat: bool,
+    /// The reference system of inputs that state none, such as EPSG:2154 or EPSG:26910+5703.
+    #[cfg_attr(feature = "cli", arg(long, value_name = "CRS"))]
+    pub crs: Option<String>,
+    /// Work and write in this reference system. By default the first input's.
+    #[cfg_attr(feature = "cli", arg(long, value_name = "CRS"))]
+    pub to_crs: Option<String>,
     /// Where x and y are zero once degrees have become metres. By default the first input's centre.
     #[cfg_attr(feature = "cli", arg(long, value_name = "LON,LAT", value_parser = values::numbers::<2>))]
     pub origin: Option<[f64; 2]>,

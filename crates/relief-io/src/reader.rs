@@ -1,25 +1,27 @@
 //! Opening a command's inputs, and reading each as what the command needs.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
 
 use relief::geom::{Mesh, Motion, Vec3};
 use relief::terrain::HeightGrid;
 
 use crate::bytes::Bytes;
 use crate::cloud::{self, Cloud, Held, Points};
-use crate::georeference::{Context, Stored};
+use crate::georeference::{Context, Purpose, Stored};
+use crate::grid::Raster;
 use crate::mesh::{self, ply::Ply};
 use crate::table::motion::Mover;
 use crate::table::points::PointTable;
 use crate::table::{self, Table, workbook};
-use crate::{Error, Format, Kind, Metadata, Model, Move, QueryPoint, RangeLog, ReadOptions, Result, Up, format, grid};
+use crate::{
+    Error, Format, Georeference, Kind, Metadata, Model, Move, QueryPoint, RangeLog, ReadOptions, Result, Up,
+    WarpedGrid, format, grid,
+};
 
-/// Opens the inputs of one command, so that they share one origin and each gets its own scale.
+/// Opens the inputs of one command, so that they share one reference system and each gets its own scale.
 #[derive(Clone, Debug)]
 pub struct Reader {
-    options: ReadOptions,
-    origin: Arc<OnceLock<[f64; 2]>>,
+    context: Context,
     opened: usize,
 }
 
@@ -27,23 +29,33 @@ impl Reader {
     /// A reader with these options, if they are sound.
     pub fn new(options: ReadOptions) -> Result<Self> {
         options.check()?;
-        let origin = Arc::new(options.origin.map_or_else(OnceLock::new, OnceLock::from));
-        Ok(Self { options, origin, opened: 0 })
+        Ok(Self { context: Context::new(options)?, opened: 0 })
     }
 
-    /// A reader with other options that shares this one's origin.
+    /// A reader with other options that shares this one's reference system and origin.
     pub fn with_options(&self, options: ReadOptions) -> Result<Self> {
-        Ok(Self { origin: self.origin.clone(), ..Self::new(options)? })
+        options.check()?;
+        Ok(Self { context: self.context.with_options(options)?, opened: 0 })
+    }
+
+    /// Brings the inputs into the system of earlier work, which `name` stands for in messages.
+    pub fn resume(&self, earlier: &Georeference, name: &str) -> Result<()> {
+        self.context.resume(earlier, name)
+    }
+
+    /// What the coordinates that its inputs deliver mean, as far as they and the options have told.
+    pub fn georeference(&self) -> Georeference {
+        self.context.georeference()
     }
 
     /// The options that it was made with.
     pub fn options(&self) -> &ReadOptions {
-        &self.options
+        &self.context.options
     }
 
     /// The longitude and latitude of x = 0, y = 0, once an option or an input has given them.
     pub fn origin(&self) -> Option<[f64; 2]> {
-        self.origin.get().copied()
+        self.context.origin()
     }
 
     /// Opens a file, or standard input for `-`, and finds out what it holds.
@@ -63,19 +75,23 @@ impl Reader {
     }
 
     fn next_context(&mut self) -> Context {
-        let scale = self.options.scale.get(self.opened).or(self.options.scale.last()).copied().unwrap_or(1.0);
+        let scales = &self.options().scale;
+        let mut context = self.context.clone();
+        context.scale = scales.get(self.opened).or(scales.last()).copied().unwrap_or(1.0);
         self.opened += 1;
-        Context { options: self.options.clone(), scale, origin: self.origin.clone() }
+        context
     }
 }
 
-/// Any of the three ways to give a surface.
+/// Any of the ways to give a surface.
 #[derive(Clone, Debug)]
 pub enum Surface {
     /// Triangles.
     Mesh(Mesh),
     /// Heights on a grid.
     Grid(HeightGrid),
+    /// Heights on a grid that is turned or bent in the working coordinates.
+    Warped(Box<WarpedGrid>),
     /// Points, in the file's order.
     Cloud(Vec<Vec3>),
 }
@@ -165,6 +181,13 @@ impl Input {
         }
     }
 
+    /// Makes it a part of a scene, which places it by its own numbers: it is neither reprojected nor brought to
+    /// another input's unit, and a grid in degrees stays a grid, in the equirectangular projection.
+    pub fn into_asset(mut self) -> Self {
+        self.context.purpose = Purpose::Asset;
+        self
+    }
+
     /// Reads it as whichever surface it is.
     pub fn surface(self) -> Result<(Surface, Metadata)> {
         match self.kind() {
@@ -175,7 +198,10 @@ impl Input {
                     metadata,
                 )
             }),
-            Kind::Grid => self.grid().map(|(grid, metadata)| (Surface::Grid(grid), metadata)),
+            Kind::Grid => self.raster().map(|(raster, metadata)| match raster {
+                Raster::Upright(grid) => (Surface::Grid(grid), metadata),
+                Raster::Warped(grid) => (Surface::Warped(grid), metadata),
+            }),
             Kind::Points | Kind::Motion | Kind::Telemetry => {
                 self.points()?.read_all().map(|(points, metadata)| (Surface::Cloud(points), metadata))
             }
@@ -202,8 +228,16 @@ impl Input {
         })
     }
 
-    /// Reads a height grid.
+    /// Reads a height grid. One that is turned, in degrees or in another projection is resampled; [`Self::surface`]
+    /// gives its own samples.
     pub fn grid(self) -> Result<(HeightGrid, Metadata)> {
+        match self.raster()? {
+            (Raster::Upright(grid), metadata) => Ok((grid, metadata)),
+            (Raster::Warped(grid), metadata) => Ok((grid.resampled()?, metadata)),
+        }
+    }
+
+    fn raster(self) -> Result<(Raster, Metadata)> {
         if self.kind() != Kind::Grid {
             return Err(self.is_not("a height grid", "give GeoTIFF, PNG or an ASCII grid"));
         }
@@ -227,9 +261,13 @@ impl Input {
     }
 
     fn cloud(self) -> Result<(Box<dyn Cloud>, Metadata)> {
-        if matches!(self.kind(), Kind::Mesh | Kind::Grid) {
-            let (surface, metadata) = self.surface()?;
-            return Ok((Box::new(Held::new(surface).map_err(|error| error.in_file(&metadata.name))?), metadata));
+        if self.kind() == Kind::Mesh {
+            let (model, metadata) = self.read_model(false)?;
+            return Ok((Box::new(Held::new(model.mesh.into_parts().0)), metadata));
+        } else if self.kind() == Kind::Grid {
+            let (raster, metadata) = self.raster()?;
+            let points = raster.points().map_err(|error| error.in_file(&metadata.name))?;
+            return Ok((Box::new(Held::new(points)), metadata));
         }
         self.with(|body, context, metadata| {
             let y_up = context.options.up == Up::Y;
@@ -253,20 +291,24 @@ impl Input {
         })
     }
 
-    /// Reads a table of poses or of markers.
-    pub fn motion(self) -> Result<(Motion, Metadata)> {
+    /// Reads a table of poses or of markers. They move a part and are no positions on Earth, so `crs` is not theirs.
+    pub fn motion(mut self) -> Result<(Motion, Metadata)> {
+        self.context = self.context.without_crs();
+        self.context.purpose = Purpose::Positions;
         self.with_table("poses", |table, context, metadata| table::motion::read(table, Mover::Part, context, metadata))
     }
 
     /// Reads the poses of a vehicle, which has x forward and z up. A KITTI path in camera axes is turned to those.
-    pub fn vehicle_path(self) -> Result<(Motion, Metadata)> {
+    pub fn vehicle_path(mut self) -> Result<(Motion, Metadata)> {
+        self.context.purpose = Purpose::Positions;
         self.with_table("poses", |table, context, metadata| {
             table::motion::read(table, Mover::Vehicle, context, metadata)
         })
     }
 
     /// Reads a table of places, one for each row.
-    pub fn query_points(self) -> Result<(Vec<QueryPoint>, Metadata)> {
+    pub fn query_points(mut self) -> Result<(Vec<QueryPoint>, Metadata)> {
+        self.context.purpose = Purpose::Positions;
         if self.is_table() {
             return self.with_table("places", table::points::read_query_points);
         }

@@ -131,7 +131,7 @@ pub struct Adjusted {
     pub contact: f64,
     /// How many poses each map drew.
     pub poses: usize,
-    /// The unit and the origin.
+    /// The unit, the origin and the reference system.
     #[serde(flatten)]
     pub coordinates: CoordinateSystem,
     /// How long each stage took. Refining is all of the adjustment, its maps included.

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use relief::geom::Mesh;
 use relief::index::Bvh;
 use relief::terrain::{HeightGrid, Scanner};
-use relief_io::{CsvWriter, Kind, ReadOptions, Surface};
+use relief_io::{CsvWriter, Kind, ReadOptions, Surface, WarpedGrid};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -71,7 +71,7 @@ pub struct Heights {
     pub points: Vec<[f64; 3]>,
     /// How many have no ground.
     pub missing: usize,
-    /// The unit and the origin.
+    /// The unit, the origin and the reference system.
     #[serde(flatten)]
     pub coordinates: CoordinateSystem,
 }
@@ -88,6 +88,7 @@ impl Heights {
 enum HeightField {
     Mesh(Box<Bvh>),
     Grid(HeightGrid, Interpolation),
+    Warped(Box<WarpedGrid>, Interpolation),
     Tin(Box<Scanner>),
 }
 
@@ -112,6 +113,7 @@ impl HeightField {
         Ok(match surface {
             Surface::Mesh(mesh) => Self::Mesh(Box::new(Bvh::new(mesh))),
             Surface::Grid(grid) => Self::Grid(grid, request.interpolate),
+            Surface::Warped(grid) => Self::Warped(grid, request.interpolate),
             Surface::Cloud(points) => {
                 scanner.extend(&points).map_err(|error| Error::invalid(format!("{}: {error}", metadata.name)))?;
                 Self::Tin(Box::new(scanner))
@@ -140,6 +142,8 @@ impl HeightField {
             Self::Mesh(tree) => each(&|x, y| tree.height(x, y)),
             Self::Grid(grid, Interpolation::Bilinear) => each(&|x, y| grid.height(x, y)),
             Self::Grid(grid, Interpolation::Triangle) => each(&|x, y| grid.triangle_height(x, y)),
+            Self::Warped(grid, Interpolation::Bilinear) => each(&|x, y| grid.height(x, y)),
+            Self::Warped(grid, Interpolation::Triangle) => each(&|x, y| grid.triangle_height(x, y)),
             Self::Tin(scanner) => scanner.heights(positions),
         }
     }

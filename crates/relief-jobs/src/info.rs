@@ -40,7 +40,7 @@ pub struct Info {
     /// The columns and rows of a grid.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub size: Option<[usize; 2]>,
-    /// The distance between a grid's samples, along x and y.
+    /// The distance between a grid's samples, along x and y, unless it is turned.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cell: Option<[f64; 2]>,
     /// The poses of a motion.
@@ -56,12 +56,9 @@ pub struct Info {
     pub skipped: u64,
     /// The box around the coordinates, if there are any.
     pub bounds: Option<Bounds>,
-    /// The unit and the origin.
+    /// The unit, the origin and the reference system.
     #[serde(flatten)]
     pub coordinates: CoordinateSystem,
-    /// The code or name of the reference system.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub crs: Option<String>,
 }
 
 /// Reads the whole file, so that one which passes can be used.
@@ -94,6 +91,7 @@ pub fn info(request: &InfoRequest, observer: &dyn Observer) -> Result<Info> {
                     info.size = Some([grid.columns(), grid.rows()]);
                     info.cell = Some(grid.cell());
                 }
+                Surface::Warped(grid) => info.size = Some([grid.samples().columns(), grid.samples().rows()]),
                 Surface::Cloud(_) => kind = Kind::Points,
             }
             job.note(&metadata);
@@ -113,7 +111,6 @@ pub fn info(request: &InfoRequest, observer: &dyn Observer) -> Result<Info> {
         skipped: metadata.skipped,
         bounds: (!metadata.bounds.is_empty()).then(|| metadata.bounds.into()),
         coordinates: CoordinateSystem::from(&metadata.georeference),
-        crs: metadata.georeference.crs.and_then(|crs| crs.name()),
         ..info
     })
 }

@@ -17,8 +17,6 @@ pub struct Job<'a> {
     outputs: Vec<Output>,
     /// The paths of the inputs, with those that a scene names.
     files: Vec<PathBuf>,
-    /// What is known from the inputs of an earlier job.
-    earlier: Georeference,
 }
 
 impl<'a> Job<'a> {
@@ -30,15 +28,12 @@ impl<'a> Job<'a> {
             inputs: Vec::new(),
             outputs: Vec::new(),
             files: Vec::new(),
-            earlier: Default::default(),
         })
     }
 
     /// Goes on from an earlier job, whose [`georeference`](Self::georeference) this was.
-    pub fn with_georeference(mut self, georeference: Georeference) -> Result<Self> {
-        let mut options = self.reader.options().clone();
-        options.origin = georeference.origin.or(options.origin);
-        (self.reader, self.earlier) = (Reader::new(options)?, georeference);
+    pub fn with_georeference(self, georeference: &Georeference) -> Result<Self> {
+        self.reader.resume(georeference, "the terrain so far")?;
         Ok(self)
     }
 
@@ -89,12 +84,12 @@ impl<'a> Job<'a> {
         if self.observer.is_cancelled() { Err(Error::Cancelled) } else { Ok(()) }
     }
 
-    /// The reader, which knows the options and the shared origin.
+    /// The reader, which knows the options and the shared reference system.
     pub fn reader(&self) -> &Reader {
         &self.reader
     }
 
-    /// Reads further inputs with other options, about the same origin.
+    /// Reads further inputs with other options, in the same reference system.
     pub(crate) fn set_read_options(&mut self, options: ReadOptions) -> Result<()> {
         self.reader = self.reader.with_options(options)?;
         Ok(())
@@ -143,7 +138,7 @@ impl<'a> Job<'a> {
         self.surface_of(input)
     }
 
-    fn surface_of(&mut self, input: Input) -> Result<(Surface, Metadata)> {
+    pub(crate) fn surface_of(&mut self, input: Input) -> Result<(Surface, Metadata)> {
         if matches!(input.kind(), Kind::Mesh | Kind::Grid) {
             return Ok(self.noted(input.surface()?));
         }
@@ -178,7 +173,7 @@ impl<'a> Job<'a> {
         } else {
             self.surface_of(input)?
         };
-        Ok((into_mesh(surface, &metadata)?.into(), metadata))
+        Ok((into_model(surface, &metadata)?, metadata))
     }
 
     /// Hands the points of any input to `each`, a chunk at a time and in order.
@@ -242,18 +237,10 @@ impl<'a> Job<'a> {
 
     /// The unit, reference system and origin of the inputs so far, each from the first input that has one.
     pub fn georeference(&self) -> Georeference {
-        let frames = || [&self.earlier].into_iter().chain(self.inputs.iter().map(|input| &input.georeference));
-        let mut georeference = Georeference::default();
-        georeference.unit = frames().find_map(|georeference| georeference.unit);
-        georeference.origin = frames().find_map(|georeference| georeference.origin);
-        if georeference.origin.is_none() {
-            georeference.crs = frames().find_map(|georeference| georeference.crs.clone());
-            // `origin` also says where a mesh in plain metres lies, but cannot move one that knows its place.
-            let is_plain =
-                georeference.crs.is_none() && georeference.unit.is_none_or(|unit| unit == relief_io::Unit::Metre);
-            georeference.origin = self.reader.origin().filter(|_| is_plain);
-        }
-        georeference.unit = georeference.unit.or(georeference.origin.map(|_| relief_io::Unit::Metre));
+        let mut georeference = self.reader.georeference();
+        // The parts of a scene, and inputs that are only described, stand apart from the reader's system.
+        let unit_of_parts = self.inputs.iter().find_map(|input| input.georeference.unit);
+        georeference.unit = georeference.unit.or(unit_of_parts.filter(|_| georeference.crs.is_none()));
         georeference
     }
 
@@ -272,11 +259,24 @@ impl<'a> Job<'a> {
     }
 }
 
+/// A painted grid keeps its colours.
+pub(crate) fn into_model(surface: Surface, metadata: &Metadata) -> Result<Model> {
+    let colors = match &surface {
+        Surface::Grid(grid) => grid.vertex_colors(),
+        Surface::Warped(grid) => grid.samples().vertex_colors(),
+        Surface::Mesh(_) | Surface::Cloud(_) => None,
+    };
+    let mut model = Model::from(into_mesh(surface, metadata)?);
+    model.colors = colors.unwrap_or_default();
+    Ok(model)
+}
+
 fn into_mesh(surface: Surface, metadata: &Metadata) -> Result<Mesh> {
     let refuse = |cause: &dyn std::fmt::Display| Error::invalid(format!("{}: {cause}", metadata.name));
     let mesh = match surface {
         Surface::Mesh(mesh) => mesh,
         Surface::Grid(grid) => grid.to_mesh(),
+        Surface::Warped(grid) => grid.to_mesh()?,
         Surface::Cloud(points) => relief::terrain::triangulate(&points).map_err(|error| refuse(&error))?,
     };
     if mesh.faces().is_empty() {

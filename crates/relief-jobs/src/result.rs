@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use relief::geom::Aabb;
-use relief_io::Georeference;
+use relief_io::{Crs, Georeference};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -31,11 +31,22 @@ pub struct CoordinateSystem {
     /// The longitude and latitude of x = 0, y = 0, if an input was in degrees.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub origin: Option<[f64; 2]>,
+    /// The code or name of the horizontal reference system.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub crs: Option<String>,
+    /// The same of the vertical one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub vertical_crs: Option<String>,
 }
 
 impl From<&Georeference> for CoordinateSystem {
     fn from(georeference: &Georeference) -> Self {
-        Self { unit: georeference.unit.map(|unit| unit.symbol()), origin: georeference.origin }
+        Self {
+            unit: georeference.unit.map(|unit| unit.symbol()),
+            origin: georeference.origin,
+            crs: georeference.crs.as_ref().and_then(Crs::name),
+            vertical_crs: georeference.crs.as_ref().and_then(Crs::vertical_name),
+        }
     }
 }
 

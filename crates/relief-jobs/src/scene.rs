@@ -4,10 +4,11 @@ use std::path::Path;
 use std::sync::Arc;
 
 use relief::geom::{Aabb, Mesh};
-use relief_io::{Kind, Model, ReadOptions};
+use relief_io::{Input, Kind, Model, ReadOptions, Surface};
 use relief_sim::{Asset, Scene};
 
 use crate::data::{Array, FromArrays};
+use crate::job::into_model;
 use crate::{Data, Error, Job, Result};
 
 /// What a scene is made of when it has no file.
@@ -49,7 +50,10 @@ impl Job<'_> {
     pub fn scene(&mut self, scene: &Data<Scenery>) -> Result<Scene> {
         match scene {
             Data::File(path) if is_scene_file(path) => self.scene_file(path),
-            Data::File(path) => Scene::of(&path.display().to_string(), self.asset(path)?).map_err(Error::invalid),
+            Data::File(path) => {
+                let input = self.open(path)?;
+                Scene::of(&path.display().to_string(), self.asset(input)?).map_err(Error::invalid)
+            }
             Data::Memory(scenery) => match &**scenery {
                 Scenery::Mesh(mesh) => Scene::of("scene", Model::from(mesh.clone()).into()).map_err(Error::invalid),
                 Scenery::Scene(scene) => Ok(Scene::clone(scene)),
@@ -62,7 +66,8 @@ impl Job<'_> {
         let text = std::fs::read(path).map_err(|error| relief_io::Error::of_system(&name, error))?;
         let given = self.reader().options().clone();
         let scene = Scene::parse(&name, &text, |file, options: &ReadOptions| {
-            let read = self.set_read_options(options.clone()).and_then(|()| self.asset(&Scene::locate(path, file)));
+            let input = self.set_read_options(options.clone()).and_then(|()| self.open(Scene::locate(path, file)));
+            let read = input.and_then(|input| self.asset(input.into_asset()));
             read.map_err(|error| error.to_string())
         });
         self.set_read_options(given)?;
@@ -70,10 +75,12 @@ impl Job<'_> {
         scene.map_err(Error::invalid)
     }
 
-    fn asset(&mut self, path: &Path) -> Result<Asset> {
-        let input = self.open(path)?;
+    fn asset(&mut self, input: Input) -> Result<Asset> {
         let (asset, mut metadata) = match input.kind() {
-            Kind::Grid => input.grid().map(|(grid, metadata)| (grid.into(), metadata))?,
+            Kind::Grid => match input.surface()? {
+                (Surface::Grid(grid), metadata) => (grid.into(), metadata),
+                (warped, metadata) => (into_model(warped, &metadata)?.into(), metadata),
+            },
             Kind::Mesh => input.model().map(|(model, metadata)| (model.into(), metadata))?,
             _ => return Ok(self.model_of(input)?.0.into()),
         };

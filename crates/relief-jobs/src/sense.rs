@@ -10,10 +10,11 @@ use relief::random::Random;
 use relief::terrain::HeightGrid;
 #[cfg(feature = "cli")]
 use relief_io::values;
-use relief_io::{Beam, Kind, RangeLogWriter, ReadOptions};
+use relief_io::{Beam, Kind, RangeLogWriter, ReadOptions, Surface};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::job::into_model;
 use crate::{CoordinateSystem, Data, Error, Job, Observer, Result};
 
 /// Without a rate, poses closer together than this many seconds are passed over.
@@ -157,7 +158,7 @@ pub struct Sensed {
     pub beams: usize,
     /// Those that met the ground.
     pub returns: usize,
-    /// The unit and the origin.
+    /// The unit, the origin and the reference system.
     #[serde(flatten)]
     pub coordinates: CoordinateSystem,
 }
@@ -177,9 +178,10 @@ impl RayTarget {
         if input.kind() != Kind::Grid {
             return Ok(Self::Mesh(Bvh::new(job.model_of(input)?.0.mesh)));
         }
-        let (grid, metadata) = input.grid()?;
-        job.note(&metadata);
-        Ok(Self::Grid(grid))
+        Ok(match job.surface_of(input)? {
+            (Surface::Grid(grid), _) => Self::Grid(grid),
+            (warped, metadata) => Self::Mesh(Bvh::new(into_model(warped, &metadata)?.mesh)),
+        })
     }
 
     fn range(&self, pose: Pose, direction: Vec3, reach: f64) -> Option<f64> {

@@ -128,7 +128,7 @@ fn formats(suite: &mut Suite, folder: &Path) {
         let (found, expected) = match read.expect("a sound file").0 {
             Surface::Mesh(read) => (read.faces().len(), mesh.faces().len()),
             Surface::Cloud(points) => (points.len(), COUNT),
-            Surface::Grid(_) => unreachable!("no grid was written"),
+            Surface::Grid(_) | Surface::Warped(_) => unreachable!("no grid was written"),
         };
         assert_eq!(found, expected, "{name}");
         let megabytes = path.metadata().expect("the file").len() as f64 / 1e6;

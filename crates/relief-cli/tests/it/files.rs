@@ -107,3 +107,11 @@ fn an_unwritable_output_is_noticed_before_any_input_is_opened() {
     }
     assert_untouched(&folder);
 }
+
+#[test]
+fn a_lack_of_memory_is_an_ordinary_error() {
+    let folder = folder();
+    let mut command = relief(&folder, "ulimit -d 400000", "scan points.csv --cell 0.002 -o old.asc --threads 1");
+    assert_refused(command.output().unwrap(), "memory");
+    assert_untouched(&folder);
+}

@@ -42,7 +42,7 @@ impl E57 {
         if promised / 8 > length {
             return Err(Error::cut_short(format!("it has no room for the {promised} points that its scans promise")));
         }
-        let stored = Stored { horizontal: Some(1.0), ..Stored::default() };
+        let stored = Stored::in_metres(reader.coordinate_metadata());
         let (sender, chunks) = mpsc::sync_channel(1);
         std::thread::Builder::new().spawn(move || {
             if let Err(error) = decode(reader, &scans, &poses, &sender) {

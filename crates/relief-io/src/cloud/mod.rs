@@ -14,7 +14,7 @@ pub(crate) use ptx::Ptx;
 
 use crate::georeference::{Context, Conversion, Extent, Stored};
 use crate::text::counted;
-use crate::{Error, Metadata, Result, Surface, limits, memory};
+use crate::{Error, Metadata, Result, limits, memory};
 
 /// More points than this at exactly (0, 0, 0) in one chunk are a scanner's way to say "no return".
 const ZEROS_BY_CHANCE: usize = 16;
@@ -141,7 +141,7 @@ impl Points {
         let wanted = std::array::from_fn(|class| classes.is_empty() || classes.contains(&(class as u8)));
         let stored = cloud.stored();
         // Bounds that span half the globe may belong to a survey across the date line.
-        let bounds = cloud.bounds().filter(|bounds| bounds.size().x < 180.0);
+        let bounds = cloud.bounds().filter(|bounds| !context.in_degrees(&stored) || bounds.size().x < 180.0);
         let mut center = bounds.and_then(|bounds| Extent::around(&[bounds.min, bounds.max]).center());
         let must_choose = !cloud.converts_its_points() && context.needs_origin(&stored);
         if let Some(again) = again.filter(|_| must_choose && center.is_none()) {
@@ -168,6 +168,7 @@ impl Points {
 
     fn find_center(cloud: Box<dyn Cloud>, mut context: Context, metadata: Metadata) -> Result<Option<[f64; 2]>> {
         context.options.as_stored = true;
+        context.scale = 1.0;
         let mut points = Self::new(cloud, context, metadata, None::<fn() -> Result<Box<dyn Cloud>>>)?;
         let mut extent = Extent::default();
         let mut chunk = Vec::new();
@@ -234,7 +235,7 @@ impl Points {
 
     /// Whether the file's values count downward, as soundings do. The points have z up all the same.
     pub fn are_depths(&self) -> bool {
-        self.state.stored.downward || (self.metadata.format.is_grid() && self.state.context.options.depth)
+        self.state.stored.downward || self.metadata.held_depths
     }
 
     /// The share that has been read, if that can be known.
@@ -250,18 +251,8 @@ pub(crate) struct Held {
 }
 
 impl Held {
-    pub fn new(surface: Surface) -> Result<Self> {
-        let points = match surface {
-            Surface::Mesh(mesh) => mesh.into_parts().0,
-            Surface::Grid(grid) => {
-                let mut points = Vec::new();
-                memory::reserve(&mut points, crate::grid::samples(&grid).count())?;
-                points.extend(crate::grid::samples(&grid));
-                points
-            }
-            Surface::Cloud(points) => points,
-        };
-        Ok(Self { points, next: 0 })
+    pub fn new(points: Vec<Vec3>) -> Self {
+        Self { points, next: 0 }
     }
 }
 

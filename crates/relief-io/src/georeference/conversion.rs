@@ -1,154 +1,219 @@
-use std::sync::{Arc, OnceLock};
+//! From one input's stored coordinates to the working ones.
 
-use relief::geom::Vec3;
+use relief::geom::{Pose, Rotation, Vec3};
 
-use super::lonlat::is_lonlat;
-use super::{Crs, Georeference, Projection, Unit};
-use crate::{Error, Metadata, ReadOptions, Result, limits};
+use super::context::Context;
+use super::crs::{is_same_length, may_be_same_length};
+use super::record::Georeference;
+use super::reprojection::Reprojection;
+use super::space::{PLANE_RADIUS, PlaneKind, Space};
+use super::stored::{Stored, upright};
+use super::working::{Purpose, Source};
+use crate::{Error, Metadata, Result, limits};
 
-/// What a file says about its own coordinates.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Stored {
-    pub degrees: bool,
-    /// Metres in a unit of x and y.
-    pub horizontal: Option<f64>,
-    /// Metres in a unit of z, if the file states it apart.
-    pub vertical: Option<f64>,
-    pub crs: Option<Crs>,
-    pub origin: Option<[f64; 2]>,
-    pub y_up: bool,
-    pub downward: bool,
-}
+/// Degrees from (0, 0) within which a survey may really have a point there.
+const NEAR_NULL_ISLAND: f64 = 2.5;
+/// The step that shows which way is north: about a metre, in lengths and in angles.
+const STEP: f64 = 1.0;
+const ANGULAR_STEP: f64 = 1e-5;
 
-impl From<Georeference> for Stored {
-    fn from(Georeference { unit, crs, origin }: Georeference) -> Self {
-        let horizontal = unit.and_then(Unit::metres).or(origin.map(|_| 1.0));
-        Self { degrees: unit == Some(Unit::Degree), horizontal, crs, origin, ..Self::default() }
-    }
-}
-
-/// What one input needs to know of the command that reads it.
-#[derive(Clone)]
-pub(crate) struct Context {
-    pub options: ReadOptions,
-    pub scale: f64,
-    /// Shared by all of the command's inputs, and set by the first that needs it.
-    pub origin: Arc<OnceLock<[f64; 2]>>,
-}
-
-impl Context {
-    pub fn in_degrees(&self, stored: &Stored) -> bool {
-        stored.degrees || (self.options.lonlat && stored.horizontal.is_none() && stored.origin.is_none())
-    }
-
-    /// Whether reading this input would have to choose the origin.
-    pub fn needs_origin(&self, stored: &Stored) -> bool {
-        self.in_degrees(stored) && !self.options.as_stored && self.origin.get().is_none()
-    }
-}
-
-/// Takes stored coordinates to z up, one unit on all axes, and metres in place of degrees.
+/// Takes stored coordinates to z up, one unit on all axes, and the working system.
 #[derive(Clone, Debug)]
 pub(crate) struct Conversion {
     y_up: bool,
-    /// How the file's own metres were made, if that was about another origin.
-    from: Option<Projection>,
-    to: Option<Projection>,
+    /// Applied before the reprojection.
     factors: Vec3,
+    reprojection: Option<Reprojection>,
+    /// What a length in the file is multiplied by.
+    length_factor: f64,
+    /// Lengths must hold, and do only near the origin.
+    is_bounded: bool,
+    skips_null_island: bool,
 }
 
 impl Conversion {
-    /// Also notes the resulting georeference in `metadata`. `center` is asked only if the origin is still to be chosen.
+    /// Also notes the resulting georeference in `metadata`. `center` is the middle of the stored x and y, and is asked
+    /// for only if the origin is still to be chosen.
     pub fn new(
         stored: &Stored,
         context: &Context,
         metadata: &mut Metadata,
         center: impl FnOnce() -> Option<[f64; 2]>,
     ) -> Result<Self> {
-        let (scale, as_stored) = (context.scale, context.options.as_stored);
-        let mut conversion = Self { y_up: stored.y_up, from: None, to: None, factors: Vec3::splat(scale) };
-        let mut georeference = Georeference { unit: None, crs: stored.crs.clone(), origin: stored.origin };
-        if context.in_degrees(stored) {
-            conversion.factors = Vec3::new(1.0, 1.0, scale);
-            georeference.unit = Some(Unit::Degree);
-            if !as_stored {
-                let origin = *context.origin.get_or_init(|| center().unwrap_or_default());
-                conversion.to = Some(Projection::new(origin));
-                conversion.factors.z *= stored.vertical.unwrap_or(1.0);
-                georeference = Georeference { unit: Some(Unit::Metre), crs: None, origin: Some(origin) };
-            }
-        } else {
-            georeference.unit = stored.horizontal.and_then(|metres| Unit::of_length(metres / scale));
-            if let (Some(horizontal), Some(vertical)) = (stored.horizontal, stored.vertical)
-                && (vertical / horizontal - 1.0).abs() > 5e-7
-            {
-                let ratio = vertical / horizontal;
-                metadata.warn(format!("heights have a unit of their own, so jobs multiply them by {ratio:.7}"));
-                conversion.factors.z *= if as_stored { 1.0 } else { ratio };
-            }
-            if scale != 1.0 {
-                (georeference.crs, georeference.origin) = (None, None);
-            } else if let Some(own) = stored.origin.filter(|_| !as_stored) {
-                let shared = *context.origin.get_or_init(|| own);
-                if shared != own {
-                    (conversion.from, conversion.to) = (Some(Projection::new(own)), Some(Projection::new(shared)));
-                    georeference.origin = Some(shared);
-                }
-            }
+        let unscaled = stored.horizontal_crs().filter(|_| context.scale != 1.0).cloned();
+        let stored = context.complete(stored, metadata);
+        metadata.held_depths = stored.downward;
+        let plan_scale = if stored.degrees { 1.0 } else { context.scale };
+        let mut conversion = Self {
+            y_up: stored.y_up,
+            factors: Vec3::new(plan_scale, plan_scale, if stored.downward { -context.scale } else { context.scale }),
+            reprojection: None,
+            length_factor: context.scale,
+            is_bounded: false,
+            skips_null_island: false,
+        };
+        if let Some((horizontal, vertical)) = stored.horizontal.zip(stored.vertical)
+            && !is_same_length(horizontal, vertical)
+        {
+            metadata.warn(format!(
+                "heights have a unit of their own, so jobs multiply them by {:.7}",
+                vertical / horizontal
+            ));
         }
-        if stored.downward {
-            conversion.factors.z *= -1.0;
+        let stands_apart = context.purpose == Purpose::Asset && !stored.degrees && stored.plane.is_none();
+        if stands_apart {
+            conversion.factors.z *= ratio(stored.vertical, stored.horizontal);
         }
-        metadata.georeference = georeference;
+        if context.options.as_stored || stands_apart {
+            metadata.georeference = stored.georeference();
+            return Ok(conversion);
+        }
+
+        let metres = if stored.degrees { Some(1.0) } else { stored.horizontal };
+        let vertical =
+            stored.crs.as_ref().and_then(|crs| crs.vertical.clone()).filter(|_| context.purpose != Purpose::Asset);
+        let mut source =
+            Source { space: stored.space(), metres, vertical, home: stored.plane, unscaled, purpose: context.purpose };
+        // A table may give millimetres where its system counts in metres.
+        let into_system = |space: &Space| match space {
+            Space::Projected(system) => ratio(metres, system.metres),
+            Space::Plane(..) => ratio(metres, Some(1.0)),
+            Space::Degrees(_) | Space::Unstated => 1.0,
+        };
+        let center_factor = plan_scale * into_system(&source.space);
+        let mut working = context.working();
+        conversion.reprojection =
+            working.admit(&mut source, metadata, || Some(center()?.map(|at| at * center_factor)))?;
+
+        // Whoever gives `scale` sees to the units of inputs that have no system.
+        let is_unstated = source.space == Space::Unstated;
+        let keeps_unit = |own: f64| {
+            is_unstated
+                && (!context.options.scale.is_empty() || working.metres().is_some_and(|to| may_be_same_length(own, to)))
+        };
+        let delivered = metres.filter(|&own| keeps_unit(own)).or(working.metres());
+        let unit_factor = ratio(metres, delivered);
+        let plan_factor = if conversion.reprojection.is_some() { into_system(&source.space) } else { unit_factor };
+        conversion.factors.x *= plan_factor;
+        conversion.factors.y *= plan_factor;
+        conversion.factors.z *= ratio(stored.vertical.or(metres), delivered);
+        conversion.length_factor *= unit_factor;
+        if is_unstated && unit_factor != 1.0 {
+            metadata.warn(format!(
+                "its unit is not that of the other inputs, so its lengths are multiplied by {unit_factor:.7}"
+            ));
+        }
+
+        let plane = working.space().plane();
+        let is_native = !is_unstated && conversion.reprojection.is_none();
+        conversion.is_bounded = context.purpose == Purpose::Surface
+            && !is_native
+            && plane.is_some_and(|plane| plane.kind == PlaneKind::Stereographic);
+        conversion.skips_null_island =
+            stored.degrees && plane.is_none_or(|plane| plane.origin.iter().any(|angle| angle.abs() > NEAR_NULL_ISLAND));
+        metadata.georeference = working.georeference();
+        if is_unstated {
+            let unit =
+                metres.and(delivered).filter(|&own| working.metres().is_none_or(|to| !may_be_same_length(own, to)));
+            metadata.georeference =
+                Georeference::new(&source.space, unit.or(metres.and(working.metres())), source.vertical);
+        }
         Ok(conversion)
     }
 
-    /// Whether `point` is the (0, 0) that a receiver logs without a fix, rather than a place off Ghana.
+    /// Whether `point` is the (0, 0) that a receiver logs without a fix, rather than a position off Ghana.
     #[inline]
     pub fn lacks_fix(&self, point: Vec3) -> bool {
-        let far = |to: Projection| to.origin[0].abs().max(to.origin[1].abs()) > 5.0;
-        point.x == 0.0 && point.y == 0.0 && self.from.is_none() && self.to.is_some_and(far)
+        self.skips_null_island && point.x == 0.0 && point.y == 0.0
     }
 
-    /// Places a finite point.
+    /// Converts a finite point.
     #[inline]
     pub fn apply(&self, stored: Vec3) -> Result<Vec3> {
-        let mut point = if self.y_up { Vec3::new(stored.x, 0.0 - stored.z, stored.y) } else { stored };
-        if let Some(to) = self.to {
-            point = self.from.map_or(point, |from| from.to_degrees(point));
-            if !is_lonlat([point.x, point.y]) {
-                return Err(no_lonlat(point));
-            }
-            point = to.to_metres(point);
-        }
-        let placed = Vec3::new(point.x * self.factors.x, point.y * self.factors.y, point.z * self.factors.z);
-        check_reach(placed).map(|()| placed)
+        let point = upright(stored, self.y_up);
+        let [x, y] = self.position([point.x, point.y])?;
+        self.check_width([x, y])?;
+        let converted = Vec3::new(x, y, point.z * self.factors.z);
+        check_reach(converted).map(|()| converted)
     }
 
-    /// For a grid with this south-west `corner` and `half` its size: the corner's place, and the factors for lengths.
-    pub fn of_grid(&self, corner: [f64; 2], half: [f64; 2]) -> Result<([f64; 2], Vec3)> {
-        let mut factors = self.factors;
-        let Some(to) = self.to else { return Ok(([corner[0] * factors.x, corner[1] * factors.y], factors)) };
-        let from = self.from.map_or([1.0; 2], |from| from.metres_per_degree);
-        (factors.x, factors.y) = (to.metres_per_degree[0] / from[0], to.metres_per_degree[1] / from[1]);
-        // The middle is placed, not the corner, so that a grid wider than half the globe stays in one piece.
-        let middle = self.apply(Vec3::new(corner[0] + half[0], corner[1] + half[1], 0.0))?;
-        Ok(([middle.x - half[0] * factors.x, middle.y - half[1] * factors.y], factors))
+    /// Converts a vehicle's pose. It turns with the file's y axis, which in degrees is true north.
+    pub fn apply_to_pose(&self, pose: Pose) -> Result<Pose> {
+        let translation = self.apply(pose.translation)?;
+        let Some(reprojection) = self.reprojection.as_ref().filter(|way| way.stretch().is_none()) else {
+            return Ok(Pose { translation, ..pose });
+        };
+        // Toward the equator, so as not to step over a pole.
+        let step = if reprojection.period().is_some() { -ANGULAR_STEP.copysign(pose.translation.y) } else { STEP };
+        let [x, y] = self.position([pose.translation.x, pose.translation.y + step])?;
+        let convergence = ((translation.x - x) / step).atan2((y - translation.y) / step);
+        Ok(Pose::new(Rotation::about(Vec3::Z, convergence.to_degrees()) * pose.rotation, translation))
     }
+
+    /// What a length in the file, such as a range, is multiplied by.
+    pub fn length_factor(&self) -> f64 {
+        self.length_factor
+    }
+
+    pub fn height_factor(&self) -> f64 {
+        self.factors.z
+    }
+
+    /// Converts x and y, however far from the origin they come to lie.
+    #[inline]
+    pub fn position(&self, [x, y]: [f64; 2]) -> Result<[f64; 2]> {
+        let position = [x * self.factors.x, y * self.factors.y];
+        let Some(way) = &self.reprojection else { return Ok(position) };
+        way.forward(position).map_err(|stray| way.refusal(stray, position))
+    }
+
+    /// The stored x and y of a working position. A longitude comes out within half a turn of `near`.
+    pub fn stored_position(&self, position: [f64; 2], near: f64) -> Option<[f64; 2]> {
+        let [x, y] = self.reprojection.as_ref().map_or(Some(position), |way| way.inverse(position))?;
+        let period = self.reprojection.as_ref().and_then(Reprojection::period);
+        let x = period.map_or(x, |period| x + ((near - x) / period).round() * period);
+        Some([x / self.factors.x, y / self.factors.y])
+    }
+
+    /// Its factors along x and y, if it keeps a grid a grid.
+    pub fn stretch(&self) -> Option<[f64; 2]> {
+        let [x, y] = self.reprojection.as_ref().map_or(Some([1.0; 2]), Reprojection::stretch)?;
+        Some([x * self.factors.x, y * self.factors.y])
+    }
+
+    /// Refuses a working position at which lengths are no longer true.
+    #[inline]
+    pub fn check_width(&self, [x, y]: [f64; 2]) -> Result<()> {
+        if self.is_bounded && x * x + y * y > PLANE_RADIUS * PLANE_RADIUS {
+            Err(self.too_wide(x.hypot(y)))
+        } else {
+            Ok(())
+        }
+    }
+
+    #[cold]
+    fn too_wide(&self, distance: f64) -> Error {
+        let cause = format!(
+            "it reaches {:.0} km from the origin of the degrees, and lengths are true to 0.1% only within {} km",
+            distance / 1e3,
+            PLANE_RADIUS / 1e3
+        );
+        match self.reprojection {
+            Some(_) => Error::new(cause, "name a projection for the region as `to_crs`"),
+            None => Error::new(cause, "if its x and y are not metres from that origin, name their system as `crs`"),
+        }
+    }
+}
+
+/// The factor from one unit to another, or 1 if either is unknown.
+fn ratio(from: Option<f64>, to: Option<f64>) -> f64 {
+    from.zip(to).filter(|&(from, to)| !is_same_length(from, to)).map_or(1.0, |(from, to)| from / to)
 }
 
 /// Refuses a coordinate beyond the limit.
 #[inline]
 pub(crate) fn check_reach(point: Vec3) -> Result<()> {
     if point.abs().max_element() <= limits::COORDINATE { Ok(()) } else { Err(too_far(point)) }
-}
-
-#[cold]
-fn no_lonlat(point: Vec3) -> Error {
-    Error::new(
-        format!("{}, {} is no longitude and latitude", point.x, point.y),
-        "give decimal degrees, longitude first, or leave out `lonlat`",
-    )
 }
 
 #[cold]

@@ -1,12 +1,31 @@
-//! Units, reference systems, and the way from stored coordinates to those that Relief measures in.
+//! Georeferencing: units, reference systems, and the way from stored coordinates to those that Relief measures in.
+//!
+//! A format's reader says what its file states, as a [`Stored`]. The [`Context`] fills in what the options add. The
+//! working system, which all inputs of a command share, admits or refuses it, and a [`Conversion`] takes its
+//! coordinates there. Writers record the resulting [`Georeference`].
 
+mod context;
 mod conversion;
 mod crs;
-mod lonlat;
+mod datum;
+mod extent;
+mod grid_space;
 mod record;
+mod reprojection;
+mod space;
+mod stored;
+mod unit;
+mod working;
 
-pub(crate) use conversion::{Context, Conversion, Stored, check_reach};
+pub(crate) use context::Context;
+pub(crate) use conversion::{Conversion, check_reach};
 pub use crs::Crs;
-pub(crate) use crs::GeoKeys;
-pub(crate) use lonlat::{Extent, Projection, is_lonlat};
-pub use record::{Georeference, Unit};
+pub(crate) use crs::{GeoKeys, Statement, length_named};
+pub(crate) use extent::{Extent, is_lonlat};
+pub(crate) use grid_space::GridEncoding;
+pub use grid_space::GridSpace;
+pub use record::Georeference;
+pub(crate) use record::Notes;
+pub(crate) use stored::Stored;
+pub use unit::Unit;
+pub(crate) use working::Purpose;

@@ -3,17 +3,19 @@
 use std::io::{self, Write};
 
 use rayon::prelude::*;
-use relief::geom::Vec3;
 use tiff::encoder::{DirectoryEncoder, TiffEncoder, TiffKind, TiffKindBig, TiffKindStandard};
 use tiff::tags::Tag;
 use tiff::{TiffError, TiffResult};
 
-use crate::georeference::{GeoKeys, Projection};
-use crate::{Error, Georeference, Output, OutputFile, Unit};
+use super::tiff::GDAL_METADATA;
+use crate::georeference::{GeoKeys, GridEncoding};
+use crate::{Error, Output, OutputFile};
 
 /// Samples in a strip, and strips compressed at a time.
 const STRIP: usize = 1 << 16;
 const STRIPS_AT_ONCE: usize = 16;
+/// Offsets in a plain TIFF end at 4 GiB, and noise does not compress. Beyond this many bytes it becomes a BigTIFF.
+const PLAIN_BYTES: usize = 4_000_000_000;
 
 /// Fills the row with this number, counting from the north.
 type Fill<'a, E> = &'a mut dyn FnMut(usize, &mut [f64]) -> Result<(), E>;
@@ -25,16 +27,16 @@ pub(super) struct Layout {
     pub size: [usize; 2],
     /// Bytes in a sample: 4 or 8.
     pub width: usize,
+    pub encoding: GridEncoding,
 }
 
 impl Layout {
-    pub fn write<E: From<Error>>(&self, output: &Output, georeference: &Georeference, fill: Fill<E>) -> Result<(), E> {
+    pub fn write<E: From<Error>>(&self, output: &Output, fill: Fill<E>) -> Result<(), E> {
         let mut file = output.create()?;
-        // Offsets in a plain TIFF end at 4 GiB, and noise does not compress.
-        let written = if self.size[0].saturating_mul(self.size[1]).saturating_mul(self.width) < 4_000_000_000 {
-            self.encode::<TiffKindStandard, E>(&mut file, georeference, fill)
+        let written = if self.size[0].saturating_mul(self.size[1]).saturating_mul(self.width) < PLAIN_BYTES {
+            self.encode::<TiffKindStandard, E>(&mut file, fill)
         } else {
-            self.encode::<TiffKindBig, E>(&mut file, georeference, fill)
+            self.encode::<TiffKindBig, E>(&mut file, fill)
         };
         written.map_err(|error| match error {
             TiffError::IoError(error) => output.error(error.into()),
@@ -45,19 +47,16 @@ impl Layout {
         Ok(file.finish()?)
     }
 
-    fn encode<K: TiffKind, E>(
-        &self,
-        file: &mut OutputFile,
-        georeference: &Georeference,
-        fill: Fill<E>,
-    ) -> TiffResult<Result<(), E>> {
+    fn encode<K: TiffKind, E>(&self, file: &mut OutputFile, fill: Fill<E>) -> TiffResult<Result<(), E>> {
         let [columns, rows] = self.size;
         let mut encoder = TiffEncoder::<_, K>::new_generic(file)?;
         let mut tags = encoder.image_directory()?;
         tags.write_tag(Tag::ImageWidth, u32::try_from(columns)?)?;
         tags.write_tag(Tag::ImageLength, u32::try_from(rows)?)?;
         let strip_rows = (STRIP / columns).clamp(1, rows);
-        let (mut offsets, mut sizes, mut heights) = (Vec::new(), Vec::new(), Vec::new());
+        let mut offsets = Vec::new();
+        let mut sizes = Vec::new();
+        let mut heights = Vec::new();
         for first in (0..rows).step_by(strip_rows * STRIPS_AT_ONCE) {
             heights.clear();
             heights.resize((rows - first).min(strip_rows * STRIPS_AT_ONCE) * columns, f64::NAN);
@@ -88,7 +87,7 @@ impl Layout {
         ] {
             tags.write_tag(tag, value)?;
         }
-        self.write_place(&mut tags, georeference)?;
+        self.write_georeference(&mut tags)?;
         tags.finish().map(Ok)
     }
 
@@ -99,6 +98,7 @@ impl Layout {
         let mut bytes = vec![0u8; columns * self.width];
         for row in heights.chunks(columns) {
             for (column, &height) in row.iter().enumerate() {
+                let height = if height.is_nan() { height } else { self.encoding.height(height) };
                 let bits = if self.width == 4 { u64::from((height as f32).to_bits()) << 32 } else { height.to_bits() };
                 (0..self.width).for_each(|plane| bytes[plane * columns + column] = bits.to_be_bytes()[plane]);
             }
@@ -109,67 +109,30 @@ impl Layout {
         encoder.finish()
     }
 
-    fn write_place<K: TiffKind>(
-        &self,
-        tags: &mut DirectoryEncoder<&mut OutputFile, K>,
-        georeference: &Georeference,
-    ) -> TiffResult<()> {
-        let [mut dx, mut dy] = self.cell;
-        let mut corner = Vec3::new(self.origin[0] - dx / 2.0, self.origin[1] + (self.size[1] as f64 - 0.5) * dy, 0.0);
-        if let Some(projection) = georeference.origin.map(Projection::new) {
-            let [east, north] = projection.metres_per_degree;
-            (corner, dx, dy) = (projection.to_degrees(corner), dx / east, dy / north);
-        }
-        let notes: Vec<String> = georeference.notes().into_iter().filter(|note| !note.starts_with("wkt")).collect();
-        tags.write_tag(Tag::ImageDescription, format!("relief {}", notes.join(" ")).as_str())?;
-        tags.write_tag(Tag::ModelPixelScaleTag, &[dx, dy, 0.0][..])?;
-        tags.write_tag(Tag::ModelTiepointTag, &[0.0, 0.0, 0.0, corner.x, corner.y, 0.0][..])?;
+    fn write_georeference<K: TiffKind>(&self, tags: &mut DirectoryEncoder<&mut OutputFile, K>) -> TiffResult<()> {
+        let GridEncoding { crs, description, height_unit, .. } = &self.encoding;
+        let [dx, dy] = self.encoding.cell(self.cell);
+        let corner = [self.origin[0] - self.cell[0] / 2.0, self.origin[1] + (self.size[1] as f64 - 0.5) * self.cell[1]];
+        let [west, north] = self.encoding.position(corner);
+        tags.write_tag(Tag::ImageDescription, description.as_str())?;
+        let dz = if crs.vertical.is_some() { 1.0 } else { 0.0 };
+        tags.write_tag(Tag::ModelPixelScaleTag, &[dx, dy, dz][..])?;
+        tags.write_tag(Tag::ModelTiepointTag, &[0.0, 0.0, 0.0, west, north, 0.0][..])?;
         tags.write_tag(Tag::GdalNodata, "nan")?;
-        let Some(keys) = keys(georeference) else { return Ok(()) };
+        let unit = height_unit.map(|name| format!(r#"<Item name="UNITTYPE" sample="0" role="unittype">{name}</Item>"#));
+        let metadata = format!("<GDALMetadata>{}</GDALMetadata>", unit.unwrap_or_default());
+        tags.write_tag(Tag::Unknown(GDAL_METADATA), metadata.as_str())?;
+        if crs.is_empty() {
+            return Ok(());
+        }
+        let keys = GeoKeys::of(crs);
         tags.write_tag(Tag::GeoKeyDirectoryTag, &keys.directory[..])?;
         if !keys.doubles.is_empty() {
             tags.write_tag(Tag::GeoDoubleParamsTag, &keys.doubles[..])?;
         }
         if !keys.text.is_empty() {
-            // Keys point into the text, so each letter keeps its place.
-            let ascii = keys.text.replace('\0', "|").replace(|letter: char| !letter.is_ascii(), "_");
-            tags.write_tag(Tag::GeoAsciiParamsTag, ascii.as_str())?;
+            tags.write_tag(Tag::GeoAsciiParamsTag, keys.text.as_str())?;
         }
         Ok(())
     }
-}
-
-/// The input's own keys if it had any, else its code, else its well-known text in the way that GDAL reads.
-fn keys(georeference: &Georeference) -> Option<GeoKeys> {
-    let short = |key, value| [key, 0, 1, value];
-    let crs = georeference.crs.as_ref();
-    let own = crs
-        .and_then(|crs| crs.keys.clone())
-        .filter(|keys| keys.get(GeoKeys::PROJECTED).is_some() || keys.get(GeoKeys::METHOD).is_some());
-    let code = crs.and_then(|crs| u16::try_from(crs.epsg?).ok()).filter(|&code| code < GeoKeys::USER_DEFINED);
-    let mut keys = GeoKeys::default();
-    let mut entries = if georeference.origin.is_some() || georeference.unit == Some(Unit::Degree) {
-        vec![
-            short(GeoKeys::MODEL, 2),
-            short(GeoKeys::GEOGRAPHIC, code.filter(|_| georeference.origin.is_none()).unwrap_or(4326)),
-        ]
-    } else if let Some(own) = own {
-        keys = own;
-        // Heights have been brought to the horizontal unit, so the vertical system may no longer hold.
-        let is_kept = |entry: &[u16; 4]| (GeoKeys::CITATION..GeoKeys::VERTICAL).contains(&entry[0]);
-        keys.entries().iter().copied().filter(is_kept).chain([short(GeoKeys::MODEL, 1)]).collect()
-    } else if let Some(code) = code {
-        let unit = [Unit::Metre, Unit::Foot, Unit::UsFoot].iter().position(|&unit| Some(unit) == georeference.unit);
-        let unit = unit.map(|index| short(GeoKeys::LINEAR_UNIT, 9001 + index as u16));
-        [short(GeoKeys::MODEL, 1), short(GeoKeys::PROJECTED, code)].into_iter().chain(unit).collect()
-    } else {
-        keys.text = format!("{}{}|", GeoKeys::WKT_PREFIX, crs?.wkt.as_ref()?);
-        let citation =
-            [GeoKeys::PROJECTED_CITATION, Tag::GeoAsciiParamsTag.to_u16(), keys.text.len().try_into().ok()?, 0];
-        vec![short(GeoKeys::MODEL, GeoKeys::USER_DEFINED), citation]
-    };
-    entries.push(short(GeoKeys::RASTER, 1));
-    entries.sort_unstable();
-    keys.directory = [1, 1, 0, entries.len() as u16].into_iter().chain(entries.into_iter().flatten()).collect();
-    Some(keys)
 }

@@ -11,7 +11,7 @@ use std::collections::{BTreeSet, VecDeque};
 use relief::geom::{Pose, Rotation, Vec3};
 
 use crate::georeference::{Context, Conversion, Stored};
-use crate::{Beam, Error, Format, Metadata, Result, Unit, limits};
+use crate::{Beam, Error, Format, Metadata, Result, limits};
 use track::{LONGEST_GAP, Track};
 pub(crate) use wire::holds_mavlink;
 use wire::{Body, Distance, Framer, Message};
@@ -67,6 +67,8 @@ pub struct Telemetry {
     global: Track<Vec3>,
     positions: Positions,
     conversion: Option<Conversion>,
+    /// Why its positions cannot be brought into the working system.
+    fault: Option<Error>,
     /// Times at which a pose is wanted, each for a range or for its own sake.
     waiting: VecDeque<(f64, Option<Distance>)>,
     ready: VecDeque<Reading>,
@@ -91,6 +93,7 @@ impl Telemetry {
             global: Track::default(),
             positions: Positions::Undecided,
             conversion: None,
+            fault: None,
             waiting: VecDeque::new(),
             ready: VecDeque::new(),
             without_pose: 0,
@@ -138,12 +141,18 @@ impl Telemetry {
         self.ready.pop_front()
     }
 
+    /// Fails once a position has come that cannot be brought into the working system. No readings follow it.
+    pub fn check(&self) -> Result<()> {
+        self.fault.clone().map_or(Ok(()), |error| Err(error.in_file(&self.metadata.name)))
+    }
+
     /// Says that no more bytes will come, which completes the last readings. Fails if there never was a pose.
     pub fn finish(&mut self) -> Result<()> {
         while let Some(message) = self.framer.next(true) {
             self.take(message);
         }
         self.release(true);
+        self.check()?;
         let fault = if self.framer.frames == 0 {
             Some((
                 "no MAVLink message came, and so no position",
@@ -235,9 +244,9 @@ impl Telemetry {
                 self.waiting.push_back((time, None));
             }
             Body::Local(place @ [north, east, down]) if is_sound(place) && self.positions != Positions::Global => {
-                self.local.add(time, Vec3::new(east.into(), north.into(), (-down).into()) * self.context.scale);
+                self.local.add(time, Vec3::new(east.into(), north.into(), (-down).into()));
                 self.positions = Positions::Local;
-                self.metadata.georeference.unit = Unit::of_length(1.0 / self.context.scale);
+                self.convert_from(&Stored { horizontal: Some(1.0), ..Stored::default() }, None);
             }
             Body::Global([lat, lon, height]) if (lat, lon) != (0, 0) && self.positions != Positions::Local => {
                 let fix = Vec3::new(f64::from(lon) / 1e7, f64::from(lat) / 1e7, f64::from(height) / 1e3);
@@ -251,13 +260,29 @@ impl Telemetry {
         }
     }
 
+    /// Sets up the way from the positions to the working system, unless that has been tried.
+    fn convert_from(&mut self, stored: &Stored, fix: Option<[f64; 2]>) {
+        if self.conversion.is_none() && self.fault.is_none() {
+            match Conversion::new(stored, &self.context, &mut self.metadata, || fix) {
+                Ok(conversion) => self.conversion = Some(conversion),
+                Err(error) => self.fault = Some(error),
+            }
+        }
+    }
+
+    fn converted(&mut self, mut pose: Pose) -> Option<Pose> {
+        if self.positions == Positions::Global {
+            pose.translation.x -= 360.0 * (pose.translation.x / 360.0).round();
+        }
+        let converted = self.conversion.as_ref().filter(|_| self.fault.is_none())?.apply_to_pose(pose);
+        converted.map_err(|error| self.fault = Some(error)).ok()
+    }
+
     /// Completes the readings whose poses are known. Once the tracks have `ended`, that is all of them.
     fn release(&mut self, ended: bool) {
         let is_due = |first: f64| ended || self.now - first > PATIENCE;
         if self.positions == Positions::Undecided && self.global.first().is_some_and(|(time, _)| is_due(time)) {
-            let (stored, fix) =
-                (Stored { degrees: true, ..Stored::default() }, self.global.first().map(|(_, fix)| [fix.x, fix.y]));
-            self.conversion = Conversion::new(&stored, &self.context, &mut self.metadata, || fix).ok();
+            self.convert_from(&Stored::wgs84(), self.global.first().map(|(_, fix)| [fix.x, fix.y]));
             self.positions = Positions::Global;
         }
         while let Some(&(time, distance)) = self.waiting.front() {
@@ -269,13 +294,9 @@ impl Telemetry {
             {
                 return;
             }
-            let place = places.at(time, Vec3::lerp).and_then(|place| match &self.conversion {
-                Some(conversion) => {
-                    conversion.apply(Vec3 { x: place.x - 360.0 * (place.x / 360.0).round(), ..place }).ok()
-                }
-                None => Some(place),
-            });
+            let place = places.at(time, Vec3::lerp);
             let pose = self.attitudes.at(time, Rotation::slerp).zip(place).map(|(turn, place)| Pose::new(turn, place));
+            let pose = pose.and_then(|pose| self.converted(pose));
             self.waiting.pop_front();
             let reading = match distance {
                 Some(distance) => self.beam(time, pose, distance).map(Reading::Beam),
@@ -290,7 +311,8 @@ impl Telemetry {
         self.without_pose += u64::from(pose.is_none());
         self.without_direction += u64::from(direction.is_none());
         let origin = self.mounts.iter().find(|(id, _)| *id == distance.sensor).map_or(Vec3::ZERO, |&(_, place)| place);
-        let range = distance.range().map(|range| range * self.context.scale);
+        let factor = self.conversion.as_ref().map_or(1.0, Conversion::length_factor);
+        let range = distance.range().map(|range| range * factor);
         let beam = pose.zip(direction).map(|(pose, direction)| Beam { time, pose, origin, direction, range });
         match beam.and_then(|beam| beam.point()) {
             Some(point) => self.metadata.bounds = self.metadata.bounds.including(point),

@@ -17,7 +17,7 @@ use relief::geom::{Mesh, Vec3};
 pub use model::{Model, Part, Texture};
 
 use crate::bytes::Bytes;
-use crate::georeference::{Context, Conversion, Extent, Stored};
+use crate::georeference::{Context, Conversion, Stored};
 use crate::text::counted;
 use crate::{Error, Format, Metadata, Result, Up, limits};
 
@@ -74,7 +74,7 @@ impl RawMesh {
             metadata.warn("it has no faces, so it is read as points; if it should have, it is cut short");
         }
         self.stored.y_up |= context.options.up == Up::Y;
-        let conversion = Conversion::new(&self.stored, context, metadata, || Extent::around(&self.vertices).center())?;
+        let conversion = Conversion::new(&self.stored, context, metadata, || self.stored.center_of(&self.vertices))?;
         for vertex in &mut self.vertices {
             *vertex = conversion.apply(*vertex)?;
         }

@@ -8,9 +8,10 @@ use super::RawMesh;
 use super::polygon::Faces;
 use crate::ahead::{Ahead, Rest};
 use crate::bytes::Bytes;
+use crate::georeference::Notes;
 use crate::text::{decode, number, push_number, quote, words};
 use crate::write::{Prepared, in_blocks};
-use crate::{Error, Georeference, Result, memory};
+use crate::{Error, Result, memory};
 
 /// For the vertices without a colour in a file where others have one.
 const GREY: [u8; 3] = [200; 3];
@@ -21,7 +22,7 @@ struct Parser {
     colors: Vec<[u8; 3]>,
     faces: Faces,
     corners: Vec<u32>,
-    georeference: Georeference,
+    notes: Notes,
     /// The largest vertex number that a face has named, counting from 1, and its line.
     highest: (u64, u64),
     /// Whether the last face lacked corners, or part of its last one. That is harmless unless the file ends there.
@@ -99,9 +100,7 @@ pub(super) fn read(mut bytes: Bytes) -> Result<RawMesh> {
         parser.statement(line, line_number).map_err(|error| error.at_line(line_number))?;
         joined.clear();
     }
-    let Parser {
-        vertices, mut colors, faces, georeference, highest: (highest, line), looks_cut, has_free_form, ..
-    } = parser;
+    let Parser { vertices, mut colors, faces, notes, highest: (highest, line), looks_cut, has_free_form, .. } = parser;
     if !joined.is_empty() || (!bytes.line_was_ended() && looks_cut) {
         return Err(Error::cut_short("it ends in the middle of a face").at_line(bytes.line_number()));
     }
@@ -116,8 +115,7 @@ pub(super) fn read(mut bytes: Bytes) -> Result<RawMesh> {
     if !colors.is_empty() {
         memory::resize(&mut colors, vertices.len(), GREY)?;
     }
-    let mut mesh =
-        RawMesh { faces: faces.finish(&vertices)?, vertices, stored: georeference.into(), ..RawMesh::default() };
+    let mut mesh = RawMesh { faces: faces.finish(&vertices)?, vertices, stored: notes.into(), ..RawMesh::default() };
     mesh.looks.colors = colors;
     Ok(mesh)
 }
@@ -182,7 +180,7 @@ impl Parser {
             Some(_) => {}
             None => {
                 if let Some(comment) = line.strip_prefix(b"# ").filter(|comment| comment.starts_with(b"relief ")) {
-                    self.georeference.read_comment(&decode(comment));
+                    self.notes.read_comment(&decode(comment));
                 }
             }
         }

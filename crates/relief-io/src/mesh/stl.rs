@@ -9,9 +9,10 @@ use super::{RawMesh, check_count};
 use crate::ahead::{Ahead, Rest};
 use crate::bytes::{Bytes, array_at};
 use crate::format::{STL_HEADER, STL_TRIANGLE, binary_stl_length, is_binary};
+use crate::georeference::Notes;
 use crate::text::{decode, number, quote, words};
 use crate::write::Prepared;
-use crate::{Error, Georeference, Result, memory};
+use crate::{Error, Result, memory};
 
 /// Gives equal points one number, in order of first appearance.
 struct Welder {
@@ -120,12 +121,12 @@ fn read_binary(mut bytes: Bytes) -> Result<RawMesh> {
         let cause = format!("more data follows the {count} triangles that its header promises");
         return Err(Error::new(cause, "export it again, one part to a file").at_offset(bytes.offset()));
     }
-    let mut georeference = Georeference::default();
+    let mut notes = Notes::default();
     let mut vertices = welder.vertices;
-    if let Some(offset) = georeference.read_comment(&decode(&header[..80])) {
+    if let Some(offset) = notes.read_comment(&decode(&header[..80])) {
         vertices.iter_mut().for_each(|vertex| *vertex += offset);
     }
-    Ok(RawMesh { vertices, faces, stored: georeference.into(), ..RawMesh::default() })
+    Ok(RawMesh { vertices, faces, stored: notes.into(), ..RawMesh::default() })
 }
 
 /// The lines of a facet as most programs write them.

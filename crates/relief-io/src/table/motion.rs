@@ -63,7 +63,7 @@ pub(crate) fn read(mut table: Table, mover: Mover, context: &Context, metadata: 
     warn_of_lost_fixes(without_fix as u64, metadata);
     metadata.skipped = metadata.read - rows.len() as u64;
     for Row { line, pose, .. } in &mut rows {
-        pose.translation = conversion.apply(pose.translation).map_err(|error| error.at_line(*line))?;
+        *pose = conversion.apply_to_pose(*pose).map_err(|error| error.at_line(*line))?;
     }
     metadata.bounds = Aabb::around(rows.iter().map(|row| row.pose.translation));
     let written: Option<Vec<_>> = rows.iter().map(|row| Some((row.time, row.pose.translation, row.angles?))).collect();

@@ -92,6 +92,9 @@ impl Cloud for PointTable {
     }
 }
 
+/// About how many degrees from its origin a local plane may reach.
+const PLANE_DEGREES: f64 = 4.0;
+
 /// One row of a table of places.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -134,10 +137,11 @@ pub(crate) fn read_query_points(
     metadata.read = table.rows;
     let near = |[lon, lat]: [f64; 2]| {
         let bounds = metadata.bounds;
-        [bounds.min, bounds.max].iter().all(|corner| (corner.x - lon).abs() < 1.0 && (corner.y - lat).abs() < 1.0)
+        [bounds.min, bounds.max].iter().all(|corner| (corner.x - lon).abs().max((corner.y - lat).abs()) < PLANE_DEGREES)
     };
-    if !context.in_degrees(&stored) && context.origin.get().copied().is_some_and(near) {
-        metadata.warn("x and y are read as metres from the origin, but look like degrees; if so, add `lonlat`");
+    if !context.in_degrees(&stored) && stored.horizontal.is_none() && context.origin().is_some_and(near) {
+        let cause = "x and y look like degrees, but nothing says that they are not metres from the origin";
+        return Err(Error::new(cause, "add `lonlat`, or head the columns x (m) and y (m)"));
     }
     Ok(query_points)
 }

@@ -159,16 +159,13 @@ impl RangeLog {
 
     fn parse_row(&mut self) -> Result<Option<Beam>> {
         let table = &mut self.table;
-        let Some((time, mut pose)) = self.poses.read(table)? else { return Ok(None) };
+        let Some((time, pose)) = self.poses.read(table)? else { return Ok(None) };
         let Some((direction, origin)) = table.numbers(self.direction)?.zip(table.numbers(self.origin)?) else {
             table.skip_row();
             return Ok(None);
         };
-        let range = table
-            .number(self.range)?
-            .filter(|&range| range > 0.0)
-            .map(|range| range * self.range_unit * self.context.scale);
-        let origin = Vec3::from([0, 1, 2].map(|axis| origin[axis] * self.origin_units[axis])) * self.context.scale;
+        let range = table.number(self.range)?.filter(|&range| range > 0.0).map(|range| range * self.range_unit);
+        let origin = Vec3::from([0, 1, 2].map(|axis| origin[axis] * self.origin_units[axis]));
         let direction = Vec3::from(direction)
             .normalized()
             .ok_or_else(|| Error::new("the beam has no direction", "give a unit vector in dx,dy,dz"))?;
@@ -191,7 +188,9 @@ impl RangeLog {
             self.without_fix += 1;
             return Ok(None);
         }
-        pose.translation = conversion.apply(pose.translation)?;
+        let pose = conversion.apply_to_pose(pose)?;
+        let origin = origin * conversion.length_factor();
+        let range = range.map(|range| range * conversion.length_factor());
         Ok(Some(Beam { time, pose, origin, direction, range }))
     }
 }

@@ -18,7 +18,7 @@ fn beside<T>(target: &Path, make: impl FnMut(&Path) -> io::Result<T>) -> io::Res
     Ok(Builder::new().prefix(".relief-").suffix(".part").make_in(folder(target), make)?.into_parts())
 }
 
-fn folder(target: &Path) -> &Path {
+pub(super) fn folder(target: &Path) -> &Path {
     target.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."))
 }
 

@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
-use super::draft::Draft;
+use super::draft::{Draft, folder};
 use crate::text::{extension_of, name_of};
 use crate::{Error, Result};
 
@@ -13,12 +13,19 @@ use crate::{Error, Result};
 pub struct Output {
     path: PathBuf,
     extension: String,
+    /// An input of the same stem in the same folder, with which it would share a `.prj` file.
+    namesake: Option<PathBuf>,
 }
 
 impl Output {
     /// Checks `path` without touching it. Call this before the long work.
     pub fn new(path: impl AsRef<Path>, inputs: &[impl AsRef<Path>]) -> Result<Self> {
-        let output = Self { path: path.as_ref().to_owned(), extension: extension_of(path.as_ref()) };
+        let path = path.as_ref();
+        let has_folder = |input: &Path| same_file::is_same_file(folder(input), folder(path)).unwrap_or(false);
+        let namesake =
+            inputs.iter().map(AsRef::as_ref).find(|input| input.file_stem() == path.file_stem() && has_folder(input));
+        let output =
+            Self { path: path.to_owned(), extension: extension_of(path), namesake: namesake.map(Path::to_owned) };
         if inputs.iter().any(|input| output.is(input.as_ref())) {
             return Err(
                 output.error(Error::new("it is also an input, and would be replaced", "give the output another name"))
@@ -46,6 +53,10 @@ impl Output {
     /// The path as it was given.
     pub fn path(&self) -> &Path {
         &self.path
+    }
+
+    pub(crate) fn namesake(&self) -> Option<&Path> {
+        self.namesake.as_deref()
     }
 
     /// The extension in lower case, without its dot.

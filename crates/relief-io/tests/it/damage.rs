@@ -12,6 +12,7 @@ fn samples() -> Vec<(String, Vec<u8>)> {
         .iter()
         .flat_map(|folder| sample(folder).read_dir().unwrap())
         .map(|entry| entry.unwrap().path())
+        .filter(|path| path.extension().is_some_and(|extension| extension != "prj"))
         .collect();
     paths.sort();
     let mut all: Vec<_> = paths

@@ -1,7 +1,7 @@
 use relief::terrain::HeightGrid;
-use relief_io::{Error, Georeference, Output, ReadOptions, Unit};
+use relief_io::{Error, Georeference, Output, ReadOptions, Surface, Unit};
 
-use crate::{assert_refused, open, open_path, options, sample};
+use crate::{assert_near, assert_refused, open, open_path, open_with, options, points_of, sample};
 
 pub const ASCII: &str = "NCOLS 3\nNROWS 2\nXLLCORNER 10\nYLLCORNER 20\nCELLSIZE 2\n1 2\n-9999 4,5 5 6\n";
 
@@ -84,4 +84,67 @@ fn a_grid_written_row_by_row_reads_back() {
     let (grid, _) = open_path(output.path(), &ReadOptions::default()).grid().unwrap();
     assert_eq!((grid.origin(), grid.cell()), ([10.0, 20.0], [1.0, 2.0]));
     assert!(grid.samples().iter().enumerate().all(|(i, &z)| z == (999 - i / 1100) as f64 + (i % 1100) as f64 / 4.0));
+}
+
+/// The points of one of the samples that `ramp` in `make.py` writes, whose values it takes to heights.
+fn ramp(height: impl Fn(f64) -> f64) -> Vec<[f64; 3]> {
+    let cells = (0..18).rev().flat_map(|row| (0..18).map(move |column| [f64::from(column), f64::from(row)]));
+    let with_data = cells.filter(|cell| cell.iter().any(|&index| index >= 16.0));
+    with_data
+        .map(|[column, row]| [1001.0 + 2.0 * column, 4999.0 - 2.0 * row, height(100.0 + 20.0 * row + column)])
+        .collect()
+}
+
+fn points_in(name: &str) -> Vec<[f64; 3]> {
+    points_of(Ok(open_path(&sample("foreign").join(name), &ReadOptions::default()))).unwrap().0
+}
+
+#[test]
+fn what_gdal_reads_as_missing_has_no_ground_in_any_compression() {
+    for name in ["mask.tif", "alpha.tif", "sparse.tif", "zstd.tif", "lerc.tif"] {
+        assert_eq!(points_in(name), ramp(|value| value), "{name}");
+    }
+}
+
+#[test]
+fn a_band_s_scale_unit_and_direction_give_heights_in_the_unit_of_x() {
+    let in_feet = ramp(|value| (value / 2.0 + 5.0) * 1200.0 / 3937.0);
+    for (name, expected) in [("feet.tif", in_feet), ("depth.tif", ramp(|value| -1.8288 * value))] {
+        let found = points_in(name);
+        assert_eq!(found.len(), expected.len());
+        found.into_iter().zip(expected).for_each(|(found, expected)| assert_near(found, expected, 1e-9));
+    }
+}
+
+#[test]
+fn a_system_in_keys_of_its_own_is_reprojected() {
+    let projected = options(|options| options.to_crs = Some("EPSG:26910".into()));
+    let (points, _) = points_of(Ok(open_path(&sample("foreign/lambert.tif"), &projected))).unwrap();
+    assert_near(points[17], [752_284.327, 4_544_604.706, 457.0 * 0.3048], 1e-3);
+}
+
+#[test]
+fn no_data_is_known_however_it_is_spelt_or_rounded() {
+    let spellings =
+        [("-9999.99", "-9999.990234"), ("nan", "-nan"), ("null", "null"), ("-1,5", "-1.5"), ("0", "-3.4e38")];
+    for (declared, written) in spellings {
+        let text = format!(
+            "ncols 2\nnrows 2\nxllcenter 0\nyllcenter 0\ncellsize 1\nNODATA_value {declared}\n{written} 1\n2 3\n"
+        );
+        assert_eq!(points_of(open("a.asc", text)).unwrap().0.len(), 3, "{declared}");
+    }
+}
+
+#[test]
+fn a_resampled_grid_has_the_heights_of_the_warped_one() {
+    let rows: String =
+        (0..9).map(|row| (0..9).map(|column| format!("{} ", column + 2 * row)).collect::<String>()).collect();
+    let text = format!("ncols 9\nnrows 9\nxllcenter 10\nyllcenter 60\ncellsize 0.01\n{rows}");
+    let input = || open_with("a.asc", &text, &options(|options| options.lonlat = true)).unwrap();
+    let (Surface::Warped(warped), _) = input().surface().unwrap() else { panic!("not warped") };
+    let (upright, _) = input().grid().unwrap();
+    for [x, y] in [[0.0, 0.0], [1200.0, -3000.0], [-900.0, 2500.0]] {
+        assert!((upright.height(x, y).unwrap() - warped.height(x, y).unwrap()).abs() < 1e-3);
+    }
+    assert!((warped.height(0.0, 0.0).unwrap() - 12.0).abs() < 1e-6);
 }

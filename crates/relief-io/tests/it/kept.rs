@@ -1,12 +1,12 @@
-//! What Relief writes, it reads back: today's files, and those kept from its first release, which never change.
+//! What Relief writes, it reads back: today's files, and those kept from its releases, which never change.
 
 use std::path::Path;
 
-use relief::geom::{Mesh, Motion, Pose, Rotation, Vec3, shapes};
+use relief::geom::{Aabb, Mesh, Motion, Pose, Rotation, Vec3, shapes};
 use relief::terrain::HeightGrid;
-use relief_io::{Beam, Georeference, MESH_EXTENSIONS, MeshExport, Output, RangeLogWriter, ReadOptions, Unit};
+use relief_io::{Beam, Georeference, MESH_EXTENSIONS, MeshExport, Output, RangeLogWriter, ReadOptions, Reader, Unit};
 
-use crate::{assert_near, open_path, sample};
+use crate::{assert_near, open_path, options, points_of, sample, stream};
 
 fn terrain() -> Mesh {
     let point = |column: u32, row: u32| {
@@ -25,7 +25,8 @@ fn grid() -> HeightGrid {
 
 fn georeference() -> Georeference {
     let mut georeference = Georeference::default();
-    (georeference.unit, georeference.origin) = (Some(Unit::Metre), Some([8.5, -53.25]));
+    georeference.unit = Some(Unit::Metre);
+    georeference.origin = Some([8.5, -53.25]);
     georeference
 }
 
@@ -65,11 +66,9 @@ fn check_all(folder: &Path) {
     let open = |name: &str| open_path(&folder.join(name), &ReadOptions::default());
     for (extension, tolerance) in [("ply", 0.0), ("obj", 0.0), ("stl", 1e-6), ("glb", 1e-6), ("gltf", 1e-6)] {
         let (model, metadata) = open(&format!("terrain.{extension}")).model().unwrap();
-        assert_eq!(
-            (model.mesh.faces().len(), metadata.georeference),
-            (terrain().faces().len(), georeference()),
-            "{extension}"
-        );
+        assert_eq!(model.mesh.faces().len(), terrain().faces().len(), "{extension}");
+        assert_eq!(metadata.georeference.unit, georeference().unit, "{extension}");
+        assert_eq!(metadata.georeference.origin, georeference().origin, "{extension}");
         for (found, expected) in model.mesh.triangles().zip(terrain().triangles()) {
             (0..3).for_each(|corner| assert_near(found.0[corner], expected.0[corner], tolerance));
         }
@@ -96,4 +95,36 @@ fn what_is_written_today_reads_back() {
 #[test]
 fn what_the_first_release_wrote_still_reads() {
     check_all(&sample("kept"));
+}
+
+#[test]
+fn an_origin_of_the_first_release_keeps_its_equirectangular_plane() {
+    for name in ["terrain.ply", "terrain.stl", "grid.tif"] {
+        let mut reader = Reader::new(ReadOptions::default()).unwrap();
+        reader.open(sample("kept").join(name)).unwrap().surface().unwrap();
+        let (found, _) = stream(&mut reader, "lon,lat\n9.5,-52.25\n").unwrap().query_points().unwrap();
+        let [x, y] = found[0].at.unwrap();
+        assert_near([x, y, 0.0], [66_748.8, 111_291.0, 0.0], 0.1);
+    }
+}
+
+/// Each was written by `scan` from points in the system that it names: the corners of a square, at a height of 100.
+#[test]
+fn recorded_systems_keep_their_meaning() {
+    let tokyo = ("EPSG:4301", "EPSG:6695", "EPSG:30169", [-12_067.0, -33_273.0]);
+    let oregon = ("Oregon, moved", "EPSG:8228", "EPSG:2992", [654_000.0, 830_000.0]);
+    for (stem, (horizontal, vertical, projected, corner)) in [("degrees", tokyo), ("system", oregon)] {
+        for extension in ["ply", "glb", "tif", "asc"] {
+            let path = sample("kept").join(stem).with_extension(extension);
+            let crs = points_of(Ok(open_path(&path, &ReadOptions::default()))).unwrap().1.georeference.crs.unwrap();
+            assert_eq!(crs.vertical_name().unwrap(), vertical, "{path:?}");
+            // An ASCII grid has the local plane as its projection.
+            assert!(crs.name().unwrap() == horizontal || path.ends_with("degrees.asc"), "{path:?}");
+
+            let read = options(|options| options.to_crs = Some(projected.into()));
+            let (points, _) = points_of(Ok(open_path(&path, &read))).unwrap();
+            let bounds = Aabb::around(points.into_iter().map(Vec3::from));
+            assert_near(bounds.center(), [corner[0] + 20.0, corner[1] + 20.0, 100.0], 0.05);
+        }
+    }
 }

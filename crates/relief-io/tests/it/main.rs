@@ -10,6 +10,8 @@ mod meshes;
 mod motions;
 mod outputs;
 mod real;
+mod sidecars;
+mod systems;
 mod tables;
 
 use std::path::{Path, PathBuf};
@@ -40,6 +42,11 @@ fn open_path(path: &Path, options: &ReadOptions) -> Input {
 
 fn sample(name: &str) -> PathBuf {
     Path::new("tests/samples").join(name)
+}
+
+/// Opens text as one more input of this reader.
+fn stream(reader: &mut Reader, text: &str) -> Result<Input> {
+    reader.open_stream("-", std::io::Cursor::new(text.to_owned()))
 }
 
 fn points_of(input: Result<Input>) -> Result<(Vec<[f64; 3]>, Metadata)> {

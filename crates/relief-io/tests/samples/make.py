@@ -55,6 +55,37 @@ def grids():
     Image.fromarray(np.array([[0, 65535], [13107, 26214]], "u2")).save(OUT / "grey.png")
 
 
+def ramp(name, crs="EPSG:26910", dtype="float32", alpha=False, mask=False, scale=None, unit=None, tags=None, **options):
+    """18 × 18 cells of 2, from (1000, 5000) in the north-west. The value is 100 + 20 × row + column, but the first 16
+    rows of the first 16 columns have no data, or are hidden by the alpha band or the mask."""
+    values = 100 + np.add.outer(20 * np.arange(18), np.arange(18))
+    values[:16, :16] = options.get("nodata", 0)
+    bands = np.array([values, (values > 0) * 65535] if alpha else [values], dtype)
+    layout = {"tiled": True, "blockxsize": 16, "blockysize": 16, "compress": "deflate", "alpha": "YES" if alpha else "NO"}
+    where = {"crs": crs, "transform": rasterio.Affine(2, 0, 1000, 0, -2, 5000)}
+    with rasterio.open(OUT / name, "w", "GTiff", 18, 18, len(bands), dtype=dtype, **where, **layout | options) as grid:
+        grid.update_tags(**tags or {})
+        if scale:
+            grid.scales, grid.offsets = [scale], [5]
+        if unit:
+            grid.units = [unit]
+        grid.write(bands)
+        if mask:
+            grid.write_mask(values > 0)
+
+
+def geotiffs():
+    with rasterio.Env(GDAL_TIFF_INTERNAL_MASK=True):
+        ramp("mask.tif", mask=True, tags={"AREA_OR_POINT": "Point"})
+    ramp("alpha.tif", dtype="uint16", alpha=True)
+    ramp("sparse.tif", dtype="int16", nodata=-1, sparse_ok=True)
+    ramp("zstd.tif", nodata=0, compress="zstd", predictor=3)
+    ramp("lerc.tif", nodata=0, compress="lerc")
+    ramp("feet.tif", "EPSG:6350+6360", "int16", nodata=0, scale=0.5)
+    ramp("depth.tif", "EPSG:32610+5715", nodata=0, unit="fathom")
+    ramp("lambert.tif", "+proj=lcc +lat_0=41 +lon_0=-120 +lat_1=43 +lat_2=45 +x_0=300 +datum=NAD83 +units=ft", nodata=0)
+
+
 def data_uri(data):
     return "data:application/octet-stream;base64," + base64.b64encode(data).decode()
 
@@ -143,6 +174,7 @@ if __name__ == "__main__":
     cloud("layered.laz", "1.4", 8)
     cloud("feet.las", "1.4", 7, FEET_AND_METRES)
     grids()
+    geotiffs()
     draco()
     textured()
     three_mf()

@@ -59,7 +59,7 @@ pub struct Measured {
     pub worst_t: Option<f64>,
     /// Every contact, the deepest first. Without a motion, its time and its share over time do not apply.
     pub contacts: Vec<Contact>,
-    /// The unit and the origin.
+    /// The unit, the origin and the reference system.
     #[serde(flatten)]
     pub coordinates: CoordinateSystem,
     /// How long each stage took.

@@ -53,7 +53,7 @@ pub struct Hud {
     pub triangles: usize,
     /// The box around the vertices, if there are any.
     pub bounds: Option<Bounds>,
-    /// The unit and the origin.
+    /// The unit, the origin and the reference system.
     #[serde(flatten)]
     pub coordinates: CoordinateSystem,
     /// The frames that were due and not dropped.

@@ -180,6 +180,7 @@ impl Source {
             if let Some(reading) = self.telemetry.next_reading() {
                 return Ok(Next::Reading(reading));
             }
+            self.telemetry.check()?;
             let arrival = match &mut self.feed {
                 Feed::Ended => return Ok(Next::End),
                 Feed::Beams(beams, given) => {

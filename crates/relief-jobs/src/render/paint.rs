@@ -3,9 +3,10 @@
 use relief::geom::{Mesh, Triangle};
 use relief::terrain::{HeightGrid, Palette};
 use relief_draw::view::Stage;
-use relief_io::{Kind, Model};
+use relief_io::{Kind, Model, Surface};
 use relief_sim::Scene;
 
+use crate::job::into_model;
 use crate::{Data, Job, Result, Scenery};
 
 /// The colour of a mesh that has none and is no terrain.
@@ -28,13 +29,16 @@ pub(super) fn add(job: &mut Job, input: &Data<Scenery>, palette: &Palette, stage
         return Ok(true);
     }
     let input = job.open(path)?;
-    if input.kind() == Kind::Grid {
-        let (grid, metadata) = input.grid()?;
-        job.note(&metadata);
-        add_grid(&grid, palette, stage);
-        return Ok(true);
-    }
-    let (model, _) = job.model_of(input)?;
+    let model = match input.kind() {
+        Kind::Grid => match job.surface_of(input)? {
+            (Surface::Grid(grid), _) => {
+                add_grid(&grid, palette, stage);
+                return Ok(true);
+            }
+            (warped, metadata) => into_model(warped, &metadata)?,
+        },
+        _ => job.model_of(input)?.0,
+    };
     if model.colors.is_empty() && model.parts.is_empty() {
         return Ok(add_bare(&model.mesh, palette, stage));
     }

@@ -130,7 +130,7 @@ pub struct Rendered {
     pub eye: Vec3,
     /// What it looked at.
     pub at: Vec3,
-    /// The unit and the origin.
+    /// The unit, the origin and the reference system.
     #[serde(flatten)]
     pub coordinates: CoordinateSystem,
     /// How long each stage took.

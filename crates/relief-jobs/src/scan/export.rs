@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
-use relief::geom::{Aabb, Mesh};
+use rayon::prelude::*;
+use relief::geom::{Aabb, Mesh, Vec3};
 use relief::index::Bvh;
 use relief::terrain::HeightGrid;
 use relief_draw::{Canvas, legend, plan};
-use relief_io::{Georeference, MESH_EXTENSIONS, MeshExport, Output};
+use relief_io::{Georeference, GridSpace, MESH_EXTENSIONS, MeshExport, Output};
 
 use super::request::ExportOptions;
 use super::terrain::TerrainView;
@@ -15,6 +16,8 @@ use crate::{Error, Job, Result};
 pub(crate) const EXTENSIONS: &[&str] = &["ply", "obj", "stl", "glb", "gltf", "png", "tif", "tiff", "asc"];
 /// The most samples of a grid: two gigabytes of them.
 const MOST_SAMPLES: f64 = (1u64 << 28) as f64;
+/// Samples between two reports of progress.
+const SAMPLES_AT_ONCE: usize = 1 << 20;
 /// The pixels along a map's longer side, unless others are asked for.
 const MAP_PIXELS: usize = 1400;
 /// A designed mesh has sharp edges between few vertices, so by default its grid has at least this many cells across.
@@ -42,14 +45,14 @@ pub(crate) fn write(
     let palette = options.colors.palette(terrain.scanner.thinning().sea_level);
     let of_kind =
         |extensions: &'static [&str]| outputs.iter().filter(|output| extensions.contains(&output.extension()));
-    // The grid comes first, since a refused cell must leave every output as it was.
-    let mut sampled = None;
-    for output in of_kind(&["tif", "tiff", "asc"]) {
-        let grid = match &mut sampled {
-            Some(grid) => grid,
-            None => sampled.insert(covering_grid(job, terrain, &mesh, options.cell)?),
-        };
-        output.write_grid(grid, &job.georeference())?;
+    // The grids come first, since a refused cell or `.prj` must leave every output as it was.
+    // An ASCII grid stays in metres, since many programs need its cells square. GeoTIFF goes back to degrees.
+    let formats: [(_, fn(&Georeference) -> GridSpace); 2] =
+        [(of_kind(&["asc"]), GridSpace::working), (of_kind(&["tif", "tiff"]), GridSpace::geographic)];
+    for (outputs, space) in formats.into_iter().filter(|(outputs, _)| outputs.clone().next().is_some()) {
+        let space = space(&job.georeference());
+        let grid = covering_grid(job, terrain, &mesh, &space, options.cell)?;
+        outputs.into_iter().try_for_each(|output| output.write_grid(&grid, &space))?;
     }
     let has_colors = of_kind(MESH_EXTENSIONS).any(|output| output.extension() != "stl");
     let colors = if has_colors { palette.vertex_colors(&mesh) } else { Vec::new() };
@@ -77,20 +80,34 @@ pub(super) fn draw(
 }
 
 /// The grid of the pixels that the terrain touches.
-fn covering_grid(job: &Job, terrain: TerrainView, mesh: &Mesh, cell: Option<f64>) -> Result<HeightGrid> {
+fn covering_grid(
+    job: &Job,
+    terrain: TerrainView,
+    mesh: &Mesh,
+    space: &GridSpace,
+    cell: Option<f64>,
+) -> Result<HeightGrid> {
     let cell = cell.unwrap_or_else(|| {
         let area: f64 = mesh.triangles().map(|triangle| triangle.area_normal().z.abs()).sum();
         let spacing = (area / mesh.vertices().len() as f64).sqrt();
         let finest = terrain.own_faces.map_or(f64::INFINITY, |_| area.sqrt() / CELLS_ACROSS_DESIGN);
         legend::round_down((1.5 * spacing).min(finest))
     });
-    let (first, [columns, rows]) = covering(terrain.bounds(), cell);
+    let (first, [columns, rows]) = covering(bounds_in(space, mesh.vertices()), cell);
     if !(0.0..=MOST_SAMPLES).contains(&(columns * rows)) {
         return Err(Error::invalid(format!(
             "cells of {cell} make a grid of {columns} by {rows}; give a larger `cell`"
         )));
     }
-    grid(first, columns as usize, cell, sample(job, terrain, first, [columns as usize, rows as usize], cell)?)
+    grid(first, columns as usize, cell, sample(job, terrain, space, first, [columns as usize, rows as usize], cell)?)
+}
+
+/// The box around working points, in the plane of a grid.
+pub(crate) fn bounds_in(space: &GridSpace, points: &[Vec3]) -> Aabb {
+    let located = points.par_iter().map(|point| space.locate([point.x, point.y]));
+    located
+        .fold(|| Aabb::EMPTY, |bounds, [x, y]| bounds.including(Vec3::new(x, y, 0.0)))
+        .reduce(|| Aabb::EMPTY, Aabb::union)
 }
 
 /// The first column and row of the pixels that `bounds` touch, and how many there are.
@@ -104,6 +121,7 @@ pub(crate) fn covering(Aabb { min, max }: Aabb, cell: f64) -> ([f64; 2], [f64; 2
 pub(crate) fn sample(
     job: &Job,
     terrain: TerrainView,
+    space: &GridSpace,
     first: [f64; 2],
     size: [usize; 2],
     cell: f64,
@@ -113,8 +131,9 @@ pub(crate) fn sample(
     let mut heights = Vec::with_capacity(columns * rows);
     while heights.len() < columns * rows {
         job.progress("sampling", heights.len() as f64 / (columns * rows) as f64)?;
-        let block = (heights.len()..columns * rows).take(1 << 20);
-        let centers: Vec<_> = block.map(|at| [center(0, at % columns), center(1, at / columns)]).collect();
+        let block = (heights.len()..columns * rows).into_par_iter().take(SAMPLES_AT_ONCE);
+        let centers: Vec<_> =
+            block.map(|at| space.to_working([center(0, at % columns), center(1, at / columns)])).collect();
         heights.extend(terrain.heights(&centers).into_iter().map(|height| height.unwrap_or(f64::NAN)));
     }
     Ok(heights)

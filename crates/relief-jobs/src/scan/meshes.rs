@@ -42,7 +42,7 @@ pub(super) fn read_inputs(
                 give_up(job, meshes.take(), BESIDE_POINTS, feed, scanner)?;
                 feed.offer(job, &metadata.name, &points, scanner)?;
             }
-            (Surface::Grid(_), _) => unreachable!("a mesh's file holds no grid"),
+            (Surface::Grid(_) | Surface::Warped(_), _) => unreachable!("a mesh's file holds no grid"),
         }
     }
     let Some(mesh) = meshes.filter(|mesh| !mesh.faces().is_empty()) else { return Ok(None) };

@@ -21,7 +21,7 @@ use serde::Serialize;
 use crate::{Bounds, CoordinateSystem, Data, Error, Job, Observer, Result, Stopwatch};
 
 use export::EXTENSIONS;
-pub(crate) use export::{covering, grid, sample, write};
+pub(crate) use export::{bounds_in, covering, grid, sample, write};
 pub(crate) use feed::Feed;
 use feed::Provenance;
 pub use feed::ScanSeconds;
@@ -47,7 +47,7 @@ pub struct Scan {
     pub triangles: usize,
     /// The box around the vertices.
     pub bounds: Bounds,
-    /// The unit and the origin.
+    /// The unit, the origin and the reference system.
     #[serde(flatten)]
     pub coordinates: CoordinateSystem,
     /// Where the time went.
@@ -128,7 +128,7 @@ impl ScannedTerrain {
 
     /// Adds the points of a file, and returns how many it kept. If it fails, the points read until then stay.
     pub fn insert_file(&mut self, path: &Path, read: &ReadOptions, observer: &dyn Observer) -> Result<usize> {
-        let mut job = Job::new(read, observer)?.with_georeference(self.georeference.clone())?;
+        let mut job = Job::new(read, observer)?.with_georeference(&self.georeference)?;
         let kept = insert(&mut job, &path.into(), self.scanner_mut()?);
         self.georeference = job.georeference();
         kept
@@ -142,7 +142,10 @@ impl ScannedTerrain {
         read: &ReadOptions,
         observer: &dyn Observer,
     ) -> Result<()> {
-        let mut job = Job::new(read, observer)?.with_georeference(self.georeference.clone())?;
+        // Saving moves no point, so it must not name another system.
+        let mut read = read.clone();
+        read.to_crs = None;
+        let mut job = Job::new(&read, observer)?.with_georeference(&self.georeference)?;
         let outputs = job.outputs(paths, EXTENSIONS, &[] as &[PathBuf])?;
         write(&job, &outputs, self.view(), self.checked_mesh(options)?, options, "Terrain")
     }

@@ -1,9 +1,10 @@
 //! Joins the tiles' grids into one file, and clears away what earlier runs have left.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use relief::geom::{Aabb, Vec3};
+use relief_io::GridSpace;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -27,7 +28,7 @@ pub struct Survey {
     pub triangles: usize,
     /// The box around them.
     pub bounds: Bounds,
-    /// The unit and the origin.
+    /// The unit, the origin and the reference system.
     #[serde(flatten)]
     pub coordinates: CoordinateSystem,
     /// The side of a tile.
@@ -49,9 +50,7 @@ pub fn finish(request: &SurveyRequest, observer: &dyn Observer) -> Result<Survey
     let tiles =
         tiles_of(&splits).into_iter().map(|index| Tile::read(request, index).ok_or_else(|| request.lacks("tiles")));
     let tiles = tiles.collect::<Result<Vec<_>>>()?;
-    let bounds = Aabb::around(
-        tiles.iter().filter_map(|tile| tile.bounds).flatten().map(|bits| Vec3::from(bits.map(f64::from_bits))),
-    );
+    let bounds = around(tiles.iter().map(|tile| tile.bounds));
     if bounds.is_empty() {
         return Err(Error::invalid(format!(
             "no triangle has edges of at most {}; raise `max_edge`",
@@ -63,7 +62,7 @@ pub fn finish(request: &SurveyRequest, observer: &dyn Observer) -> Result<Survey
     let key = fingerprint(tiles.iter().map(|tile| format!("{:?}{}", tile.index, tile.key)).collect::<String>());
     if !mosaic.exists() || read_record(&request.work("mosaic.json")).as_ref() != Some(&key) {
         _ = std::fs::remove_file(request.work("mosaic.json"));
-        write_mosaic(&job, request, &settings, &tiles, bounds, &mosaic)?;
+        write_mosaic(&job, request, &settings, &tiles, &mosaic)?;
         write_record(&request.work("mosaic.json"), &key)?;
     }
 
@@ -88,38 +87,40 @@ pub fn finish(request: &SurveyRequest, observer: &dyn Observer) -> Result<Survey
     })
 }
 
+/// The box around the tiles' boxes.
+fn around(boxes: impl Iterator<Item = Option<[[u64; 3]; 2]>>) -> Aabb {
+    Aabb::around(boxes.flatten().flatten().map(|bits| Vec3::from(bits.map(f64::from_bits))))
+}
+
 /// Holds one row at a time.
-fn write_mosaic(
-    job: &Job,
-    request: &SurveyRequest,
-    settings: &Settings,
-    tiles: &[Tile],
-    bounds: Aabb,
-    path: &Path,
-) -> Result<()> {
+fn write_mosaic(job: &Job, request: &SurveyRequest, settings: &Settings, tiles: &[Tile], path: &Path) -> Result<()> {
     let cell = settings.cell;
-    let side = settings.samples as i64;
-    let (first, size) = crate::scan::covering(bounds, cell);
+    let (first, size) = crate::scan::covering(around(tiles.iter().map(|tile| tile.grid_bounds)), cell);
     let [west, south] = first.map(|index| index as i64);
     let [columns, rows] = size.map(|count| count as i64);
-    let mut by_row: BTreeMap<i64, Vec<&Tile>> = BTreeMap::new();
-    tiles.iter().filter(|tile| tile.has_grid).for_each(|tile| by_row.entry(tile.index[1]).or_default().push(tile));
+    let mut gridded: Vec<&Tile> = tiles.iter().filter(|tile| tile.has_grid).collect();
+    gridded.sort_by_key(|tile| tile.first[1]);
+    let tallest = gridded.iter().map(|tile| tile.size[1] as i64).max().unwrap_or(0);
     let fill = |from_top: usize, heights: &mut [f64]| -> Result<()> {
         job.progress("writing", from_top as f64 / rows as f64)?;
         let row = south + rows - 1 - from_top as i64;
-        for tile in by_row.get(&row.div_euclid(side)).into_iter().flatten() {
-            let start = tile.index[0] * side;
-            let (from, to) = (start.max(west), (start + side).min(west + columns));
-            if from < to {
-                let offset = row.rem_euclid(side) * side + from - start;
+        let lowest = gridded.partition_point(|tile| tile.first[1] + tallest <= row);
+        for tile in gridded[lowest..].iter().take_while(|tile| tile.first[1] <= row) {
+            let [width, height] = tile.size.map(|count| count as i64);
+            let from = tile.first[0].max(west);
+            let to = (tile.first[0] + width).min(west + columns);
+            if from < to && row < tile.first[1] + height {
+                let offset = (row - tile.first[1]) * width + from - tile.first[0];
                 let found = read_numbers(&tile.samples(request), offset as usize, (to - from) as usize)?;
-                heights[(from - west) as usize..(to - west) as usize].copy_from_slice(&found);
+                let own = heights[(from - west) as usize..].iter_mut().zip(found).filter(|(_, found)| !found.is_nan());
+                own.for_each(|(height, found)| *height = found);
             }
         }
         Ok(())
     };
     let origin = first.map(|index| (index + 0.5) * cell);
-    output(path)?.write_grid_rows(origin, [cell; 2], [columns as usize, rows as usize], &job.georeference(), fill)
+    let space = GridSpace::geographic(&job.georeference());
+    output(path)?.write_grid_rows(origin, [cell; 2], [columns as usize, rows as usize], space, fill)
 }
 
 /// Removes the drafts of killed workers, and this job's own kinds of file that are no longer `wanted`.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use relief::terrain::Thinning;
 use relief_draw::legend::round_down;
-use relief_io::ReadOptions;
+use relief_io::{Georeference, ReadOptions};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -59,8 +59,8 @@ pub(super) struct Settings {
     pub samples: usize,
     #[serde(with = "bits")]
     pub max_edge: f64,
-    /// Each number's bits.
-    origin: Option<[u64; 2]>,
+    /// The notes of the working system.
+    georeference: Vec<String>,
 }
 
 /// A number that comes back from JSON exactly, which its digits need not.
@@ -96,7 +96,8 @@ impl Settings {
     }
 }
 
-/// Fills in the defaults from the largest input, unless the folder has them for the same options.
+/// Finds the reference system from all inputs, and fills in the defaults from the largest, unless the folder has them
+/// for the same options and system.
 pub fn settle(request: &SurveyRequest, observer: &dyn Observer) -> Result<()> {
     let Thinning { spacing, flat_spacing, max_edge, .. } = *request.thinning.scanner()?.thinning();
     if ![request.tile, request.cell].into_iter().flatten().all(|length| length > 0.0 && length.is_finite()) {
@@ -109,10 +110,12 @@ pub fn settle(request: &SurveyRequest, observer: &dyn Observer) -> Result<()> {
     for folder in [request.folder.join("work"), request.folder.join("tiles")] {
         fs::create_dir_all(&folder).map_err(|error| trouble(&folder, error))?;
     }
-    if request.settings().is_ok() {
+    let mut job = Job::new(&request.read, observer)?;
+    admit_all(&mut job, &request.inputs)?;
+    let georeference = job.georeference().notes();
+    if request.settings().is_ok_and(|settings| settings.georeference == georeference) {
         return Ok(());
     }
-    let mut job = Job::new(&request.read, observer)?;
     let (area, count) = coverage(&mut job, largest)?;
     if !(area > 0.0 || (request.tile.is_some() && request.cell.is_some())) {
         return Err(Error::invalid(format!("{}: its points cover no area; check `classes`", largest.display())));
@@ -135,8 +138,26 @@ pub fn settle(request: &SurveyRequest, observer: &dyn Observer) -> Result<()> {
         )));
     }
     let samples = samples as usize;
-    let origin = job.reader().origin().map(|origin| origin.map(f64::to_bits));
-    write_record(&request.work("settings.json"), &Settings { given: request.given(), cell, samples, max_edge, origin })
+    write_record(
+        &request.work("settings.json"),
+        &Settings { given: request.given(), cell, samples, max_edge, georeference },
+    )
+}
+
+/// Lets each input have its say in the working system, in order, as in a scan. Of most only the header is read. One
+/// that is refused is left for its own step to report, so that the others can still be done.
+fn admit_all(job: &mut Job, inputs: &[PathBuf]) -> Result<()> {
+    for path in inputs {
+        job.progress("reading", None)?;
+        let Ok(input) = job.open(path) else { continue };
+        let tells_by_its_rows = input.is_range_log();
+        if let Ok(mut points) = input.points()
+            && tells_by_its_rows
+        {
+            _ = points.read(&mut Vec::new());
+        }
+    }
+    Ok(())
 }
 
 /// The area of the box around an input's points, strays aside, and how many there are.
@@ -180,16 +201,10 @@ impl SurveyRequest {
         ))
     }
 
-    /// A job that knows the first input's unit and reference system.
+    /// A job in the survey's reference system.
     pub(super) fn job<'a>(&self, settings: &Settings, observer: &'a dyn Observer) -> Result<Job<'a>> {
-        let mut read = self.read.clone();
-        read.origin = settings.origin.map(|origin| origin.map(f64::from_bits));
-        let mut job = Job::new(&read, observer)?;
-        if let Some(first) = self.inputs.first() {
-            let mut metadata = job.open(first)?.points()?.metadata().clone();
-            metadata.warnings.clear();
-            job.note(&metadata);
-        }
+        let job = Job::new(&self.read, observer)?;
+        job.reader().resume(&Georeference::from_notes(&settings.georeference), "the survey")?;
         Ok(job)
     }
 }

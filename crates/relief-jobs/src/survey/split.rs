@@ -63,8 +63,13 @@ pub fn split(request: &SurveyRequest, input: usize, observer: &dyn Observer) -> 
     let mut job = request.job(&settings, observer)?;
     let mut feed = Feed::default();
     let mut scanner = request.thinning.scanner()?;
+    let settled = job.georeference();
     let opened = job.open(path)?;
     feed.input(&mut job, opened, &mut scanner)?;
+    if job.georeference() != settled {
+        let cause = "its reference system cannot be joined to that of the other inputs; name theirs as `crs`";
+        return Err(Error::invalid(format!("{}: {cause}", path.display())));
+    }
     warn_of_faults(&job, &feed, &scanner);
     let mesh = scanner.into_terrain().to_mesh();
 

@@ -94,3 +94,55 @@ fn a_later_run_makes_only_what_is_missing_or_changed() {
     request.thinning.spacing = 1.0;
     assert_eq!(run(&request).1[0], 3);
 }
+
+/// Two ASCII grids side by side, each of 30 × 30 samples, with these south-west samples and `.prj` files.
+fn grids(folder: &Path, cell: f64, inputs: [([f64; 2], &str); 2]) -> SurveyRequest {
+    let write = |(index, ([x, y], prj)): (usize, ([f64; 2], &str))| {
+        let heights: String = (0..900).map(|sample| format!("{} ", sample * 7 % 13)).collect();
+        let path = folder.join(format!("{index}.asc"));
+        fs::write(&path, format!("ncols 30\nnrows 30\nxllcenter {x}\nyllcenter {y}\ncellsize {cell}\n{heights}"))
+            .unwrap();
+        fs::write(path.with_extension("prj"), prj).unwrap();
+        path
+    };
+    let inputs = inputs.into_iter().enumerate().map(write).collect();
+    SurveyRequest { inputs, folder: folder.join("out"), ..Default::default() }
+}
+
+#[test]
+fn the_mosaic_is_that_of_a_scan_in_two_projections_and_in_degrees() {
+    let zones = [([740_000.0, 4_876_000.0], "EPSG:26910"), ([261_000.0, 4_876_000.0], "EPSG:26911+5703")];
+    let degrees = [([139.0, 35.0], "EPSG:4301"), ([139.3, 35.0], "EPSG:4301+5703")];
+    for (pitch, inputs, cell, system) in [(50.0, zones, 40.0, "EPSG:26910"), (0.01, degrees, 700.0, "EPSG:4301")] {
+        let folder = tempfile::tempdir().unwrap();
+        let mut request = grids(folder.path(), pitch, inputs);
+        request.cell = Some(cell);
+        request.tile = Some(20.0 * cell);
+        request.thinning.max_edge = Some(3.0 * cell);
+        let (survey, _) = run(&request);
+        assert_eq!(survey.coordinates.crs.as_deref(), Some(system));
+        assert_eq!(survey.coordinates.vertical_crs.as_deref(), Some("EPSG:5703"));
+
+        let mut whole = ScanRequest { thinning: request.thinning.clone(), ..ScanRequest::new(&request.inputs) };
+        whole.output = vec![folder.path().join("whole.tif")];
+        whole.export.cell = request.cell;
+        scan(&whole, &Silent).unwrap();
+        let [tiled, whole] = [&survey.mosaic, &whole.output[0]].map(|path| {
+            let mut job = Job::new(&request.read, &Silent).unwrap();
+            let (points, metadata) = job.open(path).unwrap().points().unwrap().read_all().unwrap();
+            (points, metadata.georeference)
+        });
+        assert!(tiled == whole && tiled.0.len() > 1000, "{system}");
+    }
+}
+
+#[test]
+fn inputs_on_two_height_datums_are_refused_though_the_first_states_none() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut request = grids(folder.path(), 1.0, [([5e5, 5e6], "EPSG:26910+5703"), ([5e5, 5e6], "EPSG:26910+5773")]);
+    let plain = folder.path().join("plain.csv");
+    fs::write(&plain, "x,y,z\n500000,5000000,1\n").unwrap();
+    request.inputs.insert(0, plain);
+    settle(&request, &Silent).unwrap();
+    assert!(split(&request, 2, &Silent).unwrap_err().to_string().contains("height datum"));
+}

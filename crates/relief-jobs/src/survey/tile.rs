@@ -4,20 +4,20 @@ use std::path::PathBuf;
 
 use relief::geom::{Aabb, Mesh, Vec3};
 use relief::terrain::{Keep, Scanner, Thinning};
-use relief_io::MeshExport;
+use relief_io::{GridSpace, MeshExport};
 use serde::{Deserialize, Serialize};
 
 use super::circle::Circle;
-use super::settings::SurveyRequest;
+use super::settings::{Settings, SurveyRequest};
 use super::split::{RIM_RADIUS, Split, layout};
 use super::store::{fingerprint, has_numbers, output, read_record, write_numbers, write_record};
+use crate::scan::{bounds_in, covering, grid, sample};
 use crate::{Error, Observer, Result};
 
 /// The record of one tile.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Tile {
     /// Its column and row.
-    #[serde(rename = "place")]
     pub index: [i64; 2],
     /// Stands for all the inputs that had a say.
     pub key: String,
@@ -27,6 +27,11 @@ pub(super) struct Tile {
     pub triangles: usize,
     /// The box around them, as the bits of its corners, which come back from JSON exactly.
     pub bounds: Option<[[u64; 3]; 2]>,
+    /// The same in the plane of the grids.
+    pub grid_bounds: Option<[[u64; 3]; 2]>,
+    /// The first column and row of its samples among the mosaic's, and how many there are.
+    pub first: [i64; 2],
+    pub size: [usize; 2],
     /// Whether any sample has ground.
     pub has_grid: bool,
 }
@@ -73,7 +78,7 @@ pub fn mesh_tile(request: &SurveyRequest, index: [i64; 2], observer: &dyn Observ
     let is_whole = |tile: &Tile| {
         tile.key == tile.key_for(&splits)
             && tile.files(request).iter().flatten().all(|file| file.exists())
-            && (!tile.has_grid || has_numbers(&tile.samples(request), settings.samples.pow(2)))
+            && (!tile.has_grid || has_numbers(&tile.samples(request), tile.size[0] * tile.size[1]))
     };
     if Tile::read(request, index).is_some_and(|tile| is_whole(&tile)) {
         return Ok(false);
@@ -110,17 +115,37 @@ pub fn mesh_tile(request: &SurveyRequest, index: [i64; 2], observer: &dyn Observ
         }
     }
 
-    let first = index.map(|index| index as f64 * settings.samples as f64);
-    let heights = crate::scan::sample(&job, (&scanner).into(), first, [settings.samples; 2], settings.cell)?;
+    let space = GridSpace::geographic(&job.georeference());
+    let (first, size) = window(&settings, &space, index);
+    let mut heights = sample(&job, (&scanner).into(), &space, first, size, settings.cell)?;
+    if !space.is_working() {
+        // Each pixel belongs to the tile that holds its centre.
+        for (at, height) in heights.iter_mut().enumerate().filter(|(_, height)| height.is_finite()) {
+            let pixel = [at % size[0], at / size[0]];
+            let center = space.to_working([0, 1].map(|axis| (first[axis] + pixel[axis] as f64 + 0.5) * settings.cell));
+            if center.map(|value| settings.index(value)) != index {
+                *height = f64::NAN;
+            }
+        }
+    }
     let whole = scanner.to_mesh();
     drop(scanner);
     let colors = request.colors.palette(request.thinning.sea_level).vertex_colors(&whole);
     let (mesh, colors) = cut(&whole, &colors, |centroid| centroid.map(|value| settings.index(value)) == index)?;
     let triangles = mesh.faces().len();
-    let has_grid = heights.iter().any(|height| height.is_finite());
-    let bounds = (triangles > 0)
-        .then(|| [mesh.bounds().min, mesh.bounds().max].map(|corner| corner.to_array().map(f64::to_bits)));
-    let mut tile = Tile { index, key: String::new(), circles, triangles, bounds, has_grid };
+    let bits =
+        |Aabb { min, max }| (triangles > 0).then(|| [min, max].map(|corner| corner.to_array().map(f64::to_bits)));
+    let mut tile = Tile {
+        index,
+        key: String::new(),
+        circles,
+        triangles,
+        bounds: bits(mesh.bounds()),
+        grid_bounds: bits(bounds_in(&space, mesh.vertices())),
+        first: first.map(|pixel| pixel as i64),
+        size,
+        has_grid: heights.iter().any(|height| height.is_finite()),
+    };
     tile.key = tile.key_for(&splits);
 
     let [mesh_file, grid_file] = tile.files(request);
@@ -129,11 +154,25 @@ pub fn mesh_tile(request: &SurveyRequest, index: [i64; 2], observer: &dyn Observ
     }
     if let Some(path) = grid_file {
         write_numbers(&tile.samples(request), heights.iter().copied())?;
-        output(&path)?
-            .write_grid(&crate::scan::grid(first, settings.samples, settings.cell, heights)?, &job.georeference())?;
+        output(&path)?.write_grid(&grid(first, size[0], settings.cell, heights)?, &space)?;
     }
     write_record(&record, &tile)?;
     Ok(true)
+}
+
+/// The first column and row of the pixels that a tile covers, and how many there are. Among pixels that are even in
+/// longitude and latitude, its sides are slightly bent and slanted.
+fn window(settings: &Settings, space: &GridSpace, index: [i64; 2]) -> ([f64; 2], [usize; 2]) {
+    let side = settings.samples;
+    let first = index.map(|index| index as f64 * side as f64);
+    if space.is_working() {
+        return (first, [side; 2]);
+    }
+    let rim = (0..=side).flat_map(|step| [[step, 0], [step, side], [0, step], [side, step]]);
+    let rim: Vec<_> =
+        rim.map(|[x, y]| Vec3::new(first[0] + x as f64, first[1] + y as f64, 0.0) * settings.cell).collect();
+    let (first, size) = covering(bounds_in(space, &rim), settings.cell);
+    (first, size.map(|count| count as usize))
 }
 
 /// The faces whose centroids in plan `is_own` accepts, with their vertices and those vertices' colours.

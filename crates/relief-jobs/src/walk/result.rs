@@ -29,7 +29,7 @@ pub struct Walked {
     /// On a server, the feet of all players as last seen, in the order in which they came.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub positions: Option<Vec<[f64; 3]>>,
-    /// The unit and the origin.
+    /// The unit, the origin and the reference system.
     #[serde(flatten)]
     pub coordinates: CoordinateSystem,
     /// How long each stage took.

@@ -24,11 +24,12 @@ impl Scene {
         let unread = |error: std::io::Error| SceneError { file: name.clone(), line: None, cause: error.to_string() };
         let reader = Reader::new(ReadOptions::default());
         let read = |file: &str, options: &ReadOptions| -> relief_io::Result<Asset> {
-            let input = reader.clone()?.with_options(options.clone())?.open(Self::locate(path, file))?;
+            let input = reader.clone()?.with_options(options.clone())?.open(Self::locate(path, file))?.into_asset();
             Ok(match input.kind() {
                 Kind::Mesh => input.model()?.0.into(),
                 _ => match input.surface()?.0 {
                     Surface::Grid(grid) => grid.into(),
+                    Surface::Warped(grid) => Model::from(grid.to_mesh()?).into(),
                     Surface::Mesh(mesh) => Model::from(mesh).into(),
                     Surface::Cloud(cloud) => {
                         Model::from(relief::terrain::triangulate(&cloud).unwrap_or_default()).into()

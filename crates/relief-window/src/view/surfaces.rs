@@ -85,17 +85,6 @@ fn read(job: &mut Job, path: &Path, options: &ViewRequest) -> Result<Model> {
             job.points_of(input, |points| scanner.extend(points).map(drop).map_err(|error| refuse(&error)))?;
             scanner.to_mesh().into()
         }
-        Kind::Grid => {
-            let (grid, metadata) = input.grid()?;
-            job.note(&metadata);
-            let mut model = Model::from(grid.to_mesh());
-            let painted =
-                |vertex: &Vec3| grid.material(vertex.x, vertex.y).map_or(PLASTERS[0], |material| material.color);
-            if !grid.materials().is_empty() {
-                model.colors = model.mesh.vertices().iter().map(painted).collect();
-            }
-            model
-        }
         _ => job.model_of(input)?.0,
     };
     if model.mesh.faces().is_empty() {

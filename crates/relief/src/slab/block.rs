@@ -38,7 +38,7 @@ impl Block {
     fn new(layout: Layout) -> Self {
         // SAFETY: the size is not zero.
         let start = if layout.size() > SMALL { map(layout.size()) } else { unsafe { alloc::alloc(layout) } };
-        Self { start: NonNull::new(start).unwrap_or_else(|| alloc::handle_alloc_error(layout)), layout }
+        Self { start: NonNull::new(start).unwrap_or_else(|| out_of_memory(layout)), layout }
     }
 
     #[inline(always)]
@@ -66,7 +66,7 @@ impl Block {
             let flags = libc::MREMAP_MAYMOVE | libc::MREMAP_FIXED;
             // SAFETY: both are whole mappings that nothing borrows. The old one takes the place of the new one.
             if unsafe { libc::mremap(from.cast(), old.size(), self.size(), flags, to) } == libc::MAP_FAILED {
-                alloc::handle_alloc_error(layout);
+                out_of_memory(layout);
             }
             std::mem::forget(old);
         } else {
@@ -79,6 +79,16 @@ impl Block {
             unsafe { libc::madvise(to.cast(), self.size(), libc::MADV_HUGEPAGE) };
         }
     }
+}
+
+/// Fails as an allocation does. The program's allocator may have its own way to end, so it is asked for more than any
+/// machine has.
+#[cold]
+fn out_of_memory(layout: Layout) -> ! {
+    let mut impossible = Vec::<u8>::new();
+    _ = impossible.try_reserve_exact(std::hint::black_box(isize::MAX.unsigned_abs()));
+    std::hint::black_box(impossible);
+    alloc::handle_alloc_error(layout)
 }
 
 /// A new mapping that starts at a multiple of `HUGE`, or null. `size` is such a multiple too.

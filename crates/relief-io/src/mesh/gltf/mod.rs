@@ -16,9 +16,9 @@ use super::affine::Affine;
 use super::draco::Draco;
 use super::{Part, RawMesh, check_copies, keep_used};
 use crate::bytes::Bytes;
-use crate::georeference::Stored;
+use crate::georeference::{Notes, Stored};
 use crate::text::quote;
-use crate::{Error, Georeference, Metadata, Result, memory};
+use crate::{Error, Metadata, Result, memory};
 
 const JSON_CHUNK: u32 = u32::from_le_bytes(*b"JSON");
 const BINARY_CHUNK: u32 = u32::from_le_bytes(*b"BIN\0");
@@ -162,9 +162,9 @@ pub(super) fn read(
     if !mesh.looks.uvs.is_empty() {
         memory::resize(&mut mesh.looks.uvs, mesh.vertices.len(), [0.0; 2])?;
     }
-    let mut georeference = Georeference::default();
-    georeference.read_comment(&format!("relief {}", json["asset"]["extras"]["relief"].as_str().unwrap_or_default()));
-    mesh.stored = Stored { y_up: true, ..georeference.into() };
+    let mut notes = Notes::default();
+    notes.read_comment(&format!("relief {}", json["asset"]["extras"]["relief"].as_str().unwrap_or_default()));
+    mesh.stored = Stored { y_up: true, ..notes.into() };
     mesh.looks.textures = textures.decoded;
     Ok(mesh)
 }

@@ -1,8 +1,9 @@
 //! The text on top of a PLY file.
 
 use crate::bytes::{Bytes, Scalar};
+use crate::georeference::Notes;
 use crate::text::{count, decode, quote, words};
-use crate::{Error, Georeference, Result};
+use crate::{Error, Result};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Encoding {
@@ -44,7 +45,7 @@ impl Element {
 pub(super) struct Header {
     pub encoding: Encoding,
     pub elements: Vec<Element>,
-    pub georeference: Georeference,
+    pub notes: Notes,
 }
 
 fn scalar(word: Option<&[u8]>) -> Result<Scalar> {
@@ -68,7 +69,7 @@ impl Header {
     pub fn read(bytes: &mut Bytes) -> Result<Self> {
         let mut encoding = None;
         let mut elements = Vec::<Element>::new();
-        let mut georeference = Georeference::default();
+        let mut notes = Notes::default();
         loop {
             let line = bytes.line()?.ok_or_else(|| Error::cut_short("it ends inside its header"))?;
             let mut words = words(line);
@@ -99,16 +100,12 @@ impl Header {
                         elements.last_mut().ok_or_else(|| Error::damaged("a property belongs to no element"))?;
                     element.properties.push(property);
                 }
-                "comment" => _ = georeference.read_comment(&decode(&line.trim_ascii_start()["comment".len()..])),
+                "comment" => _ = notes.read_comment(&decode(&line.trim_ascii_start()["comment".len()..])),
                 "end_header" => break,
                 _ => {}
             }
         }
         bytes.finish_header()?;
-        Ok(Self {
-            encoding: encoding.ok_or_else(|| Error::damaged("its header names no format"))?,
-            elements,
-            georeference,
-        })
+        Ok(Self { encoding: encoding.ok_or_else(|| Error::damaged("its header names no format"))?, elements, notes })
     }
 }

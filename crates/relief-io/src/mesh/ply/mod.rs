@@ -35,11 +35,11 @@ fn axes(element: &Element) -> Result<[usize; 3]> {
 
 impl Ply {
     pub fn open(mut bytes: Bytes) -> Result<Self> {
-        let Header { encoding, elements, georeference } =
+        let Header { encoding, elements, notes } =
             Header::read(&mut bytes).map_err(|error| error.at_line(bytes.line_number()))?;
         let records = Records::new(bytes, encoding);
         records.check_room(&elements)?;
-        Ok(Self { records, elements, stored: georeference.into() })
+        Ok(Self { records, elements, stored: notes.into() })
     }
 
     pub fn has_faces(&self) -> bool {

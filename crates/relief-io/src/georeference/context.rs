@@ -1,0 +1,131 @@
+//! What one input needs to know of the command that reads it.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use super::crs::{Crs, HorizontalCrs, Statement, may_be_same_length};
+use super::record::Georeference;
+use super::stored::Stored;
+use super::working::{Purpose, Working};
+use crate::{Error, ErrorKind, Metadata, ReadOptions, Result};
+
+#[derive(Clone, Debug)]
+pub(crate) struct Context {
+    pub options: ReadOptions,
+    pub scale: f64,
+    pub purpose: Purpose,
+    /// What `crs` says.
+    assumed: Option<Arc<Stored>>,
+    /// Shared by all of the command's inputs.
+    working: Arc<Mutex<Working>>,
+}
+
+/// The system that an option names.
+fn parse(option: &str, text: Option<&str>) -> Result<Option<Statement>> {
+    let Some(text) = text else { return Ok(None) };
+    let refuse = |fault: &str| {
+        let cause = format!("`{option}` is {}, which {fault}", crate::text::quote(text.as_bytes()));
+        Error::new(cause, "give a code such as EPSG:2154 or EPSG:26910+5703, or well-known text")
+            .of_kind(ErrorKind::Usage)
+    };
+    let statement = Statement::parse(text).ok_or_else(|| refuse("is no known reference system"))?;
+    match &statement.horizontal {
+        Some(HorizontalCrs::Projected(system)) if system.base.is_none() && system.epsg.is_some() => {
+            Err(refuse("is neither geographic nor projected"))
+        }
+        None if option == "to_crs" => Err(refuse("has no horizontal system")),
+        _ => Ok(Some(statement)),
+    }
+}
+
+impl Context {
+    pub fn new(options: ReadOptions) -> Result<Self> {
+        let working = Working::new(options.origin, parse("to_crs", options.to_crs.as_deref())?);
+        Self::sharing(options, Arc::new(Mutex::new(working)))
+    }
+
+    /// One with other options, in the same working system.
+    pub fn with_options(&self, options: ReadOptions) -> Result<Self> {
+        Self::sharing(options, self.working.clone())
+    }
+
+    fn sharing(options: ReadOptions, working: Arc<Mutex<Working>>) -> Result<Self> {
+        let assumed = parse("crs", options.crs.as_deref())?.map(|statement| Arc::new(statement.into()));
+        Ok(Self { options, scale: 1.0, purpose: Purpose::Surface, assumed, working })
+    }
+
+    pub(super) fn working(&self) -> MutexGuard<'_, Working> {
+        self.working.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn georeference(&self) -> Georeference {
+        self.working().georeference()
+    }
+
+    pub fn resume(&self, earlier: &Georeference, name: &str) -> Result<()> {
+        self.working().resume(earlier, name)
+    }
+
+    /// The longitude and latitude of x = 0, y = 0, once an option or an input has given them.
+    pub fn origin(&self) -> Option<[f64; 2]> {
+        self.working().origin()
+    }
+
+    /// The same for an image whose pixels count from zero, which no option can make degrees.
+    pub fn without_degrees(mut self) -> Self {
+        self.options.lonlat = false;
+        self.assumed = self.assumed.filter(|assumed| !assumed.degrees);
+        self
+    }
+
+    pub fn without_crs(self) -> Self {
+        Self { assumed: None, ..self }
+    }
+
+    pub fn in_degrees(&self, stored: &Stored) -> bool {
+        let is_silent = stored.horizontal.is_none() && stored.plane.is_none() && stored.horizontal_crs().is_none();
+        let is_told = self.options.lonlat || self.assumed.as_ref().is_some_and(|assumed| assumed.degrees);
+        stored.degrees || (is_silent && is_told)
+    }
+
+    /// Whether reading this input would have to choose the origin.
+    pub fn needs_origin(&self, stored: &Stored) -> bool {
+        let has_system = stored.horizontal_crs().is_some() || self.assumed.is_some();
+        !self.options.as_stored && self.working().needs_origin(self.in_degrees(stored), has_system)
+    }
+
+    /// What a file says once it is scaled, and `lonlat` and `crs` have filled in what it leaves open.
+    pub(super) fn complete(&self, stored: &Stored, metadata: &mut Metadata) -> Stored {
+        let mut stored = Stored { degrees: self.in_degrees(stored), ..stored.clone() };
+        if self.scale != 1.0 && !stored.degrees {
+            stored.crs = None;
+            stored.plane = None;
+            stored.horizontal = stored.horizontal.map(|metres| metres / self.scale);
+            stored.vertical = stored.vertical.map(|metres| metres / self.scale);
+        }
+        let states_none = stored.horizontal_crs().is_none() && stored.plane.is_none();
+        let Some(assumed) = self.assumed.as_deref().filter(|_| states_none) else {
+            stored.warning.take().into_iter().for_each(|warning| metadata.warn(warning));
+            return stored;
+        };
+        let mut crs = assumed.crs.clone().unwrap_or_default();
+        if crs.horizontal.is_some() && assumed.degrees != stored.degrees {
+            crs.horizontal = None;
+            if self.purpose == Purpose::Surface {
+                let held = if stored.degrees { "degrees" } else { "lengths" };
+                metadata.warn(format!("it holds {held}, so it is not in `crs`; `to_crs` would bring it there"));
+            }
+        } else if let Some(metres) = assumed.horizontal {
+            let exact = |own: f64| if may_be_same_length(own, metres) { metres } else { own };
+            stored.horizontal = Some(stored.horizontal.map_or(metres, exact));
+            stored.vertical = stored.vertical.map(exact);
+        }
+        match stored.crs.take().and_then(|own| own.vertical) {
+            Some(own) => crs.vertical = Some(own),
+            None => {
+                stored.vertical = stored.vertical.or(assumed.vertical);
+                stored.downward |= assumed.downward;
+            }
+        }
+        Stored { crs: Some(crs).filter(|crs: &Crs| !crs.is_empty()), ..stored }
+    }
+}
