@@ -4,8 +4,8 @@
 //! the line between the nearest points of the two meets the surface squarely. So a ridge or a groove between vertices
 //! is found, while the side wall at a square edge, which is near but meets no such line, makes nothing thin.
 //!
-//! A search without a limit also skips the nodes that no such line can meet, by a hierarchy of normal cones (Johnson and
-//! Cohen, 2001).
+//! A search without a limit also skips the nodes that no such line can meet, by a hierarchy of normal cones (Johnson
+//! and Cohen, 2001).
 
 use rayon::prelude::*;
 
@@ -17,7 +17,8 @@ use crate::index::bvh::Node;
 const CONE: f64 = 0.5;
 /// Faces look the other way if the cosine between the normals is below this, which rounding leaves square ones above.
 const OPPOSED: f64 = -1e-3;
-/// A line meets an edge or a corner squarely if a ball this share of its length, resting on its end, touches nothing else.
+/// A line meets an edge or a corner squarely if a ball this share of its length, resting on its end, touches nothing
+/// else.
 const BALL: f64 = 0.02;
 /// The ball may sink in a little, which lets the line be this many radians off square.
 const ASKEW: f64 = 0.045;

@@ -6,7 +6,7 @@ use super::options::Limit;
 use super::surface::Surface;
 use crate::gap::{Gap, Maps, Study};
 use crate::geom::{Mesh, Triangle, Vec3};
-use crate::mesh::Refinement;
+use crate::mesh::{Refinement, weld};
 
 /// A region that is not clear after an adjustment.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -72,7 +72,7 @@ impl Adjustment {
             corners.sort_unstable();
             corners
         };
-        let mut split: HashMap<[u32; 3], ([u32; 3], Vec<[u32; 3]>)> = HashMap::new();
+        let mut split = HashMap::new();
         let mut pieces: HashMap<u32, Vec<[u32; 3]>> = HashMap::new();
         for (&piece, &source) in self.refinement.mesh.faces().iter().zip(&self.refinement.source_faces) {
             if piece != self.source[source as usize] {
@@ -84,7 +84,7 @@ impl Adjustment {
                 split.entry(sorted(corners)).or_insert((corners, pieces));
             }
         }
-        let welded = crate::mesh::weld(given.vertices());
+        let welded = weld(given.vertices());
         let mut faces = given.faces().to_vec();
         for (face, own) in given.faces().iter().enumerate() {
             let corners = own.map(|vertex| welded[vertex as usize]);
@@ -95,14 +95,16 @@ impl Adjustment {
                     piece.map(|vertex| corners.iter().position(|&corner| corner == vertex).map_or(vertex, |k| own[k]));
                 if is_turned { [a, c, b] } else { [a, b, c] }
             };
-            faces[face] = as_given(&pieces[0]);
-            faces.extend(pieces[1..].iter().map(as_given));
+            faces.extend(pieces.iter().map(as_given));
+            // The last takes the place of the whole.
+            faces.swap_remove(face);
         }
         Mesh::trusted(self.vertices.clone(), faces)
     }
 }
 
-/// The volume that these faces swept on their way in. Simpson's rule is exact here, as an area is quadratic in the move.
+/// The volume that these faces swept on their way in. Simpson's rule is exact here, as an area is quadratic in the
+/// move.
 pub(super) fn removed_volume(surface: &Surface, faces: &[usize]) -> f64 {
     let swept = |&face: &usize| {
         let old = surface.rest.mesh.triangle(face);

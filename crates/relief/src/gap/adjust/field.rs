@@ -1,8 +1,8 @@
 //! The displacement field that clears a set of violations: which way each vertex goes, and how far.
 //!
 //! 1. Each violation votes for the direction in which it is clear soonest without leaving the part: straight away from
-//!    the obstacle, against its own normal, plain or smoothed, or against the mean normal of the region that it lies in. The last takes a
-//!    corner, a rib or a tip off from the end, where normals would squeeze it from the sides.
+//!    the obstacle, against its own normal, plain or smoothed, or against the mean normal of the region that it lies
+//!    in. The last takes a corner, a rib or a tip off from the end, where normals would squeeze it from the sides.
 //! 2. The votes are spread over the blend and smoothed, so that the paths of neighbours do not cross.
 //! 3. Each violation is measured along its smoothed direction, and those lengths fall off over the blend.
 

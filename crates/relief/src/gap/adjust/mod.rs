@@ -23,7 +23,7 @@ use std::sync::Arc;
 use super::{Gap, GapError, GapOptions, MapBackend, Maps, Part, Study};
 use crate::geom::{Mesh, Vec3};
 use crate::progress::Progress;
-use crate::query::thickness::least_thickness;
+use crate::query::thickness::{least_thickness, thickness};
 use crate::query::{Distance, PreparedMesh};
 pub use adjustment::{Adjustment, Unresolved};
 use limits::Limits;
@@ -44,6 +44,8 @@ const LEAST_BLEND: f64 = 0.125;
 const DEEPER: f64 = 1.5;
 /// Faces this many cells long are never split, however small the blend.
 const LEAST_COARSE: f64 = 2.0;
+/// A face that carries load is taken to face the other part at least this squarely, so that it does move.
+const LEAST_FACING: f64 = 0.25;
 
 /// A part as a whole, measured against the opposing one and the neighbours.
 #[derive(Clone)]
@@ -104,10 +106,12 @@ impl Study {
         let mut after = before.clone();
         let mut failures = after.failures(options);
         for attempt in 0..MAX_PROOFS {
-            if failures.is_empty() || (attempt > 0 && !solver.mend(failures.clone())?) {
+            if failures.is_empty() {
                 break;
             }
-            solver.run()?;
+            if attempt == 0 || solver.mend(failures.clone())? {
+                solver.run()?;
+            }
             if solver.rounds > 0 || (solver.is_clear() && !solver.surface.rest.between.is_empty()) {
                 let mesh = Mesh::trusted(self.vertices_of(&solver.surface), solver.surface.faces().to_vec());
                 after = prove(Arc::new(PreparedMesh::new(&mesh)?.sided_as(&self.fixed)), 0.8)?;
@@ -118,7 +122,7 @@ impl Study {
             }
         }
 
-        let unresolved = solver.unresolved(&failures);
+        let mut unresolved = solver.unresolved(&failures);
         if solver.rounds == 0 {
             // Faces that were split to no end are left whole.
             solver.surface = Surface::new(&self.fixed, settings.direction, tolerances.rounding);
@@ -127,6 +131,14 @@ impl Study {
         let surface = &solver.surface;
         let moved: Vec<usize> = (0..surface.positions.len()).filter(|&vertex| surface.has_moved(vertex)).collect();
         let changed = surface.faces_around_any(moved.iter().copied());
+        let min_thickness = least_thickness(surface.bvh(), &changed);
+        if let Some(least) = min_thickness.filter(|&least| least < options.min_thickness) {
+            // No step leaves a face too thin, but splitting one afterwards can show a wall that the whole face did not.
+            let is_thinnest = |&face: &usize| thickness(surface.bvh(), face, least + tolerances.touching).is_some();
+            let face = changed.iter().copied().find(is_thinnest).unwrap_or(changed[0]);
+            let at = surface.triangle(face, &surface.positions).centroid();
+            unresolved.push(Unresolved { at, shortfall: options.min_thickness - least, limit: Limit::MinThickness });
+        }
         Ok(Adjustment {
             vertices: self.vertices_of(surface),
             refinement: surface.rest.clone(),
@@ -139,7 +151,7 @@ impl Study {
             max_move: moved.iter().map(|&vertex| surface.displacement(vertex).length()).fold(0.0, f64::max),
             removed_volume: adjustment::removed_volume(surface, &changed),
             margin_moved: moved.iter().filter(|&&vertex| surface.pinned[vertex]).count(),
-            min_thickness: least_thickness(surface.bvh(), &changed),
+            min_thickness,
             unresolved,
             source: self.fixed.mesh().faces().to_vec(),
         })
@@ -200,7 +212,7 @@ impl Proof {
         let overloaded = self.maps.main.samples().iter().filter_map(|sample| {
             let ease = options.max_load? / f64::from(sample.load);
             let gap = f64::from(sample.gap);
-            let facing = study.fixed.normal(sample.face).dot(study.settings.direction).max(0.25);
+            let facing = study.fixed.normal(sample.face).dot(study.settings.direction).max(LEAST_FACING);
             (ease < 1.0).then(|| at_face(sample.face, (range * (1.0 - ease * study.closeness(gap)) - gap) * facing))
         });
         too_near.chain(overloaded).collect()

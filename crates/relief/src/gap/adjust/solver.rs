@@ -11,12 +11,13 @@ use crate::gap::GapError;
 use crate::geom::{Mesh, Triangle};
 use crate::index::Bvh;
 
-/// Most parts take under ten rounds. One that is pressed in many times its blend takes a few dozen.
+/// Most parts take under ten rounds. This only ends one that gains a little in each.
 const MAX_ROUNDS: usize = 60;
 /// The rounds end when the sum of the shortfalls has not fallen to this share for some of them: many if nothing is
 /// held back, and few if something is.
 const PROGRESS: f64 = 0.9;
-const PATIENCE: [usize; 2] = [10, 3];
+const PATIENCE: usize = 10;
+const PATIENCE_WHEN_HELD: usize = 3;
 /// The overshoot grows from round to round, up to this many times.
 const MAX_OVERSHOOTS: usize = 8;
 /// Faces are split down to this share of the length that makes them too coarse, which is enough to draw the blend.
@@ -92,7 +93,8 @@ impl<'a> Solver<'a> {
             }
             let is_held =
                 |found: &Violation| found.corners.iter().any(|&vertex| self.held_by[vertex] != Limit::Unreachable);
-            if stalled > PATIENCE[usize::from(self.violations.iter().any(is_held))] || !self.advance()? {
+            let patience = if self.violations.iter().any(is_held) { PATIENCE_WHEN_HELD } else { PATIENCE };
+            if stalled > patience || !self.advance()? {
                 return Ok(());
             }
         }

@@ -3,8 +3,8 @@
 //! Vertices are measured first, by their signed distance. Faces that those leave in doubt are then measured against the
 //! other part's faces, because its peaks and edges fall between vertices.
 //!
-//! An overlap that may stay is measured on an inset of the surface, moved in by that depth. If the inset is clear of the
-//! other part, no point of either lies deeper in the other.
+//! An overlap that may stay is measured on an inset of the surface, moved in by that depth. If the inset is clear of
+//! the other part, no point of either lies deeper in the other.
 
 use std::collections::BTreeMap;
 

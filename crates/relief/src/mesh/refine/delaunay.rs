@@ -14,7 +14,8 @@ const NOT_DELAUNAY: f64 = -1e-4;
 /// A crease is split in place of an edge only if the square of its length is this share of the edge's, or more.
 const LONG_ENOUGH: f64 = 0.5;
 
-/// Splits faces as [`refine`](super::refine) does, into fewer and fuller ones. `too_coarse` also hears a triangle's source.
+/// Splits faces as [`refine`](super::refine) does, into fewer and fuller ones. `too_coarse` also hears a triangle's
+/// source.
 ///
 /// A flip moves the surface by at most `flatness`, and involves no vertex that is `frozen` or lies next to one that
 /// is. It can take a piece across the edge of its source face, into one in the same plane.
