@@ -106,7 +106,8 @@ impl Study {
         let mut after = before.clone();
         let mut failures = after.failures(options);
         for attempt in 0..MAX_PROOFS {
-            if failures.is_empty() {
+            // No part of a solid is clear of its own copy, so grinding would only eat it up.
+            if failures.is_empty() || before.gap.coincident {
                 break;
             }
             if attempt == 0 || solver.mend(failures.clone())? {

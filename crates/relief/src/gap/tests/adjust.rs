@@ -151,6 +151,14 @@ fn a_wall_is_not_cut_through() {
 }
 
 #[test]
+fn a_part_is_not_ground_against_its_own_copy() {
+    let slab = block([-3.0, -3.0, -2.0], [3.0, 3.0, 0.0]);
+    let (done, mesh) = adjusted(&slab, &slab, &upward(), &clearing(0.1));
+    assert_eq!(done.unresolved[0].limit, Limit::Unreachable);
+    assert_eq!(mesh, slab);
+}
+
+#[test]
 fn a_deep_cut_takes_a_rib_off_from_its_end() {
     let rib = block([-0.15, -2.0, 0.0], [0.15, 2.0, 8.0]);
     let roof = block([-5.0, -5.0, 5.1], [5.0, 5.0, 9.0]);
