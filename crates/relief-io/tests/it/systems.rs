@@ -81,6 +81,14 @@ fn every_wording_of_a_system_finds_its_code_and_moves_no_point() {
 }
 
 #[test]
+fn datums_whose_names_differ_by_a_mark_are_told_apart() {
+    for (datum, code) in [("D_CH1903", 4149), ("D_CH1903+", 4150)] {
+        let text = format!(r#"GEOGCS["a",DATUM["{datum}",SPHEROID["Bessel_1841",6377397.155,299.1528128]]]"#);
+        assert_eq!(georeference(&text).crs.unwrap().epsg(), Some(code));
+    }
+}
+
+#[test]
 fn heights_count_upward_in_the_unit_of_x_and_keep_their_datum() {
     let us_foot = 1200.0 / 3937.0;
     for (crs, height, vertical) in [

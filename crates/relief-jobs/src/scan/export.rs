@@ -47,10 +47,10 @@ pub(crate) fn write(
         |extensions: &'static [&str]| outputs.iter().filter(|output| extensions.contains(&output.extension()));
     // The grids come first, since a refused cell or `.prj` must leave every output as it was.
     // An ASCII grid stays in metres, since many programs need its cells square. GeoTIFF goes back to degrees.
-    let formats: [(_, fn(&Georeference) -> GridSpace); 2] =
-        [(of_kind(&["asc"]), GridSpace::working), (of_kind(&["tif", "tiff"]), GridSpace::geographic)];
-    for (outputs, space) in formats.into_iter().filter(|(outputs, _)| outputs.clone().next().is_some()) {
-        let space = space(&job.georeference());
+    let formats = [(of_kind(&["asc"]), false), (of_kind(&["tif", "tiff"]), true)];
+    for (outputs, in_degrees) in formats.into_iter().filter(|(outputs, _)| outputs.clone().next().is_some()) {
+        let georeference = job.georeference();
+        let space = if in_degrees { GridSpace::geographic(&georeference) } else { GridSpace::working(&georeference) };
         let grid = covering_grid(job, terrain, &mesh, &space, options.cell)?;
         outputs.into_iter().try_for_each(|output| output.write_grid(&grid, &space))?;
     }

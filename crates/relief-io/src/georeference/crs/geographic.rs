@@ -119,7 +119,11 @@ impl GeographicCrs {
 
     fn datum_named(&self, name: &str) -> Option<u32> {
         let names = [name, name.trim_start_matches("D_"), &format!("{name} ensemble")];
-        let code = names.into_iter().find_map(proj_core::lookup_datum_code_for_name)?;
+        let alias = names.into_iter().find_map(proj_core::lookup_datum_code_for_name)?;
+        // The index of aliases drops the mark that tells CH1903+ from CH1903.
+        let is_marked = Self::of_datum(alias).is_some_and(|known| known.name.ends_with('+'));
+        let exact = || database::geographic_named(names[1]).and_then(proj_core::lookup_datum_code_for_crs);
+        let code = is_marked.then(exact).flatten().unwrap_or(alias);
         let ellipsoid = proj_core::lookup_datum_epsg(code)?.ellipsoid();
         let ellipsoid = Ellipsoid::new(ellipsoid.semi_major_axis(), ellipsoid.inverse_flattening())?;
         self.ellipsoid.is_like(ellipsoid).then_some(code)
