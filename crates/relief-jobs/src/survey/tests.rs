@@ -140,8 +140,11 @@ fn the_mosaic_is_that_of_a_scan_in_two_projections_and_in_degrees() {
 fn inputs_on_two_height_datums_are_refused_though_the_first_states_none() {
     let folder = tempfile::tempdir().unwrap();
     let mut request = grids(folder.path(), 1.0, [([5e5, 5e6], "EPSG:26910+5703"), ([5e5, 5e6], "EPSG:26910+5773")]);
+    // It is the largest input, so that the settings are taken from it alone.
+    let rows: String =
+        (0..900).map(|point| format!("{},{},1\n", 500_000 + point % 30, 5_000_000 + point / 30)).collect();
     let plain = folder.path().join("plain.csv");
-    fs::write(&plain, "x,y,z\n500000,5000000,1\n").unwrap();
+    fs::write(&plain, format!("x,y,z\n{rows}")).unwrap();
     request.inputs.insert(0, plain);
     settle(&request, &Silent).unwrap();
     assert!(split(&request, 2, &Silent).unwrap_err().to_string().contains("height datum"));
