@@ -120,11 +120,14 @@ impl Segment {
         shares.map(|share| self.arc(share).distance(self.chord * share)).fold(0.0, f64::max)
     }
 
-    /// A bound on the acceleration between the part and what rests, for points within `radius` of `position` at the
-    /// middle of `shares`. It holds whichever of the two they belong to: seen from the part, Coriolis' term joins in.
-    pub fn acceleration(&self, from: Pose, [first, last]: [f64; 2], position: Vec3, radius: f64) -> f64 {
+    /// Bounds on the speed and the acceleration between the part and what rests, for points within `radius` of
+    /// `position` at the middle of `shares`. They hold whichever of the two the points belong to: seen from the part,
+    /// Coriolis' term joins in.
+    pub fn rates(&self, from: Pose, [first, last]: [f64; 2], position: Vec3, radius: f64) -> [f64; 2] {
         let offset = position - self.shift * first.midpoint(last) - from.apply(self.pivot);
-        let swing = self.swing_at(offset).length() + self.radians * (radius + self.drift() * (last - first) / 2.0);
-        self.radians * (swing + 2.0 * self.drift())
+        let drift = self.drift();
+        let swing = self.swing_at(offset).length() + self.radians * (radius + drift * (last - first) / 2.0);
+        let speed = ((swing + drift).powi(2) + self.axis.dot(self.shift).powi(2)).sqrt();
+        [speed, self.radians * (swing + 2.0 * drift)]
     }
 }

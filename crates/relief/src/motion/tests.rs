@@ -46,6 +46,9 @@ fn no_point_leaves_its_bounds() {
             for of_moving in [false, true] {
                 let sweep = trajectory.sweep(interval, of_moving, Sphere::new(point + random.direction(), 1.0));
                 let at = trajectory.relative(parameter, of_moving).apply(point);
+                let (_, own_bound) = trajectory.middle_for(interval, of_moving, Sphere::new(point, 0.0));
+                let moved = at.distance(trajectory.relative(middle, of_moving).apply(point));
+                assert!(moved <= own_bound + 1e-9 || (!of_moving && own_bound == motion_bound));
                 let chord = sweep.poses.map(|pose| pose.apply(point));
                 assert!(closest_on_segment(chord, at).distance(at) <= sweep.margin.length + 1e-9);
                 let on_chord = chord[0].lerp(chord[1], (parameter - from) / (interval[1] - from));

@@ -308,6 +308,21 @@ impl Trajectory {
         moving == (self.carry == Carry::Moving)
     }
 
+    fn rates(&self, segment: &Segment, [from, to]: Interval, of_moving: bool, points: Sphere) -> [f64; 2] {
+        let position =
+            if self.carries(of_moving) { self.carried(from.midpoint(to)).apply(points.center) } else { points.center };
+        segment.rates(self.poses[from as usize], [from, to].map(|end| end - from.floor()), position, points.radius)
+    }
+
+    /// As [`middle`](Self::middle), but for the points of one part within a sphere, which may be far slower than its
+    /// fastest: their distances from the other part change by no more.
+    pub(crate) fn middle_for(&self, interval: Interval, of_moving: bool, points: Sphere) -> (f64, f64) {
+        let (middle, motion_bound) = self.middle(interval);
+        let segment = self.segment_of(interval).filter(|segment| segment.radians > 0.0 && motion_bound > 0.0);
+        let own = |segment| self.rates(segment, interval, of_moving, points)[0] * (interval[1] - interval[0]) / 2.0;
+        (middle, segment.map_or(motion_bound, own).min(motion_bound))
+    }
+
     /// How the points of one part within a sphere move during an interval, as the other part sees them.
     pub(crate) fn sweep(&self, interval: Interval, of_moving: bool, points: Sphere) -> Sweep {
         let (middle, motion_bound) = self.middle(interval);
@@ -315,12 +330,9 @@ impl Trajectory {
             let margin = Margin { length: motion_bound, axis: None };
             return Sweep { margin, ..Sweep::still(self.relative(middle, of_moving)) };
         };
-        let (position, axis) = match self.carries(of_moving) {
-            true => (self.carried(middle).apply(points.center), segment.axis),
-            false => (points.center, self.poses[interval[0] as usize].rotation.inverse().apply(segment.axis)),
-        };
-        let shares = interval.map(|end| end - interval[0].floor());
-        let acceleration = segment.acceleration(self.poses[interval[0] as usize], shares, position, points.radius);
+        let back = self.poses[interval[0] as usize].rotation.inverse();
+        let axis = if self.carries(of_moving) { segment.axis } else { back.apply(segment.axis) };
+        let [_, acceleration] = self.rates(segment, interval, of_moving, points);
         Sweep {
             poses: interval.map(|end| self.relative(end, of_moving)),
             margin: Margin { length: acceleration * (interval[1] - interval[0]).powi(2) / 8.0, axis: Some(axis) },

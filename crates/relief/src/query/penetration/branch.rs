@@ -12,6 +12,8 @@ use crate::query::pair::MeshPair;
 const PROVED_LEVEL: u32 = 1;
 /// Nor is a node tried that moves more than so many radii, since the boxes around its way would prune nothing.
 const PROVED_RADII: f64 = 4.0;
+/// A candidate that has this share of its reach to spare is dropped sooner by a few splits than by a proof.
+const CHEAPLY_SPLIT: f64 = 0.25;
 /// After so many cuts along ridges a polygon is halved, so that it surely shrinks.
 const RIDGE_CUTS: u8 = 3;
 /// Beside the rim of an open surface, a patch is outside once its reach is this share of its distance.
@@ -113,34 +115,36 @@ impl<'a> Branching<'a> {
         }
     }
 
-    /// Reads a point of one surface at a parameter, and keeps it if it is the deepest so far.
-    fn read(&mut self, of_moving: bool, point: Vec3, parameter: f64, within: f64) -> Option<Reading> {
-        let posed = self.pair.trajectory.relative(parameter, of_moving).apply(point);
-        let reading = Reading::new(self.pair.meshes(of_moving)[1], posed, within, self.pair.tolerance)?;
+    /// Keeps a point of one surface, as its own mesh and the other see it, if it is the deepest so far.
+    fn keep(&mut self, of_moving: bool, [own, posed]: [Vec3; 2], parameter: f64, reading: &Reading) {
         if reading.depth > self.depth() {
-            self.best = Some(Deepest { depth: reading.depth, parameter, at: if of_moving { posed } else { point } });
+            self.best = Some(Deepest { depth: reading.depth, parameter, at: if of_moving { posed } else { own } });
         }
-        Some(reading)
     }
 
     fn offer(&mut self, of_moving: bool, patch: Patch, interval: Interval, within: f64) {
         let [surface, solid] = self.pair.meshes(of_moving);
-        let (middle, motion_bound) = self.pair.trajectory.middle(interval);
-        let (sphere, reading) = match patch {
+        let sphere = match patch {
             Patch::Polygon(polygon, _) if polygon.corners().len() < 3 => return,
-            Patch::Polygon(polygon, _) => (polygon.sphere(), self.read(of_moving, polygon.center(), middle, within)),
-            Patch::Node(node) => {
-                let sphere = surface.bvh.node_sphere(node);
-                let center = self.pair.trajectory.relative(middle, of_moving).apply(sphere.center);
-                let outside = solid.bvh.bounds().distance_squared(center).sqrt();
-                if solid.closed && outside > 0.0 && outside + self.enough() >= sphere.radius + motion_bound {
-                    return;
-                }
-                (sphere, Reading::new(solid, center, within, self.pair.tolerance))
-            }
+            Patch::Polygon(polygon, _) => polygon.sphere(),
+            Patch::Node(node) => surface.bvh.node_sphere(node),
         };
-        let Some(reading) = reading else { return };
+        let (middle, motion_bound) = self.pair.trajectory.middle_for(interval, of_moving, sphere);
         let reach = sphere.radius + motion_bound;
+        let center = self.pair.trajectory.relative(middle, of_moving).apply(sphere.center);
+        let outside = solid.bvh.bounds().distance_squared(center).sqrt();
+        if solid.closed && outside > 0.0 && outside + self.enough() >= reach {
+            return;
+        }
+        // So near the surface, it does not matter on which side.
+        let spare = self.enough() - reach - 4.0 * solid.bvh.slack();
+        if spare > 0.0 && solid.bvh.reaches(center, spare) {
+            return;
+        }
+        let Some(reading) = Reading::new(solid, center, within, self.pair.tolerance) else { return };
+        if matches!(patch, Patch::Polygon(..)) {
+            self.keep(of_moving, [sphere.center, center], middle, &reading);
+        }
         let within = reading.depth.abs() + reach;
         let may_slip_in = reading.is_beside && reach > (-reading.depth * BESIDE).max(self.pair.resolution);
         let bound = if may_slip_in { within } else { reading.depth + reach };
@@ -154,18 +158,24 @@ impl<'a> Branching<'a> {
         let trajectory = self.pair.trajectory;
         let [surface, solid] = self.pair.meshes(of_moving);
         let prover = Prover { surface, solid, tolerance: self.pair.tolerance };
-        let (middle, motion_bound) = trajectory.middle(interval);
+        let (middle, motion_bound) = trajectory.middle_for(interval, of_moving, sphere);
         let pose = trajectory.relative(middle, of_moving);
+
+        let is_worth_a_proof = self.enough() - reading.depth < CHEAPLY_SPLIT * (sphere.radius + motion_bound);
 
         // The corner farthest from the nearest face is the likeliest to be deeper, or to have another wall.
         let mut other = reading;
-        if let Patch::Polygon(polygon, _) = patch {
+        if let (Patch::Polygon(polygon, _), true) = (patch, is_worth_a_proof) {
             let face = solid.mesh().triangle(reading.face as usize);
             let far = |corner: Vec3| (face.closest_point(pose.apply(corner)).distance(pose.apply(corner)), corner);
             let corner = polygon.corners().iter().map(|&corner| far(corner)).max_by(|a, b| a.0.total_cmp(&b.0));
-            other = corner.and_then(|(far, corner)| self.read(of_moving, corner, middle, far)).unwrap_or(reading);
+            if let Some((far, corner)) = corner {
+                other = Reading::new(solid, pose.apply(corner), far, self.pair.tolerance).unwrap_or(reading);
+                self.keep(of_moving, [corner, pose.apply(corner)], middle, &other);
+            }
         }
         let is_shallow = |sweep: &Sweep, depth: f64| match patch {
+            _ if !is_worth_a_proof => false,
             Patch::Polygon(polygon, _) => prover.polygon(&polygon, sweep, [reading, other], depth),
             Patch::Node(node) => {
                 let is_tried = node.level <= PROVED_LEVEL && motion_bound <= PROVED_RADII * sphere.radius;
