@@ -56,7 +56,7 @@ def grids():
 
 
 def ramp(name, crs="EPSG:26910", dtype="float32", alpha=False, mask=False, scale=None, unit=None, tags=None, **options):
-    """18 × 18 cells of 2, from (1000, 5000) in the north-west. The value is 100 + 20 × row + column, but the first 16
+    """18 by 18 cells of 2, from (1000, 5000) in the north-west. The value is 100 + 20 * row + column, but the first 16
     rows of the first 16 columns have no data, or are hidden by the alpha band or the mask."""
     values = 100 + np.add.outer(20 * np.arange(18), np.arange(18))
     values[:16, :16] = options.get("nodata", 0)

@@ -9,7 +9,9 @@ const CELLS_ACROSS: f64 = 640.0;
 /// Beside a far smaller part, the larger counts as only so many times its size.
 const MAX_RATIO: f64 = 8.0;
 /// The near cells times the poses put between the given ones: a few seconds' work.
-const WORK: f64 = 2e8;
+const WORK: f64 = 1e8;
+/// About half the step between round lengths, so that a cell is rounded up and the work stays within its bound.
+const ROUND_UP: f64 = 1.45;
 /// The poses at which the near area is estimated.
 const POSES: u32 = 32;
 
@@ -38,7 +40,10 @@ pub(super) fn cell_for_motion(pair: MeshPair, range: f64) -> f64 {
     let samples = sample(smaller, larger, &poses);
     let near = samples.iter().filter(|sample| sample.nearest.distance <= range || larger.contains(sample.point));
     let work = most_work * near.count() as f64 / samples.len().max(1) as f64;
-    round_length((cell * (work / WORK).cbrt()).min(range / 2.0).max(cell))
+    if work <= WORK {
+        return cell;
+    }
+    round_length((ROUND_UP * cell * (work / WORK).cbrt()).min(range / 2.0).max(cell))
 }
 
 /// The nearest of 1, 2 and 5 times a power of ten.
