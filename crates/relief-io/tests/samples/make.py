@@ -61,7 +61,13 @@ def ramp(name, crs="EPSG:26910", dtype="float32", alpha=False, mask=False, scale
     values = 100 + np.add.outer(20 * np.arange(18), np.arange(18))
     values[:16, :16] = options.get("nodata", 0)
     bands = np.array([values, (values > 0) * 65535] if alpha else [values], dtype)
-    layout = {"tiled": True, "blockxsize": 16, "blockysize": 16, "compress": "deflate", "alpha": "YES" if alpha else "NO"}
+    layout = {
+        "tiled": True,
+        "blockxsize": 16,
+        "blockysize": 16,
+        "compress": "deflate",
+        "alpha": "YES" if alpha else "NO",
+    }
     where = {"crs": crs, "transform": rasterio.Affine(2, 0, 1000, 0, -2, 5000)}
     with rasterio.open(OUT / name, "w", "GTiff", 18, 18, len(bands), dtype=dtype, **where, **layout | options) as grid:
         grid.update_tags(**tags or {})
