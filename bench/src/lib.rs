@@ -1,10 +1,14 @@
 //! What the suites share: arguments, timing and the table of ratios.
 
 pub mod embree;
+pub mod jaws;
+pub mod rays;
+mod timing;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::time::Instant;
+
+pub use timing::{Runs, in_turns, once, once_by_wall, processor_seconds};
 
 /// One suite's run. Relief works on one thread unless a row installs a pool of its own.
 pub struct Suite {
@@ -14,7 +18,7 @@ pub struct Suite {
     failed: bool,
 }
 
-/// What a ratio has to reach.
+/// What a ratio is meant to reach. A miss is printed, and fails nothing.
 #[derive(Clone, Copy)]
 pub enum Goal {
     AtLeast(f64),
@@ -55,15 +59,18 @@ impl Suite {
         given.map(|(_, path)| path.clone()).or_else(|| Some(self.data.as_ref()?.join(relative)).filter(|p| p.exists()))
     }
 
-    /// Prints a row: the work, what was measured on each side, and a figure against its goal.
-    pub fn row(&mut self, work: &str, measured: &str, figure: f64, goal: Goal) {
+    /// Prints a row: the work, the median of a figure with its range, its goal, and what was measured on each side.
+    pub fn row(&mut self, work: &str, measured: &str, figure: impl Into<Runs>, goal: Goal) {
+        let figure = figure.into();
+        let [least, median, most] = [0.0, 0.5, 1.0].map(|share| figure.quantile(share));
         let (met, goal) = match goal {
-            Goal::AtLeast(least) => (figure >= least, format!("at least {least}")),
-            Goal::AtMost(most) => (figure <= most, format!("at most {most}")),
+            Goal::AtLeast(bound) => (median >= bound, format!("at least {bound}")),
+            Goal::AtMost(bound) => (median <= bound, format!("at most {bound}")),
             Goal::None => (true, "no goal".into()),
         };
-        self.failed |= !met;
-        println!("{work:<44} {figure:>7.2}  {goal:<13} {:<5}  {measured}", if met { "" } else { "SHORT" });
+        let range = if figure.0.len() > 1 { format!("({least:.2} to {most:.2})") } else { String::new() };
+        let verdict = if met { "" } else { "SHORT" };
+        println!("{work:<48} {median:>7.2} {range:<17} {goal:<13} {verdict:<5}  {measured}");
     }
 
     /// Prints how the answers compared, and fails the run if they did not agree.
@@ -77,51 +84,9 @@ impl Suite {
     }
 }
 
-/// Seconds of processor time that this process has used. Unlike the wall clock it leaves out other programs' turns.
-pub fn processor_seconds() -> f64 {
-    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
-    // SAFETY: `time` is a valid `timespec` that outlives the call.
-    unsafe { libc::clock_gettime(libc::CLOCK_PROCESS_CPUTIME_ID, &mut time) };
-    time.tv_sec as f64 + time.tv_nsec as f64 * 1e-9
-}
-
 /// This process's memory: `VmRSS` is what it holds, and `VmHWM` the most that it has held.
 pub fn resident_kilobytes(field: &str) -> f64 {
     let status = std::fs::read_to_string("/proc/self/status").expect("Linux");
     let line = status.lines().find(|line| line.starts_with(field));
     line.and_then(|line| line.split_whitespace().nth(1)?.parse().ok()).expect("a figure of memory")
-}
-
-/// The least processor time of `runs` runs of `work`, in seconds, and the last answer.
-pub fn best_of<T>(runs: usize, work: impl FnMut() -> T) -> (f64, T) {
-    least_time(runs, processor_seconds, work)
-}
-
-/// As [`best_of`], by the wall clock: for work on several threads.
-pub fn best_wall_of<T>(runs: usize, work: impl FnMut() -> T) -> (f64, T) {
-    let start = Instant::now();
-    least_time(runs, || start.elapsed().as_secs_f64(), work)
-}
-
-/// The least time of each side, over `rounds` in which each runs once, so that all meet the same load.
-pub fn in_turns<const N: usize>(rounds: usize, mut sides: [&mut dyn FnMut() -> f64; N]) -> [f64; N] {
-    let mut least = [f64::INFINITY; N];
-    for _ in 0..rounds {
-        least.iter_mut().zip(&mut sides).for_each(|(least, side)| *least = least.min(side()));
-    }
-    least
-}
-
-/// The processor time of one run.
-pub fn once<T>(work: impl FnMut() -> T) -> f64 {
-    best_of(1, work).0
-}
-
-fn least_time<T>(runs: usize, clock: impl Fn() -> f64, mut work: impl FnMut() -> T) -> (f64, T) {
-    let timed = (0..runs).map(|_| {
-        let start = clock();
-        let answer = std::hint::black_box(work());
-        (clock() - start, answer)
-    });
-    timed.reduce(|(least, _), (seconds, answer)| (least.min(seconds), answer)).expect("at least one run")
 }

@@ -1,15 +1,12 @@
 //! A cumulative map on the graphics adapter against the same map on the processor.
 
-#[allow(dead_code, reason = "the gap suite uses the rest")]
-#[path = "gap/jaws.rs"]
-mod jaws;
-
 use std::process::ExitCode;
+use std::time::Instant;
 
 use relief::gap::{CpuMaps, MapBackend};
 use relief::gap::{DistanceMap, GapOptions, Study};
 use relief::geom::Vec3;
-use relief_bench::{Goal, Suite, best_wall_of};
+use relief_bench::{Goal, Suite, in_turns, jaws, once_by_wall};
 use relief_gpu::map::{Adapters, GpuMaps};
 
 const CELL: f64 = 0.1;
@@ -28,9 +25,10 @@ fn main() -> ExitCode {
     if !suite.wants("motion") {
         return suite.finish();
     }
-    let (start, gpu) = match best_wall_of(1, || GpuMaps::open(Adapters::Any)) {
-        (start, Ok(gpu)) => (start, gpu),
-        (_, Err(error)) => {
+    let start = Instant::now();
+    let (start, gpu) = match GpuMaps::open(Adapters::Any) {
+        Ok(gpu) => (start.elapsed().as_secs_f64(), gpu),
+        Err(error) => {
             println!("gpu: not measured, because {error}");
             return suite.finish();
         }
@@ -42,16 +40,15 @@ fn main() -> ExitCode {
     options.motion = Some(jaws.glides(poses));
     options.poses_as_given = true;
     let study = Study::new(upper, lower, &options).expect("a study");
-    let time =
-        |backend: &dyn MapBackend| best_wall_of(3, || study.draw_main(RANGE, backend, &|_| true).expect("a map"));
-    let (on_gpu, drawn) = time(&gpu);
-    let (on_cpu, reference) = time(&CpuMaps);
+    let draw = |backend: &dyn MapBackend| study.draw_main(RANGE, backend, &|_| true).expect("a map");
+    let drawn = draw(&gpu);
+    let reference = draw(&CpuMaps);
+    let [on_gpu, on_cpu] = in_turns(3, [&mut || once_by_wall(|| draw(&gpu)), &mut || once_by_wall(|| draw(&CpuMaps))]);
 
     let kind = if gpu.is_software() { ", which is SOFTWARE and says nothing of a GPU" } else { "" };
-    let [start, on_gpu, on_cpu] = [start, on_gpu, on_cpu].map(|seconds| seconds * 1e3);
-    let measured =
-        format!("one core {on_cpu:.0} ms, adapter {on_gpu:.0} ms and {start:.0} to start: {}{kind}", gpu.adapter());
-    suite.row(&format!("motion of {poses} poses, core / adapter"), &measured, on_cpu / on_gpu, Goal::None);
+    let times = format!("one core {}, adapter {} and {start:.2} s to start", on_cpu.time(), on_gpu.time());
+    let measured = format!("{times}: {}{kind}", gpu.adapter());
+    suite.row(&format!("motion of {poses} poses, core / adapter"), &measured, &on_cpu / &on_gpu, Goal::None);
     let share = share_alike(&reference, &drawn);
     suite.check(share >= 0.995, &format!("{:.3}% of cells within a tenth of a cell", share * 100.0));
     suite.finish()

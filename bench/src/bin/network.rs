@@ -9,7 +9,7 @@ use std::fmt::Write;
 use std::process::ExitCode;
 
 use relief::random::Random;
-use relief_bench::{Goal, Suite, best_of};
+use relief_bench::{Goal, Suite, once};
 use relief_sim::{Input, Scene, Server, Session, TICK};
 
 const TICKS: usize = 600;
@@ -59,7 +59,7 @@ fn row(suite: &mut Suite, count: usize) {
             input.shoot = random.below(60) == 0;
             client.advance(*input, TICK).expect("the server is there");
         }
-        best_of(1, || server.tick()).0 * 1e3
+        once(|| server.tick()) * 1e3
     };
     let mut times: Vec<f64> = (0..TICKS).map(&mut tick).collect();
     times.sort_by(f64::total_cmp);

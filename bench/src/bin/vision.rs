@@ -24,10 +24,11 @@ use relief::random::Random;
 use relief::raster::Frame;
 use relief::terrain::{Changes, Palette, Terrain};
 use relief_bench::embree::{self, Layout, Ray, Scene};
-use relief_bench::{Goal, Suite, best_of, processor_seconds};
+use relief_bench::{Goal, Runs, Suite, in_turns, once, processor_seconds};
 use relief_draw::view::{self, Style};
 use relief_io::{ReadOptions, Reader};
 
+const FRAME_ROUNDS: usize = 5;
 const SIZE: [usize; 2] = [1280, 720];
 
 fn main() -> ExitCode {
@@ -85,18 +86,16 @@ fn cull(suite: &mut Suite) {
         |_| Camera::looking(random.point(-40.0, 40.0), random.direction() * 1e3, 60.0, SIZE)?.with_range(0.1, 395.0);
     let frusta: Vec<_> = (0..8).map(camera).map(|camera| camera.expect("a sound camera").frustum()).collect();
     let boxes: Vec<_> = spheres.iter().map(|s| PeerBox::new(vector(s.bounds().min), vector(s.bounds().max))).collect();
-    let mut theirs = f64::INFINITY;
+    let bvhs = [BvhBuildStrategy::Binned, BvhBuildStrategy::Ploc].map(|strategy| Bvh::from_leaves(strategy, &boxes));
     let mut found = vec![Vec::new(); 8];
-    for strategy in [BvhBuildStrategy::Binned, BvhBuildStrategy::Ploc] {
-        let bvh = Bvh::from_leaves(strategy, &boxes);
-        for accept_whole in [false, true] {
-            let all = || {
-                frusta.iter().zip(&mut found).for_each(|(frustum, found)| peer_cull(&bvh, frustum, accept_whole, found))
-            };
-            theirs = theirs.min(best_of(15, all).0 / 8.0);
-        }
-    }
+    frusta.iter().zip(&mut found).for_each(|(frustum, found)| peer_cull(&bvhs[0], frustum, true, found));
     found.iter_mut().for_each(|found| found.sort_unstable());
+    let mut modes = [(0, false), (0, true), (1, false), (1, true)].map(|(bvh, accept_whole)| {
+        let mut found = Vec::new();
+        let bvh = &bvhs[bvh];
+        let frusta = &frusta;
+        move || once(|| frusta.iter().for_each(|frustum| peer_cull(bvh, frustum, accept_whole, &mut found))) / 8.0
+    });
     let mut grown = SphereTree::new();
     (0..).zip(&spheres).for_each(|(id, &sphere)| grown.insert(id, sphere));
     let trees = [
@@ -105,9 +104,12 @@ fn cull(suite: &mut Suite) {
     ];
     for (work, tree, goal) in trees {
         let mut seen = vec![Visible::default(); 8];
-        let ours =
-            best_of(60, || frusta.iter().zip(&mut seen).for_each(|(frustum, seen)| seen.cull(&tree, frustum))).0 / 8.0;
-        suite.row(work, &format!("{:.3} ms, parry {:.3} ms", ours * 1e3, theirs * 1e3), theirs / ours, goal);
+        let mut relief =
+            || once(|| frusta.iter().zip(&mut seen).for_each(|(frustum, seen)| seen.cull(&tree, frustum))) / 8.0;
+        let [a, b, c, d] = &mut modes;
+        let [ours, modes @ ..] = in_turns(15, [&mut relief, a, b, c, d]);
+        let theirs = Runs::fastest(&modes);
+        suite.row(work, &format!("{}, parry {}", ours.time(), theirs.time()), theirs / &ours, goal);
         let count: usize = seen.iter().map(Visible::len).sum();
         let peers: usize = found.iter().map(Vec::len).sum();
         let shared = |(seen, found): (&Visible, &Vec<u32>)| {
@@ -186,10 +188,13 @@ fn tick(suite: &mut Suite) {
         ("  points scattered everywhere", true, Goal::None),
     ] {
         let mut seconds = [Vec::new(), Vec::new()];
+        let mut medians = [Runs::default(), Runs::default()];
         let mut is_sound = true;
-        for run in 0..30 {
-            for (scan, seconds) in scans.iter().zip(&mut seconds) {
+        for run in 0..15 {
+            for ((scan, seconds), medians) in scans.iter().zip(&mut seconds).zip(&mut medians) {
+                let earlier = seconds.len();
                 let Scan { terrain, model, .. } = scan.clone().fly(is_scattered, &mut random, seconds);
+                medians.0.push(Runs(seconds[earlier..].to_vec()).median());
                 is_sound &= model.len() == terrain.triangle_count() && (run > 0 || model.tree().validate().is_ok());
             }
         }
@@ -198,7 +203,7 @@ fn tick(suite: &mut Suite) {
             [0.5, 0.999, 1.0].map(|share| (seconds[((seconds.len() - 1) as f64 * share) as usize] * 1e6).round())
         });
         let measured = format!("median, 99.9th percentile and worst: {large:?} µs against {small:?} µs");
-        suite.row(work, &measured, large[0] / small[0], goal);
+        suite.row(work, &measured, &medians[1] / &medians[0], goal);
         suite.check(is_sound, "the tree is valid and holds the terrain's triangles");
     }
 }
@@ -231,56 +236,62 @@ fn frame(suite: &mut Suite) {
         ("all in view", [30e3, -25e3, 55e3], [30e3, 24e3, 0.0]),
     ];
     let pixels = embree::in_tiles(SIZE[0] as u32, SIZE[1] as u32);
-    let mut totals = [0.0; 3];
+    let mut totals = [(); 3].map(|()| Runs(vec![0.0; FRAME_ROUNDS]));
     let mut lines = Vec::new();
-    let mut visible = Visible::default();
     let mut same = 0;
     for (name, eye, at) in views {
         let camera = Camera::looking(eye.into(), at.into(), 50.0, SIZE).expect("a sound camera");
-        let mut frame = Frame::new(&camera);
-        let mut draw = |frame: &mut Frame| {
+        let draw = |frame: &mut Frame, visible: &mut Visible| {
             visible.cull(model.tree(), &camera.frustum());
             frame.clear(&camera);
-            model.draw(&visible, frame);
+            model.draw(visible, frame);
         };
-        let ours = best_of(15, || draw(&mut frame)).0;
-        let shade = || {
-            draw(&mut frame);
-            view::shade(&model, &frame, &Style::default().with_haze(1e5))
+        let [mut frame, mut to_shade] = [(); 2].map(|()| Frame::new(&camera));
+        let [mut visible, mut visible_to_shade] = [(); 2].map(|()| Visible::default());
+        let mut shade = || {
+            draw(&mut to_shade, &mut visible_to_shade);
+            view::shade(&model, &to_shade, &Style::default().with_haze(1e5))
         };
-        let shaded = best_of(15, shade).0;
 
         let aim = |&[x, y]: &[u32; 2]| {
             let direction = camera.unproject(f64::from(x) + 0.5, f64::from(y) + 0.5, 1.0) - eye.into();
             (y * SIZE[0] as u32 + x, embree::narrow(direction))
         };
         let rays = pixels.iter().map(aim).collect::<Vec<_>>();
-        let mut depths = vec![f32::NAN; pixels.len()];
+        let [mut depths, mut by_packets] = [(); 2].map(|()| vec![f32::NAN; pixels.len()]);
         let ray = |&(_, direction): &(u32, [f32; 3])| Ray {
             origin: embree::narrow(eye.into()),
             direction,
             far: f32::INFINITY,
         };
-        let cast = |layout| {
-            best_of(5, || scene.cast(layout, &rays, ray, |&(pixel, _), depth| depths[pixel as usize] = depth)).0
+        let cast = |layout, depths: &mut [f32]| {
+            once(|| scene.cast(layout, &rays, ray, |&(pixel, _), depth| depths[pixel as usize] = depth))
         };
-        let theirs = Layout::BOTH.map(cast).into_iter().fold(f64::INFINITY, f64::min);
+        let sides: [&mut dyn FnMut() -> f64; 4] = [
+            &mut || once(|| draw(&mut frame, &mut visible)),
+            &mut || once(&mut shade),
+            &mut || cast(Layout::Rays, &mut depths),
+            &mut || cast(Layout::Packets, &mut by_packets),
+        ];
+        let [ours, shaded, layouts @ ..] = in_turns(FRAME_ROUNDS, sides);
+        let theirs = Runs::fastest(&layouts);
 
         let agrees = |&(pixel, &cast): &(usize, &f32)| match frame.at(pixel % SIZE[0], pixel / SIZE[0]) {
             Some((_, depth)) => (depth - cast).abs() < 1e-3 * cast,
             None => cast.is_nan(),
         };
         same += depths.iter().enumerate().filter(agrees).count();
-        totals = [totals[0] + ours, totals[1] + shaded, totals[2] + theirs];
-        let measured =
-            format!("{:.2} ms, Embree {:.1} ms; {} triangles drawn", ours * 1e3, theirs * 1e3, visible.len());
-        lines.push((format!("  {name}"), measured, theirs / ours));
+        for (total, runs) in totals.iter_mut().zip([&ours, &shaded, theirs]) {
+            total.0.iter_mut().zip(&runs.0).for_each(|(total, seconds)| *total += seconds / views.len() as f64);
+        }
+        let measured = format!("{}, Embree {}; {} triangles drawn", ours.time(), theirs.time(), visible.len());
+        lines.push((format!("  {name}"), measured, theirs / &ours));
     }
-    let [ours, shaded, theirs] = totals.map(|seconds| seconds * 1e3 / views.len() as f64);
-    let measured = format!("{ours:.2} ms, Embree {theirs:.1} ms; the mean of five views");
+    let [ours, shaded, theirs] = &totals;
+    let measured = format!("{}, Embree {}; the mean of five views", ours.time(), theirs.time());
     suite.row("frame of 1M triangles, against Embree", &measured, theirs / ours, Goal::AtLeast(3.0));
-    lines.iter().for_each(|(work, measured, ratio)| suite.row(work, measured, *ratio, Goal::None));
-    suite.row("  all five, shaded", &format!("{shaded:.2} ms"), theirs / shaded, Goal::None);
+    lines.into_iter().for_each(|(work, measured, ratio)| suite.row(&work, &measured, ratio, Goal::None));
+    suite.row("  all five, shaded", &shaded.time(), theirs / shaded, Goal::None);
     let share = same as f64 / (views.len() * pixels.len()) as f64;
     suite.check(share > 0.999, &format!("{:.3}% of the depths are within 0.1%", share * 100.0));
 }

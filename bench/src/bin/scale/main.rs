@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 
 use relief::geom::Vec3;
-use relief_bench::{Goal, Suite, best_of, processor_seconds, resident_kilobytes};
+use relief_bench::{Goal, Suite, in_turns, once, processor_seconds, resident_kilobytes};
 use relief_io::{MeshExport, ReadOptions, Reader, Surface};
 use relief_jobs::{Silent, gap, scan};
 
@@ -124,8 +124,9 @@ fn formats(suite: &mut Suite, folder: &Path) {
             continue;
         }
         if is_cloud { inputs::write_survey(&path, COUNT) } else { inputs::write_part(&path, &mesh) }.expect("room");
-        let (seconds, read) = best_of(5, || Reader::new(ReadOptions::default())?.open(&path)?.surface());
-        let (found, expected) = match read.expect("a sound file").0 {
+        let read = || Reader::new(ReadOptions::default())?.open(&path)?.surface();
+        let [seconds] = in_turns(3, [&mut || once(read)]).map(|runs| runs.median());
+        let (found, expected) = match read().expect("a sound file").0 {
             Surface::Mesh(read) => (read.faces().len(), mesh.faces().len()),
             Surface::Cloud(points) => (points.len(), COUNT),
             Surface::Grid(_) | Surface::Warped(_) => unreachable!("no grid was written"),
@@ -139,7 +140,8 @@ fn formats(suite: &mut Suite, folder: &Path) {
         let row = format!("write {name}, M triangles a second");
         let output = inputs::output(&folder.join(name));
         if suite.wants(&row) {
-            let (seconds, _) = best_of(5, || output.write_mesh(&MeshExport::new(&mesh)).expect("room"));
+            let write = || output.write_mesh(&MeshExport::new(&mesh)).expect("room");
+            let [seconds] = in_turns(3, [&mut || once(write)]).map(|runs| runs.median());
             let measured = format!("{} in {:.1} ms", mesh.faces().len(), seconds * 1e3);
             suite.row(&row, &measured, mesh.faces().len() as f64 / seconds / 1e6, Goal::None);
         }

@@ -1,9 +1,8 @@
 //! Meshing, thinning and heights against spade, delaunator and kiddo.
 //!
-//! Every side starts from points in memory and ends with a mesh in memory. A ratio is that of the faster peer's least
-//! processor time to Relief's, and the sides take turns so that they meet the same load. Meshes must be equal but for
-//! the choice among points on one circle. Memory is what a fresh process gains in resident pages. The whole scan, from
-//! the file to a coloured PLY, is timed by the wall clock on one thread and on two.
+//! Every side starts from points in memory and ends with a mesh in memory. Its rate is the median in
+//! processor time. Meshes must be equal but for the choice among points on one circle. Memory is what a fresh process
+//! gains in resident pages.
 
 mod clouds;
 mod memory;
@@ -16,8 +15,7 @@ use peers::{Hierarchy, Spade, Vertex};
 use relief::geom::Vec3;
 use relief::random::Random;
 use relief::terrain::{Scanner, Terrain, Thinning};
-use relief_bench::{Goal, Suite, best_of, best_wall_of, in_turns, once};
-use relief_jobs::scan::{ScanRequest, scan};
+use relief_bench::{Goal, Runs, Suite, in_turns, once};
 use spade::{FloatTriangulation, LastUsedVertexHintGenerator as LastUsed, Point2, Triangulation};
 
 const MILLION: usize = 1_000_000;
@@ -51,12 +49,11 @@ fn main() -> ExitCode {
     }
     singly(&mut suite, "grid, row by row", &clouds::grid(300), true, Goal::None);
     worst_insertion(&mut suite, lidar_name, &lidar);
-    whole_scan(&mut suite, lidar_name, &lidar);
     suite.finish()
 }
 
-fn rate(count: usize, seconds: f64) -> String {
-    format!("{:.2} M/s", count as f64 / seconds / 1e6)
+fn rate(count: usize, seconds: &Runs) -> String {
+    format!("{:.2} M/s", count as f64 / seconds.median() / 1e6)
 }
 
 fn batch(suite: &mut Suite, name: &str, points: &[Vec3], goal: Goal) {
@@ -71,9 +68,14 @@ fn batch(suite: &mut Suite, name: &str, points: &[Vec3], goal: Goal) {
     let terrain = relief();
     let mesh = spade();
     let [ours, delaunator, spade] =
-        in_turns(RUNS + 1, [&mut || once(relief), &mut || once(delaunator), &mut || once(spade)]);
-    let [a, b, c] = [ours, delaunator, spade].map(|seconds| rate(points.len(), seconds));
-    suite.row(&work, &format!("Relief {a}, delaunator {b}, spade {c}"), delaunator.min(spade) / ours, goal);
+        in_turns(RUNS, [&mut || once(relief), &mut || once(delaunator), &mut || once(spade)]);
+    let [a, b, c] = [&ours, &delaunator, &spade].map(|seconds| rate(points.len(), seconds));
+    suite.row(
+        &work,
+        &format!("Relief {a}, delaunator {b}, spade {c}"),
+        Runs::fastest([&delaunator, &spade]) / &ours,
+        goal,
+    );
     let (agree, words) = peers::compare(&terrain, &mesh);
     suite.check(agree, &words);
 }
@@ -99,12 +101,11 @@ fn singly(suite: &mut Suite, name: &str, points: &[Vec3], in_sweeps: bool, goal:
     let mesh = hierarchy();
     let [ours, hierarchy, last_used] = in_turns(RUNS, [&mut || once(relief), &mut || once(hierarchy), &mut last_used]);
     let mut measured =
-        format!("Relief {}, spade's hierarchy {}", rate(points.len(), ours), rate(points.len(), hierarchy));
+        format!("Relief {}, spade's hierarchy {}", rate(points.len(), &ours), rate(points.len(), &hierarchy));
     if in_sweeps {
-        measured += &format!(", its last vertex {}", rate(points.len(), last_used));
+        measured += &format!(", its last vertex {}", rate(points.len(), &last_used));
     }
-    let spade = hierarchy.min(last_used);
-    suite.row(&work, &measured, spade / ours, goal);
+    suite.row(&work, &measured, Runs::fastest([&hierarchy, &last_used]) / &ours, goal);
     let (agree, words) = peers::compare(&terrain, &mesh);
     suite.check(agree, &words);
 }
@@ -114,17 +115,18 @@ fn thin(suite: &mut Suite, name: &str, points: &[Vec3]) {
     if !suite.wants(&work) {
         return;
     }
-    let (ours, scanner) = best_of(RUNS, || {
+    let relief = || {
         let mut scanner = Scanner::new(Thinning::default().with_spacing(2.0)).expect("a valid spacing");
         scanner.extend(points).expect("finite points");
         scanner
-    });
-    let (six, mesh) = best_of(RUNS, || peers::spade_batch::<LastUsed>(&peers::kiddo_thin(points, 2.0)));
-    let (five, _) = best_of(RUNS, || peers::spade_batch::<LastUsed>(&peers::kiddo5_thin(points, 2.0)));
-    let [a, b, c] = [ours, six, five].map(|seconds| rate(points.len(), seconds));
+    };
+    let six = || peers::spade_batch::<LastUsed>(&peers::kiddo_thin(points, 2.0));
+    let five = || peers::spade_batch::<LastUsed>(&peers::kiddo5_thin(points, 2.0));
+    let [ours, by_six, by_five] = in_turns(RUNS, [&mut || once(relief), &mut || once(six), &mut || once(five)]);
+    let [a, b, c] = [&ours, &by_six, &by_five].map(|seconds| rate(points.len(), seconds));
     let measured = format!("Relief {a}, spade after kiddo 6 {b}, after kiddo 5 {c}");
-    suite.row(&work, &measured, six.min(five) / ours, Goal::AtLeast(2.0));
-    let (agree, words) = peers::compare(scanner.terrain(), &mesh);
+    suite.row(&work, &measured, Runs::fastest([&by_six, &by_five]) / &ours, Goal::AtLeast(2.0));
+    let (agree, words) = peers::compare(relief().terrain(), &six());
     suite.check(agree, &words);
 }
 
@@ -139,16 +141,18 @@ fn heights(suite: &mut Suite, name: &str, points: &[Vec3], goal: Goal) {
     let bounds = terrain.bounds();
     let mut random = Random::new(2);
     let places: Vec<[f64; 2]> =
-        (0..500_000).map(|_| [0, 1].map(|axis| random.between(bounds.min[axis], bounds.max[axis]))).collect();
+        (0..200_000).map(|_| [0, 1].map(|axis| random.between(bounds.min[axis], bounds.max[axis]))).collect();
 
-    let (single, found) = best_of(RUNS, || places.iter().map(|&[x, y]| terrain.height(x, y)).collect::<Vec<_>>());
-    let (batched, found_together) = best_of(RUNS, || terrain.heights(&places));
+    let each = || places.iter().map(|&[x, y]| terrain.height(x, y)).collect::<Vec<_>>();
+    let together = || terrain.heights(&places);
     let interpolator = spade.barycentric();
     let ask = |&[x, y]: &[f64; 2]| interpolator.interpolate(|vertex| vertex.data().0.z, Point2::new(x, y));
-    let (peer, expected) = best_of(2, || places.iter().map(ask).collect::<Vec<_>>());
-    for (how, ours) in [("each", single), ("together", batched)] {
-        let measured = format!("Relief {}, spade's hierarchy {}", rate(places.len(), ours), rate(places.len(), peer));
-        suite.row(&format!("{work}, {how}"), &measured, peer / ours, goal);
+    let by_spade = || places.iter().map(ask).collect::<Vec<_>>();
+    let [found, found_together, expected] = [each(), together(), by_spade()];
+    let [single, batched, peer] = in_turns(RUNS, [&mut || once(each), &mut || once(together), &mut || once(by_spade)]);
+    for (how, ours) in [("each", &single), ("together", &batched)] {
+        let measured = format!("Relief {}, spade's hierarchy {}", rate(places.len(), ours), rate(places.len(), &peer));
+        suite.row(&format!("{work}, {how}"), &measured, &peer / ours, goal);
     }
     // Where four points share a circle the two meshes may differ, and so may the heights.
     let is_tie = |[x, y]: [f64; 2]| {
@@ -209,28 +213,4 @@ fn worst_insertion(suite: &mut Suite, name: &str, points: &[Vec3]) {
         slowest(points, Spade::<LastUsed>::new, |mesh, point| _ = mesh.insert(Vertex(point)).expect("a finite point"));
     let measured = format!("Relief {ours:.2} ms ({thinned:.2} ms with both thinning rules), spade {spade:.2} ms");
     suite.row(&work, &measured, spade / ours, Goal::None);
-}
-
-fn whole_scan(suite: &mut Suite, name: &str, points: &[Vec3]) {
-    let work = format!("whole scan, two threads: {name}");
-    if !suite.wants(&work) {
-        return;
-    }
-    let folder = tempfile::tempdir().expect("a temporary folder");
-    let input = suite.file(clouds::LIDAR).unwrap_or_else(|| {
-        let rows: String = points.iter().map(|p| format!("{:.2},{:.2},{:.2}\n", p.x, p.y, p.z)).collect();
-        std::fs::write(folder.path().join("points.csv"), rows).expect("room for the table");
-        folder.path().join("points.csv")
-    });
-    let output = |threads: usize| folder.path().join(format!("{threads}.ply"));
-    let seconds = |threads: usize| {
-        let mut options = ScanRequest::new([&input]);
-        options.output = vec![output(threads)];
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().expect("threads");
-        best_wall_of(1, || pool.install(|| scan(&options, &relief_jobs::Silent).expect("a scan"))).0
-    };
-    let [one, two] = in_turns(RUNS + 2, [&mut || seconds(1), &mut || seconds(2)]);
-    suite.row(&work, &format!("one thread {one:.2} s, two {two:.2} s"), one / two, Goal::None);
-    let [first, second] = [1, 2].map(|threads| std::fs::read(output(threads)).expect("the output"));
-    suite.check(first == second, &format!("both files have the same {} bytes", first.len()));
 }

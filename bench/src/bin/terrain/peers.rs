@@ -1,6 +1,7 @@
 //! spade, delaunator and kiddo, each in its fastest form, and the comparison of meshes.
 
 use std::collections::HashSet;
+use std::num::NonZero;
 
 use relief::geom::{Triangle, Vec3};
 use relief::terrain::Terrain;
@@ -33,15 +34,14 @@ pub fn spade_singly<Hint: HintGenerator<f64>>(points: &[Vec3]) -> Spade<Hint> {
     mesh
 }
 
-/// The points that are more than `spacing` from every earlier kept one.
+/// The points that are more than `spacing` from every earlier kept one. A radius test ends at the first it finds.
 pub fn kiddo_thin(points: &[Vec3], spacing: f64) -> Vec<Vec3> {
     let mut tree = kiddo::MutableKdTree::<f64, 3>::default();
     let mut kept = Vec::new();
     for &point in points {
         let at = point.to_array();
-        if kept.is_empty()
-            || tree.query(&at).nearest_one::<kiddo::SquaredEuclidean<f64>>().execute().distance > spacing * spacing
-        {
+        let within = tree.query(&at).within::<kiddo::SquaredEuclidean<f64>>(spacing * spacing).unsorted();
+        if kept.is_empty() || within.iter().next().is_none() {
             tree.add(&at, kept.len() as u32).expect("a bucket that can be split");
             kept.push(point);
         }
@@ -54,7 +54,10 @@ pub fn kiddo5_thin(points: &[Vec3], spacing: f64) -> Vec<Vec3> {
     let mut kept = Vec::new();
     for &point in points {
         let at = point.to_array();
-        if kept.is_empty() || tree.nearest_one::<kiddo5::SquaredEuclidean>(&at).distance > spacing * spacing {
+        if tree
+            .nearest_n_within::<kiddo5::SquaredEuclidean>(&at, spacing * spacing, NonZero::<usize>::MIN, false)
+            .is_empty()
+        {
             tree.add(&at, kept.len() as u64);
             kept.push(point);
         }

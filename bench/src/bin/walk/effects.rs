@@ -7,7 +7,7 @@
 use relief::effects::{Deformer, Emitter, Floor, Forces, Particles};
 use relief::geom::{Lattice, Vec3, shapes};
 use relief::random::Random;
-use relief_bench::{Goal, Suite, best_of};
+use relief_bench::{Goal, Suite, in_turns, once};
 
 use crate::TICK;
 
@@ -47,15 +47,17 @@ pub fn particles(suite: &mut Suite) {
     let plain =
         pool.iter().map(|one| Plain { position: singles(one.position), velocity: singles(one.velocity), life: 99.0 });
     let mut plain: Vec<_> = plain.collect();
-    let mut best = [f64::INFINITY; 2];
-    for frame in 0..6 {
-        let forces = Forces::default().with_gravity(9.81).with_drag(0.2).with_bounce(0.6);
-        let forces = forces.with_attraction(Vec3::new(20.0, f64::from(frame), 2.0), 3.0);
-        best[0] = best[0].min(best_of(15, || pool.step(&forces, Floor::Level(0.0), TICK)).0);
-        best[1] = best[1].min(best_of(15, || plain_step(&mut plain, &forces)).0);
-    }
-    let measured = format!("{:.2} ms; plain loop {:.2} ms", best[0] * 1e3, best[1] * 1e3);
-    suite.row("particles: 1M in a frame", &measured, best[1] / best[0], Goal::AtLeast(3.0));
+    let forces = |frame: &mut u32| {
+        *frame += 1;
+        let target = Vec3::new(20.0, f64::from(*frame / 15), 2.0);
+        Forces::default().with_gravity(9.81).with_drag(0.2).with_bounce(0.6).with_attraction(target, 3.0)
+    };
+    let [mut our_frame, mut their_frame] = [0; 2];
+    let mut relief = || once(|| pool.step(&forces(&mut our_frame), Floor::Level(0.0), TICK));
+    let [ours, theirs] =
+        in_turns(90, [&mut relief, &mut || once(|| plain_step(&mut plain, &forces(&mut their_frame)))]);
+    let measured = format!("{}; plain loop {}", ours.time(), theirs.time());
+    suite.row("particles: 1M in a frame", &measured, &theirs / &ours, Goal::AtLeast(3.0));
     // Rounding decides in which frame a few of them bounce.
     let near =
         pool.iter().zip(&plain).filter(|(a, b)| a.position.distance(b.position.map(f64::from).into()) < 1e-3).count();
@@ -72,14 +74,15 @@ pub fn deformation(suite: &mut Suite) {
     let mut deformer = Deformer::new(&sheet);
     let rest_normals = sheet.vertex_normals();
     let [mut points, mut normals, mut slow_points, mut slow_normals] = [const { Vec::new() }; 4];
-    let (ours, ()) = best_of(30, || deformer.bend(&lattice, &mut points, &mut normals));
-    let (plain, ()) = best_of(15, || {
+    let mut relief = || once(|| deformer.bend(&lattice, &mut points, &mut normals));
+    let mut slow = || {
         sheet.vertices().clone_into(&mut slow_points);
         slow_normals.clone_from(&rest_normals);
         lattice.bend_with_normals(&mut slow_points, &mut slow_normals);
-    });
-    let measured = format!("{:.2} ms; plain loop {:.2} ms", ours * 1e3, plain * 1e3);
-    suite.row("deformation: 100,000 vertices", &measured, plain / ours, Goal::AtLeast(3.0));
+    };
+    let [ours, plain] = in_turns(15, [&mut relief, &mut || once(&mut slow)]);
+    let measured = format!("{}; plain loop {}", ours.time(), plain.time());
+    suite.row("deformation: 100,000 vertices", &measured, &plain / &ours, Goal::AtLeast(3.0));
     let pairs = points.iter().chain(&normals).zip(slow_points.iter().chain(&slow_normals));
     let worst = pairs.map(|(a, &b)| a.distance(b)).fold(0.0, f64::max);
     suite.check(worst < 1e-4, &format!("points and normals within {worst:.1e}"));

@@ -8,28 +8,30 @@ use rapier3d::parry::partitioning::{Bvh, BvhBuildStrategy, BvhWorkspace};
 use relief::collide::PairFinder;
 use relief::geom::{Sphere, Vec3};
 use relief::random::Random;
-use relief_bench::{Goal, Suite, in_turns, once};
+use relief_bench::{Goal, Runs, Suite, in_turns, once};
 
 use crate::{TICK, single};
+
+type Pairs = Vec<[u32; 2]>;
 
 const FRAMES: usize = 8;
 /// Every way runs through all frames this often, in turns.
 const ROUNDS: usize = 3;
 
-/// The least milliseconds of a frame after the first, and the last frame's pairs in order.
-fn measure(frames: &[Vec<Sphere>], mut find: impl FnMut(&[Sphere], &mut Vec<[u32; 2]>)) -> (f64, Vec<[u32; 2]>) {
-    let mut pairs = Vec::new();
-    let times: Vec<_> = frames.iter().map(|spheres| once(|| find(spheres, &mut pairs))).collect();
+/// The mean seconds of a frame after the first. `pairs` gets the last frame's, in order.
+fn measure(frames: &[Vec<Sphere>], pairs: &mut Pairs, mut find: impl FnMut(&[Sphere], &mut Pairs)) -> f64 {
+    find(&frames[0], pairs);
+    let seconds = once(|| frames[1..].iter().for_each(|spheres| find(spheres, pairs)));
     pairs.sort_unstable();
-    (times[1..].iter().fold(f64::INFINITY, |least, &time| least.min(time)) * 1e3, pairs)
+    seconds / (FRAMES - 1) as f64
 }
 
-fn parry(frames: &[Vec<Sphere>], way: usize) -> (f64, Vec<[u32; 2]>) {
+fn parry(frames: &[Vec<Sphere>], way: usize, pairs: &mut Pairs) -> f64 {
     let around =
         |sphere: &Sphere| Aabb::from_half_extents(single(sphere.center), single(Vec3::splat(sphere.radius + 1e-4)));
     let mut tree = Bvh::from_iter(BvhBuildStrategy::Binned, frames[0].iter().map(around).enumerate());
     let mut workspace = BvhWorkspace::default();
-    measure(frames, |spheres, pairs| {
+    measure(frames, pairs, |spheres, pairs| {
         spheres.iter().zip(0..).for_each(|(sphere, id)| _ = tree.insert_or_update_partially(around(sphere), id, 0.0));
         match way {
             0 => {}
@@ -61,21 +63,21 @@ pub fn rows(suite: &mut Suite) {
         let frames: Vec<Vec<_>> = (0..FRAMES).map(frame).collect();
         let mut finder = PairFinder::new();
         let mut found = Vec::new();
-        let mut expected = Vec::new();
-        let mut relief = || {
-            let time;
-            (time, found) = measure(&frames, |spheres, pairs| finder.find(spheres, pairs));
-            time
-        };
-        let mut peer = || {
-            let time;
-            (time, expected) =
-                (0..4).map(|way| parry(&frames, way)).min_by(|a, b| a.0.total_cmp(&b.0)).expect("four ways");
-            time
-        };
-        let [ours, theirs] = in_turns(ROUNDS, [&mut relief, &mut peer]);
+        let mut expected = [const { Pairs::new() }; 4];
+        let mut relief = || measure(&frames, &mut found, |spheres, pairs| finder.find(spheres, pairs));
+        let [a, b, c, d] = &mut expected;
+        let sides: [&mut dyn FnMut() -> f64; 5] = [
+            &mut relief,
+            &mut || parry(&frames, 0, a),
+            &mut || parry(&frames, 1, b),
+            &mut || parry(&frames, 2, c),
+            &mut || parry(&frames, 3, d),
+        ];
+        let [ours, ways @ ..] = in_turns(ROUNDS, sides);
+        let theirs = Runs::fastest(&ways);
         let work = format!("pairs: 100,000 spheres, {name}");
-        suite.row(&work, &format!("{ours:.2} ms; parry {theirs:.1} ms"), theirs / ours, Goal::AtLeast(3.0));
-        suite.check(found == expected, &format!("{} pairs; parry {}", found.len(), expected.len()));
+        suite.row(&work, &format!("{}; parry {}", ours.time(), theirs.time()), theirs / &ours, Goal::AtLeast(3.0));
+        let agree = expected.iter().all(|pairs| *pairs == found);
+        suite.check(agree, &format!("{} pairs; parry {}", found.len(), expected[0].len()));
     }
 }

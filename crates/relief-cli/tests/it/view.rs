@@ -159,12 +159,11 @@ fn a_drag_changes_the_map_before_it_ends() {
     let mut window = open_parts(&folder, "");
     let (area, column) = contact(&window.until_shown("the contact", |shot| contact(shot).0 > 500));
     window.point([400, 80]);
-    window.xdotool("keydown shift");
-    window.xdotool("mousedown 1 sleep 0.3");
-    window.point([460, 80]);
-    window.xdotool("sleep 0.3");
+    window.screenshot();
     // Shift+F12 would save the picture alone. The drag goes on as it began.
-    window.xdotool("keyup shift");
+    window.xdotool("keydown shift mousedown 1 keyup shift");
+    window.screenshot();
+    window.point([460, 80]);
     let moved = window.until_shown("the contact to follow", |shot| contact(shot).1 > column + 40.0);
     assert!(contact(&moved).0.abs_diff(area) < area / 5);
     window.xdotool("mouseup 1 key Next key Next");

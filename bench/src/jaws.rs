@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use relief::dental::{ArticulatorOptions, Movement, articulate};
 use relief::gap::Part;
 use relief::geom::{Mesh, Motion, Vec3, shapes};
-use relief_bench::Suite;
 use relief_io::{MeshExport, Output, ReadOptions, Reader};
+
+use crate::Suite;
 
 /// Two jaws in millimetres, the lower one below along z.
 pub struct Jaws {

@@ -2,10 +2,8 @@
 
 use relief::gap::MapFrame;
 use relief::geom::{Mesh, Pose, Vec3};
-use relief_bench::embree::{Layout, Ray, Scene, in_tiles, narrow};
 
-/// Rays for the band start this far inside the fixed jaw: just enough for the deepest penetration of the motion.
-const BEHIND: f64 = 0.25;
+use crate::embree::{Layout, Ray, Scene, in_tiles, narrow};
 
 /// A pose in single precision, so that moving a ray costs Embree as little as it can.
 pub struct Mover([[f32; 4]; 3]);
@@ -28,12 +26,14 @@ pub struct Band {
     pub cells: Vec<[i32; 2]>,
     starts: Vec<(usize, [f32; 3])>,
     direction: Vec3,
+    behind: f32,
     length: f32,
     moving: Scene,
 }
 
 impl Band {
-    pub fn new(fixed: &Mesh, moving: &Mesh, frame: &MapFrame, range: f64) -> Self {
+    /// Rays start `behind` the surface, which should be just enough for the deepest penetration.
+    pub fn new(fixed: &Mesh, moving: &Mesh, frame: &MapFrame, [behind, range]: [f64; 2]) -> Self {
         let bounds = relief::geom::Aabb::around(fixed.vertices().iter().map(|&vertex| frame.local(vertex)));
         let [left, bottom] = frame.cell_of(bounds.min);
         let [right, top] = frame.cell_of(bounds.max);
@@ -49,10 +49,17 @@ impl Band {
         let mut cells = Vec::new();
         let mut starts = Vec::new();
         Scene::new(fixed).cast(Layout::Rays, &all, ray, |&cell, far| {
-            starts.push((cells.len(), narrow(frame.world(frame.center_of(cell, above - f64::from(far) - BEHIND)))));
+            starts.push((cells.len(), narrow(frame.world(frame.center_of(cell, above - f64::from(far) - behind)))));
             cells.push(cell);
         });
-        Self { cells, starts, direction, length: (BEHIND + range) as f32, moving: Scene::new(moving) }
+        Self {
+            cells,
+            starts,
+            direction,
+            behind: behind as f32,
+            length: (behind + range) as f32,
+            moving: Scene::new(moving),
+        }
     }
 
     /// Each cell's least gap over the poses, or infinity.
@@ -63,7 +70,7 @@ impl Band {
             let direction = narrow(back.rotation.apply(self.direction));
             let ray = |&(_, start): &(usize, [f32; 3])| Ray { origin: mover.apply(start), direction, far: self.length };
             self.moving
-                .cast(layout, &self.starts, ray, |&(cell, _), far| gaps[cell] = gaps[cell].min(far - BEHIND as f32));
+                .cast(layout, &self.starts, ray, |&(cell, _), far| gaps[cell] = gaps[cell].min(far - self.behind));
         }
         gaps
     }
