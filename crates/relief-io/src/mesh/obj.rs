@@ -207,19 +207,19 @@ impl Parser {
 
 pub(crate) fn write(out: &mut dyn Write, mesh: &Prepared) -> io::Result<()> {
     mesh.notes.iter().try_for_each(|note| writeln!(out, "# relief {note}"))?;
-    in_blocks(out, mesh.vertices.len(), |vertex, block| {
+    in_blocks(out, mesh.vertex_count, |vertex, block| {
         block.push(b'v');
         let color = mesh.colors.get(vertex).into_iter().flatten();
         let color = color.map(|&part| (f64::from(part) / 255.0 * 1e4).round() / 1e4);
-        for value in mesh.vertices[vertex].to_array().into_iter().chain(color) {
+        for value in mesh.vertex(vertex).to_array().into_iter().chain(color) {
             block.push(b' ');
             push_number(block, value);
         }
         block.push(b'\n');
     })?;
-    in_blocks(out, mesh.faces.len(), |face, block| {
+    in_blocks(out, mesh.face_count, |face, block| {
         block.push(b'f');
-        for corner in mesh.faces[face] {
+        for corner in mesh.face(face) {
             block.push(b' ');
             push_number(block, f64::from(corner) + 1.0);
         }

@@ -243,9 +243,9 @@ pub(crate) fn write(out: &mut dyn Write, mesh: &Prepared, offset: Vec3) -> io::R
         }
     }
     write!(out, "{header:80}")?;
-    out.write_all(&(mesh.faces.len() as u32).to_le_bytes())?;
-    crate::write::in_blocks(out, mesh.faces.len(), |face, block| {
-        let [a, b, c] = mesh.faces[face].map(|v| mesh.vertices[v as usize] - offset);
+    out.write_all(&(mesh.face_count as u32).to_le_bytes())?;
+    crate::write::in_blocks(out, mesh.face_count, |face, block| {
+        let [a, b, c] = mesh.face(face).map(|v| mesh.vertex(v as usize) - offset);
         let mut record = [0; STL_TRIANGLE];
         let values = [(b - a).cross(c - a).normalized().unwrap_or_default(), a, b, c].map(Vec3::to_array);
         for (bytes, &value) in record.as_chunks_mut().0.iter_mut().zip(values.as_flattened()) {

@@ -1,8 +1,7 @@
 //! What is common to writing a mesh in any format.
 
-use std::borrow::Cow;
-
 use relief::geom::{Aabb, Mesh, Vec3};
+use relief::terrain::IndexedTin;
 
 use crate::mesh::{gltf, obj, ply, stl};
 use crate::text::name_of;
@@ -11,10 +10,16 @@ use crate::{Error, Georeference, Output, Result, Up};
 /// The extensions that [`Output::write_mesh`] knows.
 pub const MESH_EXTENSIONS: &[&str] = &["ply", "obj", "stl", "glb", "gltf"];
 
+#[derive(Clone, Copy, Debug)]
+enum Source<'a> {
+    Mesh(&'a Mesh),
+    Tin(&'a IndexedTin<'a>),
+}
+
 /// A mesh with what is to be stored beside it, as far as the format allows.
 #[derive(Clone, Debug)]
 pub struct MeshExport<'a> {
-    mesh: &'a Mesh,
+    source: Source<'a>,
     colors: &'a [[u8; 3]],
     properties: Vec<(&'a str, &'a [f32])>,
     notes: Vec<String>,
@@ -24,7 +29,16 @@ pub struct MeshExport<'a> {
 impl<'a> MeshExport<'a> {
     /// The bare mesh.
     pub fn new(mesh: &'a Mesh) -> Self {
-        Self { mesh, colors: &[], properties: Vec::new(), notes: Vec::new(), up: Up::Z }
+        Self::of(Source::Mesh(mesh))
+    }
+
+    /// A terrain's bare mesh, which is written without being copied.
+    pub fn of_tin(tin: &'a IndexedTin<'a>) -> Self {
+        Self::of(Source::Tin(tin))
+    }
+
+    fn of(source: Source<'a>) -> Self {
+        Self { source, colors: &[], properties: Vec::new(), notes: Vec::new(), up: Up::Z }
     }
 
     /// With an sRGB colour for each vertex. STL has no place for them.
@@ -51,23 +65,46 @@ impl<'a> MeshExport<'a> {
 
 /// A mesh in the axes of its file.
 pub(crate) struct Prepared<'a> {
-    pub vertices: Cow<'a, [Vec3]>,
-    pub faces: &'a [[u32; 3]],
+    source: Source<'a>,
+    is_y_up: bool,
+    pub vertex_count: usize,
+    pub face_count: usize,
     pub colors: &'a [[u8; 3]],
     pub properties: &'a [(&'a str, &'a [f32])],
     pub notes: &'a [String],
 }
 
 impl Prepared<'_> {
+    #[inline]
+    pub fn vertex(&self, number: usize) -> Vec3 {
+        let vertex = match self.source {
+            Source::Mesh(mesh) => mesh.vertices()[number],
+            Source::Tin(tin) => tin.vertex(number),
+        };
+        if self.is_y_up { Vec3::new(vertex.x, vertex.z, 0.0 - vertex.y) } else { vertex }
+    }
+
+    pub fn vertices(&self) -> impl Iterator<Item = Vec3> {
+        (0..self.vertex_count).map(|number| self.vertex(number))
+    }
+
+    #[inline]
+    pub fn face(&self, number: usize) -> [u32; 3] {
+        match self.source {
+            Source::Mesh(mesh) => mesh.faces()[number],
+            Source::Tin(tin) => tin.face(number),
+        }
+    }
+
     /// A round offset to take away where `f32` would spoil the coordinates, or else zero.
     ///
     /// Other programs do not add an STL's offset back, so a part that is merely off centre in its assembly stays
     /// where it is: rounding must reach a thousandth of a unit, or a ten-thousandth of the size.
     fn offset(&self) -> Vec3 {
-        let bounds = Aabb::around(self.vertices.iter().copied());
+        let bounds = Aabb::around(self.vertices());
         let size = bounds.size().max_element();
         let rounding =
-            |axis: usize| self.vertices.iter().map(|v| (f64::from(v[axis] as f32) - v[axis]).abs()).fold(0.0, f64::max);
+            |axis: usize| self.vertices().map(|v| (f64::from(v[axis] as f32) - v[axis]).abs()).fold(0.0, f64::max);
         let step = if size > 0.0 { 10f64.powi(size.log10().floor() as i32) } else { 1.0 };
         Vec3::from([0, 1, 2].map(|axis| {
             let center = bounds.center()[axis];
@@ -80,8 +117,11 @@ impl Prepared<'_> {
 impl Output {
     /// Writes a mesh in the format that the extension names. Returns a warning if it had to be shifted.
     pub fn write_mesh(&self, export: &MeshExport) -> Result<Option<String>> {
-        let MeshExport { mesh, colors, ref properties, ref notes, up } = *export;
-        let count = mesh.vertices().len();
+        let MeshExport { source, colors, ref properties, ref notes, up } = *export;
+        let [count, face_count] = match source {
+            Source::Mesh(mesh) => [mesh.vertices().len(), mesh.faces().len()],
+            Source::Tin(tin) => [tin.vertex_count(), tin.face_count()],
+        };
         let is_sound = |(name, values): &(&str, &[f32])| {
             values.len() == count
                 && !name.is_empty()
@@ -91,11 +131,8 @@ impl Output {
             let way_out = "give one value for each vertex, under a name of one word";
             return Err(self.error(Error::new("its colours or properties do not fit the mesh", way_out)));
         }
-        let mut vertices = Cow::Borrowed(mesh.vertices());
-        if up == Up::Y || self.extension().starts_with("gl") {
-            vertices = vertices.iter().map(|v| Vec3::new(v.x, v.z, 0.0 - v.y)).collect();
-        }
-        let mesh = Prepared { vertices, faces: mesh.faces(), colors, properties, notes };
+        let is_y_up = up == Up::Y || self.extension().starts_with("gl");
+        let mesh = Prepared { source, is_y_up, vertex_count: count, face_count, colors, properties, notes };
         match self.extension() {
             "ply" => self.write_with(|out| ply::write(out, &mesh))?,
             "obj" => self.write_with(|out| obj::write(out, &mesh))?,

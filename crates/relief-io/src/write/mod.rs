@@ -24,7 +24,7 @@ pub(crate) fn in_blocks(
     encode: impl Fn(usize, &mut Vec<u8>) + Sync,
 ) -> io::Result<()> {
     const BLOCK: usize = 1 << 13;
-    let [mut ready, mut next] = [(); 2].map(|()| vec![Vec::new(); 2 * rayon::current_num_threads().min(8)]);
+    let [mut ready, mut next] = [(); 2].map(|()| vec![Vec::new(); 2 * rayon::current_num_threads()]);
     for start in (0..count).step_by(BLOCK * next.len()) {
         let fill = |(index, block): (usize, &mut Vec<u8>)| {
             block.clear();

@@ -213,6 +213,7 @@ fn write_ground(job: &Job, outputs: &[Output], flight: &Flight, export: &ExportO
     if outputs.is_empty() {
         Ok(())
     } else {
-        scan::write(job, &outputs, flight.scanner().into(), flight.scanner().to_mesh(), export, name)
+        let terrain = scan::TerrainView::from(flight.scanner());
+        scan::write(job, &outputs, terrain, &terrain.faces(), export, name)
     }
 }

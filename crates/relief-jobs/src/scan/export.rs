@@ -3,14 +3,14 @@
 use std::path::Path;
 
 use rayon::prelude::*;
-use relief::geom::{Aabb, Mesh, Vec3};
+use relief::geom::{Aabb, Vec3};
 use relief::index::Bvh;
 use relief::terrain::HeightGrid;
 use relief_draw::{Canvas, legend, plan};
-use relief_io::{Georeference, GridSpace, MESH_EXTENSIONS, MeshExport, Output};
+use relief_io::{Georeference, GridSpace, MESH_EXTENSIONS, Output};
 
 use super::request::ExportOptions;
-use super::terrain::TerrainView;
+use super::terrain::{Faces, TerrainView};
 use crate::{Error, Job, Result};
 
 pub(crate) const EXTENSIONS: &[&str] = &["ply", "obj", "stl", "glb", "gltf", "png", "tif", "tiff", "asc"];
@@ -33,12 +33,12 @@ pub(super) fn check(options: &ExportOptions) -> Result<()> {
     }
 }
 
-/// Writes `mesh`, which is the terrain's, to each output. A map takes the file name of `source` as its title.
+/// Writes the terrain, whose `faces` these are, to each output. A map takes the file name of `source` as its title.
 pub(crate) fn write(
     job: &Job,
     outputs: &[Output],
     terrain: TerrainView,
-    mesh: Mesh,
+    faces: &Faces,
     options: &ExportOptions,
     source: &str,
 ) -> Result<()> {
@@ -51,17 +51,17 @@ pub(crate) fn write(
     for (outputs, in_degrees) in formats.into_iter().filter(|(outputs, _)| outputs.clone().next().is_some()) {
         let georeference = job.georeference();
         let space = if in_degrees { GridSpace::geographic(&georeference) } else { GridSpace::working(&georeference) };
-        let grid = covering_grid(job, terrain, &mesh, &space, options.cell)?;
+        let grid = covering_grid(job, terrain, faces, &space, options.cell)?;
         outputs.into_iter().try_for_each(|output| output.write_grid(&grid, &space))?;
     }
     let has_colors = of_kind(MESH_EXTENSIONS).any(|output| output.extension() != "stl");
-    let colors = if has_colors { palette.vertex_colors(&mesh) } else { Vec::new() };
+    let colors = if has_colors { faces.colors(&palette) } else { Vec::new() };
     of_kind(MESH_EXTENSIONS)
-        .try_for_each(|output| job.write_mesh(output, MeshExport::new(&mesh).with_colors(&colors)))?;
+        .try_for_each(|output| job.write_mesh(output, faces.export().with_colors(&colors)))?;
     if of_kind(&["png"]).next().is_some() {
         job.progress("drawing", None)?;
         let title = Path::new(source).file_name().map_or(source.into(), |name| name.to_string_lossy());
-        let png = draw(terrain, mesh, &job.georeference(), options, &title).png();
+        let png = draw(terrain, &job.georeference(), options, &title).png();
         of_kind(&["png"]).try_for_each(|output| output.write_bytes(&png))?;
     }
     Ok(())
@@ -69,31 +69,30 @@ pub(crate) fn write(
 
 pub(super) fn draw(
     terrain: TerrainView,
-    mesh: Mesh,
     georeference: &Georeference,
     options: &ExportOptions,
     title: &str,
 ) -> Canvas {
     let palette = options.colors.palette(terrain.scanner.thinning().sea_level);
     let unit = georeference.unit.map_or("", |unit| unit.symbol());
-    plan::map(&Bvh::new(mesh), &palette, options.pixels.unwrap_or(MAP_PIXELS), title, unit)
+    plan::map(&Bvh::new(terrain.to_mesh()), &palette, options.pixels.unwrap_or(MAP_PIXELS), title, unit)
 }
 
 /// The grid of the pixels that the terrain touches.
 fn covering_grid(
     job: &Job,
     terrain: TerrainView,
-    mesh: &Mesh,
+    faces: &Faces,
     space: &GridSpace,
     cell: Option<f64>,
 ) -> Result<HeightGrid> {
     let cell = cell.unwrap_or_else(|| {
-        let area: f64 = mesh.triangles().map(|triangle| triangle.area_normal().z.abs()).sum();
-        let spacing = (area / mesh.vertices().len() as f64).sqrt();
+        let area = faces.area();
+        let spacing = (area / terrain.vertex_count() as f64).sqrt();
         let finest = terrain.own_faces.map_or(f64::INFINITY, |_| area.sqrt() / CELLS_ACROSS_DESIGN);
         legend::round_down((1.5 * spacing).min(finest))
     });
-    let (first, [columns, rows]) = covering(bounds_in(space, mesh.vertices()), cell);
+    let (first, [columns, rows]) = covering(terrain.bounds_by(faces, |point| located(space, point)), cell);
     if !(0.0..=MOST_SAMPLES).contains(&(columns * rows)) {
         return Err(Error::invalid(format!(
             "cells of {cell} make a grid of {columns} by {rows}; give a larger `cell`"
@@ -104,10 +103,13 @@ fn covering_grid(
 
 /// The box around working points, in the plane of a grid.
 pub(crate) fn bounds_in(space: &GridSpace, points: &[Vec3]) -> Aabb {
-    let located = points.par_iter().map(|point| space.locate([point.x, point.y]));
-    located
-        .fold(|| Aabb::EMPTY, |bounds, [x, y]| bounds.including(Vec3::new(x, y, 0.0)))
-        .reduce(|| Aabb::EMPTY, Aabb::union)
+    let located = points.par_iter().map(|&point| located(space, point));
+    located.fold(|| Aabb::EMPTY, Aabb::including).reduce(|| Aabb::EMPTY, Aabb::union)
+}
+
+fn located(space: &GridSpace, point: Vec3) -> Vec3 {
+    let [x, y] = space.locate([point.x, point.y]);
+    Vec3::new(x, y, 0.0)
 }
 
 /// The first column and row of the pixels that `bounds` touch, and how many there are.

@@ -1,4 +1,5 @@
-//! Reads the next batch of points while the one before is meshed.
+//! Feeds the scanner in batches. Points that all stay are meshed at once, on all threads. Those that are thinned come in
+//! small batches, so that memory follows what is kept, and the next is read meanwhile.
 
 use relief::geom::{Aabb, Vec3};
 use relief::terrain::{Keep, Scanner};
@@ -11,7 +12,7 @@ use crate::{Data, Error, Job, Result, Stopwatch};
 /// The fewest and the most points in a batch. Batches never depend on the threads, so neither does the order of faces.
 /// The fewest are two of LAZ's usual chunks, so that every batch takes about as long to read.
 const LEAST: usize = 100_000;
-const MOST: usize = 1 << 23;
+const MOST: usize = 1 << 24;
 /// A batch is judged by one point in this many. A prime keeps out of step with a scanner's lines.
 const SAMPLE_STRIDE: usize = 61;
 /// A step from one point to the next is a leap if the batch's diagonal is fewer than this many such steps.
@@ -19,7 +20,7 @@ const LEAP: f64 = 20.0;
 /// A batch is all over the terrain if its box covers this share of theirs together.
 const COVERING: f64 = 0.8;
 
-/// The seconds of a scan's stages. On several threads reading and meshing overlap.
+/// The seconds of a scan's stages. On several threads, reading overlaps with thinning.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, JsonSchema)]
 #[schemars(rename = "Seconds")]
 #[non_exhaustive]
@@ -118,10 +119,10 @@ impl Feed {
         let are_depths = source.points.are_depths();
         scanner.set_keep(scanner.thinning().keep.unwrap_or(if are_depths { Keep::Highest } else { Keep::First }));
         let (mut batch, mut next) = (Vec::new(), Vec::new());
-        source.fill(job, &mut batch, LEAST)?;
+        source.fill(job, &mut batch, if scanner.thins() { LEAST } else { MOST })?;
         self.seconds.read += watch.lap();
         while !batch.is_empty() {
-            let size = next_size(&batch, scanner);
+            let size = if scanner.thins() { next_size(&batch, scanner) } else { MOST };
             let seconds = &mut self.seconds;
             let (meshed, filled) = rayon::join(
                 || timed(&mut seconds.mesh, || scanner.extend(&batch)),

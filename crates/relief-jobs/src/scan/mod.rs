@@ -10,7 +10,7 @@ mod tests;
 
 use std::path::{Path, PathBuf};
 
-use relief::geom::{Mesh, Vec3};
+use relief::geom::Vec3;
 use relief::index::Bvh;
 use relief::terrain::{Keep, Scanner};
 use relief_draw::Canvas;
@@ -26,6 +26,7 @@ pub(crate) use feed::Feed;
 use feed::Provenance;
 pub use feed::ScanSeconds;
 pub use request::{ColorOptions, ExportOptions, ScanRequest, ThinningOptions};
+use terrain::Faces;
 pub use terrain::TerrainView;
 
 /// Above this share of points over others, the mesh is more spikes than ground.
@@ -73,14 +74,14 @@ pub fn scan(request: &ScanRequest, observer: &dyn Observer) -> Result<Scan> {
     let terrain = ScannedTerrain { scanner, own_faces, georeference: job.georeference() };
 
     let mut watch = Stopwatch::start();
-    let mesh = terrain.view().to_mesh();
+    let faces = terrain.view().faces();
     feed.seconds.mesh += watch.lap();
-    let triangles = mesh.faces().len();
+    let triangles = faces.count();
     if triangles == 0 {
         return Err(Error::invalid(format!("{}: every triangle has a longer edge; raise `max_edge`", feed.name())));
     }
-    let bounds = if repeated == 0 { terrain.view().bounds() } else { mesh.bounds() };
-    write(&job, &outputs, terrain.view(), mesh, &request.export, &feed.name())?;
+    let bounds = if repeated == 0 { terrain.view().bounds() } else { terrain.view().bounds_by(&faces, |point| point) };
+    write(&job, &outputs, terrain.view(), &faces, &request.export, &feed.name())?;
     Ok(Scan {
         read: feed.read,
         skipped: feed.skipped,
@@ -147,18 +148,19 @@ impl ScannedTerrain {
         read.to_crs = None;
         let mut job = Job::new(&read, observer)?.with_georeference(&self.georeference)?;
         let outputs = job.outputs(paths, EXTENSIONS, &[] as &[PathBuf])?;
-        write(&job, &outputs, self.view(), self.checked_mesh(options)?, options, "Terrain")
+        write(&job, &outputs, self.view(), &self.checked_faces(options)?, options, "Terrain")
     }
 
     /// The map that [`save`](Self::save) would write.
     pub fn map(&self, options: &ExportOptions) -> Result<Canvas> {
-        Ok(export::draw(self.view(), self.checked_mesh(options)?, &self.georeference, options, "Terrain"))
+        self.checked_faces(options)?;
+        Ok(export::draw(self.view(), &self.georeference, options, "Terrain"))
     }
 
-    fn checked_mesh(&self, options: &ExportOptions) -> Result<Mesh> {
+    fn checked_faces(&self, options: &ExportOptions) -> Result<Faces<'_>> {
         export::check(options)?;
-        let mesh = Some(self.view().to_mesh()).filter(|mesh| !mesh.faces().is_empty());
-        mesh.ok_or_else(|| Error::invalid("the terrain has no triangle yet; insert more points"))
+        let faces = Some(self.view().faces()).filter(|faces| faces.count() > 0);
+        faces.ok_or_else(|| Error::invalid("the terrain has no triangle yet; insert more points"))
     }
 }
 

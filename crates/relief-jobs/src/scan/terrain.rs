@@ -3,7 +3,8 @@
 use rayon::prelude::*;
 use relief::geom::{Aabb, Mesh, Vec3};
 use relief::index::Bvh;
-use relief::terrain::Scanner;
+use relief::terrain::{IndexedTin, Palette, Scanner};
+use relief_io::MeshExport;
 
 /// Positions that are worth a thread.
 const SHARD: usize = 1024;
@@ -22,7 +23,63 @@ impl<'a> From<&'a Scanner> for TerrainView<'a> {
     }
 }
 
-impl TerrainView<'_> {
+/// A terrain's vertices and faces, in place.
+pub(crate) enum Faces<'a> {
+    Own(&'a Mesh),
+    Tin(IndexedTin<'a>),
+}
+
+impl Faces<'_> {
+    pub fn count(&self) -> usize {
+        match self {
+            Self::Own(mesh) => mesh.faces().len(),
+            Self::Tin(tin) => tin.face_count(),
+        }
+    }
+
+    pub fn vertex(&self, number: usize) -> Vec3 {
+        match self {
+            Self::Own(mesh) => mesh.vertices()[number],
+            Self::Tin(tin) => tin.vertex(number),
+        }
+    }
+
+    /// Their area in plan.
+    pub fn area(&self) -> f64 {
+        let triangle = |face: usize| match self {
+            Self::Own(mesh) => mesh.triangle(face),
+            Self::Tin(tin) => tin.triangle(face),
+        };
+        let of_shard = |faces: Vec<usize>| faces.into_iter().map(|face| triangle(face).area_normal().z.abs()).sum();
+        (0..self.count()).into_par_iter().chunks(SHARD).map(of_shard).collect::<Vec<f64>>().into_iter().sum()
+    }
+
+    pub fn colors(&self, palette: &Palette) -> Vec<[u8; 3]> {
+        match self {
+            Self::Own(mesh) => palette.vertex_colors(mesh),
+            Self::Tin(tin) => palette.tin_colors(tin),
+        }
+    }
+
+    pub fn export(&self) -> MeshExport<'_> {
+        match self {
+            Self::Own(mesh) => MeshExport::new(mesh),
+            Self::Tin(tin) => MeshExport::of_tin(tin),
+        }
+    }
+}
+
+impl<'a> TerrainView<'a> {
+    pub(crate) fn faces(self) -> Faces<'a> {
+        self.own_faces.map_or_else(|| Faces::Tin(self.scanner.indexed()), |tree| Faces::Own(tree.mesh()))
+    }
+
+    /// The least box around the vertices, as `locate` moves them.
+    pub(crate) fn bounds_by(self, faces: &Faces, locate: impl Fn(Vec3) -> Vec3 + Sync) -> Aabb {
+        let located = (0..self.vertex_count()).into_par_iter().map(|number| locate(faces.vertex(number)));
+        located.fold(|| Aabb::EMPTY, Aabb::including).reduce(|| Aabb::EMPTY, Aabb::union)
+    }
+
     /// How many vertices it has.
     pub fn vertex_count(self) -> usize {
         self.own_faces.map_or_else(|| self.scanner.terrain().vertex_count(), |tree| tree.mesh().vertices().len())

@@ -10,13 +10,45 @@ pub(crate) enum Slab<T> {
     Paged(paged::Slab<T>),
 }
 
+pub(crate) enum Window<'a, T> {
+    Flat(flat::Window<'a, T>),
+    Paged(paged::Window<'a, T>),
+}
+
 macro_rules! either {
-    ($slab:expr, $inner:ident => $work:expr) => {
-        match $slab {
-            Slab::Flat($inner) => $work,
-            Slab::Paged($inner) => $work,
+    ($either:expr, $inner:ident => $work:expr) => {
+        match $either {
+            Self::Flat($inner) => $work,
+            Self::Paged($inner) => $work,
         }
     };
+}
+
+impl<T> Window<'_, T> {
+    pub fn get(&self, index: u32) -> Option<&T> {
+        either!(self, window => window.get(index))
+    }
+
+    pub fn get_mut(&mut self, index: u32) -> Option<&mut T> {
+        either!(self, window => window.get_mut(index))
+    }
+
+    pub fn split(&mut self, index: u32) -> [Window<'_, T>; 2] {
+        match self {
+            Self::Flat(window) => window.split(index).map(Window::Flat),
+            Self::Paged(window) => window.split(index).map(Window::Paged),
+        }
+    }
+}
+
+impl<T: Copy + Default + Send> Slab<T> {
+    pub fn extend_with(&mut self, count: u32, item: impl Fn(u32) -> T + Sync) {
+        either!(self, slab => slab.extend_with(count, item))
+    }
+
+    pub fn change_from(&mut self, first: u32, change: impl Fn(&mut T) + Send + Sync) {
+        either!(self, slab => slab.change_from(first, change))
+    }
 }
 
 impl<T: Default> Default for Slab<T> {
@@ -50,6 +82,13 @@ impl<T: Copy + Default> Slab<T> {
 impl<T> Slab<T> {
     pub fn address(&self, index: u32) -> *const T {
         either!(self, slab => slab.address(index))
+    }
+
+    pub fn window(&mut self) -> Window<'_, T> {
+        match self {
+            Self::Flat(slab) => Window::Flat(slab.window()),
+            Self::Paged(slab) => Window::Paged(slab.window()),
+        }
     }
 }
 

@@ -13,11 +13,24 @@ mod flat;
 mod paged;
 
 #[cfg(all(test, target_os = "linux"))]
-pub(crate) use either::Slab;
+pub(crate) use either::{Slab, Window};
 #[cfg(all(not(test), target_os = "linux"))]
-pub(crate) use flat::Slab;
+pub(crate) use flat::{Slab, Window};
 #[cfg(not(target_os = "linux"))]
-pub(crate) use paged::Slab;
+pub(crate) use paged::{Slab, Window};
+
+/// The items of a page. A window is cut only between pages, on every system, so that results are the same on all.
+const PAGE: usize = 256;
+/// The fewest items that are worth a thread.
+const SHARD: usize = 1 << 13;
+
+impl<T> Window<'_, T> {
+    /// Starts to bring the beginning of an item closer, if it is in the window.
+    #[inline(always)]
+    pub fn fetch(&self, index: u32) {
+        self.get(index).into_iter().for_each(|item| crate::memory::prefetch(item));
+    }
+}
 
 impl<T> Slab<T> {
     /// Starts to bring the beginning of an item closer.
@@ -58,6 +71,15 @@ mod tests {
                 slab[index as u32].0[3] = 7;
                 plain[index].0[3] = 7;
             }
+            let first = plain.len() as u32;
+            slab.extend_with(700, |nth| Item([nth; 48]));
+            plain.extend((0..700).map(|nth| Item([nth; 48])));
+            slab.change_from(first + 9, |item| item.0[5] += 1);
+            plain[first as usize + 9..].iter_mut().for_each(|item| item.0[5] += 1);
+            let mut window = slab.window();
+            let [before, mut after] = window.split(1100);
+            assert!(before.get(1023) == Some(&plain[1023]) && before.get(1024).is_none());
+            assert!(after.get_mut(1024) == Some(&mut plain[1024]) && after.get(1023).is_none());
             assert_eq!(slab.len() as usize, plain.len());
             assert!(slab.iter().eq(&plain) && slab.clone().iter().eq(&plain));
             let is_at = |item: &Item, at: *const Item| std::ptr::eq(item, at) && at.is_aligned();

@@ -13,7 +13,7 @@ mod scanner;
 #[cfg(test)]
 mod tests;
 
-pub use delaunay::{Changes, Keep, Repeats, Terrain, TerrainError, TriangleId, triangulate};
+pub use delaunay::{Changes, IndexedTin, Keep, Repeats, Terrain, TerrainError, TriangleId, triangulate};
 pub use grid::{GridError, HeightGrid, Material};
 pub use overhang::{face_up, has_overhang};
 pub use palette::{Gradient, GradientError, Palette};

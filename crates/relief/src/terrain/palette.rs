@@ -4,6 +4,7 @@ use std::str::FromStr;
 
 use rayon::prelude::*;
 
+use super::delaunay::IndexedTin;
 use crate::geom::{Mesh, Triangle, Vec3};
 
 /// The unit vector toward the light: from the north-west and 45° up, as maps are shaded.
@@ -150,6 +151,11 @@ impl Palette {
     pub fn vertex_colors(&self, mesh: &Mesh) -> Vec<[u8; 3]> {
         let vertices = mesh.vertices().par_iter().zip(mesh.vertex_normals()).with_min_len(1 << 14);
         vertices.map(|(vertex, normal)| self.lit(vertex.z < self.sea_level, normal)).collect()
+    }
+
+    /// As [`vertex_colors`](Self::vertex_colors), for a terrain's mesh in place.
+    pub fn tin_colors(&self, tin: &IndexedTin) -> Vec<[u8; 3]> {
+        tin.map_vertices(|vertex, normal| self.lit(vertex.z < self.sea_level, normal))
     }
 
     #[inline]

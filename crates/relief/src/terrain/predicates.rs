@@ -82,6 +82,10 @@ impl Default for Grain {
 }
 
 impl Grain {
+    pub fn union(self, other: Self) -> Self {
+        Self(self.0.min(other.0))
+    }
+
     #[inline(always)]
     pub fn include(&mut self, xy: Xy) {
         for value in xy {

@@ -10,7 +10,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::delaunay::{Changes, Keep, Terrain, TerrainError, checked, edges_within};
+use super::delaunay::{Changes, IndexedTin, Keep, Terrain, TerrainError, checked, edges_within};
 use super::hull::Hull;
 use super::predicates::LARGEST;
 use crate::geom::{Mesh, Triangle, Vec3};
@@ -146,7 +146,17 @@ impl Scanner {
 
     /// The mesh so far: all kept points in their order, and the triangles that [`Thinning::max_edge`] allows.
     pub fn to_mesh(&self) -> Mesh {
-        self.terrain.to_mesh_within(self.max_edge())
+        self.indexed().to_mesh()
+    }
+
+    /// The same mesh, read in place.
+    pub fn indexed(&self) -> IndexedTin<'_> {
+        IndexedTin::new(&self.terrain, self.max_edge())
+    }
+
+    /// Whether it may drop points that have an x and y of their own.
+    pub fn thins(&self) -> bool {
+        self.grid.is_some() || self.forest.is_some()
     }
 
     /// The height at each position on the triangles of [`to_mesh`](Self::to_mesh), or `None` where there are none.
@@ -176,7 +186,7 @@ impl Scanner {
 
     /// Offers many points and returns how many it kept: the same ones as one by one, but faster.
     pub fn extend(&mut self, points: &[Vec3]) -> Result<usize, TerrainError> {
-        if self.grid.is_none() && self.forest.is_none() && self.thinning.min_height.is_none() {
+        if !self.thins() && self.thinning.min_height.is_none() {
             return self.terrain.extend(points);
         }
         self.terrain.check_room(points.len())?;

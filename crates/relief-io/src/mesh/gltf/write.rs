@@ -12,11 +12,11 @@ use crate::write::{Prepared, in_blocks};
 /// Vertices are stored less `offset`, which the node adds back.
 pub(crate) fn write(out: &mut dyn Write, mesh: &Prepared, offset: Vec3, binary: bool) -> io::Result<()> {
     let position = |vertex: Vec3| (vertex - offset).to_array().map(|value| value as f32);
-    let bounds = Aabb::around(mesh.vertices.iter().map(|&vertex| position(vertex).map(f64::from).into()));
-    let count = mesh.vertices.len();
-    let sizes = [12 * count, 12 * mesh.faces.len(), 8 * mesh.colors.len()];
+    let bounds = Aabb::around(mesh.vertices().map(|vertex| position(vertex).map(f64::from).into()));
+    let count = mesh.vertex_count;
+    let sizes = [12 * count, 12 * mesh.face_count, 8 * mesh.colors.len()];
     let total: usize = sizes.iter().sum();
-    if mesh.faces.is_empty() || total > u32::MAX as usize - (1 << 20) {
+    if mesh.face_count == 0 || total > u32::MAX as usize - (1 << 20) {
         return Err(io::Error::other("glTF holds from one triangle to 4 GiB; write PLY instead"));
     }
     let mut document = json!({
@@ -31,7 +31,7 @@ pub(crate) fn write(out: &mut dyn Write, mesh: &Prepared, offset: Vec3, binary: 
     let mut accessors = vec![
         json!({ "bufferView": 0, "componentType": 5126, "type": "VEC3", "count": count,
                 "min": bounds.min.to_array(), "max": bounds.max.to_array() }),
-        json!({ "bufferView": 1, "componentType": 5125, "type": "SCALAR", "count": 3 * mesh.faces.len() }),
+        json!({ "bufferView": 1, "componentType": 5125, "type": "SCALAR", "count": 3 * mesh.face_count }),
     ];
     if !mesh.colors.is_empty() {
         accessors.push(
@@ -50,10 +50,10 @@ pub(crate) fn write(out: &mut dyn Write, mesh: &Prepared, offset: Vec3, binary: 
     let linear: [u16; 256] = std::array::from_fn(|level| (super::linear(level as u8) * 65535.0).round() as u16);
     let buffer = |out: &mut dyn Write| {
         in_blocks(out, count, |v, block| {
-            block.extend_from_slice(position(mesh.vertices[v]).map(f32::to_le_bytes).as_flattened())
+            block.extend_from_slice(position(mesh.vertex(v)).map(f32::to_le_bytes).as_flattened())
         })?;
-        in_blocks(out, mesh.faces.len(), |f, block| {
-            block.extend_from_slice(mesh.faces[f].map(u32::to_le_bytes).as_flattened())
+        in_blocks(out, mesh.face_count, |f, block| {
+            block.extend_from_slice(mesh.face(f).map(u32::to_le_bytes).as_flattened())
         })?;
         in_blocks(out, mesh.colors.len(), |v, block| {
             let [red, green, blue] = mesh.colors[v].map(|level| linear[usize::from(level)]);

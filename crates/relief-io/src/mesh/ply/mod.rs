@@ -159,22 +159,22 @@ impl Cloud for PlyCloud {
 pub(crate) fn write(out: &mut dyn Write, mesh: &Prepared) -> io::Result<()> {
     writeln!(out, "ply\nformat binary_little_endian 1.0")?;
     mesh.notes.iter().try_for_each(|note| writeln!(out, "comment relief {note}"))?;
-    writeln!(out, "element vertex {}\nproperty double x\nproperty double y\nproperty double z", mesh.vertices.len())?;
+    writeln!(out, "element vertex {}\nproperty double x\nproperty double y\nproperty double z", mesh.vertex_count)?;
     if !mesh.colors.is_empty() {
         writeln!(out, "property uchar red\nproperty uchar green\nproperty uchar blue")?;
     }
     mesh.properties.iter().try_for_each(|(name, _)| writeln!(out, "property float {name}"))?;
-    writeln!(out, "element face {}\nproperty list uchar int vertex_indices\nend_header", mesh.faces.len())?;
-    in_blocks(out, mesh.vertices.len(), |vertex, block| {
-        block.extend_from_slice(mesh.vertices[vertex].to_array().map(f64::to_le_bytes).as_flattened());
+    writeln!(out, "element face {}\nproperty list uchar int vertex_indices\nend_header", mesh.face_count)?;
+    in_blocks(out, mesh.vertex_count, |vertex, block| {
+        block.extend_from_slice(mesh.vertex(vertex).to_array().map(f64::to_le_bytes).as_flattened());
         if let Some(color) = mesh.colors.get(vertex) {
             block.extend_from_slice(color);
         }
         mesh.properties.iter().for_each(|(_, values)| block.extend_from_slice(&values[vertex].to_le_bytes()));
     })?;
-    in_blocks(out, mesh.faces.len(), |face, block| {
+    in_blocks(out, mesh.face_count, |face, block| {
         let mut record = [3; 13];
-        record[1..].copy_from_slice(mesh.faces[face].map(u32::to_le_bytes).as_flattened());
+        record[1..].copy_from_slice(mesh.face(face).map(u32::to_le_bytes).as_flattened());
         block.extend_from_slice(&record);
     })
 }

@@ -3,13 +3,20 @@
 //! 1. Store the points along a Hilbert curve.
 //! 2. Join them to the mesh in rounds of ever finer samples, each from its neighbour on the curve. Walks are then
 //!    short, and no insertion faces a long bare edge.
+//!    Each round is cut into shards for all threads. What a shard has to leave, at its border, is tried again in one
+//!    four times as large, and at last in the whole mesh. The cuts never depend on the threads.
 //! 3. Merge those that repeat an x and y, in the order given, and close the holes in the numbering.
 
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use super::shard::{Cavity, Shard};
 use super::tin::{Terrain, TerrainError, checked, distance_squared};
-use super::topology::{Topology, Vertex, own_faces};
-use crate::geom::{Mesh, Vec3};
+use super::topology::{Face, Vertex, own_faces};
+use crate::geom::{Aabb, Mesh, Vec3};
 use crate::terrain::hilbert;
-use crate::terrain::predicates::{Lifted, flushed, in_circle_estimate};
+use crate::terrain::predicates::{Grain, flushed};
 
 /// Each round joins this many times the vertices of the round before.
 const GROWTH: u32 = 8;
@@ -17,6 +24,13 @@ const GROWTH: u32 = 8;
 const BLOCK: u32 = 512;
 /// How far to walk from a neighbour on the curve before asking the hints.
 const SHORT_WALK: u32 = 32;
+/// A round has at most so many shards, of at least so many samples. Smaller ones leave too much at their borders.
+const MOST_SHARDS: u32 = 32;
+const SMALLEST_SHARD: u32 = 1 << 14;
+/// The points that one thread checks at a time.
+const RUN: usize = 1 << 14;
+/// A batch that has so many times the vertices of the mesh before it leaves the hints to be made when they are needed.
+const OUTGROWN: u32 = 16;
 
 /// A stored vertex that was not joined, and the one at its position, which came earlier.
 #[derive(Clone, Copy)]
@@ -25,21 +39,81 @@ struct Repeat {
     of: u32,
 }
 
-impl Topology {
-    /// Joins one stored vertex if a short walk from the face `near` finds a circumcircle that holds it beyond doubt.
-    /// Then it repeats no vertex, and the face need not be the very one that it lies in.
-    #[inline(never)]
-    fn try_join(&mut self, vertex: u32, near: u32) -> bool {
-        let xy = self.xy(vertex);
-        let Some(face) = self.walk_roughly(near, xy, SHORT_WALK) else { return false };
-        let [a, b, c] = self.faces[face].corners;
-        let lift = |corner: u32| Lifted::new(self.xy(corner), xy);
-        let (value, error) = in_circle_estimate(lift(a), lift(b), lift(c));
-        if value > error {
-            self.link::<false>(vertex, face, own_faces(vertex), |_, _| {});
-        }
-        value > error
+/// The new vertices that one round joins: sample `nth` is the vertex `first + nth * stride`. Every [`GROWTH`]th sample
+/// is in the mesh already.
+#[derive(Clone, Copy)]
+struct Round {
+    first: u32,
+    stride: u32,
+}
+
+impl Round {
+    #[inline(always)]
+    fn vertex(self, nth: u32) -> u32 {
+        self.first + nth * self.stride
     }
+
+    /// The vertex of the nearest sample before this one that has its turn earlier.
+    #[inline(always)]
+    fn neighbour(self, nth: u32) -> u32 {
+        self.vertex(nth & (nth - 1))
+    }
+
+    /// Joins the samples of a shard, in pieces that come from halving it `depth` times. Returns those that are left.
+    fn join(self, shard: &mut Shard, samples: Range<u32>, depth: u32) -> Vec<u32> {
+        if depth == 0 {
+            return self.join_blocks(shard, samples);
+        }
+        let middle = samples.start.midpoint(samples.end).next_multiple_of(BLOCK);
+        let [mut first, mut second] = shard.split(self.vertex(middle));
+        let (mut left, mut more) = rayon::join(
+            || self.join(&mut first, samples.start..middle, depth - 1),
+            || self.join(&mut second, middle..samples.end, depth - 1),
+        );
+        left.append(&mut more);
+        if depth.is_multiple_of(2) {
+            let mut cavity = Cavity::default();
+            left.retain(|&nth| !shard.join(self.vertex(nth), self.neighbour(nth), &mut cavity));
+        }
+        left
+    }
+
+    fn join_blocks(self, shard: &mut Shard, samples: Range<u32>) -> Vec<u32> {
+        let mut cavity = Cavity::default();
+        let mut left = Vec::new();
+        // Within a block that fits the cache, halving the gaps keeps the mesh even and the cavities small.
+        for block in samples.clone().step_by(BLOCK as usize) {
+            for gap in [GROWTH / 2, GROWTH / 4, 1] {
+                for nth in (block + gap..samples.end.min(block + BLOCK)).step_by(2 * gap as usize) {
+                    if gap == 1 && nth + BLOCK < samples.end {
+                        shard.fetch_own(self.vertex(nth + BLOCK - 1));
+                        shard.fetch_own(self.vertex(nth + BLOCK));
+                    }
+                    if !shard.join(self.vertex(nth), self.neighbour(nth), &mut cavity) {
+                        left.push(nth);
+                    }
+                }
+            }
+        }
+        left
+    }
+}
+
+/// The box around the points and their grain, or the first point that is out of range.
+fn survey(points: &[Vec3]) -> Result<(Aabb, Grain), TerrainError> {
+    let of_run = |run: &[Vec3]| {
+        let mut bounds = Aabb::EMPTY;
+        let mut grain = Grain::default();
+        for &point in run {
+            let point = checked(point)?;
+            bounds = bounds.including(point);
+            grain.include([point.x, point.y]);
+        }
+        Ok((bounds, grain))
+    };
+    let runs: Vec<Result<(Aabb, Grain), TerrainError>> = points.par_chunks(RUN).map(of_run).collect();
+    let union = |all: (Aabb, Grain), run: Result<(Aabb, Grain), _>| run.map(|run| (all.0.union(run.0), all.1.union(run.1)));
+    runs.into_iter().try_fold((Aabb::EMPTY, Grain::default()), union)
 }
 
 /// The Delaunay mesh of `points` in plan. Its vertices are the points in their order, less those that repeat an
@@ -57,17 +131,22 @@ impl Terrain {
     }
 
     /// Adds many points and returns how many it kept. The result is that of inserting them one by one, but it takes
-    /// them in an order of its own, which is several times faster.
+    /// them in an order of its own, which is several times faster, and on all threads.
     pub fn extend(&mut self, mut points: &[Vec3]) -> Result<usize, TerrainError> {
         self.check_room(points.len())?;
-        points.iter().try_for_each(|&point| checked(point).map(drop))?;
+        let (bounds, grain) = survey(points)?;
         let before = self.vertex_count();
+        let repeated = self.repeats.count;
         while let (false, Some((&first, rest))) = (self.has_faces(), points.split_first()) {
             self.insert(first)?;
             points = rest;
         }
         if !points.is_empty() {
             let first = self.topology.vertices.len();
+            self.topology.grain = self.topology.grain.union(grain);
+            if first < points.len() as u32 / OUTGROWN {
+                self.hints.take();
+            }
             self.store(points);
             let mut repeats = self.join_all(first);
             repeats.sort_unstable_by_key(|repeat| self.topology.vertices[repeat.vertex].rank);
@@ -76,15 +155,11 @@ impl Terrain {
             }
             self.discard(first, repeats.iter().map(|repeat| repeat.vertex).collect());
             let vertices = &self.topology.vertices;
-            let mut bounds = self.bounds;
-            for vertex in first..vertices.len() {
-                bounds = bounds.including(vertices[vertex].position());
-                // These were joined last, so their own faces still lie beside them.
-                if (vertex - first) % 2 == 1 || vertex == first {
-                    self.hints.record(vertex, 2, vertices);
-                }
-            }
-            self.bounds = bounds;
+            self.hints.get_mut().into_iter().for_each(|hints| hints.record_batch(first, vertices));
+            // A repeat's height counts only if it was kept.
+            let kept = (first..vertices.len()).into_par_iter().with_min_len(RUN).map(|new| vertices[new].position());
+            let of_kept = || kept.fold(|| Aabb::EMPTY, Aabb::including).reduce(|| Aabb::EMPTY, Aabb::union);
+            self.bounds = self.bounds.union(if self.repeats.count == repeated { bounds } else { of_kept() });
         }
         Ok(self.vertex_count() - before)
     }
@@ -93,16 +168,14 @@ impl Terrain {
     fn store(&mut self, points: &[Vec3]) {
         let first_rank = self.vertex_count() as u32;
         let order = hilbert::order(points.len(), |i| [points[i].x, points[i].y]);
-        let mut fetched = Vec::new();
-        for run in order.chunks(hilbert::GATHER) {
-            fetched.clear();
-            fetched.extend(run.iter().map(|&i| points[i as usize]));
-            for (&i, &Vec3 { x, y, z }) in run.iter().zip(&fetched) {
-                self.topology.push(Vertex { xy: flushed([x, y]), z, face: 0, rank: first_rank + i });
-            }
-        }
+        let Self { topology, .. } = self;
+        topology.vertices.extend_with(order.len() as u32, |nth| {
+            let number = order[nth as usize];
+            let Vec3 { x, y, z } = points[number as usize];
+            Vertex { xy: flushed([x, y]), z, face: 0, rank: first_rank + number }
+        });
         drop(order);
-        self.topology.faces.resize(own_faces(self.topology.vertices.len()));
+        topology.faces.extend_with(own_faces(topology.vertices.len()) - topology.faces.len(), |_| Face::default());
     }
 
     /// Joins the vertices from `first` on, and returns those that it left out because they repeat an x and y.
@@ -111,22 +184,11 @@ impl Terrain {
         let mut repeats = Vec::new();
         self.join(first, self.cursor.face, &mut repeats);
         for stride in (0..=(end - first).ilog(GROWTH)).rev().map(|round| GROWTH.pow(round)) {
-            // Within a block that fits the cache, halving the gaps keeps the mesh even and the cavities small.
+            let round = Round { first, stride };
             let samples = (end - first).div_ceil(stride);
-            for block in (0..samples).step_by(BLOCK as usize) {
-                for gap in [GROWTH / 2, GROWTH / 4, 1] {
-                    for nth in (block + gap..samples.min(block + BLOCK)).step_by(2 * gap as usize) {
-                        let vertex = first + nth * stride;
-                        if gap == 1 && nth + BLOCK < samples {
-                            self.topology.fetch_own(vertex + (BLOCK - 1) * stride);
-                            self.topology.fetch_own(vertex + BLOCK * stride);
-                        }
-                        let near = self.topology.vertices[vertex - gap * stride].face;
-                        if !self.topology.try_join(vertex, near) {
-                            self.join(vertex, near, &mut repeats);
-                        }
-                    }
-                }
+            let depth = (samples / SMALLEST_SHARD).clamp(1, MOST_SHARDS).ilog2();
+            for nth in round.join(&mut self.topology.shard(), 0..samples, depth) {
+                self.join(round.vertex(nth), self.topology.vertices[round.neighbour(nth)].face, &mut repeats);
             }
         }
         repeats
@@ -140,8 +202,8 @@ impl Terrain {
         let home = topology.walk(near, new.xy, SHORT_WALK).unwrap_or_else(|| {
             // The hints know only the vertices from before this batch.
             let distance = |vertex: u32| distance_squared(topology.xy(vertex), new.xy);
-            let hint =
-                self.hints.near(new.xy).filter(|&hint| distance(hint) < distance(topology.faces[near].corners[0]));
+            let hint = self.hints.get().and_then(|hints| hints.near(new.xy));
+            let hint = hint.filter(|&hint| distance(hint) < distance(topology.faces[near].corners[0]));
             topology
                 .walk(hint.map_or(near, |hint| topology.vertices[hint].face), new.xy, u32::MAX)
                 .expect("a walk ends")
@@ -184,11 +246,10 @@ impl Terrain {
         }
         topology.vertices.resize(end);
         topology.faces.resize(own_faces(end));
-        for vertex in first..end {
-            let rank = &mut topology.vertices[vertex].rank;
+        topology.vertices.change_from(first, |Vertex { rank, .. }| {
             let nth = (*rank - first_rank) as usize;
             let (bits, earlier) = words[nth / 64];
             *rank -= earlier + (bits & ((1 << (nth % 64)) - 1)).count_ones();
-        }
+        });
     }
 }

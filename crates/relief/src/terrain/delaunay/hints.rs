@@ -126,6 +126,14 @@ impl Hints {
         };
     }
 
+    /// Takes note of the vertices of a bulk load, which are those from `first` on.
+    pub fn record_batch(&mut self, first: u32, vertices: &Slab<Vertex>) {
+        // Every second one was joined last, so its own faces still lie beside it.
+        for vertex in (first..vertices.len()).filter(|&vertex| vertex % 2 == 1 || vertex == first) {
+            self.record(vertex, 2, vertices);
+        }
+    }
+
     /// A vertex near `xy`, unless none of that magnitude has been noted.
     #[inline]
     pub fn near(&self, xy: Xy) -> Option<u32> {

@@ -56,7 +56,8 @@ impl Terrain {
         if earlier.is_none() {
             let index = self.topology.push(vertex);
             let fresh = self.topology.faces.extend_by(2);
-            let mut record = || self.hints.record(index, 1, &self.topology.vertices);
+            let vertices = &self.topology.vertices;
+            let mut record = || self.hints.get_mut().into_iter().for_each(|hints| hints.record(index, 1, vertices));
             if self.cursor.coherent {
                 record();
                 self.topology.link::<false>(index, home, fresh, removed);
@@ -76,7 +77,7 @@ impl Terrain {
         }
         let topology = &mut self.topology;
         let index = topology.push(vertex);
-        self.hints.record(index, 1, &topology.vertices);
+        self.hints.get_mut().into_iter().for_each(|hints| hints.record(index, 1, &topology.vertices));
         let side = if index < 3 { 0.0 } else { orient(topology.xy(1), topology.xy(2), vertex.xy) };
         if side == 0.0 {
             self.line.insert(line_key(vertex.xy), index);

@@ -27,12 +27,6 @@ impl Topology {
         self.walk_in::<true>(from, steps, |a, b| orient(a, b, to) < 0.0)
     }
 
-    /// As `walk`, but rounding may end it in a face beside the right one.
-    #[inline(always)]
-    pub fn walk_roughly(&self, from: u32, [x, y]: Xy, steps: u32) -> Option<u32> {
-        self.walk_in::<false>(from, steps, |a, b| (a[0] - x) * (b[1] - y) < (a[1] - y) * (b[0] - x))
-    }
-
     /// `is_beyond` says whether the goal lies to the right of the edge between two positions.
     #[inline(always)]
     fn walk_in<const COLD: bool>(&self, from: u32, mut steps: u32, is_beyond: impl Fn(Xy, Xy) -> bool) -> Option<u32> {
@@ -92,7 +86,7 @@ impl Terrain {
     /// The face that holds `xy`, or a ghost that faces it. There must be faces.
     #[inline]
     pub(super) fn locate(&self, xy: Xy) -> u32 {
-        let hint = self.hints.near(xy);
+        let hint = self.hints().near(xy);
         let mut start = hint.map_or(self.cursor.face, |vertex| self.topology.own_face_toward(vertex, xy));
         // Among long, thin triangles an own face can stray far; then one that still has the vertex is the better start.
         let mut steps = 2 * SHORT_WALK;

@@ -21,13 +21,6 @@ impl Topology {
         self.vertices.fetch(owner(edge.face()));
     }
 
-    /// Starts to fetch a vertex and its own faces.
-    #[inline(always)]
-    pub fn fetch_own(&self, vertex: u32) {
-        self.vertices.fetch(vertex);
-        self.fetch_faces(own_faces(vertex), own_faces(vertex) + 1);
-    }
-
     /// Starts to fetch the cache lines in which the face `first` begins and the face `last` ends.
     #[inline(always)]
     fn fetch_faces(&self, first: u32, last: u32) {

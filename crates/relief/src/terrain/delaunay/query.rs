@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::tin::{Cursor, Terrain, TriangleId, distance_squared};
 use super::topology::{HalfEdge, INFINITE};
-use crate::geom::{Aabb, Mesh, Triangle, Vec3};
+use crate::geom::{Aabb, Triangle, Vec3};
 use crate::terrain::height::interpolate;
 use crate::terrain::hilbert;
 use crate::terrain::predicates::{Xy, orient, plan};
@@ -112,41 +112,6 @@ impl Terrain {
                 }
             }
         }
-    }
-
-    /// The mesh as it stands: the vertices in the order in which they came, and faces counter-clockwise from above.
-    pub fn to_mesh(&self) -> Mesh {
-        self.to_mesh_within(f64::INFINITY)
-    }
-
-    /// As `to_mesh`, without the triangles that have an edge longer than `max_edge` in plan.
-    pub(in crate::terrain) fn to_mesh_within(&self, max_edge: f64) -> Mesh {
-        let topology = &self.topology;
-        let vertices = || {
-            let mut vertices = vec![Vec3::ZERO; self.vertex_count()];
-            topology.vertices.iter().skip(1).for_each(|vertex| vertices[vertex.rank as usize] = vertex.position());
-            vertices
-        };
-        let faces = || {
-            const RUN: usize = 1 << 14;
-            // A face that is left out keeps three equal corners.
-            let mut faces = vec![[0; 3]; topology.faces.len() as usize];
-            faces.par_chunks_mut(RUN).enumerate().for_each(|(nth, faces)| {
-                for (slot, corners) in ((nth * RUN) as u32..).zip(faces) {
-                    let face = &topology.faces[slot];
-                    if !face.is_ghost()
-                        && (max_edge == f64::INFINITY || edges_within(&topology.triangle(face), max_edge))
-                    {
-                        let rank = |corner: usize| topology.vertices[face.corners[corner]].rank;
-                        *corners = [rank(0), rank(1), rank(2)];
-                    }
-                }
-            });
-            faces.retain(|[a, b, _]| a != b);
-            faces
-        };
-        let (vertices, faces) = rayon::join(vertices, faces);
-        Mesh::trusted(vertices, faces)
     }
 
     /// The position, if the mesh might hold it.

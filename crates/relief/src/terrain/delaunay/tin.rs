@@ -1,6 +1,7 @@
 //! The TIN's records: the terrain, the ids of its triangles, and the points that it admits.
 
 use std::collections::BTreeMap;
+use std::sync::OnceLock;
 
 use super::hints::Hints;
 use super::topology::{Face, INFINITE, Topology};
@@ -32,7 +33,8 @@ const MOST_VERTICES: usize = (1 << 29) - 1;
 #[derive(Clone, Debug)]
 pub struct Terrain {
     pub(super) topology: Topology,
-    pub(super) hints: Hints,
+    /// A bulk load leaves them to the first search, since a terrain that is only written needs none.
+    pub(super) hints: OnceLock<Hints>,
     /// While all vertices are on one line, each by its position.
     pub(super) line: BTreeMap<[i64; 2], u32>,
     pub(super) bounds: Aabb,
@@ -159,7 +161,7 @@ impl Default for Terrain {
     fn default() -> Self {
         Self {
             topology: Topology::default(),
-            hints: Hints::default(),
+            hints: Hints::default().into(),
             line: BTreeMap::new(),
             bounds: Aabb::EMPTY,
             cursor: Cursor::default(),
@@ -206,6 +208,15 @@ impl Terrain {
     #[inline]
     pub fn bounds(&self) -> Aabb {
         self.bounds
+    }
+
+    #[inline]
+    pub(super) fn hints(&self) -> &Hints {
+        self.hints.get_or_init(|| {
+            let mut hints = Hints::default();
+            hints.record_batch(1, &self.topology.vertices);
+            hints
+        })
     }
 
     #[inline]

@@ -94,7 +94,7 @@ impl Face {
 }
 
 /// A vertex on the rim of a cavity, and the slot for the new face on the edge that starts there.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Rim {
     pub vertex: u32,
     pub slot: u32,
