@@ -9,11 +9,14 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
 ROOT = Path(__file__).resolve().parents[2]
+PROGRAM = Path(os.environ.get("RELIEF", ROOT / "target/release/relief"))
+# The Rust and C peers, from examples/peer.rs.
+PEER = ROOT / "bench/target/release/examples/peer"
 # Each of these holds a library that peers use to so many threads.
 THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "GDAL_NUM_THREADS", "RAYON_NUM_THREADS")
 
@@ -24,6 +27,8 @@ class Run:
 
     seconds: float
     """By the wall clock, from its start to its end."""
+    processor_seconds: float
+    """Of all its threads."""
     peak_bytes: int
     result: Any
     """The JSON that it printed, if any."""
@@ -44,19 +49,23 @@ def run(command: Sequence[object], threads: int = 1) -> Run:
             errors.seek(0)
             raise RuntimeError(f"{command} failed: {errors.read().decode()}")
         out.seek(0)
-        return Run(seconds, usage.ru_maxrss * 1024, json.loads(out.read() or "null"))
+        return Run(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024, json.loads(out.read() or "null"))
 
 
 def relief(*arguments: object, threads: int = 1) -> Run:
     """Runs the program, as users build it."""
-    program = os.environ.get("RELIEF", ROOT / "target/release/relief")
-    return run([program, *arguments, "--json", "--threads", threads], threads)
+    return run([PROGRAM, *arguments, "--json", "--threads", threads], threads)
+
+
+def self_timed(done: Run) -> Run:
+    """The run with the `seconds` that it printed in the place of the process's."""
+    return replace(done, seconds=done.result["seconds"])
 
 
 def python_peer(script: str, *arguments: object) -> Run:
     """Runs a script of `peers/` on one core. It times itself, so that starting Python and importing do not count."""
     done = run([sys.executable, Path(__file__).parent / "peers" / script, *arguments])
-    return Run(done.result["seconds"], done.peak_bytes, done.result)
+    return self_timed(done)
 
 
 def in_turns(rounds: int, *sides: Callable[[], Run]) -> list[list[Run]]:
@@ -76,6 +85,12 @@ def seconds(runs: Sequence[Run]) -> list[float]:
 def ratios(over: Sequence[float], under: Sequence[float]) -> list[float]:
     """Round by round, which cancels a changing load."""
     return [a / b for a, b in zip(over, under, strict=True)]
+
+
+def serial_share(on_two_threads: Run) -> float:
+    """The percentage of a job's work during which its second thread had nothing to do."""
+    idle = 2 * on_two_threads.seconds - on_two_threads.processor_seconds
+    return 100 * idle / on_two_threads.processor_seconds
 
 
 def duration(times: Sequence[float]) -> str:

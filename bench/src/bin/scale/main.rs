@@ -100,6 +100,10 @@ fn tenfold(suite: &mut Suite, name: &str, size: usize, prepare: impl Fn(usize) -
     suite.row(&format!("{name}: time"), &measured, large.0 / usual.0, Goal::AtMost(12.0));
     let measured = format!("{:.0} MiB, at a tenth {:.0} MiB", large.1, usual.1);
     suite.row(&format!("{name}: memory"), &measured, large.1 / usual.1, Goal::AtMost(10.0));
+    if name.contains("points") {
+        let bytes = large.1 * 1024.0 * 1024.0 / size as f64;
+        suite.row(&format!("{name}: bytes a point"), "at the peak", bytes, Goal::AtMost(110.0));
+    }
 }
 
 /// Millions of points or triangles a second, on one thread, from files that the system has cached.

@@ -5,6 +5,9 @@ mod las;
 mod pcd;
 pub(crate) mod ptx;
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use rayon::prelude::*;
 use relief::geom::{Aabb, Vec3};
 
 pub(crate) use self::e57::E57;
@@ -18,6 +21,9 @@ use crate::{Error, Metadata, Result, limits, memory};
 
 /// More points than this at exactly (0, 0, 0) in one chunk are a scanner's way to say "no return".
 const ZEROS_BY_CHANCE: usize = 16;
+
+/// The fewest points that are worth a thread.
+const SHARD: usize = 1 << 12;
 
 /// A format's reader of points.
 pub(crate) trait Cloud: Send {
@@ -84,13 +90,38 @@ impl Sink<'_> {
         Ok(())
     }
 
+    /// As [`push`](Self::push) for each point, on all threads.
+    pub fn push_all(&mut self, points: &[Vec3]) -> Result<()> {
+        let first = self.points.len();
+        if let Some(conversion) = &self.state.conversion {
+            let is_plain = AtomicBool::new(true);
+            let placed = points.par_iter().with_min_len(SHARD).map(|&point| {
+                let placed = (point.is_finite() && !conversion.lacks_fix(point)).then(|| conversion.apply(point).ok());
+                placed.flatten().unwrap_or_else(|| {
+                    is_plain.store(false, Ordering::Relaxed);
+                    point
+                })
+            });
+            self.points.par_extend(placed);
+            if is_plain.into_inner() {
+                return Ok(());
+            }
+        }
+        // Some are to be counted or refused, in their order.
+        self.points.truncate(first);
+        points.iter().try_for_each(|&point| self.push(point))
+    }
+
     /// Adds a whole chunk of a sensor's sweep, in which many points at the sensor itself mean no return.
     pub fn push_sweep(&mut self, points: &[Vec3]) -> Result<()> {
         self.metadata.read += points.len() as u64;
         self.state.zero_is_no_return |= !self.state.context.options.as_stored
             && points.iter().filter(|&&point| point == Vec3::ZERO).count() > ZEROS_BY_CHANCE;
+        if !self.state.zero_is_no_return {
+            return self.push_all(points);
+        }
         for &point in points {
-            if self.state.zero_is_no_return && point == Vec3::ZERO {
+            if point == Vec3::ZERO {
                 self.state.zeros += 1;
             } else {
                 self.push(point)?;

@@ -35,8 +35,9 @@ impl Measured {
 
     /// The fixed part with more vertices where its faces are too coarse to show the map, and the value of each vertex.
     pub fn mapped_mesh(&self, observer: &dyn Observer) -> Result<(Mesh, Vec<VertexGap>)> {
-        let (refinement, study) = self.study().refined(self.mesh(), &self.maps.main)?;
-        Ok((refinement.mesh, study.vertex_gaps(&self.maps, &self.gap, &stage(observer, "vertices"))?))
+        let progress = stage(observer, "vertices");
+        let (refinement, values) = self.study().mapped_mesh(self.mesh(), &self.maps, &self.gap, &progress)?;
+        Ok((refinement.mesh, values))
     }
 
     /// Writes the fixed part with its colours and values.

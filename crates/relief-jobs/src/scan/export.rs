@@ -56,8 +56,7 @@ pub(crate) fn write(
     }
     let has_colors = of_kind(MESH_EXTENSIONS).any(|output| output.extension() != "stl");
     let colors = if has_colors { faces.colors(&palette) } else { Vec::new() };
-    of_kind(MESH_EXTENSIONS)
-        .try_for_each(|output| job.write_mesh(output, faces.export().with_colors(&colors)))?;
+    of_kind(MESH_EXTENSIONS).try_for_each(|output| job.write_mesh(output, faces.export().with_colors(&colors)))?;
     if of_kind(&["png"]).next().is_some() {
         job.progress("drawing", None)?;
         let title = Path::new(source).file_name().map_or(source.into(), |name| name.to_string_lossy());
@@ -67,12 +66,7 @@ pub(crate) fn write(
     Ok(())
 }
 
-pub(super) fn draw(
-    terrain: TerrainView,
-    georeference: &Georeference,
-    options: &ExportOptions,
-    title: &str,
-) -> Canvas {
+pub(super) fn draw(terrain: TerrainView, georeference: &Georeference, options: &ExportOptions, title: &str) -> Canvas {
     let palette = options.colors.palette(terrain.scanner.thinning().sea_level);
     let unit = georeference.unit.map_or("", |unit| unit.symbol());
     plan::map(&Bvh::new(terrain.to_mesh()), &palette, options.pixels.unwrap_or(MAP_PIXELS), title, unit)
@@ -98,7 +92,16 @@ fn covering_grid(
             "cells of {cell} make a grid of {columns} by {rows}; give a larger `cell`"
         )));
     }
-    grid(first, columns as usize, cell, sample(job, terrain, space, first, [columns as usize, rows as usize], cell)?)
+    let size = [columns as usize, rows as usize];
+    let heights = match faces {
+        Faces::Tin(tin) if space.is_working() => {
+            job.progress("sampling", None)?;
+            let centers = |axis: usize| (0..size[axis]).map(|nth| center(first[axis], nth, cell)).collect::<Vec<_>>();
+            tin.grid_heights(&centers(0), &centers(1))
+        }
+        _ => sample(job, terrain, space, first, size, cell)?,
+    };
+    grid(first, size[0], cell, heights)
 }
 
 /// The box around working points, in the plane of a grid.
@@ -119,6 +122,11 @@ pub(crate) fn covering(Aabb { min, max }: Aabb, cell: f64) -> ([f64; 2], [f64; 2
     (first, [0, 1].map(|axis| ((max[axis] / cell).ceil() - first[axis]).max(2.0)))
 }
 
+/// The centre of the pixel `nth` after the `first`, along one axis.
+fn center(first: f64, nth: usize, cell: f64) -> f64 {
+    (first + nth as f64 + 0.5) * cell
+}
+
 /// The terrain's heights at the centres of these pixels, row by row from the south. NaN where it has none.
 pub(crate) fn sample(
     job: &Job,
@@ -129,7 +137,7 @@ pub(crate) fn sample(
     cell: f64,
 ) -> Result<Vec<f64>> {
     let [columns, rows] = size;
-    let center = |axis: usize, nth: usize| (first[axis] + nth as f64 + 0.5) * cell;
+    let center = |axis: usize, nth: usize| center(first[axis], nth, cell);
     let mut heights = Vec::with_capacity(columns * rows);
     while heights.len() < columns * rows {
         job.progress("sampling", heights.len() as f64 / (columns * rows) as f64)?;

@@ -1,10 +1,9 @@
 //! The fixed part with enough vertices to show its map.
 
-use std::sync::Arc;
-
-use super::{DistanceMap, GapError, Study};
+use super::{DistanceMap, Gap, GapError, Maps, Study, VertexGap};
 use crate::geom::{Aabb, ConvexPolygon, Mesh, Pose, Triangle};
 use crate::mesh::{Refinement, refine};
+use crate::progress::Progress;
 use crate::query::PreparedMesh;
 
 /// Edges near the moving part are at most so many cells long.
@@ -15,27 +14,59 @@ const MAX_ADDED_FACES: usize = 2_000_000;
 const POSES: u32 = 32;
 
 impl Study {
-    /// Splits the faces of `given`, the fixed part's mesh, that are near the moving part and too coarse to show `map`.
-    /// Returns that mesh, and the study whose [`vertex_gaps`](Self::vertex_gaps) are those of its vertices.
-    pub fn refined(&self, given: &Mesh, map: &DistanceMap) -> Result<(Refinement, Self), GapError> {
+    /// Splits the faces of `given`, the fixed part's mesh, that are near the moving part and too coarse to show the
+    /// map. Returns that mesh, and its vertices' values as [`vertex_gaps`](Self::vertex_gaps) gives them.
+    pub fn mapped_mesh(
+        &self,
+        given: &Mesh,
+        maps: &Maps,
+        gap: &Gap,
+        progress: Progress,
+    ) -> Result<(Refinement, Vec<VertexGap>), GapError> {
+        let (refinement, values) =
+            rayon::join(|| self.refined(given, &maps.main), || self.vertex_gaps(maps, gap, progress));
+        let mut values = values?;
+        let known = values.len();
+        let vertices = refinement.mesh.vertices();
+        let faces = refinement.mesh.faces();
+        values.resize(vertices.len(), VertexGap::FAR);
+
+        // The pieces at the added vertices are measured as a mesh of their own, so that the rest is not prepared again.
+        let mut corners: Vec<u32> = faces
+            .iter()
+            .filter(|face| face.iter().any(|&vertex| vertex as usize >= known))
+            .flatten()
+            .copied()
+            .collect();
+        let mut used = corners.clone();
+        used.sort_unstable();
+        used.dedup();
+        corners.iter_mut().for_each(|vertex| *vertex = used.partition_point(|other| other < vertex) as u32);
+        let positions = used.iter().map(|&vertex| vertices[vertex as usize]).collect();
+        if let Ok(pieces) = PreparedMesh::new(&Mesh::trusted(positions, corners.as_chunks().0.to_vec())) {
+            let found = self.gaps_on(&pieces.opened().sided_as(&self.fixed), maps, gap, progress)?;
+            let added = used.into_iter().zip(found).filter(|&(vertex, _)| vertex as usize >= known);
+            added.for_each(|(vertex, value)| values[vertex as usize] = value);
+        }
+        Ok((refinement, values))
+    }
+
+    fn refined(&self, given: &Mesh, map: &DistanceMap) -> Refinement {
         let longest = EDGE_CELLS * self.settings.cell;
         let parameters =
             self.trajectory.spread(POSES).into_iter().filter(|_| self.exact || !self.projections.is_empty());
         let poses: Vec<Pose> = parameters.map(|parameter| self.trajectory.relative(parameter, false)).collect();
         let too_coarse = |triangle: &Triangle| {
-            let sphere = ConvexPolygon::new(*triangle).sphere();
-            let is_near = |pose: &Pose| self.moving.bvh.reaches(pose.apply(sphere.center), map.reach() + sphere.radius);
+            let is_near = |pose: &Pose| {
+                let sphere = ConvexPolygon::new(*triangle).sphere();
+                self.moving.bvh.reaches(pose.apply(sphere.center), map.reach() + sphere.radius)
+            };
             // Slivers that are narrower than a cell have their long edges' ends close together as it is.
-            triangle.edges().iter().any(|[from, to]| from.distance(*to) > longest)
+            triangle.edges().iter().any(|[from, to]| (*to - *from).length_squared() > longest * longest)
                 && triangle.area_normal().length() > self.settings.cell.powi(2)
                 && (is_mapped(map, triangle) || poses.iter().any(is_near))
         };
-        let refinement = refine(given, MAX_ADDED_FACES, too_coarse);
-        if refinement.mesh.vertices().len() == given.vertices().len() {
-            return Ok((refinement, self.clone()));
-        }
-        let fixed = PreparedMesh::new(&refinement.mesh)?.sided_as(&self.fixed);
-        Ok((refinement, Self { fixed: Arc::new(fixed), ..self.clone() }))
+        refine(given, MAX_ADDED_FACES, too_coarse)
     }
 }
 

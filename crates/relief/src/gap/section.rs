@@ -1,5 +1,6 @@
 use super::Study;
-use crate::geom::{Aabb, Pose, Vec3};
+use crate::geom::{Pose, Vec3};
+use crate::index::bvh::Slab;
 use crate::query::PreparedMesh;
 
 /// Where a plane cuts the two parts, as segments in no order. A point is its distance from the plane's origin along
@@ -21,7 +22,11 @@ impl Study {
             let origin = back.apply(origin);
             let [x, y] = axes.map(|axis| back.rotation.apply(axis));
             let mut segments = Vec::new();
-            part.bvh.faces_in(Aabb::around([origin]).grown(radius), |face| {
+            let slabs = [(x.cross(y), 0.0), (x, radius), (y, radius)].map(|(axis, reach)| {
+                let middle = axis.dot(origin - part.bvh.origin());
+                Slab { axis, low: middle - reach, high: middle + reach }
+            });
+            part.bvh.any_face_in(&slabs, &mut |face| {
                 let local = |corner: Vec3| Vec3::from([x, y, x.cross(y)].map(|axis| axis.dot(corner - origin)));
                 let mut ends = [None; 2];
                 for [from, to] in part.mesh().triangle(face as usize).edges().map(|edge| edge.map(local)) {
@@ -31,6 +36,7 @@ impl Study {
                     }
                 }
                 segments.extend(ends[0].zip(ends[1]).map(<[_; 2]>::from));
+                false
             });
             segments
         };

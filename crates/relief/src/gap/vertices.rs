@@ -5,11 +5,12 @@ use rayon::prelude::*;
 use super::line::LineCaster;
 use super::options::not_negative;
 use super::{DistanceMap, Gap, GapError, Maps, Study};
-use crate::geom::Vec3;
+use crate::geom::{Mesh, Vec3};
 use crate::mesh::adjacency::VertexFaces;
 use crate::progress::Progress;
 use crate::progress::report;
 use crate::query::signed_distance::{SignedDistance, signed_distances};
+use crate::query::{MeshPair, PreparedMesh};
 
 /// What a vertex of the fixed part met.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -28,7 +29,7 @@ pub struct VertexGap {
 }
 
 impl VertexGap {
-    const FAR: Self = Self { gap: f64::NAN, direction: Vec3::ZERO, t: f64::NAN, load: 0.0, mean_load: 0.0 };
+    pub(super) const FAR: Self = Self { gap: f64::NAN, direction: Vec3::ZERO, t: f64::NAN, load: 0.0, mean_load: 0.0 };
 }
 
 /// The faces around a vertex, as they are seen along one direction.
@@ -60,17 +61,18 @@ impl Outlook {
     }
 }
 
-/// A vertex's value along one map's direction, and whether it lies inside the moving part then.
+/// The value at a point of the fixed part along one map's direction, and whether it lies inside the moving part then.
+/// `fan` has the faces that it lies on.
 fn along(
     lines: &mut LineCaster,
     map: &DistanceMap,
-    vertex: usize,
+    corner: Vec3,
     fan: &[u32],
     everywhere: bool,
 ) -> Option<(VertexGap, bool)> {
     let study = lines.study;
     let frame = map.frame();
-    let at = frame.local(study.fixed.mesh().vertices()[vertex]);
+    let at = frame.local(corner);
     let direction = frame.axes()[2];
     // The poses to try are the worst of the four cells around it.
     let [column, row] = frame.cell_of(at - Vec3::splat(frame.cell() / 2.0));
@@ -90,7 +92,6 @@ fn along(
     let facing = outlook.facing(direction)?;
     let face = outlook.face;
     // Just inside that face, since a line through a corner meets nothing for sure.
-    let corner = mesh.vertices()[vertex];
     let middle = mesh.triangle(face as usize).centroid();
     let point = corner.lerp(middle, (study.tolerance / corner.distance(middle)).clamp(1e-6, 0.5));
     let at = frame.local(point);
@@ -144,29 +145,52 @@ impl Study {
     /// A vertex takes the gap of the span that ends at it; of several directions, the one of least magnitude; and in an
     /// exact study, its signed distance to the closest point. `maps` and `gap` are the study's own.
     pub fn vertex_gaps(&self, maps: &Maps, gap: &Gap, progress: Progress) -> Result<Vec<VertexGap>, GapError> {
+        self.gaps_on(&self.fixed, maps, gap, progress)
+    }
+
+    /// The same for the vertices of `surface`, which is the fixed part or some finer pieces of its faces.
+    pub(super) fn gaps_on(
+        &self,
+        surface: &PreparedMesh,
+        maps: &Maps,
+        gap: &Gap,
+        progress: Progress,
+    ) -> Result<Vec<VertexGap>, GapError> {
         const RUN: usize = 2048;
-        let count = self.fixed.welded.len();
+        let count = surface.welded.len();
         let mut values = vec![VertexGap::FAR; count];
         if !(self.exact && self.trajectory.is_still()) {
-            let fans = VertexFaces::new(self.fixed.mesh());
+            let fans = VertexFaces::new(surface.mesh());
+            let is_whole = std::ptr::eq(surface, &*self.fixed);
+            let source = |&piece: &u32| {
+                let middle = surface.mesh().triangle(piece as usize).centroid();
+                if is_whole {
+                    Some(piece)
+                } else {
+                    self.fixed.bvh.nearest(middle, self.tolerance).map(|near| near.face)
+                }
+            };
+            let fan_of = |vertex: usize, fan: &mut Vec<u32>| {
+                fan.clear();
+                fan.extend(fans.around(vertex).iter().filter_map(source));
+                surface.mesh().vertices()[vertex]
+            };
             values.par_chunks_mut(RUN).enumerate().try_for_each(|(run, values)| {
-                self.directional(maps, &fans, run * RUN, values);
+                self.directional(maps, &fan_of, run * RUN, values);
                 report(progress, (run * RUN) as f64 / count as f64)
             })?;
         }
         if self.exact {
-            self.make_exact(
-                &mut values,
-                &signed_distances(self.pair(), maps.main.reach(), gap.penetration(), progress)?,
-            );
+            let pair = MeshPair { fixed: surface, ..self.pair() };
+            let distances = signed_distances(pair, maps.main.reach(), gap.penetration(), progress)?;
+            self.make_exact(surface.mesh(), &mut values, &distances);
         }
-        self.fixed.copy_to_twins(&mut values);
+        surface.copy_to_twins(&mut values);
         Ok(values)
     }
 
     /// Gives the vertices their signed distances. Only their loads through a motion still come from the maps.
-    fn make_exact(&self, values: &mut [VertexGap], distances: &[(u32, SignedDistance)]) {
-        let mesh = self.fixed.mesh();
+    fn make_exact(&self, mesh: &Mesh, values: &mut [VertexGap], distances: &[(u32, SignedDistance)]) {
         let mut outlooks = vec![Outlook::default(); distances.len()];
         // One more than each vertex's index in `distances`.
         let mut ranks = vec![0u32; values.len()];
@@ -198,14 +222,23 @@ impl Study {
         }
     }
 
-    fn directional(&self, maps: &Maps, fans: &VertexFaces, first: usize, values: &mut [VertexGap]) {
+    /// `fan_of` gives a vertex's position, and lists the faces of the fixed part that it lies on.
+    fn directional(
+        &self,
+        maps: &Maps,
+        fan_of: &dyn Fn(usize, &mut Vec<u32>) -> Vec3,
+        first: usize,
+        values: &mut [VertexGap],
+    ) {
         let mut lines = LineCaster::new(self, *maps.main.frame());
+        let mut fan = Vec::new();
         let mut inside = vec![false; values.len()];
         for (nth, map) in std::iter::once(&maps.main).chain(&maps.projections).enumerate() {
             lines.frame = *map.frame();
             for (vertex, (value, inside)) in (first..).zip(values.iter_mut().zip(&mut inside)) {
                 let everywhere = nth == 0 && self.trajectory.is_still();
-                let Some((found, is_inside)) = along(&mut lines, map, vertex, fans.around(vertex), everywhere) else {
+                let position = fan_of(vertex, &mut fan);
+                let Some((found, is_inside)) = along(&mut lines, map, position, &fan, everywhere) else {
                     continue;
                 };
                 // A slanting line may meet an overlap far from the vertex, which says nothing about it. One that finds

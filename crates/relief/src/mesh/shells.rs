@@ -43,6 +43,8 @@ pub(crate) struct Mended {
     pub shells: Vec<Shell>,
     pub shell_of_face: Vec<u32>,
     pub turned: Vec<bool>,
+    /// The edges that do not have exactly two faces.
+    pub rim: Vec<[u32; 2]>,
 }
 
 struct Surface<'a> {
@@ -55,22 +57,60 @@ struct Surface<'a> {
 /// Finds the shells, and which faces have to be turned.
 pub(crate) fn mend(vertices: &[Vec3], faces: &[[u32; 3]], half_edges: &HalfEdges) -> Mended {
     let mut surface = Surface { vertices, faces, half_edges, turned: vec![false; faces.len()] };
-    let (mut shell_of_face, count) = surface.agreeing_patches();
-    let mut shells = surface.measure(&shell_of_face, count);
+    let (mut shell_of_face, count) = surface.sound_patches().unwrap_or_else(|| surface.agreeing_patches());
+    let border: Vec<_> = (0..3 * faces.len()).filter(|&half_edge| half_edges.sharing[half_edge] != 2).collect();
+    let mut shells = surface.measure(&shell_of_face, count, &border);
     if shells.iter().filter(|patch| !patch.closed).count() > 1 {
         let count = surface.join_open_patches(&mut shell_of_face, &shells);
-        shells = surface.measure(&shell_of_face, count);
+        if count < shells.len() {
+            shells = surface.measure(&shell_of_face, count, &border);
+        }
     }
     let inside_out = surface.inside_out(&shell_of_face, &shells);
     let mut turned = surface.turned;
     turned.iter_mut().zip(&shell_of_face).for_each(|(turned, &shell)| *turned ^= inside_out[shell as usize]);
-    Mended { shells, shell_of_face, turned }
+    Mended { shells, shell_of_face, turned, rim: border.into_iter().map(|half_edge| ends(faces, half_edge)).collect() }
 }
 
 impl Surface<'_> {
+    #[inline(always)]
     fn triangle(&self, face: usize) -> Triangle {
         let [a, b, c] = self.faces[face].map(|vertex| self.vertices[vertex as usize]);
         Triangle(if self.turned[face] { [a, c, b] } else { [a, b, c] })
+    }
+
+    /// Groups faces across edges that two share, if all of those agree in their winding, as they usually do.
+    fn sound_patches(&self) -> Option<(Vec<u32>, usize)> {
+        let corners = self.faces.as_flattened();
+        let HalfEdges { sharing, twins } = self.half_edges;
+        // A union-find forest in which a parent always comes earlier, so that one pass can number the roots.
+        let mut parents: Vec<u32> = Vec::with_capacity(self.faces.len());
+        let mut is_sound = true;
+        for face in 0..self.faces.len() as u32 {
+            parents.push(face);
+            let mut root = face;
+            for own in 3 * face as usize..3 * face as usize + 3 {
+                let is_shared = sharing[own] == 2;
+                is_sound &= !is_shared | (corners[own] != corners[twins[own] as usize]);
+                let neighbour = std::hint::select_unpredictable(is_shared, twins[own] / 3, face).min(face);
+                let mut other = parents[parents[neighbour as usize] as usize];
+                while parents[other as usize] != other {
+                    parents[other as usize] = parents[parents[other as usize] as usize];
+                    other = parents[other as usize];
+                }
+                let lesser = root.min(other);
+                parents[root.max(other) as usize] = lesser;
+                parents[neighbour as usize] = lesser;
+                root = lesser;
+            }
+        }
+        let mut count = 0;
+        for face in 0..parents.len() {
+            let is_root = parents[face] as usize == face;
+            parents[face] = if is_root { count } else { parents[parents[face] as usize] };
+            count += u32::from(is_root);
+        }
+        is_sound.then_some((parents, count as usize))
     }
 
     /// Groups faces across edges that two share, and winds each group as most of its area is wound.
@@ -133,21 +173,25 @@ impl Surface<'_> {
         count as usize
     }
 
-    fn measure(&self, group_of_face: &[u32], count: usize) -> Vec<Shell> {
+    /// `border` has the half-edges that do not share their edge with exactly one other.
+    fn measure(&self, group_of_face: &[u32], count: usize, border: &[usize]) -> Vec<Shell> {
         let mut shells = vec![Shell::default(); count];
-        for (face, &group) in group_of_face.iter().enumerate() {
-            let shell = &mut shells[group as usize];
-            let triangle = self.triangle(face);
+        let mut first = 0;
+        for run in group_of_face.chunk_by(|a, b| a == b) {
+            let mut shell = shells[run[0] as usize].clone();
             if shell.bounds.is_empty() {
-                shell.vertex = self.faces[face][0];
+                shell.vertex = self.faces[first][0];
             }
-            let normal = triangle.area_normal();
-            shell.area += normal.length();
-            shell.volume += normal.dot(triangle.0[0] - self.vertices[shell.vertex as usize]) / 3.0;
-            shell.bounds = shell.bounds.union(triangle.bounds());
+            let apex = self.vertices[shell.vertex as usize];
+            for triangle in (first..first + run.len()).map(|face| self.triangle(face)) {
+                let normal = triangle.area_normal();
+                shell.area += normal.length();
+                shell.volume += normal.dot(triangle.0[0] - apex) / 3.0;
+                shell.bounds = shell.bounds.union(triangle.bounds());
+            }
+            shells[run[0] as usize] = shell;
+            first += run.len();
         }
-        let border: Vec<_> =
-            (0..self.half_edges.sharing.len()).filter(|&half_edge| self.half_edges.sharing[half_edge] != 2).collect();
         let mut loops = UnionFind::new(self.vertices.len());
         for [from, to] in border.iter().map(|&half_edge| ends(self.faces, half_edge)) {
             loops.union(from, to);

@@ -18,6 +18,7 @@ mod cut;
 pub(crate) mod distance;
 mod exposed;
 pub(crate) mod face_pair;
+mod inside;
 mod intersection;
 mod near_faces;
 pub(crate) mod near_surface;

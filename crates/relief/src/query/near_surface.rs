@@ -5,8 +5,8 @@
 
 use rayon::prelude::*;
 
+use super::inside::AMID;
 use super::pair::MeshPair;
-use super::prepared::AMID;
 use crate::geom::{ConvexPolygon, Pose, Sphere, Triangle, Vec3};
 use crate::index::Nearest;
 use crate::index::bvh::Node;

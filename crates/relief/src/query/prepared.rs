@@ -5,9 +5,9 @@ use std::sync::{Arc, OnceLock};
 
 use super::exposed::exposed_surface;
 use crate::geom::{Mesh, Vec3};
+use crate::index::Bvh;
 use crate::index::bvh::Node;
 use crate::index::bvh::extents::Extents;
-use crate::index::{Bvh, Nearest};
 use crate::mesh::adjacency::HalfEdges;
 use crate::mesh::shells::{self, Shell};
 use crate::mesh::{duplicates, weld};
@@ -15,14 +15,8 @@ use crate::mesh::{duplicates, weld};
 /// The sizes whose areas `f32` can still square.
 const SIZES: RangeInclusive<f64> = 1e-7..=1e9;
 
-/// A point is squarely before or behind a face while the cosine between the normal and the way to it is above this.
-const SQUARELY: f64 = 0.9;
-/// Above this cosine its nearest point lies amid the face, and not on the edge of a blade.
-pub(super) const AMID: f64 = 1.0 - 1e-9;
 /// A shell that encloses less than a cube of this share of the mesh's size is a speck.
 const SPECK: f64 = 0.002;
-/// With more shells than this, a winding number is quicker than looking at all their boxes.
-const FEW_SHELLS: usize = 64;
 
 /// Why a mesh cannot be prepared.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -49,11 +43,13 @@ pub struct PreparedMesh {
     pub(crate) shells: Arc<Vec<Shell>>,
     pub(crate) shell_of_face: Arc<Vec<u32>>,
     turned: Arc<Vec<bool>>,
+    /// The edges that do not have exactly two faces.
+    pub(super) rim: Arc<Vec<[u32; 2]>>,
     pub(crate) closed: bool,
     /// The way that it faces, if it is a terrain and so solid behind.
     pub(crate) terrain: Option<Vec3>,
     /// If this is the exposed surface of a mesh, all of that mesh, which tells what is inside.
-    whole: Option<Arc<Bvh>>,
+    pub(super) whole: Option<Arc<Bvh>>,
     derived: Arc<Derived>,
 }
 
@@ -62,6 +58,7 @@ pub struct PreparedMesh {
 struct Derived {
     exposed: OnceLock<Option<PreparedMesh>>,
     extents: OnceLock<Option<Extents>>,
+    rim: OnceLock<Bvh>,
     /// The vertices of each batch of the BVH that no earlier batch has: where they start, and the list.
     owned: OnceLock<(Vec<u32>, Vec<u32>)>,
 }
@@ -71,13 +68,14 @@ impl PreparedMesh {
     pub fn new(mesh: &Mesh) -> Result<Self, PrepareError> {
         let vertices = mesh.vertices();
         let welded = weld(mesh.vertices());
-        let faces = mesh.faces().iter().map(|face| face.map(|vertex| welded[vertex as usize]));
-        let mut faces: Vec<_> = faces.filter(|&[a, b, c]| a != b && b != c && c != a).collect();
+        let mut faces: Vec<_> = mesh.faces().iter().map(|face| face.map(|vertex| welded[vertex as usize])).collect();
+        faces.retain(|&[a, b, c]| a != b && b != c && c != a);
         let mut half_edges = HalfEdges::new(&faces, vertices.len());
         if duplicates::drop_copies(vertices, &mut faces, &half_edges) {
             half_edges = HalfEdges::new(&faces, vertices.len());
         }
-        let shells::Mended { shells, shell_of_face, turned } = shells::mend(vertices, &faces, &half_edges);
+        let shells::Mended { shells, shell_of_face, turned, rim } = shells::mend(vertices, &faces, &half_edges);
+        drop(half_edges);
         let area: f64 = shells.iter().map(|shell| shell.area).sum();
         if area == 0.0 {
             return Err(PrepareError::NoSurface);
@@ -95,6 +93,7 @@ impl PreparedMesh {
             shells: Arc::new(shells),
             shell_of_face: Arc::new(shell_of_face),
             turned: Arc::new(turned),
+            rim: Arc::new(rim),
             terrain: None,
             whole: None,
             derived: Arc::default(),
@@ -162,8 +161,9 @@ impl PreparedMesh {
     /// Twice the distance from its centroid to its farthest point: a size that no turn changes.
     pub(crate) fn diameter(&self) -> f64 {
         let centroid = self.centroid();
-        let corners = self.mesh().triangles().flat_map(|face| face.0);
-        2.0 * corners.map(|corner| (corner - centroid).length_squared()).fold(0.0, f64::max).sqrt()
+        let square = |&vertex: &u32| (self.mesh().vertices()[vertex as usize] - centroid).length_squared();
+        let farther = |most: f64, square: f64| if square > most { square } else { most };
+        2.0 * self.mesh().faces().as_flattened().iter().map(square).fold(0.0, farther).sqrt()
     }
 
     /// The same solid without the faces that are hidden inside it. Its vertices begin with the given ones.
@@ -183,6 +183,7 @@ impl PreparedMesh {
                     shells: Arc::new(vec![shell]),
                     shell_of_face: Arc::new(vec![0; mesh.faces().len()]),
                     turned: Arc::default(),
+                    rim: self.rim.clone(),
                     bvh: Arc::new(Bvh::new(mesh)),
                     closed: self.closed,
                     terrain: None,
@@ -196,8 +197,19 @@ impl PreparedMesh {
     }
 
     /// A volume that is nothing beside its own size.
-    fn speck(&self) -> f64 {
+    pub(super) fn speck(&self) -> f64 {
         (SPECK * self.size()).powi(3)
+    }
+
+    /// The rim, each edge as a face without area.
+    pub(super) fn rim_bvh(&self) -> &Bvh {
+        // As in `exposed`, the work is done outside the lock.
+        self.derived.rim.get().unwrap_or_else(|| {
+            let ends = self.rim.as_flattened().iter().map(|&vertex| self.mesh().vertices()[vertex as usize]);
+            let edges = (0..self.rim.len() as u32).map(|edge| [2 * edge, 2 * edge + 1, 2 * edge + 1]);
+            let bvh = Bvh::new(Mesh::trusted(ends.collect(), edges.collect()));
+            self.derived.rim.get_or_init(|| bvh)
+        })
     }
 
     pub(super) fn extents(&self) -> Option<&Extents> {
@@ -271,39 +283,5 @@ impl PreparedMesh {
         });
         let start = |index: usize| starts[(index << (3 * node.level)).min(starts.len() - 1)] as usize;
         &vertices[start(node.index as usize)..start(node.index as usize + 1)]
-    }
-
-    /// How far inside `point` is, from 0 to 1 or more; above ½ is inside. `nearest` is its nearest point, if known.
-    pub(crate) fn enclosure(&self, point: Vec3, nearest: Option<&Nearest>) -> f64 {
-        if let Some(front) = self.terrain {
-            return f64::from(self.bvh.first_hit(point, front, f64::INFINITY).is_some());
-        }
-        let facing = |near: &Nearest| self.normal(near.face).dot(point - near.point) / near.distance;
-        let whole = self.whole.as_ref().unwrap_or(&self.bvh);
-        if let Some(near) = nearest {
-            let shell = &self.shells[self.shell_of_face[near.face as usize] as usize];
-            if facing(near) < -AMID && shell.encloses(self.speck()) {
-                return 1.0;
-            }
-            // A flat scan wraps what lies behind it by half at the most.
-            if facing(near) < -SQUARELY && !shell.closed {
-                return 2.0 * whole.winding_number(point);
-            }
-        }
-        // Squarely in front of the nearest face is outside, unless another shell could lie around both.
-        let alone = |near: &Nearest| {
-            let own = self.shell_of_face[near.face as usize] as usize;
-            let mut shells = self.shells.iter().enumerate();
-            self.shells.len() <= FEW_SHELLS && shells.all(|(nth, shell)| nth == own || !shell.bounds.contains(point))
-        };
-        if !self.bvh.bounds().contains(point) || nearest.is_some_and(|near| facing(near) > SQUARELY && alone(near)) {
-            return 0.0;
-        }
-        whole.winding_number(point)
-    }
-
-    /// Whether `point` is inside.
-    pub fn contains(&self, point: Vec3) -> bool {
-        self.enclosure(point, self.bvh.nearest(point, f64::INFINITY).as_ref()) > 0.5
     }
 }

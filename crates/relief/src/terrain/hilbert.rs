@@ -91,7 +91,8 @@ impl Span {
     #[inline(always)]
     fn union(self, other: Self) -> Self {
         let least = |a: Xy, b: Xy| [0, 1].map(|axis| if a[axis] < b[axis] { a[axis] } else { b[axis] });
-        let high = [0, 1].map(|axis| if self.high[axis] > other.high[axis] { self.high[axis] } else { other.high[axis] });
+        let high =
+            [0, 1].map(|axis| if self.high[axis] > other.high[axis] { self.high[axis] } else { other.high[axis] });
         Self { low: least(self.low, other.low), high, pitch: least(self.pitch, other.pitch) }
     }
 
@@ -113,8 +114,11 @@ impl Span {
 fn sort(numbers: &mut [u32], position: impl Fn(usize) -> Xy + Copy + Sync) {
     let span_of = |run: &[u32]| Span::of(run.iter().map(|&number| position(number as usize)));
     let is_short = numbers.len() < SHORT_FOR_THREE_PASSES;
-    let span =
-        if is_short { span_of(numbers) } else { numbers.par_chunks(RUN).map(span_of).reduce(|| Span::EMPTY, Span::union) };
+    let span = if is_short {
+        span_of(numbers)
+    } else {
+        numbers.par_chunks(RUN).map(span_of).reduce(|| Span::EMPTY, Span::union)
+    };
     let Some(scales) = span.scales() else { return };
     // An item holds its number in the low half and its key in the high half.
     let keyed = |run: &[u32]| -> Vec<u64> {

@@ -117,6 +117,54 @@ fn a_large_batch_with_clusters_and_a_stray_is_valid() {
 }
 
 #[test]
+fn a_batch_in_many_shards_is_the_same_on_any_number_of_threads() {
+    let mut random = Random::new(3);
+    // On so coarse a lattice, points repeat and share circles.
+    let point = |_| SURVEY + Vec3::new(random.below(700) as f64, random.below(700) as f64, random.between(0.0, 1.0));
+    let points: Vec<Vec3> = (0..140_000).map(point).collect();
+    let [one, three] = [1, 3].map(|threads| {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        let mut terrain = Terrain::from_points(&points[..3000]).unwrap();
+        pool.install(|| terrain.extend(&points[3000..])).unwrap();
+        terrain
+    });
+    assert_eq!(three.validate(), Ok(()));
+    assert!(one.to_mesh() == three.to_mesh());
+    let mut seen = BTreeSet::new();
+    let firsts = points.iter().filter(|point| seen.insert(plan(**point).map(f64::to_bits)));
+    assert!(firsts.eq(one.to_mesh().vertices()));
+}
+
+#[test]
+fn the_mesh_in_place_has_the_short_triangles_their_normals_and_their_heights() {
+    for (name, points) in awkward_clouds().into_iter().filter(|(name, _)| *name != "every scale") {
+        let bounds = Aabb::around(points.iter().copied());
+        for max_edge in [1e30, bounds.size().x / 9.0] {
+            let mut scanner = Scanner::new(Thinning::default().with_max_edge(max_edge)).unwrap();
+            scanner.extend(&points).unwrap();
+            let tin = scanner.indexed();
+            let mesh = tin.to_mesh();
+            let key = |triangle: Triangle| triangle.0.map(|corner| plan(corner).map(f64::to_bits));
+            let short = scanner.terrain().triangles().filter(|(_, triangle)| scanner.thinning().keeps(triangle));
+            let expected: BTreeSet<_> = short.map(|(_, triangle)| key(triangle)).collect();
+            assert!(mesh.faces().len() == expected.len() && expected == mesh.triangles().map(key).collect(), "{name}");
+
+            let normals = tin.map_vertices(|_, sum| sum.normalized().unwrap_or_default());
+            assert!(normals.iter().zip(mesh.vertex_normals()).all(|(own, other)| own.distance(other) < 1e-6), "{name}");
+
+            // Many nodes fall on the vertices and edges of the grids.
+            let nodes = |axis: usize| -> Vec<f64> {
+                (-2..70).map(|nth| bounds.min[axis] + f64::from(nth) * bounds.size()[axis] / 64.0).collect()
+            };
+            let [xs, ys] = [0, 1].map(nodes);
+            let positions: Vec<_> = ys.iter().flat_map(|&y| xs.iter().map(move |&x| [x, y])).collect();
+            let found = tin.grid_heights(&xs, &ys).into_iter().map(|height| Some(height).filter(|z| !z.is_nan()));
+            assert!(found.eq(scanner.heights(&positions)), "{name}");
+        }
+    }
+}
+
+#[test]
 fn large_batches_that_mostly_repeat_keep_the_first_of_each_place() {
     let mut random = Random::new(9);
     let points: Vec<Vec3> =

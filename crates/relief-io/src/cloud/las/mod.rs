@@ -38,6 +38,8 @@ pub(crate) struct Las {
     header: Header,
     chunks: Option<Chunks>,
     done: u64,
+    /// The wanted points of the last run, as stored.
+    chunk: Vec<Vec3>,
 }
 
 impl Las {
@@ -55,7 +57,7 @@ impl Las {
             metadata
                 .warn(format!("it has room for {room} points, but only the {count} that its header counts are read"));
         }
-        Ok(Self { file, header, chunks, done: 0 })
+        Ok(Self { file, header, chunks, done: 0, chunk: Vec::new() })
     }
 }
 
@@ -76,21 +78,23 @@ impl Cloud for Las {
     fn read(&mut self, sink: &mut Sink) -> Result<bool> {
         let Header { points_at, count, format, record_size, scale, offset, .. } = self.header;
         let first = self.done;
+        self.chunk.clear();
         let mut add = |record: Record| {
             self.done += 1;
-            if !sink.wants(record.class, matches!(record.class, 7 | 18), record.is_withheld) {
-                return Ok(());
+            if sink.wants(record.class, matches!(record.class, 7 | 18), record.is_withheld) {
+                self.chunk
+                    .push([0, 1, 2].map(|axis| f64::from(record.position[axis]) * scale[axis] + offset[axis]).into());
             }
-            sink.push(Vec3::from([0, 1, 2].map(|axis| f64::from(record.position[axis]) * scale[axis] + offset[axis])))
         };
         if let Some(chunks) = &mut self.chunks {
-            chunks.next_run(&self.file)?.into_iter().try_for_each(add)?;
+            chunks.next_run(&self.file)?.into_iter().for_each(add);
         } else {
             let size = record_size as u64;
             let now = (count - first).min(limits::CHUNK_POINTS as u64).min((16 << 20) / size);
             let bytes = read_at(&self.file, points_at + first * size, now * size)?;
-            bytes.chunks_exact(record_size).try_for_each(|record| add(Record::parse(record, format)))?;
+            bytes.chunks_exact(record_size).for_each(|record| add(Record::parse(record, format)));
         }
+        sink.push_all(&self.chunk)?;
         sink.metadata.read = self.done;
         Ok(self.done < count)
     }

@@ -118,8 +118,7 @@ fn a_coarse_plate_gets_vertices_where_its_map_is() {
     let plate = block([-50.0, -50.0, -3.0], [50.0, 50.0, 0.0]);
     let study = study(&plate, &shapes::sphere(Vec3::Z * 7.9, 8.0, 48).unwrap(), &upward());
     let (maps, found) = study.run().unwrap();
-    let (refinement, refined) = study.refined(&plate, &maps.main).unwrap();
-    let values = refined.vertex_gaps(&maps, &found, &|_| true).unwrap();
+    let (refinement, values) = study.mapped_mesh(&plate, &maps, &found, &|_| true).unwrap();
     let under: Vec<_> =
         refinement.mesh.vertices().iter().zip(values).filter(|(vertex, _)| vertex.length() < 2.9).collect();
     assert!(under.len() > 20 && refinement.mesh.vertices().len() < 2000);

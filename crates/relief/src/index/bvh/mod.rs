@@ -3,6 +3,7 @@
 //! It is built top down by median splits, and is implicit: a node's children follow from its index. After a change of
 //! shape it is refitted bottom up.
 
+mod arrange;
 mod cluster;
 pub(crate) mod extents;
 mod line;
@@ -16,8 +17,10 @@ mod winding;
 use std::sync::OnceLock;
 
 use fearless_simd::Level;
+use rayon::prelude::*;
 
 use crate::geom::{Aabb, Mesh, Sphere, Vec3};
+pub(super) use arrange::arrange;
 pub(crate) use cluster::Shortlist;
 pub use nearest::Nearest;
 pub(crate) use slabs::Slab;
@@ -49,6 +52,8 @@ impl Node {
     }
 }
 
+/// The fewest faces or vertices that are worth a thread.
+const SHARD: usize = 1 << 13;
 /// Enough for seven waiting siblings on each of the eleven levels that 2³² faces need.
 const STACK: usize = 80;
 
@@ -74,38 +79,47 @@ impl Bvh {
     /// Arranges `mesh`, which stays as it is.
     pub fn new(mesh: Mesh) -> Self {
         let bounds = face_bounds(&mesh);
-        let local = |point: Vec3| (point - bounds.center()).to_array().map(|value| value as f32);
-        let mut centroids: Vec<_> = mesh.triangles().map(|triangle| local(triangle.centroid())).zip(0..).collect();
+        let points = local_points(&mesh, bounds);
+        let centroid = |(face, corners): (usize, &[u32; 3])| {
+            let [a, b, c] = corners.map(|vertex| points[vertex as usize]);
+            ([0, 1, 2].map(|axis| a[axis] + b[axis] + c[axis]), face as u32)
+        };
+        let mut centroids: Vec<_> = mesh.faces().par_iter().enumerate().with_min_len(SHARD).map(centroid).collect();
         arrange(&mut centroids, 8);
-        let order = centroids.into_iter().map(|(_, face)| face).collect();
-        Self::fit(mesh, bounds, order)
+        let order = centroids.iter().map(|&(_, face)| face).collect();
+        drop(centroids);
+        Self::fit(mesh, bounds, &points, order)
     }
 
     /// The same faces in the same hierarchy, on as many vertices in new positions. Small moves leave it as fast.
     pub(crate) fn refitted(&self, vertices: Vec<Vec3>) -> Self {
         let mesh = Mesh::trusted(vertices, self.mesh.faces().to_vec());
         let bounds = face_bounds(&mesh);
-        Self::fit(mesh, bounds, self.order.clone())
+        let points = local_points(&mesh, bounds);
+        Self::fit(mesh, bounds, &points, self.order.clone())
     }
 
-    fn fit(mesh: Mesh, bounds: Aabb, order: Vec<u32>) -> Self {
-        let local = |point: Vec3| (point - bounds.center()).to_array().map(|value| value as f32);
-        let mut boxes = Vec::with_capacity(order.len().div_ceil(8));
+    fn fit(mesh: Mesh, bounds: Aabb, points: &[[f32; 4]], order: Vec<u32>) -> Self {
         let batch = |faces: &[u32]| {
             let mut batch = Batch::default();
-            let mut around = Aabb::EMPTY;
+            let filler = [mesh.faces()[faces[0] as usize][0]; 3];
+            let mut low = [f32::INFINITY; 4];
+            let mut high = [f32::NEG_INFINITY; 4];
             for lane in 0..8 {
-                let filler = || [mesh.triangle(faces[0] as usize).0[0]; 3];
-                let corners = faces.get(lane).map_or_else(filler, |&face| mesh.triangle(face as usize).0);
-                for (corner, point) in corners.into_iter().enumerate() {
-                    around = around.including(point - bounds.center());
-                    local(point).into_iter().enumerate().for_each(|(axis, value)| batch.0[corner][axis][lane] = value);
+                let corners = faces.get(lane).map_or(filler, |&face| mesh.faces()[face as usize]);
+                for (corner, vertex) in batch.0.iter_mut().zip(corners) {
+                    let point = points[vertex as usize];
+                    (0..3).for_each(|axis| corner[axis][lane] = point[axis]);
+                    low = std::array::from_fn(|axis| if point[axis] < low[axis] { point[axis] } else { low[axis] });
+                    high = std::array::from_fn(|axis| if point[axis] > high[axis] { point[axis] } else { high[axis] });
                 }
             }
-            boxes.push(around);
-            batch
+            let [low, high] = [low, high].map(|[x, y, z, _]| Vec3::new(x.into(), y.into(), z.into()));
+            (batch, Aabb::new(low, high))
         };
-        let batches = order.chunks(8).map(batch).collect();
+        let mut batches = Vec::new();
+        let mut boxes = Vec::new();
+        order.par_chunks(8).with_min_len(SHARD / 8).map(batch).unzip_into_vecs(&mut batches, &mut boxes);
         let levels = stack_boxes(boxes, slack(bounds));
         Self {
             mesh,
@@ -255,38 +269,24 @@ pub(crate) fn each_lane(mut bits: u64) -> impl Iterator<Item = usize> {
 }
 
 fn face_bounds(mesh: &Mesh) -> Aabb {
-    let bounds = mesh.triangles().fold(Aabb::EMPTY, |bounds, triangle| bounds.union(triangle.bounds()));
+    let mut is_used = vec![false; mesh.vertices().len()];
+    mesh.faces().as_flattened().iter().for_each(|&vertex| is_used[vertex as usize] = true);
+    let bounds = Aabb::around(mesh.vertices().iter().zip(is_used).filter(|(_, is_used)| *is_used).map(|(&at, _)| at));
     if bounds.is_empty() { Aabb::new(Vec3::ZERO, Vec3::ZERO) } else { bounds }
+}
+
+/// The vertices from the middle of `bounds`, padded to the width of a vector.
+fn local_points(mesh: &Mesh, bounds: Aabb) -> Vec<[f32; 4]> {
+    let local = |&vertex: &Vec3| {
+        let Vec3 { x, y, z } = vertex - bounds.center();
+        [x as f32, y as f32, z as f32, 0.0]
+    };
+    mesh.vertices().par_iter().with_min_len(SHARD).map(local).collect()
 }
 
 /// More than a few `f32` operations can be off by, on coordinates within `bounds`.
 fn slack(bounds: Aabb) -> f64 {
     bounds.size().max_element() * 5e-7 + f64::from(f32::MIN_POSITIVE)
-}
-
-/// Orders faces so that each aligned run of `batch` times a power of two is compact, by cuts across the longest side.
-pub(super) fn arrange(faces: &mut [([f32; 3], u32)], batch: usize) {
-    if faces.len() <= batch {
-        return;
-    }
-    let (mut low, mut high) = ([f32::INFINITY; 3], [f32::NEG_INFINITY; 3]);
-    for (centroid, _) in faces.iter() {
-        for axis in 0..3 {
-            low[axis] = if centroid[axis] < low[axis] { centroid[axis] } else { low[axis] };
-            high[axis] = if centroid[axis] > high[axis] { centroid[axis] } else { high[axis] };
-        }
-    }
-    let axis = Vec3::from([0, 1, 2].map(|axis| f64::from(high[axis] - low[axis]))).max_axis();
-    let cut = faces.len().div_ceil(batch).next_power_of_two() / 2 * batch;
-    // Offsets from the least are not negative, so their bits order as they do.
-    faces.select_nth_unstable_by_key(cut, |(centroid, _)| (centroid[axis] - low[axis]).to_bits());
-    let (left, right) = faces.split_at_mut(cut);
-    if cut >= 1 << 13 {
-        rayon::join(|| arrange(left, batch), || arrange(right, batch));
-    } else {
-        arrange(left, batch);
-        arrange(right, batch);
-    }
 }
 
 /// Groups boxes by eights, and those groups again, until one is left.

@@ -13,7 +13,7 @@ mod delaunay;
 
 use rayon::prelude::*;
 
-use super::adjacency::ends;
+use super::adjacency::{HalfEdges, ends};
 use super::weld;
 use crate::geom::{Mesh, Triangle, Vec3};
 pub(crate) use delaunay::refine_delaunay;
@@ -100,21 +100,8 @@ struct Bisector {
 impl Bisector {
     fn new(mesh: &Mesh) -> Self {
         let welded = weld(mesh.vertices());
-        let mut by_edge = Vec::with_capacity(3 * mesh.faces().len());
-        for (corners, face) in mesh.faces().iter().zip(0u32..) {
-            let [a, b, c] = corners.map(|vertex| u64::from(welded[vertex as usize]));
-            if a != b && b != c && c != a {
-                let edges = [(a, b), (b, c), (c, a)].map(|(from, to)| from.min(to) << 32 | from.max(to));
-                by_edge.extend(edges.into_iter().zip(3 * face..));
-            }
-        }
-        by_edge.par_sort_unstable();
-        let mut ring: Vec<u32> = (0..3 * mesh.faces().len() as u32).collect();
-        for edge in by_edge.chunk_by(|a, b| a.0 == b.0) {
-            for (this, next) in edge.iter().zip(edge.iter().cycle().skip(1)) {
-                ring[this.1 as usize] = next.1;
-            }
-        }
+        let faces: Vec<_> = mesh.faces().iter().map(|face| face.map(|vertex| welded[vertex as usize])).collect();
+        let ring = HalfEdges::new(&faces, welded.len()).twins;
         Self {
             vertices: mesh.vertices().to_vec(),
             faces: mesh.faces().to_vec(),

@@ -161,7 +161,11 @@ impl<'a> Branching<'a> {
         let (middle, motion_bound) = trajectory.middle_for(interval, of_moving, sphere);
         let pose = trajectory.relative(middle, of_moving);
 
-        let is_worth_a_proof = self.enough() - reading.depth < CHEAPLY_SPLIT * (sphere.radius + motion_bound);
+        // What a patch has to spare as it plunges is gone at the end of its interval, however finely it is split.
+        let at_ends =
+            || interval.map(|end| reading.flat_depth(trajectory.relative(end, of_moving).apply(sphere.center)));
+        let is_tight = |depth: f64| self.enough() - depth < CHEAPLY_SPLIT * (sphere.radius + motion_bound);
+        let is_worth_a_proof = is_tight(reading.depth) || (motion_bound > 0.0 && at_ends().into_iter().any(is_tight));
 
         // The corner farthest from the nearest face is the likeliest to be deeper, or to have another wall.
         let mut other = reading;

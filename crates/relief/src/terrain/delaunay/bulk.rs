@@ -112,7 +112,8 @@ fn survey(points: &[Vec3]) -> Result<(Aabb, Grain), TerrainError> {
         Ok((bounds, grain))
     };
     let runs: Vec<Result<(Aabb, Grain), TerrainError>> = points.par_chunks(RUN).map(of_run).collect();
-    let union = |all: (Aabb, Grain), run: Result<(Aabb, Grain), _>| run.map(|run| (all.0.union(run.0), all.1.union(run.1)));
+    let union =
+        |all: (Aabb, Grain), run: Result<(Aabb, Grain), _>| run.map(|run| (all.0.union(run.0), all.1.union(run.1)));
     runs.into_iter().try_fold((Aabb::EMPTY, Grain::default()), union)
 }
 

@@ -58,7 +58,8 @@ impl<'a> IndexedTin<'a> {
 
     #[inline]
     fn keeps(&self, face: &Face) -> bool {
-        !face.is_ghost() && (self.max_edge == f64::INFINITY || edges_within(&self.topology.triangle(face), self.max_edge))
+        !face.is_ghost()
+            && (self.max_edge == f64::INFINITY || edges_within(&self.topology.triangle(face), self.max_edge))
     }
 
     /// How many vertices it has.

@@ -1,7 +1,7 @@
 //! The TIN: an incremental Delaunay triangulation in plan, on half-edges and exact predicates.
 //!
 //! Each file uses only those before it: `topology`, `prefetch`, `hints`, `cavity`, `tin`, `locate`, `insert`, `query`,
-//! `indexed`, `shard`, `bulk`, `inspect`.
+//! `indexed`, `rasterize`, `shard`, `bulk`, `inspect`.
 
 mod bulk;
 mod cavity;
@@ -12,6 +12,7 @@ mod inspect;
 mod locate;
 mod prefetch;
 mod query;
+mod rasterize;
 mod shard;
 mod tin;
 mod topology;
