@@ -22,11 +22,43 @@ pub(super) struct Blending {
     pub limit: f32,
 }
 
-/// For each dot the `value` of the cells there, or infinity. No cell that is less than its neighbours is lost, however
-/// small.
-pub(super) fn on_dots(plan: &Plan, map: &DistanceMap, blending: Blending, value: impl Fn(&Sample) -> f32) -> Vec<f32> {
+/// A value for each dot of a plan, or infinity.
+pub(super) enum Dots<'a> {
+    /// Cells smaller than a pixel, row by row.
+    Pooled { columns: usize, values: Vec<f32> },
+    /// Larger cells. `first` is the middle of the first dot among them, and `step` a dot's length.
+    Blended { grid: CellGrid, first: [f32; 2], step: f32 },
+    /// Minus the value of each vertex, blended across the faces.
+    OfVertices(&'a Plan<'a>, &'a [f64]),
+}
+
+impl Dots<'_> {
+    #[inline]
+    pub fn at(&self, [column, row]: [usize; 2], is_on_part: bool) -> f32 {
+        match self {
+            Self::Pooled { columns, values } => values[row * columns + column],
+            _ if !is_on_part => f32::INFINITY,
+            Self::Blended { grid, first, step } => {
+                let value = grid.at([first[0] + column as u32 as f32 * step, first[1] - row as u32 as f32 * step]);
+                if value < grid.blending.limit { value } else { f32::INFINITY }
+            }
+            Self::OfVertices(plan, values) => {
+                let part = |(vertex, share): (usize, f64)| values.get(vertex).map_or(0.0, |value| value * share);
+                plan.shares(column, row).map_or(0.0, |shares| -shares.map(part).iter().sum::<f64>() as f32)
+            }
+        }
+    }
+}
+
+/// For each dot the `value` of the cells there. No cell that is less than its neighbours is lost, however small.
+pub(super) fn on_dots<'a>(
+    plan: &Plan,
+    map: &DistanceMap,
+    blending: Blending,
+    value: impl Fn(&Sample) -> f32,
+) -> Dots<'a> {
     if map.frame().cell() < DOTS as f64 * plan.dot {
-        return least_of_cells(plan, map, value);
+        return Dots::Pooled { columns: plan.depths.columns(), values: least_of_cells(plan, map, value) };
     }
     let frame = map.frame();
     let [left, top] = frame.cell_of(plan.local(0, 0));
@@ -50,13 +82,9 @@ pub(super) fn on_dots(plan: &Plan, map: &DistanceMap, blending: Blending, value:
         }
     }
     grid.continue_slopes();
-    let per_cell = 1.0 / frame.cell();
-    plan.dots(|column, row| {
-        let at = plan.local(column, row) * per_cell;
-        let place = [at.x - f64::from(first[0]) - 0.5, at.y - f64::from(first[1]) - 0.5];
-        let value = plan.depths.face(column, row).map(|_| grid.at(place.map(|cells| cells as f32)));
-        value.filter(|&value| value < blending.limit).unwrap_or(f32::INFINITY)
-    })
+    let at = plan.local(0, 0) / frame.cell();
+    let first = [at.x - f64::from(first[0]) - 0.5, at.y - f64::from(first[1]) - 0.5].map(|cells| cells as f32);
+    Dots::Blended { grid, first, step: (plan.dot / frame.cell()) as f32 }
 }
 
 fn least_of_cells(plan: &Plan, map: &DistanceMap, value: impl Fn(&Sample) -> f32) -> Vec<f32> {
@@ -78,13 +106,14 @@ fn least_of_cells(plan: &Plan, map: &DistanceMap, value: impl Fn(&Sample) -> f32
 }
 
 /// Values at whole coordinates: infinity where nothing is near, and NaN beside the part.
-struct CellGrid {
+pub(super) struct CellGrid {
     columns: usize,
     blending: Blending,
     values: Vec<f32>,
 }
 
 impl CellGrid {
+    #[inline]
     fn get(&self, column: usize, row: usize) -> f32 {
         self.values.get(row * self.columns + column).copied().unwrap_or(f32::NAN)
     }
@@ -112,8 +141,9 @@ impl CellGrid {
     }
 
     /// The value at a place that is at least half a cell inside the grid.
+    #[inline]
     fn at(&self, [x, y]: [f32; 2]) -> f32 {
-        let [column, row] = [x as usize, y as usize];
+        let [column, row] = [x as u32 as usize, y as u32 as usize];
         let corners = [[0, 0], [1, 0], [0, 1], [1, 1]].map(|[across, up]| self.get(column + across, row + up));
         if !corners.iter().any(|value| value.is_finite()) {
             return f32::INFINITY;
@@ -122,10 +152,11 @@ impl CellGrid {
             return self.beside_jump([x, y]);
         }
         let mix = |from: f32, to: f32, share: f32| from + (to - from) * share;
-        let across = x - column as f32;
-        mix(mix(corners[0], corners[1], across), mix(corners[2], corners[3], across), y - row as f32)
+        let across = x - column as u32 as f32;
+        mix(mix(corners[0], corners[1], across), mix(corners[2], corners[3], across), y - row as u32 as f32)
     }
 
+    #[inline(never)]
     fn beside_jump(&self, [x, y]: [f32; 2]) -> f32 {
         let tent = |offset: f32| (1.0 - offset.abs()).max(0.0);
         let spline =

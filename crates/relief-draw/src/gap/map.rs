@@ -2,9 +2,9 @@
 
 use relief::gap::{Contact, DistanceMap, Settings, Study};
 
-use super::cells::{Blending, on_dots};
+use super::cells::{Blending, Dots, on_dots};
 use super::colors::{CONTACT, GapScale, LOAD, REMOVED, SURFACE, gap_color, load_color, ramp};
-use super::plan::{DOTS, Plan};
+use super::plan::{DOTS, Plan, dots_of};
 use crate::legend::{LABEL, color_bar, number, scale_bar};
 use crate::{Align, Canvas, Color, Text};
 
@@ -45,12 +45,12 @@ pub fn map(study: &Study, map: &DistanceMap, contacts: &[Contact], layer: Layer,
         Layer::Gap => on_dots(&plan, map, gaps, |sample| sample.gap),
         Layer::Load => on_dots(&plan, map, LOADS, |sample| -sample.load),
         Layer::MeanLoad => on_dots(&plan, map, LOADS, |sample| -sample.mean_load),
-        Layer::Moved(lengths) => plan.dots(|column, row| {
-            let length = |(vertex, share): (usize, f64)| lengths.get(vertex).map_or(0.0, |length| length * share);
-            plan.shares(column, row).map_or(0.0, |(_, shares)| -shares.map(length).iter().sum::<f64>() as f32)
-        }),
+        Layer::Moved(lengths) => Dots::OfVertices(&plan, lengths),
     };
-    let most = -f64::from(values.iter().copied().fold(0.0, f32::min));
+    let most = match layer {
+        Layer::Moved(lengths) => lengths.iter().copied().fold(0.0, f64::max),
+        _ => map.cells().map(|sample| f64::from(sample.mean_load)).fold(0.0, f64::max),
+    };
     let color = |value: f64| match layer {
         Layer::Gap => gap_color(value, &settings),
         Layer::Load => load_color(-value),
@@ -59,7 +59,7 @@ pub fn map(study: &Study, map: &DistanceMap, contacts: &[Contact], layer: Layer,
     };
 
     let mut canvas = Canvas::new(WIDTH, HEADER + rows + FOOTER, Color::PAPER);
-    let light = plan.light();
+    let shading = plan.shading();
     let is_sunk = |value: f32| matches!(layer, Layer::Gap) && value < 0.0;
     let dot_color = |[value, light]: [f32; 2]| match (color(f64::from(value)), light) {
         // Shade would pass for depth.
@@ -69,15 +69,17 @@ pub fn map(study: &Study, map: &DistanceMap, contacts: &[Contact], layer: Layer,
         (None, light) => SURFACE.lit(light),
     };
     canvas.set_pixels([0, HEADER], [WIDTH, rows], |x, y| {
-        let dot = |nth: usize| {
-            [values[(y * DOTS + nth / DOTS) * WIDTH * DOTS + x * DOTS + nth % DOTS], light[y * WIDTH + x][nth]]
-        };
-        let is_like_first = |nth: usize| (0..2).all(|k| dot(nth)[k].to_bits() == dot(0)[k].to_bits());
-        let first = dot_color(dot(0));
-        if (1..4).all(is_like_first) {
-            return first;
+        let lights = plan.light(&shading, x, y);
+        let mut dots = [[0.0; 2]; DOTS * DOTS];
+        for ((dot, place), light) in dots.iter_mut().zip(dots_of(x, y)).zip(lights) {
+            *dot = [values.at(place, !light.is_nan()), light];
         }
-        first.mix(dot_color(dot(1)), 0.5).mix(dot_color(dot(2)).mix(dot_color(dot(3)), 0.5), 0.5)
+        // Where the dots differ in light alone, one colour does for all.
+        if dots.iter().all(|&[value, light]| value == dots[0][0] && light.is_nan() == lights[0].is_nan()) {
+            return dot_color([dots[0][0], lights.iter().sum::<f32>() / lights.len() as f32]);
+        }
+        let [a, b, c, d] = dots.map(dot_color);
+        a.mix(b, 0.5).mix(c.mix(d, 0.5), 0.5)
     });
     let place = |contact: &Contact| plan.place(map.frame().local(contact.at)).map(|dots| dots as f32 / DOTS as f32);
     let places: Vec<_> = contacts.iter().take(NUMBERED).map(place).map(|[x, y]| [x, y + HEADER as f32]).collect();

@@ -8,6 +8,39 @@ use relief::raster::{DepthMap, Projection};
 /// Each pixel is the mean of this many dots on each side.
 pub(super) const DOTS: usize = 2;
 
+/// A vertex's normal serves a face while the cosine between them is above this.
+const SMOOTH: f64 = 0.88;
+
+/// The column and row of each dot of a pixel.
+#[inline]
+pub(super) fn dots_of(x: usize, y: usize) -> [[usize; 2]; DOTS * DOTS] {
+    std::array::from_fn(|nth| [x * DOTS + nth % DOTS, y * DOTS + nth / DOTS])
+}
+
+/// The light across a face, as a plane over the dots that stays within the light of its corners.
+#[derive(Clone, Copy)]
+pub(super) struct Shading {
+    plane: [f32; 3],
+    range: [f32; 2],
+}
+
+impl Shading {
+    fn new(places: [[f64; 2]; 3], lights: [f64; 3]) -> Self {
+        let [a, b, c] = [0, 1, 2].map(|corner| Vec3::new(places[corner][0], places[corner][1], lights[corner]));
+        let normal = (b - a).cross(c - a);
+        let slope = Some(normal * (-1.0 / normal.z)).filter(|slope| slope.is_finite()).unwrap_or_default();
+        let first = a.z + slope.x * (0.5 - a.x) + slope.y * (0.5 - a.y);
+        let range = [a.min(b).min(c).z, a.max(b).max(c).z];
+        Self { plane: [first, slope.x, slope.y].map(|value| value as f32), range: range.map(|light| light as f32) }
+    }
+
+    #[inline]
+    fn at(&self, column: usize, row: usize) -> f32 {
+        let [first, across, down] = self.plane;
+        (first + across * column as u32 as f32 + down * row as u32 as f32).max(self.range[0]).min(self.range[1])
+    }
+}
+
 /// A view along a map's direction, in dots whose rows run downward.
 pub(super) struct Plan<'a> {
     frame: MapFrame,
@@ -24,8 +57,8 @@ impl<'a> Plan<'a> {
     pub fn new(study: &'a Study, map: &DistanceMap, width: usize, tallest: usize) -> Option<Self> {
         let frame = *map.frame();
         let tree = study.fixed().bvh();
-        let corners = tree.mesh().faces().as_flattened().iter();
-        let mut shown = Aabb::around(corners.map(|&vertex| frame.local(tree.mesh().vertices()[vertex as usize])));
+        let locals: Vec<_> = tree.mesh().vertices().iter().map(|&vertex| frame.local(vertex)).collect();
+        let mut shown = Aabb::around(tree.mesh().faces().as_flattened().iter().map(|&vertex| locals[vertex as usize]));
         let near = Aabb::around(map.cells().map(|sample| frame.center_of(sample.cell, 0.0)));
         let other = study.moving().bvh().bounds().size().length();
         if !near.is_empty() && tree.bounds().size().length() > 5.0 * other {
@@ -56,15 +89,9 @@ impl<'a> Plan<'a> {
         self.corner + Vec3::new(column as f64 + 0.5, -(row as f64 + 0.5), 0.0) * self.dot
     }
 
-    /// A value for each dot, row by row.
-    pub fn dots(&self, value: impl Fn(usize, usize) -> f32 + Sync) -> Vec<f32> {
-        let columns = self.depths.columns();
-        (0..columns * self.depths.rows()).into_par_iter().map(|dot| value(dot % columns, dot / columns)).collect()
-    }
-
-    /// The face under a dot, and the share of each of its vertices there.
+    /// The vertices of the face under a dot, each with its share there.
     #[inline]
-    pub fn shares(&self, column: usize, row: usize) -> Option<(usize, [(usize, f64); 3])> {
+    pub fn shares(&self, column: usize, row: usize) -> Option<[(usize, f64); 3]> {
         let face = self.depths.face(column, row)? as usize;
         let at = self.local(column, row);
         let corner = |k: usize| self.frame.local(self.mesh.triangle(face).0[k]) - at;
@@ -75,42 +102,41 @@ impl<'a> Plan<'a> {
             let share = if per_area.is_finite() { (areas[k] * per_area).clamp(0.0, 1.0) } else { 0.0 };
             (self.mesh.faces()[face][k] as usize, share)
         };
-        Some((face, [share(0), share(1), share(2)]))
+        Some([share(0), share(1), share(2)])
     }
 
-    /// How much light the dots of each pixel get, up to about one; NaN beside the part. Those on one face get the same.
-    pub fn light(&self) -> Vec<[f32; DOTS * DOTS]> {
+    /// The light on each face, by Gouraud shading.
+    pub fn shading(&self) -> Vec<Shading> {
         let normals = self.mesh.vertex_normals();
         let [across, along, direction] = self.frame.axes();
         let lamp = across * -0.38 + along * 0.46 + direction * 0.8;
-        let lit = |column: usize, row: usize| {
-            let Some((face, [a, b, c])) = self.shares(column, row) else { return f32::NAN };
+        let places: Vec<_> =
+            self.mesh.vertices().par_iter().map(|&vertex| self.place(self.frame.local(vertex))).collect();
+        let of_face = |(face, corners): (usize, &[u32; 3])| {
             let flat = self.mesh.triangle(face).area_normal().normalized().unwrap_or(direction);
-            // Smooth across a scan's facets, but not around a machined edge.
-            let smooth = |(vertex, share): (usize, f64)| {
-                (if normals[vertex].dot(flat) > 0.88 { normals[vertex] } else { flat }) * share
-            };
-            let normal = (smooth(a) + smooth(b) + smooth(c)).normalized().unwrap_or(flat);
-            let normal = normal * normal.dot(direction).signum();
-            (0.34 + 0.2 * normal.dot(direction) + 0.5 * normal.dot(lamp).max(0.0)) as f32
+            let lights = corners.map(|vertex| {
+                // Smooth across a scan's facets, but not around a machined edge.
+                let normal = Some(normals[vertex as usize]).filter(|normal| normal.dot(flat) > SMOOTH).unwrap_or(flat);
+                let facing = normal.dot(direction);
+                0.34 + 0.2 * facing.abs() + 0.5 * (normal.dot(lamp) * facing.signum()).max(0.0)
+            });
+            Shading::new(corners.map(|vertex| places[vertex as usize]), lights)
         };
-        let columns = self.depths.columns() / DOTS;
-        let pixel = |at: usize| {
-            let mut lights = [f32::NAN; DOTS * DOTS];
-            let mut faces = [None; DOTS * DOTS];
-            let mut shade = None;
-            for nth in 0..DOTS * DOTS {
-                let (column, row) = (at % columns * DOTS + nth % DOTS, at / columns * DOTS + nth / DOTS);
-                faces[nth] = self.depths.face(column, row);
-                if faces[nth].is_some() {
-                    let shade = *shade.get_or_insert_with(|| 1.0 - 0.3 * self.hollowness(column, row));
-                    let earlier = faces[..nth].iter().position(|&face| face == faces[nth]);
-                    lights[nth] = earlier.map_or_else(|| lit(column, row) * shade, |earlier| lights[earlier]);
-                }
+        self.mesh.faces().par_iter().enumerate().map(of_face).collect()
+    }
+
+    /// How much light the dots of a pixel get, up to about one; NaN beside the part.
+    #[inline]
+    pub fn light(&self, shading: &[Shading], x: usize, y: usize) -> [f32; DOTS * DOTS] {
+        let mut lights = [f32::NAN; DOTS * DOTS];
+        let mut shade = None;
+        for (light, [column, row]) in lights.iter_mut().zip(dots_of(x, y)) {
+            if let Some(face) = self.depths.face(column, row) {
+                let shade = *shade.get_or_insert_with(|| 1.0 - 0.3 * self.hollowness(column, row));
+                *light = shading[face as usize].at(column, row) * shade;
             }
-            lights
-        };
-        (0..columns * (self.depths.rows() / DOTS)).into_par_iter().map(pixel).collect()
+        }
+        lights
     }
 
     /// How much the surface around a dot stands over it, from 0 to 1. Fissures and gaps between teeth are darker.
