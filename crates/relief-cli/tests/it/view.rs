@@ -34,7 +34,7 @@ fn parts() -> TempDir {
 }
 
 fn open_parts(folder: &TempDir, more: &str) -> Window {
-    let lengths = "--direction 0,0,1 --forward 0,-1,0 --cell 0.1 --range 0.8 --contact 0.3";
+    let lengths = "--direction 0,0,1 --forward 0,-1,0 --upper moving --cell 0.1 --range 0.8 --contact 0.3";
     Window::open(folder.path(), &format!("{SMALL} plate.ply ball.ply {lengths} {more}"))
 }
 
