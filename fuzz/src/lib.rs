@@ -49,7 +49,7 @@ pub fn options(length: usize) -> ReadOptions {
         4 => {
             options.classes = vec![2];
             options.heights = Some([5.0, -5.0]);
-            options.origin = Some([180.0, 90.0]);
+            options.origin = Some(vec![180.0, 90.0]);
         }
         5 => {
             options.terrain_rgb = true;

@@ -7,6 +7,7 @@ Long calls release the GIL and answer Ctrl-C. `relief3d.dask` spreads surveys an
 
 from . import _core
 from ._errors import Error, FileError, ForbiddenFileError, InputWarning, MissingFileError, UnavailableError
+from ._flight import Flight
 from ._gap import Adjusted, Articulated, Gap
 from ._jobs import adjust, articulate, gap, hud, info, scan, sense, walk
 from ._results import Result
@@ -19,6 +20,7 @@ from ._types import (
     Bounds,
     Contact,
     ExportOptions,
+    FlightOptions,
     Flown,
     GapOptions,
     HeightOptions,
@@ -49,6 +51,8 @@ __all__ = [
     "Error",
     "ExportOptions",
     "FileError",
+    "Flight",
+    "FlightOptions",
     "Flown",
     "ForbiddenFileError",
     "Gap",

@@ -198,8 +198,9 @@ def _items(value: Any, schema: Mapping[str, Any], name: str) -> list[Any]:
     if is_cloud and schema.get("items", {}).get("format") in ARRAYS:
         value = [value]
     items = several(value.items() if isinstance(value, Mapping) else value)
-    if len(items) != schema.get("maxItems", len(items)):
-        raise Error(f"{name} must have {schema['maxItems']} values, not {len(items)}")
+    counts = range(schema.get("minItems", 0), schema.get("maxItems", len(items)) + 1)
+    if len(items) not in counts:
+        raise Error(f"{name} must have {' or '.join(map(str, counts))} values, not {len(items)}")
     schemas = schema.get("prefixItems") or [schema["items"]] * len(items)
     items = [_plain(item, one, name) for item, one in zip(items, schemas, strict=True)]
     if "maxItems" in schema and not all(math.isfinite(item) for item in items if isinstance(item, float)):

@@ -31,7 +31,7 @@ def info(
     """Say what a file holds: its kind, counts, bounds and unit. This is `relief info`.
 
     Args:
-        file: Points, a mesh, a height grid or a motion; - for standard input.
+        file: Points, a mesh, a height grid, a motion or a vehicle's log; - for standard input.
         options: `ReadOptions`.
     """
     return Info(*_core.run("info", locals()))
@@ -50,7 +50,7 @@ def scan(
     """Mesh points or a range log into a Delaunay terrain. This is `relief scan`.
 
     Args:
-        inputs: LAS, LAZ, COPC, E57, PTX, PLY, PCD, tables, range logs, grids or meshes, taken in this order; - for
+        inputs: LAS, LAZ, COPC, E57, PTX, PLY, PCD, tables, vehicles' logs, grids or meshes, taken in this order; - for
             standard input. Points may also be an (n, 3) array.
         output: A mesh (.ply .obj .stl .glb), a map (.png) or a height grid (.tif .asc).
         cell: The pitch of a height grid. By default a round length near the points' mean spacing.
@@ -247,6 +247,7 @@ def hud(
     source: Path | ArrayLike,
     output: Paths | None = None,
     *,
+    chart: Path | None = None,
     fps: float = 10.0,
     resume: Path | ArrayLike | None = None,
     idle_exit: float | None = None,
@@ -254,11 +255,12 @@ def hud(
     cell: float | None = None,
     gradient: str | None = None,
     water_gradient: str | None = None,
-    caution: float = 60.0,
-    warning: float = 30.0,
+    vehicle: Literal["aircraft", "drone", "boat"] | None = None,
+    caution: float | None = None,
+    warning: float | None = None,
     margin: float = 0.0,
-    red: float = 30.0,
-    yellow: float = 300.0,
+    red: float | None = None,
+    yellow: float | None = None,
     natural: bool = False,
     projection: Literal["monitor", "glass", "head"] | None = None,
     seat: ArrayLike = (0.0, 0.0, 0.0),
@@ -273,6 +275,8 @@ def hud(
     opacity: float | None = None,
     symbols: bool = True,
     grid: bool = True,
+    map: Literal["off", "inset", "full"] | None = None,
+    map_span: float | None = None,
     cull_ticks: int = 15,
     fov: float = 50.0,
     size: ArrayLike = (1280, 720),
@@ -288,22 +292,27 @@ def hud(
     hud`.
 
     Args:
-        source: A range log, a MAVLink .tlog, - for either on standard input, or udp://ADDRESS:PORT to listen on. Or an
-            (n, 12) array of t, x, y, z, qx, qy, qz, qw, dx, dy, dz, range.
+        source: A range log; a MAVLink, ArduPilot, PX4, NMEA or ROS 2 log; a folder of sweeps; - for standard input;
+            udp://ADDRESS:PORT to listen on; tcp://HOST:PORT; or serial://DEVICE:BAUD. Or an (n, 12) array of t, x, y,
+            z, qx, qy, qz, qw, dx, dy, dz, range.
         output: DIR/ for numbered frames, .apng for all of them, .png for the last, a mesh or grid for the ground.
             Ctrl-C ends the source, and they are still written.
+        chart: Write a map of the whole flight to this .png. For a boat it is a chart of depths.
         fps: Frames for each second of the source's time.
-        resume: Go on from this earlier scan. Points may also be an (n, 3) array.
+        resume: Go on from this earlier scan or elevation model. Points may also be an (n, 3) array.
         idle_exit: End when a live source has been silent for this many seconds.
-        sensor: Where a MAVLink range finder sits, by its id: forward, left and up from the vehicle's position.
+        sensor: Where an autopilot's range finder sits, by its id: forward, left and up from the vehicle's position.
         cell: The pitch of a height grid. By default a round length near the points' mean spacing.
         gradient: The ground's colours from steep to level, placed by the normal's z, such as 0.5:807468,1:6a9a50.
         water_gradient: The same for what lies under water.
-        caution: Raise a caution this many seconds before impact.
-        warning: Raise a warning this many seconds before impact.
-        margin: Passing less than this far above the ground counts as an impact.
-        red: Ground is red above the vehicle and down to this far below it.
-        yellow: Below that it is yellow, down to this far below the vehicle.
+        vehicle: What the vehicle is, which sets the times and the lengths below. By default the source tells, or it is
+            an aircraft.
+        caution: Raise a caution this many seconds before impact. By default 60 for an aircraft, 10 for a drone, 20 for
+            a boat.
+        warning: Raise a warning this many seconds before impact. By default 30, 5 or 10.
+        margin: Passing less than this far above the ground counts as an impact. For a boat, give its draught and more.
+        red: Ground is red above the vehicle and down to this far below it. By default 30, 3 or 1 m.
+        yellow: Below that it is yellow, down to this far below the vehicle. By default 300, 10 or 3 m.
         natural: Show the ground in its natural colours, without red and yellow.
         projection: What the picture appears on. By default a monitor, or as `glass`, `head` or `look` imply.
         seat: Where the seat is.
@@ -320,6 +329,8 @@ def hud(
         opacity: The ground's opacity, from 0 to 1. By default 1, or 0.55 over the real view.
         symbols: Draw the horizon, the read-outs and the alerts.
         grid: Draw grid lines on the ground.
+        map: Where the moving map appears. By default as an inset on a monitor, but not over the real view or in stereo.
+        map_span: The length that the moving map shows along its shorter side. By default it grows with the flight.
         cull_ticks: Spread each cull over this many frames.
         fov: The field of view in degrees, from bottom to top.
         size: Width and height in pixels.

@@ -22,7 +22,8 @@ class ReadOptions(TypedDict, total=False):
         lonlat: x and y are longitude and latitude, in every input that does not say otherwise.
         crs: The reference system of inputs that state none, such as EPSG:2154 or EPSG:26910+5703.
         to_crs: Work and write in this reference system. By default the first input's.
-        origin: Where x and y are zero once degrees have become metres. By default the first input's centre.
+        origin: Where x and y are zero once degrees have become metres. By default the first input's centre. With a
+            height, it is also where the zero of every input in plain lengths lies.
         columns: The x, y and z columns of a table, by heading or by number from 1, or a survey order such as PNEZD. Two
             name only x and y.
         sheet: The sheet of a workbook, if several hold numbers.
@@ -33,6 +34,8 @@ class ReadOptions(TypedDict, total=False):
         pixel_size: The distance between the pixels of a height image. By default 1.
         heights: The heights of black and white in a height image. By default a pixel's value is its height.
         terrain_rgb: A height image is in the Terrain-RGB encoding.
+        poses: For a folder of lidar sweeps, the table with the sensor's pose at each.
+        topic: Of a ROS 2 recording, read only these topics of clouds, or this one of odometry.
     """
 
     up: Literal["y", "z"]
@@ -50,6 +53,8 @@ class ReadOptions(TypedDict, total=False):
     pixel_size: float
     heights: ArrayLike
     terrain_rgb: bool
+    poses: Path
+    topic: str | Sequence[str | int]
 
 
 class GapOptions(ReadOptions, total=False):
@@ -115,7 +120,8 @@ class TerrainOptions(TypedDict, total=False):
         flat_spacing: On flat ground, also drop it if the nearest is this close or closer.
         flat_tolerance: Ground is flat where a point is at most this far above or below the mesh so far.
         max_edge: Leave out triangles with a longer edge in plan, so that gaps in the data stay gaps.
-        sea_level: A triangle whose centroid is lower is water.
+        sea_level: A triangle whose centroid is lower is water. By default 0, but in a flight only what lies under a
+            boat.
         min_height: Raise lower points to this height.
         keep: Which height stays, of points with equal x and y. By default the first, and of depths the shoalest.
     """
@@ -194,6 +200,70 @@ class ViewOptions(TypedDict, total=False):
     transparent: bool
 
 
+class FlightOptions(ThinningOptions, PaintOptions, ViewOptions, total=False):
+    """The keyword arguments of `Flight`.
+
+    Attributes:
+        resume: Go on from this earlier scan or elevation model. Points may also be an (n, 3) array.
+        sensor: Where an autopilot's range finder sits, by its id: forward, left and up from the vehicle's position.
+        cell: The pitch of a height grid. By default a round length near the points' mean spacing.
+        vehicle: What the vehicle is, which sets the times and the lengths below. By default the source tells, or it is
+            an aircraft.
+        caution: Raise a caution this many seconds before impact. By default 60 for an aircraft, 10 for a drone, 20 for
+            a boat.
+        warning: Raise a warning this many seconds before impact. By default 30, 5 or 10.
+        margin: Passing less than this far above the ground counts as an impact. For a boat, give its draught and more.
+        red: Ground is red above the vehicle and down to this far below it. By default 30, 3 or 1 m.
+        yellow: Below that it is yellow, down to this far below the vehicle. By default 300, 10 or 3 m.
+        natural: Show the ground in its natural colours, without red and yellow.
+        projection: What the picture appears on. By default a monitor, or as `glass`, `head` or `look` imply.
+        seat: Where the seat is. By default (0.0, 0.0, 0.0).
+        eye_height: How far the eyes are above the seat.
+        glass: The glass's middle from the seat, its width and its height. By default 0.6 ahead, 0.05 below the eyes,
+            0.3 high.
+        head: The motion of the head from its rest, in the source's time. A path, the result of `articulate`, (n, 4, 4)
+            matrices, (n, 8) rows of t, x, y, z, qx, qy, qz, qw, the same without t, (n, 3) shifts, or (times, poses).
+        look: Hold the head turned by these degrees to the right and up.
+        stereo: Draw for two eyes this far apart, side by side.
+        eye: Watch from this fixed position in the world instead.
+        at: Keep looking at this position in the world. With `eye`, by default at the vehicle.
+        background: Draw over this picture, or over a folder of them, one for each frame.
+        opacity: The ground's opacity, from 0 to 1. By default 1, or 0.55 over the real view.
+        symbols: Draw the horizon, the read-outs and the alerts. By default True.
+        grid: Draw grid lines on the ground. By default True.
+        map: Where the moving map appears. By default as an inset on a monitor, but not over the real view or in stereo.
+        map_span: The length that the moving map shows along its shorter side. By default it grows with the flight.
+        cull_ticks: Spread each cull over this many frames. By default 15.
+    """
+
+    resume: Path | ArrayLike
+    sensor: Mapping[int, ArrayLike]
+    cell: float
+    vehicle: Literal["aircraft", "drone", "boat"]
+    caution: float
+    warning: float
+    margin: float
+    red: float
+    yellow: float
+    natural: bool
+    projection: Literal["monitor", "glass", "head"]
+    seat: ArrayLike
+    eye_height: float
+    glass: ArrayLike
+    head: Motion
+    look: ArrayLike
+    stereo: float
+    eye: ArrayLike
+    at: ArrayLike
+    background: Path
+    opacity: float
+    symbols: bool
+    grid: bool
+    map: Literal["off", "inset", "full"]
+    map_span: float
+    cull_ticks: int
+
+
 class BodyOptions(TypedDict, total=False):
     """A character's size and abilities, where they differ from those of the scene's player.
 
@@ -268,9 +338,10 @@ class Info(Result):
     """A file's content, with its bounds and unit as stored.
 
     Attributes:
-        kind: "points", "mesh", "grid" or "motion".
+        kind: "points", "mesh", "grid", "motion" or "telemetry".
         format: The format's name.
-        points: The records of a cloud, the vertices of a mesh, or the samples of a grid that have a height.
+        points: The records of a cloud, the vertices of a mesh, the samples of a grid that have a height, or a log's
+            returns.
         triangles: The triangles of a mesh.
         size: The columns and rows of a grid.
         cell: The distance between a grid's samples, along x and y, unless it is turned.
@@ -619,14 +690,14 @@ class Alert(Result):
 
     Attributes:
         t: The source's time.
-        level: How urgent it is.
-        impact_in: The seconds to impact.
-        at: Where the flight path meets the ground.
+        level: "caution", "warning", or "stale" when poses have stopped coming.
+        impact_in: The seconds to impact, unless it is stale.
+        at: Where the impact would be, or where the vehicle was last.
     """
 
     t: float
     level: str
-    impact_in: float
+    impact_in: float | None
     at: list[float]
 
 
@@ -644,6 +715,7 @@ class Flown(Result):
         origin: The longitude and latitude of x = 0, y = 0, if an input was in degrees.
         crs: The code or name of the horizontal reference system.
         vertical_crs: The same of the vertical one.
+        vehicle: What the vehicle was taken to be.
         frames: The frames that were due and not dropped.
         frames_dropped: The frames that were left out to keep up with a live source.
         min_clearance: The least height above the mapped ground directly below.
@@ -661,6 +733,7 @@ class Flown(Result):
     origin: list[float] | None
     crs: str | None
     vertical_crs: str | None
+    vehicle: str
     frames: int
     frames_dropped: int
     min_clearance: float | None

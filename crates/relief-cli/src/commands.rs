@@ -96,6 +96,7 @@ impl Command {
             Self::Sense(request) => terminal.print(&sense(&request, None, terminal)?)?,
             Self::Hud(request) => {
                 terminal.catch_interrupt();
+                terminal.catch_hangup();
                 terminal.print(&hud(&request, terminal)?)?;
             }
             Self::Walk(mut request) => {
@@ -112,6 +113,10 @@ impl Command {
             }
             #[cfg(feature = "window")]
             Self::View(request) => {
+                if request.saves_as_it_goes() {
+                    terminal.catch_interrupt();
+                    terminal.catch_hangup();
+                }
                 let viewed = relief_window::view::view(&request, terminal)?;
                 is_met = viewed.gap.as_ref().is_none_or(|gap| gap.met != Some(false));
                 terminal.print(&viewed)?;

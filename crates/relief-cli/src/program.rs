@@ -109,6 +109,6 @@ mod tests {
     fn reading_flags_stand_on_either_side_of_the_command() {
         let Command::Info(request) = parse("relief --up Y --class 2,9 info a --origin -7,46") else { panic!() };
         let ReadOptions { up, classes, origin, .. } = request.read;
-        assert_eq!((up, classes, origin), (relief_io::Up::Y, vec![2, 9], Some([-7.0, 46.0])));
+        assert_eq!((up, classes, origin), (relief_io::Up::Y, vec![2, 9], Some(vec![-7.0, 46.0])));
     }
 }

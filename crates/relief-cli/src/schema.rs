@@ -30,9 +30,20 @@ pub fn describe(program: &clap::Command) -> Value {
             "ExportOptions": request::<scan::ExportOptions>(),
             "PaintOptions": request::<render::PaintOptions>(),
             "ViewOptions": request::<render::ViewOptions>(),
+            "FlightOptions": flight_options(),
             "BodyOptions": request::<walk::BodyOptions>(),
         },
     })
+}
+
+/// What a flight that is fed by hand takes of the hud job's options.
+fn flight_options() -> Value {
+    let mut schema = request::<hud::HudRequest>().to_value();
+    schema["description"] = "The keyword arguments of `Flight`.".into();
+    if let Some(fields) = schema["properties"].as_object_mut() {
+        fields.retain(|name, _| !["source", "output", "chart", "fps", "idle_exit"].contains(&name.as_str()));
+    }
+    schema
 }
 
 fn request<Request: JsonSchema>() -> Schema {

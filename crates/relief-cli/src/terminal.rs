@@ -61,6 +61,20 @@ impl Terminal {
         }
     }
 
+    /// From now on a terminal that closes only sets [`Observer::is_cancelled`]. It may signal twice, so that is all.
+    pub fn catch_hangup(&self) {
+        #[cfg(unix)]
+        {
+            use signal_hook::consts::SIGHUP;
+            // SAFETY: ignoring a signal runs no handler, and nothing else has set one for this signal.
+            let before = unsafe { libc::signal(SIGHUP, libc::SIG_IGN) };
+            // Under nohup it was ignored already, and the program is meant to go on.
+            if before != libc::SIG_IGN {
+                _ = signal_hook::flag::register(SIGHUP, self.interrupted.clone());
+            }
+        }
+    }
+
     /// Prints a result. A closed pipe is no error, so that the exit status still tells the outcome.
     pub fn print(&self, result: &impl serde::Serialize) -> Result<()> {
         self.clear_progress();

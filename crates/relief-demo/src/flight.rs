@@ -54,10 +54,10 @@ pub(super) fn run(folder: &DemoFolder) -> Result<Section> {
     request.output = folder.paths(&["flight.apng", "sensed.ply"]);
     request.fps = 8.0;
     request.view.size = [560, 350];
-    request.alerts.caution = 6.0;
-    request.alerts.warning = 3.0;
-    request.alerts.red = 5.0;
-    request.alerts.yellow = 35.0;
+    request.alerts.caution = Some(6.0);
+    request.alerts.warning = Some(3.0);
+    request.alerts.red = Some(5.0);
+    request.alerts.yellow = Some(35.0);
     let flown = hud(&request, folder.observer)?;
 
     let mut request = RenderRequest::new([folder.path("land.ply")]);

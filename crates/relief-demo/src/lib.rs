@@ -9,6 +9,7 @@ mod machines;
 mod page;
 mod play;
 mod teeth;
+mod vehicles;
 mod village;
 mod worlds;
 
@@ -25,7 +26,7 @@ pub use worlds::BuiltInWorld;
 
 /// The parts of the demo, in the order of the page. A part may use the files of those before it.
 const PARTS: &[fn(&DemoFolder) -> Result<Section>] =
-    &[land::run, bite::at_rest, bite::chewing, machines::run, flight::run, village::run, play::run];
+    &[land::run, bite::at_rest, bite::chewing, machines::run, flight::run, vehicles::run, village::run, play::run];
 
 /// Run every job on inputs of its own making, and show the results on a page.
 #[derive(Clone, Debug)]

@@ -8,7 +8,7 @@ use encoding_rs::{Encoding, UTF_8};
 use crate::bytes::{Bytes, array_at};
 use crate::cloud::ptx;
 use crate::error::guarded;
-use crate::mavlink::holds_mavlink;
+use crate::telemetry::{holds_mavlink, holds_nmea};
 use crate::text::{encoding_of, number, words};
 use crate::{Error, Result};
 
@@ -88,6 +88,16 @@ pub enum Format {
     Workbook,
     /// MAVLink 1 or 2, bare or in a `.tlog`.
     Mavlink,
+    /// NMEA 0183.
+    Nmea,
+    /// ArduPilot's onboard log, `.bin`.
+    Dataflash,
+    /// PX4's onboard log, `.ulg`.
+    Ulog,
+    /// A ROS 2 recording: an `.mcap` file, or a folder of them.
+    Mcap,
+    /// A folder of lidar sweeps.
+    Sweeps,
 }
 
 impl fmt::Display for Format {
@@ -109,6 +119,11 @@ impl fmt::Display for Format {
             Self::Ptx => "PTX",
             Self::Workbook => "workbook",
             Self::Mavlink => "MAVLink",
+            Self::Nmea => "NMEA",
+            Self::Dataflash => "ArduPilot log",
+            Self::Ulog => "ULog",
+            Self::Mcap => "MCAP",
+            Self::Sweeps => "sweeps",
         })
     }
 }
@@ -124,6 +139,9 @@ const SIGNATURES: &[(&[u8], Format)] = &[
     (b"II+\0", Format::Tiff),
     (b"MM\0+", Format::Tiff),
     (b"ASTM-E57", Format::E57),
+    (b"\xa3\x95\x80", Format::Dataflash),
+    (b"ULog\x01\x12\x35", Format::Ulog),
+    (b"\x89MCAP0\r\n", Format::Mcap),
 ];
 const ZIP: &[u8] = b"PK\x03\x04";
 
@@ -158,6 +176,8 @@ const UNSUPPORTED: &[(&[u8], &str, &str)] = &[
     (b"RIFF", "WebP or other RIFF data", EXPORT_GRID),
     (b"DSAA", "Surfer's grid format", "save it as GeoTIFF or as an ESRI ASCII grid"),
     (b"\xd0\xcf\x11\xe0", "An older Office or a SolidWorks document", "save a table as .xlsx or CSV, or a part as STL"),
+    (b"#ROSBAG", "A ROS 1 bag", "convert it to a ROS 2 recording in MCAP with rosbags-convert"),
+    (b"SQLite format 3", "An SQLite database", "convert a ROS 2 recording to MCAP with ros2 bag convert"),
     (b"\x1f\x8b", "gzip", UNPACK),
     (b"\x28\xb5\x2f\xfd", "Zstandard", UNPACK),
     (b"\xfd7zXZ", "xz", UNPACK),
@@ -199,6 +219,7 @@ pub(crate) fn sniff(mut bytes: Bytes, extension: &str) -> Result<(Format, Bytes)
     }
     let format = match text_format(head, extension) {
         Some(format @ (Format::Ply | Format::Pcd)) => format,
+        None if holds_nmea(head) => Format::Nmea,
         format if !is_binary(head) => format.unwrap_or(Format::Table),
         _ if extension == "stl" || (length.is_none() && head.len() >= STL_HEADER) => Format::Stl,
         _ => {
@@ -257,7 +278,7 @@ fn wait_for_head(bytes: &mut Bytes) -> Result<()> {
         let lines = head[..memchr::memrchr(b'\n', head).unwrap_or(0)].split(|&byte| byte == b'\n');
         let is_number = |line: &[u8]| matches!(line.trim_ascii_start(), [b'-' | b'0'..=b'9', ..]);
         let may_be_ptx = lines.clone().count() < ptx::HEADER_WIDTHS.len() && begins_as_ptx(lines.clone());
-        lines.skip(1).any(is_number) && !may_be_ptx
+        (lines.skip(1).any(is_number) && !may_be_ptx) || holds_nmea(head)
     };
     while !enough(bytes.buffered()) && bytes.read_more()? {}
     Ok(())

@@ -14,6 +14,8 @@ pub(crate) const E57_FIELDS: usize = 100;
 pub(crate) const XML_DEPTH: usize = 64;
 /// Bytes in one line of text.
 pub(crate) const LINE_BYTES: usize = 64 << 20;
+/// Bytes in one record or chunk of an MCAP file. Recorders cut chunks at a few megabytes.
+pub(crate) const MCAP_RECORD: usize = 1 << 30;
 /// Points handed over at a time.
 pub(crate) const CHUNK_POINTS: usize = 1 << 16;
 /// Triangles in a glTF or 3MF scene, with every copy counted.

@@ -32,6 +32,8 @@ pub struct Metadata {
     pub warnings: Vec<String>,
     /// Its values counted downward, by its own word, its system or the options.
     pub(crate) held_depths: bool,
+    /// What its lengths were multiplied by.
+    pub(crate) length_factor: f64,
 }
 
 impl Metadata {
@@ -47,6 +49,7 @@ impl Metadata {
             classes: Vec::new(),
             warnings: Vec::new(),
             held_depths: false,
+            length_factor: 1.0,
         }
     }
 

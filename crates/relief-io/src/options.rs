@@ -1,3 +1,5 @@
+use std::path::PathBuf;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -52,9 +54,12 @@ pub struct ReadOptions {
     /// Work and write in this reference system. By default the first input's.
     #[cfg_attr(feature = "cli", arg(long, value_name = "CRS"))]
     pub to_crs: Option<String>,
-    /// Where x and y are zero once degrees have become metres. By default the first input's centre.
-    #[cfg_attr(feature = "cli", arg(long, value_name = "LON,LAT", value_parser = values::numbers::<2>))]
-    pub origin: Option<[f64; 2]>,
+    /// Where x and y are zero once degrees have become metres. By default the first input's centre. With a
+    /// height, it is also where the zero of every input in plain lengths lies.
+    // The whole path keeps clap from taking the numbers for values of their own.
+    #[cfg_attr(feature = "cli", arg(long, value_name = "LON,LAT[,HEIGHT]", value_parser = values::list))]
+    #[schemars(length(min = 2, max = 3))]
+    pub origin: Option<std::vec::Vec<f64>>,
     /// The x, y and z columns of a table, by heading or by number from 1, or a survey order such as PNEZD. Two name
     /// only x and y.
     #[cfg_attr(feature = "cli", arg(long, value_name = "A,B,C", value_delimiter = ','))]
@@ -84,6 +89,13 @@ pub struct ReadOptions {
     /// A height image is in the Terrain-RGB encoding.
     #[cfg_attr(feature = "cli", arg(long, conflicts_with = "heights"))]
     pub terrain_rgb: bool,
+    /// For a folder of lidar sweeps, the table with the sensor's pose at each.
+    #[cfg_attr(feature = "cli", arg(long, value_name = "FILE"))]
+    pub poses: Option<PathBuf>,
+    /// Of a ROS 2 recording, read only these topics of clouds, or this one of odometry.
+    #[cfg_attr(feature = "cli", arg(long, value_name = "TOPICS", value_delimiter = ','))]
+    #[schemars(extend("format" = "words"))]
+    pub topic: Vec<String>,
     /// Leave degrees as degrees and heights in their own unit, to describe a file rather than measure in it.
     #[serde(skip)]
     #[cfg_attr(feature = "cli", arg(skip))]
@@ -91,14 +103,29 @@ pub struct ReadOptions {
 }
 
 impl ReadOptions {
+    pub(crate) fn origin_lonlat(&self) -> Option<[f64; 2]> {
+        self.origin.as_ref()?.first_chunk().copied()
+    }
+
+    pub(crate) fn origin_height(&self) -> Option<f64> {
+        self.origin.as_ref()?.get(2).copied()
+    }
+
     pub(crate) fn check(&self) -> Result<()> {
         let is_size = |value: &f64| *value > 0.0 && value.is_finite();
+        let is_place = |place: &[f64]| match *place {
+            [lon, lat] => crate::georeference::is_lonlat([lon, lat]),
+            [lon, lat, height] => {
+                crate::georeference::is_lonlat([lon, lat]) && height.abs() <= crate::limits::COORDINATE
+            }
+            _ => false,
+        };
         let (option, way_out) = if !self.scale.iter().all(is_size) {
             ("`scale`", "give factors above zero")
         } else if !self.pixel_size.iter().all(is_size) {
             ("`pixel_size`", "give a length above zero")
-        } else if !self.origin.is_none_or(crate::georeference::is_lonlat) {
-            ("`origin`", "give the longitude, then the latitude, in degrees")
+        } else if !self.origin.as_deref().is_none_or(is_place) {
+            ("`origin`", "give the longitude, then the latitude, in degrees, and perhaps a height in metres")
         } else if !self.heights.iter().flatten().all(|height| height.is_finite()) {
             ("`heights`", "give two finite heights")
         } else if self.columns.len() > 3 || matches!(&self.columns[..], [order] if survey_order(order).is_none()) {

@@ -13,8 +13,9 @@ use crate::mesh::{self, ply::Ply};
 use crate::table::motion::Mover;
 use crate::table::points::PointTable;
 use crate::table::{self, Table, workbook};
+use crate::telemetry::SweepFolder;
 use crate::{
-    Error, Format, Georeference, Kind, Metadata, Model, Move, QueryPoint, RangeLog, ReadOptions, Result, Up,
+    Error, FlightLog, Format, Georeference, Kind, Metadata, Model, Move, QueryPoint, RangeLog, ReadOptions, Result, Up,
     WarpedGrid, format, grid,
 };
 
@@ -69,9 +70,14 @@ impl Reader {
         Input::new(name.to_owned(), None, Bytes::stream(Box::new(stream)), self.next_context())
     }
 
-    /// Begins to read MAVLink, which the caller will feed. `name` appears in messages.
+    /// Begins to read a link of MAVLink or NMEA, which the caller will feed. `name` appears in messages.
     pub fn telemetry(&mut self, name: &str) -> crate::Telemetry {
-        crate::Telemetry::new(name, self.next_context())
+        crate::Telemetry::of_link(name, self.next_context())
+    }
+
+    /// Begins to take a vehicle's poses from the caller. `name` appears in messages.
+    pub fn pose_converter(&mut self, name: &str) -> crate::PoseConverter {
+        crate::PoseConverter::new(name, self.next_context())
     }
 
     fn next_context(&mut self) -> Context {
@@ -101,6 +107,8 @@ enum Body {
     Table(Box<Table>),
     Ply(Box<Ply>),
     Unread(Bytes),
+    /// A recording that is a folder.
+    Folder(PathBuf),
 }
 
 /// An open input. Each way to read it gives the data, placed as the options ask, and what was learned on the way.
@@ -116,9 +124,24 @@ impl Input {
     fn open(path: &Path, context: Context) -> Result<Self> {
         let is_stdin = path == Path::new("-");
         let name = if is_stdin { "standard input".to_owned() } else { crate::text::name_of(path) };
+        if path.is_dir() {
+            return Self::of_folder(path, name.clone(), context).map_err(|error| error.in_file(&name));
+        }
         let bytes = Bytes::open(path).map_err(|error| error.in_file(&name))?;
         let path = bytes.length().map(|_| path.to_owned());
         Self::new(name, path, bytes, context)
+    }
+
+    fn of_folder(path: &Path, name: String, context: Context) -> Result<Self> {
+        let format = if !SweepFolder::list(path, &["mcap"], None)?.is_empty() {
+            Format::Mcap
+        } else if context.options.poses.is_some() {
+            Format::Sweeps
+        } else {
+            let error = Error::new("it is a folder", "name a file, or give `poses` if it holds lidar sweeps");
+            return Err(error.of_kind(crate::ErrorKind::System));
+        };
+        Ok(Self { path: None, body: Body::Folder(path.to_owned()), context, metadata: Metadata::new(name, format) })
     }
 
     fn new(name: String, path: Option<PathBuf>, bytes: Bytes, context: Context) -> Result<Self> {
@@ -158,7 +181,9 @@ impl Input {
             (_, Format::Png | Format::Tiff | Format::AsciiGrid) => Kind::Grid,
             (_, Format::Las | Format::E57 | Format::Ptx | Format::Pcd | Format::Ply) => Kind::Points,
             (_, Format::Table | Format::Workbook) => Kind::Points,
-            (_, Format::Mavlink) => Kind::Telemetry,
+            (_, Format::Mavlink | Format::Nmea | Format::Dataflash | Format::Ulog | Format::Mcap | Format::Sweeps) => {
+                Kind::Telemetry
+            }
         }
     }
 
@@ -172,11 +197,13 @@ impl Input {
         matches!(self.body, Body::Table(_))
     }
 
-    /// The bytes of telemetry from their start, to be fed to a [`Telemetry`](crate::Telemetry) as they come.
+    /// The bytes of MAVLink or NMEA from their start, to be fed to a [`Telemetry`](crate::Telemetry) as they come.
     pub fn telemetry_bytes(self) -> Result<impl std::io::Read + Send> {
-        let error = self.is_not("telemetry", "give a MAVLink log or link");
+        let error = self.is_not("telemetry", "give a log or a link of MAVLink or NMEA");
         match self.body {
-            Body::Unread(bytes) if self.metadata.format == Format::Mavlink => Ok(bytes.into_reader()),
+            Body::Unread(bytes) if matches!(self.metadata.format, Format::Mavlink | Format::Nmea) => {
+                Ok(bytes.into_reader())
+            }
             _ => Err(error),
         }
     }
@@ -222,7 +249,7 @@ impl Input {
             let raw = match body {
                 Body::Ply(ply) => ply.read_mesh()?,
                 Body::Unread(bytes) => mesh::read(bytes, folder.as_deref(), with_looks, metadata)?,
-                Body::Table(_) => unreachable!("a table is no mesh"),
+                Body::Table(_) | Body::Folder(_) => unreachable!("a table or a folder is no mesh"),
             };
             raw.converted(context, metadata)
         })
@@ -268,6 +295,9 @@ impl Input {
             let (raster, metadata) = self.raster()?;
             let points = raster.points().map_err(|error| error.in_file(&metadata.name))?;
             return Ok((Box::new(Held::new(points)), metadata));
+        } else if self.kind() == Kind::Telemetry {
+            let metadata = self.metadata.clone();
+            return Ok((Box::new(self.flight_log()?), metadata));
         }
         self.with(|body, context, metadata| {
             let y_up = context.options.up == Up::Y;
@@ -280,12 +310,7 @@ impl Input {
                 Body::Unread(bytes) if metadata.format == Format::Las => Box::new(cloud::Las::open(bytes, metadata)?),
                 Body::Unread(bytes) if metadata.format == Format::E57 => Box::new(cloud::E57::open(bytes)?),
                 Body::Unread(bytes) if metadata.format == Format::Ptx => Box::new(cloud::Ptx::new(bytes)),
-                Body::Unread(_) if metadata.format == Format::Mavlink => {
-                    return Err(Error::new(
-                        "it is a MAVLink log, not a surface",
-                        "fly it with the hud job, which can save its ground",
-                    ));
-                }
+                Body::Folder(_) => unreachable!("a folder is telemetry"),
                 Body::Unread(bytes) => Box::new(cloud::Pcd::open(bytes, Stored { y_up, ..Stored::default() })?),
             })
         })
@@ -331,6 +356,28 @@ impl Input {
         Ok(self.with_table("ranges", begin)?.0)
     }
 
+    /// Starts to read a range log, or any other log of a vehicle.
+    pub fn flight_log(self) -> Result<FlightLog> {
+        if self.is_table() {
+            return self.range_log().map(FlightLog::from);
+        } else if self.kind() != Kind::Telemetry {
+            return Err(
+                self.is_not("a vehicle's log", "give a range log, telemetry, or a folder of sweeps with `poses`")
+            );
+        }
+        let (log, _) = self.with(|body, context, metadata| match (body, &context.options.poses) {
+            (Body::Unread(bytes), _) => FlightLog::of_file(bytes, context.clone(), metadata.clone()),
+            (Body::Folder(folder), Some(poses)) if metadata.format == Format::Sweeps => {
+                sweeps(&folder, poses, context, metadata.clone()).map(FlightLog::of_sweeps)
+            }
+            (Body::Folder(folder), _) => {
+                FlightLog::of_parts(&SweepFolder::list(&folder, &["mcap"], None)?, context.clone(), metadata.clone())
+            }
+            _ => unreachable!("logs are left unread"),
+        })?;
+        Ok(log)
+    }
+
     fn with_table<T>(
         self,
         what: &str,
@@ -354,4 +401,19 @@ impl Input {
         Error::new(format!("it is not {what}, but {} ({})", self.kind().in_words(), self.format()), way_out)
             .in_file(self.name())
     }
+}
+
+/// The poses are in the working system. The clouds are in the sensor's frame, so no option on places is theirs.
+fn sweeps(folder: &Path, poses: &Path, context: &Context, metadata: Metadata) -> Result<SweepFolder> {
+    let mut of_poses = context.clone();
+    of_poses.options.as_stored = false;
+    of_poses.options.columns.clear();
+    let path = Input::open(poses, of_poses)?.vehicle_path()?;
+    let ReadOptions { up, columns, decimal, classes, keep_noise, .. } = context.options.clone();
+    let of_clouds = ReadOptions { up, columns, decimal, classes, keep_noise, ..ReadOptions::default() };
+    let read_cloud = move |path: &Path| {
+        let (points, metadata) = Reader::new(of_clouds.clone())?.open(path)?.points()?.read_all()?;
+        Ok((points, metadata.georeference.metres()))
+    };
+    SweepFolder::new(folder, poses, path, Box::new(read_cloud), metadata)
 }

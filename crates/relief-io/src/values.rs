@@ -22,10 +22,14 @@ pub fn non_negative(text: &str) -> Result<f64, String> {
     finite(text).and_then(|value| if value >= 0.0 { Ok(value) } else { Err("it must not be negative".into()) })
 }
 
+/// Numbers between commas.
+pub fn list(text: &str) -> Result<Vec<f64>, String> {
+    text.split(',').map(finite).collect()
+}
+
 /// `N` numbers between commas.
 pub fn numbers<const N: usize>(text: &str) -> Result<[f64; N], String> {
-    let values = text.split(',').map(finite).collect::<Result<Vec<_>, _>>()?;
-    values.try_into().map_err(|_| format!("give {N} numbers with commas between them"))
+    list(text)?.try_into().map_err(|_| format!("give {N} numbers with commas between them"))
 }
 
 /// `x,y,z`.

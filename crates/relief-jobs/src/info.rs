@@ -15,7 +15,7 @@ use crate::{Bounds, CoordinateSystem, Job, Observer, Result};
 #[serde(default)]
 #[non_exhaustive]
 pub struct InfoRequest {
-    /// Points, a mesh, a height grid or a motion; - for standard input.
+    /// Points, a mesh, a height grid, a motion or a vehicle's log; - for standard input.
     pub file: PathBuf,
     /// How to read it.
     #[serde(flatten)]
@@ -27,11 +27,11 @@ pub struct InfoRequest {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Info {
-    /// "points", "mesh", "grid" or "motion".
+    /// "points", "mesh", "grid", "motion" or "telemetry".
     pub kind: String,
     /// The format's name.
     pub format: String,
-    /// The records of a cloud, the vertices of a mesh, or the samples of a grid that have a height.
+    /// The records of a cloud, the vertices of a mesh, the samples of a grid that have a height, or a log's returns.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub points: Option<u64>,
     /// The triangles of a mesh.
@@ -74,7 +74,7 @@ pub fn info(request: &InfoRequest, observer: &dyn Observer) -> Result<Info> {
         kind = Kind::Points;
     }
     let metadata = match kind {
-        Kind::Points => job.points_of(input, |_| Ok(()))?,
+        Kind::Points | Kind::Telemetry => job.points_of(input, |_| Ok(()))?,
         Kind::Motion => {
             let (motion, metadata) = input.motion()?;
             let times = motion.times();

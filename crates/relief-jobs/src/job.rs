@@ -42,6 +42,11 @@ impl<'a> Job<'a> {
         &self.files
     }
 
+    /// The last input that was noted.
+    pub(crate) fn last_input(&self) -> Option<&Metadata> {
+        self.inputs.last()
+    }
+
     /// Checks, before any work, that each of `paths` has one of these extensions, can be written and is no input.
     pub fn outputs(
         &mut self,

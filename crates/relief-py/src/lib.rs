@@ -5,6 +5,7 @@
 
 mod call;
 mod convert;
+mod flight;
 mod gap;
 mod jobs;
 mod run;
@@ -15,6 +16,8 @@ mod walk;
 
 #[pyo3::pymodule]
 mod _core {
+    #[pymodule_export]
+    use crate::flight::Flight;
     #[pymodule_export]
     use crate::gap::Gap;
     #[pymodule_export]

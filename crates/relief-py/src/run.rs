@@ -19,7 +19,7 @@ pub fn invalid(message: impl ToString) -> PyErr {
 }
 
 /// The exception of the error's kind, which has its option.
-fn exception(error: &Error, speller: &Speller) -> PyErr {
+pub fn exception(error: &Error, speller: &Speller) -> PyErr {
     let class = match error.kind() {
         ErrorKind::NotFound => "MissingFileError",
         ErrorKind::PermissionDenied => "ForbiddenFileError",

@@ -317,3 +317,20 @@ fn a_log_is_flown_with_mouse_look_and_in_stereo() {
     assert!((eye[1] - 99.0).abs() < 1e-6 && at[0] - eye[0] > 0.1 && at[2] - eye[2] < -0.2, "{viewed}");
     assert_eq!((&viewed["kept"], &viewed["triangles"]), (&whole["kept"], &whole["triangles"]));
 }
+
+#[test]
+fn a_boat_s_map_tells_the_place_under_the_pointer_and_a_lost_link_is_crossed_out_and_saved() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut window = Window::open(folder.path(), &format!("{SMALL} - --map full -o seabed.ply"));
+    let mut pipe = window.stdin();
+    for (second, east) in [0, 9, 0, 9].into_iter().enumerate() {
+        write!(pipe, "$GPGGA,12000{second},4100.00{second},N,07000.00{east},E,1,8,,,,,,,\n$SDDPT,9,0\n").unwrap();
+    }
+    window.point(MIDDLE);
+    let is_cross = |[red, green, _]: [u8; 3]| red > 240 && green < 60;
+    window.until_shown("the cross", |shot| shot.find([[252, 34], [320, 120]], is_cross).len() > 100);
+    window.until("the saved ground", |_| folder.path().join("seabed.ply").exists().then_some(()));
+    let viewed = window.quit();
+    let [lon, lat] = [0, 1].map(|axis| viewed["lonlat"][axis].as_f64().unwrap());
+    assert!((lon - 70.00015).abs() < 1e-5 && (lat - 41.00005).abs() < 1e-5, "{viewed}");
+}

@@ -17,6 +17,11 @@ impl Bearings {
         Self((0..Self::SECTORS).fold(0, |bits, sector| bits | u128::from(holds(sector)) << sector))
     }
 
+    /// A bit for each sector, the first the lowest.
+    pub fn bits(self) -> u128 {
+        self.0
+    }
+
     /// The sector of a direction.
     pub fn sector(east: f64, north: f64) -> usize {
         (Self::place(east as f32, north as f32) + 0.5) as usize % Self::SECTORS

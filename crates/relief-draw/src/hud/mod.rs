@@ -1,6 +1,9 @@
 //! The synthetic vision display: sensed ground in warning colours, under a head-up display's symbols.
 
 mod bearings;
+mod ink;
+mod map;
+mod readouts;
 mod rig;
 mod symbols;
 
@@ -11,10 +14,12 @@ use relief::raster::Frame;
 use crate::Canvas;
 use crate::view::{Awareness, Shader, Style};
 pub use bearings::Bearings;
+pub use map::{MapContent, MapView, chart, lonlat_text, moving_map};
+pub use readouts::{cross_out_if_stale, draw_readouts};
 pub use rig::{DisplayKind, Glass, Rig};
 pub use symbols::draw_symbols;
 
-/// How near an impact is.
+/// What an alert says.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
@@ -23,6 +28,21 @@ pub enum Level {
     Caution,
     /// Pull up.
     Warning,
+    /// No pose has come for two seconds, so nothing can be told.
+    Stale,
+}
+
+impl Level {
+    /// What is said to the crew of a boat or of any other vehicle.
+    pub fn words(self, is_afloat: bool) -> &'static str {
+        match (self, is_afloat) {
+            (Self::Caution, false) => "caution, terrain",
+            (Self::Warning, false) => "terrain, pull up",
+            (Self::Caution, true) => "caution, shoal",
+            (Self::Warning, true) => "shoal, stop",
+            (Self::Stale, _) => "no position",
+        }
+    }
 }
 
 /// What the symbols show at one moment.
@@ -37,7 +57,7 @@ pub struct Instruments {
     pub velocity: Option<Vec3>,
     /// Its height above the ground directly below, if that is mapped.
     pub clearance: Option<f64>,
-    /// The alert in force.
+    /// The caution or the warning in force.
     pub alert: Option<Level>,
     /// In how many seconds, and where, going straight on meets the ground, if that is within the time for a caution.
     pub impact: Option<(f64, Vec3)>,
@@ -45,6 +65,22 @@ pub struct Instruments {
     pub unsensed_in: Option<f64>,
     /// Where the highest beam has lately passed over all the ground in its reach.
     pub open_sky: Bearings,
+    /// How far below the vehicle ground stops being red, and yellow.
+    pub bands: [f64; 2],
+    /// Whether it is a boat.
+    pub is_afloat: bool,
+    /// The seconds since the last pose, if that is too old to trust.
+    pub stale_for: Option<f64>,
+}
+
+impl Instruments {
+    /// Degrees clockwise from north to the nose.
+    pub fn heading(&self) -> f64 {
+        let nose = self.pose.rotation.apply(Vec3::X);
+        // With the nose straight up or down, the wings still tell the heading.
+        let level = if nose.z.abs() < 0.999 { nose } else { self.pose.rotation.apply(Vec3::Y).cross(Vec3::Z) };
+        level.x.atan2(level.y).to_degrees()
+    }
 }
 
 /// How the ground is coloured for a pilot.

@@ -1,29 +1,22 @@
-//! The horizon, pitch ladder, heading, flight path marker, read-outs and alerts.
+//! The horizon, pitch ladder, headings and flight path marker.
 
 use relief::geom::{Camera, Vec3};
 
-use super::{Instruments, Level};
+use super::Instruments;
+use super::ink::{DARK, GREEN, HALO, WHITE, symbol_unit};
+use super::readouts::draw_readouts;
 use crate::{Align, Canvas, Color, Text};
 
-const WHITE: Color = Color::rgb([255, 255, 255]);
-const GREEN: Color = Color::rgb([90, 255, 140]);
-const AMBER: Color = Color::rgb([255, 186, 30]);
-const RED: Color = Color::rgb([214, 18, 18]);
-const DARK: Color = Color::rgb([10, 14, 20]);
-const HALO: Color = DARK.with_opacity(150);
 /// Below this speed the direction of travel is mostly noise.
 const LEAST_SPEED: f64 = 0.05;
 
 /// Draws the symbols over the picture of `camera`. Those that stand for directions lie where the world's are.
 /// From a camera that is not `on_board`, the vehicle and its path are marked instead.
 pub fn draw_symbols(canvas: &mut Canvas, camera: &Camera, instruments: &Instruments, on_board: bool) {
-    let [width, height] = camera.size().map(|side| side as f32);
-    let unit = (height / 480.0).min(width / 560.0).max(0.4);
-    let mut pen = Pen { canvas, camera, size: [width, height], unit };
+    let size = camera.size().map(|side| side as f32);
+    let mut pen = Pen { canvas, camera, size, unit: symbol_unit(size) };
     let nose = instruments.pose.rotation.apply(Vec3::X);
-    // With the nose straight up or down, the wings still tell the heading.
-    let level = if nose.z.abs() < 0.999 { nose } else { instruments.pose.rotation.apply(Vec3::Y).cross(Vec3::Z) };
-    let heading = level.x.atan2(level.y).to_degrees();
+    let heading = instruments.heading();
     if on_board {
         pen.horizon(heading);
         pen.ladder(heading, nose.z.clamp(-1.0, 1.0).asin().to_degrees());
@@ -32,8 +25,7 @@ pub fn draw_symbols(canvas: &mut Canvas, camera: &Camera, instruments: &Instrume
     } else {
         pen.vehicle(instruments);
     }
-    pen.read_outs(instruments, heading);
-    pen.alerts(instruments);
+    draw_readouts(canvas, instruments);
 }
 
 /// The direction at `azimuth` degrees clockwise from north and `elevation` above the horizon.
@@ -41,12 +33,6 @@ fn toward(azimuth: f64, elevation: f64) -> Vec3 {
     let (east, north) = azimuth.to_radians().sin_cos();
     let (up, level) = elevation.to_radians().sin_cos();
     Vec3::new(east * level, north * level, up)
-}
-
-/// Whole numbers, except where tenths matter.
-fn rounded(value: f64) -> String {
-    let scale = if value.abs() < 19.95 { 10.0 } else { 1.0 };
-    format!("{:.*}", usize::from(scale > 1.0), (value * scale).round() / scale + 0.0)
 }
 
 struct Pen<'a> {
@@ -165,59 +151,6 @@ impl Pen<'_> {
         if let Some(at) = self.place(place - eye) {
             self.canvas.disc(at, 6.5 * self.unit, DARK);
             self.canvas.disc(at, 5.0 * self.unit, GREEN);
-        }
-    }
-
-    fn plate(&mut self, [x, y]: [f32; 2], [width, height]: [f32; 2], color: Color) {
-        self.canvas.rectangle(
-            [(x - width / 2.0).round(), (y - height / 2.0).round()],
-            [width.round(), height.round()],
-            color,
-        );
-    }
-
-    fn read_outs(&mut self, instruments: &Instruments, heading: f64) {
-        let [width, height] = self.size;
-        let unit = self.unit;
-        let known = |value: Option<f64>| value.map_or("– – –".into(), rounded);
-        let is_guess = instruments.clearance.is_some() && instruments.unsensed_in == Some(0.0);
-        let left = 62.0 * unit;
-        let right = width - 62.0 * unit;
-        let low = height - 34.0 * unit;
-        let boxes = [
-            ([width / 2.0, 30.0 * unit], "HEADING", format!("{:03}°", (heading.round() as i32).rem_euclid(360))),
-            ([left, low], "SPEED", known(instruments.velocity.map(Vec3::length))),
-            ([right, low - 46.0 * unit], "ALTITUDE", rounded(instruments.pose.translation.z)),
-            ([right, low], "ABOVE GROUND", known(instruments.clearance) + if is_guess { " ?" } else { "" }),
-        ];
-        for ([x, y], name, value) in boxes {
-            self.plate([x, y], [100.0 * unit, 42.0 * unit], DARK.with_opacity(175));
-            self.text(9.5).color(Color::rgb([190, 200, 212])).draw(self.canvas, [x, y - 11.0 * unit], name);
-            self.text(18.0).draw(self.canvas, [x, y + 6.5 * unit], &value);
-        }
-    }
-
-    /// Nothing here ever says that the way is clear.
-    fn alerts(&mut self, instruments: &Instruments) {
-        let [width, height] = self.size;
-        let unit = self.unit;
-        let mut banner = |y: f32, size: f32, text: &str, [ink, paper]: [Color; 2]| {
-            let style = self.text(size).color(ink);
-            self.plate([width / 2.0, y], [style.width(text) + 1.2 * size * unit, 1.8 * size * unit], paper);
-            style.draw(self.canvas, [width / 2.0, y], text);
-        };
-        if let Some(level) = instruments.alert {
-            let (words, colors) = match level {
-                Level::Caution => ("CAUTION TERRAIN", [DARK, AMBER]),
-                Level::Warning => ("TERRAIN · PULL UP", [WHITE, RED]),
-            };
-            let left = instruments.impact.map_or(String::new(), |(seconds, _)| format!("   {} s", seconds.floor()));
-            banner(height - 62.0 * unit, 18.0, &format!("{words}{left}"), colors);
-        }
-        let sooner = |&seconds: &f64| instruments.impact.is_none_or(|(impact, _)| seconds < impact);
-        if let Some(seconds) = instruments.unsensed_in.filter(sooner) {
-            let place = if seconds > 0.0 { format!("IN {} s", seconds.ceil()) } else { "BELOW".into() };
-            banner(height - 26.0 * unit, 12.5, &format!("UNSENSED GROUND {place}"), [AMBER, DARK.with_opacity(205)]);
         }
     }
 }

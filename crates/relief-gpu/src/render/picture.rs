@@ -20,10 +20,12 @@ pub enum Setting {
         /// Where shadows are drawn. The larger it is, the softer they are.
         shadows: Sphere,
     },
-    /// A pilot's display: sky above the horizon, and hatching for unknown ground below it.
+    /// A pilot's display: hatching for unknown ground below the horizon, and fainter for unknown sky above it.
     Cockpit {
         /// Sensed ground is red above the first height, and yellow above the second.
         warn_above: [f64; 2],
+        /// A bit for each of 128 bearings, clockwise from north, toward which the sky is known to be empty.
+        open_sky: u128,
     },
 }
 

@@ -11,6 +11,7 @@ struct View {
     map_size: vec4f,
     ramp: vec4f,
     extra: vec4f,
+    open_sky: vec4u,
 }
 
 @group(0) @binding(0) var<uniform> view: View;
@@ -219,6 +220,10 @@ fn is_stripe(pixel: vec2f) -> bool {
     return fract((pixel.x + pixel.y) / 12.0) < 0.25;
 }
 
+fn unknown_ground(pixel: vec2f) -> vec3f {
+    return select(vec3f(0.2, 0.21, 0.25), vec3f(0.3, 0.31, 0.37), is_stripe(pixel));
+}
+
 @fragment
 fn sensed(point: Point) -> @location(0) vec4f {
     var color = point.color.rgb;
@@ -228,7 +233,12 @@ fn sensed(point: Point) -> @location(0) vec4f {
     } else if point.position.z > view.extra.y {
         color = vec3f(0.87, 0.61, 0.017) * brightness;
     }
-    return encoded(color * select(1.0, 0.3, point.color.a < 0.5 && is_stripe(point.pixel.xy)), 1.0);
+    let shown = encoded(color, 1.0);
+    // A guess may warn, but it may not reassure.
+    let warns = point.position.z > min(view.extra.x, view.extra.y) && !is_stripe(point.pixel.xy);
+    let grey = encoded(vec3f(0.24, 0.25, 0.28) * brightness, 1.0);
+    let unknown = vec4f(unknown_ground(point.pixel.xy), 1.0);
+    return select(shown, select(mix(grey, unknown, 0.74), mix(shown, unknown, 0.35), warns), point.color.a < 0.5);
 }
 
 // Backdrops
@@ -280,8 +290,15 @@ fn sky(sight: Sight) -> @location(0) vec4f {
     return encoded(mix(clear_sky(ray.z), vec3f(0.94), 0.85 * cloud) + vec3f(1.0, 0.9, 0.7) * glow, 1.0);
 }
 
+fn is_open(sector: u32) -> f32 {
+    return f32((view.open_sky[(sector / 32u) % 4u] >> (sector % 32u)) & 1u);
+}
+
 @fragment
 fn horizon(sight: Sight) -> @location(0) vec4f {
-    let unknown = select(vec3f(0.2, 0.21, 0.25), vec3f(0.3, 0.31, 0.37), is_stripe(sight.pixel.xy));
-    return select(encoded(clear_sky(normalize(sight.ray).z), 1.0), vec4f(unknown, 1.0), sight.ray.z < 0.0);
+    let place = (atan2(sight.ray.x, sight.ray.y) / 6.2831853 + 1.0) * 128.0;
+    let open = mix(is_open(u32(place)), is_open(u32(place) + 1u), fract(place));
+    let veil = (1.0 - open) * select(0.16, 0.38, is_stripe(sight.pixel.xy));
+    let sky = mix(encoded(clear_sky(normalize(sight.ray).z), 1.0).rgb, vec3f(0.3, 0.31, 0.37), veil);
+    return vec4f(select(sky, unknown_ground(sight.pixel.xy), sight.ray.z < 0.0), 1.0);
 }

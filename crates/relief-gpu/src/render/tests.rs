@@ -92,7 +92,8 @@ fn a_live_shape_uploads_what_changed_and_keeps_the_rest_as_it_grows() {
         assert_eq!(live.upload(), Ok(batch.len()));
     }
     let mut check = |live: &LiveShape| {
-        let mut picture = Picture::new(camera(), Setting::Cockpit { warn_above: [f64::INFINITY; 2] });
+        let mut picture =
+            Picture::new(camera(), Setting::Cockpit { warn_above: [f64::INFINITY; 2], open_sky: u128::MAX });
         picture.live = Some(live);
         renderer.update(&picture);
         assert!(misses(&pixels(&renderer), live.model(), &camera()) <= 4);

@@ -87,6 +87,8 @@ pub(super) struct View {
     ramp: [f32; 4],
     /// The heights for red and for yellow, the time, and 1 under wires.
     extra: [f32; 4],
+    /// The bits of a cockpit's open sky, the lowest first.
+    open_sky: [u32; 4],
 }
 
 fn matrix(camera: &Camera, origin: Vec3) -> [[f32; 4]; 4] {
@@ -104,10 +106,11 @@ impl View {
             Setting::Studio => (up * 0.62 - right * 0.45 - forward * 0.643, f64::INFINITY, [0.0; 2]),
             Setting::Map => (Vec3::new(-0.5, 0.5, 0.707), f64::INFINITY, [0.0; 2]),
             Setting::Outdoors { haze, .. } => (SUN, haze, [0.0; 2]),
-            Setting::Cockpit { warn_above } => {
+            Setting::Cockpit { warn_above, .. } => {
                 (SUN, f64::INFINITY, warn_above.map(|height| (height - origin.z).min(1e30)))
             }
         };
+        let open_sky = if let Setting::Cockpit { open_sky, .. } = picture.setting { open_sky } else { 0 };
         let map_row = |k: usize| {
             let axis = if k < 2 && map.pixel > 0.0 { map.axes[k] / map.pixel } else { map.axes[k] };
             four(axis, axis.dot(origin - map.corner))
@@ -123,6 +126,7 @@ impl View {
             map_size: [map.size[0] as f32, map.size[1] as f32, map.pixel as f32, 0.0],
             ramp: [map.gaps[0] as f32, 1.0 / (map.gaps[1] - map.gaps[0]).max(1e-30) as f32, 0.0, 0.0],
             extra: [heights[0] as f32, heights[1] as f32, picture.seconds as f32, f32::from(picture.wireframe)],
+            open_sky: [0, 32, 64, 96].map(|shift| (open_sky >> shift) as u32),
         }
     }
 }

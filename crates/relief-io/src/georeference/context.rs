@@ -4,6 +4,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::crs::{Crs, HorizontalCrs, Statement, may_be_same_length};
 use super::record::Georeference;
+use super::space::{LocalPlane, PlaneKind, Space};
 use super::stored::Stored;
 use super::working::{Purpose, Working};
 use crate::{Error, ErrorKind, Metadata, ReadOptions, Result};
@@ -39,7 +40,7 @@ fn parse(option: &str, text: Option<&str>) -> Result<Option<Statement>> {
 
 impl Context {
     pub fn new(options: ReadOptions) -> Result<Self> {
-        let working = Working::new(options.origin, parse("to_crs", options.to_crs.as_deref())?);
+        let working = Working::new(options.origin_lonlat(), parse("to_crs", options.to_crs.as_deref())?);
         Self::sharing(options, Arc::new(Mutex::new(working)))
     }
 
@@ -68,6 +69,30 @@ impl Context {
     /// The longitude and latitude of x = 0, y = 0, once an option or an input has given them.
     pub fn origin(&self) -> Option<[f64; 2]> {
         self.working().origin()
+    }
+
+    /// Whether an input or `to_crs` has placed the working system on Earth.
+    pub fn is_placed(&self) -> bool {
+        *self.working().space() != Space::Unstated
+    }
+
+    pub fn has_ellipsoidal_heights(&self) -> bool {
+        self.georeference().crs.and_then(|crs| crs.vertical).is_some_and(|system| system.is_ellipsoidal())
+    }
+
+    /// Lets an input that began in plain lengths go on in degrees, unless that would part it from another input.
+    pub fn withdraw(&self, name: &str) -> bool {
+        self.working().withdraw(name)
+    }
+
+    /// Places an input in plain lengths where an `origin` with a height says, and returns that height in metres.
+    pub(super) fn place(&self, stored: &mut Stored) -> f64 {
+        let is_plain = stored.space() == Space::Unstated && self.purpose != Purpose::Asset && !self.options.as_stored;
+        let zero = self.options.origin_lonlat().zip(self.options.origin_height()).filter(|_| is_plain);
+        let Some((origin, height)) = zero else { return 0.0 };
+        stored.plane = Some(LocalPlane { origin, kind: PlaneKind::Stereographic });
+        stored.horizontal = stored.horizontal.or(Some(1.0));
+        height
     }
 
     /// The same for an image whose pixels count from zero, which no option can make degrees.

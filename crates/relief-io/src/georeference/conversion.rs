@@ -24,6 +24,8 @@ pub(crate) struct Conversion {
     /// Applied before the reprojection.
     factors: Vec3,
     reprojection: Option<Reprojection>,
+    /// Added to heights last.
+    lift: f64,
     /// What a length in the file is multiplied by.
     length_factor: f64,
     /// Lengths must hold, and do only near the origin.
@@ -41,13 +43,15 @@ impl Conversion {
         center: impl FnOnce() -> Option<[f64; 2]>,
     ) -> Result<Self> {
         let unscaled = stored.horizontal_crs().filter(|_| context.scale != 1.0).cloned();
-        let stored = context.complete(stored, metadata);
+        let mut stored = context.complete(stored, metadata);
+        let lift = context.place(&mut stored);
         metadata.held_depths = stored.downward;
         let plan_scale = if stored.degrees { 1.0 } else { context.scale };
         let mut conversion = Self {
             y_up: stored.y_up,
             factors: Vec3::new(plan_scale, plan_scale, if stored.downward { -context.scale } else { context.scale }),
             reprojection: None,
+            lift: 0.0,
             length_factor: context.scale,
             is_bounded: false,
             skips_null_island: false,
@@ -98,6 +102,8 @@ impl Conversion {
         conversion.factors.y *= plan_factor;
         conversion.factors.z *= ratio(stored.vertical.or(metres), delivered);
         conversion.length_factor *= unit_factor;
+        conversion.lift = lift * ratio(Some(1.0), delivered);
+        metadata.length_factor = conversion.length_factor;
         if is_unstated && unit_factor != 1.0 {
             metadata.warn(format!(
                 "its unit is not that of the other inputs, so its lengths are multiplied by {unit_factor:.7}"
@@ -133,7 +139,7 @@ impl Conversion {
         let point = upright(stored, self.y_up);
         let [x, y] = self.position([point.x, point.y])?;
         self.check_width([x, y])?;
-        let converted = Vec3::new(x, y, point.z * self.factors.z);
+        let converted = Vec3::new(x, y, self.height(point.z));
         check_reach(converted).map(|()| converted)
     }
 
@@ -155,8 +161,9 @@ impl Conversion {
         self.length_factor
     }
 
-    pub fn height_factor(&self) -> f64 {
-        self.factors.z
+    #[inline]
+    pub fn height(&self, stored: f64) -> f64 {
+        stored * self.factors.z + self.lift
     }
 
     /// Converts x and y, however far from the origin they come to lie.

@@ -47,6 +47,11 @@ impl Georeference {
         Space::new(horizontal, self.unit == Some(Unit::Degree), plane)
     }
 
+    /// Whether it says where on Earth x and y lie.
+    pub fn is_placed(&self) -> bool {
+        self.space() != Space::Unstated
+    }
+
     /// Metres in the unit of length, which may be one that [`Unit`] has no name for.
     pub fn metres(&self) -> Option<f64> {
         let of_system = || match &self.crs.as_ref()?.horizontal {

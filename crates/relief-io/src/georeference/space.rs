@@ -23,16 +23,21 @@ pub(crate) struct LocalPlane {
     pub kind: PlaneKind,
 }
 
+/// East and north, at a latitude on WGS 84.
+pub(crate) fn metres_per_degree(latitude: f64) -> [f64; 2] {
+    const EQUATORIAL_RADIUS: f64 = 6_378_137.0;
+    const ECCENTRICITY_SQUARED: f64 = 0.006_694_379_990_14;
+    let (sin, cos) = latitude.to_radians().sin_cos();
+    let w = 1.0 - ECCENTRICITY_SQUARED * sin * sin;
+    let across = EQUATORIAL_RADIUS / w.sqrt();
+    let along = across * (1.0 - ECCENTRICITY_SQUARED) / w;
+    [(across * cos).to_radians(), along.to_radians()]
+}
+
 impl LocalPlane {
     /// East and north, at the origin.
     pub fn metres_per_degree(self) -> [f64; 2] {
-        const EQUATORIAL_RADIUS: f64 = 6_378_137.0;
-        const ECCENTRICITY_SQUARED: f64 = 0.006_694_379_990_14;
-        let (sin, cos) = self.origin[1].to_radians().sin_cos();
-        let w = 1.0 - ECCENTRICITY_SQUARED * sin * sin;
-        let across = EQUATORIAL_RADIUS / w.sqrt();
-        let along = across * (1.0 - ECCENTRICITY_SQUARED) / w;
-        [(across * cos).to_radians(), along.to_radians()]
+        metres_per_degree(self.origin[1])
     }
 
     /// The stereographic plane as a projected system.

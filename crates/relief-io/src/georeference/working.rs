@@ -103,6 +103,11 @@ impl Working {
         self.admit_vertical(vertical.as_ref(), name)
     }
 
+    /// Forgets that the input of this name came first. False if another did, and has no place on Earth.
+    pub fn withdraw(&mut self, name: &str) -> bool {
+        self.first.take_if(|first| first == name).is_some() || self.space != Space::Unstated
+    }
+
     pub fn origin(&self) -> Option<[f64; 2]> {
         self.space
             .plane()

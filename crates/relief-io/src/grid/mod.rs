@@ -88,8 +88,8 @@ impl RawGrid {
         let middle = geotransform.apply(half);
         let conversion = Conversion::new(&self.stated(&context, metadata), &context, metadata, || Some(middle))?;
 
-        let factor = conversion.height_factor();
-        self.heights.iter_mut().for_each(|height| *height = *height * factor + 0.0);
+        let marks = USUAL_MARKS.map(|mark| (mark, conversion.height(mark)));
+        self.heights.iter_mut().for_each(|height| *height = conversion.height(*height));
         metadata.read = self.heights.len() as u64;
         metadata.skipped = self.heights.iter().filter(|height| !height.is_finite()).count() as u64;
         if metadata.read == metadata.skipped {
@@ -119,7 +119,7 @@ impl RawGrid {
         check_reach(metadata.bounds.min.abs().max(metadata.bounds.max.abs()))?;
         metadata.warn_if_degrees();
         let extremes = [metadata.bounds.min.z, metadata.bounds.max.z];
-        if let Some(mark) = USUAL_MARKS.into_iter().find(|mark| extremes.contains(&(mark * factor))) {
+        if let Some((mark, _)) = marks.into_iter().find(|(_, height)| extremes.contains(height)) {
             metadata.warn(format!("its lowest value, {mark}, may mean no data; if so, declare it in the file"));
         }
         Ok(raster)

@@ -24,17 +24,24 @@ pub struct Beam {
     pub direction: Vec3,
     /// How far it went; `None` for no return.
     pub range: Option<f64>,
+    /// The same for all readings of one beam, if the source tells its beams apart. Otherwise the direction does.
+    pub id: Option<u32>,
 }
 
 impl Beam {
     /// A beam that starts at the vehicle's own origin.
     pub fn new(time: f64, pose: Pose, direction: Vec3, range: Option<f64>) -> Self {
-        Self { time, pose, origin: Vec3::ZERO, direction, range }
+        Self { time, pose, origin: Vec3::ZERO, direction, range, id: None }
     }
 
-    /// Where it met the ground.
+    /// Where it met something.
     pub fn point(&self) -> Option<Vec3> {
         self.range.map(|range| self.pose.apply(self.origin + self.direction * range))
+    }
+
+    /// The same, unless it looks up by more than 45°: a ceiling or a crown is no ground.
+    pub fn ground(&self) -> Option<Vec3> {
+        self.point().filter(|_| !crate::telemetry::is_overhead(self.pose.rotation.apply(self.direction)))
     }
 }
 
@@ -144,7 +151,7 @@ impl RangeLog {
             if more { self.parse_row().map_err(|error| error.at_line(self.table.line)) } else { Ok(None) }
         });
         let beam = beam.map_err(|error| error.in_file(&self.metadata.name))?;
-        match beam.map(|beam| beam.point()) {
+        match beam.map(|beam| beam.ground()) {
             Some(Some(point)) => self.metadata.bounds = self.metadata.bounds.including(point),
             Some(None) => self.metadata.skipped += 1,
             None if self.ended => {
@@ -191,7 +198,7 @@ impl RangeLog {
         let pose = conversion.apply_to_pose(pose)?;
         let origin = origin * conversion.length_factor();
         let range = range.map(|range| range * conversion.length_factor());
-        Ok(Some(Beam { time, pose, origin, direction, range }))
+        Ok(Some(Beam { time, pose, origin, direction, range, id: None }))
     }
 }
 
@@ -206,7 +213,7 @@ impl Cloud for RangeLog {
 
     fn read(&mut self, sink: &mut Sink) -> Result<bool> {
         while !self.ended && sink.points.len() < limits::CHUNK_POINTS {
-            sink.points.extend(self.next_row()?.and_then(|beam| beam.point()));
+            sink.points.extend(self.next_row()?.and_then(|beam| beam.ground()));
             if self.table.may_wait() {
                 break;
             }

@@ -31,6 +31,11 @@ impl Output {
                 output.error(Error::new("it is also an input, and would be replaced", "give the output another name"))
             );
         }
+        let holds_it = |input: &Path| same_file::is_same_file(input, folder(path)).unwrap_or(false);
+        if path.is_file() && inputs.iter().any(|input| holds_it(input.as_ref())) {
+            let error = Error::new("it is in a folder that is an input, and would be replaced", "write it elsewhere");
+            return Err(output.error(error));
+        }
         match fs::metadata(&output.path) {
             Ok(found) if found.is_dir() => Err(output.error(io::Error::from(io::ErrorKind::IsADirectory).into())),
             Ok(found) if found.permissions().readonly() => {

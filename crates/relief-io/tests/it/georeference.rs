@@ -44,7 +44,7 @@ fn points_grids_and_probes_share_one_origin_in_either_range_of_longitude() {
 fn degrees_that_nothing_declares_are_pointed_out_and_metres_are_no_degrees() {
     let (_, metadata) = points_of(open("a.csv", "8.631,53.161,1\n8.639,53.162,4\n")).unwrap();
     assert!(metadata.warnings[0].contains("`lonlat`"));
-    let lonlat = options(|options| (options.lonlat, options.origin) = (true, Some([0.0, 0.0])));
+    let lonlat = options(|options| (options.lonlat, options.origin) = (true, Some(vec![0.0, 0.0])));
     assert_refused(
         points_of(open_with("a.csv", "500000,6600000,1\n", &lonlat)),
         "line 1: 500000, 6600000 is no longitude",

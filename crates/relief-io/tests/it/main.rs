@@ -3,6 +3,7 @@
 mod clouds;
 mod columns;
 mod damage;
+mod flights;
 mod georeference;
 mod grids;
 mod kept;

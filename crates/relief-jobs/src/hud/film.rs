@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 
 use relief::geom::Pose;
 use relief_draw::{Animation, Canvas};
-use relief_io::{Ledger, Output};
+use relief_io::{LONGEST_GAP, Ledger, Output};
 
-use super::flight::{Flight, NEW_LEG};
+use super::course::NEW_LEG;
+use super::flight::Flight;
 use super::screen::Screen;
 use crate::{Error, Job, Result};
 
@@ -64,12 +65,12 @@ impl Film {
         Ok(Self { fps, start: None, folders, animations, frames: 0, dropped: 0 })
     }
 
-    /// Makes the frames that are due before the vehicle reaches `pose` at `time`. While the source `is_ahead` they are
-    /// dropped instead, and once the flight `is_over` no more are due.
+    /// Makes the frames that are due before `time`, at which the vehicle may have a `pose`. While the source `is_ahead`
+    /// they are dropped instead, and once the flight `is_over` no more are due.
     pub fn advance(
         &mut self,
         (flight, screen): (&Flight, &mut Screen),
-        (time, pose): (f64, Pose),
+        (time, pose): (f64, Option<Pose>),
         is_ahead: &dyn Fn() -> bool,
         is_over: &dyn Fn() -> bool,
     ) -> Result<()> {
@@ -77,6 +78,9 @@ impl Film {
             return Ok(());
         };
         let is_cut = time < now || time - now > LONGEST_PAUSE * (1.0 / self.fps).max(1.0);
+        if is_cut && pose.is_none() {
+            return Ok(());
+        }
         let (first, mut due) = self.start.unwrap_or((now, 0));
         // A frame at the very time of the next reading waits for that reading's points.
         let slack = 1e-6 / self.fps + 4.0 * f64::EPSILON * now.abs();
@@ -89,8 +93,10 @@ impl Film {
             } else if self.frames > 0 && is_ahead() {
                 self.dropped += 1;
             } else {
-                let share = if is_cut { 0.0 } else { ((at - now) / (time - now)).max(0.0) };
-                let instruments = flight.instruments(at, here.interpolate(pose, share));
+                // Nothing tells where the vehicle was during an outage.
+                let next = pose.filter(|_| !is_cut && time - now <= LONGEST_GAP);
+                let between = next.map(|next| here.interpolate(next, ((at - now) / (time - now)).max(0.0)));
+                let instruments = flight.instruments(at, between.unwrap_or(here));
                 self.add(&screen.draw(flight, &instruments, self.frames + self.dropped)?)?;
             }
         }

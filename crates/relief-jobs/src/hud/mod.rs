@@ -1,39 +1,55 @@
 //! Synthetic vision: ranges in; the ground as it is sensed, frames of it and terrain alerts out.
 //!
-//! [`hud`] is the whole job. A front end with a clock of its own uses the parts: a [`Source`] gives readings, a
-//! [`Flight`] takes them, and either a [`Screen`] draws it or [`Flight::drain_changes`] feeds another renderer.
+//! [`hud`] is the whole job, and a [`FlightDeck`] is one that its caller feeds. A front end with a clock of its own uses
+//! the parts: a [`Source`] gives readings, a [`Flight`] takes them, and either a [`Screen`] draws it or
+//! [`Flight::drain_changes`] feeds another renderer.
 
+mod alerts;
+mod closing;
+mod cockpit;
+mod course;
+mod deck;
 mod film;
 mod flight;
+mod ground;
+mod keeper;
+mod limits;
+mod link;
 mod lookout;
+mod map;
+mod pipe;
 mod request;
+mod run;
 mod screen;
 mod source;
 #[cfg(test)]
 mod tests;
+mod tie;
 
-use std::path::PathBuf;
-use std::time::Duration;
+use std::path::{Path, PathBuf};
 
-use relief::geom::Motion;
-use relief_io::{MESH_EXTENSIONS, Output, ReadOptions};
+use relief_io::Output;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::scan::{self, ExportOptions, ScanSeconds};
+use crate::scan::ScanSeconds;
 use crate::{Bounds, CoordinateSystem, Data, Error, Job, Observer, Result, Stopwatch};
+pub use alerts::Alert;
+pub use cockpit::{CockpitOptions, DisplayMount};
+pub use deck::FlightDeck;
 use film::Film;
-pub use flight::{Alert, Facet, Flight, FlightOptions};
-pub use relief_draw::hud::{DisplayKind, Glass, Instruments, Level, Rig};
-pub use request::{AlertOptions, CockpitOptions, DisplayMount, HudRequest};
-pub use screen::{DisplayOptions, Screen};
+pub use flight::Flight;
+pub use ground::Facet;
+pub use keeper::{GROUND_EXTENSIONS, GroundKeeper};
+pub use limits::FlightOptions;
+pub use link::is_link;
+pub use map::inset_of;
+pub use relief_draw::hud::{DisplayKind, Glass, Instruments, Level, MapView, Rig};
+pub use relief_io::{Reading, Vehicle};
+pub use request::{AlertOptions, HudRequest};
+use run::Run;
+pub use screen::{DisplayOptions, MapLayout, Screen};
 pub use source::{Next, Source};
-
-/// Frames are dropped while a live source's readings have waited longer than this.
-const LONGEST_LAG: Duration = Duration::from_secs(1);
-/// How often a silent source is left to look for a request to stop.
-const POLL: Duration = Duration::from_millis(50);
-const READINGS_BETWEEN_REPORTS: u64 = 256;
 
 /// A finished flight.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
@@ -56,6 +72,8 @@ pub struct Hud {
     /// The unit, the origin and the reference system.
     #[serde(flatten)]
     pub coordinates: CoordinateSystem,
+    /// What the vehicle was taken to be.
+    pub vehicle: Vehicle,
     /// The frames that were due and not dropped.
     pub frames: usize,
     /// The frames that were left out to keep up with a live source.
@@ -81,67 +99,81 @@ impl Observer for Unhurried<'_> {
     }
 }
 
-/// Flies the source to its end, or until the observer cancels, and writes the outputs in either case.
+/// Flies the source to its end, or until the observer cancels, and writes the outputs in either case. The ground is
+/// also written if another output fails, or a live source does.
 pub fn hud(request: &HudRequest, observer: &dyn Observer) -> Result<Hud> {
     let unhurried = Unhurried(observer);
     let mut job = Job::new(&request.read, &unhurried)?;
     let names_folder = |path: &PathBuf| path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator);
     let (folders, files): (Vec<_>, Vec<_>) = request.output.iter().cloned().partition(names_folder);
-    let cockpit = &request.cockpit;
     let inputs = [
         request.source.path(),
+        request.read.poses.as_deref(),
         request.resume.as_ref().and_then(Data::path),
-        cockpit.head.as_ref().and_then(Data::path),
-        cockpit.background.as_deref(),
+        request.cockpit.head.as_ref().and_then(Data::path),
+        request.cockpit.background.as_deref(),
     ];
-    let extensions = [&["png", "apng", "npy", "tif", "tiff", "asc"], MESH_EXTENSIONS].concat();
-    let outputs = job.outputs(&files, &extensions, &inputs.into_iter().flatten().collect::<Vec<_>>())?;
+    let inputs: Vec<_> = inputs.into_iter().flatten().collect();
+    let outputs = job.outputs(&files, &[&["png", "apng", "npy"], GROUND_EXTENSIONS].concat(), &inputs)?;
+    let charts = job.outputs(request.chart.as_slice(), &["png"], &inputs)?;
     let of_kind = |kinds: &[&str]| -> Vec<Output> {
         outputs.iter().filter(|output| kinds.contains(&output.extension())).cloned().collect()
     };
 
-    let head = match &cockpit.head {
-        Some(motion) => Job::new(&ReadOptions::default(), observer)?.motion(motion)?,
-        None => Motion::still(cockpit.held_head()),
-    };
-    let mut screen = Screen::new(&request.display()?, head)?;
-    let has_opacity = request.view.transparent || cockpit.opacity.is_some();
-    let mut film = Film::new(request.fps, folders, of_kind(&["apng"]), &screen, has_opacity)?;
-    let mut scanner = request.thinning.scanner()?;
-    let mut watch = Stopwatch::start();
-    if let Some(points) = &request.resume {
-        scan::insert(&mut job, points, &mut scanner)?;
+    let screen = request.screen(observer)?;
+    if screen.map_layout() == MapLayout::Full && !of_kind(&["npy"]).is_empty() {
+        return Err(Error::invalid("a map has no depths along a view; leave out `map=full`, or the .npy"));
+    } else if request.chart.as_ref().is_some_and(|chart| files.contains(chart)) {
+        return Err(Error::invalid("`chart` names a file that is also an output; give it another name"));
     }
-    let mut flight = Flight::resume(&request.flight()?, scanner)?;
-    let mut seconds = ScanSeconds { mesh: watch.lap(), ..ScanSeconds::default() };
-    let mut source = Source::open_in(&mut job, &request.source, &request.sensor)?;
-    fly(request, observer, &mut source, (&mut flight, &mut screen, &mut film), &mut seconds)?;
-
-    let Some((time, pose)) = flight.now() else {
-        return Err(Error::invalid(format!("{}: it never gives a position together with an attitude", source.name())));
-    };
-    let [read, skipped] = source.report(&mut job);
+    let has_opacity = request.view.transparent || request.cockpit.opacity.is_some();
+    let film = Film::new(request.fps, folders, of_kind(&["apng"]), &screen, has_opacity)?;
     let mut watch = Stopwatch::start();
-    // The ground first: it is what cannot be had again.
-    let ground = of_kind(&extensions[3..]);
-    write_ground(
-        &job,
-        &ground,
-        &flight,
-        &ExportOptions { cell: request.cell, pixels: None, colors: request.colors.clone() },
-        source.name(),
-    )?;
+    let flight = request.begin(&mut job)?;
+    let seconds = ScanSeconds { mesh: watch.lap(), ..ScanSeconds::default() };
+    let earlier = flight.scanner().terrain().bounds();
+    let source = Source::open_in(&mut job, &request.source, &request.sensor)?;
+    let keeper = GroundKeeper::new(of_kind(GROUND_EXTENSIONS), request.cell, request.read.up);
+    let mut run = Run { observer, source, flight, screen, film, keeper, seconds, film_fault: None };
+    let flown = run.fly(request.idle_exit);
+    let Run { source, mut flight, mut screen, mut film, mut keeper, mut seconds, film_fault, .. } = run;
+    if flown.is_err() && source.is_live() && !keeper.is_current(&flight) {
+        keeper.save(&flight, &unhurried).unwrap_or_else(|error| job.warn(error.to_string()));
+    }
+    flown?;
     flight.settle();
-    film.advance((&flight, &mut screen), (f64::INFINITY, pose), &|| false, &|| false)?;
+    let name = source.name();
+    let Some(instruments) = flight.present() else {
+        return Err(Error::invalid(format!("{name}: it never gives a position together with an attitude")));
+    };
+    let [read, skipped] = source.report(&job);
+    let terrain = flight.scanner().terrain();
+    if flight.model().is_empty() {
+        let count = terrain.vertex_count();
+        job.warn(format!("{name}: its {count} points make no triangle; that needs three that are not on one line"));
+    }
+    if flight.strays_from(earlier) {
+        job.warn(format!("{name}: it never comes near the terrain of `resume`, so check that both are in one frame"));
+    }
+
+    // The ground first: it is what cannot be had again.
+    let mut watch = Stopwatch::start();
+    keeper.save(&flight, &unhurried)?;
+    film_fault.map_or(Ok(()), Err)?;
+    film.advance((&flight, &mut screen), (f64::INFINITY, Some(instruments.pose)), &|| false, &|| false)?;
     let Film { frames, dropped: frames_dropped, .. } = film;
     film.finish(&job)?;
     if !of_kind(&["png", "npy"]).is_empty() {
-        let picture = screen.draw(&flight, &flight.instruments(time, pose), frames + frames_dropped - 1)?;
+        let picture = screen.draw(&flight, &instruments, (frames + frames_dropped).saturating_sub(1))?;
         of_kind(&["png"]).iter().try_for_each(|output| output.write_bytes(&picture.png()))?;
         of_kind(&["npy"]).iter().try_for_each(|output| crate::render::write_depths(output, screen.frame()))?;
     }
+    let title =
+        Path::new(name).file_name().filter(|_| !is_link(name)).map_or(name.into(), |name| name.to_string_lossy());
+    if let Some((output, chart)) = charts.first().and_then(|output| Some((output, flight.chart(&title)?))) {
+        output.write_bytes(&chart.png())?;
+    }
     seconds.write += watch.lap();
-    let terrain = flight.scanner().terrain();
     Ok(Hud {
         read,
         skipped,
@@ -149,71 +181,12 @@ pub fn hud(request: &HudRequest, observer: &dyn Observer) -> Result<Hud> {
         kept: terrain.vertex_count(),
         triangles: flight.model().len(),
         bounds: (terrain.vertex_count() > 0).then(|| terrain.bounds().into()),
-        coordinates: job.coordinates(),
+        coordinates: flight.georeference().into(),
+        vehicle: flight.vehicle(),
         frames,
         frames_dropped,
         min_clearance: flight.min_clearance(),
         alerts: flight.alerts().to_vec(),
         seconds,
     })
-}
-
-/// Takes readings until the source ends, with the frames that fall between them.
-fn fly(
-    request: &HudRequest,
-    observer: &dyn Observer,
-    source: &mut Source,
-    (flight, screen, film): (&mut Flight, &mut Screen, &mut Film),
-    seconds: &mut ScanSeconds,
-) -> Result<()> {
-    let mut watch = Stopwatch::start();
-    let mut is_closed = false;
-    let mut told = flight.alerts().len();
-    for count in 0u64.. {
-        let next = source.next(POLL)?;
-        seconds.read += watch.lap();
-        let is_idle = next == Next::Nothing && request.idle_exit.is_some_and(|idle| source.age().as_secs_f64() >= idle);
-        match next {
-            Next::End => break,
-            Next::Nothing => observer.progress("listening", None),
-            Next::Reading(reading) => {
-                flight.pass_to(reading.timed_pose().0);
-                let is_ahead = || source.is_live() && source.age() > LONGEST_LAG;
-                let is_over = || observer.is_cancelled();
-                film.advance((flight, screen), reading.timed_pose(), &is_ahead, &is_over)?;
-                seconds.write += watch.lap();
-                flight.take(&reading)?;
-                seconds.mesh += watch.lap();
-            }
-        }
-        // Whoever flies live cannot wait for the result.
-        for alert in flight.alerts()[told..].iter().filter(|_| source.is_live()) {
-            let words = if alert.level == Level::Warning { "terrain, pull up" } else { "caution, terrain" };
-            observer.warn(&format!("{words}: impact in {:.0} s (t = {:.1})", alert.impact_in, alert.t));
-        }
-        told = flight.alerts().len();
-        if count % READINGS_BETWEEN_REPORTS == 0 {
-            observer.progress("flying", source.progress());
-        }
-        if !is_closed && (is_idle || observer.is_cancelled()) {
-            source.close()?;
-            is_closed = true;
-        }
-    }
-    Ok(())
-}
-
-fn write_ground(job: &Job, outputs: &[Output], flight: &Flight, export: &ExportOptions, name: &str) -> Result<()> {
-    let mut outputs = outputs.to_vec();
-    if flight.model().is_empty() {
-        let count = flight.scanner().terrain().vertex_count();
-        job.warn(format!("{name}: its {count} points make no triangle; that needs three that are not on one line"));
-        outputs.retain(|output| MESH_EXTENSIONS.contains(&output.extension()));
-    }
-    if outputs.is_empty() {
-        Ok(())
-    } else {
-        let terrain = scan::TerrainView::from(flight.scanner());
-        scan::write(job, &outputs, terrain, &terrain.faces(), export, name)
-    }
 }

@@ -2,22 +2,20 @@
 
 use std::path::PathBuf;
 
-use relief::geom::{Motion, Pose, Rotation, Vec3};
-use relief_draw::hud::{DisplayKind, Glass, Tint};
+use relief::geom::{Motion, Vec3};
 #[cfg(feature = "cli")]
 use relief_io::values;
-use relief_io::{Beam, ReadOptions};
+use relief_io::{Beam, ReadOptions, Vehicle};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::flight::FlightOptions;
-use super::screen::DisplayOptions;
+use super::cockpit::CockpitOptions;
+use super::flight::Flight;
+use super::limits::FlightOptions;
+use super::screen::{DisplayOptions, Screen};
 use crate::render::ViewOptions;
-use crate::scan::{ColorOptions, ThinningOptions};
-use crate::{Data, Error, Result};
-
-/// How far ahead of the seat a glass is unless it is placed, how far below the eyes its middle, and its height.
-const USUAL_GLASS: [f64; 3] = [0.6, 0.05, 0.3];
+use crate::scan::{self, ColorOptions, ThinningOptions};
+use crate::{Data, Error, Job, Observer, Result};
 
 /// Show the ground that a vehicle has sensed, with terrain alerts (not certified for navigation).
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
@@ -25,23 +23,27 @@ const USUAL_GLASS: [f64; 3] = [0.6, 0.05, 0.3];
 #[serde(default)]
 #[non_exhaustive]
 pub struct HudRequest {
-    /// A range log, a MAVLink .tlog, - for either on standard input, or udp://ADDRESS:PORT to listen on.
+    /// A range log; a MAVLink, ArduPilot, PX4, NMEA or ROS 2 log; a folder of sweeps; - for standard input;
+    /// udp://ADDRESS:PORT to listen on; tcp://HOST:PORT; or serial://DEVICE:BAUD.
     pub source: Data<Vec<Beam>>,
     /// DIR/ for numbered frames, .apng for all of them, .png for the last, a mesh or grid for the ground. Ctrl-C ends
     /// the source, and they are still written.
     #[cfg_attr(feature = "cli", arg(short, long, value_name = "FILE"))]
     pub output: Vec<PathBuf>,
+    /// Write a map of the whole flight to this .png. For a boat it is a chart of depths.
+    #[cfg_attr(feature = "cli", arg(long, value_name = "FILE"))]
+    pub chart: Option<PathBuf>,
     /// Frames for each second of the source's time.
     #[cfg_attr(feature = "cli", arg(long, value_name = "N", value_parser = values::positive))]
     #[cfg_attr(feature = "cli", arg(default_value_t = Self::default().fps))]
     pub fps: f64,
-    /// Go on from this earlier scan.
+    /// Go on from this earlier scan or elevation model.
     #[cfg_attr(feature = "cli", arg(long, value_name = "FILE"))]
     pub resume: Option<Data<Vec<Vec3>>>,
     /// End when a live source has been silent for this many seconds.
     #[cfg_attr(feature = "cli", arg(long, value_name = "SECONDS", value_parser = values::positive))]
     pub idle_exit: Option<f64>,
-    /// Where a MAVLink range finder sits, by its id: forward, left and up from the vehicle's position.
+    /// Where an autopilot's range finder sits, by its id: forward, left and up from the vehicle's position.
     #[cfg_attr(feature = "cli", arg(long, value_name = "ID:X,Y,Z", value_parser = values::numbered_vector))]
     pub sensor: Vec<(u8, Vec3)>,
     /// The pitch of a height grid. By default a round length near the points' mean spacing.
@@ -80,155 +82,33 @@ impl Default for HudRequest {
 }
 
 /// When alerts are raised, and how ground is tinted.
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[cfg_attr(feature = "cli", derive(clap::Args))]
 #[serde(default)]
 #[non_exhaustive]
 #[cfg_attr(feature = "cli", command(next_help_heading = "Terrain awareness"))]
 pub struct AlertOptions {
-    /// Raise a caution this many seconds before impact.
+    /// What the vehicle is, which sets the times and the lengths below. By default the source tells, or it is an aircraft.
+    #[cfg_attr(feature = "cli", arg(long, value_name = "KIND", value_parser = values::choice::<Vehicle>()))]
+    pub vehicle: Option<Vehicle>,
+    /// Raise a caution this many seconds before impact. By default 60 for an aircraft, 10 for a drone, 20 for a boat.
     #[cfg_attr(feature = "cli", arg(long, value_name = "SECONDS", value_parser = values::non_negative))]
-    #[cfg_attr(feature = "cli", arg(default_value_t = Self::default().caution))]
-    pub caution: f64,
-    /// Raise a warning this many seconds before impact.
+    pub caution: Option<f64>,
+    /// Raise a warning this many seconds before impact. By default 30, 5 or 10.
     #[cfg_attr(feature = "cli", arg(long, value_name = "SECONDS", value_parser = values::non_negative))]
-    #[cfg_attr(feature = "cli", arg(default_value_t = Self::default().warning))]
-    pub warning: f64,
-    /// Passing less than this far above the ground counts as an impact.
+    pub warning: Option<f64>,
+    /// Passing less than this far above the ground counts as an impact. For a boat, give its draught and more.
     #[cfg_attr(feature = "cli", arg(long, value_name = "LENGTH", default_value_t, value_parser = values::non_negative))]
     pub margin: f64,
-    /// Ground is red above the vehicle and down to this far below it.
+    /// Ground is red above the vehicle and down to this far below it. By default 30, 3 or 1 m.
     #[cfg_attr(feature = "cli", arg(long, value_name = "LENGTH", value_parser = values::non_negative))]
-    #[cfg_attr(feature = "cli", arg(default_value_t = Self::default().red))]
-    pub red: f64,
-    /// Below that it is yellow, down to this far below the vehicle.
+    pub red: Option<f64>,
+    /// Below that it is yellow, down to this far below the vehicle. By default 300, 10 or 3 m.
     #[cfg_attr(feature = "cli", arg(long, value_name = "LENGTH", value_parser = values::non_negative))]
-    #[cfg_attr(feature = "cli", arg(default_value_t = Self::default().yellow))]
-    pub yellow: f64,
+    pub yellow: Option<f64>,
     /// Show the ground in its natural colours, without red and yellow.
     #[cfg_attr(feature = "cli", arg(long, conflicts_with_all = ["red", "yellow"]))]
     pub natural: bool,
-}
-
-impl Default for AlertOptions {
-    fn default() -> Self {
-        let FlightOptions { caution, warning, margin, .. } = FlightOptions::default();
-        let [red, yellow] = Tint::default().bands.unwrap_or_default();
-        Self { caution, warning, margin, red, yellow, natural: false }
-    }
-}
-
-/// What the picture appears on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
-#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum DisplayMount {
-    /// A screen that looks along the nose.
-    Monitor,
-    /// A glass fixed before the seat.
-    Glass,
-    /// A display that moves with the head.
-    Head,
-}
-
-/// Where the display is and what it shows. Positions on the vehicle are forward, left and up.
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
-#[cfg_attr(feature = "cli", derive(clap::Args))]
-#[serde(default)]
-#[non_exhaustive]
-#[cfg_attr(
-    feature = "cli",
-    command(next_help_heading = "The display (positions are forward, left and up on the vehicle)")
-)]
-pub struct CockpitOptions {
-    /// What the picture appears on. By default a monitor, or as `glass`, `head` or `look` imply.
-    #[cfg_attr(feature = "cli", arg(long, value_name = "KIND"))]
-    pub projection: Option<DisplayMount>,
-    /// Where the seat is.
-    #[cfg_attr(feature = "cli", arg(long, value_name = "X,Y,Z", default_value = "0,0,0", value_parser = values::vector))]
-    pub seat: Vec3,
-    /// How far the eyes are above the seat.
-    #[cfg_attr(feature = "cli", arg(long, value_name = "LENGTH", default_value_t, value_parser = values::finite))]
-    pub eye_height: f64,
-    /// The glass's middle from the seat, its width and its height. By default 0.6 ahead, 0.05 below the eyes, 0.3 high.
-    #[cfg_attr(feature = "cli", arg(long, value_name = "X,Y,Z,W,H", value_parser = values::numbers::<5>))]
-    pub glass: Option<[f64; 5]>,
-    /// The motion of the head from its rest, in the source's time.
-    #[cfg_attr(feature = "cli", arg(long, value_name = "FILE"))]
-    pub head: Option<Data<Motion>>,
-    /// Hold the head turned by these degrees to the right and up.
-    #[cfg_attr(feature = "cli", arg(long, value_name = "RIGHT,UP", value_parser = values::numbers::<2>))]
-    pub look: Option<[f64; 2]>,
-    /// Draw for two eyes this far apart, side by side.
-    #[cfg_attr(feature = "cli", arg(long, value_name = "LENGTH", value_parser = values::positive))]
-    #[cfg_attr(feature = "cli", arg(num_args = 0..=1, default_missing_value = "0.064"))]
-    pub stereo: Option<f64>,
-    /// Watch from this fixed position in the world instead.
-    #[cfg_attr(feature = "cli", arg(long, value_name = "X,Y,Z", value_parser = values::vector))]
-    pub eye: Option<Vec3>,
-    /// Keep looking at this position in the world. With `eye`, by default at the vehicle.
-    #[cfg_attr(feature = "cli", arg(long, value_name = "X,Y,Z", value_parser = values::vector))]
-    pub at: Option<Vec3>,
-    /// Draw over this picture, or over a folder of them, one for each frame.
-    #[cfg_attr(feature = "cli", arg(long, value_name = "PATH"))]
-    pub background: Option<PathBuf>,
-    /// The ground's opacity, from 0 to 1. By default 1, or 0.55 over the real view.
-    #[cfg_attr(feature = "cli", arg(long, value_name = "SHARE"))]
-    pub opacity: Option<f32>,
-    /// Draw the horizon, the read-outs and the alerts.
-    #[cfg_attr(feature = "cli", arg(long = "no-symbols", action = clap::ArgAction::SetFalse))]
-    #[cfg_attr(feature = "cli", arg(help = "Leave out the horizon, the read-outs and the alerts"))]
-    pub symbols: bool,
-    /// Draw grid lines on the ground.
-    #[cfg_attr(feature = "cli", arg(long = "no-grid", action = clap::ArgAction::SetFalse))]
-    #[cfg_attr(feature = "cli", arg(help = "Leave out the grid lines on the ground"))]
-    pub grid: bool,
-    /// Spread each cull over this many frames.
-    #[cfg_attr(feature = "cli", arg(long, value_name = "N", default_value_t = Self::default().cull_ticks))]
-    pub cull_ticks: u16,
-}
-
-impl Default for CockpitOptions {
-    fn default() -> Self {
-        Self {
-            projection: None,
-            seat: Vec3::ZERO,
-            eye_height: 0.0,
-            glass: None,
-            head: None,
-            look: None,
-            stereo: None,
-            eye: None,
-            at: None,
-            background: None,
-            opacity: None,
-            symbols: true,
-            grid: true,
-            cull_ticks: DisplayOptions::default().cull_ticks as u16,
-        }
-    }
-}
-
-impl CockpitOptions {
-    /// The head's pose if it has no motion.
-    pub(super) fn held_head(&self) -> Pose {
-        let [right, up] = self.look.unwrap_or_default();
-        Pose::new(Rotation::from_angles(0.0, -up, -right), Vec3::ZERO)
-    }
-
-    fn projection(&self, [width, height]: [usize; 2]) -> DisplayKind {
-        let shape = width as f64 / height as f64 / if self.stereo.is_some() { 2.0 } else { 1.0 };
-        let [ahead, below, high] = USUAL_GLASS;
-        let [x, y, z, across, down] = self.glass.unwrap_or([ahead, 0.0, self.eye_height - below, high * shape, high]);
-        let has_head = self.head.is_some() || self.look.is_some();
-        let implied = self.glass.map(|_| DisplayMount::Glass).or(has_head.then_some(DisplayMount::Head));
-        match self.projection.or(implied) {
-            Some(DisplayMount::Glass) => DisplayKind::Glass(Glass::new(Vec3::new(x, y, z), [across, down])),
-            Some(DisplayMount::Head) => DisplayKind::Head,
-            Some(DisplayMount::Monitor) | None => DisplayKind::Monitor,
-        }
-    }
 }
 
 impl HudRequest {
@@ -237,6 +117,7 @@ impl HudRequest {
         Self {
             source: source.into(),
             output: Vec::new(),
+            chart: None,
             fps: 10.0,
             resume: None,
             idle_exit: None,
@@ -253,12 +134,35 @@ impl HudRequest {
 
     /// How its [`Flight`](super::Flight) meshes, colours and alerts.
     pub fn flight(&self) -> Result<FlightOptions> {
-        let AlertOptions { caution, warning, margin, natural, .. } = self.alerts;
-        let mut palette = self.colors.palette(self.thinning.sea_level);
+        let AlertOptions { vehicle, caution, warning, margin, red, yellow, natural } = self.alerts;
+        let mut palette = self.colors.palette(0.0);
         if !natural && self.colors.gradient.is_none() {
             palette.ground = FlightOptions::default().palette.ground;
         }
-        Ok(FlightOptions { thinning: *self.thinning.scanner()?.thinning(), palette, caution, warning, margin })
+        let thinning = *self.thinning.scanner()?.thinning();
+        let sea_level = self.thinning.sea_level;
+        let options = FlightOptions { thinning, palette, sea_level, vehicle, caution, warning, margin, red, yellow };
+        options.check().map(|()| options)
+    }
+
+    /// Its flight before the first reading, with the terrain that it goes on from.
+    pub(super) fn begin(&self, job: &mut Job) -> Result<Flight> {
+        let options = self.flight()?;
+        let mut scanner = self.thinning.scanner()?;
+        if let Some(points) = &self.resume {
+            scan::insert(job, points, &mut scanner)?;
+        }
+        let mut flight = Flight::resume(&options, scanner)?;
+        flight.set_georeference(job.georeference());
+        Ok(flight)
+    }
+
+    pub(super) fn screen(&self, observer: &dyn Observer) -> Result<Screen> {
+        let head = match &self.cockpit.head {
+            Some(motion) => Job::new(&ReadOptions::default(), observer)?.motion(motion)?,
+            None => Motion::still(self.cockpit.held_head()),
+        };
+        Screen::new(&self.display()?, head)
     }
 
     /// How its [`Screen`](super::Screen) draws.
@@ -270,15 +174,15 @@ impl HudRequest {
             return Err(Error::invalid("`cull_ticks` must be 1 or more"));
         } else if !cockpit.stereo.is_none_or(|apart| apart > 0.0 && apart.is_finite()) {
             return Err(Error::invalid("`stereo` must be a length above zero"));
-        } else if !(alerts.red >= 0.0 && alerts.yellow >= 0.0) {
-            return Err(Error::invalid("`red` and `yellow` must each be 0 or more"));
         }
         let mut display = DisplayOptions {
             view: view.clone(),
             rig: Default::default(),
             eye: cockpit.eye,
             at: cockpit.at,
-            bands: (!alerts.natural).then_some([alerts.red, alerts.yellow]),
+            is_tinted: !alerts.natural,
+            map: cockpit.map,
+            map_span: cockpit.map_span,
             opacity: cockpit.opacity,
             background: cockpit.background.clone(),
             symbols: cockpit.symbols,

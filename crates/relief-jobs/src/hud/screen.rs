@@ -9,8 +9,11 @@ use relief_draw::hud::{self, Bearings, Instruments, Rig, Tint};
 use relief_draw::view::Backdrop;
 use relief_draw::{Canvas, Color};
 use relief_io::Texture;
+use schemars::JsonSchema;
+use serde::Deserialize;
 
 use super::flight::Flight;
+use super::map::{inset_of, paste_inset};
 use crate::render::ViewOptions;
 use crate::{Error, Result};
 
@@ -22,6 +25,23 @@ const OVERLAY_OPACITY: f32 = 0.55;
 const ANY_POSITION: f64 = 0.317;
 /// The share by which a background's shape may differ from the frames'.
 const SHAPE_TOLERANCE: f64 = 0.01;
+
+/// A picture with a shorter side than this has no inset by default, which could not be read.
+const SMALLEST_WITH_INSET: usize = 300;
+
+/// Where the moving map appears.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum MapLayout {
+    /// Nowhere.
+    Off,
+    /// In a corner of the view.
+    Inset,
+    /// In place of the view.
+    Full,
+}
 
 /// How a flight is shown.
 #[derive(Clone, Debug, PartialEq)]
@@ -35,8 +55,12 @@ pub struct DisplayOptions {
     pub eye: Option<Vec3>,
     /// Look at this point; from a fixed position, by default at the vehicle.
     pub at: Option<Vec3>,
-    /// Ground is red down to this far below the vehicle, and yellow down to the second length. `None` tints nothing.
-    pub bands: Option<[f64; 2]>,
+    /// Whether ground near the vehicle's height is red and yellow.
+    pub is_tinted: bool,
+    /// Where the moving map appears. By default as an inset on a monitor, but not over the real view or in stereo.
+    pub map: Option<MapLayout>,
+    /// The length that the map shows along its shorter side. By default it grows with the flight.
+    pub map_span: Option<f64>,
     /// Of the ground, from 0 to 1. By default 1, or 0.55 over the real view.
     pub opacity: Option<f32>,
     /// A picture to draw over, or a folder with one for each frame in the order of their names.
@@ -56,7 +80,9 @@ impl Default for DisplayOptions {
             rig: Rig::default(),
             eye: None,
             at: None,
-            bands: Tint::default().bands,
+            is_tinted: true,
+            map: None,
+            map_span: None,
             opacity: None,
             background: None,
             symbols: true,
@@ -84,6 +110,9 @@ impl Screen {
     pub fn new(options: &DisplayOptions, head: Motion) -> Result<Self> {
         if options.opacity.is_some_and(|opacity| !(0.0..=1.0).contains(&opacity)) {
             return Err(Error::invalid("`opacity` must be from 0 to 1"));
+        }
+        if options.map_span.is_some_and(|span| !(1e-3..1e9).contains(&span)) {
+            return Err(Error::invalid("`map_span` must be a length from 0.001 to 1e9"));
         }
         if let hud::DisplayKind::Glass(glass) = options.rig.projection
             && head.poses().iter().any(|pose| pose.translation.x + options.rig.stereo.unwrap_or(0.0) >= glass.center.x)
@@ -116,13 +145,41 @@ impl Screen {
 
     /// The picture of `flight` at the moment of `instruments`. Its `number` chooses the background.
     pub fn draw(&mut self, flight: &Flight, instruments: &Instruments, number: usize) -> Result<Canvas> {
+        let DisplayOptions { is_tinted, map_span, symbols, .. } = self.options;
+        let size = self.options.view.size;
+        let map =
+            |size| flight.map(instruments, &flight.map_view(instruments.pose.translation, size, map_span), is_tinted);
+        let layout = self.map_layout();
+        let mut picture = if layout == MapLayout::Full { map(size) } else { self.view(flight, instruments, number)? };
+        if layout == MapLayout::Inset {
+            paste_inset(&mut picture, &map([inset_of(size).1; 2]));
+        } else if layout == MapLayout::Full && symbols {
+            hud::draw_readouts(&mut picture, instruments);
+        }
+        // A stereo pair is crossed out for each eye.
+        if layout == MapLayout::Full || self.options.rig.stereo.is_none() {
+            hud::cross_out_if_stale(&mut picture, instruments);
+        }
+        Ok(picture)
+    }
+
+    /// Where the moving map appears.
+    pub fn map_layout(&self) -> MapLayout {
+        let DisplayOptions { view, rig, background, symbols, map, .. } = &self.options;
+        let is_monitor = rig.projection == hud::DisplayKind::Monitor && rig.stereo.is_none();
+        let has_room = view.size[0].min(view.size[1]) >= SMALLEST_WITH_INSET;
+        let is_usual = is_monitor && has_room && *symbols && background.is_none() && !view.transparent;
+        map.unwrap_or(if is_usual { MapLayout::Inset } else { MapLayout::Off })
+    }
+
+    fn view(&mut self, flight: &Flight, instruments: &Instruments, number: usize) -> Result<Canvas> {
         let options = &self.options;
         let view = &options.view;
         let model = flight.model();
         let is_overlay = view.transparent || options.background.is_some();
         let mut style = view.style();
         let mut tint = Tint::default();
-        tint.bands = options.bands;
+        tint.bands = options.is_tinted.then_some(instruments.bands);
         tint.grid = options.grid;
         tint.opacity = options.opacity.unwrap_or(if is_overlay { OVERLAY_OPACITY } else { 1.0 });
         let mut instruments = *instruments;
@@ -148,6 +205,9 @@ impl Screen {
             let mut eye = hud::shade(model, flight.bridges(), &self.frame, &style, &tint, &instruments);
             if options.symbols {
                 hud::draw_symbols(&mut eye, camera, &instruments, options.eye.is_none());
+            }
+            if options.rig.stereo.is_some() {
+                hud::cross_out_if_stale(&mut eye, &instruments);
             }
             eyes.push(eye);
         }

@@ -112,6 +112,7 @@ impl Feed {
         let provenance = match input.kind() {
             Kind::Mesh => Some(Provenance::Mesh),
             Kind::Grid => Some(Provenance::Grid),
+            Kind::Telemetry => Some(Provenance::Beams),
             _ if input.is_range_log() => Some(Provenance::Beams),
             _ => input.is_table().then_some(Provenance::Table),
         };

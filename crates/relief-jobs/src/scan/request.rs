@@ -18,7 +18,7 @@ use crate::{Data, Error, Result};
 #[serde(default)]
 #[non_exhaustive]
 pub struct ScanRequest {
-    /// LAS, LAZ, COPC, E57, PTX, PLY, PCD, tables, range logs, grids or meshes, taken in this order; - for standard input.
+    /// LAS, LAZ, COPC, E57, PTX, PLY, PCD, tables, vehicles' logs, grids or meshes, taken in this order; - for standard input.
     #[cfg_attr(feature = "cli", arg(required = true, value_name = "INPUT"))]
     pub inputs: Vec<Data<Vec<Vec3>>>,
     /// A mesh (.ply .obj .stl .glb), a map (.png) or a height grid (.tif .asc).
@@ -106,9 +106,9 @@ pub struct ThinningOptions {
     /// Leave out triangles with a longer edge in plan, so that gaps in the data stay gaps.
     #[cfg_attr(feature = "cli", arg(long, value_name = "LENGTH", value_parser = values::positive))]
     pub max_edge: Option<f64>,
-    /// A triangle whose centroid is lower is water.
-    #[cfg_attr(feature = "cli", arg(long, value_name = "Z", default_value_t, value_parser = values::finite))]
-    pub sea_level: f64,
+    /// A triangle whose centroid is lower is water. By default 0, but in a flight only what lies under a boat.
+    #[cfg_attr(feature = "cli", arg(long, value_name = "Z", value_parser = values::finite))]
+    pub sea_level: Option<f64>,
     /// Raise lower points to this height.
     #[cfg_attr(feature = "cli", arg(long, value_name = "Z", value_parser = values::finite))]
     pub min_height: Option<f64>,
@@ -126,7 +126,7 @@ impl ThinningOptions {
         let mut thinning = Thinning::default()
             .with_spacing(self.spacing)
             .with_flat_ground(self.flat_spacing.unwrap_or(0.0), self.flat_tolerance.unwrap_or(0.0))
-            .with_sea_level(self.sea_level);
+            .with_sea_level(self.sea_level.unwrap_or(0.0));
         thinning.max_edge = self.max_edge;
         thinning.min_height = self.min_height;
         thinning.keep = self.keep;

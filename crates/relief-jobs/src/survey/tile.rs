@@ -130,7 +130,7 @@ pub fn mesh_tile(request: &SurveyRequest, index: [i64; 2], observer: &dyn Observ
     }
     let whole = scanner.to_mesh();
     drop(scanner);
-    let colors = request.colors.palette(request.thinning.sea_level).vertex_colors(&whole);
+    let colors = request.colors.palette(request.thinning.sea_level.unwrap_or(0.0)).vertex_colors(&whole);
     let (mesh, colors) = cut(&whole, &colors, |centroid| centroid.map(|value| settings.index(value)) == index)?;
     let triangles = mesh.faces().len();
     let bits =

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use relief_io::Reader;
+use relief_jobs::hud::is_link;
 use relief_jobs::{Data, Error, Result};
 
 use super::{ViewKind, ViewRequest};
@@ -70,7 +71,7 @@ impl Files {
                 )))
             }
             (ViewKind::Flight, _) if files.source.is_none() => {
-                Err(Error::invalid("a flight needs a source: a range log, a MAVLink log, - or udp://ADDRESS:PORT"))
+                Err(Error::invalid("a flight needs a source: a vehicle's log, - or a link such as udp://ADDRESS:PORT"))
             }
             _ => Ok(files),
         }
@@ -97,7 +98,7 @@ impl Files {
 
     /// Whether they can be read a second time.
     pub fn can_reopen(&self) -> bool {
-        self.paths().iter().all(|path| path.is_file())
+        self.paths().iter().all(|path| !is_live(path))
     }
 
     pub fn command_without_window(&self) -> String {
@@ -120,15 +121,20 @@ impl Files {
 pub(super) fn short_name(path: &Path) -> String {
     match path.to_string_lossy() {
         whole if whole == "-" => "standard input".into(),
-        whole if whole.starts_with("udp://") => whole.into(),
+        whole if is_link(&whole) => whole.into(),
         whole => path.file_name().map_or(whole, |name| name.to_string_lossy()).into(),
     }
 }
 
+/// Whether it is a link, a pipe or a device.
+pub(super) fn is_live(path: &Path) -> bool {
+    let is_stream = path.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir());
+    is_stream || path == Path::new("-") || is_link(&path.to_string_lossy())
+}
+
 fn role(reader: &mut Reader, path: &Path) -> Result<Role> {
     // A stream can be read only once, so it is not looked into.
-    let is_stream = path.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir());
-    if is_stream || path == Path::new("-") || path.to_string_lossy().starts_with("udp://") {
+    if is_live(path) {
         return Ok(Role::Source);
     }
     let input = reader.open(path)?;

@@ -58,6 +58,9 @@ pub struct Flown {
     pub t: Option<f64>,
     /// The terrain's vertices.
     pub kept: usize,
+    /// The longitude and latitude under the pointer, where they are known.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lonlat: Option<[f64; 2]>,
     /// The triangles that were sent to the graphics adapter, in all frames together.
     pub triangles_uploaded: usize,
     /// How many frames sent any.

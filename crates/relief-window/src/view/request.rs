@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use relief::geom::Vec3;
 use relief_io::{ReadOptions, values};
 use relief_jobs::gap::StudyOptions;
-use relief_jobs::hud::{AlertOptions, HudRequest};
+use relief_jobs::hud::{AlertOptions, HudRequest, MapLayout};
 use relief_jobs::scan::{ColorOptions, ThinningOptions};
 
 use crate::WindowOptions;
@@ -13,12 +13,12 @@ use crate::WindowOptions;
 /// Look at terrain, the gap between two parts or a flight in a window.
 #[derive(Clone, Debug, clap::Args)]
 pub struct ViewRequest {
-    /// Surfaces; two parts and perhaps a motion; or a range log, a MAVLink .tlog, - or udp://ADDRESS:PORT.
+    /// Surfaces; two parts and perhaps a motion; or any source of the hud command.
     pub files: Vec<PathBuf>,
     /// What to make of the files. By default their contents decide.
     #[arg(long = "as", value_name = "KIND")]
     pub kind: Option<ViewKind>,
-    /// The file that Save offers for an adjusted part or sensed ground.
+    /// The file that Save offers for an adjusted part or sensed ground. A live source's is saved there as it grows.
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
     /// The distance that Adjust leaves, at first.
@@ -43,7 +43,10 @@ pub struct ViewRequest {
     /// Where the eyes are: forward, left and up from the vehicle's position.
     #[arg(long, value_name = "X,Y,Z", default_value = "0,0,0", value_parser = values::vector, help_heading = "Flying")]
     pub seat: Vec3,
-    /// Where a MAVLink range finder sits, in the same way.
+    /// Where the moving map appears at first. By default as an inset.
+    #[arg(long, value_name = "WHERE", help_heading = "Flying")]
+    pub map: Option<MapLayout>,
+    /// Where an autopilot's range finder sits, in the same way.
     #[arg(long, value_name = "ID:X,Y,Z", value_parser = values::numbered_vector, help_heading = "Flying")]
     pub sensor: Vec<(u8, Vec3)>,
     /// When a flight's alerts are raised.
@@ -58,6 +61,11 @@ pub struct ViewRequest {
 }
 
 impl ViewRequest {
+    /// Whether it saves a live source's ground as that grows, and so should be given time to end.
+    pub fn saves_as_it_goes(&self) -> bool {
+        self.output.is_some() && self.files.iter().any(|path| super::files::is_live(path))
+    }
+
     /// The same flight as the hud job would be asked for it, but for its source.
     pub(super) fn hud(&self) -> HudRequest {
         let mut hud = HudRequest::default();

@@ -50,7 +50,8 @@ impl Surfaces {
             let is_ground = has_no_overhang(&model.mesh);
             let is_bare = model.colors.is_empty() && model.parts.is_empty();
             if is_ground && is_bare {
-                model.colors = ground_colors(&model, &options.colors.palette(options.thinning.sea_level));
+                model.colors =
+                    ground_colors(&model, &options.colors.palette(options.thinning.sea_level.unwrap_or(0.0)));
             }
             is_terrain &= is_ground;
             let (shape, tree) = rayon::join(|| uploader.shape(&mesh_view(&model)), || Bvh::new(model.mesh.clone()));

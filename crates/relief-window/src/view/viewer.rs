@@ -305,7 +305,7 @@ fn welcome(area: &Area) {
         ("Drop files here", 26.0, theme::TEXT, -62.0),
         ("A mesh, a height grid or a point cloud, to look at and probe", 14.0, theme::FAINT, -14.0),
         ("Two parts, and perhaps a motion, to map the gap between them", 14.0, theme::FAINT, 10.0),
-        ("A range log or a MAVLink log, to fly it again", 14.0, theme::FAINT, 34.0),
+        ("The log of a drone, a boat or a lidar, to fly it again", 14.0, theme::FAINT, 34.0),
     ];
     for (text, size, color, down) in lines {
         area.painter.text(

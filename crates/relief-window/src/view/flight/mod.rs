@@ -1,5 +1,6 @@
-//! Synthetic vision: the ground as it is sensed, from on board or from outside.
+//! Synthetic vision: the ground as it is sensed, from on board, from outside or on a map.
 
+mod map;
 mod picture;
 mod replay;
 
@@ -11,7 +12,8 @@ use std::time::Duration;
 use eframe::egui::{Button, Key, Modifiers, ProgressBar, Slider, SliderClamping, TextureHandle, Ui};
 use relief::geom::{Camera, Vec3};
 use relief_gpu::render::{LiveShape, Uploader};
-use relief_jobs::hud::{DisplayKind, DisplayOptions, Instruments};
+use relief_io::Geolocator;
+use relief_jobs::hud::{DisplayKind, DisplayOptions, MapLayout};
 use relief_jobs::{Error, Observer, Result};
 
 use super::files::{Files, short_name};
@@ -19,6 +21,7 @@ use super::orbit::{self, Orbit};
 use super::{Flown, PickedPoint, Scene, ViewRequest, Viewed};
 use crate::shell::theme::{choice, figure, grouped, heading, row};
 use crate::shell::{Area, Notices, Shell, Task};
+use map::MovingMap;
 use replay::{Exchange, Replay, Status, lock};
 
 /// The fields of view that the wheel and the slider reach, in degrees.
@@ -26,16 +29,28 @@ const FIELDS: RangeInclusive<f64> = 15.0..=110.0;
 /// The usual distance between the eyes, in metres.
 const EYES_APART: f64 = 0.064;
 
-const KEYS: [(&str, &str); 8] = [
+const KEYS: [(&str, &str); 12] = [
     ("Drag, on board", "Turn the head"),
     ("Wheel, on board", "Widen or narrow the view"),
     ("Home, on board", "Look ahead"),
     ("V", "On board or outside"),
+    ("M", "The map, or the view"),
+    ("I", "The map as an inset"),
+    ("Drag and wheel, on the map", "Pan and zoom"),
+    ("Home, on the map", "Follow the vehicle"),
     ("S", "Side-by-side stereo"),
     ("Space", "Pause a log"),
     ("End", "Run a log to its end"),
     ("Ctrl+S", "Save the ground"),
 ];
+
+/// From where the flight is seen.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Viewpoint {
+    OnBoard,
+    Outside,
+    Map,
+}
 
 pub(super) struct Cockpit {
     name: String,
@@ -54,12 +69,16 @@ pub(super) struct Cockpit {
     eyes_apart: f64,
     /// Degrees by which the head is turned to the right and up.
     head: [f64; 2],
-    is_outside: bool,
+    viewpoint: Viewpoint,
+    has_inset: bool,
+    map: MovingMap,
+    geolocator: Option<Geolocator>,
     /// The camera outside, and where the vehicle was when that last followed it.
     chase: Option<(Orbit, Vec3)>,
     /// The drawn symbols, and what they were drawn for.
-    symbols: Option<(TextureHandle, Vec<Camera>, Instruments)>,
+    symbols: Option<(TextureHandle, picture::Symbols)>,
     pointed: Option<Vec3>,
+    pointed_lonlat: Option<[f64; 2]>,
     camera: Option<Camera>,
     drawn: usize,
 }
@@ -101,7 +120,7 @@ impl Cockpit {
             thread: Some(thread),
             status: Status::default(),
             ground: LiveShape::new(uploader),
-            flown: Flown { t: None, kept: 0, triangles_uploaded: 0, uploads: 0 },
+            flown: Flown { t: None, kept: 0, lonlat: None, triangles_uploaded: 0, uploads: 0 },
             uploaded: 0,
             speed: options.speed,
             is_paused: false,
@@ -110,10 +129,14 @@ impl Cockpit {
             eyes_apart: display.rig.stereo.unwrap_or(EYES_APART),
             display,
             head: [0.0; 2],
-            is_outside: false,
+            viewpoint: if options.map == Some(MapLayout::Full) { Viewpoint::Map } else { Viewpoint::OnBoard },
+            has_inset: options.map != Some(MapLayout::Off),
+            map: MovingMap::default(),
+            geolocator: None,
             chase: None,
             symbols: None,
             pointed: None,
+            pointed_lonlat: None,
             camera: None,
             drawn: 0,
         })
@@ -127,6 +150,10 @@ impl Cockpit {
                 None => self.ground.remove(slot),
             }
         }
+        if news.status.georeference != self.status.georeference {
+            self.geolocator = Geolocator::new(&news.status.georeference);
+        }
+        self.map.fresh = news.map.or(self.map.fresh.take());
         self.status = news.status;
         self.flown.t = self.status.instruments.map(|instruments| instruments.time);
         self.flown.kept = self.status.points;
@@ -161,7 +188,12 @@ impl Scene for Cockpit {
     fn update(&mut self, shell: &mut Shell) -> Result<()> {
         let pressed = |key| shell.pressed(Modifiers::NONE, key);
         self.is_paused ^= pressed(Key::Space) && !self.status.is_live;
-        self.is_outside ^= pressed(Key::V);
+        for (key, viewpoint) in [(Key::V, Viewpoint::Outside), (Key::M, Viewpoint::Map)] {
+            if pressed(key) {
+                self.viewpoint = if self.viewpoint == viewpoint { Viewpoint::OnBoard } else { viewpoint };
+            }
+        }
+        self.has_inset ^= pressed(Key::I);
         self.is_stereo ^= pressed(Key::S);
         if pressed(Key::End) {
             self.runs_to_end = true;
@@ -181,6 +213,7 @@ impl Scene for Cockpit {
             "Time",
             status.instruments.map_or("waiting".into(), |instruments| format!("{:.1} s{ended}", instruments.time)),
         );
+        figure(ui, "Vehicle", format!("{:?}", status.vehicle).to_lowercase());
         figure(ui, "Alerts so far", grouped(status.alerts));
         if !status.is_live {
             self.playback(ui);
@@ -189,11 +222,27 @@ impl Scene for Cockpit {
         figure(ui, "Points", grouped(self.status.points));
         figure(ui, "Triangles", grouped(self.ground.model().len()));
         figure(ui, "In the last upload", grouped(self.uploaded));
+        if let Some(path) = &self.status.kept_in {
+            figure(ui, "Saved as it grows", short_name(path));
+        }
 
         heading(ui, "View");
-        row(ui, "From", choice(&mut self.is_outside, &[(false, "On board", "V"), (true, "Outside", "V")]));
+        let viewpoints =
+            [(Viewpoint::OnBoard, "On board", "V"), (Viewpoint::Outside, "Outside", "V"), (Viewpoint::Map, "Map", "M")];
+        ui.horizontal(|ui| ui.add(choice(&mut self.viewpoint, &viewpoints)));
         ui.checkbox(&mut self.display.symbols, "Symbols");
-        if !self.is_outside {
+        if self.viewpoint == Viewpoint::Map {
+            ui.horizontal(|ui| {
+                let is_moved = self.map.center.is_some() || self.map.span.is_some();
+                if ui.add_enabled(is_moved, Button::new("Follow")).on_hover_text("Home").clicked() {
+                    self.map.follow();
+                }
+                ui.weak("Drag to pan, wheel to zoom.");
+            });
+        } else {
+            ui.checkbox(&mut self.has_inset, "Map as an inset").on_hover_text("I");
+        }
+        if self.viewpoint == Viewpoint::OnBoard {
             ui.checkbox(&mut self.is_stereo, "Side-by-side stereo").on_hover_text("S");
             if self.is_stereo {
                 let apart =
@@ -227,6 +276,10 @@ impl Scene for Cockpit {
     fn picture(&mut self, area: &Area, shell: &mut Shell) -> Result<()> {
         let running = if self.runs_to_end { f64::INFINITY } else { self.speed };
         lock(&self.exchange).speed = if self.is_paused { 0.0 } else { running };
+        if self.status.is_live {
+            // A signal to end is noticed only in a frame, and a silent link brings none.
+            area.painter.ctx().request_repaint_after(Duration::from_millis(500));
+        }
         self.draw(area, shell)
     }
 
@@ -235,7 +288,7 @@ impl Scene for Cockpit {
     }
 
     fn save_name(&self) -> Option<PathBuf> {
-        (!self.ground.model().is_empty()).then(|| "ground.ply".into())
+        (self.status.points > 0).then(|| "ground.ply".into())
     }
 
     fn save(&mut self, path: &Path, _: &Shell) {
@@ -244,7 +297,10 @@ impl Scene for Cockpit {
 
     /// What came live cannot be had again.
     fn is_unsaved(&self) -> bool {
-        self.status.is_live && !self.ground.model().is_empty() && self.status.saved_points < self.status.points
+        self.status.is_live
+            && self.status.instruments.is_some()
+            && self.status.points > 0
+            && self.status.kept_in.is_none()
     }
 
     fn finish(mut self: Box<Self>) -> Result<Viewed> {
@@ -256,7 +312,7 @@ impl Scene for Cockpit {
             eye: self.camera.map(|camera| camera.pose().translation.to_array()),
             at: self.camera.map(|camera| camera.pose().apply(Vec3::X).to_array()),
             probe: self.pointed.map(|at| PickedPoint { at: at.to_array(), gap: None }),
-            flight: Some(self.flown),
+            flight: Some(Flown { lonlat: self.pointed_lonlat, ..self.flown }),
             ..Viewed::default()
         })
     }

@@ -3,37 +3,12 @@ use std::path::Path;
 
 use relief::geom::{Pose, Rotation, Vec3, shapes};
 use relief_draw::{Canvas, Color};
-use relief_io::{Beam, MeshExport, Reading, Texture};
+use relief_io::{Beam, MeshExport, Texture};
 
 use super::*;
 use crate::render::{RenderRequest, render};
 use crate::sense::{SenseRequest, sense};
 use crate::{Silent, Warnings};
-
-/// The reading of a beam from a level vehicle at `from` that ends at `to`.
-fn beam(time: f64, from: Vec3, to: Vec3) -> Reading {
-    Reading::Beam(Beam::new(time, Pose::shift(from), (to - from).normalized().unwrap(), Some(from.distance(to))))
-}
-
-/// A flight that has sensed `ground` every 10 over 600 by 200, from far enough to trust it.
-fn surveyed(ground: impl Fn(f64) -> f64) -> Flight {
-    let mut flight = Flight::new(&FlightOptions::default()).unwrap();
-    for (x, y) in (0..=60).flat_map(|x| (-10..=10).map(move |y| (f64::from(x) * 10.0, f64::from(y) * 10.0))) {
-        flight.take(&beam(-100.0, Vec3::new(-500.0, 0.0, 500.0), Vec3::new(x, y, ground(x)))).unwrap();
-    }
-    flight
-}
-
-fn screen(change: impl FnOnce(&mut DisplayOptions), head: Pose) -> Screen {
-    let mut options = DisplayOptions { symbols: false, grid: false, ..DisplayOptions::default() };
-    options.view.size = [400, 300];
-    change(&mut options);
-    Screen::new(&options, Motion::still(head)).unwrap()
-}
-
-fn picture(flight: &Flight, pose: Pose, mut screen: Screen) -> Canvas {
-    screen.draw(flight, &flight.instruments(0.0, pose), 0).unwrap()
-}
 
 /// A ridge 100 high whose foot is at x = 1500, a path at it 60 up, and the log of that flight.
 fn ridge_log(folder: &Path) -> HudRequest {
@@ -165,17 +140,34 @@ fn grid_lines_stay_on_the_ground_as_the_vehicle_moves() {
 }
 
 #[test]
-fn alerts_come_on_time_and_end_after_a_climb() {
-    let mut flight = surveyed(|x| (x - 500.0).max(0.0));
-    for time in (0..120).map(f64::from) {
-        let height = 50.0 + 10.0 * (time - 85.0).max(0.0);
-        flight.take(&Reading::Pose(time, Pose::shift(Vec3::new(2.5 + 5.0 * time, 3.0, height)))).unwrap();
+fn only_what_lies_under_a_boat_is_water() {
+    let is_blue = |flight: &Flight| {
+        flight.model().color(flight.scanner().terrain().triangles().next().unwrap().0.slot() as u32)[2] > 150
+    };
+    let mut flight = surveyed(|_| -20.0);
+    assert!(!is_blue(&flight));
+    flight.take(&Reading::Vehicle(Vehicle::Boat)).unwrap();
+    assert!(is_blue(&flight));
+}
+
+#[test]
+fn the_map_has_north_up_and_shows_returns_that_make_no_triangle() {
+    let mut flight = Flight::new(&FlightOptions::default()).unwrap();
+    for (time, north) in [(0.0, 0.0), (1.0, 20.0)] {
+        flight.take(&beam(time, Vec3::new(0.0, north, 400.0), Vec3::new(30.0, north, 0.0))).unwrap();
     }
-    let alerts: Vec<_> =
-        flight.alerts().iter().filter(|alert| alert.t >= 0.0).map(|alert| (alert.t, alert.level)).collect();
-    assert_eq!(alerts, [(50.0, Level::Caution), (80.0, Level::Warning)]);
-    assert_eq!(flight.instruments(119.0, flight.now().unwrap().1).alert, None);
-    assert!((flight.min_clearance().unwrap() - 50.0).abs() < 1e-9);
+    let view = flight.map_view(Vec3::ZERO, [200, 200], Some(100.0));
+    let map = flight.map(&flight.present().unwrap(), &view, true);
+    let [sensed, unknown, track] = [[160, 60], [160, 140], [100, 85]].map(|[x, y]| map.pixel(x, y).0);
+    assert!(sensed[1] > 200 && unknown[1] < 80 && track[0] > track[1] + 40, "{sensed:?} {unknown:?} {track:?}");
+
+    let mut flight = surveyed(|x| x / 2.0);
+    let instruments = flight.instruments(-100.0, Pose::shift(Vec3::new(300.0, 0.0, 320.0)));
+    let view = flight.map_view(instruments.pose.translation, [320, 200], Some(400.0));
+    let [green, yellow, red] = [15, 200, 307].map(|x| flight.map(&instruments, &view, true).pixel(x, 120).0);
+    assert!(green[1] > green[0] && yellow[1] > 2 * yellow[2] && red[0] / 3 > red[1], "{green:?} {yellow:?} {red:?}");
+    flight.take(&Reading::Vehicle(Vehicle::Boat)).unwrap();
+    assert!(flight.chart("bay").unwrap().width() > 1200);
 }
 
 #[test]
@@ -237,7 +229,7 @@ fn frames_are_dropped_while_the_source_is_ahead_and_a_long_silence_is_cut() {
     let mut screen = screen(|options| options.view.size = [8, 8], Pose::IDENTITY);
     let mut film = Film::new(2.0, vec![folder.path().into()], Vec::new(), &screen, false).unwrap();
     for (time, is_ahead) in [(0.0, false), (2.0, false), (5.0, true), (1e9, false), (f64::INFINITY, false)] {
-        film.advance((&flight, &mut screen), (time, Pose::IDENTITY), &|| is_ahead, &|| false).unwrap();
+        film.advance((&flight, &mut screen), (time, Some(Pose::IDENTITY)), &|| is_ahead, &|| false).unwrap();
         flight.take(&Reading::Pose(time, Pose::IDENTITY)).unwrap();
     }
     assert_eq!((film.frames, film.dropped), (6, 6));
@@ -250,19 +242,10 @@ fn the_display_lies_over_each_background_in_turn() {
         fs::write(folder.path().join(name), Canvas::new(8, 6, Color::rgb([red, 0, 0])).png()).unwrap();
     }
     let mut screen = screen(|options| options.background = Some(folder.path().into()), Pose::IDENTITY);
-    let instruments = flight.instruments(0.0, Pose::shift(Vec3::Z * 20.0));
+    let instruments = flight.instruments(-100.0, Pose::shift(Vec3::Z * 20.0));
     let pictures = [0, 1, 2].map(|number| screen.draw(&flight, &instruments, number).unwrap());
     assert_eq!(pictures.each_ref().map(|picture| picture.pixel(200, 50).0[0]), [9, 10, 10]);
     assert!(pictures[0].pixel(200, 250).0[0] > 90);
-}
-
-#[test]
-fn a_port_that_hears_no_position_says_so() {
-    let mut source = Source::open("udp://127.0.0.1:0", &ReadOptions::default(), &[]).unwrap();
-    std::net::UdpSocket::bind("127.0.0.1:0").unwrap().send_to(b"noise", source.address().unwrap()).unwrap();
-    assert_eq!(source.next(POLL).unwrap(), Next::Nothing);
-    source.close().unwrap();
-    assert!(source.next(POLL).unwrap_err().to_string().contains("position"));
 }
 
 #[test]
