@@ -64,6 +64,14 @@ fn a_recording_is_laid_out_by_its_odometry_and_a_chain_of_mounts() {
 }
 
 #[test]
+fn a_name_that_claims_gigabytes_is_refused_without_making_room_for_it() {
+    let mut bytes = std::fs::read(sample("flights/zstd.mcap")).unwrap();
+    let name = bytes.windows(8).position(|window| window == b"\x04\0\0\0zstd").unwrap();
+    bytes[name + 3] = 0xf0;
+    assert_refused(points_of(open("a.mcap", bytes)), "a record is malformed");
+}
+
+#[test]
 fn sweeps_go_in_the_order_of_their_names_with_one_pose_each() {
     let folder = tempfile::tempdir().unwrap();
     let write = |name: &str, text: &str| std::fs::write(folder.path().join(name), text).unwrap();

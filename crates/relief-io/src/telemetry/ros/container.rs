@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::{Read, Seek};
 
 use mcap::McapError;
-use mcap::records::{ChunkHeader, Record};
+use mcap::records::{ChunkHeader, Record, op};
 use mcap::sans_io::{LinearReadEvent, LinearReader, LinearReaderOptions};
 
 use crate::error::guarded;
@@ -68,8 +68,7 @@ impl Container {
                 self.taken += count as u64;
             }
             Some(Ok(LinearReadEvent::Record { opcode, data })) => {
-                let record = guarded("MCAP", || mcap::parse_record(opcode, data));
-                self.channels.take(record.map_err(|error| error.at_offset(self.taken))?, visit)?;
+                self.channels.take(opcode, data, visit).map_err(|error| error.at_offset(self.taken))?;
             }
             end @ (None | Some(Err(McapError::UnexpectedEof))) => {
                 self.is_cut_short |= end.is_some();
@@ -89,37 +88,64 @@ struct Channels {
     topics: BTreeMap<u16, (Content, String)>,
 }
 
+/// The string at the start of `bytes`, and what follows it. The library would make room for any length that a damaged
+/// record claims, so it is given no string that has not passed here.
+fn split_string(bytes: &[u8]) -> Option<(&str, &[u8])> {
+    let (length, rest) = bytes.split_first_chunk()?;
+    let (text, rest) = rest.split_at_checked(u32::from_le_bytes(*length) as usize)?;
+    Some((str::from_utf8(text).ok()?, rest))
+}
+
+fn malformed() -> Error {
+    Error::cut_short("a record is malformed")
+}
+
 impl Channels {
-    fn take(&mut self, record: Record, visit: Visit) -> Result<()> {
-        let Record::Chunk { header, data } = record else { return self.take_plain(record, visit) };
+    fn take(&mut self, opcode: u8, body: &[u8], visit: Visit) -> Result<()> {
+        /// The bytes of a chunk's times, size and checksum, which the name of its compression follows.
+        const CHUNK_NUMBERS: usize = 28;
+        if opcode != op::CHUNK {
+            return self.take_plain(opcode, body, visit);
+        }
+        body.get(CHUNK_NUMBERS..).and_then(split_string).ok_or_else(malformed)?;
+        let Record::Chunk { header, data } = guarded("MCAP", || mcap::parse_record(opcode, body))? else {
+            return Err(malformed());
+        };
         let unpacked = unpack(&header, &data)?;
-        let mut records = mcap::read::LinearReader::sans_magic(unpacked.as_deref().unwrap_or(&data));
-        while let Some(record) = guarded("MCAP", || records.next().transpose())? {
-            self.take_plain(record, visit)?;
+        let mut rest = unpacked.as_deref().unwrap_or(&data);
+        while let Some((&[opcode, ref length @ ..], after)) = rest.split_first_chunk::<9>() {
+            let (body, after) = after.split_at_checked(u64::from_le_bytes(*length) as usize).ok_or_else(malformed)?;
+            self.take_plain(opcode, body, visit)?;
+            rest = after;
         }
         Ok(())
     }
 
-    fn take_plain(&mut self, record: Record, visit: Visit) -> Result<()> {
-        match record {
-            Record::Schema { header, .. } => {
-                let content = match header.name.replace("/msg/", "/").as_str() {
+    fn take_plain(&mut self, opcode: u8, body: &[u8], visit: Visit) -> Result<()> {
+        match (opcode, body) {
+            (op::SCHEMA, &[low, high, ref rest @ ..]) => {
+                let content = match split_string(rest).ok_or_else(malformed)?.0.replace("/msg/", "/").as_str() {
                     "sensor_msgs/PointCloud2" => Content::Cloud,
                     "nav_msgs/Odometry" => Content::Odometry,
                     "tf2_msgs/TFMessage" => Content::StaticTransforms,
                     _ => return Ok(()),
                 };
-                self.schemas.insert(header.id, content);
+                self.schemas.insert(u16::from_le_bytes([low, high]), content);
             }
-            Record::Channel(channel) if channel.message_encoding == "cdr" => {
-                let is_read =
-                    |&content: &Content| content != Content::StaticTransforms || channel.topic.ends_with("tf_static");
-                if let Some(content) = self.schemas.get(&channel.schema_id).copied().filter(is_read) {
-                    self.topics.insert(channel.id, (content, channel.topic));
-                }
+            (op::CHANNEL, &[low, high, schema_low, schema_high, ref rest @ ..]) => {
+                let (topic, rest) = split_string(rest).ok_or_else(malformed)?;
+                let is_cdr = split_string(rest).ok_or_else(malformed)?.0 == "cdr";
+                let is_read = |&content: &Content| {
+                    is_cdr && (content != Content::StaticTransforms || topic.ends_with("tf_static"))
+                };
+                let content = self.schemas.get(&u16::from_le_bytes([schema_low, schema_high])).copied().filter(is_read);
+                self.topics
+                    .extend(content.map(|content| (u16::from_le_bytes([low, high]), (content, topic.to_owned()))));
             }
-            Record::Message { header, data } => {
-                if let Some((content, topic)) = self.topics.get(&header.channel_id) {
+            (op::MESSAGE, _) => {
+                if let Record::Message { header, data } = guarded("MCAP", || mcap::parse_record(opcode, body))?
+                    && let Some((content, topic)) = self.topics.get(&header.channel_id)
+                {
                     visit(*content, topic, &data)?;
                 }
             }
