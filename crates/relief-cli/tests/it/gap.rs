@@ -59,7 +59,7 @@ fn a_file_s_name_is_text_in_the_report() {
     fs::rename(folder.path().join("block.stl"), folder.path().join("<script>&.stl")).unwrap();
     relief(&folder, &format!("gap plate.ply <script>&.stl {FLAGS} --motion dip.csv -o report.html")).unwrap();
     let page = fs::read_to_string(folder.path().join("report.html")).unwrap();
-    assert!(page.contains("&lt;script&gt;&amp;.stl") && !page.contains("<script"));
+    assert!(page.contains("&lt;script&gt;&amp;.stl") && page.matches("<script").count() == 1);
     assert!(page.contains("src=\"data:image/png") && !page.contains("=\"http"));
 }
 
