@@ -106,6 +106,7 @@ pub fn read(format: Format, name: &str, bytes: &[u8]) -> Corpus {
         (Kind::Points, 1) if format == Format::Table => input.query_points().map(|read| read.1),
         (Kind::Points, 2) if format == Format::Table => input.moves().map(|read| read.1),
         (Kind::Points, 3) if format == Format::Table => input.motion().map(|read| read.1),
+        (Kind::Points, 4) if format == Format::Table => input.landmarks().map(|read| read.1),
         _ => input.points().and_then(|points| points.read_all()).map(|(points, metadata)| {
             assert!(points.iter().all(|point| point.is_finite()));
             assert_eq!(points.len() as u64 + metadata.skipped + metadata.left_out, metadata.read, "records are lost");

@@ -9,7 +9,8 @@ from . import _core
 from ._errors import Error, FileError, ForbiddenFileError, InputWarning, MissingFileError, UnavailableError
 from ._flight import Flight
 from ._gap import Adjusted, Articulated, Gap
-from ._jobs import adjust, articulate, gap, hud, info, scan, sense, walk
+from ._inspect import Aligned, Deviation, Occluded, WallThickness
+from ._jobs import adjust, align, articulate, compare, gap, hud, info, occlude, scan, sense, thickness, walk
 from ._results import Result
 from ._terrain import Scan, Terrain, height
 from ._types import (
@@ -18,6 +19,7 @@ from ._types import (
     Balance,
     BodyOptions,
     Bounds,
+    ChangedRegion,
     Contact,
     ExportOptions,
     FlightOptions,
@@ -26,12 +28,14 @@ from ._types import (
     HeightOptions,
     Info,
     PaintOptions,
+    PartContacts,
     ReadOptions,
     RenderOptions,
     Seconds,
     Sensed,
     SurveyOptions,
     ThinningOptions,
+    ThinRegion,
     Unresolved,
     ViewOptions,
 )
@@ -41,13 +45,16 @@ from ._walk import Character, Walked, World
 __all__ = [
     "Adjusted",
     "Alert",
+    "Aligned",
     "Area",
     "Articulated",
     "Balance",
     "BodyOptions",
     "Bounds",
+    "ChangedRegion",
     "Character",
     "Contact",
+    "Deviation",
     "Error",
     "ExportOptions",
     "FileError",
@@ -61,7 +68,9 @@ __all__ = [
     "Info",
     "InputWarning",
     "MissingFileError",
+    "Occluded",
     "PaintOptions",
+    "PartContacts",
     "ReadOptions",
     "RenderOptions",
     "Rendered",
@@ -72,22 +81,28 @@ __all__ = [
     "Sensed",
     "SurveyOptions",
     "Terrain",
+    "ThinRegion",
     "ThinningOptions",
     "UnavailableError",
     "Unresolved",
     "ViewOptions",
     "Walked",
+    "WallThickness",
     "World",
     "adjust",
+    "align",
     "articulate",
+    "compare",
     "gap",
     "height",
     "hud",
     "info",
+    "occlude",
     "render",
     "scan",
     "sense",
     "set_threads",
+    "thickness",
     "walk",
 ]
 __version__: str = _core.VERSION

@@ -35,6 +35,7 @@ class HasMotion(Protocol):
 
 
 Surface: TypeAlias = "Path | MeshLike | tuple[ArrayLike, ArrayLike]"
+Shape: TypeAlias = "Surface | ArrayLike"
 Motion: TypeAlias = "Path | HasMotion | ArrayLike | tuple[ArrayLike, ArrayLike]"
 
 
@@ -115,6 +116,14 @@ def surface(value: Surface, name: str) -> tuple[Floats, NDArray[np.uint32]]:
     return vertices, np.ascontiguousarray(faces, np.uint32)
 
 
+def shape(value: Any, name: str) -> Iterable[NDArray[Any]]:
+    """The arrays of a surface, or the one array of a point cloud."""
+    is_pair = isinstance(value, tuple | list) and len(value) == 2 and np.ndim(value[0]) == 2
+    if is_pair or hasattr(value, "geometry") or len(getattr(value, "faces", ())):
+        return surface(value, name)
+    return [points(value, name)]
+
+
 def poses(value: Motion, name: str) -> Floats:
     """The rows of a motion file without a header."""
     given: Any = getattr(value, "motion", value)
@@ -146,6 +155,8 @@ def poses(value: Motion, name: str) -> Floats:
 # The arrays that stand for a file, by the format that a request's schema gives.
 ARRAYS: dict[str, Callable[[Any, str], Iterable[NDArray[Any]]]] = {
     "surface": surface,
+    "shape": shape,
+    "pairs": lambda value, name: [rows(value, name, 6)],
     "motion": lambda value, name: [poses(value, name)],
     "points": lambda value, name: [points(value, name)],
     "xy": lambda value, name: [positions(value)[0]],
@@ -193,9 +204,14 @@ def _plain(value: Any, schema: Mapping[str, Any], name: str) -> Any:
     raise TypeError(f"{name} must be {'an' if kind == 'integer' else 'a'} {kind}, not {type(value).__name__}")
 
 
+def _are_faces(value: Any) -> bool:
+    return isinstance(value, np.ndarray) and value.dtype.kind in "iu"
+
+
 def _items(value: Any, schema: Mapping[str, Any], name: str) -> list[Any]:
     is_cloud = hasattr(value, "xyz") or (hasattr(value, "dtype") and value.dtype.kind not in "OSU")
-    if is_cloud and schema.get("items", {}).get("format") in ARRAYS:
+    is_mesh = hasattr(value, "faces") or (isinstance(value, tuple) and len(value) == 2 and _are_faces(value[1]))
+    if (is_cloud or is_mesh) and schema.get("items", {}).get("format") in ARRAYS:
         value = [value]
     items = several(value.items() if isinstance(value, Mapping) else value)
     counts = range(schema.get("minItems", 0), schema.get("maxItems", len(items)) + 1)

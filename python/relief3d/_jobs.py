@@ -9,13 +9,17 @@ from typing import TYPE_CHECKING, ClassVar, Literal, TypedDict
 
 from numpy.typing import ArrayLike
 
-from ._inputs import Motion, Path, Paths, Surface
+from ._inputs import Motion, Path, Paths, Shape, Surface
 from . import _core, _types
 from ._types import Info
 from ._terrain import Scan
 from ._gap import Gap
 from ._gap import Articulated
 from ._gap import Adjusted
+from ._inspect import Aligned
+from ._inspect import Occluded
+from ._inspect import Deviation
+from ._inspect import WallThickness
 from ._types import Sensed
 from ._types import Flown
 from ._walk import Walked
@@ -205,6 +209,120 @@ def adjust(
         options: `GapOptions`.
     """
     return Adjusted(*_core.run("adjust", locals()))
+
+
+def align(
+    fixed: Shape,
+    moving: Shape,
+    output: Paths | None = None,
+    *,
+    near: bool = False,
+    pairs: Path | ArrayLike | None = None,
+    within: ArrayLike | None = None,
+    noise: float | None = None,
+    unit_name: str | None = None,
+    **options: Unpack[_types.ReadOptions],
+) -> Aligned:
+    """Find the rigid motion that lays one scan on another. This is `relief align`.
+
+    Args:
+        fixed: The shape that stays: a mesh, a height grid or a point cloud. A path, (vertices, faces), a trimesh, or an
+            (n, 3) array of points.
+        moving: The shape to lay on it. A path, (vertices, faces), a trimesh, or an (n, 3) array of points.
+        output: The moving shape, moved (.ply .obj .stl .glb .gltf), its pose (.csv), a picture of both (.png) or a
+            report (.html). Nothing is written unless they fit.
+        near: Trust the present placement, and only refine it.
+        pairs: Start from landmarks: a row x,y,z,x2,y2,z2 for each, the fixed shape's point first. Or an (n, 6) array.
+        within: Fit only within the sphere with this centre and radius, in the fixed shape's coordinates.
+        noise: How far the shapes usually differ where they are the same. By default their roughness tells.
+        unit_name: What pictures and reports call the unit of length, such as mm.
+        options: `ReadOptions`.
+    """
+    return Aligned(*_core.run("align", locals()))
+
+
+def occlude(
+    upper: Surface,
+    lower: Surface,
+    output: Paths | None = None,
+    *,
+    bite: Shape | Iterable[Shape] | None = None,
+    overlap: float = 0.0,
+    direction: ArrayLike | None = None,
+    unit_name: str | None = None,
+    **options: Unpack[_types.ReadOptions],
+) -> Occluded:
+    """Move the lower jaw into occlusion, by buccal scans or until it rests on the upper. This is `relief occlude`.
+
+    Args:
+        upper: The upper jaw, which stays. A path, (vertices, faces), a trimesh or a `Terrain`.
+        lower: The lower jaw: anywhere if there is a bite, and otherwise nearly in place. A path, (vertices, faces), a
+            trimesh or a `Terrain`.
+        output: The lower jaw, moved (.ply .obj .stl .glb .gltf), its pose (.csv), a picture of the contacts (.png) or a
+            report (.html). Nothing is written unless the jaws fit.
+        bite: A scan of both jaws' outer sides, closed. It may lie anywhere. A path, (vertices, faces), a trimesh, or an
+            (n, 3) array of points.
+        overlap: Without a bite, how far the jaws may sink into each other, as teeth give way.
+        direction: The way from the upper jaw to the lower. By default across the occlusal plane, or found from the
+            surfaces.
+        unit_name: What pictures and reports call the unit of length, such as mm.
+        options: `ReadOptions`.
+    """
+    return Occluded(*_core.run("occlude", locals()))
+
+
+def compare(
+    reference: Shape,
+    other: Shape,
+    output: Paths | None = None,
+    *,
+    align: bool = False,
+    tolerance: float | None = None,
+    require: float | None = None,
+    flip: Literal["reference", "other"] | None = None,
+    unit_name: str | None = None,
+    **options: Unpack[_types.ReadOptions],
+) -> Deviation:
+    """Map how far one surface stands proud of another, or falls short of it. This is `relief compare`.
+
+    Args:
+        reference: The surface to map: a mesh, a height grid, or a point cloud of ground. A path, (vertices, faces), a
+            trimesh, or an (n, 3) array of points.
+        other: The surface to compare with it, which may be any point cloud too. A path, (vertices, faces), a trimesh,
+            or an (n, 3) array of points.
+        output: The reference with its deviation (.ply .glb .gltf .obj), a picture (.png) or a report (.html).
+        align: First lay the other surface on the reference, from any start. If they do not fit, nothing is compared.
+        tolerance: The deviation to either side that counts as none. By default it follows the size: 0.05 for a jaw in
+            mm.
+        require: This share of the covered area, from 0 to 1, has to be within the tolerance. If not, "met" is false and
+            the program exits 1.
+        flip: The open surface that is inside out, and is turned first.
+        unit_name: What pictures and reports call the unit of length, such as mm.
+        options: `ReadOptions`.
+    """
+    return Deviation(*_core.run("compare", locals()))
+
+
+def thickness(
+    part: Surface,
+    output: Paths | None = None,
+    *,
+    require: float | None = None,
+    within: ArrayLike | None = None,
+    unit_name: str | None = None,
+    **options: Unpack[_types.ReadOptions],
+) -> WallThickness:
+    """Map how thick a closed part's walls are. This is `relief thickness`.
+
+    Args:
+        part: A closed mesh. A path, (vertices, faces), a trimesh or a `Terrain`.
+        output: The part with its thickness (.ply .glb .gltf .obj), a picture (.png) or a report (.html).
+        require: The walls have to be this thick. If not, "met" is false and the program exits 1.
+        within: Measure only from the surface within the sphere with this centre and radius.
+        unit_name: What pictures and reports call the unit of length, such as mm.
+        options: `ReadOptions`.
+    """
+    return WallThickness(*_core.run("thickness", locals()))
 
 
 def sense(

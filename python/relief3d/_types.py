@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, ClassVar, Literal, TypedDict
 
 from numpy.typing import ArrayLike
 
-from ._inputs import Motion, Path, Paths, Surface
+from ._inputs import Motion, Path, Paths, Shape, Surface
 from ._results import Result
 
 
@@ -475,6 +475,8 @@ class Contact(Result):
         load: Its greatest load, from 0 to 1.
         share: Its share of the peak load on all contacts.
         time_share: Its share of the load on all contacts, summed over time.
+        fixed_part: The named part of the fixed mesh on which it is deepest, such as a tooth.
+        moving_part: The named part of the moving mesh that it meets there.
     """
 
     gap: float
@@ -485,6 +487,28 @@ class Contact(Result):
     load: float
     share: float
     time_share: float | None
+    fixed_part: str | None
+    moving_part: str | None
+
+
+class PartContacts(Result):
+    """The contacts on one named part, such as a tooth.
+
+    Attributes:
+        name: Its name in its file.
+        is_moving: Whether it belongs to the moving mesh.
+        contacts: How many contacts it has.
+        gap: Their least gap.
+        area: Their area.
+        share: Their share of the peak load on all contacts.
+    """
+
+    name: str
+    is_moving: bool
+    contacts: int
+    gap: float
+    area: float
+    share: float
 
 
 class Gap(Result):
@@ -511,6 +535,7 @@ class Gap(Result):
         poses: How many poses were drawn.
         worst_t: The time of `closest`, under a motion.
         contacts: Every contact, the deepest first. Without a motion, its time and its share over time do not apply.
+        parts: The contacts summed for each named part that has any, such as each tooth.
         unit: "m", "ft", "us-ft" or "deg", if an input said so.
         origin: The longitude and latitude of x = 0, y = 0, if an input was in degrees.
         crs: The code or name of the horizontal reference system.
@@ -537,12 +562,13 @@ class Gap(Result):
     poses: int
     worst_t: float | None
     contacts: list[Contact]
+    parts: list[PartContacts] | None
     unit: str | None
     origin: list[float] | None
     crs: str | None
     vertical_crs: str | None
     seconds: Seconds
-    _parts: ClassVar = {"area": Area, "balance": Balance, "contacts": Contact, "seconds": Seconds}
+    _parts: ClassVar = {"area": Area, "balance": Balance, "contacts": Contact, "parts": PartContacts, "seconds": Seconds}
 
 
 class Articulated(Result):
@@ -634,6 +660,172 @@ class Adjusted(Result):
     vertical_crs: str | None
     seconds: Seconds
     _parts: ClassVar = {"unresolved": Unresolved, "seconds": Seconds}
+
+
+class Aligned(Result):
+    """The pose that lays one shape on another.
+
+    Attributes:
+        fitted: Whether they fit. If not, the other keys are those of the best attempt.
+        reason: Why they do not.
+        matrix: The four rows of the matrix that takes the moving shape onto the fixed one.
+        rms: The root mean square of the distances over the matched part.
+        overlap: The share of the moving shape that is matched.
+        tolerance: The distance within which the shapes count as matched.
+        unit: "m", "ft", "us-ft" or "deg", if an input said so.
+        origin: The longitude and latitude of x = 0, y = 0, if an input was in degrees.
+        crs: The code or name of the horizontal reference system.
+        vertical_crs: The same of the vertical one.
+    """
+
+    fitted: bool
+    reason: str | None
+    matrix: list[list[float]]
+    rms: float
+    overlap: float
+    tolerance: float
+    unit: str | None
+    origin: list[float] | None
+    crs: str | None
+    vertical_crs: str | None
+
+
+class Occluded(Result):
+    """The lower jaw's pose in occlusion.
+
+    Attributes:
+        fitted: Whether there is one.
+        reason: Why there is none.
+        matrix: The four rows of the matrix that takes the lower jaw there.
+        spread: With several bites, the root mean square of how far the pose is from what each says of its own teeth.
+        closest: The least distance between the jaws there, or minus the depth of their overlap.
+        contacts: Their contacts, on the upper jaw and the deepest first.
+        parts: The contacts summed for each named tooth that has any.
+        unit: "m", "ft", "us-ft" or "deg", if an input said so.
+        origin: The longitude and latitude of x = 0, y = 0, if an input was in degrees.
+        crs: The code or name of the horizontal reference system.
+        vertical_crs: The same of the vertical one.
+    """
+
+    fitted: bool
+    reason: str | None
+    matrix: list[list[float]]
+    spread: float | None
+    closest: float | None
+    contacts: list[Contact]
+    parts: list[PartContacts] | None
+    unit: str | None
+    origin: list[float] | None
+    crs: str | None
+    vertical_crs: str | None
+    _parts: ClassVar = {"contacts": Contact, "parts": PartContacts}
+
+
+class ChangedRegion(Result):
+    """A connected region that deviates by more than the tolerance, to one side.
+
+    Attributes:
+        depth: Its greatest deviation: negative for a loss, and positive for a gain.
+        volume: The volume between the surfaces there.
+        area: Its area on the reference.
+        at: Where on the reference it is deepest.
+        part: The named part of the reference on which it is deepest, such as a tooth.
+    """
+
+    depth: float
+    volume: float
+    area: float
+    at: list[float]
+    part: str | None
+
+
+class Deviation(Result):
+    """How a surface deviates from its reference, by area over the places that it covers.
+
+    Attributes:
+        fitted: Whether the surfaces fit, if they were aligned first. If they do not, there are no figures.
+        reason: Why they do not.
+        matrix: The four rows of the matrix that took the other surface onto the reference.
+        mean: The mean deviation, which is positive where the other surface stands proud.
+        rms: Its root mean square.
+        min: The least deviation.
+        min_at: Where that is.
+        max: The greatest deviation.
+        max_at: Where that is.
+        within: The share of the covered area that is within the tolerance.
+        lost_volume: The volume between the surfaces where the other falls short.
+        gained_volume: The volume between them where it stands proud.
+        covered: The share of the reference's area that is covered.
+        tolerance: The deviation to either side that counts as none.
+        met: Whether the required share is within it, if there is one.
+        regions: The regions beyond it: at most a hundred, the greatest volume first.
+        unit: "m", "ft", "us-ft" or "deg", if an input said so.
+        origin: The longitude and latitude of x = 0, y = 0, if an input was in degrees.
+        crs: The code or name of the horizontal reference system.
+        vertical_crs: The same of the vertical one.
+    """
+
+    fitted: bool | None
+    reason: str | None
+    matrix: list[list[float]] | None
+    mean: float | None
+    rms: float | None
+    min: float | None
+    min_at: list[float] | None
+    max: float | None
+    max_at: list[float] | None
+    within: float | None
+    lost_volume: float | None
+    gained_volume: float | None
+    covered: float | None
+    tolerance: float | None
+    met: bool | None
+    regions: list[ChangedRegion]
+    unit: str | None
+    origin: list[float] | None
+    crs: str | None
+    vertical_crs: str | None
+    _parts: ClassVar = {"regions": ChangedRegion}
+
+
+class ThinRegion(Result):
+    """A connected region of the surface behind which the wall is thin.
+
+    Attributes:
+        thickness: Its least thickness.
+        area: Its area.
+        at: Where on the surface it is thinnest.
+    """
+
+    thickness: float
+    area: float
+    at: list[float]
+
+
+class WallThickness(Result):
+    """How thick a part's walls are.
+
+    Attributes:
+        min_thickness: The least thickness, anywhere on a face.
+        min_at: The middle of the wall there.
+        met: Whether the walls are as thick as required, if that was asked.
+        regions: The regions of the surface that are thinner than required or, if none is, within a fifth of the least
+            thickness: at most a hundred, the thinnest first. A wall has one on either side.
+        unit: "m", "ft", "us-ft" or "deg", if an input said so.
+        origin: The longitude and latitude of x = 0, y = 0, if an input was in degrees.
+        crs: The code or name of the horizontal reference system.
+        vertical_crs: The same of the vertical one.
+    """
+
+    min_thickness: float
+    min_at: list[float]
+    met: bool | None
+    regions: list[ThinRegion]
+    unit: str | None
+    origin: list[float] | None
+    crs: str | None
+    vertical_crs: str | None
+    _parts: ClassVar = {"regions": ThinRegion}
 
 
 class Rendered(Result):

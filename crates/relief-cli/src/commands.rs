@@ -5,15 +5,19 @@ use std::io::{self, BufWriter, Write};
 use relief_demo::{BuiltInWorld, DemoRequest, demo};
 use relief_jobs::Result;
 use relief_jobs::adjust::{AdjustRequest, adjust};
+use relief_jobs::align::{AlignRequest, align};
 use relief_jobs::articulate::{ArticulateRequest, articulate};
+use relief_jobs::compare::{CompareRequest, compare};
 use relief_jobs::gap::{GapRequest, gap};
 use relief_jobs::height::{HeightRequest, height};
 use relief_jobs::hud::{HudRequest, hud};
 use relief_jobs::info::{InfoRequest, info};
+use relief_jobs::occlude::{OccludeRequest, occlude};
 use relief_jobs::render::{RenderRequest, render};
 use relief_jobs::scan::{ScanRequest, scan};
 use relief_jobs::sense::{SenseRequest, sense};
 use relief_jobs::serve::{ServeRequest, ServerEvent, serve};
+use relief_jobs::thickness::{ThicknessRequest, thickness};
 use relief_jobs::walk::{WalkRequest, walk};
 
 use crate::schema;
@@ -23,7 +27,7 @@ use crate::terminal::Terminal;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Exit {
     Done = 0,
-    /// A `--require` or a limit was not met.
+    /// A `--require` or a limit was not met, or a fit failed.
     Unmet = 1,
 }
 
@@ -37,9 +41,19 @@ pub enum Command {
     #[command(after_help = "Without -o it prints the table. z is empty where there is no ground.\n\
                             For example: relief height ground.ply stakes.csv")]
     Height(HeightRequest),
+    #[command(after_help = "For example: relief align design.stl scan.ply -o aligned.ply -o pose.csv")]
+    Align(AlignRequest),
+    #[command(
+        after_help = "For example: relief occlude upper.stl lower.stl --bite left.stl --bite right.stl -o closed.stl"
+    )]
+    Occlude(OccludeRequest),
     Gap(GapRequest),
     Articulate(ArticulateRequest),
     Adjust(AdjustRequest),
+    #[command(after_help = "For example: relief compare before.ply after.ply --align --tolerance 0.05 -o wear.html")]
+    Compare(CompareRequest),
+    #[command(after_help = "For example: relief thickness crown.stl --require 0.8 -o walls.html")]
+    Thickness(ThicknessRequest),
     Render(RenderRequest),
     Sense(SenseRequest),
     #[command(after_help = "For example: relief hud udp://0.0.0.0:14550 --spacing 0.5 -o frames/ -o ground.ply")]
@@ -84,6 +98,26 @@ impl Command {
                 is_met = adjusted.cleared;
                 terminal.print(&adjusted)?;
             }
+            Self::Align(request) => {
+                let aligned = align(&request, terminal)?;
+                is_met = aligned.fitted;
+                terminal.print(&aligned)?;
+            }
+            Self::Occlude(request) => {
+                let occluded = occlude(&request, terminal)?;
+                is_met = occluded.fitted;
+                terminal.print(&occluded)?;
+            }
+            Self::Compare(request) => {
+                let deviation = compare(&request, terminal)?;
+                is_met = deviation.fitted != Some(false) && deviation.met != Some(false);
+                terminal.print(&deviation)?;
+            }
+            Self::Thickness(request) => {
+                let walls = thickness(&request, terminal)?;
+                is_met = walls.met != Some(false);
+                terminal.print(&walls)?;
+            }
             Self::Render(mut request) => {
                 request.inputs.iter_mut().try_for_each(BuiltInWorld::resolve)?;
                 terminal.print(&render(&request, terminal)?)?;
@@ -118,7 +152,7 @@ impl Command {
                     terminal.catch_hangup();
                 }
                 let viewed = relief_window::view::view(&request, terminal)?;
-                is_met = viewed.gap.as_ref().is_none_or(|gap| gap.met != Some(false));
+                is_met = viewed.met() != Some(false);
                 terminal.print(&viewed)?;
             }
             #[cfg(feature = "window")]

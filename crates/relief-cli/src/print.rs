@@ -16,6 +16,11 @@ pub fn table(result: &Value) -> String {
             text += &format!("{key:width$}{}\n", inline(&in_full(value)));
             continue;
         }
+        if let Some(rows) = value.as_array().filter(|_| key == "matrix") {
+            let rows: Vec<String> = rows.iter().map(|row| inline(&in_full(row))).collect();
+            text += &format!("{key:width$}{}\n", rows.join(&format!("\n{:width$}", "")));
+            continue;
+        }
         match value.as_array().filter(|items| !items.is_empty() && items.iter().all(Value::is_object)) {
             Some(items) => text += &format!("{key:width$}{}\n{}", items.len(), columns(items)),
             None => text += &format!("{key:width$}{}\n", inline(value)),
@@ -34,7 +39,8 @@ fn in_full(value: &Value) -> Value {
 }
 
 fn columns(items: &[Value]) -> String {
-    let keys: Vec<String> = items[0].as_object().into_iter().flat_map(Map::keys).cloned().collect();
+    let fullest = items.iter().filter_map(Value::as_object).max_by_key(|fields| fields.len());
+    let keys: Vec<String> = fullest.into_iter().flat_map(Map::keys).cloned().collect();
     let cells = |item: &Value| keys.iter().map(|key| inline(&item[key])).collect();
     let rows: Vec<Vec<String>> = [keys.clone()].into_iter().chain(items.iter().take(ROWS).map(cells)).collect();
     let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);

@@ -11,7 +11,7 @@ use crate::terminal::RunFlags;
 /// Terrain from range points, the gap between surfaces, synthetic vision, and characters that never pass through.
 #[derive(Parser)]
 #[command(name = "relief", version, max_term_width = 120)]
-#[command(after_help = "Exit status: 0 done, 1 a requirement was not met, 2 bad usage or input.")]
+#[command(after_help = "Exit status: 0 done, 1 a requirement or a fit failed, 2 bad usage or input.")]
 pub struct Program {
     #[command(subcommand)]
     pub command: Command,
@@ -68,7 +68,9 @@ fn join_negative(program: &clap::Command, arguments: impl IntoIterator<Item = Os
 
 #[cfg(test)]
 mod tests {
-    use relief_jobs::{adjust, articulate, gap, height, hud, render, scan, sense, walk};
+    use relief_jobs::{
+        adjust, align, articulate, compare, gap, height, hud, occlude, render, scan, sense, thickness, walk,
+    };
 
     use super::*;
 
@@ -93,6 +95,10 @@ mod tests {
         check!("relief gap a b", Gap, gap::GapRequest::new("a", "b"));
         check!("relief adjust a b", Adjust, adjust::AdjustRequest::new("a", "b"));
         check!("relief articulate a b", Articulate, articulate::ArticulateRequest::new("a", "b"));
+        check!("relief align a b", Align, align::AlignRequest::new("a", "b"));
+        check!("relief occlude a b", Occlude, occlude::OccludeRequest::new("a", "b"));
+        check!("relief compare a b", Compare, compare::CompareRequest::new("a", "b"));
+        check!("relief thickness a", Thickness, thickness::ThicknessRequest::new("a"));
         check!("relief scan a", Scan, scan::ScanRequest::new(["a"]));
         check!("relief height a b", Height, height::HeightRequest::new("a", "b"));
         check!("relief render a", Render, render::RenderRequest::new(["a"]));

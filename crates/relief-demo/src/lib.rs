@@ -8,6 +8,7 @@ mod land;
 mod machines;
 mod page;
 mod play;
+mod scans;
 mod teeth;
 mod vehicles;
 mod village;
@@ -25,8 +26,19 @@ use page::Section;
 pub use worlds::BuiltInWorld;
 
 /// The parts of the demo, in the order of the page. A part may use the files of those before it.
-const PARTS: &[fn(&DemoFolder) -> Result<Section>] =
-    &[land::run, bite::at_rest, bite::chewing, machines::run, flight::run, vehicles::run, village::run, play::run];
+const PARTS: &[fn(&DemoFolder) -> Result<Section>] = &[
+    land::run,
+    scans::occlusion,
+    bite::at_rest,
+    bite::chewing,
+    bite::checked,
+    scans::wear,
+    machines::run,
+    flight::run,
+    vehicles::run,
+    village::run,
+    play::run,
+];
 
 /// Run every job on inputs of its own making, and show the results on a page.
 #[derive(Clone, Debug)]

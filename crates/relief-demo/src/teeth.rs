@@ -1,11 +1,12 @@
-//! A pair of tooth-like arches in occlusion, and a crown that is too high. Lengths are in millimetres; z is up, y is
-//! forward, and the lower teeth reach to about z = 0.
+//! A pair of tooth-like arches in occlusion, a crown that is too high, and its die. Lengths are in millimetres;
+//! z is up, y is forward, and the lower teeth reach to about z = 0.
 
 use std::f64::consts::{PI, TAU};
 
 use relief::geom::{Mesh, MeshError, Vec3, shapes};
 use relief::index::Bvh;
 use relief::random::Random;
+use relief_io::NamedPart;
 
 const RINGS: u32 = 48;
 const SECTORS: u32 = 76;
@@ -155,22 +156,47 @@ pub(super) fn jaws() -> Result<[Mesh; 2], MeshError> {
     Ok([upper, lower])
 }
 
+/// The lower jaw's gum, and its teeth by their FDI numbers.
+pub(super) fn lower_names(lower: &Mesh) -> Vec<NamedPart> {
+    let each = 2 * (RINGS * SECTORS) as usize;
+    let gum = lower.faces().len() - each * teeth().count();
+    let tooth = |(order, (nth, side)): (usize, (usize, f64))| {
+        let first = gum + order * each;
+        NamedPart::new(format!("{}{}", if side < 0.0 { 3 } else { 4 }, nth + 1), first..first + each)
+    };
+    [NamedPart::new("gum", 0..gum)].into_iter().chain(teeth().enumerate().map(tooth)).collect()
+}
+
+/// A point of the crown's outside, from the middle of its top at ring 0 to its margin.
+fn crown_outside(ring: u32, turn: f64) -> Vec3 {
+    let down = f64::from(ring) / f64::from(RINGS);
+    let point = LOWER.tooth_point(FIRST_MOLAR, 1.0, 0.92 * down, turn);
+    // Its two outer cusps are the high ones.
+    point + Vec3::Z * (0.4 * turn.sin().max(0.0) * (down * PI).sin().powi(2) - 0.04)
+}
+
+/// A point of its fitting surface, from the margin at 0 `up` to the middle of its roof at 1, less `spacer`.
+fn crown_inside(up: f64, turn: f64, spacer: f64) -> Vec3 {
+    let margin = crown_outside(RINGS, turn);
+    let roof = Vec3 { z: -2.6 - spacer, ..crown_outside(0, 0.0) };
+    let outward = Vec3 { z: 0.0, ..margin - roof };
+    let share = (0.9 - spacer / outward.length()) * (1.0 - up.powi(3));
+    roof + outward * share + Vec3::Z * ((margin.z - roof.z) * (1.0 - up).powi(3))
+}
+
 /// A closed crown for the lower right first molar, hollow for its stump.
 pub(super) fn crown() -> Result<Mesh, MeshError> {
-    let outer = |ring: u32, turn: f64| {
-        let down = f64::from(ring) / f64::from(RINGS);
-        let point = LOWER.tooth_point(FIRST_MOLAR, 1.0, 0.92 * down, turn);
-        // Its two outer cusps are the high ones.
-        point + Vec3::Z * (0.4 * turn.sin().max(0.0) * (down * PI).sin().powi(2) - 0.04)
-    };
-    let axis = outer(0, 0.0);
-    revolved(RINGS + RINGS / 2, |ring, turn| {
-        let Some(back) = ring.checked_sub(RINGS).filter(|&back| back > 0) else { return outer(ring, turn) };
-        let margin = outer(RINGS, turn);
-        let up = f64::from(back) / f64::from(RINGS / 2);
-        let inward = 0.9 * (1.0 - up.powi(3));
-        let roof = Vec3::new(axis.x, axis.y, -2.6);
-        let z = roof.z + (margin.z - roof.z) * (1.0 - up).powi(3);
-        Vec3::new(roof.x + (margin.x - roof.x) * inward, roof.y + (margin.y - roof.y) * inward, z)
+    revolved(RINGS + RINGS / 2, |ring, turn| match ring.saturating_sub(RINGS) {
+        0 => crown_outside(ring, turn),
+        back => crown_inside(f64::from(back) / f64::from(RINGS / 2), turn, 0.0),
+    })
+}
+
+/// That stump. It leaves little room for cement at the margin, and more toward the top.
+pub(super) fn die() -> Result<Mesh, MeshError> {
+    let rings = RINGS / 2;
+    revolved(rings, |ring, turn| {
+        let up = f64::from(rings - ring) / f64::from(rings);
+        crown_inside(up, turn, 0.025 + 0.06 * up)
     })
 }

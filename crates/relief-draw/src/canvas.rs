@@ -175,6 +175,11 @@ impl Canvas {
         self.encode(!self.0.pixels().iter().all(|pixel| pixel.is_opaque()), png::DeflateCompression::FdeflateUltraFast)
     }
 
+    /// The same without opacity, in about half the bytes and a few times the time.
+    pub(crate) fn small_png(&self) -> Vec<u8> {
+        self.encode(false, png::DeflateCompression::Level(2))
+    }
+
     pub(crate) fn encode(&self, has_opacity: bool, compression: png::DeflateCompression) -> Vec<u8> {
         let channels = if has_opacity { 4 } else { 3 };
         let mut samples = vec![0; self.0.pixels().len() * channels];

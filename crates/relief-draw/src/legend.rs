@@ -1,5 +1,7 @@
 //! The pieces that explain a figure: colour bars, swatches, scale bars and their numbers.
 
+use relief::geom::Vec3;
+
 use crate::{Align, Canvas, Color, Text};
 
 /// The text of a legend.
@@ -43,6 +45,38 @@ pub fn scale_bar(canvas: &mut Canvas, [x, y]: [f32; 2], room: f32, pixel: f64, u
     LABEL.align(Align::Center).draw(canvas, [(start + x) / 2.0, y - 15.0], &quantity(length, unit));
 }
 
+/// Gives each place its number, in a badge between two corners that covers neither another badge nor a place.
+pub(crate) fn number_places(canvas: &mut Canvas, numbered: &[(usize, [f32; 2])], [low, high]: [[f32; 2]; 2]) {
+    const RADIUS: f32 = 11.0;
+    let mut badges = Vec::<[f32; 2]>::new();
+    let places: Vec<[f32; 2]> = numbered.iter().map(|&(_, place)| place).collect();
+    let middle = [low[0].midpoint(high[0]), low[1].midpoint(high[1])];
+    for &[x, y] in &places {
+        let outward = (y - middle[1]).atan2(x - middle[0]);
+        let candidate = |nth: usize| {
+            let turn = (nth % 12).div_ceil(2) as f32 * if nth.is_multiple_of(2) { 0.5 } else { -0.5 };
+            let far = 40.0 + 22.0 * (nth / 12) as f32;
+            [x + far * (outward + turn).cos(), y + far * (outward + turn).sin()]
+        };
+        let free = |&[x, y]: &[f32; 2]| {
+            let apart =
+                |others: &[[f32; 2]], room: f32| others.iter().all(|other| (other[0] - x).hypot(other[1] - y) > room);
+            let inside =
+                (low[0] + RADIUS..high[0] - RADIUS).contains(&x) && (low[1] + RADIUS..high[1] - RADIUS).contains(&y);
+            inside && apart(&badges, 2.0 * RADIUS + 4.0) && apart(&places, 2.0 * RADIUS + 2.0)
+        };
+        badges.push((0..60).map(candidate).find(free).unwrap_or(candidate(0)));
+    }
+    for (&place, &badge) in places.iter().zip(&badges) {
+        canvas.line(&[place, badge], 1.2, Color::INK);
+    }
+    for (&(number, _), &badge) in numbered.iter().zip(&badges) {
+        canvas.disc(badge, RADIUS, Color::PAPER);
+        canvas.ring(badge, RADIUS, 1.2, Color::INK);
+        Text::new(13.0).bold().align(Align::Center).draw(canvas, badge, &number.to_string());
+    }
+}
+
 /// The greatest of 1, 2 or 5 times a power of ten that is at most `value`, which is positive.
 pub fn round_down(value: f64) -> f64 {
     let power = 10f64.powf(value.log10().floor());
@@ -63,6 +97,26 @@ pub fn number(value: f64) -> String {
 /// A [`number`] and its unit, which may be empty.
 pub fn quantity(value: f64, unit: &str) -> String {
     format!("{} {unit}", number(value)).trim_end().to_owned()
+}
+
+/// An area if `power` is ², and a volume if it is ³, in this unit of length.
+pub fn measure(value: f64, unit: &str, power: char) -> String {
+    if unit.is_empty() { number(value) } else { format!("{}{power}", quantity(value, unit)) }
+}
+
+/// A point's coordinates, with the decimals that tell lengths of `finest` apart.
+pub fn place(point: Vec3, finest: f64) -> String {
+    let decimals = (-finest.log10() - 1e-9).ceil().clamp(0.0, 12.0) as usize;
+    let scale = 10f64.powi(decimals as i32);
+    // Adding zero turns −0 into 0.
+    let rounded = point.to_array().map(|value| (value * scale).round() / scale + 0.0);
+    rounded.map(|value| format!("{value:.decimals$}").replace('-', "−")).join(", ")
+}
+
+/// A share from 0 to 1 as a whole percentage. One that would round to none or to all gets a decimal.
+pub fn percent(share: f64) -> String {
+    let is_nearly_whole = (0.0005..0.005).contains(&share) || (0.99..0.9995).contains(&share);
+    format!("{:.*}%", usize::from(is_nearly_whole), share * 100.0)
 }
 
 #[cfg(test)]

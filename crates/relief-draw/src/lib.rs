@@ -2,6 +2,7 @@
 
 mod animation;
 mod canvas;
+pub mod exhibit;
 pub mod gap;
 pub mod hud;
 pub mod legend;

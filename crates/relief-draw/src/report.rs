@@ -7,6 +7,10 @@ use minijinja::value::Serde;
 use serde::Serialize;
 
 use crate::Canvas;
+use crate::exhibit::Exhibit;
+
+const VIEW_SCRIPT: &str =
+    concat!(include_str!("exhibit/geometry.js"), include_str!("exhibit/painter.js"), include_str!("exhibit/view.js"));
 
 /// A page that is built from the top down.
 #[derive(Clone, Debug, Serialize)]
@@ -24,6 +28,7 @@ enum Block {
     Verdict { text: String, good: bool },
     Figures { figures: Vec<[String; 2]> },
     Pictures { pictures: Vec<[String; 2]> },
+    View { scene: String, meshes: String },
     Table { headings: Vec<String>, rows: Vec<Vec<String>> },
     List { rows: Vec<[String; 2]> },
 }
@@ -60,8 +65,15 @@ impl Report {
 
     /// Adds pictures side by side, each with its description.
     pub fn pictures<'a>(&mut self, pictures: impl IntoIterator<Item = (&'a str, &'a Canvas)>) {
-        let encoded = pictures.into_iter().map(|(description, canvas)| (description, STANDARD.encode(canvas.png())));
+        let encoded =
+            pictures.into_iter().map(|(description, canvas)| (description, STANDARD.encode(canvas.small_png())));
         self.blocks.push(Block::Pictures { pictures: pairs(encoded) });
+    }
+
+    /// Adds a 3D view that turns, zooms, reads the value under the pointer and flies to each finding.
+    pub fn view(&mut self, exhibit: &Exhibit) {
+        let (scene, meshes) = exhibit.encode();
+        self.blocks.push(Block::View { scene, meshes: STANDARD.encode(meshes) });
     }
 
     /// Adds a table of figures.
@@ -76,8 +88,12 @@ impl Report {
 
     /// The page.
     pub fn html(&self) -> String {
+        let has_view = self.blocks.iter().any(|block| matches!(block, Block::View { .. }));
+        let mut pages = Environment::new();
+        pages.add_global("script", if has_view { VIEW_SCRIPT } else { "" });
+        pages.add_global("view_style", if has_view { include_str!("exhibit/view.css") } else { "" });
         // The name's extension turns escaping on.
-        let page = Environment::new().render_named_str("report.html", include_str!("report.html"), Serde(self));
+        let page = pages.render_named_str("report.html", include_str!("report.html"), Serde(self));
         page.expect("the template is valid and uses only the report's fields")
     }
 }

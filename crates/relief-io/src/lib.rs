@@ -40,7 +40,7 @@ pub use error::{Error, ErrorKind, Position, Result, is_decoding};
 pub use format::{Format, Kind};
 pub use georeference::{Crs, Geolocator, Georeference, GridSpace, Unit};
 pub use grid::WarpedGrid;
-pub use mesh::{Model, Part, Texture};
+pub use mesh::{Model, NamedPart, Part, Texture};
 pub use metadata::Metadata;
 pub use options::{DecimalMark, ReadOptions, Up};
 pub use reader::{Input, Reader, Surface};

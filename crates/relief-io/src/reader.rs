@@ -349,6 +349,11 @@ impl Input {
         self.with_table("moves", |table, _, metadata| table::moves::read(table, metadata))
     }
 
+    /// Reads a table of pairs of points, each on a fixed shape and then on a moving one. No option changes them.
+    pub fn landmarks(self) -> Result<(Vec<[Vec3; 2]>, Metadata)> {
+        self.with_table("landmarks", |table, _, metadata| table::landmarks::read(table, metadata))
+    }
+
     /// Starts to read a range log.
     pub fn range_log(self) -> Result<RangeLog> {
         let begin =

@@ -17,6 +17,8 @@ use crate::{Data, Error, Job, Observer, Result};
 
 /// Jaws that are more millimetres apart than this were not scanned in occlusion.
 const OPEN_BITE: f64 = 0.5;
+/// Nor were jaws that overlap by more, which is more than teeth give way.
+const SUNK_BITE: f64 = 1.0;
 
 /// Make the lower jaw's motion, as its teeth guide it.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
@@ -169,8 +171,14 @@ pub fn articulate(request: &ArticulateRequest, observer: &dyn Observer) -> Resul
     }
     if done.rest_gap > OPEN_BITE * done.millimetre {
         job.warn(format!(
-            "the jaws are {} apart at rest, and the motion keeps them so; scan them in occlusion",
+            "the jaws are {} apart at rest, and the motion keeps them so; bring them into occlusion with occlude",
             number(done.rest_gap)
+        ));
+    }
+    if done.rest_gap < -SUNK_BITE * done.millimetre {
+        job.warn(format!(
+            "the jaws overlap by {} at rest, and the motion keeps them so; bring them into occlusion with occlude",
+            number(-done.rest_gap)
         ));
     }
     outputs.iter().try_for_each(|output| output.write_motion(&done.motion))?;

@@ -79,7 +79,7 @@ macro_rules! from_memory {
     )*};
 }
 
-from_memory!(Mesh, Motion, Vec<Vec3>, Vec<[f64; 2]>, Vec<Move>, Vec<Beam>);
+from_memory!(Mesh, Motion, Vec<Vec3>, Vec<[f64; 2]>, Vec<[Vec3; 2]>, Vec<Move>, Vec<Beam>);
 
 /// What can be made of arrays.
 pub trait FromArrays: Sized {
@@ -136,6 +136,17 @@ impl FromArrays for Vec<Vec3> {
 
     fn from_arrays(arrays: &[Array]) -> Result<Self, String> {
         Ok(rows::<3>(arrays)?.into_iter().map(Vec3::from).collect())
+    }
+}
+
+impl FromArrays for Vec<[Vec3; 2]> {
+    const FORMAT: &str = "pairs";
+
+    fn from_arrays(arrays: &[Array]) -> Result<Self, String> {
+        Ok(rows(arrays)?
+            .into_iter()
+            .map(|[x, y, z, moving @ ..]: [f64; 6]| [Vec3::new(x, y, z), moving.into()])
+            .collect())
     }
 }
 

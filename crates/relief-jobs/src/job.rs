@@ -181,6 +181,31 @@ impl<'a> Job<'a> {
         Ok((into_model(surface, &metadata)?, metadata))
     }
 
+    /// Like [`Self::model`], but a cloud stays one: a mesh without faces.
+    pub fn shape(&mut self, path: impl AsRef<Path>) -> Result<(Model, Metadata)> {
+        let input = self.open(path)?;
+        if input.kind() == Kind::Mesh {
+            return Ok(self.noted(input.model()?));
+        }
+        match self.surface_of(input)? {
+            (Surface::Cloud(points), metadata) => {
+                Ok((Mesh::new(points, Vec::new()).map_err(Error::invalid)?.into(), metadata))
+            }
+            (surface, metadata) => Ok((into_model(surface, &metadata)?, metadata)),
+        }
+    }
+
+    /// The pairs of points in a table, or those in memory.
+    pub(crate) fn landmarks(&mut self, pairs: &Data<Vec<[Vec3; 2]>>) -> Result<Vec<[Vec3; 2]>> {
+        match pairs {
+            Data::Memory(pairs) => Ok(pairs.to_vec()),
+            Data::File(path) => {
+                let read = self.open(path)?.landmarks()?;
+                Ok(self.noted_table(read).0)
+            }
+        }
+    }
+
     /// Hands the points of any input to `each`, a chunk at a time and in order.
     pub fn points(&mut self, path: impl AsRef<Path>, each: impl FnMut(&[Vec3]) -> Result<()>) -> Result<Metadata> {
         let input = self.open(path)?;

@@ -18,26 +18,33 @@
 //! ```
 
 pub mod adjust;
+pub mod align;
 pub mod articulate;
+pub mod compare;
 pub mod gap;
 pub mod height;
 pub mod hud;
 pub mod info;
+pub mod occlude;
 pub mod render;
 pub mod scan;
 pub mod sense;
 #[cfg(feature = "net")]
 pub mod serve;
 pub mod survey;
+pub mod thickness;
 pub mod walk;
 
 mod data;
 mod error;
+mod inspection;
 mod job;
 mod observer;
 mod pair;
+mod part_labels;
 mod result;
 mod scene;
+mod shape;
 
 pub use data::Data;
 pub use error::{Error, Result};
@@ -47,6 +54,7 @@ pub use relief_io::{ErrorKind, ReadOptions, Speller};
 use result::Stopwatch;
 pub use result::{Bounds, CoordinateSystem};
 pub use scene::Scenery;
+pub use shape::MeshOrCloud;
 
 /// What Relief's own window needs besides the jobs. It may change in any release.
 #[doc(hidden)]

@@ -3,12 +3,14 @@
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use relief_jobs::{Observer, adjust, articulate, gap, height, hud, info, render, scan, sense, walk};
+use relief_jobs::{align, compare, occlude, thickness};
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 
 use crate::call::Call;
-use crate::convert::{Object, array, keys, poses, table};
+use crate::convert::{Object, array, keys, mesh_arrays, poses, table};
 use crate::gap::Gap;
+use crate::inspect::{Shown, Shows};
 use crate::run::invalid;
 use crate::terrain::Terrain;
 use crate::view::View;
@@ -45,6 +47,24 @@ pub fn run<'py>(py: Python<'py>, name: &str, arguments: &Object<'py>) -> PyResul
         "articulate" => {
             let articulated = call(arguments, articulate::articulate)?;
             (keys(py, &articulated)?, poses(py, &articulated.motion)?).into_bound_py_any(py)
+        }
+        "align" => {
+            let aligned = call(arguments, align::align)?;
+            (keys(py, &aligned)?, Shown(Shows::Fit(aligned.into()))).into_bound_py_any(py)
+        }
+        "occlude" => {
+            let occluded = call(arguments, occlude::occlude)?;
+            let own = keys(py, &occluded)?;
+            let gap = occluded.gap.map(|gap| keys(py, &gap).map(|keys| (keys, Gap(gap)))).transpose()?;
+            (own, mesh_arrays(py, &occluded.lower)?, gap).into_bound_py_any(py)
+        }
+        "compare" => {
+            let deviation = call(arguments, compare::compare)?;
+            (keys(py, &deviation)?, Shown(Shows::Deviation(deviation.into()))).into_bound_py_any(py)
+        }
+        "thickness" => {
+            let walls = call(arguments, thickness::thickness)?;
+            (keys(py, &walls)?, Shown(Shows::Thickness(walls.into()))).into_bound_py_any(py)
         }
         "render" => {
             let rendered = call(arguments, render::render)?;

@@ -7,6 +7,7 @@ mod call;
 mod convert;
 mod flight;
 mod gap;
+mod inspect;
 mod jobs;
 mod run;
 mod survey;
@@ -20,6 +21,8 @@ mod _core {
     use crate::flight::Flight;
     #[pymodule_export]
     use crate::gap::Gap;
+    #[pymodule_export]
+    use crate::inspect::Shown;
     #[pymodule_export]
     use crate::jobs::run;
     #[pymodule_export]

@@ -6,6 +6,7 @@
 #[macro_use]
 mod lanes;
 
+pub mod align;
 pub mod collide;
 pub mod cull;
 pub mod dental;
@@ -13,6 +14,7 @@ pub mod effects;
 pub mod gap;
 pub mod geom;
 pub mod index;
+pub mod inspect;
 pub mod mesh;
 pub mod motion;
 pub mod progress;

@@ -1,5 +1,7 @@
 //! The program, run as users run it.
 
+#[cfg(target_os = "linux")]
+mod browser;
 #[cfg(all(feature = "window", target_os = "linux"))]
 mod desktop;
 mod files;
@@ -9,9 +11,14 @@ mod gpu;
 mod manual;
 #[cfg(all(feature = "window", target_os = "linux"))]
 mod play;
+#[cfg(target_os = "linux")]
+mod report;
+mod scans;
 mod together;
 #[cfg(all(feature = "window", target_os = "linux"))]
 mod view;
+#[cfg(all(feature = "window", target_os = "linux"))]
+mod view_scans;
 mod walk;
 
 use std::process::Command;

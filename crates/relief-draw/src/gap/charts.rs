@@ -8,10 +8,10 @@ use crate::legend::{LABEL, number, round_down, scale_bar, swatch};
 use crate::{Align, Canvas, Color, Text};
 
 const WIDTH: usize = 1100;
-const RULE: Color = Color::rgb([224, 228, 234]);
+pub(crate) const RULE: Color = Color::rgb([224, 228, 234]);
 const LINES: [Color; 2] = [Color::rgb([28, 100, 200]), Color::rgb([170, 176, 188])];
 
-fn titled(title: &str, height: usize) -> Canvas {
+pub(crate) fn titled(title: &str, height: usize) -> Canvas {
     let mut canvas = Canvas::new(WIDTH, height, Color::PAPER);
     let heading = Text::new(21.0).bold();
     heading.draw(&mut canvas, [28.0, 30.0], &heading.fitted(title, WIDTH as f32 - 56.0));
@@ -31,7 +31,7 @@ pub fn contact_area_chart(map: &DistanceMap, before: Option<&DistanceMap>, unit:
 }
 
 /// About `count` round values between two that differ.
-fn ticks([low, high]: [f64; 2], count: f64) -> impl Iterator<Item = f64> {
+pub(crate) fn ticks([low, high]: [f64; 2], count: f64) -> impl Iterator<Item = f64> {
     let step = round_down(2.0 * (high - low) / count);
     ((low / step).ceil() as i64..=(high / step).floor() as i64).take(50).map(move |nth| nth as f64 * step)
 }

@@ -12,7 +12,7 @@ pub(super) const CONTACT: Color = Color::rgb([255, 0, 0]);
 pub(super) const PENETRATION: Color = Color::rgb([138, 22, 180]);
 
 /// The colour at `share` of the way along evenly spaced stops.
-pub(super) fn ramp(stops: &[[u8; 3]], share: f64) -> Color {
+pub(crate) fn ramp(stops: &[[u8; 3]], share: f64) -> Color {
     let place = share.clamp(0.0, 1.0) * (stops.len() - 1) as f64;
     let first = (place as usize).min(stops.len() - 2);
     Color::rgb(stops[first]).mix(Color::rgb(stops[first + 1]), (place - first as f64) as f32)
@@ -24,8 +24,8 @@ const SUNK: [[u8; 3]; 5] = [[246, 68, 240], [168, 34, 214], [108, 20, 168], [56,
 const NEAR: [[u8; 3]; 3] = [[250, 70, 20], [255, 160, 30], [255, 232, 60]];
 /// Beyond the range, outward.
 const FAR: [[u8; 3]; 3] = [[88, 196, 92], [44, 176, 190], [66, 118, 226]];
-pub(super) const LOAD: [[u8; 3]; 5] = [[250, 232, 170], [250, 176, 74], [228, 90, 58], [160, 36, 104], [62, 16, 96]];
-pub(super) const REMOVED: [[u8; 3]; 4] = [[196, 232, 232], [92, 184, 208], [36, 110, 190], [24, 36, 120]];
+pub(crate) const LOAD: [[u8; 3]; 5] = [[250, 232, 170], [250, 176, 74], [228, 90, 58], [160, 36, 104], [62, 16, 96]];
+pub(crate) const REMOVED: [[u8; 3]; 4] = [[196, 232, 232], [92, 184, 208], [36, 110, 190], [24, 36, 120]];
 
 /// Blue to green from four times the range down to it, yellow to red within it, pure red at contact, and for
 /// penetration magenta through violet to near black at four ranges deep. `None` for a greater gap, or NaN.

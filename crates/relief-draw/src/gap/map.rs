@@ -5,7 +5,7 @@ use relief::gap::{Contact, DistanceMap, Settings, Study};
 use super::cells::{Blending, Dots, on_dots};
 use super::colors::{CONTACT, GapScale, LOAD, REMOVED, SURFACE, gap_color, load_color, ramp};
 use super::plan::{DOTS, Plan, dots_of};
-use crate::legend::{LABEL, color_bar, number, scale_bar};
+use crate::legend::{LABEL, color_bar, number, number_places, scale_bar};
 use crate::{Align, Canvas, Color, Text};
 
 const WIDTH: usize = 1100;
@@ -83,7 +83,8 @@ pub fn map(study: &Study, map: &DistanceMap, contacts: &[Contact], layer: Layer,
     });
     let place = |contact: &Contact| plan.place(map.frame().local(contact.at)).map(|dots| dots as f32 / DOTS as f32);
     let places: Vec<_> = contacts.iter().take(NUMBERED).map(place).map(|[x, y]| [x, y + HEADER as f32]).collect();
-    number_places(&mut canvas, &places, rows as f32);
+    let numbered: Vec<_> = (1..).zip(places).collect();
+    number_places(&mut canvas, &numbered, [[0.0, HEADER as f32], [WIDTH as f32, (HEADER + rows) as f32]]);
 
     let heading = Text::new(21.0).bold();
     heading.draw(&mut canvas, [MARGIN, 30.0], &heading.fitted(title, WIDTH as f32 - 2.0 * MARGIN));
@@ -122,36 +123,5 @@ fn gap_legend(canvas: &mut Canvas, top: f32, settings: &Settings, in_unit: &str)
     {
         let middle = scale.stops[from].0.midpoint(scale.stops[to].0) as f32;
         LABEL.align(Align::Center).draw(canvas, [left + LEGEND_WIDTH * middle, top - 16.0], name);
-    }
-}
-
-/// Numbers each place from 1, in a badge that covers neither another badge nor a place.
-fn number_places(canvas: &mut Canvas, places: &[[f32; 2]], rows: f32) {
-    const RADIUS: f32 = 11.0;
-    let mut badges = Vec::<[f32; 2]>::new();
-    let middle = [WIDTH as f32 / 2.0, HEADER as f32 + rows / 2.0];
-    for &[x, y] in places {
-        let outward = (y - middle[1]).atan2(x - middle[0]);
-        let candidate = |nth: usize| {
-            let turn = (nth % 12).div_ceil(2) as f32 * if nth.is_multiple_of(2) { 0.5 } else { -0.5 };
-            let far = 40.0 + 22.0 * (nth / 12) as f32;
-            [x + far * (outward + turn).cos(), y + far * (outward + turn).sin()]
-        };
-        let free = |&[x, y]: &[f32; 2]| {
-            let apart =
-                |others: &[[f32; 2]], room: f32| others.iter().all(|other| (other[0] - x).hypot(other[1] - y) > room);
-            let inside =
-                (RADIUS..WIDTH as f32 - RADIUS).contains(&x) && (RADIUS..rows - RADIUS).contains(&(y - HEADER as f32));
-            inside && apart(&badges, 2.0 * RADIUS + 4.0) && apart(places, 2.0 * RADIUS + 2.0)
-        };
-        badges.push((0..60).map(candidate).find(free).unwrap_or(candidate(0)));
-    }
-    for (&place, &badge) in places.iter().zip(&badges) {
-        canvas.line(&[place, badge], 1.2, Color::INK);
-    }
-    for (nth, &badge) in badges.iter().enumerate() {
-        canvas.disc(badge, RADIUS, Color::PAPER);
-        canvas.ring(badge, RADIUS, 1.2, Color::INK);
-        Text::new(13.0).bold().align(Align::Center).draw(canvas, badge, &(nth + 1).to_string());
     }
 }

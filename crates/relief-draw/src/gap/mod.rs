@@ -1,8 +1,8 @@
 //! Pictures of a gap: the mapped part, its course in time, and a section.
 
 mod cells;
-mod charts;
-mod colors;
+pub(crate) mod charts;
+pub(crate) mod colors;
 mod map;
 mod plan;
 

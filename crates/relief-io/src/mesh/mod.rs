@@ -4,6 +4,7 @@ mod affine;
 mod draco;
 pub(crate) mod gltf;
 mod model;
+mod names;
 pub(crate) mod obj;
 pub(crate) mod ply;
 mod polygon;
@@ -14,7 +15,8 @@ use std::path::Path;
 
 use relief::geom::{Mesh, Vec3};
 
-pub use model::{Model, Part, Texture};
+pub use model::{Model, NamedPart, Part, Texture};
+use names::PartNames;
 
 use crate::bytes::Bytes;
 use crate::georeference::{Context, Conversion, Stored};
@@ -27,6 +29,7 @@ pub(crate) struct RawMesh {
     pub vertices: Vec<Vec3>,
     pub faces: Vec<[u32; 3]>,
     pub stored: Stored,
+    pub names: PartNames,
     /// Everything but the mesh itself.
     pub looks: Model,
 }
@@ -80,7 +83,7 @@ impl RawMesh {
         }
         let mesh = Mesh::new(self.vertices, self.faces).map_err(|error| Error::damaged(error.to_string()))?;
         metadata.bounds = mesh.bounds();
-        Ok(Model { mesh, ..self.looks })
+        Ok(Model { named_parts: self.names.finish(mesh.faces().len()), mesh, ..self.looks })
     }
 
     /// Range images keep a vertex for each pixel, with NaN for no return. No face may use one.

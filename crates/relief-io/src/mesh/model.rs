@@ -16,11 +16,30 @@ pub struct Model {
     pub parts: Vec<Part>,
     /// The images that parts name.
     pub textures: Vec<Texture>,
+    /// Runs of faces that the file names, in order. Several may have one name, and some faces may be in none.
+    pub named_parts: Vec<NamedPart>,
 }
 
 impl From<Mesh> for Model {
     fn from(mesh: Mesh) -> Self {
         Self { mesh, ..Self::default() }
+    }
+}
+
+/// Faces under one name: an OBJ object or else group, a glTF node, a 3MF object, or a solid of a text STL file.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct NamedPart {
+    /// The name, of at most a hundred characters.
+    pub name: String,
+    /// Their indices.
+    pub faces: Range<usize>,
+}
+
+impl NamedPart {
+    /// These faces under this name.
+    pub fn new(name: impl Into<String>, faces: Range<usize>) -> Self {
+        Self { name: name.into(), faces }
     }
 }
 

@@ -4,8 +4,8 @@ use std::io::{self, Write};
 
 use relief::geom::Vec3;
 
-use super::RawMesh;
 use super::polygon::Faces;
+use super::{PartNames, RawMesh};
 use crate::ahead::{Ahead, Rest};
 use crate::bytes::Bytes;
 use crate::georeference::Notes;
@@ -23,6 +23,8 @@ struct Parser {
     faces: Faces,
     corners: Vec<u32>,
     notes: Notes,
+    objects: PartNames,
+    groups: PartNames,
     /// The largest vertex number that a face has named, counting from 1, and its line.
     highest: (u64, u64),
     /// Whether the last face lacked corners, or part of its last one. That is harmless unless the file ends there.
@@ -100,7 +102,18 @@ pub(super) fn read(mut bytes: Bytes) -> Result<RawMesh> {
         parser.statement(line, line_number).map_err(|error| error.at_line(line_number))?;
         joined.clear();
     }
-    let Parser { vertices, mut colors, faces, notes, highest: (highest, line), looks_cut, has_free_form, .. } = parser;
+    let Parser {
+        vertices,
+        mut colors,
+        faces,
+        notes,
+        objects,
+        groups,
+        highest: (highest, line),
+        looks_cut,
+        has_free_form,
+        ..
+    } = parser;
     if !joined.is_empty() || (!bytes.line_was_ended() && looks_cut) {
         return Err(Error::cut_short("it ends in the middle of a face").at_line(bytes.line_number()));
     }
@@ -117,6 +130,7 @@ pub(super) fn read(mut bytes: Bytes) -> Result<RawMesh> {
     }
     let mut mesh = RawMesh { faces: faces.finish(&vertices)?, vertices, stored: notes.into(), ..RawMesh::default() };
     mesh.looks.colors = colors;
+    mesh.names = if objects.is_empty() { groups } else { objects };
     Ok(mesh)
 }
 
@@ -177,6 +191,8 @@ impl Parser {
             }
             Some(b"surf") => self.has_free_form = true,
             Some(_) if line.contains(&0) => return Err(Error::damaged("it holds binary data")),
+            Some(b"o") => self.objects.begin(&line.trim_ascii_start()[1..], self.faces.count()),
+            Some(b"g") => self.groups.begin(&line.trim_ascii_start()[1..], self.faces.count()),
             Some(_) => {}
             None => {
                 if let Some(comment) = line.strip_prefix(b"# ").filter(|comment| comment.starts_with(b"relief ")) {
@@ -218,6 +234,12 @@ pub(crate) fn write(out: &mut dyn Write, mesh: &Prepared) -> io::Result<()> {
         block.push(b'\n');
     })?;
     in_blocks(out, mesh.face_count, |face, block| {
+        let before = mesh.named_parts.partition_point(|part| part.faces.end < face);
+        if let Some(part) = mesh.named_parts.iter().skip(before).take(2).find(|part| part.faces.start == face) {
+            block.extend(format!("o {}\n", part.name.replace(char::is_control, " ")).bytes());
+        } else if mesh.named_parts.get(before).is_some_and(|part| part.faces.end == face) {
+            block.extend(b"o\n");
+        }
         block.push(b'f');
         for corner in mesh.face(face) {
             block.push(b' ');

@@ -20,6 +20,11 @@ impl Faces {
         memory::reserve(&mut self.triangles, count)
     }
 
+    /// How many triangles there are so far.
+    pub fn count(&self) -> usize {
+        self.triangles.len()
+    }
+
     /// Adds triangles, and returns how many they were.
     #[inline]
     pub fn extend(&mut self, triangles: impl Iterator<Item = [u32; 3]>) -> Result<u64> {

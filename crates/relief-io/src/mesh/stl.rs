@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use relief::geom::Vec3;
 
 use super::polygon::Faces;
-use super::{RawMesh, check_count};
+use super::{PartNames, RawMesh, check_count};
 use crate::ahead::{Ahead, Rest};
 use crate::bytes::{Bytes, array_at};
 use crate::format::{STL_HEADER, STL_TRIANGLE, binary_stl_length, is_binary};
@@ -173,6 +173,7 @@ fn read_text(bytes: &mut Bytes) -> Result<RawMesh> {
     let mut faces = Faces::default();
     let mut corners = Vec::new();
     let mut in_solid = false;
+    let mut names = PartNames::default();
     let mut ahead = Ahead::new();
     loop {
         let first = bytes.line_number() + 1;
@@ -213,6 +214,8 @@ fn read_text(bytes: &mut Bytes) -> Result<RawMesh> {
             } else if is("endloop") || (is("endfacet") && !corners.is_empty()) {
                 close(&mut corners, &mut faces)?;
             } else if is("solid") {
+                let name: Vec<&[u8]> = words.clone().take_while(|word| !word.eq_ignore_ascii_case(b"facet")).collect();
+                names.begin(&name.join(&b' '), faces.count());
                 in_solid = true;
                 in_name = true;
             } else if is("endsolid")
@@ -230,7 +233,7 @@ fn read_text(bytes: &mut Bytes) -> Result<RawMesh> {
     if in_solid || !corners.is_empty() {
         return Err(Error::cut_short("it ends without endsolid"));
     }
-    Ok(RawMesh { faces: faces.finish(&welder.vertices)?, vertices: welder.vertices, ..RawMesh::default() })
+    Ok(RawMesh { faces: faces.finish(&welder.vertices)?, vertices: welder.vertices, names, ..RawMesh::default() })
 }
 
 /// Writes binary STL, less `offset`. The header says so, and as much else as fits.

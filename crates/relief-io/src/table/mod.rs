@@ -1,4 +1,5 @@
-//! The one reader of tables, and what is read with it: points, query points, poses, range logs and moves.
+//! The one reader of tables, and what is read with it: points, query points, poses, range logs, moves and
+//! landmarks.
 //!
 //! `layout` finds the separator, the headings and the first row; `heading` what each heading means; `columns` and
 //! `axes` which column holds what. This file walks the rows.
@@ -9,6 +10,7 @@ mod clock;
 mod columns;
 mod decimal;
 mod heading;
+pub(crate) mod landmarks;
 mod layout;
 mod markers;
 pub(crate) mod motion;

@@ -5,7 +5,7 @@ use relief::terrain::IndexedTin;
 
 use crate::mesh::{gltf, obj, ply, stl};
 use crate::text::name_of;
-use crate::{Error, Georeference, Output, Result, Up};
+use crate::{Error, Georeference, NamedPart, Output, Result, Up};
 
 /// The extensions that [`Output::write_mesh`] knows.
 pub const MESH_EXTENSIONS: &[&str] = &["ply", "obj", "stl", "glb", "gltf"];
@@ -22,6 +22,7 @@ pub struct MeshExport<'a> {
     source: Source<'a>,
     colors: &'a [[u8; 3]],
     properties: Vec<(&'a str, &'a [f32])>,
+    named_parts: &'a [NamedPart],
     notes: Vec<String>,
     up: Up,
 }
@@ -38,7 +39,7 @@ impl<'a> MeshExport<'a> {
     }
 
     fn of(source: Source<'a>) -> Self {
-        Self { source, colors: &[], properties: Vec::new(), notes: Vec::new(), up: Up::Z }
+        Self { source, colors: &[], properties: Vec::new(), named_parts: &[], notes: Vec::new(), up: Up::Z }
     }
 
     /// With an sRGB colour for each vertex. STL has no place for them.
@@ -50,6 +51,11 @@ impl<'a> MeshExport<'a> {
     pub fn with_property(mut self, name: &'a str, values: &'a [f32]) -> Self {
         self.properties.push((name, values));
         self
+    }
+
+    /// With the names of its parts, which come in order. Only OBJ holds these.
+    pub fn with_named_parts(self, named_parts: &'a [NamedPart]) -> Self {
+        Self { named_parts, ..self }
     }
 
     /// With the unit, origin and reference system, which Relief reads back.
@@ -71,6 +77,7 @@ pub(crate) struct Prepared<'a> {
     pub face_count: usize,
     pub colors: &'a [[u8; 3]],
     pub properties: &'a [(&'a str, &'a [f32])],
+    pub named_parts: &'a [NamedPart],
     pub notes: &'a [String],
 }
 
@@ -117,7 +124,7 @@ impl Prepared<'_> {
 impl Output {
     /// Writes a mesh in the format that the extension names. Returns a warning if it had to be shifted.
     pub fn write_mesh(&self, export: &MeshExport) -> Result<Option<String>> {
-        let MeshExport { source, colors, ref properties, ref notes, up } = *export;
+        let MeshExport { source, colors, ref properties, named_parts, ref notes, up } = *export;
         let [count, face_count] = match source {
             Source::Mesh(mesh) => [mesh.vertices().len(), mesh.faces().len()],
             Source::Tin(tin) => [tin.vertex_count(), tin.face_count()],
@@ -132,7 +139,8 @@ impl Output {
             return Err(self.error(Error::new("its colours or properties do not fit the mesh", way_out)));
         }
         let is_y_up = up == Up::Y || self.extension().starts_with("gl");
-        let mesh = Prepared { source, is_y_up, vertex_count: count, face_count, colors, properties, notes };
+        let mesh =
+            Prepared { source, is_y_up, vertex_count: count, face_count, colors, properties, named_parts, notes };
         match self.extension() {
             "ply" => self.write_with(|out| ply::write(out, &mesh))?,
             "obj" => self.write_with(|out| obj::write(out, &mesh))?,

@@ -270,3 +270,20 @@ fn a_binary_stl_that_begins_with_zeros_is_no_telemetry() {
         assert_eq!(input.unwrap().format(), Format::Stl);
     }
 }
+
+#[test]
+fn parts_keep_the_names_that_their_files_give() {
+    let names = |name: &str, text: &str| {
+        let parts = open(name, text).unwrap().model().unwrap().0.named_parts;
+        parts.iter().map(|part| format!("{} {:?}", part.name, part.faces)).collect::<Vec<_>>()
+    };
+    let square = "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\n";
+    let groups = format!("{square}f 1 2 3\ng empty\ng Zahn 36\r\nf 1 2 3 4\ng\nf 1 2 3\ng 37\nf 1 3 4\n");
+    assert_eq!(names("a.obj", &groups), ["Zahn 36 1..3", "37 4..5"]);
+    assert_eq!(names("a.obj", &format!("o jaw\n{groups}")), ["jaw 0..5"]);
+    let facet = "facet normal 0 0 1\nouter loop\nvertex 0 0 0\nvertex 1 0 0\nvertex 0 1 0\nendloop\nendfacet\n";
+    assert_eq!(
+        names("a.stl", &format!("solid a b\n{facet}endsolid\nsolid c\n{facet}endsolid c\n")),
+        ["a b 0..1", "c 1..2"]
+    );
+}

@@ -1,5 +1,6 @@
 use std::io::Write;
 
+use relief::geom::Vec3;
 use relief::random::Random;
 use relief_io::{DecimalMark, Move, ReadOptions, Reader};
 
@@ -201,4 +202,20 @@ fn a_mesh_that_trickles_in_is_not_taken_for_a_table() {
 fn a_range_takes_the_unit_of_the_positions() {
     assert_eq!(read("t,x (m),y (m),z (m),dz,range (cm)\n0,0,0,9,-1,400\n").unwrap(), [[0.0, 0.0, 5.0]]);
     assert_eq!(read("t,x (m),z (m),dz,range,ox (mm)\n0,0,9,-1,4,500\n").unwrap(), [[0.5, 0.0, 5.0]]);
+}
+
+#[test]
+fn landmarks_are_read_with_or_without_headings_and_nothing_else_is() {
+    let pairs = |text: &str| open("pairs.csv", text).unwrap().landmarks().map(|read| read.0);
+    let expected = vec![[Vec3::new(1.5, 2.0, 3.0), Vec3::new(4.0, 5.0, 6.0)]];
+    for text in [
+        "1.5,2,3,4,5,6\n",
+        "cusp 1.5 2 3 4 5 6\n",
+        "x;y;z;x2;y2;z2\n1,5;2;3;4;5;6\n",
+        "id,x1,y1,z1,x2,y2,z2\n7,1.5,2,3,4,5,6\n",
+        "moving x,moving y,moving z,fixed x,fixed y,fixed z\n4,5,6,1.5,2,3\n",
+    ] {
+        assert_eq!(pairs(text).as_ref(), Ok(&expected), "{text}");
+    }
+    assert!(pairs("7,1.5,2,3,4,5,6\n").is_err() && pairs("x,y,z\n1,2,3\n").is_err());
 }

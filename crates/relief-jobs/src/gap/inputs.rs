@@ -1,57 +1,21 @@
 //! From files or meshes to a study.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use relief::dental::{Bite, Sides};
 use relief::gap::{self, GapError, Part, Study};
-use relief::geom::{Mesh, Motion, Pose};
+use relief::geom::{Motion, Pose};
 use relief::motion::Carry;
-use relief_io::Kind;
 
 use super::request::{GapRequest, StudyOptions};
 use super::seconds::GapSeconds;
-use crate::{Data, Error, Job, Result, Stopwatch};
+pub(crate) use crate::shape::Given;
+use crate::{Error, Job, Result, Stopwatch};
 
 /// Parts that differ more than this in size are more likely in different units than meant so.
 const SUSPECT_SIZE_RATIO: f64 = 200.0;
 /// The same for ground and what stands on it: a vehicle is rightly far smaller than the land under it.
 const SUSPECT_GROUND_RATIO: f64 = 2e4;
-
-/// A part as it was read.
-#[derive(Clone, Debug)]
-pub(crate) struct Given {
-    /// Without its folder, which is nobody's business in a report.
-    pub name: String,
-    pub mesh: Arc<Mesh>,
-    pub colors: Vec<[u8; 3]>,
-    is_ground: bool,
-}
-
-impl Given {
-    /// `role` is what messages call a mesh that has no file.
-    pub fn read(part: &Data<Mesh>, job: &mut Job, role: &str) -> Result<Self> {
-        match part {
-            Data::Memory(mesh) => {
-                Ok(Self { name: role.to_owned(), mesh: mesh.clone(), colors: Vec::new(), is_ground: false })
-            }
-            Data::File(path) => {
-                let input = job.open(path)?;
-                let is_ground = input.kind() != Kind::Mesh;
-                let (model, metadata) = job.model_of(input)?;
-                let name = Path::new(&metadata.name)
-                    .file_name()
-                    .map_or(metadata.name.clone(), |name| name.to_string_lossy().into());
-                Ok(Self { name, mesh: Arc::new(model.mesh), colors: model.colors, is_ground })
-            }
-        }
-    }
-
-    pub fn prepare(&self) -> Result<Part> {
-        let part = if self.is_ground { Part::ground(&self.mesh) } else { Part::new(&self.mesh) };
-        part.map_err(|error| Error::invalid(format!("{}: {error}", self.name)))
-    }
-}
 
 /// Prepares both parts at once.
 pub(crate) fn parts([first, second]: &[Given; 2]) -> Result<[Part; 2]> {
@@ -102,8 +66,15 @@ impl Loaded {
             Given::read(&request.moving, job, "the moving part")?,
         ];
         let motion = request.study.motion.as_ref().map(|motion| job.motion(motion)).transpose()?;
-        let mut options = request.study.through(motion.or(joint));
         seconds.read = watch.lap();
+        let loaded = Self::prepare(given, motion.or(joint), &request.study, job)?;
+        seconds.prepare = watch.lap();
+        Ok(loaded)
+    }
+
+    /// The study of parts and a motion that have been read.
+    pub fn prepare(given: [Given; 2], motion: Option<Motion>, asked: &StudyOptions, job: &Job) -> Result<Self> {
+        let mut options = asked.through(motion);
         job.progress("preparing", None)?;
         let (parts, bite) = rayon::join(|| parts(&given), || bite(&given, &options));
         let [fixed, moving] = parts?;
@@ -117,7 +88,7 @@ impl Loaded {
             ));
         }
         let study = Study::new(fixed, moving, &options)?;
-        let sides = Sides::new(&study, bite, request.study.forward, request.study.upper)?;
+        let sides = Sides::new(&study, bite, asked.forward, asked.upper)?;
         if sides.is_upper_assumed {
             let name = &given[1].name;
             job.warn(format!(
@@ -134,10 +105,8 @@ impl Loaded {
             let all = given.mesh.faces().len();
             job.warn(format!("{name}: the winding of {turned} of {all} faces was wrong, and is mended"));
         }
-        warn_of_the_motion(&study, &request.study, &given, job);
-        seconds.prepare = watch.lap();
-        let unit =
-            request.study.unit_name.clone().unwrap_or_else(|| job.coordinates().unit.unwrap_or_default().to_owned());
+        warn_of_the_motion(&study, asked, &given, job);
+        let unit = asked.unit_name.clone().unwrap_or_else(|| job.coordinates().unit.unwrap_or_default().to_owned());
         Ok(Self { study, sides, given, unit, asked: Arc::new(options) })
     }
 }

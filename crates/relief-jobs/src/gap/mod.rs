@@ -1,8 +1,10 @@
 //! How much room there is between two surfaces.
 
 mod backend;
+mod exhibit;
 pub(crate) mod inputs;
 mod joint;
+mod named;
 mod report;
 mod request;
 mod result;
@@ -18,6 +20,7 @@ use crate::{Job, Observer, Result, Stopwatch};
 pub use backend::Backend;
 use inputs::Loaded;
 pub use joint::JointOptions;
+pub use named::{NamedContact, PartContacts};
 pub use request::{GapRequest, StudyOptions};
 pub use result::Measured;
 pub use seconds::GapSeconds;
@@ -58,7 +61,11 @@ pub fn gap(request: &GapRequest, observer: &dyn Observer) -> Result<Measured> {
     let wants = |extensions: &[&str]| outputs.iter().any(|output| extensions.contains(&output.extension()));
     let (mesh, values) = if wants(MESHES) { measured.mapped_mesh(observer)? } else { Default::default() };
     let (shape, cells) = if wants(&["npy"]) { measured.array()? } else { Default::default() };
-    let page = if wants(&["html"]) { measured.report(options, &job, &*backend)?.html() } else { String::new() };
+    let page = if wants(&["html"]) {
+        measured.report("Clearance report", options, &job, &*backend)?.html()
+    } else {
+        String::new()
+    };
     for output in &outputs {
         match output.extension() {
             "png" => output.write_bytes(&measured.picture().png())?,

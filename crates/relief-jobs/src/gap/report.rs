@@ -1,22 +1,20 @@
 //! What the page about a gap or an adjustment says.
 
-use relief::gap::{Contact, MapBackend};
+use relief::gap::MapBackend;
 use relief::geom::Vec3;
 use relief_draw::gap::{Layer, contact_area_chart, gap_chart, map, section};
-use relief_draw::legend::{number, quantity};
+use relief_draw::legend::{measure, number, percent, place, quantity};
 use relief_draw::report::Report;
 
+use super::named::{NamedContact, PartContacts};
 use super::request::StudyOptions;
 use super::result::Measured;
+use crate::inspection::made_by;
 use crate::observer::stage;
 use crate::{Data, Job, Result};
 
 /// The contact table stops here; the CSV file has them all.
 const ROWS: usize = 200;
-
-fn percent(share: f64) -> String {
-    format!("{:.0}%", share * 100.0)
-}
 
 fn vector(vector: Vec3) -> String {
     vector.to_array().map(|value| number(((value + 0.0) * 1e3).round() / 1e3)).join(", ")
@@ -35,18 +33,23 @@ impl Measured {
 
     /// An area if `power` is ², and a volume if it is ³.
     pub fn measure(&self, value: f64, power: char) -> String {
-        if self.loaded.unit.is_empty() { number(value) } else { format!("{}{power}", self.length(value)) }
+        measure(value, &self.loaded.unit, power)
     }
 
     /// A point, to a tenth of a cell.
     pub(crate) fn point(&self, point: Vec3) -> String {
-        let decimals = (1.0 - self.cell.log10()).ceil().max(0.0) as usize;
-        (point + Vec3::ZERO).to_array().map(|value| format!("{value:.decimals$}").replace('-', "−")).join(", ")
+        place(point, self.cell / 10.0)
     }
 
-    pub(crate) fn report(&self, options: &StudyOptions, job: &Job, backend: &dyn MapBackend) -> Result<Report> {
+    pub(crate) fn report(
+        &self,
+        title: &str,
+        options: &StudyOptions,
+        job: &Job,
+        backend: &dyn MapBackend,
+    ) -> Result<Report> {
         let [fixed, moving] = self.names();
-        let mut report = Report::new("Clearance report", format!("{fixed} against {moving}"));
+        let mut report = Report::new(title, format!("{fixed} against {moving}"));
         let when = self.worst_t.map(|t| format!(" at time {}", time(t))).unwrap_or_default();
         let state = match (self.intersecting, self.closest < 0.0) {
             _ if self.gap.coincident => "The parts hold two copies of one solid in the same position.".to_owned(),
@@ -74,6 +77,7 @@ impl Measured {
         let volume =
             self.volume.filter(|_| self.intersecting).map(|volume| ("common volume", self.measure(volume, '³')));
         report.figures(figures.into_iter().chain(volume).chain(balance));
+        report.view(&self.exhibit(job.observer())?);
         report.heading("Gap");
         report.pictures([("The gap on the fixed part", &self.layer(Layer::Gap, fixed))]);
         self.add_details(&mut report, None, job, backend)?;
@@ -100,6 +104,7 @@ impl Measured {
 
         report.heading("Contacts");
         self.add_contacts(report);
+        self.add_named_parts(report);
         if !self.contacts.is_empty() {
             self.add_load(report);
         }
@@ -157,9 +162,12 @@ impl Measured {
             return report.text(format!("No place has a gap of {} or less.", self.length(self.contact)));
         }
         let slanting = self.contacts.iter().any(|contact| contact.direction != self.direction);
-        let row = |(contact, nth): (&Contact, usize)| {
+        let named = self.loaded.given.each_ref().map(|given| given.labels.is_some());
+        let row = |(contact, nth): (&NamedContact, usize)| {
             let cells = [
                 ("No.", Some(nth.to_string())),
+                ("On", named[0].then(|| contact.fixed_part.clone().unwrap_or_default())),
+                ("Against", named[1].then(|| contact.moving_part.clone().unwrap_or_default())),
                 ("Gap", Some(self.length(contact.gap))),
                 ("Area", Some(self.measure(contact.area, '²'))),
                 ("Place", Some(self.point(contact.at))),
@@ -179,6 +187,22 @@ impl Measured {
                 self.contacts.len()
             ));
         }
+    }
+
+    fn add_named_parts(&self, report: &mut Report) {
+        if self.parts.is_empty() {
+            return;
+        }
+        let kind = if self.forward.is_some() { "Tooth" } else { "Part" };
+        report.heading(format!("For each {}", kind.to_lowercase()));
+        let row = |part: &PartContacts| {
+            let file = self.names()[usize::from(part.is_moving)].to_owned();
+            let sums =
+                [part.contacts.to_string(), self.length(part.gap), self.measure(part.area, '²'), percent(part.share)];
+            [&[part.name.clone(), file][..], &sums].concat()
+        };
+        let headings = [kind, "In", "Contacts", "Least gap", "Area", "Share of the load"];
+        report.table(headings.map(String::from).into(), self.parts.iter().take(ROWS).map(row).collect());
     }
 
     pub(crate) fn add_settings(&self, report: &mut Report, options: &StudyOptions, more: Vec<(&str, Option<String>)>) {
@@ -214,8 +238,7 @@ impl Measured {
             ("Unit", self.loaded.unit.is_empty().then(|| "that of the files".to_owned())),
         ];
         report.heading("Settings");
-        let made =
-            ("Made by", Some(format!("Relief {}, which is no certified medical device", env!("CARGO_PKG_VERSION"))));
+        let made = ("Made by", Some(made_by()));
         report.list(rows.into_iter().chain(more).chain([made]).filter_map(|(name, value)| Some((name, value?))));
     }
 }

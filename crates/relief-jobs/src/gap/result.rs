@@ -10,6 +10,7 @@ use serde::Serialize;
 
 use super::backend::Backend;
 use super::inputs::Loaded;
+use super::named::{NamedContact, PartContacts};
 use super::request::StudyOptions;
 use super::seconds::GapSeconds;
 use crate::observer::stage;
@@ -58,7 +59,10 @@ pub struct Measured {
     /// The time of `closest`, under a motion.
     pub worst_t: Option<f64>,
     /// Every contact, the deepest first. Without a motion, its time and its share over time do not apply.
-    pub contacts: Vec<Contact>,
+    pub contacts: Vec<NamedContact>,
+    /// The contacts summed for each named part that has any, such as each tooth.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub parts: Vec<PartContacts>,
     /// The unit, the origin and the reference system.
     #[serde(flatten)]
     pub coordinates: CoordinateSystem,
@@ -94,6 +98,7 @@ impl Measured {
             balance.right_over_time = timed(balance.right_over_time);
             balance
         };
+        let contacts: Vec<_> = gap.contacts.iter().map(|found| NamedContact::new(contact(found), &loaded)).collect();
         // Adding zero turns −0 into 0, which no reader wants to see.
         Self {
             direction: settings.direction,
@@ -114,7 +119,8 @@ impl Measured {
             balance: loaded.sides.balance(&maps.main, &gap).map(balance),
             poses: loaded.study.poses(),
             worst_t: has_motion.then_some(gap.worst_t),
-            contacts: gap.contacts.iter().map(contact).collect(),
+            parts: PartContacts::sums(&contacts, &loaded),
+            contacts,
             coordinates,
             seconds: GapSeconds::default(),
             loaded,

@@ -78,14 +78,18 @@ impl Measured {
 
     pub(crate) fn write_contacts(&self, output: &Output) -> Result<()> {
         let headings = ["contact", "gap", "area", "x", "y", "z", "dx", "dy", "dz", "t", "load", "share", "time_share"];
+        let names: &[&str] = if self.parts.is_empty() { &[] } else { &["fixed_part", "moving_part"] };
         let mut file = output.create()?;
-        let mut table = CsvWriter::new(&mut file, &headings)?;
+        let mut table = CsvWriter::new(&mut file, &[&headings, names].concat())?;
         for (contact, number) in self.contacts.iter().zip(1..) {
             let [at, direction] = [contact.at, contact.direction].map(|vector| (vector + Vec3::ZERO).to_array());
             let start = [f64::from(number), contact.gap, contact.area];
-            table.row(
-                &[&start[..], &at, &direction, &[contact.t, contact.load, contact.share, contact.time_share]].concat(),
-            )?;
+            let end = [contact.t, contact.load, contact.share, contact.time_share];
+            [&start[..], &at, &direction, &end].concat().into_iter().for_each(|value| _ = table.number(value));
+            for name in [&contact.fixed_part, &contact.moving_part].into_iter().take(names.len()) {
+                table.text(name.as_deref().unwrap_or_default());
+            }
+            table.end_row()?;
         }
         Ok(file.finish()?)
     }

@@ -41,6 +41,11 @@ pub(super) fn apply(context: &egui::Context) {
     });
 }
 
+/// A colour of the pictures as one of the window.
+pub(crate) fn color(relief_draw::Color([red, green, blue, _]): relief_draw::Color) -> Color32 {
+    Color32::from_rgb(red, green, blue)
+}
+
 /// The ground for something that lies over the picture.
 pub(crate) fn card() -> Frame {
     Frame::new().fill(CARD).corner_radius(5).inner_margin(Margin::symmetric(10, 7))

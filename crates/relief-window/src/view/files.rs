@@ -64,6 +64,12 @@ impl Files {
             (ViewKind::Gap, None) if files.surfaces.len() != 2 => {
                 Err(Error::invalid("a gap needs two parts; name the fixed one, then the moving one"))
             }
+            (ViewKind::Align | ViewKind::Compare, None) if files.surfaces.len() != 2 => {
+                Err(Error::invalid("that needs two surfaces; name the one that stays, then the other"))
+            }
+            (ViewKind::Thickness, None) if files.surfaces.len() != 1 => {
+                Err(Error::invalid("a thickness map is of one part; name just that"))
+            }
             (_, Some(motion)) if files.kind != ViewKind::Gap || files.surfaces.len() != 2 => {
                 Err(Error::invalid(format!(
                     "{}: it is a motion, which needs two parts; name the fixed one, then the moving one",
@@ -112,6 +118,9 @@ impl Files {
             (Some(source), _) => format!("relief hud {} -o frames/", quoted(source)),
             (_, Some(motion)) => format!("relief gap {surfaces} --motion {} -o report.html", quoted(motion)),
             _ if self.kind == ViewKind::Gap => format!("relief gap {surfaces} -o report.html"),
+            _ if self.kind == ViewKind::Align => format!("relief align {surfaces} -o report.html"),
+            _ if self.kind == ViewKind::Compare => format!("relief compare {surfaces} -o report.html"),
+            _ if self.kind == ViewKind::Thickness => format!("relief thickness {surfaces} -o report.html"),
             _ => format!("relief render {} -o view.png", if surfaces.is_empty() { "FILE" } else { &surfaces }),
         }
     }

@@ -1,8 +1,11 @@
-//! `relief view`: surfaces, the gap between two parts, or a flight.
+//! `relief view`: surfaces, the gap between two parts, a fit, a comparison, a thickness map, or a flight.
 
+mod aligner;
 mod chooser;
 mod files;
 mod flight;
+mod inspection;
+mod legend;
 mod orbit;
 mod parts;
 mod picking;
@@ -14,7 +17,10 @@ use std::path::{Path, PathBuf};
 
 use eframe::egui::Ui;
 use relief_jobs::Result;
+use relief_jobs::align::Aligned;
+use relief_jobs::compare::Deviation;
 use relief_jobs::gap::Measured;
+use relief_jobs::thickness::WallThickness;
 use serde::Serialize;
 
 use crate::shell::{Area, Shell};
@@ -39,6 +45,18 @@ pub struct Viewed {
     /// What was under the pointer.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub probe: Option<PickedPoint>,
+    /// The deviation or the thickness there.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reading: Option<f64>,
+    /// The fit of two scans.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub align: Option<Aligned>,
+    /// The comparison that was shown.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub compare: Option<Deviation>,
+    /// The thickness that was shown.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub thickness: Option<WallThickness>,
     /// Where the moving part had been dragged, as a row of a motion file has it: x, y, z, qx, qy, qz, qw.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub pose: Option<[f64; 7]>,
@@ -48,6 +66,15 @@ pub struct Viewed {
     /// The flight so far.
     #[serde(flatten)]
     pub flight: Option<Flown>,
+}
+
+impl Viewed {
+    /// Whether what was shown meets its requirement, if it has one.
+    pub fn met(&self) -> Option<bool> {
+        let of_gap = self.gap.as_ref().and_then(|gap| gap.met);
+        let of_comparison = self.compare.as_ref().and_then(|deviation| deviation.met);
+        of_gap.or(of_comparison).or(self.thickness.as_ref().and_then(|walls| walls.met))
+    }
 }
 
 /// A flight as far as the window showed it.

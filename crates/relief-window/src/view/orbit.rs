@@ -94,6 +94,12 @@ impl Orbit {
         self.rotation(&Stand { heading, dip: 0.0, ..self.stand }).apply(Vec3::X)
     }
 
+    /// The present stand, turned to look along a unit vector.
+    pub fn looking_along(&self, way: Vec3) -> Stand {
+        let Vec3 { x, y, z } = self.frame.inverse().apply(way);
+        Stand { heading: y.atan2(x).to_degrees(), dip: (-z).clamp(-1.0, 1.0).asin().to_degrees(), ..self.stand }
+    }
+
     pub fn fly_to(&mut self, mut goal: Stand) {
         goal.heading = self.stand.heading + (goal.heading - self.stand.heading + 180.0).rem_euclid(360.0) - 180.0;
         self.flight = Some((self.stand, goal, Instant::now()));

@@ -1,6 +1,6 @@
 //! Picking: what is under the pointer, and its label.
 
-use eframe::egui::{Align2, Color32, FontId, Stroke, vec2};
+use eframe::egui::{Align2, Color32, FontId, Pos2, Stroke, vec2};
 use relief::geom::Vec3;
 use serde::Serialize;
 
@@ -77,6 +77,15 @@ pub(super) fn label(area: &Area, reading: String, detail: String) {
     painter.rect_filled(card, 5, theme::CARD);
     painter.galley(card.min + margin + vec2(0.0, first.size().y), second, theme::FAINT);
     painter.galley(card.min + margin, first, Color32::WHITE);
+}
+
+/// Marks a spot with its number.
+pub(super) fn badge(area: &Area, spot: Pos2, number: usize, is_chosen: bool) {
+    let badge = spot + vec2(13.0, -17.0);
+    let (fill, ink) = if is_chosen { (Color32::WHITE, Color32::BLACK) } else { (theme::CARD, theme::TEXT) };
+    area.painter.line_segment([spot, badge], Stroke::new(1.0, fill));
+    area.painter.circle_filled(badge, 9.0, fill);
+    area.painter.text(badge, Align2::CENTER_CENTER, number, FontId::proportional(11.0), ink);
 }
 
 /// Labels a point of the ground with its height.

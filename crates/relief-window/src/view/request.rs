@@ -18,12 +18,16 @@ pub struct ViewRequest {
     /// What to make of the files. By default their contents decide.
     #[arg(long = "as", value_name = "KIND")]
     pub kind: Option<ViewKind>,
-    /// The file that Save offers for an adjusted part or sensed ground. A live source's is saved there as it grows.
+    /// The file that Save offers for an adjusted or aligned part, or for sensed ground. A live source's is saved
+    /// there as it grows.
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
     /// The distance that Adjust leaves, at first.
     #[arg(long, value_name = "LENGTH", default_value_t, value_parser = values::finite)]
     pub clearance: f64,
+    /// The deviation that a comparison counts as none, at first.
+    #[arg(long, value_name = "LENGTH", value_parser = values::positive)]
+    pub tolerance: Option<f64>,
     /// The colours of terrain that has none of its own.
     #[command(flatten)]
     pub colors: ColorOptions,
@@ -86,6 +90,12 @@ pub enum ViewKind {
     Surfaces,
     /// The gap between two parts.
     Gap,
+    /// Two scans to lay on each other.
+    Align,
+    /// The deviation of the second surface from the first.
+    Compare,
+    /// The thickness of a part's walls.
+    Thickness,
     /// Synthetic vision from a log or a live source.
     Flight,
 }

@@ -10,9 +10,11 @@ use relief::motion::Carry;
 use relief_jobs::internal::Job;
 use relief_jobs::{Observer, Result};
 
+use super::aligner::Aligner;
 use super::chooser::{Action, Chooser};
 use super::files::Files;
 use super::flight::Cockpit;
+use super::inspection::{Inspection, Subject};
 use super::parts::Parts;
 use super::surfaces::Surfaces;
 use super::{Scene, ViewKind, ViewRequest, Viewed};
@@ -20,6 +22,15 @@ use crate::shell::{self, Area, Mode, Shell, Task, theme};
 
 const PANEL_WIDTH: f32 = 250.0;
 const KEYS: [(&str, &str); 3] = [("Ctrl+O", "Open a file"), ("F1", "This help"), ("F9", "Hide the panel")];
+/// What open surfaces can be taken for, its name in the menu, and how many of them it takes.
+const USES: [(ViewKind, &str, usize); 6] = [
+    (ViewKind::Gap, "Measure the gap", 2),
+    (ViewKind::Align, "Align", 2),
+    (ViewKind::Compare, "Compare", 2),
+    (ViewKind::Thickness, "Map the thickness", 1),
+    (ViewKind::Surfaces, "Just look", 1),
+    (ViewKind::Surfaces, "Just look", 2),
+];
 
 /// Opens the window and returns once it is closed. A process can do this once, on its main thread.
 pub fn view(options: &ViewRequest, observer: &dyn Observer) -> Result<Viewed> {
@@ -27,7 +38,8 @@ pub fn view(options: &ViewRequest, observer: &dyn Observer) -> Result<Viewed> {
     let files = Files::sort(&options.files, options.kind, options)?;
     if let Some(path) = &options.output {
         let mut job = Job::new(&options.read, observer)?;
-        job.outputs(std::slice::from_ref(path), relief_io::MESH_EXTENSIONS, &files.paths())?;
+        let pose: &[&str] = if files.kind == ViewKind::Align { &["csv"] } else { &[] };
+        job.outputs(std::slice::from_ref(path), &[relief_io::MESH_EXTENSIONS, pose].concat(), &files.paths())?;
     }
     let instead = files.command_without_window();
     shell::run(&options.window, &instead, observer, |shell| Ok(Viewer::new(options, files, shell)))?.finish()
@@ -93,6 +105,17 @@ impl Viewer {
             let scene: Box<dyn Scene> = match files.kind {
                 ViewKind::Surfaces => Box::new(Surfaces::open(&files, &options, &uploader, observer)?),
                 ViewKind::Gap => Box::new(Parts::open(&files, &options, &uploader, observer)?),
+                ViewKind::Align => Box::new(Aligner::open(&files, &options, &uploader, observer)?),
+                ViewKind::Compare => {
+                    let subject =
+                        Subject::comparison((&files.surfaces[0]).into(), (&files.surfaces[1]).into(), &options);
+                    Box::new(Inspection::open(subject, &uploader, observer)?)
+                }
+                ViewKind::Thickness => Box::new(Inspection::open(
+                    Subject::thickness((&files.surfaces[0]).into(), &options),
+                    &uploader,
+                    observer,
+                )?),
                 ViewKind::Flight => Box::new(Cockpit::open(&files, &options, &uploader, &notices, observer)?),
             };
             Ok((files, scene))
@@ -130,7 +153,7 @@ impl Viewer {
         {
             self.chooser = Some(Chooser::open(self.scene.is_some() && self.files.can_reopen()));
         }
-        if self.scene.is_some() && self.files.kind != ViewKind::Surfaces {
+        if self.scene.is_some() && matches!(self.files.kind, ViewKind::Gap | ViewKind::Align | ViewKind::Flight) {
             let name = self.scene.as_ref().and_then(|scene| scene.save_name());
             let is_asked = ui.add_enabled(name.is_some(), Button::new("Save…")).on_hover_text("Ctrl+S").clicked();
             if let Some(name) = name.filter(|_| is_asked || shell.pressed(Modifiers::COMMAND, Key::S)) {
@@ -153,17 +176,21 @@ impl Viewer {
         let taken_for = |kind| Some(Step::Open(Files { kind, motion: None, ..files.clone() }));
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             let fits = ui.available_width() > 180.0 && files.can_reopen();
-            if fits && files.kind == ViewKind::Gap {
-                if ui.button("Swap parts").on_hover_text("Map the other part").clicked() {
+            if fits && files.kind == ViewKind::Flight {
+                step = taken_for(ViewKind::Flight).filter(|_| ui.button("Fly again").clicked());
+            } else if fits {
+                let uses = USES.iter().filter(|&&(kind, _, count)| kind != files.kind && count == files.surfaces.len());
+                if uses.clone().next().is_some() {
+                    ui.menu_button("Task…", |ui| {
+                        for &(kind, name, _) in uses {
+                            step = step.take().or(taken_for(kind).filter(|_| ui.button(name).clicked()));
+                        }
+                    });
+                }
+                let can_swap = files.surfaces.len() == 2 && files.kind != ViewKind::Surfaces;
+                if can_swap && ui.button("Swap parts").on_hover_text("Let the other one stay").clicked() {
                     step = Some(Step::Swap);
                 }
-                if ui.button("Just look").on_hover_text("Show both in their own colours").clicked() {
-                    step = taken_for(ViewKind::Surfaces);
-                }
-            } else if fits && files.kind == ViewKind::Flight {
-                step = taken_for(ViewKind::Flight).filter(|_| ui.button("Fly again").clicked());
-            } else if fits && files.surfaces.len() == 2 {
-                step = taken_for(ViewKind::Gap).filter(|_| ui.button("Measure the gap").clicked());
             }
         });
         step
@@ -304,7 +331,7 @@ fn welcome(area: &Area) {
     let lines = [
         ("Drop files here", 26.0, theme::TEXT, -62.0),
         ("A mesh, a height grid or a point cloud, to look at and probe", 14.0, theme::FAINT, -14.0),
-        ("Two parts, and perhaps a motion, to map the gap between them", 14.0, theme::FAINT, 10.0),
+        ("Two parts, to align, to compare, or to map their gap through a motion", 14.0, theme::FAINT, 10.0),
         ("The log of a drone, a boat or a lidar, to fly it again", 14.0, theme::FAINT, 34.0),
     ];
     for (text, size, color, down) in lines {

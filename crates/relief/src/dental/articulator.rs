@@ -1,6 +1,7 @@
 //! A virtual articulator: the condyles follow average paths, and the teeth decide how far the jaw opens.
 
 use std::f64::consts::PI;
+use std::ops::Range;
 
 use rayon::prelude::*;
 
@@ -25,6 +26,8 @@ const HALVINGS: u32 = 4;
 const CHEWING_OPENING: f64 = 12.0;
 /// The poses of a chewing loop in which the teeth are apart.
 const FREE_POSES: usize = 40;
+/// The millimetres of the least gap, from a careless bite to one that a thick splint holds open.
+const ANY_BITE: Range<f64> = -3.0..10.0;
 
 /// A movement of the lower jaw. Left and right are the patient's.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -124,10 +127,16 @@ pub enum ArticulatorError {
     #[error(transparent)]
     Gap(#[from] GapError),
     /// The jaws do not lie over each other, so nothing guides them.
-    #[error("the jaws do not face each other; they must be in one coordinate system, in occlusion")]
+    #[error("the jaws do not face each other, so they are not in occlusion; bring them there with occlude")]
     NotFacing,
+    /// The jaws lie far apart, or deep in each other.
+    #[error("the jaws are not in occlusion: their least gap is {0:.3}; bring them there with occlude")]
+    NotInOcclusion(f64),
     /// The shapes do not tell where the front is.
-    #[error("the front cannot be found, since these are not two whole arches in occlusion; give `forward`")]
+    #[error(
+        "the front cannot be found, since these are not two whole arches in occlusion; \
+         bring loose scans together with occlude, or for parts of arches give `forward`"
+    )]
     NoFront,
     /// The jaw that was given as the lower looks like the upper.
     #[error(
@@ -253,6 +262,9 @@ impl<'a> Articulator<'a> {
         let hinge = options.hinge.unwrap_or(incisors + (up * sin - forward * cos) * (width * 0.75f64.sqrt()));
         demand((incisors - hinge).dot(forward) > 0.1 * width, "hinge", "well behind the incisors")?;
         let guidance = Guidance::new(study, -up, millimetre).ok_or(ArticulatorError::NotFacing)?;
+        if !ANY_BITE.contains(&(guidance.rest_gap / millimetre)) {
+            return Err(ArticulatorError::NotInOcclusion(guidance.rest_gap));
+        }
         Ok(Self { guidance, options, axes, hinge, incisors, width, millimetre })
     }
 

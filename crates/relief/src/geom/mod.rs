@@ -3,11 +3,14 @@
 mod aabb;
 pub(crate) mod camera;
 mod capsule;
+mod eigen;
 mod frustum;
 #[cfg(feature = "glam")]
 mod glam_interop;
 mod lattice;
+mod median;
 mod mesh;
+mod moments;
 mod motion;
 mod oriented_box;
 mod polygon;
@@ -22,9 +25,12 @@ mod vec3;
 pub use aabb::Aabb;
 pub use camera::{Camera, CameraError, Window};
 pub use capsule::Capsule;
+pub(crate) use eigen::eigen;
 pub use frustum::{DepthRange, Frustum, Matrix, Plane};
 pub use lattice::{Lattice, LatticeError};
+pub(crate) use median::{median, median_point};
 pub use mesh::{Mesh, MeshError};
+pub(crate) use moments::{Moments, PlaneFit};
 pub use motion::{Motion, MotionError};
 pub use oriented_box::OrientedBox;
 pub(crate) use oriented_box::eigenvectors;

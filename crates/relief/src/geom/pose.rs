@@ -26,6 +26,11 @@ impl Rotation {
         axis.normalized().map_or(Self::IDENTITY, |axis| Self { v: axis * sin, w: cos })
     }
 
+    /// A right-handed turn about `vector`, by as many radians as that is long.
+    pub(crate) fn from_vector(vector: Vec3) -> Self {
+        Self::about(vector, vector.length().to_degrees())
+    }
+
     /// Turns of these degrees about the fixed x axis, then y, then z.
     pub fn from_angles(x: f64, y: f64, z: f64) -> Self {
         Self::about(Vec3::Z, z) * Self::about(Vec3::Y, y) * Self::about(Vec3::X, x)
@@ -144,6 +149,14 @@ impl Pose {
     pub fn inverse(self) -> Self {
         let rotation = self.rotation.inverse();
         Self::new(rotation, -rotation.apply(self.translation))
+    }
+
+    /// The rows of its 4 × 4 matrix.
+    pub fn matrix(self) -> [[f64; 4]; 4] {
+        let rows = self.rotation.rows();
+        let row =
+            |axis: usize| [rows[axis].x, rows[axis].y, rows[axis].z, self.translation[axis]].map(|entry| entry + 0.0);
+        [row(0), row(1), row(2), [0.0, 0.0, 0.0, 1.0]]
     }
 
     /// The pose `share` of the way to `other`: the origin moves in a straight line and the turn is even.

@@ -6,10 +6,8 @@
 //! 3. Its eigenvector of the largest eigenvalue, found by Jacobi rotations, is the quaternion.
 //! 4. The shift takes the turned centroid to the other.
 
-use super::{Pose, Rotation, Vec3};
+use super::{Pose, Rotation, Vec3, eigen};
 
-/// Jacobi's method converges quadratically: a 4 × 4 matrix is diagonal to rounding after five or six sweeps.
-const SWEEPS: usize = 10;
 /// Eigenvalues that differ by less than this share are equal: points this near a line leave the turn about it free.
 const EQUAL_EIGENVALUES: f64 = 1e-12;
 
@@ -40,33 +38,6 @@ pub fn rigid_fit(pairs: &[[Vec3; 2]]) -> Option<Pose> {
     let is_single = values[order[0]] - values[order[1]] > EQUAL_EIGENVALUES * values[order[0]];
     let rotation = Rotation::from_quaternion(vectors[order[0]]).filter(|_| is_single)?;
     Some(Pose::new(rotation, to - rotation.apply(from)))
-}
-
-/// The eigenvalues of a symmetric matrix, and the eigenvector of each.
-fn eigen(mut matrix: [[f64; 4]; 4]) -> ([f64; 4], [[f64; 4]; 4]) {
-    let mut vectors: [[f64; 4]; 4] = std::array::from_fn(|row| std::array::from_fn(|column| f64::from(row == column)));
-    for _ in 0..SWEEPS {
-        for [p, q] in [[0, 1], [0, 2], [0, 3], [1, 2], [1, 3], [2, 3]] {
-            if matrix[p][q].abs() <= f64::EPSILON * f64::EPSILON * (matrix[p][p].abs() + matrix[q][q].abs()) {
-                continue;
-            }
-            // The smaller of the two turns in the plane (p, q) that make this entry zero.
-            let cotangent = (matrix[q][q] - matrix[p][p]) / (2.0 * matrix[p][q]);
-            let tangent = cotangent.signum() / (cotangent.abs() + (cotangent * cotangent + 1.0).sqrt());
-            let cos = 1.0 / (tangent * tangent + 1.0).sqrt();
-            let sin = tangent * cos;
-            let turn = |a: f64, b: f64| [cos * a - sin * b, sin * a + cos * b];
-            for row in &mut matrix {
-                [row[p], row[q]] = turn(row[p], row[q]);
-            }
-            for rows in [&mut matrix, &mut vectors] {
-                let turned: [[f64; 2]; 4] = std::array::from_fn(|column| turn(rows[p][column], rows[q][column]));
-                rows[p] = turned.map(|pair| pair[0]);
-                rows[q] = turned.map(|pair| pair[1]);
-            }
-        }
-    }
-    (std::array::from_fn(|index| matrix[index][index]), vectors)
 }
 
 #[cfg(test)]

@@ -25,6 +25,16 @@ impl Triangle {
         a.lerp(b.lerp(c, across), outward.sqrt())
     }
 
+    /// The weights of its corners that give the foot of `point` on its plane. They are equal if it has no area.
+    #[inline]
+    pub fn barycentric(&self, point: Vec3) -> [f64; 3] {
+        let normal = self.area_normal();
+        let [a, b, c] = [self.0[0] - point, self.0[1] - point, self.0[2] - point];
+        let areas = [b.cross(c).dot(normal), c.cross(a).dot(normal), a.cross(b).dot(normal)];
+        let sum = areas[0] + areas[1] + areas[2];
+        if sum > 0.0 { [areas[0] / sum, areas[1] / sum, areas[2] / sum] } else { [1.0 / 3.0; 3] }
+    }
+
     /// The least box around it.
     #[inline]
     pub fn bounds(&self) -> Aabb {

@@ -81,6 +81,13 @@ impl Vec3 {
         (length > 0.0 && length.is_finite()).then(|| self / length)
     }
 
+    /// Two unit vectors that make a right-handed frame with this unit vector as its third axis.
+    #[inline]
+    pub fn tangents(self) -> [Self; 2] {
+        let first = self.cross(if self.x.abs() < 0.7 { Self::X } else { Self::Y }).normalized().unwrap_or(Self::X);
+        [first, self.cross(first)]
+    }
+
     /// The point `share` of the way to `other`.
     #[inline]
     pub fn lerp(self, other: Self, share: f64) -> Self {

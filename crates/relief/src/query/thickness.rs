@@ -1,176 +1,274 @@
-//! Wall thickness: the least distance from anywhere on a face to the surface behind it.
+//! Wall thickness along the inward normal (the ray method), exact over whole faces.
 //!
-//! The BVH is walked nearest first, within a cone behind the face. A face there counts if it looks the other way and
-//! the line between the nearest points of the two meets the surface squarely. So a ridge or a groove between vertices
-//! is found, while the side wall at a square edge, which is near but meets no such line, makes nothing thin.
+//! A ray counts if it leaves the solid squarely: through a face within 45° of opposite, or through the tip of a notch,
+//! which the least rounding would turn into such a face. So a sharp edge is no thin wall, and a groove is.
 //!
-//! A search without a limit also skips the nodes that no such line can meet, by a hierarchy of normal cones (Johnson
-//! and Cohen, 2001).
+//! 1. All rays of a face fill a prism. Walk the BVH for the faces in it that look the other way.
+//! 2. Clip each to the prism. The rays' length is linear over what is left, so the least is at a corner.
+//! 3. Cast that one ray, and count its crossings, to see that it really leaves the solid there. If a face that does
+//!    not count is in its way, halve what is left to find the shortest ray beside that.
+
+use std::f64::consts::FRAC_1_SQRT_2;
 
 use rayon::prelude::*;
 
-use crate::geom::{Aabb, Triangle, Vec3};
+use crate::geom::{Aabb, ConvexPolygon, Triangle, Vec3};
 use crate::index::Bvh;
 use crate::index::bvh::Node;
 
-/// The cosine of the cone's half angle. At a half, a wedge of less than 60° is a thin wall.
-const CONE: f64 = 0.5;
-/// Faces look the other way if the cosine between the normals is below this, which rounding leaves square ones above.
-const OPPOSED: f64 = -1e-3;
-/// A line meets an edge or a corner squarely if a ball this share of its length, resting on its end, touches nothing
-/// else.
+/// The cosine of 45°, and a trace more, so that rounding makes no wall of an edge of just that angle.
+const SQUARE: f64 = FRAC_1_SQRT_2 + 1e-4;
+/// A notch's tip is felt with a ball whose radius is this share of the ray's length.
 const BALL: f64 = 0.02;
-/// The ball may sink in a little, which lets the line be this many radians off square.
-const ASKEW: f64 = 0.045;
+/// A ray is cast this share of the way from its corner to the middle of the clipped face, to be clear of all edges.
+const INSET: f64 = 0.01;
+/// A face that is partly hidden is halved so often, which finds the outline to about a thirtieth of its width.
+const HALVINGS: u32 = 10;
+/// Rays that meet a face at a smaller cosine than this slide along it.
+const GRAZING: f64 = 1e-3;
+/// Rays that end on a face are sought at most this steeply beside it, as a cosine: about 81°.
+const WIDEST: f64 = 0.15;
+/// Lengths below this share of the mesh's size are the rounding of a 32-bit file, or seams between abutting shells.
+const ROUNDING: f64 = 5e-6;
 
-/// How thick a wall is behind a face.
+/// A ray through a wall, from one side to the other.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Thickness {
     pub distance: f64,
-    /// The unit vector through the wall, from the face.
+    /// Its end on the face that was asked about.
+    pub from: Vec3,
+    /// The unit vector from there through the wall.
     pub through: Vec3,
     /// The face on the other side.
     pub behind: u32,
 }
 
-/// The thickness behind a face of a mesh that is wound outward, if it is less than `limit`.
-pub(crate) fn thickness(bvh: &Bvh, face: usize, limit: f64) -> Option<Thickness> {
-    search(bvh, &[], face, limit)
+/// Which rays belong to a face.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Rays {
+    /// Those that start on it. Over all faces that is every ray.
+    Starting,
+    /// Also those that end on it: all that change when it moves.
+    StartingOrEnding,
 }
 
-/// The least thickness behind any of these faces.
-pub(crate) fn least_thickness(bvh: &Bvh, faces: &[usize]) -> Option<f64> {
-    let cones = if faces.is_empty() { Vec::new() } else { normal_cones(bvh) };
-    let thinner = |least: f64, &face: &usize| search(bvh, &cones, face, least).map_or(least, |wall| wall.distance);
-    // A few faces set a bound that makes the search from all the others short.
-    let bound = faces.iter().step_by(faces.len().div_ceil(64).max(1)).fold(f64::INFINITY, thinner);
-    let least = faces.par_chunks(256).map(|faces| faces.iter().fold(bound, thinner)).reduce(|| bound, f64::min);
-    least.is_finite().then_some(least)
+/// The shortest ray of a face of a mesh that is wound outward, if that is shorter than `limit`.
+pub(crate) fn thickness(bvh: &Bvh, face: usize, rays: Rays, limit: f64) -> Option<Thickness> {
+    face_thickness(bvh, bvh.mesh().triangle(face), rays, limit)
 }
 
-/// The unit vectors that are no farther than `spread` from `axis`.
-#[derive(Clone, Copy)]
-struct NormalCone {
-    axis: Vec3,
-    spread: f64,
-}
-
-impl NormalCone {
-    fn around(cones: impl Iterator<Item = Self> + Clone) -> Self {
-        let axis = cones.clone().map(|cone| cone.axis).sum::<Vec3>().normalized().unwrap_or_default();
-        let spread = cones.map(|cone| cone.axis.distance(axis) + cone.spread).fold(0.0, f64::max);
-        // What lies between normals that are more than a right angle from the axis can point anywhere.
-        Self { axis, spread: if spread < std::f64::consts::SQRT_2 { spread } else { 2.0 } }
+/// The same for a triangle that lies on the mesh's surface.
+pub(crate) fn face_thickness(bvh: &Bvh, face: Triangle, rays: Rays, limit: f64) -> Option<Thickness> {
+    let mut search = Search { walls: Walls::new(bvh), prism: Prism::behind(face)?, limit, best: None };
+    search.starting_under(bvh.root());
+    // Without a bound, as on an open scan with nothing behind it, all of the mesh would be searched.
+    if rays == Rays::StartingOrEnding && search.limit.is_finite() {
+        search.ending_under(bvh.root());
     }
-}
-
-/// For each node of each level, a cone around the normals of its faces and of their edges and corners.
-fn normal_cones(bvh: &Bvh) -> Vec<Vec<NormalCone>> {
-    let mesh = bvh.mesh();
-    let mut at_vertices: Vec<_> =
-        mesh.vertex_normals().into_iter().map(|axis| NormalCone { axis, spread: 0.0 }).collect();
-    for (corners, triangle) in mesh.faces().iter().zip(mesh.triangles()) {
-        let Some(normal) = triangle.area_normal().normalized() else { continue };
-        for &vertex in corners {
-            let cone = &mut at_vertices[vertex as usize];
-            cone.spread = cone.spread.max(cone.axis.distance(normal));
-        }
-    }
-    let of_batch = |faces: &[u32]| {
-        let corners = faces.iter().flat_map(|&face| mesh.faces()[face as usize]);
-        NormalCone::around(corners.map(|vertex| at_vertices[vertex as usize]))
-    };
-    let batches: Vec<_> = bvh.arranged_faces().chunks(8).map(of_batch).collect();
-    let parents = |level: &Vec<NormalCone>| {
-        (level.len() > 1).then(|| level.chunks(8).map(|cones| NormalCone::around(cones.iter().copied())).collect())
-    };
-    std::iter::successors(Some(batches), parents).collect()
-}
-
-/// `cones` may be empty.
-fn search(bvh: &Bvh, cones: &[Vec<NormalCone>], face: usize, limit: f64) -> Option<Thickness> {
-    let triangle = bvh.mesh().triangle(face);
-    let center = triangle.centroid();
-    let mut search = Search {
-        bvh,
-        cones,
-        triangle,
-        normal: triangle.area_normal().normalized()?,
-        center,
-        radius: triangle.0.iter().map(|corner| corner.distance(center)).fold(0.0, f64::max),
-        limit,
-        best: None,
-    };
-    search.under(bvh.root());
     search.best
 }
 
-struct Search<'a> {
+/// The shortest ray of any of these triangles, which lie on the mesh's surface.
+pub(crate) fn least_thickness(bvh: &Bvh, faces: &[Triangle], rays: Rays) -> Option<Thickness> {
+    let thinner = |least: Option<Thickness>, face: &Triangle, rays: Rays| {
+        face_thickness(bvh, *face, rays, least.map_or(f64::INFINITY, |least| least.distance)).or(least)
+    };
+    let least_of = |bound: Option<Thickness>, rays: Rays| {
+        let runs = faces.par_chunks(256).map(|run| run.iter().fold(bound, |least, face| thinner(least, face, rays)));
+        runs.flatten_iter().collect::<Vec<_>>().into_iter().min_by(|a, b| a.distance.total_cmp(&b.distance))
+    };
+    // A few faces set a bound that makes the search from all the others short.
+    let few = faces.iter().step_by(faces.len() / 256 + 1);
+    let least = least_of(few.fold(None, |least, face| thinner(least, face, Rays::Starting)), Rays::Starting);
+    if rays == Rays::Starting { least } else { least_of(Some(least?), rays) }
+}
+
+/// The length of one ray from a point of the surface, if it counts. The mesh must have no faces inside its solid.
+pub(crate) fn thickness_along(bvh: &Bvh, from: Vec3, inward: Vec3) -> Option<f64> {
+    let skip = Walls::new(bvh).rounding;
+    let (face, length) = bvh.first_hit(from + inward * skip, inward, f64::INFINITY)?;
+    (bvh.mesh().triangle(face as usize).area_normal().normalized()?.dot(inward) > SQUARE).then_some(length + skip)
+}
+
+/// The rays of a face.
+struct Prism {
+    face: Triangle,
+    inward: Vec3,
+    /// For each edge, a vector square to it and to the rays, toward the face's middle.
+    sides: [Vec3; 3],
+}
+
+impl Prism {
+    fn behind(face: Triangle) -> Option<Self> {
+        let normal = face.area_normal().normalized()?;
+        let [a, b, c] = face.0;
+        Some(Self { face, inward: -normal, sides: [normal.cross(b - a), normal.cross(c - b), normal.cross(a - c)] })
+    }
+
+    #[inline]
+    fn depth(&self, point: Vec3) -> f64 {
+        (point - self.face.0[0]).dot(self.inward)
+    }
+
+    fn shallowest(&self, points: impl Iterator<Item = Vec3>) -> Option<Vec3> {
+        points.min_by(|&a, &b| self.depth(a).total_cmp(&self.depth(b)))
+    }
+
+    /// The least depth in a box, if that may hold a part of the prism that is less deep than `limit`.
+    #[inline]
+    fn enters(&self, bounds: Aabb, limit: f64) -> Option<f64> {
+        let center = bounds.center();
+        let reach = |way: Vec3| way.abs().dot(bounds.size()) / 2.0;
+        let is_beside = |k: usize| (center - self.face.0[k]).dot(self.sides[k]) + reach(self.sides[k]) < 0.0;
+        let least = self.depth(center) - reach(self.inward);
+        (least < limit && self.depth(center) + reach(self.inward) > 0.0 && !(0..3).any(is_beside)).then_some(least)
+    }
+}
+
+/// A mesh as the walls that rays go through.
+#[derive(Clone, Copy)]
+struct Walls<'a> {
     bvh: &'a Bvh,
-    cones: &'a [Vec<NormalCone>],
-    triangle: Triangle,
-    normal: Vec3,
-    /// The sphere around the face.
-    center: Vec3,
-    radius: f64,
+    rounding: f64,
+}
+
+impl<'a> Walls<'a> {
+    fn new(bvh: &'a Bvh) -> Self {
+        Self { bvh, rounding: ROUNDING * bvh.bounds().size().length() }
+    }
+
+    /// Where the shortest of the prism's rays that count leaves through `exit`, if it is shorter than `limit`.
+    fn shortest(&self, prism: &Prism, exit: Triangle, limit: f64) -> Option<Vec3> {
+        let area_normal = exit.area_normal();
+        let facing = area_normal.dot(prism.inward);
+        if facing <= 0.0 || exit.0.iter().all(|&corner| prism.depth(corner) >= limit) {
+            return None;
+        }
+        let cosine = Some(facing / area_normal.length()).filter(|&cosine| cosine > GRAZING)?;
+        let mut polygon = ConvexPolygon::new(exit);
+        (0..3).for_each(|k| polygon.clip(|point| (point - prism.face.0[k]).dot(prism.sides[k])));
+        polygon.clip(|point| prism.depth(point));
+        // A face that only touches the prism's side is met by no ray.
+        if polygon.corners().len() < 3
+            || polygon.area_normal().length() * cosine <= self.rounding * polygon.sphere().radius
+        {
+            return None;
+        }
+        if cosine > SQUARE {
+            return self.shortest_in_sight(prism, &polygon, limit, HALVINGS);
+        }
+        let is_tip = |&corner: &Vec3| {
+            prism.depth(corner) < limit
+                && self.is_notch(corner, prism.inward, prism.depth(corner))
+                && self.leaves_at(prism, corner.lerp(polygon.center(), INSET))
+        };
+        prism.shallowest(polygon.corners().iter().copied().filter(is_tip))
+    }
+
+    /// The shallowest point of a polygon in the prism that no other face hides, if it is less deep than `limit`.
+    fn shortest_in_sight(&self, prism: &Prism, polygon: &ConvexPolygon, limit: f64, halvings: u32) -> Option<Vec3> {
+        let corners = polygon.corners().iter().copied();
+        let is_in_sight = |place: &Vec3| self.leaves_at(prism, place.lerp(polygon.center(), INSET));
+        let first = prism.shallowest(corners.clone()).filter(|&first| prism.depth(first) < limit)?;
+        if is_in_sight(&first) {
+            return Some(first);
+        }
+        let seen = prism.shallowest(corners.chain([polygon.center()]).filter(is_in_sight))?;
+        let mut best = Some(seen).filter(|&seen| prism.depth(seen) < limit);
+        for half in polygon.halves().iter().filter(|_| halvings > 0) {
+            best = self
+                .shortest_in_sight(prism, half, best.map_or(limit, |best| prism.depth(best)), halvings - 1)
+                .or(best);
+        }
+        best
+    }
+
+    /// Whether the surface about `exit` keeps out of the cone of 45° around a ray of this length that ends there.
+    fn is_notch(&self, exit: Vec3, inward: Vec3, length: f64) -> bool {
+        let radius = BALL * length;
+        radius > self.rounding && self.bvh.nearest(exit - inward * radius, SQUARE * radius).is_none()
+    }
+
+    /// Whether the prism's ray to `exit` stays in the solid until there, and no other shell goes on beyond.
+    fn leaves_at(&self, prism: &Prism, exit: Vec3) -> bool {
+        let length = prism.depth(exit);
+        let mut crossings = Vec::new();
+        let margin = self.rounding.min(length / 4.0);
+        self.bvh.crossings(exit - prism.inward * length, prism.inward, margin..=length + margin, |face, along| {
+            let leaves = self.bvh.mesh().triangle(face as usize).area_normal().dot(prism.inward) > 0.0;
+            // Entries go first, so that shells that abut are one.
+            crossings.push(if leaves { (along + margin, -1) } else { (along, 1) });
+        });
+        crossings.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        let mut shells = 1;
+        let outside = crossings.iter().find(|crossing| {
+            shells += crossing.1;
+            shells == 0
+        });
+        outside.is_some_and(|crossing| crossing.0 >= length)
+    }
+}
+
+struct Search<'a> {
+    walls: Walls<'a>,
+    prism: Prism,
     limit: f64,
     best: Option<Thickness>,
 }
 
 impl Search<'_> {
-    fn under(&mut self, node: Node) {
+    fn starting_under(&mut self, node: Node) {
+        let bvh = self.walls.bvh;
         if node.level == 0 {
-            return self.bvh.faces(node.index).iter().for_each(|&face| self.try_face(face));
+            for &face in bvh.faces(node.index) {
+                if let Some(exit) = self.walls.shortest(&self.prism, bvh.mesh().triangle(face as usize), self.limit) {
+                    let distance = self.prism.depth(exit);
+                    let through = self.prism.inward;
+                    self.keep(Thickness { distance, from: exit - through * distance, through, behind: face });
+                }
+            }
+            return;
         }
         let mut children = [(f64::INFINITY, node); 8];
-        for (slot, child) in children.iter_mut().zip(self.bvh.children(node)) {
-            let bounds = self.bvh.node_bounds(child);
-            let distance = bounds.distance_squared(self.center).sqrt() - self.radius;
-            let depth = self.normal.dot(self.center - bounds.center()) + self.normal.abs().dot(bounds.size()) / 2.0;
-            if distance < self.limit && depth > CONE * distance.max(0.0) && self.may_meet_squarely(child, bounds) {
-                *slot = (distance, child);
-            }
+        for (slot, child) in children.iter_mut().zip(bvh.children(node)) {
+            *slot = (self.prism.enters(bvh.node_bounds(child), self.limit).unwrap_or(f64::INFINITY), child);
         }
         children.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-        for (distance, child) in children {
-            if distance < self.limit {
-                self.under(child);
+        for (depth, child) in children {
+            if depth < self.limit {
+                self.starting_under(child);
             }
         }
     }
 
-    fn may_meet_squarely(&self, node: Node, bounds: Aabb) -> bool {
-        let Some(level) = self.cones.get(node.level as usize) else { return true };
-        let cone = level[node.index as usize];
-        let toward = bounds.center() - self.center;
-        // The unit vectors from the face to the box lie within twice this of the one between their middles.
-        let sine = (self.radius + bounds.size().length() / 2.0) / toward.length();
-        toward.normalized().is_none_or(|toward| toward.distance(cone.axis) <= cone.spread + 2.0 * sine + ASKEW)
+    fn ending_under(&mut self, node: Node) {
+        let bvh = self.walls.bvh;
+        let own = self.prism.face;
+        if node.level == 0 {
+            for &face in bvh.faces(node.index) {
+                let other = bvh.mesh().triangle(face as usize);
+                let prism = Some(other).filter(|other| other.area_normal().dot(self.prism.inward) > 0.0);
+                let Some(prism) = prism.and_then(Prism::behind) else { continue };
+                if let Some(from) = self.walls.shortest(&prism, own, self.limit) {
+                    self.keep(Thickness { distance: prism.depth(from), from, through: -prism.inward, behind: face });
+                }
+            }
+            return;
+        }
+        let sphere = ConvexPolygon::new(own).sphere();
+        for child in bvh.children(node) {
+            let bounds = bvh.node_bounds(child);
+            let distance = bounds.distance_squared(sphere.center).sqrt() - sphere.radius;
+            let depth = self.prism.depth(bounds.center()) + self.prism.inward.abs().dot(bounds.size()) / 2.0;
+            if distance < self.limit && depth > WIDEST * distance.max(0.0) {
+                self.ending_under(child);
+            }
+        }
     }
 
-    fn try_face(&mut self, face: u32) {
-        let other = self.bvh.mesh().triangle(face as usize);
-        let other_normal = other.area_normal();
-        if self.normal.dot(other_normal) >= OPPOSED * other_normal.length()
-            || other.closest_point(self.center).distance(self.center) - self.radius >= self.limit
-        {
-            return;
-        }
-        let [near, far] = self.triangle.closest_points(&other);
-        let distance = near.distance(far);
-        if distance <= self.bvh.slack() || distance >= self.limit {
-            return;
-        }
-        let through = (far - near) / distance;
-        let radius = BALL * distance;
-        let is_square = || {
-            other_normal.dot(through) > ASKEW.cos() * other_normal.length()
-                || self.bvh.nearest(far - through * radius, ASKEW.cos() * radius).is_none()
-        };
-        if -self.normal.dot(through) > CONE && is_square() {
-            self.limit = distance;
-            self.best = Some(Thickness { distance, through, behind: face });
-        }
+    fn keep(&mut self, found: Thickness) {
+        self.limit = found.distance.max(0.0);
+        self.best = Some(Thickness { distance: self.limit, ..found });
     }
 }
 
@@ -180,6 +278,19 @@ mod tests {
     use crate::geom::{Mesh, Pose, Rotation, shapes};
     use crate::mesh::refine;
     use crate::random::Random;
+
+    /// The prism of an outline that runs counter-clockwise in x and z, without its ends.
+    fn extruded(outline: &[[f64; 2]]) -> Bvh {
+        let point = |column: u32, row: u32| {
+            let [x, z] = outline[row as usize % outline.len()];
+            Vec3::new(x, 10.0 * f64::from(column), z)
+        };
+        Bvh::new(shapes::sheet(2, outline.len() as u32 + 1, point).unwrap())
+    }
+
+    fn least(bvh: &Bvh) -> Option<f64> {
+        least_thickness(bvh, &bvh.mesh().triangles().collect::<Vec<_>>(), Rays::Starting).map(|wall| wall.distance)
+    }
 
     #[test]
     fn a_block_is_as_thick_at_its_edges_as_in_the_middle() {
@@ -192,30 +303,41 @@ mod tests {
             let bvh = Bvh::new(block.posed(turn));
             for (face, triangle) in block.triangles().enumerate() {
                 let across = size[triangle.area_normal().abs().max_axis()];
-                assert!((thickness(&bvh, face, f64::INFINITY).unwrap().distance - across).abs() < 1e-9);
-                assert!(thickness(&bvh, face, across - 1e-6).is_none());
+                let found = |limit: f64| thickness(&bvh, face, Rays::StartingOrEnding, limit);
+                assert!((found(f64::INFINITY).unwrap().distance - across).abs() < 1e-9);
+                assert!(found(across - 1e-6).is_none());
             }
         }
     }
 
     #[test]
-    fn normal_cones_hide_no_wall() {
+    fn no_single_ray_is_shorter_than_its_face_s_least() {
         let mut random = Random::new(6);
         let (vertices, faces) = shapes::sphere(Vec3::ZERO, 1.0, 12).unwrap().into_parts();
-        let lumpy = |point: Vec3| Vec3::new(point.x, point.y, point.z * 0.4) * random.between(0.9, 1.1);
+        let lumpy = |point: Vec3| Vec3::new(point.x, point.y, point.z * 0.4) * random.between(0.95, 1.05);
         let bvh = Bvh::new(Mesh::new(vertices.into_iter().map(lumpy).collect(), faces).unwrap());
-        for face in (0..bvh.mesh().faces().len()).step_by(5) {
-            let plain = thickness(&bvh, face, f64::INFINITY).map(|wall| wall.distance);
-            assert_eq!(least_thickness(&bvh, &[face]), plain);
+        let mut compared = 0;
+        for (face, triangle) in bvh.mesh().triangles().enumerate() {
+            let Some(normal) = triangle.area_normal().normalized() else { continue };
+            let starts = (0..60).map(|_| triangle.point_at([random.between(0.0, 1.0), random.between(0.0, 1.0)]));
+            let Some(sampled) = starts.filter_map(|from| thickness_along(&bvh, from, -normal)).reduce(f64::min) else {
+                continue;
+            };
+            let exact = thickness(&bvh, face, Rays::Starting, f64::INFINITY).unwrap().distance;
+            assert!((sampled - 0.15..sampled + 2e-3).contains(&exact), "{exact} against {sampled}");
+            compared += 1;
         }
+        assert!(compared > 200);
     }
 
     #[test]
-    fn a_steep_ridge_is_found_between_the_corners() {
-        let top = [[-5.0, -5.0, 0.0], [5.0, -5.0, 0.0], [0.0, 5.0, 0.0]];
-        let ridge = [[0.0, -9.0, -0.7], [0.0, 9.0, -0.7], [-0.3, 0.0, -3.0], [0.3, 0.0, -3.0]];
-        let vertices = top.into_iter().chain(ridge).map(Vec3::from).collect();
-        let bvh = Bvh::new(Mesh::new(vertices, vec![[0, 1, 2], [4, 3, 5], [3, 4, 6]]).unwrap());
-        assert!((thickness(&bvh, 0, 9.0).unwrap().distance - 0.7).abs() < 1e-12);
+    fn a_sharp_edge_is_no_thin_wall_but_a_groove_and_a_blade_are() {
+        let chisel = extruded(&[[0.0, 0.0], [9.0, 0.0], [9.0, 3.0], [2.5, 3.0]]);
+        assert!((least(&chisel).unwrap() - 3.0).abs() < 1e-9);
+        let grooved = extruded(&[[0.0, 0.0], [4.7, 0.0], [5.0, 2.3], [5.3, 0.0], [9.0, 0.0], [9.0, 3.0], [0.0, 3.0]]);
+        assert!((least(&grooved).unwrap() - 0.7).abs() < 1e-9);
+        let groove_side = thickness(&grooved, 2, Rays::StartingOrEnding, 3.0).unwrap();
+        assert!((groove_side.distance - 0.7).abs() < 1e-9);
+        assert!(least(&extruded(&[[0.0, 0.0], [9.0, 0.0], [9.0, 3.0]])).unwrap() < 1e-9);
     }
 }

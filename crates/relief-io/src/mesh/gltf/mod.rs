@@ -172,6 +172,8 @@ pub(super) fn read(
 impl Builder<'_> {
     fn add(&mut self, mesh: &Value, node: &Value, place: Affine, metadata: &mut Metadata) -> Result<()> {
         let primitives = items(&mesh["primitives"]);
+        let name = node["name"].as_str().or(mesh["name"].as_str()).unwrap_or_default();
+        self.mesh.names.begin(name.as_bytes(), self.mesh.faces.len());
         // A skin's joints place the vertices, in place of the node.
         let joints = node.get("skin").map(|skin| self.joints(skin)).transpose()?;
         let weights = items(node.get("weights").unwrap_or(&mesh["weights"]));

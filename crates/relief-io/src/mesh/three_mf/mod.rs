@@ -27,6 +27,7 @@ type Key = (String, u64);
 
 #[derive(Default)]
 struct Object {
+    name: Vec<u8>,
     vertices: Vec<Vec3>,
     faces: Vec<[u32; 3]>,
     components: Vec<(Key, Affine)>,
@@ -93,9 +94,13 @@ impl Package {
                     check_count(object.faces.len() as u64)?;
                 }
                 ("object", _) => {
-                    let [id, kind] = attributes(tag, ["id", "type"]);
+                    let [id, kind, name] = attributes(tag, ["id", "type", "name"]);
+                    let name = name.unwrap_or_default().into();
                     let is_support = kind.is_some_and(|kind| kind.ends_with(b"support"));
-                    memory::push(&mut objects, (count(id.as_deref())?, Object { is_support, ..Object::default() }))?;
+                    memory::push(
+                        &mut objects,
+                        (count(id.as_deref())?, Object { name, is_support, ..Object::default() }),
+                    )?;
                 }
                 ("component", Some(object)) => {
                     memory::push(&mut object.components, reference(tag, &part, &mut self.parts)?)?
@@ -210,18 +215,21 @@ pub(super) fn read(bytes: Bytes, metadata: &mut Metadata) -> Result<RawMesh> {
         check_copies(total)?;
     }
     let mut mesh = RawMesh::default();
-    let mut stack: Vec<(&Key, Affine)> = package.build.iter().rev().map(|(key, place)| (key, *place)).collect();
-    while let Some((key, place)) = stack.pop() {
+    let mut stack: Vec<(&Key, Affine, &[u8])> =
+        package.build.iter().rev().map(|(key, place)| (key, *place, &[][..])).collect();
+    while let Some((key, place, outer_name)) = stack.pop() {
         let object = &package.objects[key];
         if object.is_support {
             continue;
         }
+        let name = if object.name.is_empty() { outer_name } else { &object.name };
+        mesh.names.begin(name, mesh.faces.len());
         let first = mesh.vertices.len() as u32;
         memory::reserve(&mut mesh.vertices, object.vertices.len())?;
         memory::reserve(&mut mesh.faces, object.faces.len())?;
         mesh.vertices.extend(object.vertices.iter().map(|&vertex| place.apply(vertex)));
         mesh.faces.extend(object.faces.iter().map(|face| place.wind(face.map(|corner| corner + first))));
-        stack.extend(object.components.iter().rev().map(|(key, own)| (key, place.after(*own))));
+        stack.extend(object.components.iter().rev().map(|(key, own)| (key, place.after(*own), name)));
     }
     match package.unit.as_str() {
         "" | "millimeter" => {}

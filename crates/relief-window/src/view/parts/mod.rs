@@ -306,7 +306,7 @@ impl Scene for Parts {
             probe: self.probe,
             pose: Some([x, y, z, qx, qy, qz, qw]),
             gap: Some(known.map_or_else(|| self.pair().measure(&self.setup(false), &Silent), Ok)?),
-            flight: None,
+            ..Viewed::default()
         })
     }
 }

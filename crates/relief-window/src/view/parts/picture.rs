@@ -1,16 +1,16 @@
 //! The parts in the picture: dragging one, the paint, the probe, the contacts' marks and the legend.
 
-use eframe::egui::{Align2, Color32, Event, FontId, PointerButton, Rect, Stroke, pos2, vec2};
+use eframe::egui::{Event, PointerButton};
 use relief::geom::{Camera, Plane, Pose, Rotation};
+use relief_draw::Color;
 use relief_draw::gap::{GapScale, PICTURE_RANGES, SURFACE, gap_color};
-use relief_draw::{Color, legend};
 use relief_gpu::render::{Finish, Item, Picture, Ramp, Setting};
 use relief_jobs::Result;
 
 use super::mapper::MapRequest;
 use super::{Look, Parts, Tool};
-use crate::shell::{Area, Shell, theme};
-use crate::view::{PickedPoint, picking};
+use crate::shell::{Area, Shell};
+use crate::view::{PickedPoint, legend, picking};
 
 const MOVING: [u8; 3] = [170, 200, 235];
 /// Gaps are small beside the parts, so lifting is geared down by this much.
@@ -128,7 +128,6 @@ impl Parts {
             return;
         };
         let chosen = self.chosen_index();
-        let painter = &area.painter;
         for (index, contact) in
             measured.contacts.iter().enumerate().filter(|&(index, _)| index < MOST_MARKS || Some(index) == chosen)
         {
@@ -138,42 +137,17 @@ impl Parts {
             else {
                 continue;
             };
-            let badge = spot + vec2(13.0, -17.0);
-            let is_chosen = Some(index) == chosen;
-            let (fill, ink) = if is_chosen { (Color32::WHITE, Color32::BLACK) } else { (theme::CARD, theme::TEXT) };
-            painter.line_segment([spot, badge], Stroke::new(1.0, fill));
-            painter.circle_filled(badge, 9.0, fill);
-            painter.text(badge, Align2::CENTER_CENTER, index + 1, FontId::proportional(11.0), ink);
+            picking::badge(area, spot, index + 1, Some(index) == chosen);
         }
     }
 
     /// Penetration, contact, the range and what lies beyond it, each at its own scale.
     fn legend(&self, area: &Area) {
-        const STEPS: usize = 64;
-        let painter = &area.painter;
-        let settings = &self.settings;
-        let font = FontId::proportional(11.5);
-        let width = (area.rect().width() - 60.0).min(340.0);
-        let bar = Rect::from_min_size(area.rect().left_bottom() + vec2(22.0, -44.0), vec2(width, 10.0));
-        painter.rect_filled(Rect::from_min_max(bar.min - vec2(12.0, 24.0), bar.max + vec2(16.0, 24.0)), 5, theme::CARD);
-        let scale = GapScale::new(settings);
-        for step in 0..STEPS {
-            let share = (step as f64 + 0.5) / STEPS as f64;
-            let [red, green, blue] = rgb(gap_color(scale.gap_at(share), settings).unwrap_or(SURFACE));
-            let [left, right] = [step, step + 1].map(|edge| (bar.left() + width * edge as f32 / STEPS as f32).round());
-            painter.rect_filled(
-                Rect::from_x_y_ranges(left..=right, bar.y_range()),
-                0,
-                Color32::from_rgb(red, green, blue),
-            );
-        }
-        for (share, gap) in &scale.stops[1..] {
-            let at = pos2(bar.left() + width * *share as f32, bar.bottom() + 4.0);
-            painter.text(at, Align2::CENTER_TOP, legend::number(*gap), font.clone(), theme::TEXT);
-        }
+        let scale = GapScale::new(&self.settings);
+        let color = |share: f64| gap_color(scale.gap_at(share), &self.settings).unwrap_or(SURFACE);
         let what =
             if self.maps_whole_motion && self.mapper.is_settled() { "Least gap in the whole motion" } else { "Gap" };
         let unit = if self.ruler.suffix().is_empty() { String::new() } else { format!(", in{}", self.ruler.suffix()) };
-        painter.text(bar.left_top() - vec2(0.0, 5.0), Align2::LEFT_BOTTOM, format!("{what}{unit}"), font, theme::TEXT);
+        legend::color_bar(area, &format!("{what}{unit}"), color, &scale.stops[1..]);
     }
 }

@@ -2,6 +2,7 @@
 
 mod articulator;
 mod bite;
+mod occlusion;
 
 use std::f64::consts::PI;
 

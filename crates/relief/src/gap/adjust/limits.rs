@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::options::{AdjustOptions, Limit, Tolerances};
 use super::surface::Surface;
 use crate::geom::Vec3;
-use crate::query::thickness::{Thickness, thickness};
+use crate::query::thickness::{Rays, Thickness, thickness};
 
 /// A path leaves the part through a face if their cosine is above this. Below it, the path slides along the face.
 const LEAVING: f64 = 0.3;
@@ -41,7 +41,7 @@ impl Limits<'_> {
         let faces = if least.is_some() { surface.faces_around_any(moving.iter().copied()) } else { Vec::new() };
         let wall = |&face: &usize| {
             let longest = surface.corners(face).map(|vertex| lengths[vertex]).into_iter().fold(0.0, f64::max);
-            thickness(bvh, face, least? + longest)
+            thickness(bvh, face, Rays::StartingOrEnding, least? + longest)
         };
         let walls: Vec<Option<Thickness>> = faces.par_iter().map(wall).collect();
 

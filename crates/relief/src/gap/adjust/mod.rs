@@ -23,7 +23,7 @@ use std::sync::Arc;
 use super::{Gap, GapError, GapOptions, MapBackend, Maps, Part, Study};
 use crate::geom::{Mesh, Vec3};
 use crate::progress::Progress;
-use crate::query::thickness::{least_thickness, thickness};
+use crate::query::thickness::{Rays, least_thickness};
 use crate::query::{Distance, PreparedMesh};
 pub use adjustment::{Adjustment, Unresolved};
 use limits::Limits;
@@ -132,13 +132,12 @@ impl Study {
         let surface = &solver.surface;
         let moved: Vec<usize> = (0..surface.positions.len()).filter(|&vertex| surface.has_moved(vertex)).collect();
         let changed = surface.faces_around_any(moved.iter().copied());
-        let min_thickness = least_thickness(surface.bvh(), &changed);
-        if let Some(least) = min_thickness.filter(|&least| least < options.min_thickness) {
+        let triangles: Vec<_> = changed.iter().map(|&face| surface.triangle(face, &surface.positions)).collect();
+        let thinnest = least_thickness(surface.bvh(), &triangles, Rays::StartingOrEnding);
+        if let Some(wall) = thinnest.filter(|wall| wall.distance < options.min_thickness) {
             // No step leaves a face too thin, but splitting one afterwards can show a wall that the whole face did not.
-            let is_thinnest = |&face: &usize| thickness(surface.bvh(), face, least + tolerances.touching).is_some();
-            let face = changed.iter().copied().find(is_thinnest).unwrap_or(changed[0]);
-            let at = surface.triangle(face, &surface.positions).centroid();
-            unresolved.push(Unresolved { at, shortfall: options.min_thickness - least, limit: Limit::MinThickness });
+            let shortfall = options.min_thickness - wall.distance;
+            unresolved.push(Unresolved { at: wall.from, shortfall, limit: Limit::MinThickness });
         }
         Ok(Adjustment {
             vertices: self.vertices_of(surface),
@@ -152,7 +151,7 @@ impl Study {
             max_move: moved.iter().map(|&vertex| surface.displacement(vertex).length()).fold(0.0, f64::max),
             removed_volume: adjustment::removed_volume(surface, &changed),
             margin_moved: moved.iter().filter(|&&vertex| surface.pinned[vertex]).count(),
-            min_thickness,
+            min_thickness: thinnest.map(|wall| wall.distance),
             unresolved,
             source: self.fixed.mesh().faces().to_vec(),
         })

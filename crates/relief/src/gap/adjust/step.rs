@@ -17,7 +17,7 @@ use crate::geom::{Triangle, Vec3};
 use crate::index::Bvh;
 use crate::progress::{Progress, Stopped, report};
 use crate::query::self_intersection::{bend, cross, faces_crossing};
-use crate::query::thickness::thickness;
+use crate::query::thickness::{Rays, thickness};
 
 /// The share of a face's area that it keeps in a step, seen along its normal. More drags the surface farther along;
 /// less leaves slivers whose normals turn at the least move.
@@ -263,11 +263,11 @@ impl Step<'_> {
             }
         });
         let too_thin = match self.limits.min_thickness() {
-            Some(least) => thickness(bvh, face, least),
-            None => thickness(bvh, face, self.limits.tolerances.skin / 2.0).filter(|wall| {
+            Some(least) => thickness(bvh, face, Rays::StartingOrEnding, least),
+            None => thickness(bvh, face, Rays::StartingOrEnding, self.limits.tolerances.skin / 2.0).filter(|wall| {
                 let behind = wall.behind as usize;
                 bend(&self.after(face), &self.after(behind)) < FOLDED
-                    && thickness(surface.bvh(), face, wall.distance + tolerance).is_none()
+                    && thickness(surface.bvh(), face, Rays::StartingOrEnding, wall.distance + tolerance).is_none()
                     && !surface.shells_overlap(surface.shell(face), surface.shell(behind))
             }),
         };

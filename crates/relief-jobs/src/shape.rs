@@ -1,0 +1,123 @@
+//! A part as it was read, and as it is written once it has been moved.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use relief::gap::Part;
+use relief::geom::{Mesh, Motion, Pose, Vec3};
+use relief_io::{Kind, MeshExport, Metadata, Model, NamedPart, Output};
+
+use crate::data::{Array, FromArrays};
+use crate::part_labels::PartLabels;
+use crate::{Data, Error, Job, Result};
+
+/// A mesh, or a point cloud as a mesh without faces.
+#[derive(Clone, Debug)]
+pub struct MeshOrCloud(pub Arc<Mesh>);
+
+impl From<Arc<Mesh>> for Data<MeshOrCloud> {
+    fn from(mesh: Arc<Mesh>) -> Self {
+        Self::Memory(Arc::new(MeshOrCloud(mesh)))
+    }
+}
+
+impl From<Mesh> for Data<MeshOrCloud> {
+    fn from(mesh: Mesh) -> Self {
+        Arc::new(mesh).into()
+    }
+}
+
+impl FromArrays for MeshOrCloud {
+    const FORMAT: &str = "shape";
+
+    fn from_arrays(arrays: &[Array]) -> std::result::Result<Self, String> {
+        let cloud = || Mesh::new(Vec::<Vec3>::from_arrays(arrays)?, Vec::new()).map_err(|error| error.to_string());
+        Ok(Self(Arc::new(if arrays.len() == 1 { cloud()? } else { Mesh::from_arrays(arrays)? })))
+    }
+}
+
+/// A part as it was read.
+#[derive(Clone, Debug)]
+pub(crate) struct Given {
+    /// Without its folder, which is nobody's business in a report.
+    pub name: String,
+    pub mesh: Arc<Mesh>,
+    pub colors: Vec<[u8; 3]>,
+    named_parts: Vec<NamedPart>,
+    /// If it has several named parts.
+    pub labels: Option<Arc<PartLabels>>,
+    /// Made from heights.
+    pub is_ground: bool,
+}
+
+impl Given {
+    /// Reads a cloud as its terrain. `role` is what messages call a mesh that has no file.
+    pub fn read(part: &Data<Mesh>, job: &mut Job, role: &str) -> Result<Self> {
+        match part {
+            Data::Memory(mesh) => Ok(Self::bare(role, mesh.clone())),
+            Data::File(path) => {
+                let input = job.open(path)?;
+                let is_ground = input.kind() != Kind::Mesh;
+                Ok(Self { is_ground, ..Self::of_file(job.model_of(input)?) })
+            }
+        }
+    }
+
+    /// The same, but a cloud stays one.
+    pub fn read_shape(shape: &Data<MeshOrCloud>, job: &mut Job, role: &str) -> Result<Self> {
+        match shape {
+            Data::Memory(shape) => Ok(Self::bare(role, shape.0.clone())),
+            Data::File(path) => Ok(Self::of_file(job.shape(path)?)),
+        }
+    }
+
+    /// Refuses a cloud, whose terrain would be nothing like the thing that was scanned.
+    pub fn read_mesh(part: &Data<Mesh>, job: &mut Job, role: &str) -> Result<Self> {
+        let given = match part {
+            Data::Memory(mesh) => Self::bare(role, mesh.clone()),
+            Data::File(path) => Self::of_file(job.shape(path)?),
+        };
+        if given.mesh.faces().is_empty() {
+            return Err(Error::invalid(format!("{}: it is a point cloud, and {role} has to be a mesh", given.name)));
+        }
+        Ok(given)
+    }
+
+    fn bare(name: &str, mesh: Arc<Mesh>) -> Self {
+        Self {
+            name: name.to_owned(),
+            mesh,
+            colors: Vec::new(),
+            named_parts: Vec::new(),
+            labels: None,
+            is_ground: false,
+        }
+    }
+
+    fn of_file((model, metadata): (Model, Metadata)) -> Self {
+        let name =
+            Path::new(&metadata.name).file_name().map_or(metadata.name.as_str().into(), |name| name.to_string_lossy());
+        let labels = PartLabels::new(&model.mesh, &model.named_parts).map(Arc::new);
+        Self { colors: model.colors, named_parts: model.named_parts, labels, ..Self::bare(&name, Arc::new(model.mesh)) }
+    }
+
+    pub fn prepare(&self) -> Result<Part> {
+        let part = if self.is_ground { Part::ground(&self.mesh) } else { Part::new(&self.mesh) };
+        part.map_err(|error| Error::invalid(format!("{}: {error}", self.name)))
+    }
+
+    pub fn posed(&self, pose: Pose) -> Self {
+        Self { mesh: Arc::new(self.mesh.posed(pose)), ..self.clone() }
+    }
+
+    /// Writes `pose` to a table, and otherwise the part, which has been moved by that already.
+    pub fn write_moved(&self, job: &Job, output: &Output, pose: Pose) -> Result<()> {
+        if output.extension() == "csv" {
+            return Ok(output.write_motion(&Motion::still(pose))?);
+        }
+        job.write_mesh(
+            output,
+            MeshExport::new(&self.mesh).with_colors(&self.colors).with_named_parts(&self.named_parts),
+        )
+    }
+}

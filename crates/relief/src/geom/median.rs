@@ -1,0 +1,15 @@
+//! Medians, which strays do not move.
+
+use super::Vec3;
+
+/// The middle value, or the greater of the two; `None` if there is none.
+pub(crate) fn median(values: impl Iterator<Item = f64>) -> Option<f64> {
+    let mut values: Vec<f64> = values.collect();
+    let middle = values.len() / 2;
+    (!values.is_empty()).then(|| *values.select_nth_unstable_by(middle, f64::total_cmp).1)
+}
+
+/// The point whose coordinates are the medians of theirs; the origin if there are none.
+pub(crate) fn median_point(points: impl Iterator<Item = Vec3> + Clone) -> Vec3 {
+    Vec3::from([0, 1, 2].map(|axis| median(points.clone().map(|point| point[axis])).unwrap_or(0.0)))
+}

@@ -1,0 +1,126 @@
+//! The way from one point of the reference to the other surface, and whether that covers the point.
+
+use crate::align::surface::ScanSurface;
+use crate::geom::{Mesh, Vec3};
+use crate::query::PreparedMesh;
+
+/// Surfaces face the same way if the cosine between their normals is above this. Square ones do not.
+const FACING: f64 = 0.05;
+/// A cloud's plane has to lie within this cosine of the reference's. Otherwise it is that of another face.
+const ALONG: f64 = 0.85;
+/// A foot belongs to another part of the reference if that is this many times as near to it,
+const NEARER: f64 = 2.0;
+/// and lies within this cosine of parallel. The side of a broken post is near its new top, but no match for it.
+const PARALLEL: f64 = 0.5;
+/// A foot that lies this straight over its point, as a cosine, and within this share of the reference's size, is its
+/// own. Another part could only be so near behind a wall that is thinner still.
+const STRAIGHT: f64 = 0.9;
+const CLOSE: f64 = 0.002;
+/// Below this share of the reference's size, any foot is its point's own.
+const TOUCHING: f64 = 2e-4;
+/// A corner's weight is none below this.
+const ON_EDGE: f64 = 1e-6;
+
+/// What lies across from a point of the reference.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Across {
+    /// The way to its foot on the other surface, and the signed length of that.
+    Covered(Vec3, f64),
+    /// A surface that faces the other way.
+    Reversed,
+    Nothing,
+}
+
+/// The other surface.
+pub(super) enum Other<'a> {
+    Mesh { mesh: PreparedMesh, normals: Vec<Vec3>, is_on_rim: Vec<bool> },
+    Cloud(ScanSurface<'a>),
+}
+
+impl Other<'_> {
+    /// `visible` is the `whole` mesh without the faces inside its solid, whose seams are no rim.
+    pub fn of_mesh(whole: &PreparedMesh, visible: &PreparedMesh) -> Self {
+        let mut is_on_rim = rim(whole.mesh());
+        is_on_rim.resize(visible.mesh().vertices().len(), false);
+        Self::Mesh { mesh: visible.clone(), normals: visible.mesh().vertex_normals(), is_on_rim }
+    }
+
+    /// `normal` is the reference's at `point`. `last` is a point of the other surface, which bounds the search and is
+    /// replaced with the foot.
+    pub fn across(&self, reference: &PreparedMesh, point: Vec3, normal: Vec3, last: &mut Option<Vec3>) -> Across {
+        let size = reference.size();
+        let bound = last.map_or(f64::INFINITY, |last| last.distance(point) + 1e-9 * size);
+        let (foot, way, facing) = match self {
+            Self::Cloud(cloud) => {
+                let Some(foot) = cloud.nearest(point, bound) else { return Across::Nothing };
+                let nearest = *last.insert(foot.surfel.point);
+                if !foot.is_under(point) || !foot.surfel.is_flat || foot.surfel.normal.dot(normal).abs() < ALONG {
+                    return Across::Nothing;
+                }
+                let facing = foot.surfel.normal * foot.surfel.normal.dot(normal).signum();
+                (nearest, facing * facing.dot(nearest - point), facing)
+            }
+            Self::Mesh { mesh, normals, is_on_rim } => {
+                let Some(nearest) = mesh.bvh.nearest(point, bound) else { return Across::Nothing };
+                let way = *last.insert(nearest.point) - point;
+                let mut facing = mesh.normal(nearest.face);
+                if way.cross(facing).length_squared() > (ON_EDGE * size).powi(2) {
+                    // The foot is on an edge or a corner, where the face is any of several.
+                    let weights = mesh.mesh().triangle(nearest.face as usize).barycentric(nearest.point);
+                    let corners = mesh.mesh().faces()[nearest.face as usize].into_iter().zip(weights);
+                    let corners = corners.filter(|&(_, weight)| weight > ON_EDGE);
+                    if corners.clone().all(|(vertex, _)| is_on_rim[vertex as usize]) {
+                        return Across::Nothing;
+                    }
+                    let smooth = corners.map(|(vertex, weight)| normals[vertex as usize] * weight).sum::<Vec3>();
+                    facing = way / nearest.distance * way.dot(smooth).signum();
+                } else if nearest.distance <= ON_EDGE * size && facing.dot(normal) > -PARALLEL {
+                    return Across::Covered(way, way.dot(normal));
+                }
+                (nearest.point, way, facing)
+            }
+        };
+        if facing.dot(normal) <= FACING {
+            return if facing.dot(normal) < -PARALLEL { Across::Reversed } else { Across::Nothing };
+        }
+        let distance = way.length();
+        let is_straight = matches!(self, Self::Mesh { .. }) && facing.dot(normal) > STRAIGHT;
+        if distance > size * if is_straight { CLOSE } else { TOUCHING }
+            && self.has_nearer_match(reference, foot, distance)
+        {
+            return Across::Nothing;
+        }
+        Across::Covered(way, distance * way.dot(facing).signum())
+    }
+
+    /// Whether another part of the reference lies along the other surface at `foot`, much nearer than `distance`.
+    fn has_nearer_match(&self, reference: &PreparedMesh, foot: Vec3, distance: f64) -> bool {
+        let Some(nearer) = reference.bvh.nearest(foot, distance / NEARER) else { return false };
+        let normal = reference.normal(nearer.face);
+        match self {
+            Self::Mesh { mesh, .. } => {
+                let own = mesh.bvh.nearest(nearer.point, distance);
+                own.is_some_and(|own| mesh.normal(own.face).dot(normal) > PARALLEL)
+            }
+            Self::Cloud(cloud) => {
+                let own = cloud.nearest(foot, 0.0).filter(|_| distance > 3.0 * cloud.noise);
+                own.is_some_and(|own| own.surfel.normal.dot(normal).abs() > PARALLEL)
+            }
+        }
+    }
+}
+
+/// Whether each vertex is on a border. Around any other, each neighbour comes once before it and once after.
+fn rim(mesh: &Mesh) -> Vec<bool> {
+    let hash = |vertex: u32| {
+        let mixed = (u64::from(vertex) + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        mixed ^ mixed >> 29
+    };
+    let mut balances = vec![0u64; mesh.vertices().len()];
+    for &[a, b, c] in mesh.faces() {
+        for [own, next, previous] in [[a, b, c], [b, c, a], [c, a, b]] {
+            balances[own as usize] = balances[own as usize].wrapping_add(hash(next)).wrapping_sub(hash(previous));
+        }
+    }
+    balances.into_iter().map(|balance| balance != 0).collect()
+}

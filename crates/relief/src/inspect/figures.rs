@@ -1,0 +1,117 @@
+//! The sums of a comparison, over the whole and over each region that changed.
+
+use super::comparison::Comparison;
+use super::deviation::Across;
+use super::regions::{regions, vertex_areas};
+use crate::geom::{Mesh, Triangle, Vec3};
+
+/// How a surface deviates from its reference, by area over the places that it covers.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct DeviationFigures {
+    /// The mean deviation, which is positive where the other surface stands proud.
+    pub mean: f64,
+    /// Its root mean square.
+    pub rms: f64,
+    /// The least deviation.
+    pub min: f64,
+    /// Where that is.
+    pub min_at: Vec3,
+    /// The greatest deviation.
+    pub max: f64,
+    /// Where that is.
+    pub max_at: Vec3,
+    /// The share of the covered area that is within the tolerance.
+    pub within: f64,
+    /// The volume between the surfaces where the other falls short.
+    pub lost_volume: f64,
+    /// The volume between them where it stands proud.
+    pub gained_volume: f64,
+    /// The share of the reference's area that is covered.
+    pub covered: f64,
+}
+
+/// A connected region that deviates by more than the tolerance, to one side.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct ChangedRegion {
+    /// Its greatest deviation: negative for a loss, and positive for a gain.
+    pub depth: f64,
+    /// The volume between the surfaces there.
+    pub volume: f64,
+    /// Its area on the reference.
+    pub area: f64,
+    /// Where on the reference it is deepest.
+    pub at: Vec3,
+    /// The vertex that is there.
+    #[cfg_attr(feature = "serde", serde(skip))]
+    pub vertex: usize,
+}
+
+/// `None` if nothing is covered.
+pub(super) fn summarize(mesh: Mesh, across: &[Across], tolerance: f64) -> Option<Comparison> {
+    let deviation = |across: &Across| if let Across::Covered(_, deviation) = across { *deviation } else { f64::NAN };
+    let deviations: Vec<f64> = across.iter().map(deviation).collect();
+    let areas = vertex_areas(&mesh);
+    let volumes = vertex_volumes(&mesh, across);
+    let covered: Vec<usize> = (0..areas.len()).filter(|&vertex| !deviations[vertex].is_nan()).collect();
+    let by_deviation = |&a: &usize, &b: &usize| deviations[a].total_cmp(&deviations[b]);
+    let least = covered.iter().copied().min_by(by_deviation)?;
+    let greatest = covered.iter().copied().max_by(by_deviation)?;
+    let covered_area = Some(covered.iter().map(|&vertex| areas[vertex]).sum::<f64>()).filter(|&area| area > 0.0)?;
+    let mean = |value: &dyn Fn(f64) -> f64| {
+        covered.iter().map(|&vertex| value(deviations[vertex]) * areas[vertex]).sum::<f64>() / covered_area
+    };
+    let volume_of = |sign: f64| {
+        covered
+            .iter()
+            .filter(|&&vertex| sign * deviations[vertex] > 0.0)
+            .fold(0.0, |sum, &vertex| sum + volumes[vertex])
+    };
+    let figures = DeviationFigures {
+        mean: mean(&|deviation| deviation) + 0.0,
+        rms: mean(&|deviation| deviation * deviation).sqrt(),
+        min: deviations[least] + 0.0,
+        min_at: mesh.vertices()[least],
+        max: deviations[greatest] + 0.0,
+        max_at: mesh.vertices()[greatest],
+        within: mean(&|deviation| f64::from(deviation.abs() <= tolerance)),
+        lost_volume: volume_of(-1.0),
+        gained_volume: volume_of(1.0),
+        covered: covered_area / areas.iter().sum::<f64>(),
+    };
+
+    let describe = |members: Vec<usize>| {
+        let vertex = members.iter().copied().max_by(|&a, &b| deviations[a].abs().total_cmp(&deviations[b].abs()))?;
+        let sum = |values: &[f64]| members.iter().map(|&member| values[member]).sum::<f64>();
+        let at = mesh.vertices()[vertex];
+        Some(ChangedRegion { depth: deviations[vertex], volume: sum(&volumes), area: sum(&areas), at, vertex })
+    };
+    let beyond = |sign: f64| deviations.iter().map(|deviation| sign * deviation > tolerance).collect::<Vec<_>>();
+    let mut changed: Vec<ChangedRegion> =
+        [-1.0, 1.0].into_iter().flat_map(|sign| regions(&mesh, &beyond(sign))).filter_map(describe).collect();
+    changed.sort_by(|a, b| b.volume.total_cmp(&a.volume));
+    Some(Comparison { mesh, deviations, areas, tolerance, figures, regions: changed, turned: None })
+}
+
+/// Each vertex's share of the volume that its faces sweep on their way to the other surface. Area times depth would
+/// overstate the wear of a cusp, which narrows on the way. Simpson's rule is exact, as an area is quadratic in the way.
+fn vertex_volumes(mesh: &Mesh, across: &[Across]) -> Vec<f64> {
+    let mut volumes = vec![0.0; across.len()];
+    for (corners, face) in mesh.faces().iter().zip(mesh.triangles()) {
+        let way = |k: usize| if let Across::Covered(way, _) = across[corners[k] as usize] { Some(way) } else { None };
+        let ways = [way(0), way(1), way(2)];
+        let mut area = face.area_normal();
+        if let [Some(a), Some(b), Some(c)] = ways {
+            let [p, q, r] = face.0;
+            let on_the_way = |share: f64| Triangle([p + a * share, q + b * share, r + c * share]).area_normal();
+            area = (area + on_the_way(0.5) * 4.0 + on_the_way(1.0)) / 6.0;
+        }
+        for (&vertex, way) in corners.iter().zip(ways) {
+            volumes[vertex as usize] += way.map_or(0.0, |way| area.dot(way) / 3.0);
+        }
+    }
+    volumes.into_iter().map(f64::abs).collect()
+}

@@ -1,0 +1,107 @@
+//! Comparisons and thicknesses against formulas.
+
+use std::f64::consts::PI;
+
+use super::*;
+use crate::align::tests::{anywhere, graph, scanned};
+use crate::geom::{Aabb, Mesh, Sphere, Vec3, shapes};
+use crate::random::Random;
+
+fn block(low: [f64; 3], high: [f64; 3]) -> Mesh {
+    shapes::cuboid(Aabb::new(low.into(), high.into())).unwrap()
+}
+
+fn inside_out(mesh: &Mesh) -> Mesh {
+    Mesh::new(mesh.vertices().to_vec(), mesh.faces().iter().map(|&[a, b, c]| [a, c, b]).collect()).unwrap()
+}
+
+fn compared(reference: &Mesh, other: &Mesh, flip: Option<Compared>) -> Result<Comparison, InspectError> {
+    compare(reference, other, &CompareOptions { tolerance: Some(0.05), flip }, &|_| true)
+}
+
+#[track_caller]
+fn assert_near(found: f64, expected: f64, tolerance: f64) {
+    assert!((found - expected).abs() <= tolerance, "{found} is not within {tolerance} of {expected}");
+}
+
+#[test]
+fn a_hollow_and_a_mound_between_the_vertices_have_their_depth_and_volume() {
+    let bell = |x: f64, y: f64| (-(x * x + (y - 6.0).powi(2)) / 2.0).exp();
+    let after = graph([0.0, 16.0], 0.125, |x, y| 0.1 * bell(x - 12.0, y) - 0.25 * bell(x - 4.0, y));
+    let pose = anywhere(&mut Random::new(1));
+    let found = compared(&graph([0.0, 24.0], 12.0, |_, _| 0.0).posed(pose), &after.posed(pose), None).unwrap();
+    let figures = found.figures;
+    assert_near(figures.min, -0.25, 0.003);
+    assert_near(figures.lost_volume, 2.0 * PI * 0.25, 0.03);
+    assert_near(figures.gained_volume, 2.0 * PI * 0.1, 0.02);
+    assert_near(figures.covered, 2.0 / 3.0, 0.01);
+    let [hollow, mound] = found.regions[..] else { panic!("{:?}", found.regions) };
+    assert_near(hollow.volume, 2.0 * PI * (0.25 - 0.05), 0.04);
+    assert_near(hollow.area, 2.0 * PI * 5f64.ln(), 0.3);
+    assert!(mound.depth > 0.098 && mound.at.distance(pose.apply(Vec3::new(12.0, 6.0, 0.0))) < 0.2);
+}
+
+#[test]
+fn a_pit_narrower_than_the_map_s_faces_is_found() {
+    let spread = |step: u32| 6.03 + 6.0 * (f64::from(step) / 20.0 - 1.0).powi(5);
+    let pitted = shapes::sheet(41, 41, |column, row| {
+        let [x, y] = [spread(column), spread(row)];
+        Vec3::new(x, y, -0.012 * (1.0 - (x - 6.03).hypot(y - 6.03) / 0.04).max(0.0))
+    });
+    let options = CompareOptions { tolerance: Some(0.002), flip: None };
+    let found = compare(&graph([0.0, 12.0], 12.0, |_, _| 0.0), &pitted.unwrap(), &options, &|_| true).unwrap();
+    assert_near(found.figures.min, -0.011, 0.001);
+}
+
+#[test]
+fn a_shrunken_ball_loses_the_shell_between_them() {
+    let [large, small] = [2.0, 1.6].map(|radius| shapes::sphere(Vec3::ZERO, radius, 48).unwrap());
+    let lost = compared(&large, &small, None).unwrap().figures.lost_volume;
+    assert_near(lost, 4.0 / 3.0 * PI * (8.0 - 1.6f64.powi(3)), 0.1);
+}
+
+#[test]
+fn a_scan_of_a_plate_s_front_covers_only_that_as_a_mesh_or_a_cloud_and_wound_either_way() {
+    let plate = block([0.0, 0.0, -0.4], [12.0, 12.0, 0.0]);
+    let front = graph([0.0, 12.0], 0.5, |_, _| 0.03);
+    for other in [&front, &scanned(&front, 9000, &mut Random::new(2))] {
+        let figures = compared(&plate, other, None).unwrap().figures;
+        assert_near(figures.covered, 144.0 / 307.2, 0.03);
+        assert_near(figures.mean, 0.03, 0.003);
+    }
+    let sheet = graph([0.0, 12.0], 0.5, |_, _| 0.0);
+    assert_eq!(compared(&sheet, &inside_out(&front), None).unwrap_err(), InspectError::OppositeSides);
+    assert_near(compared(&sheet, &inside_out(&front), Some(Compared::Other)).unwrap().figures.mean, 0.03, 1e-9);
+    assert_eq!(
+        compared(&sheet, &graph([20.0, 30.0], 0.5, |_, _| 0.0), None).unwrap_err(),
+        InspectError::NothingCovered
+    );
+}
+
+#[test]
+fn shells_that_overlap_or_abut_are_one_wall_and_a_gap_is_none() {
+    let pose = anywhere(&mut Random::new(3));
+    for seam in [1.9, 2.0] {
+        let mut blocks = block([0.0, 0.0, 0.0], [10.0, 10.0, 2.0]);
+        blocks.append(&block([0.0, 0.0, seam], [10.0, 6.0, 2.5]));
+        blocks.append(&block([0.0, 0.0, 2.55], [10.0, 10.0, 6.0]));
+        let blocks = inside_out(&blocks).posed(pose);
+        assert_near(wall_thickness(&blocks, None, &|_| true).unwrap().least, 2.0, 1e-6);
+        let stacked = Sphere::new(pose.apply(Vec3::new(5.0, 3.0, 0.0)), 1.0);
+        let map = wall_thickness(&blocks, Some(stacked), &|_| true).unwrap();
+        assert!(map.thicknesses.iter().all(|thickness| thickness.is_nan() || (thickness - 2.5).abs() < 1e-6));
+        assert_near(map.least, 2.5, 1e-6);
+    }
+}
+
+#[test]
+fn a_cavity_off_centre_is_thinnest_toward_it_on_both_sides() {
+    let mut ball = shapes::sphere(Vec3::ZERO, 10.0, 32).unwrap();
+    ball.append(&inside_out(&shapes::sphere(Vec3::X * 1.5, 8.0, 32).unwrap()));
+    let map = wall_thickness(&ball, None, &|_| true).unwrap();
+    assert_near(map.least, 0.5, 0.02);
+    assert!(map.least_at.distance(Vec3::X * 9.75) < 1.5);
+    let thin = map.thinner_than(1.0);
+    assert!(thin.len() == 2 && thin[0].thickness == map.least, "{thin:?}");
+    assert_eq!(wall_thickness(&graph([0.0, 9.0], 1.0, |_, _| 0.0), None, &|_| true).unwrap_err(), InspectError::Open);
+}
