@@ -29,7 +29,8 @@ def test_a_cloud_is_aligned_and_the_result_is_compared(sheet):
     aligned = relief3d.align(before, after.copy().apply_transform(AWAY))
     np.testing.assert_allclose(aligned.matrix @ AWAY, np.eye(4), atol=1e-3)
     wear = relief3d.compare(before, aligned, tolerance=0.05)
-    assert wear.min == np.nanmin(wear.deviation) == wear.regions[0].depth == pytest.approx(-0.3 * SLOPE_COSINE, abs=0.01)
+    assert wear.min == np.nanmin(wear.deviation) == wear.regions[0].depth
+    assert wear.min == pytest.approx(-0.3 * SLOPE_COSINE, abs=0.01)
     assert len(wear.deviation) == len(wear.vertices) and wear._repr_png_()[1:4] == b"PNG"
     assert pickle.loads(pickle.dumps(wear)).deviation.shape == wear.deviation.shape
 
