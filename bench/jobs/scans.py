@@ -1,5 +1,6 @@
 """Aligning and comparing scans of a jaw, as whole commands on one thread."""
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -63,7 +64,8 @@ def anywhere(suite: Suite, jaw: Any) -> None:
 
     def each_start(paths: list[Path]) -> Run:
         runs = [relief("align", fixed, path) for path in paths]
-        return Run(sum(seconds(runs)), 0, {"matrices": [run.result["matrix"] for run in runs]})
+        matrices = [run.result["matrix"] for run in runs]
+        return replace(runs[-1], seconds=sum(seconds(runs)), result={"matrices": matrices})
 
     times: list[list[float]] = [[], []]
     counts = [0, 0]
