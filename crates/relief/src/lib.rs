@@ -17,6 +17,7 @@ pub mod index;
 pub mod inspect;
 pub mod mesh;
 pub mod motion;
+pub mod nav;
 pub mod progress;
 pub mod query;
 pub mod raster;

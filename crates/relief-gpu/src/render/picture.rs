@@ -1,6 +1,6 @@
 //! What one frame shows.
 
-use relief::geom::{Camera, Frustum, Plane, Pose, Sphere, Vec3};
+use relief::geom::{Camera, Frustum, Matrix, Plane, Pose, Sphere, Vec3};
 
 use super::{GpuShape, LiveShape};
 
@@ -122,7 +122,7 @@ impl<'a> Item<'a> {
         let shift = self.pose.translation;
         let row = |k: usize| [x[k], y[k], z[k], shift[k]];
         let planes = frustum.planes.map(|plane| Plane { offset: plane.offset + self.bend.length(), ..plane });
-        Frustum { planes }.in_model(&[row(0), row(1), row(2), [0.0, 0.0, 0.0, 1.0]])
+        Frustum { planes }.in_model(&Matrix::from_rows([row(0), row(1), row(2), [0.0, 0.0, 0.0, 1.0]]))
     }
 }
 

@@ -92,7 +92,7 @@ pub(super) struct View {
 }
 
 fn matrix(camera: &Camera, origin: Vec3) -> [[f32; 4]; 4] {
-    camera.matrix(origin, DepthRange::ZeroToOne, true).map(|row| row.map(|value| value as f32))
+    camera.matrix(origin, DepthRange::ZeroToOne, true).rows().map(|row| row.map(|value| value as f32))
 }
 
 impl View {

@@ -1,9 +1,12 @@
 //! A character's size and abilities, and the limits that follow from them.
 
 use super::world::World;
+use crate::geom::{Capsule, UpAxis, Vec3};
 
 /// The radius over the linear slop. Too large, and rounding snags the capsule on seams; too small, and it sinks in.
 const RADIUS_IN_SLOPS: f64 = 5000.0;
+/// The radius over the greatest depth at which a character may end, with room for the rounding of a caller's own test.
+pub(super) const RADIUS_IN_ALLOWANCES: f64 = 3000.0;
 /// Taken off the cosine of the steepest slope, so that a ramp of exactly that slope still counts when its corners have
 /// been rounded to `f32`.
 const SLOPE_ALLOWANCE: f64 = 1e-5;
@@ -24,13 +27,28 @@ pub struct Body {
     pub jump: f64,
     /// How fast it gains speed when falling, per second squared.
     pub gravity: f64,
-    /// The layers of the obstacles that block it.
+    /// The layers of the obstacles and other characters that block it, and of the triggers that it sets off.
     pub mask: u32,
+    /// A bit for each layer that it is on itself, for rays and other characters.
+    pub layers: u32,
+    /// The axis along which it stands. A world with y up has its terrain as a mesh, since a [`Ground`](super::Ground)
+    /// always has z up.
+    pub up: UpAxis,
 }
 
 impl Default for Body {
     fn default() -> Self {
-        Self { radius: 0.3, height: 1.8, step: 0.4, slope: 45.0, jump: 1.0, gravity: 9.81, mask: World::ALL }
+        Self {
+            radius: 0.3,
+            height: 1.8,
+            step: 0.4,
+            slope: 45.0,
+            jump: 1.0,
+            gravity: 9.81,
+            mask: World::ALL,
+            layers: World::ALL,
+            up: UpAxis::Z,
+        }
     }
 }
 
@@ -65,6 +83,23 @@ impl Body {
         Self { mask, ..self }
     }
 
+    /// With these [`layers`](Self::layers).
+    pub fn with_layers(self, layers: u32) -> Self {
+        Self { layers, ..self }
+    }
+
+    /// With this axis [`up`](Self::up).
+    pub fn with_up(self, up: UpAxis) -> Self {
+        Self { up, ..self }
+    }
+
+    /// The room that it takes with its feet here.
+    #[inline]
+    pub fn capsule(&self, feet: Vec3) -> Capsule {
+        let up = self.up.vector();
+        Capsule::new([feet + up * self.radius, feet + up * (self.height - self.radius)], self.radius)
+    }
+
     /// Says which setting, if any, makes no character.
     pub fn validate(&self) -> Result<(), BodyError> {
         let rules = [
@@ -94,7 +129,7 @@ pub struct BodyError {
 
 /// What follows from a body.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Limits {
+pub(crate) struct Limits {
     /// The least z of a normal that it stands on.
     pub level: f64,
     /// The greatest rise per unit walked.

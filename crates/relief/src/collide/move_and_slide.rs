@@ -9,31 +9,12 @@
 //! 3. Snap down to the ground; or, in the air, rise or fall along whatever is too steep to stand on.
 //! 4. Check the penetration depth, and undo the stride if it is too great.
 
-use super::mover::{Candidate, DEEPEST, Mover, SweepHit};
-use super::stance::{Stance, StepReport};
-use super::volume::Volume;
-use crate::geom::{Capsule, Vec3};
+use super::depenetration::{FIRST_SNAP, Fit};
+use super::slide::{USUAL_SNAP, in_plan};
+use super::stance::{Intent, Stance};
+use super::stepper::{DEEPEST, LEEWAY, Stepper};
+use crate::geom::Vec3;
 
-/// Where a level move ended.
-struct Slide {
-    feet: Vec3,
-    /// The top of something that was in the way and might be stepped onto.
-    ledge: Option<f64>,
-}
-
-/// What a character came down on.
-#[derive(Clone, Copy)]
-struct Landing {
-    height: f64,
-    gradient: [f64; 2],
-}
-
-/// The most planes that one move slides along.
-const PLANES: usize = 8;
-/// Lengths that differ by fewer slops than this count as equal: each may be off by a resting gap and a graze.
-const LEEWAY: f64 = 4.0;
-/// A character that is set down within this many radii above the ground stands on it at once.
-const FIRST_SNAP: f64 = 0.125;
 /// The most strides in a step. It is beyond any real move, and only keeps an absurd one from hanging the caller.
 const MOST_STRIDES: u32 = 1 << 18;
 /// From this stride on, one in the air that makes less than that share of its way is pinned to a wall.
@@ -48,58 +29,71 @@ const LEAST_GAIN: f64 = 1e-3;
 const MOST_PROGRESS: f64 = 1.01;
 /// With this share of the stride made, no higher step is tried.
 const FULL_PROGRESS: f64 = 0.99;
-/// A normal whose z is below this belongs to an overhang, which is no ledge.
-const OVERHANG: f64 = -0.01;
-/// A normal whose z is not above this touches the capsule's side, not its foot.
-const UNDERFOOT: f64 = 0.02;
-/// A clipped motion may go this share of its length into a plane, for rounding.
-const CLIP_ROUNDING: f64 = 1e-12;
-/// A motion whose square is clipped to this share is spent.
-const SPENT: f64 = 1e-18;
+/// A free move is cut into strides of this many radii, but no more than that many, so that each gathers little.
+const FREE_STRIDE: f64 = 4.0;
+const MOST_FREE_STRIDES: f64 = 4096.0;
 
-impl Mover<'_> {
-    /// One whole step.
-    pub fn move_and_slide(&mut self, stance: &mut Stance, velocity: Vec3, jump: bool, seconds: f64) -> StepReport {
-        let radius = self.body.radius;
-        let gravity = self.body.gravity;
-        let speed = velocity.length();
-        let mut step = StepReport::default();
-        let mut left = seconds;
-        let mut stride = radius / speed;
-        let mut pause = 0.0;
-        self.look_ahead(stance, velocity * left.min(stride), left.min(stride));
-        if let Some(feet) = self.depenetrate(stance.feet) {
-            step.pushed = feet.distance(stance.feet) > LEEWAY * self.limits.slop;
-            stance.foothold += feet.z - stance.feet.z;
-            stance.feet = feet;
-        }
+impl Stepper<'_> {
+    /// Pushes it clear, and the first time puts it on the ground just below.
+    #[inline]
+    pub fn set_down(&mut self, stance: &mut Stance) -> Fit {
+        let fit = self.recover(stance, true);
         if !stance.placed {
             stance.placed = true;
-            self.settle(stance, stance.feet, radius * FIRST_SNAP, 0.0);
+            stance.foothold = stance.feet.z;
+            self.settle(stance, stance.feet, self.body.radius * FIRST_SNAP, 0.0);
         }
-        if jump && stance.grounded && self.body.jump > 0.0 && seconds > 0.0 {
-            stance.rise = (2.0 * gravity * self.body.jump).sqrt();
+        fit
+    }
+
+    /// The character's own move. `velocity` is the level one, and stands in for the intent's.
+    pub fn move_and_slide(&mut self, stance: &mut Stance, velocity: Vec3, intent: &Intent, seconds: f64) {
+        let time = seconds.min(self.body.radius / velocity.length());
+        self.look_ahead(stance, velocity * time, time);
+        let depth = match self.set_down(stance) {
+            Fit::Clear => DEEPEST,
+            Fit::Crushed(depth) => depth + DEEPEST,
+            Fit::Held => return,
+        };
+        if intent.waits {
+            return;
+        } else if let Some(rise) = intent.rise {
+            let z = if (rise * rise).is_finite() { rise } else { 0.0 };
+            return self.float(stance, Vec3 { z, ..velocity }, seconds, depth);
+        } else if intent.jump && stance.grounded && !stance.crushed && self.body.jump > 0.0 && seconds > 0.0 {
+            stance.rise = (2.0 * self.body.gravity * self.body.jump).sqrt() + self.climb_rate(stance, velocity, time);
             stance.grounded = false;
         }
+        self.stride_out(stance, velocity, intent, seconds, depth);
+    }
+
+    /// Walks and flies for `seconds`, ending no stride deeper in anything than `depth` slops.
+    fn stride_out(&mut self, stance: &mut Stance, velocity: Vec3, intent: &Intent, seconds: f64, depth: f64) {
+        let shortest = self.body.radius / velocity.length();
+        let mut stride = shortest;
+        let mut left = seconds;
+        let mut pause = 0.0;
         for count in 0..MOST_STRIDES {
             let before = *stance;
-            let to_apex = if stance.rise > 0.0 { stance.rise / gravity } else { f64::INFINITY };
+            let to_apex = if stance.rise > 0.0 { stance.rise / self.body.gravity } else { f64::INFINITY };
             let time = left.min(stride + pause).min(to_apex);
             let wanted = velocity * time.min(stride);
             if count > 0 {
                 self.look_ahead(stance, wanted, time);
             }
+            self.pace = velocity + stance.ride + Vec3::Z * stance.rise;
             if stance.grounded {
                 self.walk(stance, wanted);
+                if intent.avoids_drops && !stance.grounded {
+                    self.follow_rim(stance, &before, wanted);
+                }
             } else {
                 self.fly(stance, wanted, time);
                 if time == to_apex {
                     stance.rise = 0.0;
                 }
             }
-            if !stance.feet.is_finite() || self.deepest(stance.feet, DEEPEST).is_some() {
-                *stance = before;
-                step.undone = true;
+            if !self.check(stance, &before, depth) {
                 break;
             }
             left -= time;
@@ -113,14 +107,21 @@ impl Mover<'_> {
             pause = if pinned { 2.0 * pause + stride } else { 0.0 };
             if count >= HURRY_AFTER {
                 // A move of thousands of strides crosses empty stretches in ever longer ones.
-                stride = if self.candidates.len() <= FEW_CANDIDATES {
-                    stride * 2.0
-                } else {
-                    (stride / 2.0).max(radius / speed)
-                };
+                stride =
+                    if self.candidates.len() <= FEW_CANDIDATES { stride * 2.0 } else { shortest.max(stride / 2.0) };
             }
         }
-        StepReport { tests: self.tests, ..step }
+    }
+
+    /// Undoes a stride that ended too deep in something, and says whether it stands.
+    #[inline]
+    fn check(&mut self, stance: &mut Stance, before: &Stance, depth: f64) -> bool {
+        let is_sound = stance.feet.is_finite() && self.deepest(stance.feet, depth).is_none();
+        if !is_sound {
+            *stance = *before;
+            self.report.undone = true;
+        }
+        is_sound
     }
 
     /// Gathers at once what a stride is likely to need.
@@ -128,7 +129,7 @@ impl Mover<'_> {
         let climb = (wanted.x.abs() + wanted.y.abs()) * self.limits.climb;
         let mut region = self.swept(stance.feet, stance.feet + wanted);
         if stance.grounded {
-            region.min.z -= self.body.step + 2.0 * climb;
+            region.min.z -= USUAL_SNAP * self.body.radius + climb;
             region.max.z += climb;
         } else {
             let rise = (stance.rise - 0.5 * self.body.gravity * time) * time;
@@ -138,13 +139,27 @@ impl Mover<'_> {
         self.cover(region);
     }
 
+    /// How fast the surface that it walks on lifts it, as a trial slide of `time` shows.
+    fn climb_rate(&mut self, stance: &Stance, velocity: Vec3, time: f64) -> f64 {
+        let noted = self.impacts.len();
+        let made = self.slide(stance.feet, velocity * time, stance.gradient, None).feet - stance.feet;
+        self.impacts.truncate(noted);
+        ((made.x * stance.incline[0] + made.y * stance.incline[1]) / time).max(0.0)
+    }
+
     /// One stride on the ground.
     fn walk(&mut self, stance: &mut Stance, wanted: Vec3) {
         let start = stance.feet;
         let length = wanted.length();
         let highest = stance.foothold + self.body.step + LEEWAY * self.limits.slop;
         let lowest = start.z - self.body.step - length * self.limits.climb - LEEWAY * self.limits.slop;
-        let level = self.slide(start, wanted, stance.gradient, Some(highest));
+        let noted_before = self.impacts.len();
+        // Over an edge its round foot dips, though the surface does not. That must not aim it downward.
+        let rise = |[x, y]: [f64; 2]| x * wanted.x + y * wanted.y;
+        let gradient =
+            if rise(stance.gradient) < rise(stance.incline).min(0.0) { stance.incline } else { stance.gradient };
+        let level = self.slide(start, wanted, gradient, Some(highest).filter(|_| !stance.crushed));
+        let noted_level = self.impacts.len();
         let progress = |feet: Vec3| (feet - start).dot(wanted) / (length * length);
         let mut best = progress(level.feet);
         let mut climbed = None;
@@ -167,18 +182,37 @@ impl Mover<'_> {
                 break;
             }
         }
+        // A ledge that it steps onto is nothing that it ran into.
+        self.impacts.truncate(if climbed.is_some() && best > FULL_PROGRESS { noted_before } else { noted_level });
         match climbed {
-            Some((feet, landing)) => land(stance, feet, landing),
+            Some((feet, landing)) => self.land(stance, feet, &landing),
             None => self.settle(stance, level.feet, level.feet.z - lowest.min(level.feet.z - self.body.step), length),
         }
     }
 
-    /// Puts it at `from`, and on the ground if there is some within `reach` below and `drift` to the side.
-    fn settle(&mut self, stance: &mut Stance, from: Vec3, reach: f64, drift: f64) {
-        match self.glide(from, -reach, stance.grounded.then_some(stance.feet.z)) {
-            (feet, Some(landing)) if in_plan(feet - from).length_squared() <= (drift + self.limits.slop).powi(2) => {
-                land(stance, feet, landing);
+    /// Takes a stride again that went over a rim: along the rim, or else not at all.
+    fn follow_rim(&mut self, stance: &mut Stance, before: &Stance, wanted: Vec3) {
+        let inward = Vec3::new(before.gradient[0] - before.incline[0], before.gradient[1] - before.incline[1], 0.0);
+        let along = inward.normalized().map(|inward| wanted - inward * inward.dot(wanted));
+        for way in along.into_iter().chain([Vec3::ZERO]) {
+            *stance = *before;
+            self.walk(stance, way);
+            if stance.grounded {
+                break;
             }
+        }
+    }
+
+    /// Puts it at `from`, and on the ground if there is some within `reach` below and `drift` to the side. That ground
+    /// is no more than a step below its foothold, unless a slope leads there.
+    pub fn settle(&mut self, stance: &mut Stance, from: Vec3, reach: f64, drift: f64) {
+        let leeway = LEEWAY * self.limits.slop;
+        let (feet, landing) = self.glide(from, -reach, stance.grounded.then_some(stance.feet.z));
+        let is_near = in_plan(feet - from).length_squared() <= (drift + self.limits.slop).powi(2);
+        let is_sloping = stance.feet.z - feet.z <= drift * self.limits.climb + leeway;
+        let lowest = if stance.grounded && !is_sloping { stance.foothold - self.body.step - leeway } else { f64::MIN };
+        match landing {
+            Some(landing) if is_near && landing.height >= lowest => self.land(stance, feet, &landing),
             _ => {
                 stance.feet = from;
                 stance.grounded = false;
@@ -187,143 +221,47 @@ impl Mover<'_> {
         }
     }
 
-    /// One stride through the air.
+    /// One stride through the air. It rises before it moves across and falls after, so that no slope adds to a jump.
     fn fly(&mut self, stance: &mut Stance, wanted: Vec3, time: f64) {
-        let across = self.slide(stance.feet, wanted, [0.0; 2], None).feet;
         let rise = (stance.rise - 0.5 * self.body.gravity * time) * time;
-        let (feet, stop) = self.glide(across, rise, None);
+        if rise <= 0.0 {
+            stance.feet = self.slide(stance.feet, wanted, [0.0; 2], None).feet;
+        }
+        let (feet, stop) = self.glide(stance.feet, rise, None);
+        if let Some(stop) = &stop {
+            let square = stance.rise * stance.rise + 2.0 * self.body.gravity * (stance.feet.z - feet.z);
+            self.pace.z = stance.ride.z + square.max(0.0).sqrt().copysign(rise);
+            self.note_landing(stop);
+        }
         stance.feet = feet;
         stance.rise -= self.body.gravity * time;
         match stop {
-            Some(landing) if rise < 0.0 => land(stance, feet, landing),
+            Some(landing) if rise < 0.0 => self.land(stance, feet, &landing),
             Some(_) => stance.rise = stance.rise.min(0.0),
             None => {}
         }
+        if rise > 0.0 {
+            stance.feet = self.slide(stance.feet, wanted, [0.0; 2], None).feet;
+        }
     }
 
-    /// Moves by `wanted` in plan. Ground that it can climb lifts it without slowing it, and anything else turns it
-    /// aside without lifting it. With `highest`, it notes what it could clear with its feet that high.
-    fn slide(&mut self, from: Vec3, mut wanted: Vec3, mut gradient: [f64; 2], highest: Option<f64>) -> Slide {
-        let mut slide = Slide { feet: from, ledge: None };
-        let mut walls = [Vec3::ZERO; PLANES];
-        let mut count = 0;
-        for _ in 0..2 * PLANES {
-            // A wall as it cuts the plane that is walked on.
-            let cuts =
-                || walls[..count].iter().map(|n| Vec3::new(n.x + n.z * gradient[0], n.y + n.z * gradient[1], 0.0));
-            let allowed = |way: &Vec3| cuts().all(|cut| cut.dot(*way) >= -CLIP_ROUNDING * wanted.abs().max_element());
-            let along = cuts().filter(|cut| cut.dot(wanted) < 0.0).map(|cut| without(wanted, cut));
-            let Some(way) = [wanted].into_iter().chain(along).find(allowed) else { break };
-            if way.length_squared() <= SPENT * wanted.length_squared() {
-                break;
-            }
-            let motion = Vec3 { z: way.x * gradient[0] + way.y * gradient[1], ..way };
-            let Some(hit) = self.sweep(slide.feet, motion) else {
-                slide.feet += motion;
-                break;
-            };
-            slide.feet += motion * hit.share;
-            wanted = wanted * (1.0 - hit.share);
-            if hit.normal.z >= self.limits.level {
-                gradient = gradient_of(hit.normal);
-            } else if count < PLANES {
-                walls[count] = hit.normal;
-                count += 1;
-                if let (Some(highest), Some(index)) = (highest, hit.candidate) {
-                    let candidate = &self.candidates[index];
-                    let lifted = self.capsule(Vec3 { z: highest, ..slide.feet });
-                    if hit.normal.z > OVERHANG && candidate.contact(&lifted).gap > 2.0 * self.limits.slop {
-                        slide.ledge = Some(candidate.bounds.max.z.max(slide.ledge.unwrap_or(f64::MIN)));
-                    }
-                }
-            } else {
+    /// A free move. It stands on the ground only if it touches it.
+    fn float(&mut self, stance: &mut Stance, velocity: Vec3, seconds: f64, depth: f64) {
+        let motion = velocity * seconds;
+        let strides = (motion.length() / (FREE_STRIDE * self.body.radius)).ceil().clamp(1.0, MOST_FREE_STRIDES);
+        self.pace = velocity + stance.ride;
+        for _ in 0..strides as u32 {
+            let before = *stance;
+            stance.feet = self.slide_freely(stance.feet, motion / strides);
+            if !self.check(stance, &before, depth) {
                 break;
             }
         }
-        slide
-    }
-
-    /// Moves up or down by `rise`, sliding along whatever is too steep to stop it, and says what did stop it.
-    /// `stood` is the height of its feet before the stride, if it was on the ground then.
-    fn glide(&mut self, from: Vec3, rise: f64, stood: Option<f64>) -> (Vec3, Option<Landing>) {
-        let mut feet = from;
-        let mut wanted = Vec3::Z * rise;
-        let mut motion = wanted;
-        let mut planes = [Vec3::ZERO; PLANES];
-        for count in 1..=PLANES {
-            let Some(hit) = self.sweep(feet, motion) else { return (feet + motion, None) };
-            feet += motion * hit.share;
-            wanted = wanted * (1.0 - hit.share);
-            if hit.normal.z * -rise.signum() >= self.limits.level {
-                return (feet, Some(Landing { height: hit.point.z, gradient: gradient_of(hit.normal) }));
-            } else if rise < 0.0 && self.can_perch(feet, &hit, stood) {
-                return (feet, Some(Landing { height: hit.point.z, gradient: [0.0; 2] }));
-            }
-            planes[count - 1] = hit.normal;
-            let allowed = |way: &Vec3| planes[..count].iter().all(|n| n.dot(*way) >= -CLIP_ROUNDING * rise.abs());
-            let creases = planes[..count - 1].iter().filter_map(|plane| plane.cross(hit.normal).normalized());
-            let mut ways = [without(wanted, hit.normal)].into_iter().chain(creases.map(|c| c * c.dot(wanted)));
-            motion = ways.find(allowed).unwrap_or_default();
-            // A gully between two steep sides is ground if its bottom is gentle.
-            let run = in_plan(motion).length_squared();
-            if motion.z * motion.z <= run * self.limits.climb.powi(2) || run + motion.z * motion.z < SPENT * rise * rise
-            {
-                let gradient = [motion.x, motion.y].map(|step| if run > 0.0 { step * motion.z / run } else { 0.0 });
-                return (feet, Some(Landing { height: feet.z, gradient }));
-            }
+        stance.grounded = false;
+        stance.rise = 0.0;
+        stance.ride = Vec3::ZERO;
+        if velocity.z <= 0.0 {
+            self.settle(stance, stance.feet, LEEWAY * self.limits.slop, 0.0);
         }
-        (feet, Some(Landing { height: feet.z, gradient: [0.0; 2] }))
     }
-
-    /// Whether it can stand where its rounded foot touches something steeply: on the edge of a step, or on a kerb,
-    /// rail or stone lower than a step. On the edge of a drop or on a steep slope it cannot.
-    fn can_perch(&mut self, feet: Vec3, hit: &SweepHit, stood: Option<f64>) -> bool {
-        let Some(index) = hit.candidate.filter(|_| hit.normal.z > UNDERFOOT) else { return false };
-        let top = self.candidates[index].bounds.max.z;
-        let slop = self.limits.slop;
-        let level = self.limits.level;
-        let is_tread = |candidate: &Candidate| match &candidate.volume {
-            Volume::Triangle(_) => candidate.normal.z.abs() >= level,
-            Volume::Box(block) => (0..3).any(|axis| {
-                let up = block.axes()[axis] * block.axes()[axis].z.signum();
-                up.z >= level && (hit.point - block.center()).dot(up) >= block.half()[axis] - LEEWAY * slop
-            }),
-            Volume::Sphere(_) => false,
-        };
-        let point = Capsule::new([hit.point; 2], 0.0);
-        let mut near =
-            self.candidates.iter().filter(|candidate| candidate.bounds.grown(LEEWAY * slop).contains(hit.point));
-        let on_tread = near.any(|candidate| is_tread(candidate) && candidate.contact(&point).gap <= LEEWAY * slop);
-        if on_tread && stood.is_some_and(|z| feet.z >= z - slop) {
-            return true;
-        }
-        let floor = if on_tread { hit.point.z - 2.0 * self.body.step } else { top - self.body.step } - LEEWAY * slop;
-        if floor > feet.z {
-            return false;
-        }
-        self.cover(self.swept(feet, Vec3 { z: floor, ..feet }));
-        let mut below =
-            self.candidates.iter().filter_map(|candidate| candidate.volume.cast_ray(feet, -Vec3::Z, feet.z - floor));
-        below.any(|hit| hit.normal.z >= level)
-    }
-}
-
-fn land(stance: &mut Stance, feet: Vec3, Landing { height, gradient }: Landing) {
-    *stance = Stance { feet, rise: 0.0, grounded: true, foothold: height, gradient, ..*stance };
-}
-
-#[inline]
-fn in_plan(vector: Vec3) -> Vec3 {
-    Vec3 { z: 0.0, ..vector }
-}
-
-/// `vector` without its component along `normal`.
-#[inline]
-fn without(vector: Vec3, normal: Vec3) -> Vec3 {
-    vector - normal * (vector.dot(normal) / normal.length_squared())
-}
-
-#[inline]
-fn gradient_of(normal: Vec3) -> [f64; 2] {
-    [-normal.x / normal.z, -normal.y / normal.z]
 }

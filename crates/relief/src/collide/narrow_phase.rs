@@ -46,6 +46,20 @@ pub(super) fn with_sphere(sphere: &Sphere, capsule: &Capsule) -> CapsuleContact 
 }
 
 #[inline]
+pub(super) fn with_capsule(other: &Capsule, capsule: &Capsule) -> CapsuleContact {
+    let [on_axis, on_other] = closest_between_segments(capsule.ends, other.ends);
+    let [axis, other_axis] = [capsule, other].map(|one| one.ends[1] - one.ends[0]);
+    let radii = capsule.radius + other.radius;
+    let contact = between(on_axis, on_other, radii).unwrap_or_else(|| {
+        // The axes meet: leave square to both.
+        let longer = if axis.length_squared() > other_axis.length_squared() { axis } else { other_axis };
+        let normal = axis.cross(other_axis).normalized().unwrap_or_else(|| across(longer));
+        CapsuleContact { gap: -radii, normal, point: on_other }
+    });
+    CapsuleContact { point: on_other + contact.normal * other.radius, ..contact }
+}
+
+#[inline]
 pub(super) fn with_box(block: &OrientedBox, capsule: &Capsule) -> CapsuleContact {
     let half = block.half();
     let from = block.along_axes(capsule.ends[0] - block.center());
@@ -71,6 +85,9 @@ pub(super) fn with_box(block: &OrientedBox, capsule: &Capsule) -> CapsuleContact
 /// How far along `axis` from `from` the segment is nearest to the box that reaches `half` each way from the origin.
 #[inline]
 fn nearest_share(half: Vec3, from: Vec3, axis: Vec3) -> f64 {
+    if axis.x == 0.0 && axis.y == 0.0 && axis.z != 0.0 {
+        return (-from.z / axis.z).clamp(0.0, 1.0);
+    }
     // The slope of the squared distance rises linearly between the places where the segment crosses a face's plane.
     let slope = |share: f64| {
         let at = from + axis * share;
@@ -108,7 +125,7 @@ pub(super) fn unit_normal(&Triangle([a, b, c]): &Triangle) -> Vec3 {
 #[inline]
 pub(super) fn with_triangle(triangle: &Triangle, normal: Vec3, capsule: &Capsule) -> CapsuleContact {
     let [a, b, c] = triangle.0;
-    let heights = capsule.ends.map(|end| (end - a).dot(normal));
+    let heights = [(capsule.ends[0] - a).dot(normal), (capsule.ends[1] - a).dot(normal)];
     let near = usize::from(heights[1].abs() < heights[0].abs());
     let end = capsule.ends[near];
     let other = capsule.ends[1 - near];

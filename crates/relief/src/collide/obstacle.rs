@@ -4,14 +4,15 @@ use std::sync::Arc;
 
 use super::areas::AreaId;
 use super::volume::Volume;
-use crate::geom::{Aabb, Mesh, OrientedBox, Pose, Sphere, Triangle};
+use super::world::Source;
+use crate::geom::{Aabb, Capsule, Mesh, OrientedBox, Pose, Sphere, Triangle};
 use crate::index::Bvh;
 
 /// What an obstacle is made of, and where.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum Shape {
-    /// A sphere, a box or a triangle.
+    /// A sphere, a box, a capsule or a triangle.
     Volume(Volume),
     /// A mesh, which many obstacles can share, at a pose. Its faces block from both sides, so a closed one is a room.
     Mesh(Arc<Bvh>, Pose),
@@ -26,17 +27,44 @@ impl Shape {
         }
     }
 
-    /// Visits at least its volumes that reach into `region`.
-    #[inline]
-    pub(super) fn volumes_in(&self, region: Aabb, visit: &mut impl FnMut(&Volume)) {
+    /// A copy moved by `pose`. A mesh is shared, not copied.
+    pub fn posed(&self, pose: Pose) -> Self {
         match self {
-            Self::Volume(volume) => visit(volume),
-            Self::Mesh(tree, Pose::IDENTITY) => {
-                tree.faces_in(region, |face| visit(&tree.mesh().triangle(face as usize).into()));
-            }
-            Self::Mesh(tree, pose) => {
+            Self::Volume(volume) => Self::Volume(volume.posed(pose)),
+            Self::Mesh(tree, own) => Self::Mesh(tree.clone(), pose * *own),
+        }
+    }
+
+    /// The face of a mesh with this index, or else the volume.
+    #[inline]
+    pub(super) fn face(&self, face: u32) -> Volume {
+        match self {
+            Self::Volume(volume) => *volume,
+            Self::Mesh(tree, Pose::IDENTITY) => tree.mesh().triangle(face as usize).into(),
+            Self::Mesh(tree, pose) => Volume::from(tree.mesh().triangle(face as usize)).posed(*pose),
+        }
+    }
+
+    /// Visits at least its volumes that reach into `region`, each with its face's index or [`Source::NONE`].
+    #[inline]
+    pub(super) fn volumes_in(&self, region: Aabb, visit: &mut impl FnMut(u32, &Volume)) {
+        match self {
+            Self::Volume(volume) => visit(Source::NONE, volume),
+            Self::Mesh(tree, Pose::IDENTITY) => tree.faces_in(region, |face| visit(face, &self.face(face))),
+            Self::Mesh(..) => self.posed_volumes_in(Pose::IDENTITY, region, visit),
+        }
+    }
+
+    /// The same for it moved by `pose`.
+    pub(super) fn posed_volumes_in(&self, pose: Pose, region: Aabb, visit: &mut impl FnMut(u32, &Volume)) {
+        match self {
+            Self::Volume(volume) => visit(Source::NONE, &volume.posed(pose)),
+            Self::Mesh(tree, own) => {
+                let pose = pose * *own;
                 let local = OrientedBox::from(region).posed(pose.inverse()).bounds();
-                tree.faces_in(local, |face| visit(&Volume::from(tree.mesh().triangle(face as usize)).posed(*pose)));
+                tree.faces_in(local, |face| {
+                    visit(face, &Volume::from(tree.mesh().triangle(face as usize)).posed(pose))
+                });
             }
         }
     }
@@ -51,7 +79,7 @@ macro_rules! shapes_from_volumes {
         }
     )*};
 }
-shapes_from_volumes!(Volume, Sphere, Aabb, OrientedBox, Triangle);
+shapes_from_volumes!(Volume, Sphere, Capsule, Aabb, OrientedBox, Triangle);
 
 impl From<Mesh> for Shape {
     fn from(mesh: Mesh) -> Self {
@@ -71,12 +99,20 @@ pub struct Obstacle {
     pub layers: u32,
     /// The area that it belongs to, or `None` outdoors. It may reach beyond that area.
     pub area: Option<AreaId>,
+    /// Whether it is a [trigger](Self::trigger).
+    pub is_trigger: bool,
 }
 
 impl Obstacle {
     /// An obstacle outdoors, with id 0, on layer 1.
     pub fn new(shape: impl Into<Shape>) -> Self {
-        Self { shape: shape.into(), id: 0, layers: 1, area: None }
+        Self { shape: shape.into(), id: 0, layers: 1, area: None, is_trigger: false }
+    }
+
+    /// A volume that blocks nothing and that no query sees. A character that enters or leaves it says so in its
+    /// [`trigger_events`](super::Character::trigger_events). A closed mesh also holds what is wholly inside it.
+    pub fn trigger(shape: impl Into<Shape>) -> Self {
+        Self { is_trigger: true, ..Self::new(shape) }
     }
 
     /// With this [`id`](Self::id).

@@ -1,13 +1,14 @@
 //! Convex volumes, with overlap tests, ray casts and shape casts against them.
 
+use super::body::RADIUS_IN_ALLOWANCES;
 use super::narrow_phase::{self, CapsuleContact};
 use super::time_of_impact::time_of_impact;
-use crate::geom::{Aabb, Capsule, OrientedBox, Pose, Sphere, Triangle, Vec3};
+use crate::geom::{Aabb, Capsule, OrientedBox, Pose, Sphere, Triangle, UpAxis, Vec3};
 
 /// A shape cast ends within this share of the radius and the starting gap: far above rounding, far below any use.
 const SWEEP_TOLERANCE: f64 = 1e-10;
 
-/// A convex thing to collide with. Spheres and boxes are solid; a triangle blocks from both sides.
+/// A convex thing to collide with. Spheres, boxes and capsules are solid; a triangle blocks from both sides.
 ///
 /// ```
 /// use relief::collide::Volume;
@@ -26,6 +27,8 @@ pub enum Volume {
     Sphere(Sphere),
     /// A solid oriented box (OBB).
     Box(OrientedBox),
+    /// A solid capsule.
+    Capsule(Capsule),
     /// One face.
     Triangle(Triangle),
 }
@@ -44,11 +47,12 @@ pub struct Hit {
 
 impl Volume {
     /// The least box along x, y and z around it.
-    #[inline]
+    #[inline(always)]
     pub fn bounds(&self) -> Aabb {
         match self {
             Self::Sphere(sphere) => Capsule::from(*sphere).bounds(),
             Self::Box(block) => block.bounds(),
+            Self::Capsule(capsule) => capsule.bounds(),
             Self::Triangle(triangle) => triangle.bounds(),
         }
     }
@@ -58,6 +62,7 @@ impl Volume {
         match self {
             Self::Sphere(sphere) => Sphere::new(pose.apply(sphere.center), sphere.radius).into(),
             Self::Box(block) => block.posed(pose).into(),
+            Self::Capsule(capsule) => Capsule::new(capsule.ends.map(|end| pose.apply(end)), capsule.radius).into(),
             Self::Triangle(triangle) => Triangle(triangle.0.map(|corner| pose.apply(corner))).into(),
         }
     }
@@ -68,6 +73,7 @@ impl Volume {
             (Self::Sphere(sphere), volume) | (volume, Self::Sphere(sphere)) => {
                 volume.contact((*sphere).into()).gap <= 0.0
             }
+            (Self::Capsule(capsule), volume) | (volume, Self::Capsule(capsule)) => volume.contact(*capsule).gap <= 0.0,
             _ => self.bounds().overlaps(other.bounds()) && !has_separating_axis(self, other),
         }
     }
@@ -78,7 +84,23 @@ impl Volume {
     }
 
     /// A shape cast: where `capsule`, which may be a sphere, first touches it while moving by `motion`.
+    ///
+    /// A capsule that begins touching it, to within a 3,000th of its radius as a character does, is stopped only if it
+    /// would go deeper than that.
     pub fn sweep(&self, capsule: Capsule, motion: Vec3) -> Option<Hit> {
+        let hit = self.first_touch(capsule, motion)?;
+        let allowance = capsule.radius / RADIUS_IN_ALLOWANCES;
+        let is_graze = self.contact(capsule).gap.abs() <= allowance && !self.is_entered(capsule, motion);
+        (!is_graze).then_some(hit)
+    }
+
+    /// Whether `capsule` gets deeper into it than a character ever rests.
+    pub(super) fn is_entered(&self, capsule: Capsule, motion: Vec3) -> bool {
+        let core = Capsule::new(capsule.ends, capsule.radius * (1.0 - 1.0 / RADIUS_IN_ALLOWANCES));
+        self.first_touch(core, motion).is_some()
+    }
+
+    pub(super) fn first_touch(&self, capsule: Capsule, motion: Vec3) -> Option<Hit> {
         // About the capsule, so that survey coordinates cost no precision.
         let origin = capsule.ends[0];
         let volume = self.shifted(-origin);
@@ -109,6 +131,10 @@ impl Volume {
                 let ([enter, _], face) = ray_in_box(Aabb::new(-block.half(), block.half()), from, step, reach)?;
                 (enter, block.axes()[face] * -step[face].signum())
             }
+            Self::Capsule(capsule) => {
+                let share = ray_to_capsule(capsule, origin, direction)?;
+                (share, self.contact(Sphere::new(origin + direction * share, 0.0).into()).normal)
+            }
             Self::Triangle(triangle) => {
                 let normal = self.face_normal();
                 let share = triangle.line_hit(origin, direction).filter(|&share| share >= 0.0)?;
@@ -120,11 +146,22 @@ impl Volume {
     }
 
     #[inline]
-    pub(super) fn shifted(&self, shift: Vec3) -> Self {
+    pub(crate) fn shifted(&self, shift: Vec3) -> Self {
         match *self {
             Self::Sphere(sphere) => Self::Sphere(Sphere::new(sphere.center + shift, sphere.radius)),
             Self::Box(block) => Self::Box(block.shifted(shift)),
+            Self::Capsule(capsule) => Self::Capsule(capsule.shifted(shift)),
             Self::Triangle(Triangle([a, b, c])) => Self::Triangle(Triangle([a + shift, b + shift, c + shift])),
+        }
+    }
+
+    /// A copy in the frame with z up.
+    #[inline]
+    pub(crate) fn upright(self, up: UpAxis) -> Self {
+        match (up, self) {
+            (UpAxis::Z, _) => self,
+            (_, Self::Triangle(triangle)) => Triangle(triangle.0.map(|corner| up.upright(corner))).into(),
+            _ => self.posed(Pose::new(up.rotation(), Vec3::ZERO)),
         }
     }
 
@@ -139,9 +176,31 @@ impl Volume {
         match self {
             Self::Sphere(sphere) => narrow_phase::with_sphere(sphere, capsule),
             Self::Box(block) => narrow_phase::with_box(block, capsule),
+            Self::Capsule(other) => narrow_phase::with_capsule(other, capsule),
             Self::Triangle(triangle) => narrow_phase::with_triangle(triangle, face_normal, capsule),
         }
     }
+}
+
+/// The multiple of `direction` at which a ray enters a capsule: the first of those for its two spheres and its cylinder.
+fn ray_to_capsule(capsule: &Capsule, origin: Vec3, direction: Vec3) -> Option<f64> {
+    let [from, to] = capsule.ends;
+    let into_ball = |start: Vec3, way: Vec3| {
+        let square = way.length_squared();
+        let middle = -start.dot(way) / square;
+        let half = ((capsule.radius.powi(2) - (start + way * middle).length_squared()) / square).sqrt();
+        let is_inside = start.length_squared() <= capsule.radius.powi(2);
+        if is_inside { Some(0.0) } else { (middle - half >= 0.0).then_some(middle - half) }
+    };
+    let side = (to - from).normalized().and_then(|axis| {
+        let across = |vector: Vec3| vector - axis * axis.dot(vector);
+        let share = into_ball(across(origin - from), across(direction))?;
+        (0.0..=from.distance(to)).contains(&axis.dot(origin - from + direction * share)).then_some(share)
+    });
+    [into_ball(origin - from, direction), into_ball(origin - to, direction), side]
+        .into_iter()
+        .flatten()
+        .reduce(f64::min)
 }
 
 /// The slab test: the shares, from 0 to `reach`, between which a ray is in `bounds`, and the axis of the face by which
@@ -181,7 +240,7 @@ fn has_separating_axis(first: &Volume, second: &Volume) -> bool {
     let [edges, other_edges] = volumes.map(|volume| match volume {
         Volume::Box(block) => block.axes(),
         Volume::Triangle(triangle) => triangle.edges().map(|[from, to]| to - from),
-        Volume::Sphere(_) => [Vec3::ZERO; 3],
+        Volume::Sphere(_) | Volume::Capsule(_) => [Vec3::ZERO; 3],
     });
     let parts = |axis: Vec3| {
         let [a, b] = volumes.map(|volume| match volume {
@@ -193,7 +252,7 @@ fn has_separating_axis(first: &Volume, second: &Volume) -> bool {
                 let [a, b, c] = triangle.0.map(|corner| corner.dot(axis));
                 [a.min(b).min(c), a.max(b).max(c)]
             }
-            Volume::Sphere(_) => [f64::NEG_INFINITY, f64::INFINITY],
+            Volume::Sphere(_) | Volume::Capsule(_) => [f64::NEG_INFINITY, f64::INFINITY],
         });
         a[1] < b[0] || b[1] < a[0]
     };
@@ -207,6 +266,12 @@ fn has_separating_axis(first: &Volume, second: &Volume) -> bool {
 impl From<Sphere> for Volume {
     fn from(sphere: Sphere) -> Self {
         Self::Sphere(sphere)
+    }
+}
+
+impl From<Capsule> for Volume {
+    fn from(capsule: Capsule) -> Self {
+        Self::Capsule(capsule)
     }
 }
 

@@ -3,10 +3,12 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::areas::{Area, AreaId, Building, BuildingId, Entry};
+use super::body::Body;
 use super::ground::Ground;
+use super::moving::Movement;
 use super::obstacle::{Obstacle, Shape};
-use super::volume::{Volume, encloses};
-use crate::geom::{Aabb, Sphere, Vec3};
+use super::volume::Volume;
+use crate::geom::{Aabb, Sphere, UpAxis, Vec3};
 use crate::index::SphereTree;
 
 /// No obstacle reaches farther from the origin. Beyond it, `f64` steps by an eighth of a unit.
@@ -15,8 +17,38 @@ const FARTHEST: f64 = 1e15;
 /// Names an obstacle in a [`World`]. Once that is removed, the key names nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ObstacleKey {
-    slot: u32,
+    pub(super) slot: u32,
     generation: u32,
+}
+
+impl ObstacleKey {
+    /// As a number to send or store. It names the same obstacle in a world that was built by the same calls.
+    pub fn to_bits(self) -> u64 {
+        u64::from(self.generation) << 32 | u64::from(self.slot)
+    }
+
+    /// The key that gave these bits. Any others name some obstacle, or none.
+    pub fn from_bits(bits: u64) -> Self {
+        Self { slot: bits as u32, generation: (bits >> 32) as u32 }
+    }
+}
+
+/// Where a volume comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Source {
+    pub slot: u32,
+    pub face: u32,
+}
+
+impl Source {
+    /// The slot of the terrain, and the face of what is no mesh.
+    pub const NONE: u32 = u32::MAX;
+    pub const GROUND: Self = Self { slot: Self::NONE, face: Self::NONE };
+
+    #[inline]
+    pub fn face(self) -> Option<u32> {
+        (self.face != Self::NONE).then_some(self.face)
+    }
 }
 
 /// Why a [`World`] was left unchanged.
@@ -32,12 +64,17 @@ pub enum WorldError {
     /// The obstacle has been removed.
     #[error("this world has no such obstacle")]
     NoSuchObstacle,
+    /// A move takes a negative time, is not finite, or begins too far away.
+    #[error("a move needs a time of 0 or more and a finite velocity, and must lie within 10¹⁵ of the origin")]
+    BadMove,
 }
 
 #[derive(Clone, Debug)]
 pub(super) struct Slot {
     pub obstacle: Option<Obstacle>,
+    /// Around it, through the whole of its latest move.
     pub bounds: Aabb,
+    pub movement: Option<Box<Movement>>,
     generation: u32,
     /// Its index among its area's members.
     index: u32,
@@ -47,27 +84,22 @@ pub(super) struct Slot {
 ///
 /// A query's broad phase goes down a BVH of spheres to the buildings and outdoor obstacles there, then to each
 /// building's areas. The narrow phase tests only the obstacles of those. Obstacles need no grouping, though: the tree
-/// is one.
+/// is one. Those that have been [moved](Self::move_to) are in a tree of their own, and so are triggers.
 #[derive(Clone, Debug, Default)]
 pub struct World {
     ground: Ground,
     pub(super) regions: SphereTree,
+    /// The slots of the obstacles that have been posed, and of the triggers.
+    pub(super) posed: SphereTree,
+    pub(super) triggers: SphereTree,
     pub(super) buildings: Vec<Building>,
     pub(super) areas: Vec<Area>,
     pub(super) slots: Vec<Slot>,
     free: Vec<u32>,
     /// Around every obstacle that there has been.
     reach: Aabb,
-    /// Differs between any two worlds, or times, with different obstacles.
-    revision: u64,
-}
-
-/// The obstacles in a fattened box around a character. It stays in that for many steps, so the tree is seldom searched.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Nearby {
-    region: Aabb,
-    revision: u64,
-    slots: Vec<u32>,
+    /// Differs between any two worlds, or times, with different terrain or still obstacles.
+    pub(super) revision: u64,
 }
 
 impl World {
@@ -80,8 +112,9 @@ impl World {
     }
 
     /// With this terrain.
-    pub fn with_ground(self, ground: impl Into<Ground>) -> Self {
-        Self { ground: ground.into(), ..self }
+    pub fn with_ground(mut self, ground: impl Into<Ground>) -> Self {
+        *self.ground_mut() = ground.into();
+        self
     }
 
     /// The terrain.
@@ -92,7 +125,13 @@ impl World {
 
     /// The terrain, to be replaced or scanned further.
     pub fn ground_mut(&mut self) -> &mut Ground {
+        self.revise();
         &mut self.ground
+    }
+
+    /// The terrain's height, if that is above the centre of the lower sphere of a body at `feet`.
+    pub(super) fn ground_over(&self, body: &Body, feet: Vec3) -> Option<f64> {
+        self.ground.height(feet.x, feet.y).filter(|&z| z > feet.z + body.radius && body.up == UpAxis::Z)
     }
 
     /// A box around the terrain and the obstacles. It does not shrink when one leaves.
@@ -102,20 +141,29 @@ impl World {
 
     /// Adds an obstacle.
     pub fn insert(&mut self, obstacle: Obstacle) -> Result<ObstacleKey, WorldError> {
-        let bounds = self.admit(&obstacle)?;
-        let slot = self.free.pop().unwrap_or_else(|| {
-            self.slots.push(Slot { obstacle: None, bounds, generation: 0, index: 0 });
-            self.slots.len() as u32 - 1
-        });
-        self.link(slot, obstacle, bounds);
-        Ok(ObstacleKey { slot, generation: self.slots[slot as usize].generation })
+        self.insert_moved(obstacle, None)
     }
 
-    /// Moves or otherwise changes an obstacle. A character that it now overlaps is pushed clear at its next step.
+    pub(super) fn insert_moved(
+        &mut self,
+        obstacle: Obstacle,
+        movement: Option<Movement>,
+    ) -> Result<ObstacleKey, WorldError> {
+        let bounds = self.admit(&obstacle)?;
+        let slot = self.free.pop().unwrap_or_else(|| {
+            self.slots.push(Slot { obstacle: None, bounds, movement: None, generation: 0, index: 0 });
+            self.slots.len() as u32 - 1
+        });
+        self.link(slot, obstacle, bounds, movement);
+        Ok(self.key_of(slot))
+    }
+
+    /// Changes an obstacle at once, and forgets its pose. A character that it now overlaps is pushed clear at its next
+    /// step. To carry and push characters, use [`move_to`](Self::move_to).
     pub fn replace(&mut self, key: ObstacleKey, obstacle: Obstacle) -> Result<(), WorldError> {
         let bounds = self.admit(&obstacle)?;
         self.unlink(key).ok_or(WorldError::NoSuchObstacle)?;
-        self.link(key.slot, obstacle, bounds);
+        self.link(key.slot, obstacle, bounds, None);
         Ok(())
     }
 
@@ -127,7 +175,7 @@ impl World {
         Some(obstacle)
     }
 
-    /// An obstacle, if it is still there.
+    /// An obstacle where it now stands, if it is still there.
     pub fn get(&self, key: ObstacleKey) -> Option<&Obstacle> {
         self.slots.get(key.slot as usize).filter(|slot| slot.generation == key.generation)?.obstacle.as_ref()
     }
@@ -137,15 +185,25 @@ impl World {
         self.slots.iter().filter_map(|slot| slot.obstacle.as_ref())
     }
 
-    fn admit(&self, obstacle: &Obstacle) -> Result<Aabb, WorldError> {
+    #[inline]
+    pub(super) fn key_of(&self, slot: u32) -> ObstacleKey {
+        ObstacleKey { slot, generation: self.slots[slot as usize].generation }
+    }
+
+    pub(super) fn can_hold(bounds: Aabb) -> bool {
+        bounds.size().is_finite() && bounds.min.abs().max(bounds.max.abs()).max_element() <= FARTHEST
+    }
+
+    pub(super) fn admit(&self, obstacle: &Obstacle) -> Result<Aabb, WorldError> {
         let bounds = obstacle.shape.bounds();
         let sound = match &obstacle.shape {
             Shape::Volume(Volume::Triangle(triangle)) => triangle.0.iter().all(|corner| corner.is_finite()),
             Shape::Volume(Volume::Sphere(sphere)) => sphere.radius >= 0.0,
             Shape::Volume(Volume::Box(block)) => (-block.half()).max_element() <= 0.0,
+            Shape::Volume(Volume::Capsule(capsule)) => capsule.radius >= 0.0 && capsule.ends[1].is_finite(),
             Shape::Mesh(..) => true,
         };
-        if !(sound && bounds.size().is_finite() && bounds.min.abs().max(bounds.max.abs()).max_element() <= FARTHEST) {
+        if !(sound && Self::can_hold(bounds)) {
             Err(WorldError::BadShape)
         } else if obstacle.area.is_some_and(|area| area.0 as usize >= self.areas.len()) {
             Err(WorldError::NoSuchPlace)
@@ -154,32 +212,43 @@ impl World {
         }
     }
 
-    fn link(&mut self, slot: u32, obstacle: Obstacle, bounds: Aabb) {
+    pub(super) fn link(&mut self, slot: u32, obstacle: Obstacle, bounds: Aabb, movement: Option<Movement>) {
+        let sphere = Sphere::around_box(bounds);
         let mut index = 0;
-        match obstacle.area {
-            Some(area) => index = self.edit_area(area, |area| area.add(bounds, slot)),
-            None => self.regions.insert(Entry::Outdoors(slot).id(), Sphere::around_box(bounds)),
+        if obstacle.is_trigger {
+            self.triggers.insert(slot, sphere);
+        } else if movement.is_some() {
+            self.posed.insert(slot, sphere);
+        } else {
+            match obstacle.area {
+                Some(area) => index = self.edit_area(area, |area| area.add(bounds, slot)),
+                None => self.regions.insert(Entry::Outdoors(slot).id(), sphere),
+            }
+            self.revise();
         }
         let slot = &mut self.slots[slot as usize];
         slot.obstacle = Some(obstacle);
         slot.bounds = bounds;
+        slot.movement = movement.map(Box::new);
         slot.index = index;
         self.reach = self.reach.union(bounds);
-        self.revise();
     }
 
-    fn unlink(&mut self, key: ObstacleKey) -> Option<Obstacle> {
+    pub(super) fn unlink(&mut self, key: ObstacleKey) -> Option<Obstacle> {
         let area = self.get(key)?.area;
         let index = self.slots[key.slot as usize].index;
-        match area {
-            Some(area) => {
-                if let Some(moved) = self.edit_area(area, |area| area.remove(index)) {
-                    self.slots[moved as usize].index = index;
+        if !self.triggers.remove(key.slot) && !self.posed.remove(key.slot) {
+            match area {
+                Some(area) => {
+                    if let Some(moved) = self.edit_area(area, |area| area.remove(index)) {
+                        self.slots[moved as usize].index = index;
+                    }
                 }
+                None => _ = self.regions.remove(Entry::Outdoors(key.slot).id()),
             }
-            None => _ = self.regions.remove(Entry::Outdoors(key.slot).id()),
+            self.revise();
         }
-        self.revise();
+        self.slots[key.slot as usize].movement = None;
         self.slots[key.slot as usize].obstacle.take()
     }
 
@@ -239,33 +308,23 @@ impl World {
         }
     }
 
-    /// Visits the slot of each obstacle whose box overlaps `region`.
-    pub(super) fn slots_in(&self, region: Aabb, mut visit: impl FnMut(u32)) {
+    /// Visits the slot of each obstacle that has never been posed, and whose box overlaps `region`.
+    pub(super) fn still_slots_in(&self, region: Aabb, mut visit: impl FnMut(u32)) {
         let meets = |sphere: Sphere| region.distance_squared(sphere.center) <= sphere.radius * sphere.radius;
         let near = |bounds: Aabb| bounds.overlaps(region);
         self.regions
             .overlapping(Sphere::around_box(region), |entry| self.slots_under(entry, &meets, &near, &mut visit));
     }
 
-    /// Visits at least the volumes that reach into `region`, in an order that does not depend on `nearby`.
+    /// The same among the posed obstacles or the triggers.
     #[inline]
-    pub(super) fn volumes_near(&self, region: Aabb, mask: u32, nearby: &mut Nearby, mut visit: impl FnMut(&Volume)) {
-        self.ground.triangles_in(region, |triangle| visit(&triangle.into()));
-        if nearby.revision != self.revision || !encloses(nearby.region, region) {
-            let margin = region.size().x.min(region.size().y);
-            let margin = Vec3::new(2.0 * margin, 2.0 * margin, margin);
-            nearby.region = Aabb::new(region.min - margin, region.max + margin);
-            nearby.revision = self.revision;
-            nearby.slots.clear();
-            self.slots_in(nearby.region, |slot| nearby.slots.push(slot));
-            nearby.slots.sort_unstable();
-        }
-        for &slot in &nearby.slots {
-            if self.slots[slot as usize].bounds.overlaps(region)
-                && let Some(obstacle) = self.seen(slot, mask)
-            {
-                obstacle.shape.volumes_in(region, &mut visit);
-            }
+    pub(super) fn slots_among(&self, tree: &SphereTree, region: Aabb, mut visit: impl FnMut(u32)) {
+        if !tree.is_empty() {
+            tree.overlapping(Sphere::around_box(region), |slot| {
+                if self.slots[slot as usize].bounds.overlaps(region) {
+                    visit(slot);
+                }
+            });
         }
     }
 }

@@ -67,7 +67,7 @@ fn uneven_scale_drops_nothing_visible() {
         |p: Vec3| Vec3::from([0, 1, 2].map(|k| placement[k]).map(|[a, b, c, d]| a * p.x + b * p.y + c * p.z + d));
     for _ in 0..60 {
         let camera = any_camera(&mut random, Vec3::ZERO);
-        visible.cull(&tree, &camera.frustum().in_model(&placement));
+        visible.cull(&tree, &camera.frustum().in_model(&crate::geom::Matrix::from_rows(placement)));
         assert!(visible.len() < 1500);
         for (id, sphere) in (0..).zip(&spheres) {
             if (0..4).any(|_| sees(&camera, place(sphere.center + random.direction() * sphere.radius))) {

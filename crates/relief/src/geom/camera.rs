@@ -224,7 +224,8 @@ impl Camera {
         if depth == DepthRange::MinusOneToOne {
             z = mix(2.0, z, -1.0, w);
         }
-        [side(across, self.window.left, self.window.right), side(up, self.window.bottom, self.window.top), z, w]
+        let Window { left, right, bottom, top } = self.window;
+        Matrix::from_rows([side(across, left, right), side(up, bottom, top), z, w])
     }
 }
 

@@ -1,7 +1,4 @@
-use super::{Sphere, Vec3};
-
-/// A 4 × 4 matrix as its rows. It acts on columns: (x, y, z, 1) stands to its right.
-pub type Matrix = [[f64; 4]; 4];
+use super::{Matrix, Sphere, Vec3};
 
 /// The points where `normal · point + offset` is zero. Its front is where that is positive.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -53,7 +50,8 @@ pub struct Frustum {
 
 impl Frustum {
     /// The frustum of any view-projection matrix, after Gribb and Hartmann (2001).
-    pub fn from_matrix([x, y, z, w]: &Matrix, depth: DepthRange) -> Self {
+    pub fn from_matrix(matrix: &Matrix, depth: DepthRange) -> Self {
+        let [x, y, z, w] = &matrix.rows();
         let side = |row: &[f64; 4], sign: f64| std::array::from_fn(|k| w[k] + sign * row[k]);
         let near = if depth == DepthRange::ZeroToOne { *z } else { side(z, 1.0) };
         let equations = [side(x, 1.0), side(x, -1.0), side(y, 1.0), side(y, -1.0), near, side(z, -1.0)];
@@ -65,6 +63,7 @@ impl Frustum {
     /// Test the model's own spheres against this. It stays exact under uneven scale and shear, which turn spheres into
     /// ellipsoids.
     pub fn in_model(&self, placement: &Matrix) -> Self {
+        let placement = placement.rows();
         let carry = |Plane { normal, offset }: Plane| {
             let equation = [normal.x, normal.y, normal.z, offset];
             Plane::from_equation(std::array::from_fn(|k| (0..4).map(|row| equation[row] * placement[row][k]).sum()))

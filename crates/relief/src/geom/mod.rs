@@ -8,8 +8,11 @@ mod frustum;
 #[cfg(feature = "glam")]
 mod glam_interop;
 mod lattice;
+mod matrix;
 mod median;
 mod mesh;
+#[cfg(feature = "mint")]
+mod mint_interop;
 mod moments;
 mod motion;
 mod oriented_box;
@@ -20,14 +23,18 @@ pub mod shapes;
 mod sphere;
 mod triangle;
 mod turns;
+mod up_axis;
 mod vec3;
 
 pub use aabb::Aabb;
 pub use camera::{Camera, CameraError, Window};
 pub use capsule::Capsule;
 pub(crate) use eigen::eigen;
-pub use frustum::{DepthRange, Frustum, Matrix, Plane};
+pub use frustum::{DepthRange, Frustum, Plane};
+#[cfg(feature = "glam")]
+pub use glam_interop::NotRigid;
 pub use lattice::{Lattice, LatticeError};
+pub use matrix::Matrix;
 pub(crate) use median::{median, median_point};
 pub use mesh::{Mesh, MeshError};
 pub(crate) use moments::{Moments, PlaneFit};
@@ -41,4 +48,5 @@ pub use rigid_fit::rigid_fit;
 pub use sphere::Sphere;
 pub use triangle::{Triangle, closest_between_segments, closest_on_segment};
 pub(crate) use turns::Turn;
+pub use up_axis::UpAxis;
 pub use vec3::Vec3;

@@ -1,63 +1,5 @@
 use super::*;
-use crate::geom::{Pose, shapes};
 use crate::terrain::{HeightGrid, Scanner, Thinning};
-
-const FLOOR: Aabb = Aabb::new(Vec3::new(-50.0, -50.0, -1.0), Vec3::new(50.0, 50.0, 0.0));
-
-/// A world somewhere on the map, seen in its own frame.
-struct Site(World, Pose);
-
-/// The floor and these boxes: as boxes and as triangles, at the origin and turned at survey coordinates.
-fn sites(boxes: &[Aabb]) -> Vec<Site> {
-    let far = Pose::new(Rotation::about(Vec3::Z, 37.0), Vec3::new(6e5, 5e6, 1234.5));
-    let site = |(pose, meshed): (Pose, bool)| {
-        let mut world = World::new();
-        for &bounds in boxes.iter().chain([&FLOOR]) {
-            let mesh = || shapes::cuboid(bounds).unwrap().posed(pose).into();
-            world
-                .insert(Obstacle::new(if meshed { mesh() } else { Shape::from(Volume::from(bounds).posed(pose)) }))
-                .unwrap();
-        }
-        Site(world, pose)
-    };
-    [(Pose::IDENTITY, false), (Pose::IDENTITY, true), (far, false), (far, true)].map(site).into()
-}
-
-impl Site {
-    fn of(shape: impl Into<Shape>) -> Self {
-        let mut world = World::new();
-        world.insert(Obstacle::new(shape)).unwrap();
-        Self(world, Pose::IDENTITY)
-    }
-
-    /// The feet and the grounded flag after each tick of each leg: a number of ticks, and what it wants.
-    fn walk(&self, body: Body, start: [f64; 3], legs: &[(usize, Intent)]) -> Vec<(Vec3, bool)> {
-        let Self(world, pose) = self;
-        let mut walker = Character::new(body, pose.apply(start.into())).unwrap();
-        let step = |Intent { velocity: [x, y], jump }| {
-            let way = pose.rotation.apply(Vec3::new(x, y, 0.0));
-            assert!(!walker.step(world, Intent::new([way.x, way.y]).with_jump(jump), TICK).undone);
-            assert!(world.clearance(walker.capsule(), 1.0, World::ALL) >= -body.radius / 3000.0);
-            (pose.rotation.inverse().apply(walker.feet() - pose.translation), walker.is_grounded())
-        };
-        legs.iter().flat_map(|&(ticks, intent)| vec![intent; ticks]).map(step).collect()
-    }
-
-    fn go(&self, start: [f64; 3], ticks: usize, velocity: [f64; 2]) -> Vec<(Vec3, bool)> {
-        self.walk(Body::default(), start, &[(ticks, Intent::new(velocity))])
-    }
-}
-
-#[track_caller]
-fn assert_ends(track: &[(Vec3, bool)], end: [f64; 3], within: f64) {
-    let (feet, grounded) = track[track.len() - 1];
-    assert!(feet.distance(end.into()) < within && grounded, "at {feet:?}, grounded: {grounded}");
-}
-
-#[track_caller]
-fn assert_still(track: &[(Vec3, bool)]) {
-    assert!(track.iter().all(|&(feet, grounded)| grounded && feet.distance(track[0].0) < 1e-6), "{track:?}");
-}
 
 #[test]
 fn it_slides_along_blocks_without_a_snag() {
@@ -252,4 +194,30 @@ fn absurd_input_neither_hangs_nor_breaks_it() {
     }
     let short = Character::new(Body::default().with_size(1.0, 1.8), Vec3::ZERO).unwrap_err();
     assert_eq!((short.setting, short.value), ("height", 1.8));
+}
+
+#[test]
+fn a_stride_over_open_ground_ends_where_the_swept_one_does() {
+    let mut random = Random::new(7);
+    for cell in [[0.2, 0.3], [1.0, 1.0], [7.0, 4.0]] {
+        let heights = (0..40 * 40).map(|_| 900.0 + random.between(0.0, 0.6) * cell[1]).collect();
+        let grid = HeightGrid::new([6e5, 5e6], cell, 40, heights).unwrap();
+        let mut walker = Character::new(Body::default(), grid.bounds().center() + Vec3::Z * cell[1]).unwrap();
+        // A mesh is always swept.
+        let Site(swept, _) = Site::of(grid.to_mesh());
+        let middle = grid.bounds().center();
+        let open = World::new().with_ground(grid);
+        walker.step(&open, Intent::default(), 3.0);
+        for _ in 0..2000 {
+            let way = random.direction() * 9.0 + (middle - walker.feet()) / cell[1];
+            let mut twin = walker.clone();
+            twin.step(&swept, Intent::new([way.x, way.y]), TICK);
+            walker.step(&open, Intent::new([way.x, way.y]), TICK);
+            assert!(swept.clearance(walker.capsule(), 1.0, World::ALL).abs() < 1e-4 || !walker.is_grounded());
+            assert!(
+                walker.feet().distance(twin.feet()) < 1e-3 && walker.is_grounded() == twin.is_grounded(),
+                "{cell:?}"
+            );
+        }
+    }
 }

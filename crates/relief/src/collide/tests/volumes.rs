@@ -1,5 +1,4 @@
 use super::*;
-use crate::geom::shapes;
 
 fn any_capsule(random: &mut Random) -> Capsule {
     let from = random.point(-2.5, 2.5);
@@ -56,8 +55,12 @@ fn overlaps_agree_with_the_distances_between_faces() {
         }
         Volume::Triangle(triangle) => vec![*triangle],
         Volume::Sphere(sphere) => vec![Triangle([sphere.center; 3])],
+        Volume::Capsule(Capsule { ends: [from, to], .. }) => vec![Triangle([*from, *to, *to])],
     };
-    let radius = |volume: &Volume| if let Volume::Sphere(sphere) = volume { sphere.radius } else { 0.0 };
+    let radius = |volume: &Volume| match volume {
+        Volume::Sphere(Sphere { radius, .. }) | Volume::Capsule(Capsule { radius, .. }) => *radius,
+        _ => 0.0,
+    };
     let mut random = Random::new(3);
     let mut overlaps = 0;
     for _ in 0..1500 {

@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use super::*;
-use crate::geom::{Camera, Pose, shapes};
+use crate::geom::Camera;
 use crate::index::Bvh;
 use crate::terrain::{HeightGrid, Terrain};
 
@@ -35,6 +35,11 @@ fn queries_agree_with_trying_everything_while_obstacles_come_move_and_go() {
             let chosen = random.below(keys.len());
             match random.below(5) {
                 0 if id > 9 => world.replace(keys[chosen], obstacle).unwrap(),
+                2 if id > 9 => {
+                    world
+                        .move_to(keys[chosen], Pose::new(any_turn(&mut random), random.point(-2.0, 2.0)), TICK)
+                        .unwrap();
+                }
                 1 if id > 9 => {
                     let key = keys.swap_remove(chosen);
                     assert!(world.remove(key).is_some() && world.remove(key).is_none());
@@ -61,7 +66,11 @@ fn queries_agree_with_trying_everything_while_obstacles_come_move_and_go() {
             };
             let share = |found: Option<WorldHit>| found.map_or(9.0, |found| found.hit.share);
             assert_eq!(share(world.sweep(capsule, motion, mask)), first(&|volume| volume.sweep(capsule, motion)));
-            let ray = share(world.cast_ray(from, motion, 2.0, mask));
+            let found = world.cast_ray(from, motion, 2.0, mask);
+            if let Some(WorldHit { hit, triangle: Some(triangle), .. }) = found {
+                assert!(triangle.closest_point(hit.point).distance(hit.point) < 1e-9);
+            }
+            let ray = share(found);
             assert!((ray - first(&|volume| volume.cast_ray(from, motion, 2.0))).abs() < 1e-9);
         }
     }

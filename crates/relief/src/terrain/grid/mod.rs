@@ -218,9 +218,8 @@ impl HeightGrid {
     #[inline]
     pub fn cell_triangles(&self, column: usize, row: usize) -> Option<[Triangle; 2]> {
         let heights = self.corners([column, row])?;
-        let xs = [column, column + 1].map(|c| self.line(0, c));
-        let ys = [row, row + 1].map(|r| self.line(1, r));
-        let [sw, se, nw, ne] = std::array::from_fn(|i| Vec3::new(xs[i & 1], ys[i >> 1], heights[i]));
+        let corner = |i: usize| Vec3::new(self.line(0, column + (i & 1)), self.line(1, row + (i >> 1)), heights[i]);
+        let [sw, se, nw, ne] = [corner(0), corner(1), corner(2), corner(3)];
         Some([Triangle([sw, se, ne]), Triangle([sw, ne, nw])])
     }
 
@@ -290,7 +289,8 @@ impl HeightGrid {
         if column >= self.size[0] - 1 || row >= self.size[1] - 1 {
             return None;
         }
-        let corners = [0, 1, self.size[0], self.size[0] + 1].map(|i| self.heights[row * self.size[0] + column + i]);
+        let at = |offset: usize| self.heights[row * self.size[0] + column + offset];
+        let corners = [at(0), at(1), at(self.size[0]), at(self.size[0] + 1)];
         corners.iter().all(|height| !height.is_nan()).then_some(corners)
     }
 
