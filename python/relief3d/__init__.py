@@ -40,7 +40,7 @@ from ._types import (
     ViewOptions,
 )
 from ._view import Rendered, Renderer, render
-from ._walk import Character, Walked, World
+from ._walk import Character, Impact, NavMesh, Walked, World
 
 __all__ = [
     "Adjusted",
@@ -65,9 +65,11 @@ __all__ = [
     "Gap",
     "GapOptions",
     "HeightOptions",
+    "Impact",
     "Info",
     "InputWarning",
     "MissingFileError",
+    "NavMesh",
     "Occluded",
     "PaintOptions",
     "PartContacts",

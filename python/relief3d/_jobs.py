@@ -469,6 +469,7 @@ def walk(
     *,
     moves: Path | ArrayLike | None = None,
     start: ArrayLike | None = None,
+    goal: ArrayLike | None = None,
     eye: ArrayLike | None = None,
     at: ArrayLike | None = None,
     radius: float | None = None,
@@ -487,9 +488,11 @@ def walk(
 
     Args:
         scene: A scene file (.toml), a mesh or a height grid. A path, (vertices, faces), a trimesh or a `Terrain`.
-        output: The track or a crowd's last positions (.csv), or a picture from above (.png).
+        output: The track or a crowd's last positions (.csv), a picture from above (.png), or with `goal` the navigation
+            mesh (.ply, .obj, .stl, .glb).
         moves: A table of dt,vx,vy,jump: the wanted velocity for each step. Or an (n, 4) array.
         start: Where the feet start. By default at the scene's first spawn.
+        goal: Find the way to here, instead of following moves.
         eye: Take the picture from here instead of from above.
         at: What the eye looks at. By default the middle of where they walked.
         radius: The capsule's radius. By default the scene's, or 0.3.
@@ -498,9 +501,9 @@ def walk(
         slope: The steepest slope that it climbs. By default the scene's, or 45 degrees.
         jump: How high it jumps. By default the scene's, or 1.
         gravity: The acceleration of its fall. By default the scene's, or 9.81.
-        crowd: Let this many characters wander instead.
+        crowd: Let this many characters wander, or go to the goal and leave there.
         ticks: For this many steps of 1/60 s.
-        seed: Chooses where they start and when they turn.
+        seed: Chooses where wanderers start and when they turn.
         speed: How fast they walk.
         options: `ReadOptions`.
     """

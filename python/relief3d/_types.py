@@ -942,6 +942,8 @@ class Walked(Result):
         steps: Their steps, all told.
         tests_per_step: The mean number of spheres, boxes and triangles that a step was tested against. A server does
             not say.
+        crushed: The steps that a character ended inside something, with no room on its own side.
+        arrived: With a goal, how many reached it.
         hash: Of the final positions, to compare runs of one version.
         position: Its feet.
         grounded: Whether it stood on something.
@@ -960,6 +962,8 @@ class Walked(Result):
     characters: int
     steps: int
     tests_per_step: float | None
+    crushed: int
+    arrived: int | None
     hash: str
     position: list[float] | None
     grounded: bool | None

@@ -58,3 +58,32 @@ def test_rays_give_distances(yard):
     found = yard.cast((0, 0, 1), [[5, 0, 0], [0, 0, -1], [0, 0, 1]])
     np.testing.assert_allclose(found, [10, 1, np.nan])
     assert np.isnan(yard.cast((0, 0, 1), (1, 0, 0), reach=9)) and yard.spawns.tolist() == [[0, 0, 0]]
+
+
+def test_a_character_rides_reports_crouches_and_flies():
+    lift = "[[mover]]\nboxes = [{ min = [-1, -1, -1], max = [1, 1, 0] }]\n"
+    path = "path = [{ t = 0, position = [0, 0, 0] }, { t = 3, position = [0, 0, 3] }]\n"
+    Path("shaft.toml").write_text("[outdoors]\nboxes = [{ min = [-9, -9, 4.5], max = [9, 9, 5] }]\n" + lift + path)
+    rider = relief3d.Character(relief3d.World("shaft.toml"), (0, 0, 0))
+    rider.step((0, 0), 2)
+    assert (rider.time, rider.crushed) == (2, False) and rider.feet == pytest.approx([0, 0, 2], abs=1e-3)
+    np.testing.assert_allclose([rider.ground_normal, rider.ground_velocity], [[0, 0, 1]] * 2, atol=1e-9)
+    rider.step((0, 0), 2)
+    assert rider.crushed and rider.set_height(1.2)
+    rider.step((0, 0), 0.01)
+    assert not rider.crushed and not rider.set_height(1.8) and rider.height == 1.2
+    rider.step((0, 0), 0.02, rise=30)
+    assert rider.ground_normal is None and rider.feet[2] == pytest.approx(3.3, abs=1e-3)
+    assert [(impact.normal[2], impact.speed) for impact in rider.impacts] == [(-1, 30)]
+
+
+def test_a_way_is_found_for_a_body_that_can_take_it(yard, assert_same):
+    floor = relief3d.NavMesh(yard)
+    np.testing.assert_allclose(floor.path((0, 0, 0), (8, 2, 0.3)), [[0, 0, 0], [8, 2, 0.3]], atol=0.1)
+    assert floor.path((0, 0, 0), (12, 0, 0.3)) is None
+    assert relief3d.NavMesh(yard, step=0.1).path((0, 0, 0), (8, 2, 0.3)) is None
+    vertices, faces = floor.mesh
+    assert faces.max() == len(vertices) - 1
+    walked = relief3d.walk("yard.toml", goal=(8, 2, 0.3))
+    assert_same(walked, "walk", "yard.toml", "--to", "8,2,0.3")
+    assert (walked.arrived, walked.crushed) == (1, 0)

@@ -138,7 +138,9 @@ impl Command {
                 if request.join.is_some() {
                     terminal.catch_interrupt();
                 }
-                terminal.print(&walk(&request, terminal)?)?;
+                let walked = walk(&request, terminal)?;
+                is_met = walked.arrived.is_none_or(|arrived| arrived == walked.characters);
+                terminal.print(&walked)?;
             }
             Self::Serve(mut request) => {
                 terminal.catch_interrupt();

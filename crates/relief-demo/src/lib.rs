@@ -9,6 +9,7 @@ mod machines;
 mod page;
 mod play;
 mod scans;
+mod school;
 mod teeth;
 mod vehicles;
 mod village;
@@ -37,6 +38,7 @@ const PARTS: &[fn(&DemoFolder) -> Result<Section>] = &[
     flight::run,
     vehicles::run,
     village::run,
+    school::run,
     play::run,
 ];
 

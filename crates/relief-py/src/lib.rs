@@ -34,7 +34,7 @@ mod _core {
     #[pymodule_export]
     use crate::view::{Renderer, View};
     #[pymodule_export]
-    use crate::walk::{Character, World};
+    use crate::walk::{Character, NavMesh, World};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

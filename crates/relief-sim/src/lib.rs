@@ -20,6 +20,10 @@
 #![cfg_attr(not(feature = "net"), allow(dead_code, reason = "scenes and games keep what only a session reads"))]
 
 mod game;
+mod input;
+mod journey;
+mod minds;
+mod moving_world;
 #[cfg(feature = "net")]
 mod net;
 mod scene;
@@ -32,7 +36,10 @@ mod sparks;
 mod tests;
 mod wander;
 
-pub use game::{Game, Input};
+pub use game::Game;
+pub use input::Input;
+pub use journey::{Journey, JourneyError};
+pub use moving_world::MovingWorld;
 #[doc(hidden)]
 #[cfg(feature = "net")]
 pub use net::fuzzing;

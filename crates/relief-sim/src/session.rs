@@ -6,12 +6,12 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use relief::collide::Stance;
+use relief::collide::{Stance, World};
 
 use crate::net::Client;
 use crate::snapshot::LONGEST_STALL;
 use crate::sparks::Sparks;
-use crate::{Game, Input, NetError, PlayerId, PlayerState, Scene, Server, Snapshot, Spray, TICK};
+use crate::{Game, Input, MovingWorld, NetError, PlayerId, PlayerState, Scene, Server, Snapshot, Spray, TICK};
 
 /// One player's seat at a game: it takes that player's input at any frame rate, and says what to draw.
 pub struct Session {
@@ -19,6 +19,8 @@ pub struct Session {
     table: Table,
     me: PlayerId,
     shown: Snapshot,
+    /// With its movers as they are shown.
+    world: MovingWorld,
     sparks: Sparks,
     /// The seconds since the last tick.
     spare: f64,
@@ -70,7 +72,9 @@ impl Session {
         let sparks = Sparks::new(&scene);
         let shown = Snapshot::default();
         let pressed = Input::default();
-        let mut session = Self { scene, table, me, shown, sparks, spare: 0.0, seconds: 0.0, pressed, host: None };
+        let world = MovingWorld::new(&scene);
+        let mut session =
+            Self { scene, table, me, shown, world, sparks, spare: 0.0, seconds: 0.0, pressed, host: None };
         session.show(0.0);
         session
     }
@@ -184,12 +188,18 @@ impl Session {
             Table::Here(game, earlier) => self.shown.blend(earlier, game.snapshot(), self.spare / TICK, &self.scene),
             Table::There(client) => client.show(&mut self.shown, self.spare / TICK),
         }
+        self.world.seek(self.shown.seconds);
         self.sparks.step(&self.scene, &self.shown, seconds);
     }
 
     /// The scene.
     pub fn scene(&self) -> &Arc<Scene> {
         &self.scene
+    }
+
+    /// What there is to run into, with the movers as they are to be drawn now.
+    pub fn world(&self) -> &World {
+        self.world.world()
     }
 
     /// Where the server that it hosts or has joined listens.

@@ -37,6 +37,8 @@ pub struct PlayerState {
     pub grounded: bool,
     /// Its points in this round.
     pub score: i32,
+    /// The mover that it stands on, in the scene file's order.
+    pub riding: Option<usize>,
 }
 
 /// A creature at one moment.
@@ -49,6 +51,8 @@ pub struct CreatureState {
     pub heading: f64,
     /// False from when it is shot until the next round.
     pub alive: bool,
+    /// The mover that it stands on, in the scene file's order.
+    pub riding: Option<usize>,
 }
 
 /// A shot of the last fifth of a second, to be drawn as a streak.
@@ -71,6 +75,10 @@ pub struct Snapshot {
     pub tick: u32,
     /// How many times it has been restarted.
     pub round: u32,
+    /// The tick at which this round began.
+    pub(crate) began: u32,
+    /// The scene's time, which places its movers. Each round begins at 0.
+    pub seconds: f64,
     /// The players, in the order of their ids.
     pub players: Vec<PlayerState>,
     /// The creatures, in the scene file's order.
@@ -80,6 +88,11 @@ pub struct Snapshot {
 }
 
 impl Snapshot {
+    /// The scene's time at a tick of this round.
+    pub(crate) fn seconds_at(&self, tick: u32) -> f64 {
+        f64::from(tick.wrapping_sub(self.began)) * TICK
+    }
+
     /// The player with this id.
     pub fn player(&self, id: PlayerId) -> Option<&PlayerState> {
         self.players.iter().find(|player| player.id == id)
@@ -106,28 +119,41 @@ impl Snapshot {
     pub(crate) fn blend(&mut self, earlier: &Self, later: &Self, share: f64, scene: &Scene) {
         self.tick = later.tick;
         self.round = later.round;
+        self.began = later.began;
+        self.seconds = later.seconds;
         self.players.clone_from(&later.players);
         self.creatures.clone_from(&later.creatures);
         self.shots.clone_from(&later.shots);
         if earlier.round != later.round {
             return;
         }
+        self.seconds = earlier.seconds + (later.seconds - earlier.seconds) * share;
+        let times = [earlier.seconds, later.seconds, self.seconds];
         let seconds = f64::from(later.tick.wrapping_sub(earlier.tick)) * TICK;
-        let blend = |feet: &mut Vec3, heading: &mut f64, from: (Vec3, f64), speed: f64| {
+        let blend = |feet: &mut Vec3, heading: &mut f64, from: (Vec3, f64), speed: f64, riding: Option<usize>| {
+            let start = scene.carried(riding, from.0, [times[0], times[2]]);
+            *feet = scene.carried(riding, *feet, [times[1], times[2]]);
             // Farther than it could have run or fallen, it was put back at its start.
-            if feet.distance(from.0) <= (2.0 * speed + 6.0 * scene.body().gravity) * seconds {
-                *feet = from.0.lerp(*feet, share);
+            if feet.distance(start) <= (2.0 * speed + 6.0 * scene.body().gravity) * seconds {
+                *feet = start.lerp(*feet, share);
                 *heading = from.1 + turn_between(from.1, *heading) * share;
             }
         };
         for player in &mut self.players {
             if let Some(from) = earlier.player(player.id) {
-                blend(&mut player.feet, &mut player.heading, (from.feet, from.heading), scene.speed());
+                blend(&mut player.feet, &mut player.heading, (from.feet, from.heading), scene.speed(), player.riding);
             }
         }
         for ((state, from), creature) in self.creatures.iter_mut().zip(&earlier.creatures).zip(&scene.creatures) {
-            blend(&mut state.feet, &mut state.heading, (from.feet, from.heading), creature.speed);
+            blend(&mut state.feet, &mut state.heading, (from.feet, from.heading), creature.speed, state.riding);
         }
+    }
+
+    /// Shows the movers at another time, with those who stand on them.
+    pub(crate) fn carry_to(&mut self, seconds: f64, scene: &Scene) {
+        let times = [std::mem::replace(&mut self.seconds, seconds), seconds];
+        self.players.iter_mut().for_each(|one| one.feet = scene.carried(one.riding, one.feet, times));
+        self.creatures.iter_mut().for_each(|one| one.feet = scene.carried(one.riding, one.feet, times));
     }
 }
 

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use relief::collide::{Character, Intent};
 use relief::geom::Vec3;
 
-use crate::{Game, Input, PlayerId, Scene, Session, TICK, Wanderers};
+use crate::{Game, Input, Journey, MovingWorld, PlayerId, Scene, Session, TICK, Wanderers};
 
 /// A floor with a wall across it at y = 20, two spawns, and whatever `more` adds.
 pub(crate) fn yard(more: &str) -> Arc<Scene> {
@@ -82,4 +83,40 @@ fn wanderers_start_clear_and_stay_clear() {
         crowd.step();
     }
     assert!(Wanderers::new(&scene, scene.body(), 1_000_000, 3.0, 1).is_err());
+}
+
+#[test]
+fn creatures_patrol_and_come_round_a_wall() {
+    let wall = "[[building]]\n[[building.area]]\nboxes = [{ min = [3, -6, 0], max = [3.2, 9, 3] }]\n";
+    let patrol = "[[creature]]\nposition = [6, 6, 0]\nwaypoints = [[0, 6, 0]]\n";
+    let mut game = Game::new(yard(&format!("{wall}{patrol}[[creature]]\nposition = [6, 0, 0]")));
+    let player = game.join();
+    play(&mut game, player, Input::default(), 720);
+    let [patrolling, following] = [0, 1].map(|index| game.snapshot().creatures[index].feet);
+    assert!(patrolling.distance(Vec3::Y * 6.0) < 0.1 && following.length() < 0.9, "{patrolling:?} {following:?}");
+}
+
+#[test]
+fn one_long_step_meets_a_mover_that_comes_and_goes_within_it() {
+    let path = "[{ t = 0, position = [-2, 0, 0] }, { t = 0.01, position = [3, 0, 0] }]";
+    let scene = yard(&format!(
+        "[[mover]]\nboxes = [{{ min = [-1, -1, 0], max = [0, 1, 3] }}]\npath = {path}\nrepeat = 'bounce'"
+    ));
+    let mut character = Character::new(scene.body(), Vec3::ZERO).unwrap();
+    assert!(MovingWorld::new(&scene).step(&mut character, Intent::default(), 2.0).pushed);
+    assert!(character.feet().distance(Vec3::X * 3.3) < 1e-3);
+}
+
+#[test]
+fn a_journey_waits_for_a_bridge_and_goes_round_what_has_stopped_in_its_way() {
+    let text = "[outdoors]\nboxes = [{ min = [-9, -4, -1], max = [-2, 4, 0] }, { min = [2, -4, -1], max = [9, 4, 0] }]\n\
+        [[mover]]\nboxes = [{ min = [-2, -1, -1], max = [2, 1, 0] }, { min = [4, -2, 0], max = [4.2, 2, 2] }]\n\
+        path = [{ t = 0, position = [0, 0, -5] }, { t = 2, position = [0, 0, 0] }]";
+    let scene = Scene::parse("gorge.toml", text.as_bytes(), |_, _| Err("no files".into())).unwrap();
+    for crowd in [None, Some(9)] {
+        let mut journey = Journey::new(&scene, scene.body(), [Vec3::X * -4.0, Vec3::X * 7.0], 3.0, crowd).unwrap();
+        (0..720).for_each(|_| _ = journey.step());
+        assert_eq!(journey.arrived(), crowd.unwrap_or(1), "{:?}", journey.characters().first().map(Character::feet));
+    }
+    assert!(Journey::new(&scene, scene.body(), [Vec3::X * -4.0, Vec3::ZERO], 3.0, Some(500)).is_err());
 }

@@ -5,7 +5,7 @@ use relief::geom::Vec3;
 use relief::random::Random;
 
 use crate::scene::Floors;
-use crate::{Scene, TICK};
+use crate::{MovingWorld, Scene, TICK};
 
 /// A wanderer keeps its direction for the first number of ticks, and up to the second more.
 const WHIM_TICKS: [usize; 2] = [90, 300];
@@ -40,6 +40,7 @@ struct Whim {
 /// One that falls off the world begins again where it began.
 pub struct Wanderers<'a> {
     scene: &'a Scene,
+    world: MovingWorld,
     speed: f64,
     characters: Vec<Character>,
     intents: Vec<Intent>,
@@ -66,7 +67,16 @@ impl<'a> Wanderers<'a> {
             whims.push(Whim { start, random: Random::new(random.bits()), ticks_left: 0 });
         }
         let intents = vec![Intent::default(); count];
-        Ok(Self { scene, speed, characters, intents, whims, before: Vec::new(), crowd: Crowd::new() })
+        Ok(Self {
+            scene,
+            world: MovingWorld::new(scene),
+            speed,
+            characters,
+            intents,
+            whims,
+            before: Vec::new(),
+            crowd: Crowd::new(),
+        })
     }
 
     /// The characters.
@@ -83,7 +93,10 @@ impl<'a> Wanderers<'a> {
         }
         self.before.clear();
         self.before.extend(self.characters.iter().map(Character::feet));
-        let tests = self.crowd.step(self.scene.world(), &mut self.characters, &self.intents, TICK);
+        let mut tests = 0;
+        self.world.advance(TICK, |world, seconds, _| {
+            tests += self.crowd.step(world, &mut self.characters, &self.intents, seconds);
+        });
         let abyss = crate::game::abyss(self.scene);
         let least = BLOCKED_PROGRESS * self.speed * TICK;
         for ((character, whim), &before) in self.characters.iter_mut().zip(&mut self.whims).zip(&self.before) {

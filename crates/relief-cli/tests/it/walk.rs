@@ -64,3 +64,18 @@ fn mistakes_are_named_and_write_nothing() {
         assert!(message.contains(cause) && !folder.path().join("track.csv").exists(), "{message}");
     }
 }
+
+#[test]
+fn a_goal_behind_the_wall_is_reached_round_it_alone_and_by_a_crowd_but_not_in_too_little_time() {
+    let folder = level();
+    let seek = |flags: &str| relief(&folder, &format!("walk level/scene.toml --to 7,0,1 --speed 5 {flags}"));
+    let alone = seek("--ticks 300 -o track.csv -o track.png -o floor.ply").unwrap();
+    assert!(alone["arrived"] == 1 && (20.0..20.8).contains(&alone["distance"].as_f64().unwrap()), "{alone}");
+    assert_eq!(fs::read_to_string(folder.path().join("track.csv")).unwrap().lines().count(), 301);
+    assert_eq!(relief(&folder, "info floor.ply").unwrap()["bounds"]["min"][2], 1.0);
+    assert_eq!(seek("--crowd 20 --ticks 900 -o rest.csv -o crowd.png").unwrap()["arrived"], 20);
+    assert_eq!(fs::read_to_string(folder.path().join("rest.csv")).unwrap(), "character,x,y,z,grounded\n");
+    let mut late = std::process::Command::new(env!("CARGO_BIN_EXE_relief"));
+    let late = late.args(["walk", "level/scene.toml", "--to", "7,0,1"]).current_dir(&folder).output().unwrap();
+    assert!(late.status.code() == Some(1) && String::from_utf8_lossy(&late.stderr).contains("give more --ticks"));
+}

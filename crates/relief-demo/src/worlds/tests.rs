@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use relief::collide::{Character, Intent};
 use relief::geom::Vec3;
-use relief_sim::{Game, Input, Scene, TICK};
+use relief_sim::{Game, Input, MovingWorld, Scene, TICK};
 
 use super::BuiltInWorld;
 
@@ -10,11 +10,12 @@ use super::BuiltInWorld;
 #[track_caller]
 fn walk(scene: &Scene, places: &[[f64; 2]]) -> Vec3 {
     let mut walker = Character::new(scene.body(), scene.spawns()[0].position).unwrap();
+    let mut world = MovingWorld::new(scene);
     for &[x, y] in places {
         let arrives = (0..900).any(|_| {
             let way = Vec3::new(x - walker.feet().x, y - walker.feet().y, 0.0);
             let velocity = way.normalized().unwrap_or_default() * 4.0;
-            walker.step(scene.world(), Intent::new([velocity.x, velocity.y]), TICK);
+            world.step(&mut walker, Intent::new([velocity.x, velocity.y]), TICK);
             way.length() < 0.1
         });
         assert!(arrives, "stuck at {:?} on the way to {x}, {y}", walker.feet());
@@ -38,8 +39,19 @@ fn the_compound_can_be_walked_from_its_yard_to_an_upstairs_room_and_its_patrols_
     let way = [[5.0, -3.0], [0.0, -2.0], [0.0, 13.0], [12.0, 13.0], [12.0, 19.0], [12.85, 19.5], [12.85, 25.5]];
     let feet = walk(&scene, &[&way[..], &[[11.3, 25.5], [11.3, 19.0], [8.0, 19.0]]].concat());
     assert!((feet.z - 6.15).abs() < 0.03 && room(&scene, feet) == ("headquarters", "bedroom"), "{feet:?}");
-    let feet =
-        walk(&scene, &[[-11.0, -18.0], [-17.0, -18.0], [-16.0, -25.0], [-20.0, -29.0], [-20.0, -33.0], [-10.0, -33.0]]);
+    let feet = walk(
+        &scene,
+        &[
+            [-6.0, -15.7],
+            [-11.0, -17.0],
+            [-11.0, -18.0],
+            [-17.0, -18.0],
+            [-16.0, -25.0],
+            [-20.0, -29.0],
+            [-20.0, -33.0],
+            [-10.0, -33.0],
+        ],
+    );
     assert!((feet.z - 6.5).abs() < 0.03 && room(&scene, feet) == ("gate tower", "platform"), "{feet:?}");
 
     let mut game = Game::new(scene);
@@ -52,6 +64,17 @@ fn the_compound_can_be_walked_from_its_yard_to_an_upstairs_room_and_its_patrols_
         }
     }
     assert!(distances.len() > 8 && distances.iter().all(|&distance| distance > 0.9 * 1.4 * 60.0), "{distances:?}");
+}
+
+#[test]
+fn the_compounds_lift_leads_to_its_lookout() {
+    let scene = BuiltInWorld::Compound.scene().unwrap();
+    let mut world = MovingWorld::new(&scene);
+    let mut rider = Character::new(scene.body(), Vec3::new(-2.6, -20.6, 0.0)).unwrap();
+    for (speed, seconds) in [(-3.0, 1.0), (0.0, 6.0), (-3.0, 2.0)] {
+        world.step(&mut rider, Intent::new([speed, 0.0]), seconds);
+    }
+    assert_eq!(room(&scene, rider.feet()), ("lookout", "deck"));
 }
 
 #[test]

@@ -20,6 +20,13 @@ pub struct Model {
     pub named_parts: Vec<NamedPart>,
 }
 
+impl Model {
+    /// Whether nothing gives it a colour. The parts of a glTF file without materials are plain white.
+    pub fn is_plain(&self) -> bool {
+        self.colors.is_empty() && self.parts.iter().all(|part| part.color == [1.0; 4] && part.texture.is_none())
+    }
+}
+
 impl From<Mesh> for Model {
     fn from(mesh: Mesh) -> Self {
         Self { mesh, ..Self::default() }

@@ -19,13 +19,13 @@ pub(super) fn add(job: &mut Job, input: &Data<Scenery>, palette: &Palette, stage
         Data::Memory(scenery) => match &**scenery {
             Scenery::Mesh(mesh) => return Ok(add_bare(mesh, palette, stage)),
             Scenery::Scene(scene) => {
-                add_scene(scene, palette, stage, |_| true);
+                add_scene(scene, 0.0, palette, stage, |_| true);
                 return Ok(true);
             }
         },
     };
     if crate::scene::is_scene_file(path) {
-        add_scene(&job.scene_file(path)?, palette, stage, |_| true);
+        add_scene(&job.scene_file(path)?, 0.0, palette, stage, |_| true);
         return Ok(true);
     }
     let input = job.open(path)?;
@@ -39,7 +39,7 @@ pub(super) fn add(job: &mut Job, input: &Data<Scenery>, palette: &Palette, stage
         },
         _ => job.model_of(input)?.0,
     };
-    if model.colors.is_empty() && model.parts.is_empty() {
+    if model.is_plain() {
         return Ok(add_bare(&model.mesh, palette, stage));
     }
     stage.add(&model.mesh, |face, _| own_color(&model, face));
@@ -68,21 +68,29 @@ fn add_grid(grid: &HeightGrid, palette: &Palette, stage: &mut Stage) {
     }
 }
 
-/// Puts a scene on the stage at rest, with its creatures at their starts. Of all but terrain, `keep` chooses the faces.
-pub(crate) fn add_scene(scene: &Scene, palette: &Palette, stage: &mut Stage, mut keep: impl FnMut(&Triangle) -> bool) {
+/// Puts a scene on the stage, with its movers as at `seconds` and its creatures at their starts. Of all but terrain,
+/// `keep` chooses the faces.
+pub(crate) fn add_scene(
+    scene: &Scene,
+    seconds: f64,
+    palette: &Palette,
+    stage: &mut Stage,
+    mut keep: impl FnMut(&Triangle) -> bool,
+) {
     match (scene.terrain(), scene.terrain_color()) {
         (Some(grid), Some(color)) => stage.add(&grid.to_mesh(), |_, _| color),
         (Some(grid), None) => add_grid(grid, palette, stage),
         (None, _) => {}
     }
-    for (index, prop) in scene.props().iter().copied().chain(scene.creature_props()).enumerate() {
+    let props = scene.props().iter().copied().chain(scene.mover_props(seconds)).chain(scene.creature_props());
+    for (index, prop) in props.enumerate() {
         let model = &scene.models()[prop.model];
         let is_terrain = index == 0 && scene.terrain().is_none() && has_no_overhang(&model.mesh);
         let vertices: Vec<_> = model.mesh.vertices().iter().map(|&vertex| prop.place(vertex)).collect();
         let is_kept = |(_, face): &(usize, [u32; 3])| keep(&Triangle(face.map(|v| vertices[v as usize]))) || is_terrain;
         let (numbers, faces): (Vec<_>, _) = model.mesh.faces().iter().copied().enumerate().filter(is_kept).unzip();
         let mesh = Mesh::new(vertices, faces).unwrap_or_default();
-        let is_plain = model.colors.is_empty() && model.parts.is_empty();
+        let is_plain = model.is_plain();
         if is_plain && is_terrain && prop.color.is_none() {
             stage.add_shaded(&mesh, |_, triangle| palette.shaded(triangle));
         } else {

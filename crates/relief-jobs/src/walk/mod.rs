@@ -1,5 +1,7 @@
-//! Characters moved without a window: one by a table of moves, here or on a server, or a crowd at random.
+//! Characters moved without a window: one by a table of moves, here or on a server; a crowd at random; or
+//! either to a goal.
 
+mod crowds;
 #[cfg(feature = "net")]
 mod joined;
 mod picture;
@@ -10,8 +12,8 @@ use std::sync::Arc;
 
 use relief::collide::{Body, Character, Intent, Stance};
 use relief::geom::Vec3;
-use relief_io::{CsvWriter, Move, Output, ReadOptions};
-use relief_sim::{Scene, Wanderers};
+use relief_io::{CsvWriter, MESH_EXTENSIONS, MeshExport, Move, Output, ReadOptions};
+use relief_sim::{MovingWorld, Scene};
 
 use crate::result::fnv1a;
 use crate::{Data, Error, Job, Observer, Result, Scenery, Stopwatch};
@@ -21,11 +23,6 @@ pub use result::{TrackEnd, WalkSeconds, Walked};
 
 /// Steps between two reports of progress.
 const STEPS_BETWEEN_REPORTS: usize = 256;
-/// A picture shows a crowd's last three seconds as trails, with a point every fifth of a second.
-const TRAIL_TICKS: u64 = 180;
-const TRAIL_STRIDE: u64 = 12;
-/// The trails of a larger crowd would hide each other.
-const MOST_TRAILS: usize = 20_000;
 
 /// Reads a scene as [`walk`] does, for characters that the caller moves.
 pub fn read_scene(scene: &Data<Scenery>, read: &ReadOptions, observer: &dyn Observer) -> Result<Scene> {
@@ -38,17 +35,25 @@ pub fn walk(request: &WalkRequest, observer: &dyn Observer) -> Result<Walked> {
     let mut watch = Stopwatch::start();
     let inputs = [request.scene.as_ref().and_then(Data::path), request.moves.as_ref().and_then(Data::path)];
     let inputs: Vec<_> = inputs.into_iter().flatten().collect();
-    let outputs = job.outputs(&request.output, &["csv", "png"], &inputs)?;
+    let meshes = if request.goal.is_some() { MESH_EXTENSIONS } else { &[] };
+    let outputs = job.outputs(&request.output, &[&["csv", "png"], meshes].concat(), &inputs)?;
     let mut walked = Walked::default();
-    let (scene, tracks, rows) = match (&request.scene, &request.join, &request.moves, request.wander.crowd) {
-        (Some(scene), None, None, Some(characters)) if request.start.is_none() => {
+    let is_wandering = request.wander.crowd.is_some() && request.start.is_none();
+    let (scene, tracks) = match (&request.scene, &request.join, &request.moves, request.goal) {
+        (Some(scene), None, None, goal) if goal.is_some() || is_wandering => {
             let scene = job.scene(scene)?;
+            let body = request.body.over(scene.body())?;
             walked.seconds.read = watch.lap();
-            let (tracks, rows) =
-                wander(&job, &scene, request.body.over(scene.body())?, characters, request.wander, &mut walked)?;
-            (Arc::new(scene), tracks, rows)
+            let tracks = match goal {
+                Some(goal) => {
+                    let start = request.start.unwrap_or_else(|| scene.spawns()[0].position);
+                    crowds::travel(&job, &scene, body, [start, goal], request.wander, &mut walked)?
+                }
+                None => crowds::wander(&job, &scene, body, request.wander, &mut walked)?,
+            };
+            (Arc::new(scene), tracks)
         }
-        (scene, server, Some(moves), None) if scene.is_some() != server.is_some() => {
+        (scene, server, Some(moves), None) if scene.is_some() != server.is_some() && request.wander.crowd.is_none() => {
             let scene = scene.as_ref().map(|scene| job.scene(scene)).transpose()?;
             let moves = match moves {
                 Data::File(path) => job.moves(path)?.0,
@@ -66,24 +71,17 @@ pub fn walk(request: &WalkRequest, observer: &dyn Observer) -> Result<Walked> {
                 #[cfg(not(feature = "net"))]
                 None => return Err(Error::Unavailable("`join` needs Relief built with the feature \"net\"".into())),
             };
-            let rows = track[1..].iter().zip(&moves).scan(0.0, |time, (&stance, step)| {
-                *time += step.dt;
-                Some((*time, stance))
-            });
-            let path: Vec<_> = track.iter().map(|stance| stance.feet).collect();
-            walked.characters = 1;
-            walked.steps = moves.len() as u64;
-            walked.end = Some(end_of(&scene, body, &path, track[moves.len()]));
-            (scene, Tracks { body, paths: vec![path] }, rows.collect())
+            let tracks = tracks_of(&scene, body, &moves, &track, &mut walked);
+            (scene, tracks)
         }
-        _ => return Err(Error::invalid("give a scene, and either `moves` or a `crowd` without `start`")),
+        _ => return Err(Error::invalid("give a scene, and `moves`, a `goal`, or a `crowd` without `start`")),
     };
     walked.seconds.walk = watch.lap();
 
     let ends = tracks.paths.iter().filter_map(|path| path.last()).flat_map(|feet| feet.to_array());
     walked.hash = fnv1a(ends.flat_map(f64::to_le_bytes));
     let row = |(first, Stance { feet, grounded, .. })| [first, feet.x, feet.y, feet.z, u8::from(grounded).into()];
-    walked.track = rows.into_iter().map(row).collect();
+    walked.track = tracks.rows.iter().copied().map(row).collect();
     job.progress("writing", None)?;
     walked.coordinates = job.coordinates();
     let wanted = outputs.iter().any(|output| output.extension() == "png");
@@ -92,9 +90,12 @@ pub fn walk(request: &WalkRequest, observer: &dyn Observer) -> Result<Walked> {
         .transpose()?
         .map(|canvas| canvas.png());
     for output in &outputs {
-        match png.as_ref().filter(|_| output.extension() == "png") {
-            Some(png) => output.write_bytes(png)?,
-            None => write_rows(output, if request.wander.crowd.is_some() { "character" } else { "t" }, &walked.track)?,
+        match (output.extension(), &png, &tracks.errand) {
+            ("png", Some(png), _) => output.write_bytes(png)?,
+            (extension, _, Some(errand)) if extension != "csv" => {
+                job.write_mesh(output, MeshExport::new(&errand.floor))?
+            }
+            _ => write_rows(output, if request.wander.crowd.is_some() { "character" } else { "t" }, &walked.track)?,
         }
     }
     walked.seconds.write = watch.lap();
@@ -120,11 +121,12 @@ fn follow(
     moves: &[Move],
     walked: &mut Walked,
 ) -> Result<Vec<Stance>> {
-    let world = scene.world();
+    let mut world = MovingWorld::new(scene);
     let start = from.unwrap_or_else(|| scene.spawns()[0].position);
     let mut character = Character::new(body, start).map_err(Error::invalid)?;
-    character.step(world, Intent::default(), 0.0);
-    if character.feet().distance(start) > body.radius {
+    if world.step(&mut character, Intent::default(), 0.0).crushed {
+        job.warn("the start is inside something, and there is no room beside it; check `start`, `height` and `radius`");
+    } else if character.feet().distance(start) > body.radius {
         let Vec3 { x, y, z } = character.feet();
         job.warn(format!("the start is inside something, so the character was moved to {x:.3},{y:.3},{z:.3}"));
     }
@@ -134,10 +136,10 @@ fn follow(
         if index % STEPS_BETWEEN_REPORTS == 0 {
             job.progress("walking", index as f64 / moves.len() as f64)?;
         }
-        tests += f64::from(character.step(world, Intent::new(step.velocity).with_jump(step.jump), step.dt).tests);
+        tests += f64::from(world.step(&mut character, Intent::new(step.velocity).with_jump(step.jump), step.dt).tests);
         track.push(character.stance());
     }
-    if character.feet().z < world.bounds().min.z - body.height {
+    if character.feet().z < scene.world().bounds().min.z - body.height {
         let way_out = if track.iter().any(|stance| stance.grounded) { "" } else { "; check `start` and `up`" };
         job.warn(format!("the character has fallen below everything in the scene{way_out}"));
     }
@@ -145,39 +147,20 @@ fn follow(
     Ok(track)
 }
 
-fn wander(
-    job: &Job,
-    scene: &Scene,
-    body: Body,
-    characters: usize,
-    CrowdOptions { ticks, seed, speed, .. }: CrowdOptions,
-    walked: &mut Walked,
-) -> Result<(Tracks, Vec<(f64, Stance)>)> {
-    if !(1..=5_000_000).contains(&characters) {
-        return Err(Error::invalid(format!("a crowd of {characters} is impossible; give `crowd` from 1 to 5000000")));
-    } else if !(0.0..=1e6).contains(&speed) {
-        return Err(Error::invalid(format!("a speed of {speed} is impossible; give `speed` from 0 to 1000000")));
-    }
-    job.progress("placing", None)?;
-    let placed = Wanderers::new(scene, body, characters, speed, seed);
-    let mut wanderers = placed.map_err(|error| Error::invalid(format!("{}: {error}", scene.name())))?;
-    let mut paths = vec![Vec::new(); characters];
-    let mut tests = 0;
-    let trail = if characters <= MOST_TRAILS { TRAIL_TICKS } else { 0 };
-    for left in (0..=ticks).rev() {
-        if left <= trail && left % TRAIL_STRIDE == 0 {
-            paths.iter_mut().zip(wanderers.characters()).for_each(|(path, one)| path.push(one.feet()));
-        }
-        if left > 0 {
-            job.progress("walking", 1.0 - left as f64 / ticks as f64)?;
-            tests += wanderers.step();
-        }
-    }
-    walked.characters = characters;
-    walked.steps = characters as u64 * ticks;
-    walked.tests_per_step = Some(tests as f64 / walked.steps.max(1) as f64);
-    let rows = (1..).map(f64::from).zip(wanderers.characters().iter().map(Character::stance)).collect();
-    Ok((Tracks { body, paths }, rows))
+/// `track` is how the character stood at its start and after each move.
+fn tracks_of(scene: &Scene, body: Body, moves: &[Move], track: &[Stance], walked: &mut Walked) -> Tracks {
+    let mut seconds = 0.0;
+    let row = |(&stance, step): (&Stance, &Move)| {
+        seconds += step.dt;
+        (seconds, stance)
+    };
+    let rows = track[1..].iter().zip(moves).map(row).collect();
+    let path: Vec<_> = track.iter().map(|stance| stance.feet).collect();
+    walked.characters = 1;
+    walked.steps = moves.len() as u64;
+    walked.crushed = track[1..].iter().filter(|stance| stance.crushed).count() as u64;
+    walked.end = Some(end_of(scene, body, &path, track[moves.len()]));
+    Tracks { body, paths: vec![path], rows, seconds, errand: None }
 }
 
 fn end_of(scene: &Scene, body: Body, path: &[Vec3], Stance { feet, grounded, .. }: Stance) -> TrackEnd {

@@ -17,13 +17,15 @@ const WIDTH: usize = 1280;
 const FOOTER: usize = 52;
 const TRACK: Color = Color::rgb([214, 48, 49]);
 const START: Color = Color::rgb([32, 94, 214]);
+const GOAL: Color = Color::rgb([24, 150, 82]);
 const CLOTHES: [[u8; 3]; 6] =
     [[214, 64, 58], [240, 164, 44], [52, 116, 214], [246, 240, 226], [142, 84, 196], [28, 160, 164]];
 
 pub(super) fn draw(scene: &Scene, tracks: &Tracks, request: &WalkRequest, unit: Option<&str>) -> Result<Canvas> {
     // Whoever falls off the world would stretch the picture without end.
     let room = scene.world().bounds().grown(10.0 * tracks.body.height);
-    let walked = Aabb::around(tracks.paths.iter().flatten().map(|feet| feet.max(room.min).min(room.max)));
+    let goal = tracks.errand.as_ref().map(|errand| &errand.goal);
+    let walked = Aabb::around(tracks.paths.iter().flatten().chain(goal).map(|feet| feet.max(room.min).min(room.max)));
     match request.eye {
         Some(eye) => in_perspective(scene, tracks, eye, request.at.unwrap_or(walked.center())),
         None => plan(scene, tracks, walked, unit.unwrap_or("")),
@@ -37,13 +39,14 @@ fn in_perspective(scene: &Scene, tracks: &Tracks, eye: Vec3, at: Vec3) -> Drawn 
     let mut stage = Stage::default();
     let radius = tracks.body.radius;
     let height = tracks.body.height;
-    paint::add_scene(scene, &Palette::default(), &mut stage, |_| true);
+    paint::add_scene(scene, tracks.seconds, &Palette::default(), &mut stage, |_| true);
     let ball = shapes::sphere(Vec3::ZERO, 1.0, if tracks.paths.len() > 5000 { 2 } else { 6 }).unwrap_or_default();
     let mut add = |center: Vec3, across: f64, up: f64, color: [u8; 3]| {
         let vertices = ball.vertices().iter().map(|v| center + Vec3::new(v.x * across, v.y * across, v.z * up));
         stage.add(&Mesh::new(vertices.collect(), ball.faces().to_vec()).unwrap_or_default(), |_, _| color);
     };
-    for (path, &color) in tracks.paths.iter().zip(CLOTHES.iter().cycle()) {
+    let dressed = tracks.paths.iter().zip(CLOTHES.iter().cycle()).enumerate();
+    for (_, (path, &color)) in dressed.filter(|&(number, _)| !tracks.has_left(number)) {
         let feet = path[path.len() - 1];
         let head = 0.6 * radius;
         add(feet + Vec3::Z * (height / 2.0 - head), radius, height / 2.0 - 0.5 * head, color);
@@ -81,7 +84,7 @@ fn plan(scene: &Scene, tracks: &Tracks, walked: Aabb, unit: &str) -> Drawn {
     let samples: Vec<_> = samples.map(|&feet| (feet, above_terrain(feet))).collect();
     let mut stage = Stage::default();
     let mut walls = Vec::new();
-    paint::add_scene(scene, &Palette::default(), &mut stage, |face| {
+    paint::add_scene(scene, tracks.seconds, &Palette::default(), &mut stage, |face| {
         let around = face.bounds();
         let middle = face.centroid();
         let aside = (around.center() - eye).abs() - around.size() * 0.5;
@@ -104,7 +107,8 @@ fn plan(scene: &Scene, tracks: &Tracks, walked: Aabb, unit: &str) -> Drawn {
 
     let single = tracks.paths.len() == 1;
     let dot = (body.radius / pixel) as f32;
-    for path in &tracks.paths {
+    let mut ends = Vec::new();
+    for (number, path) in tracks.paths.iter().enumerate() {
         let mut points: Vec<_> = path.iter().copied().map(on_paper).collect();
         let (first, last) = (points[0], points[points.len() - 1]);
         points.dedup_by(|next, kept| (next[0] - kept[0]).hypot(next[1] - kept[1]) < 0.5);
@@ -120,8 +124,14 @@ fn plan(scene: &Scene, tracks: &Tracks, walked: Aabb, unit: &str) -> Drawn {
             let leap = (40.0 * dot).max(4.0) * 4.0;
             let runs = points.chunk_by(|a, b| (a[0] - b[0]).hypot(a[1] - b[1]) < leap);
             runs.for_each(|run| canvas.line(run, 1.2, TRACK.with_opacity(110)));
-            canvas.disc(last, dot.max(1.8), TRACK);
+            ends.extend((!tracks.has_left(number)).then_some(last));
         }
+    }
+    for end in ends {
+        canvas.disc(end, dot.max(1.8), if tracks.errand.is_some() { START } else { TRACK });
+    }
+    if let Some(errand) = &tracks.errand {
+        canvas.ring(on_paper(errand.goal), dot.max(6.0) + 6.0, 3.5, GOAL);
     }
 
     if let [path] = &tracks.paths[..] {
@@ -145,10 +155,15 @@ fn plan(scene: &Scene, tracks: &Tracks, walked: Aabb, unit: &str) -> Drawn {
     page.paste(&canvas, 0, 0);
     let keys = if single {
         &[(START, "start"), (TRACK, "track and end")][..]
+    } else if tracks.errand.is_some() {
+        &[(TRACK, "tracks"), (START, "those who have not left")][..]
     } else {
         &[(TRACK, "characters and their last 3 seconds")]
     };
-    let keys = keys.iter().chain(&[(Color::INK, "too high to step onto")]);
+    let keys = keys
+        .iter()
+        .chain(tracks.errand.as_ref().map(|_| &(GOAL, "goal")))
+        .chain(&[(Color::INK, "too high to step onto")]);
     keys.fold(20.0, |x, &(color, label)| legend::swatch(&mut page, [x, baseline], color, label) + 24.0);
     legend::scale_bar(&mut page, [WIDTH as f32 - 20.0, baseline + 12.0], 240.0, pixel, unit);
     Ok(page)

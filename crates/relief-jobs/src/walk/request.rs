@@ -21,15 +21,20 @@ pub struct WalkRequest {
     /// A scene file (.toml), a mesh or a height grid.
     #[cfg_attr(feature = "cli", arg(required_unless_present = "join"))]
     pub scene: Option<Data<Scenery>>,
-    /// The track or a crowd's last positions (.csv), or a picture from above (.png).
+    /// The track or a crowd's last positions (.csv), a picture from above (.png), or with `goal` the navigation mesh
+    /// (.ply, .obj, .stl, .glb).
     #[cfg_attr(feature = "cli", arg(short, long, value_name = "FILE"))]
     pub output: Vec<PathBuf>,
     /// A table of dt,vx,vy,jump: the wanted velocity for each step.
-    #[cfg_attr(feature = "cli", arg(long, value_name = "FILE", required_unless_present = "crowd"))]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "FILE", required_unless_present_any = ["crowd", "goal"]))]
     pub moves: Option<Data<Vec<Move>>>,
     /// Where the feet start. By default at the scene's first spawn.
     #[cfg_attr(feature = "cli", arg(long = "from", value_name = "X,Y,Z", value_parser = values::vector))]
     pub start: Option<Vec3>,
+    /// Find the way to here, instead of following moves.
+    #[cfg_attr(feature = "cli", arg(long = "to", value_name = "X,Y,Z", value_parser = values::vector))]
+    #[cfg_attr(feature = "cli", arg(conflicts_with_all = ["moves", "join"]))]
+    pub goal: Option<Vec3>,
     /// Take the picture from here instead of from above.
     #[cfg_attr(feature = "cli", arg(long, value_name = "X,Y,Z", value_parser = values::vector))]
     pub eye: Option<Vec3>,
@@ -40,7 +45,7 @@ pub struct WalkRequest {
     #[serde(flatten)]
     #[cfg_attr(feature = "cli", command(flatten))]
     pub body: BodyOptions,
-    /// A crowd to wander instead.
+    /// A crowd, and the time and speed of those who follow no moves.
     #[serde(flatten)]
     #[cfg_attr(feature = "cli", command(flatten))]
     pub wander: CrowdOptions,
@@ -101,21 +106,21 @@ impl BodyOptions {
     }
 }
 
-/// A crowd that wanders.
+/// Characters that wander or find their way.
 #[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
 #[cfg_attr(feature = "cli", derive(clap::Args))]
 #[serde(default)]
 #[non_exhaustive]
-#[cfg_attr(feature = "cli", command(next_help_heading = "Crowd"))]
+#[cfg_attr(feature = "cli", command(next_help_heading = "Crowds and goals"))]
 pub struct CrowdOptions {
-    /// Let this many characters wander instead.
-    #[cfg_attr(feature = "cli", arg(long, value_name = "N", conflicts_with_all = ["moves", "start"]))]
+    /// Let this many characters wander, or go to the goal and leave there.
+    #[cfg_attr(feature = "cli", arg(long, value_name = "N", conflicts_with = "moves"))]
     pub crowd: Option<usize>,
     /// For this many steps of 1/60 s.
     #[cfg_attr(feature = "cli", arg(long, value_name = "T", conflicts_with = "moves"))]
     #[cfg_attr(feature = "cli", arg(default_value_t = Self::default().ticks))]
     pub ticks: u64,
-    /// Chooses where they start and when they turn.
+    /// Chooses where wanderers start and when they turn.
     #[cfg_attr(feature = "cli", arg(long, value_name = "S", default_value_t, conflicts_with = "moves"))]
     pub seed: u64,
     /// How fast they walk.

@@ -1,7 +1,7 @@
 //! How a walk went.
 
-use relief::collide::Body;
-use relief::geom::Vec3;
+use relief::collide::{Body, Stance};
+use relief::geom::{Mesh, Vec3};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -18,6 +18,11 @@ pub struct Walked {
     /// The mean number of spheres, boxes and triangles that a step was tested against. A server does not say.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tests_per_step: Option<f64>,
+    /// The steps that a character ended inside something, with no room on its own side.
+    pub crushed: u64,
+    /// With a goal, how many reached it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub arrived: Option<usize>,
     /// Of the final positions, to compare runs of one version.
     pub hash: String,
     /// Where a single character ended.
@@ -71,6 +76,26 @@ pub struct WalkSeconds {
 /// Where some characters went.
 pub(super) struct Tracks {
     pub body: Body,
-    /// Each one's feet, from its start to its end; for a crowd, over the last seconds only.
+    /// Each one's feet, from its start to its end; for wanderers, over the last seconds only.
     pub paths: Vec<Vec<Vec3>>,
+    /// The rows of the table: the time or a crowd's character, and how that stood.
+    pub rows: Vec<(f64, Stance)>,
+    /// The scene's time at the end.
+    pub seconds: f64,
+    /// What those who found their way had to go by.
+    pub errand: Option<Errand>,
+}
+
+impl Tracks {
+    pub fn has_left(&self, number: usize) -> bool {
+        self.errand.as_ref().is_some_and(|errand| errand.has_left[number])
+    }
+}
+
+pub(super) struct Errand {
+    pub goal: Vec3,
+    /// For each path, whether its character has left the scene.
+    pub has_left: Vec<bool>,
+    /// The part of the navigation mesh that can be reached from the start.
+    pub floor: Mesh,
 }

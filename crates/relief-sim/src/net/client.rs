@@ -3,6 +3,9 @@
 //! 1. Client-side prediction: its own character moves at once by each input, which is kept until the server plays it.
 //! 2. Server reconciliation: each state resets the character, and the inputs still pending are played again.
 //! 3. Snapshot interpolation: everything else is shown a little in the past, between two states.
+//!
+//! Movers follow from the time alone. They are shown at the time that the player's prediction has reached, and those who
+//! stand on them are carried there.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -14,7 +17,7 @@ use super::link::{Link, Wait};
 use super::message::{self, Chunk, Controls, Personal, Request, State};
 use super::{LATEST, NetError, SCENE};
 use crate::game::character;
-use crate::{Input, PlayerId, PlayerState, Scene, Snapshot, TICK};
+use crate::{Input, MovingWorld, PlayerId, PlayerState, Scene, Snapshot, TICK};
 
 /// By how many ticks the others are shown late: enough that two states in a row can be lost.
 const DELAY: f64 = 6.0;
@@ -46,10 +49,14 @@ pub(crate) struct Client {
     /// The player, then those near enough to be in its way.
     bodies: Vec<Character>,
     crowd: Crowd,
+    /// At the time that the prediction has reached, and the server's tick then.
+    world: MovingWorld,
+    tick: u32,
     /// How far the last input moved the player.
     stride: Vec3,
     /// What is left of the server's corrections, which are shown gradually.
     drift: Vec3,
+    time_drift: f64,
     aim: [f64; 2],
     /// The latest states, oldest first; never empty once it has joined.
     states: VecDeque<Snapshot>,
@@ -71,6 +78,8 @@ impl Client {
         let mut client = Self {
             link,
             bodies: vec![character(scene.body(), Vec3::ZERO)],
+            world: MovingWorld::new(&scene),
+            tick: 0,
             scene,
             id: PlayerId::default(),
             pending: VecDeque::new(),
@@ -80,6 +89,7 @@ impl Client {
             crowd: Crowd::new(),
             stride: Vec3::ZERO,
             drift: Vec3::ZERO,
+            time_drift: 0.0,
             aim: [0.0; 2],
             states: VecDeque::new(),
             clock: 0.0,
@@ -89,6 +99,7 @@ impl Client {
             client.receive(wait.pause(None)?)?;
         }
         client.drift = Vec3::ZERO;
+        client.time_drift = 0.0;
         client.aim[0] = client.latest().player(client.id).map_or(0.0, |me| me.heading);
         Ok(client)
     }
@@ -122,7 +133,9 @@ impl Client {
                 newest = Some(personal);
             }
         }
-        self.drift = self.drift * (-CORRECTION_RATE * seconds).exp();
+        let decay = (-CORRECTION_RATE * seconds).exp();
+        self.drift = self.drift * decay;
+        self.time_drift *= decay;
         newest.map(|personal| self.reconcile(personal)).transpose()?;
         if let Some(latest) = self.states.back() {
             self.clock += seconds / TICK;
@@ -147,6 +160,8 @@ impl Client {
         self.played = personal.played;
         self.received = personal.received;
         let predicted = self.bodies[0].feet();
+        let reached = self.latest().seconds_at(self.tick);
+        self.tick = self.latest().tick;
         self.bodies[0].set_stance(personal.stance());
         if let Some(last) = confirmed.checked_sub(1) {
             self.pending[last].1 = self.bodies[0].stance();
@@ -164,7 +179,11 @@ impl Client {
         if correction.length() > self.scene.body().radius / 100.0 {
             self.drift += correction;
         }
+        self.time_drift += reached - self.latest().seconds_at(self.tick);
         // That far is no error but a new round, or a fall off the world.
+        if self.time_drift.abs() > CLOCK_JUMP * TICK {
+            self.time_drift = 0.0;
+        }
         if self.drift.length() > self.scene.body().height {
             self.drift = Vec3::ZERO;
         }
@@ -176,14 +195,22 @@ impl Client {
         let scene = &self.scene;
         let latest = &self.states[self.states.len() - 1];
         let before = self.bodies[0].feet();
-        let players = latest.players.iter().filter(|other| other.id != self.id).map(|other| (other.feet, scene.body()));
+        let now = latest.seconds_at(self.tick);
+        let carried = |riding, feet| scene.carried(riding, feet, [latest.seconds, now]);
+        let players = latest.players.iter().filter(|other| other.id != self.id);
+        let players = players.map(|other| (carried(other.riding, other.feet), scene.body()));
         let creatures = latest.creatures.iter().zip(&scene.creatures).filter(|(state, _)| state.alive);
         let reach = scene.body().height + scene.speed() * TICK;
-        let others = players.chain(creatures.map(|(state, creature)| (state.feet, creature.body)));
+        let others =
+            players.chain(creatures.map(|(state, creature)| (carried(state.riding, state.feet), creature.body)));
         self.bodies.truncate(1);
         let near = others.filter(|(feet, body)| feet.distance(before) < reach + body.height);
         self.bodies.extend(near.filter_map(|(feet, body)| Character::new(body, feet).ok()));
-        self.crowd.step(scene.world(), &mut self.bodies, &[Input::from(controls).lawful(scene.speed()).intent()], TICK);
+        let intent = Input::from(controls).lawful(scene.speed()).intent();
+        self.world.advance_from(now, TICK, |world, seconds, is_first| {
+            self.crowd.step(world, &mut self.bodies, &[intent.with_jump(intent.jump && is_first)], seconds);
+        });
+        self.tick = self.tick.wrapping_add(1);
         self.stride = self.bodies[0].feet() - before;
         self.bodies[0].stance()
     }
@@ -214,15 +241,19 @@ impl Client {
         let later = self.states.get(1).unwrap_or(&self.states[0]);
         let between = (self.clock - f64::from(earlier.tick)) / f64::from(later.tick - earlier.tick).max(1.0);
         shown.blend(earlier, later, between.clamp(0.0, 1.0), &self.scene);
+        let reached = self.latest().seconds_at(self.tick);
+        shown.carry_to((reached - TICK * (1.0 - share) + self.time_drift).max(0.0), &self.scene);
         let body = &self.bodies[0];
+        let riding = self.world.mover_under(body);
         let [heading, pitch] = self.aim;
         let feet = body.feet() - self.stride * (1.0 - share) + self.drift;
         let score = self.latest().player(self.id).map_or(0, |me| me.score);
         shown.players.retain(|player| player.id != self.id);
         let place = shown.players.partition_point(|player| player.id < self.id);
-        shown
-            .players
-            .insert(place, PlayerState { id: self.id, feet, heading, pitch, grounded: body.is_grounded(), score });
+        shown.players.insert(
+            place,
+            PlayerState { id: self.id, feet, heading, pitch, grounded: body.is_grounded(), score, riding },
+        );
     }
 }
 

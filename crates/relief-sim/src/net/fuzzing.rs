@@ -13,6 +13,7 @@ use crate::{Game, Input, Scene, Snapshot, TICK};
 
 static SCENE: LazyLock<Arc<Scene>> = LazyLock::new(|| {
     let text = "[terrain]\nfile = 'grid'\n[[model]]\nfile = 'ball'\nposition = [2, 2]\n\
+                [[mover]]\nfile = 'ball'\npath = [{ t = 0, position = [1, 5] }, { t = 1, position = [5, 5] }]\n\
                 [[spawn]]\nposition = [5, 5]\n[[creature]]\nposition = [7, 5]";
     let scene = Scene::parse("sample", text.as_bytes(), |file, _| match file {
         "grid" => HeightGrid::new([0.0; 2], [9.0; 2], 2, vec![0.0; 4]).map(Into::into).map_err(|e| e.to_string()),

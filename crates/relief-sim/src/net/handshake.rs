@@ -6,7 +6,7 @@
 use std::net::{Ipv4Addr, SocketAddr, SocketAddrV4};
 
 /// Raise it with any change to the messages or to the rules that clients predict.
-pub(super) const VERSION: u16 = 1;
+pub(super) const VERSION: u16 = 2;
 pub(super) const PROTOCOL: u64 = u64::from_le_bytes(*b"relief\0\0") | (VERSION as u64) << 48;
 
 /// Netcode ties a token to the server's address, which relays and port forwarding change. The salt ties it to the
@@ -67,7 +67,23 @@ pub(super) fn is_framed(datagram: &[u8]) -> bool {
 
 /// Whether a datagram has the type and length of netcode's connection request.
 pub(super) fn is_request(datagram: &[u8]) -> bool {
-    datagram.len() == 1078 && datagram[0] & 15 == 0
+    datagram.len() >= 1078 && datagram[0] & 15 == 0
+}
+
+/// The tag that ends a request's token, which no other token has.
+pub(super) fn token(request: &[u8]) -> [u8; 16] {
+    request[..1078].last_chunk().copied().unwrap_or_default()
+}
+
+/// When a request's token expires. It follows the prefix byte, the version's 13 and the protocol's 8.
+pub(super) fn expiry(request: &[u8]) -> u64 {
+    request[22..].first_chunk().copied().map_or(0, u64::from_le_bytes)
+}
+
+/// The sequence number of any other packet, which is its nonce.
+pub(super) fn sequence(packet: &[u8]) -> u64 {
+    let digits = packet.iter().skip(1).take(usize::from(packet[0] >> 4));
+    digits.rev().fold(0, |number, &digit| number << 8 | u64::from(digit))
 }
 
 /// Argon2id, so that guessing a key from recorded traffic is slow. No key is the empty one.

@@ -1,10 +1,10 @@
 //! What a client and a server say to each other, in postcard's encoding.
 
-use relief::collide::Stance;
+use relief::collide::{ObstacleKey, Pinch, Stance};
 use relief::geom::Vec3;
 use serde::{Deserialize, Serialize};
 
-use crate::{CreatureState, Input, PlayerId, PlayerState, Scene, Shot, Snapshot};
+use crate::{CreatureState, Input, PlayerId, PlayerState, Scene, Shot, Snapshot, TICK};
 
 /// The most inputs in a request, which keeps it to one datagram.
 pub(super) const MOST_INPUTS: usize = 48;
@@ -80,35 +80,52 @@ pub(super) struct Personal {
     pub received: u32,
     pub played: u32,
     /// Its character after those, unrounded.
-    pub numbers: [f64; 7],
-    pub flags: [bool; 3],
+    pub numbers: [f64; 9],
+    pub flags: [bool; 4],
+    /// What it stands on or last stood on, if that is a mover: the key, and the velocity.
+    aboard: Option<(Option<u64>, [f64; 3])>,
+    pinch: Option<(u64, [f64; 3])>,
 }
 
 impl Personal {
     pub fn new(id: PlayerId, [received, played]: [u32; 2], stance: Stance) -> Self {
-        let Stance { feet, rise, grounded, foothold, gradient: [east, north], placed, underground, .. } = stance;
-        let numbers = [feet.x, feet.y, feet.z, rise, foothold, east, north];
-        Self { id: id.0, received, played, numbers, flags: [grounded, placed, underground] }
+        let Stance { feet, rise, foothold, gradient, incline, support, ride, pinch, .. } = stance;
+        let is_aboard = support.is_some() || ride != Vec3::ZERO;
+        Self {
+            id: id.0,
+            received,
+            played,
+            numbers: [feet.x, feet.y, feet.z, rise, foothold, gradient[0], gradient[1], incline[0], incline[1]],
+            flags: [stance.grounded, stance.placed, stance.underground, stance.crushed],
+            aboard: is_aboard.then(|| (support.map(ObstacleKey::to_bits), ride.to_array())),
+            pinch: pinch.map(|pinch| (pinch.by.to_bits(), pinch.way.to_array())),
+        }
     }
 
     pub fn stance(&self) -> Stance {
-        let [x, y, z, rise, foothold, east, north] = self.numbers;
+        let [x, y, z, rise, foothold, east, north, incline @ ..] = self.numbers;
+        let (support, ride) = self.aboard.unwrap_or_default();
         let mut stance = Stance::at(Vec3::new(x, y, z));
         stance.rise = rise;
         stance.foothold = foothold;
         stance.gradient = [east, north];
-        [stance.grounded, stance.placed, stance.underground] = self.flags;
+        stance.incline = incline;
+        stance.support = support.map(ObstacleKey::from_bits);
+        stance.ride = ride.into();
+        stance.pinch = self.pinch.map(|(by, way)| Pinch { by: ObstacleKey::from_bits(by), way: way.into() });
+        [stance.grounded, stance.placed, stance.underground, stance.crushed] = self.flags;
         stance
     }
 }
 
-/// Rounded feet, a heading in 256ths of a turn, and whether it is grounded or alive.
-type Figure = ([i64; 3], u8, bool);
+/// Rounded feet, a heading in 256ths of a turn, whether it is grounded or alive, and the mover that it stands on.
+type Figure = ([i64; 3], u8, bool, Option<u16>);
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Common {
     pub tick: u32,
     round: u32,
+    began: u32,
     /// Each one's id, figure, pitch in degrees and score.
     players: Vec<(u32, Figure, i8, i32)>,
     first_creature: u16,
@@ -138,20 +155,23 @@ impl Common {
     /// `turn` counts the states sent, to choose among too many creatures.
     pub fn new(now: &Snapshot, scene: &Scene, turn: usize) -> Self {
         let ruler = Ruler::of(scene);
-        let figure =
-            |feet, heading: f64, flag| (ruler.steps(feet), (heading * 256.0 / 360.0).round() as i64 as u8, flag);
+        let figure = |feet, heading: f64, flag, riding: Option<usize>| {
+            (ruler.steps(feet), (heading * 256.0 / 360.0).round() as i64 as u8, flag, riding.map(|mover| mover as u16))
+        };
         let first = turn % now.creatures.len().div_ceil(MOST_CREATURES).max(1) * MOST_CREATURES;
-        let player = |p: &PlayerState| (p.id.0, figure(p.feet, p.heading, p.grounded), p.pitch.round() as i8, p.score);
+        let player =
+            |p: &PlayerState| (p.id.0, figure(p.feet, p.heading, p.grounded, p.riding), p.pitch.round() as i8, p.score);
         let shot = |shot: &Shot| (shot.by.0, now.tick.wrapping_sub(shot.tick) as u8, ruler.steps(shot.to));
         Self {
             tick: now.tick,
             round: now.round,
+            began: now.began,
             players: now.players.iter().map(player).collect(),
             first_creature: first as u16,
             creatures: now.creatures[first..]
                 .iter()
                 .take(MOST_CREATURES)
-                .map(|c| figure(c.feet, c.heading, c.alive))
+                .map(|c| figure(c.feet, c.heading, c.alive, c.riding))
                 .collect(),
             shots: now.shots.iter().map(shot).collect(),
         }
@@ -162,15 +182,17 @@ impl Common {
         let ruler = Ruler::of(scene);
         let tick = self.tick;
         let round = self.round;
-        let figure = |(steps, heading, flag): Figure| (ruler.place(steps), f64::from(heading) * 360.0 / 256.0, flag);
+        let figure = |(steps, heading, flag, riding): Figure| {
+            (ruler.place(steps), f64::from(heading) * 360.0 / 256.0, flag, riding.map(usize::from))
+        };
         // Until its turn comes, nothing is known of a creature, and it is not shown.
         let mut creatures =
             before.map_or(vec![CreatureState::default(); scene.creatures.len()], |b| b.creatures.clone());
         let told = creatures.iter_mut().skip(self.first_creature.into()).zip(self.creatures);
-        told.for_each(|(state, told)| (state.feet, state.heading, state.alive) = figure(told));
+        told.for_each(|(state, told)| (state.feet, state.heading, state.alive, state.riding) = figure(told));
         let players = self.players.into_iter().map(|(id, told, pitch, score)| {
-            let (feet, heading, grounded) = figure(told);
-            PlayerState { id: PlayerId(id), feet, heading, pitch: pitch.into(), grounded, score }
+            let (feet, heading, grounded, riding) = figure(told);
+            PlayerState { id: PlayerId(id), feet, heading, pitch: pitch.into(), grounded, score, riding }
         });
         let shot = |(by, age, to): (u32, u8, _)| Shot {
             by: PlayerId(by),
@@ -180,6 +202,8 @@ impl Common {
         Snapshot {
             tick,
             round,
+            began: self.began,
+            seconds: f64::from(tick.wrapping_sub(self.began)) * TICK,
             players: players.collect(),
             creatures,
             shots: self.shots.into_iter().map(shot).collect(),

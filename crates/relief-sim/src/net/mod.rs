@@ -3,6 +3,7 @@
 //! A client first asks in the clear for the server's version and salt ([`handshake`]). The key and the salt give a
 //! netcode connection, which encrypts and authenticates each datagram. Over that, renet's channels carry the [`message`]s.
 
+mod admission;
 mod client;
 pub mod fuzzing;
 mod handshake;

@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 use renet::RenetServer;
 use renetcode::{NetcodeServer, ServerAuthentication, ServerConfig, ServerResult};
 
+use super::admission::Admissions;
 use super::handshake::{self, Handshake};
 use super::message::{self, Chunk, Common, Controls, Personal, Request};
 use super::{BUFFER, LATEST, NetError, SCENE, SCENE_MEMORY, channels, resolve, survives};
@@ -20,6 +21,8 @@ use crate::{Game, PlayerId, Scene, TICK};
 const DATAGRAMS: usize = 4096;
 const ANSWERS: usize = 64;
 const PACKETS: u32 = 32;
+/// A client may save up this many of its packets, since those of an honest one come all at once after a stall.
+const MOST_CREDIT: u32 = 1024;
 /// The most inputs that wait for one player.
 const QUEUE: usize = 128;
 /// The ticks for which a player whose input is late is held still. After that it falls like anyone else.
@@ -50,18 +53,27 @@ struct Guest {
     inputs: VecDeque<Controls>,
     played: u32,
     late: u32,
-    packets: u32,
+    /// How many more of its packets are taken.
+    credit: u32,
 }
 
 struct Wire {
     socket: UdpSocket,
     traffic: Traffic,
+    admissions: Admissions,
 }
 
 impl Wire {
     /// A datagram that cannot be sent is one more that is lost.
     fn send(&mut self, datagram: &[u8], to: SocketAddr) {
         self.traffic.sent += self.socket.send_to(datagram, to).unwrap_or(0) as u64;
+    }
+
+    /// Sends a packet of a connection, unless its nonce has been used.
+    fn send_sealed(&mut self, datagram: &[u8], to: SocketAddr) {
+        if !self.admissions.is_repeat(datagram, to) {
+            self.send(datagram, to);
+        }
     }
 }
 
@@ -103,7 +115,7 @@ impl Server {
             authentication: ServerAuthentication::Secure { private_key: handshake::derive_key(key, &salt) },
         });
         let packed_scene = scene.pack().ok_or(NetError::SceneTooLarge)?;
-        let wire = Wire { socket, traffic: Traffic::default() };
+        let wire = Wire { socket, traffic: Traffic::default(), admissions: Admissions::default() };
         let renet = RenetServer::new(channels());
         Ok(Self { wire, address, salt, netcode, renet, guests: BTreeMap::new(), packed_scene, game: Game::new(scene) })
     }
@@ -139,13 +151,14 @@ impl Server {
     pub fn tick(&mut self) {
         self.netcode.update(Duration::from_secs_f64(TICK));
         self.renet.update(Duration::from_secs_f64(TICK));
+        self.wire.admissions.forget_old(self.netcode.current_time().as_secs());
         self.receive();
         for id in self.netcode.clients_id() {
             let is_sound = self.renet.is_connected(id);
             match if is_sound { self.netcode.update_client(id) } else { self.netcode.disconnect(id) } {
-                ServerResult::PacketToSend { addr, payload } => self.wire.send(payload, addr),
+                ServerResult::PacketToSend { addr, payload } => self.wire.send_sealed(payload, addr),
                 ServerResult::ClientDisconnected { addr, payload, .. } => {
-                    payload.inspect(|payload| self.wire.send(payload, addr));
+                    payload.inspect(|payload| self.wire.send_sealed(payload, addr));
                     self.part_with(id);
                 }
                 _ => {}
@@ -160,11 +173,14 @@ impl Server {
 
     fn part_with(&mut self, id: u64) {
         self.renet.remove_connection(id);
-        self.guests.remove(&id).and_then(|guest| guest.player).inspect(|&player| self.game.leave(player));
+        if let Some(guest) = self.guests.remove(&id) {
+            self.wire.admissions.left(guest.address, self.netcode.current_time().as_secs());
+            guest.player.inspect(|&player| self.game.leave(player));
+        }
     }
 
     fn receive(&mut self) {
-        self.guests.values_mut().for_each(|guest| guest.packets = 0);
+        self.guests.values_mut().for_each(|guest| guest.credit = MOST_CREDIT.min(guest.credit + PACKETS));
         let mut buffer = [0; BUFFER];
         let mut answers = 0;
         for _ in 0..DATAGRAMS {
@@ -190,32 +206,43 @@ impl Server {
             self.wire.traffic.rejected += 1;
             return None;
         }
-        let is_request = handshake::is_request(datagram);
-        match self.netcode.process_packet(from, datagram) {
-            ServerResult::PacketToSend { addr, payload } => self.wire.send(payload, addr),
-            ServerResult::ClientConnected { client_id, addr, payload, .. } => {
+        let now = self.netcode.current_time().as_secs();
+        let token = handshake::is_request(datagram).then(|| handshake::token(datagram));
+        let is_admitted = self.wire.admissions.admits(datagram, from, now);
+        match if is_admitted { self.netcode.process_packet(from, datagram) } else { ServerResult::None } {
+            // With the number 0 it would cost the client the packet that says that it is in, so it gets the next.
+            ServerResult::PacketToSend { payload, .. } if token.is_some() && handshake::sequence(payload) == 0 => {
+                return self.take(datagram, from);
+            }
+            ServerResult::PacketToSend { addr, payload } => {
+                self.wire.admissions.answered(token, payload, addr, now);
                 self.wire.send(payload, addr);
+            }
+            ServerResult::ClientConnected { client_id, addr, payload, .. } => {
+                self.wire.admissions.connected(addr, now);
+                self.wire.send_sealed(payload, addr);
                 self.renet.add_connection(client_id);
                 let inputs = VecDeque::new();
                 let guest =
-                    Guest { address: addr, download: None, player: None, inputs, played: 0, late: 0, packets: 0 };
+                    Guest { address: addr, download: None, player: None, inputs, played: 0, late: 0, credit: PACKETS };
                 self.guests.insert(client_id, guest);
             }
             ServerResult::ClientDisconnected { client_id, .. } => self.part_with(client_id),
             ServerResult::Payload { client_id, payload } => {
                 let guest = self.guests.get_mut(&client_id)?;
-                guest.packets += 1;
-                if guest.packets > PACKETS {
+                let has_credit = guest.credit > 0;
+                guest.credit = guest.credit.saturating_sub(1);
+                if !has_credit {
                     self.wire.traffic.rejected += 1;
                 } else if !survives(|| _ = self.renet.process_packet_from(payload, client_id)) {
                     self.renet.remove_connection(client_id);
                 }
             }
-            // From a guest that is a keep-alive or a duplicate.
-            ServerResult::None if self.guests.values().any(|guest| guest.address == from) => {}
+            // From a client that is a keep-alive, a duplicate, or one of its farewells.
+            ServerResult::None if self.wire.admissions.knows(from) => {}
             ServerResult::None => {
                 self.wire.traffic.rejected += 1;
-                return is_request.then_some(Handshake::Refusal);
+                return token.map(|_| Handshake::Refusal);
             }
         }
         None
@@ -274,7 +301,7 @@ impl Server {
             }
             for packet in self.renet.get_packets_to_send(id).unwrap_or_default() {
                 if let Ok((to, datagram)) = self.netcode.generate_payload_packet(id, &packet) {
-                    self.wire.send(datagram, to);
+                    self.wire.send_sealed(datagram, to);
                 }
             }
         }
@@ -286,7 +313,7 @@ impl Drop for Server {
     fn drop(&mut self) {
         for id in self.netcode.clients_id() {
             if let ServerResult::ClientDisconnected { addr, payload: Some(payload), .. } = self.netcode.disconnect(id) {
-                (0..3).for_each(|_| self.wire.send(payload, addr));
+                (0..3).for_each(|_| self.wire.send_sealed(payload, addr));
             }
         }
     }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use relief::collide::{AreaId, Body, Ground, Obstacle, Shape, World};
-use relief::effects::{Emitter, Forces, Sway};
+use relief::effects::Sway;
 use relief::geom::{Aabb, Mesh, OrientedBox, Pose, Rotation, Sphere, Vec3, shapes};
 use relief::index::Bvh;
 use relief::random::Random;
@@ -13,21 +13,21 @@ use relief_io::{Model, ReadOptions};
 use toml::Spanned;
 
 use super::format::{self, Color, Position, or};
-use super::{Asset, Creature, Prop, Scene, SceneError, Source, Spawn};
+use super::{Asset, Prop, Scene, SceneError, Spawn};
 
 type Load<'a> = dyn FnMut(&str, &ReadOptions) -> Result<Asset, String> + 'a;
 type Span = Range<usize>;
+/// An obstacle, how it looks if it is seen, and where the text gives it.
+type Piece = (Obstacle, Option<Prop>, Span);
 
 /// The layer of a terrain that is a mesh, so that things can be stood on it alone.
 const TERRAIN: u32 = 4;
-const MOST_PARTICLES: usize = 4_000_000;
-const MOST_CREATURES: usize = 10_000;
 const STONE: [u8; 3] = [200, 192, 178];
 
 /// What is wrong, and where in the text.
-struct Fault(Option<Span>, String);
+pub(super) struct Fault(Option<Span>, String);
 
-fn fault(span: Span, cause: impl ToString) -> Fault {
+pub(super) fn fault(span: Span, cause: impl ToString) -> Fault {
     Fault(Some(span), cause.to_string())
 }
 
@@ -40,8 +40,8 @@ impl From<toml::de::Error> for Fault {
     }
 }
 
-struct Builder<'a, 'b> {
-    scene: Scene,
+pub(super) struct Builder<'a, 'b> {
+    pub scene: Scene,
     load: &'a mut Load<'b>,
     files: HashMap<(String, Option<format::Up>), usize>,
     /// For each model and scale.
@@ -50,10 +50,16 @@ struct Builder<'a, 'b> {
 
 /// What the obstacles of an area, or those outdoors, have in common.
 #[derive(Clone, Copy, Default)]
-struct Group {
-    area: Option<AreaId>,
-    pose: Pose,
-    color: Option<Color>,
+pub(super) struct Group {
+    pub area: Option<AreaId>,
+    pub pose: Pose,
+    pub color: Option<Color>,
+}
+
+impl Group {
+    fn obstacle(&self, shape: Shape, solid: Option<bool>) -> Obstacle {
+        Obstacle::new(shape).with_area(self.area).with_layers(if solid == Some(false) { 0 } else { Scene::SOLID })
+    }
 }
 
 pub(super) fn scene(name: &str, text: &str, load: &mut Load) -> Result<Scene, SceneError> {
@@ -61,7 +67,8 @@ pub(super) fn scene(name: &str, text: &str, load: &mut Load) -> Result<Scene, Sc
         name: name.to_owned(),
         text: text.to_owned(),
         assets: Vec::new(),
-        world: World::new(),
+        world: Arc::default(),
+        movers: Arc::default(),
         terrain_color: None,
         models: Vec::new(),
         model_bounds: Vec::new(),
@@ -82,7 +89,7 @@ pub(super) fn scene(name: &str, text: &str, load: &mut Load) -> Result<Scene, Sc
     })
 }
 
-fn prop(model: usize, scale: Vec3, pose: Pose, color: Option<Color>) -> Prop {
+pub(super) fn prop(model: usize, scale: Vec3, pose: Pose, color: Option<Color>) -> Prop {
     Prop { model, scale, pose, color: color.map(|color| color.0), sway: None, spin: Vec3::ZERO }
 }
 
@@ -121,6 +128,7 @@ impl Builder<'_, '_> {
         file.building.into_iter().try_for_each(|building| self.building(building))?;
         let outdoors = Group { color: file.outdoors.color, ..Group::default() };
         self.obstacles(outdoors, file.outdoors.boxes, file.outdoors.spheres, file.model)?;
+        file.mover.into_iter().try_for_each(|mover| self.mover(mover))?;
         if self.scene.world.bounds().is_empty() {
             return Err(Fault(None, "there is nothing to stand on; give it a [terrain], boxes or a [[model]]".into()));
         }
@@ -133,7 +141,11 @@ impl Builder<'_, '_> {
         file.emitter.into_iter().try_for_each(|emitter| self.emitter(emitter))
     }
 
-    fn add_model(&mut self, model: Arc<Model>) -> usize {
+    pub fn world(&mut self) -> &mut World {
+        Arc::make_mut(&mut self.scene.world)
+    }
+
+    pub fn add_model(&mut self, model: Arc<Model>) -> usize {
         self.scene.model_bounds.push(model.mesh.bounds());
         self.scene.models.push(model);
         self.scene.models.len() - 1
@@ -150,7 +162,7 @@ impl Builder<'_, '_> {
         if is_empty { Err(fault(file.span(), format!("{} has no surface", file.get_ref()))) } else { Ok(asset) }
     }
 
-    fn model_of(&mut self, file: &Spanned<String>, up: Option<format::Up>) -> Result<usize, Fault> {
+    pub fn model_of(&mut self, file: &Spanned<String>, up: Option<format::Up>) -> Result<usize, Fault> {
         let key = (file.get_ref().clone(), up);
         if let Some(&index) = self.files.get(&key) {
             return Ok(index);
@@ -171,11 +183,11 @@ impl Builder<'_, '_> {
         how.heights = terrain.heights.map(|heights| heights.0);
         self.scene.terrain_color = terrain.color.map(|color| color.0);
         match (self.asset(&terrain.file, terrain.up, how)?, terrain.origin) {
-            (Asset::Grid(grid), None) => *self.scene.world.ground_mut() = Ground::Grid(grid),
+            (Asset::Grid(grid), None) => *self.world().ground_mut() = Ground::Grid(grid),
             (Asset::Grid(grid), Some(origin)) => {
                 let cell = grid.cell();
                 let placed = Arc::unwrap_or_clone(grid).placed(origin.0, cell).map_err(|error| fault(span, error))?;
-                *self.scene.world.ground_mut() = placed.into();
+                *self.world().ground_mut() = placed.into();
             }
             (Asset::Model(_), Some(_)) => {
                 return Err(fault(span, "only a height grid takes an origin; leave that out"));
@@ -189,7 +201,7 @@ impl Builder<'_, '_> {
         Ok(())
     }
 
-    fn position(&self, position: &Position) -> Result<Vec3, Fault> {
+    pub fn position(&self, position: &Position) -> Result<Vec3, Fault> {
         match position.get_ref()[..] {
             [x, y, z] => Ok(Vec3::new(x.0, y.0, z.0)),
             [x, y] => {
@@ -205,19 +217,50 @@ impl Builder<'_, '_> {
     fn building(&mut self, building: format::Building) -> Result<(), Fault> {
         let position = building.position.map(|position| self.position(&position)).transpose()?;
         let pose = Pose::new(building.turn.into(), position.unwrap_or_default());
-        let id = self.scene.world.add_building(building.name);
+        let id = self.world().add_building(building.name);
         for (span, area) in building.area.into_iter().map(|area| (area.span(), area.into_inner())) {
             let extent = match (area.min, area.max) {
                 (Some(min), Some(max)) => Some(OrientedBox::from(ordered(min.into(), max.into(), span.clone())?)),
                 (None, None) => None,
                 _ => return Err(fault(span, "give the area both min and max, or neither")),
             };
-            let added = self.scene.world.add_area(id, area.name, extent.map(|extent| extent.posed(pose).bounds()));
+            let added = self.world().add_area(id, area.name, extent.map(|extent| extent.posed(pose).bounds()));
             let color = area.color.or(building.color);
             let added = added.map_err(|error| fault(span, error))?;
             self.obstacles(Group { area: Some(added), pose, color }, area.boxes, area.spheres, area.models)?;
         }
         Ok(())
+    }
+
+    pub fn primitives(
+        &self,
+        group: Group,
+        boxes: Vec<Spanned<format::Block>>,
+        spheres: Vec<Spanned<format::Ball>>,
+    ) -> Result<Vec<Piece>, Fault> {
+        let mut pieces = Vec::new();
+        let look = |model, scale, pose, color: Option<Color>, visible: Option<bool>| {
+            (visible != Some(false)).then(|| prop(model, scale, pose, color.or(group.color).or(Some(Color(STONE)))))
+        };
+        for (span, block) in boxes.into_iter().map(|block| (block.span(), block.into_inner())) {
+            let bounds = ordered(block.min.into(), block.max.into(), span.clone())?;
+            let pose = group.pose * Pose::new(block.turn.into(), bounds.center());
+            let half = bounds.size() * 0.5;
+            let shape = OrientedBox::new(pose.translation, half, pose.rotation).into();
+            pieces.push((
+                group.obstacle(shape, block.solid),
+                look(Scene::CUBE, half, pose, block.color, block.visible),
+                span,
+            ));
+        }
+        for (span, ball) in spheres.into_iter().map(|ball| (ball.span(), ball.into_inner())) {
+            let sphere = Sphere::new(group.pose.apply(ball.center.into()), ball.radius.0);
+            let scale = Vec3::splat(sphere.radius);
+            let pose = Pose::shift(sphere.center);
+            let look = look(Scene::SPHERE, scale, pose, ball.color, ball.visible);
+            pieces.push((group.obstacle(sphere.into(), ball.solid), look, span));
+        }
+        Ok(pieces)
     }
 
     fn obstacles(
@@ -227,25 +270,8 @@ impl Builder<'_, '_> {
         spheres: Vec<Spanned<format::Ball>>,
         models: Vec<format::Model>,
     ) -> Result<(), Fault> {
-        let obstacle = |shape: Shape, solid: Option<bool>| {
-            Obstacle::new(shape).with_area(group.area).with_layers(if solid == Some(false) { 0 } else { Scene::SOLID })
-        };
-        let look = |model, scale, pose, color: Option<Color>, visible: Option<bool>| {
-            (visible != Some(false)).then(|| prop(model, scale, pose, color.or(group.color).or(Some(Color(STONE)))))
-        };
-        for (span, block) in boxes.into_iter().map(|block| (block.span(), block.into_inner())) {
-            let bounds = ordered(block.min.into(), block.max.into(), span.clone())?;
-            let pose = group.pose * Pose::new(block.turn.into(), bounds.center());
-            let half = bounds.size() * 0.5;
-            let shape = OrientedBox::new(pose.translation, half, pose.rotation).into();
-            self.place(obstacle(shape, block.solid), look(Scene::CUBE, half, pose, block.color, block.visible), span)?;
-        }
-        for (span, ball) in spheres.into_iter().map(|ball| (ball.span(), ball.into_inner())) {
-            let sphere = Sphere::new(group.pose.apply(ball.center.into()), ball.radius.0);
-            let scale = Vec3::splat(sphere.radius);
-            let pose = Pose::shift(sphere.center);
-            let look = look(Scene::SPHERE, scale, pose, ball.color, ball.visible);
-            self.place(obstacle(sphere.into(), ball.solid), look, span)?;
+        for (obstacle, look, span) in self.primitives(group, boxes, spheres)? {
+            self.place(obstacle, look, span)?;
         }
         for model in models {
             let position = match &model.position {
@@ -273,15 +299,15 @@ impl Builder<'_, '_> {
                 rest = Aabb::new(pose.translation - Vec3::splat(reach), pose.translation + Vec3::splat(reach));
             } else if model.solid != Some(false) {
                 let shape = self.mesh_of(&prop).map_err(|error| fault(span.clone(), error))?;
-                self.place(obstacle(shape, None), None, span.clone())?;
+                self.place(group.obstacle(shape, None), None, span.clone())?;
             }
             let reach = prop.sway.map_or(rest, |sway| sway.bounds(rest));
-            self.place(obstacle(reach.into(), Some(false)), Some(prop), span)?;
+            self.place(group.obstacle(reach.into(), Some(false)), Some(prop), span)?;
         }
         Ok(())
     }
 
-    fn mesh_of(&mut self, prop: &Prop) -> Result<Shape, relief::geom::MeshError> {
+    pub fn mesh_of(&mut self, prop: &Prop) -> Result<Shape, relief::geom::MeshError> {
         let key = (prop.model, prop.scale.to_array().map(f64::to_bits));
         if !self.trees.contains_key(&key) {
             let mesh = &self.scene.models[prop.model].mesh;
@@ -297,107 +323,6 @@ impl Builder<'_, '_> {
         obstacle.id = self.scene.props.len() as u64;
         obstacle.layers |= if prop.is_some() { Scene::VISIBLE } else { 0 };
         self.scene.props.extend(prop);
-        self.scene.world.insert(obstacle).map(drop).map_err(|error| fault(span, error))
-    }
-
-    /// How a creature or a player looks: as its file does, or else as its capsule.
-    fn figure(
-        &mut self,
-        file: Option<(usize, Vec3, Rotation)>,
-        body: &Body,
-        color: Option<Color>,
-        plain: [u8; 3],
-    ) -> Prop {
-        if let Some((model, scale, turn)) = file {
-            return prop(model, scale, Pose::new(turn, Vec3::ZERO), color);
-        }
-        let center = Vec3::Z * body.radius;
-        let stretch = Vec3::Z * (body.height - 2.0 * body.radius);
-        // With an odd number of rings none lies on the equator, so the halves can be pulled apart.
-        let (mut vertices, faces) = shapes::sphere(center, body.radius, 9).unwrap_or_default().into_parts();
-        vertices.iter_mut().filter(|vertex| vertex.z > body.radius).for_each(|vertex| *vertex += stretch);
-        let model = self.add_model(Arc::new(Mesh::new(vertices, faces).unwrap_or_default().into()));
-        prop(model, Vec3::splat(1.0), Pose::IDENTITY, color.or(Some(Color(plain))))
-    }
-
-    fn player(&mut self, player: Spanned<format::Player>) -> Result<(), Fault> {
-        let span = player.span();
-        let player = player.into_inner();
-        let usual = Body::default();
-        let body = usual
-            .with_size(or(player.radius, usual.radius), or(player.height, usual.height))
-            .with_step(or(player.step, usual.step))
-            .with_slope(or(player.slope, usual.slope))
-            .with_jump(or(player.jump, usual.jump))
-            .with_gravity(or(player.gravity, usual.gravity))
-            .with_mask(Scene::SOLID);
-        body.validate().map_err(|error| fault(span, error))?;
-        let model = player.file.map(|file| self.model_of(&file, player.up)).transpose()?;
-        let file = model.map(|model| (model, player.scale.into(), player.turn.into()));
-        self.scene.player = self.figure(file, &body, player.color, [64, 120, 214]);
-        self.scene.body = body;
-        self.scene.speed = or(player.speed, 10.0);
-        self.scene.shoots = player.shoots.unwrap_or(self.scene.shoots);
-        Ok(())
-    }
-
-    fn creature(&mut self, creature: format::Creature) -> Result<(), Fault> {
-        let span = creature.position.span();
-        let radius = or(creature.radius, 0.5);
-        let body = self.scene.body.with_size(radius, or(creature.height, 2.0 * radius));
-        body.validate().map_err(|error| fault(span.clone(), error))?;
-        if self.scene.creatures.len() == MOST_CREATURES {
-            return Err(fault(span, format!("a scene can have at most {MOST_CREATURES} creatures")));
-        } else if !creature.waypoints.is_empty() && creature.attraction.is_some() {
-            return Err(fault(span, "a creature either patrols or is attracted; give waypoints or attraction"));
-        }
-        let model = creature.file.map(|file| self.model_of(&file, creature.up)).transpose()?;
-        let file = model.map(|model| (model, creature.scale.into(), creature.turn.into()));
-        let creature = Creature {
-            look: self.figure(file, &body, creature.color, [214, 96, 64]),
-            body,
-            start: self.position(&creature.position)?,
-            speed: or(creature.speed, 2.0),
-            waypoints: creature.waypoints.iter().map(|point| self.position(point)).collect::<Result<_, _>>()?,
-            attraction: or(creature.attraction, 3.0),
-            drag: or(creature.drag, 1.0),
-            sight: or(creature.sight, f64::INFINITY),
-            points: creature.points.unwrap_or(1),
-        };
-        self.scene.creatures.push(creature);
-        Ok(())
-    }
-
-    fn emitter(&mut self, given: format::Emitter) -> Result<(), Fault> {
-        let position = self.position(&given.position)?;
-        let burst = (given.burst.unwrap_or(0) as usize, or(given.every, f64::INFINITY));
-        let emitter = Emitter::new(position)
-            .with_velocity(given.velocity.map_or(Vec3::ZERO, Vec3::from), or(given.spread, 0.5))
-            .with_lifetime(or(given.lifetime, 2.0))
-            .with_rate(or(given.rate, if burst.0 > 0 { 0.0 } else { 50.0 }));
-        let forces = Forces::default()
-            .with_acceleration(given.acceleration.map_or(Vec3::ZERO, Vec3::from))
-            .with_gravity(or(given.gravity, 0.0))
-            .with_drag(or(given.drag, 0.0))
-            .with_attraction(position, or(given.attraction, 0.0))
-            .with_bounce(or(given.bounce, 0.0).min(1.0));
-        let bursts_alive = (emitter.lifetime / burst.1).floor() + 1.0;
-        let capacity = (emitter.rate * (emitter.lifetime + 0.05) + burst.0 as f64 * bursts_alive + 1.0) as usize;
-        if capacity > MOST_PARTICLES - self.scene.sources.iter().map(|source| source.capacity).sum::<usize>() {
-            let cause = format!("more than {MOST_PARTICLES} particles would live at once; lower the rate or lifetime");
-            return Err(fault(given.position.span(), cause));
-        }
-        let color = given.color.map_or([255; 3], |color| color.0);
-        let size = or(given.size, 0.1);
-        self.scene.sources.push(Source {
-            emitter,
-            forces,
-            bounces: given.bounce.is_some(),
-            burst,
-            capacity,
-            color,
-            size,
-        });
-        Ok(())
+        self.world().insert(obstacle).map(drop).map_err(|error| fault(span, error))
     }
 }

@@ -23,6 +23,7 @@ pub(super) struct File {
     pub building: Vec<Building>,
     pub outdoors: Outdoors,
     pub model: Vec<Model>,
+    pub mover: Vec<Spanned<Mover>>,
     pub emitter: Vec<Emitter>,
     pub spawn: Vec<Spawn>,
     pub creature: Vec<Creature>,
@@ -111,6 +112,42 @@ pub(super) struct Model {
     pub solid: Option<bool>,
     pub sway: Option<Sway>,
     pub spin: Option<List<3>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Mover {
+    #[serde(default)]
+    pub boxes: Vec<Spanned<Block>>,
+    #[serde(default)]
+    pub spheres: Vec<Spanned<Ball>>,
+    pub file: Option<Spanned<String>>,
+    pub up: Option<Up>,
+    #[serde(default)]
+    pub scale: Scale,
+    pub color: Option<Color>,
+    pub path: Spanned<Vec<Spanned<Keyframe>>>,
+    #[serde(default)]
+    pub repeat: Repeat,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Keyframe {
+    pub t: Amount,
+    pub position: Position,
+    #[serde(default)]
+    pub turn: Number,
+}
+
+/// What a mover does at the end of its path.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Repeat {
+    #[default]
+    Stop,
+    Loop,
+    Bounce,
 }
 
 #[derive(Default, Deserialize)]
@@ -271,25 +308,44 @@ impl From<Turn> for Rotation {
     }
 }
 
+/// The factors along x, y and z.
 #[derive(Clone, Copy, Deserialize)]
-#[serde(untagged, expecting = "give a factor above zero, or three for [x, y, z]")]
-pub(super) enum Scale {
-    Even(Positive),
-    Each([Positive; 3]),
+#[serde(try_from = "Factors")]
+pub(super) struct Scale(Vec3);
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "give one factor, or three for [x, y, z]")]
+enum Factors {
+    Even(f64),
+    Each(Vec<f64>),
+}
+
+impl TryFrom<Factors> for Scale {
+    type Error = String;
+    fn try_from(factors: Factors) -> Result<Self, String> {
+        let each = match factors {
+            Factors::Even(factor) => [factor; 3],
+            Factors::Each(given) => {
+                given.try_into().map_err(|given: Vec<_>| format!("give one factor or three, not {}", given.len()))?
+            }
+        };
+        if let Some(factor) = each.iter().find(|&&factor| factor < 0.0) {
+            return Err(format!("the negative factor {factor} would mirror the model; mirror it in its file instead"));
+        }
+        each.into_iter().try_for_each(|factor| Positive::try_from(factor).map(drop))?;
+        Ok(Self(each.into()))
+    }
 }
 
 impl Default for Scale {
     fn default() -> Self {
-        Self::Even(Positive(1.0))
+        Self(Vec3::splat(1.0))
     }
 }
 
 impl From<Scale> for Vec3 {
     fn from(scale: Scale) -> Self {
-        match scale {
-            Scale::Even(Positive(factor)) => Self::splat(factor),
-            Scale::Each(factors) => factors.map(f64::from).into(),
-        }
+        scale.0
     }
 }
 

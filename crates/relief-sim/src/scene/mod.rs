@@ -1,8 +1,10 @@
 //! What never changes in a world, and the file that describes it.
 
+mod actors;
 mod build;
 mod floor;
 mod format;
+mod mover;
 mod open;
 #[cfg(feature = "net")]
 mod pack;
@@ -19,6 +21,7 @@ use relief::terrain::HeightGrid;
 use relief_io::Model;
 
 pub(crate) use floor::Floors;
+pub(crate) use mover::{Mover, TIME_ROUNDING};
 
 /// What a file that a scene names holds.
 #[derive(Clone, Debug)]
@@ -133,14 +136,15 @@ pub(crate) struct Source {
     pub size: f64,
 }
 
-/// A world at rest: its terrain, buildings, models, spawns, creatures and emitters.
+/// A world at rest: its terrain, buildings, models, movers, spawns, creatures and emitters.
 #[derive(Clone, Debug)]
 pub struct Scene {
     name: String,
     text: String,
     /// What the text's files held, in the order in which they were asked for.
     assets: Vec<Asset>,
-    world: World,
+    pub(crate) world: Arc<World>,
+    pub(crate) movers: Arc<Vec<Mover>>,
     terrain_color: Option<[u8; 3]>,
     models: Vec<Arc<Model>>,
     model_bounds: Vec<Aabb>,
@@ -170,7 +174,8 @@ impl Scene {
         &self.name
     }
 
-    /// What there is to run into. Query it with the mask [`SOLID`](Self::SOLID).
+    /// What there is to run into at time 0. Query it with the mask [`SOLID`](Self::SOLID). For later times there is
+    /// [`MovingWorld`](crate::MovingWorld).
     pub fn world(&self) -> &World {
         &self.world
     }

@@ -54,6 +54,7 @@ fn a_mistake_is_named_with_its_line() {
         ("velocity = [0, 0, 5]", "velocity = [0, nan, 5]", "NaN"),
         ("color = \"#b5651d\"", "color = \"brown\"", "no colour"),
         ("\"ground.png\"", "\"lost.png\"", "no such file"),
+        ("[1, 1, 5]", "[1, -1, 5]", "negative factor -1"),
         ("[[spawn]]", "[[spawns]]", "unknown key \"spawns\""),
     ];
     for (right, wrong, cause) in mistakes {
@@ -68,4 +69,26 @@ fn a_mistake_is_named_with_its_line() {
 fn a_scene_without_spawns_gets_one_on_its_floor() {
     let scene = parse("[outdoors]\nboxes = [{ min = [0, 0, 0], max = [9, 9, 1] }]").unwrap();
     assert!(scene.spawns()[0].position.distance(Vec3::new(4.5, 4.5, 1.0)) < 1.0);
+}
+
+#[test]
+fn a_mover_follows_its_path_as_written_and_a_senseless_one_is_named_with_its_line() {
+    let text = "[[mover]]\nfile = 'cube.obj'\nrepeat = 'stop'\npath = [\n{ t = 1, position = [0, 0, 0] },\n\
+                { t = 3, position = [8, 0, 0], turn = 720 },\n]";
+    for (repeat, xs) in
+        [("stop", [0.0, 1.0, 8.0, 8.0]), ("loop", [0.0, 1.0, 0.0, 3.0]), ("bounce", [0.0, 1.0, 6.0, 1.0])]
+    {
+        let scene = parse(&text.replace("stop", repeat)).unwrap();
+        for (seconds, x) in [0.5, 1.25, 3.5, 4.75].into_iter().zip(xs) {
+            let pose = scene.mover_props(seconds).next().unwrap().pose;
+            let (sin, cos) = f64::to_radians(90.0 * x).sin_cos();
+            assert!(pose.apply(Vec3::X).distance(Vec3::new(x + cos, sin, 0.0)) < 1e-9, "{repeat} at {seconds}");
+        }
+    }
+    for (right, wrong, line, cause) in
+        [("t = 3", "t = 1", 6, "must rise"), ("stop", "often", 3, "often"), ("file = 'cube.obj'", "", 1, "no shape")]
+    {
+        let error = parse(&text.replace(right, wrong)).unwrap_err();
+        assert!(error.line == Some(line) && error.cause.contains(cause), "{error}");
+    }
 }

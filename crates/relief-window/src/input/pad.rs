@@ -22,6 +22,8 @@ const ABS_HAT2Y: u16 = 0x15;
 
 /// A control stronger than this counts as a pressed button.
 pub(super) const PRESSED: f64 = 0.5;
+/// An axis within this share of its travel from its middle, or from its low end, is at rest there.
+const AT_REST: f64 = 0.2;
 /// The tilt in degrees that counts as a stick at its end, and the part of it that does nothing: no hand is level.
 const FULL_TILT: f64 = 50.0;
 const IDLE_TILT: f64 = 12.0;
@@ -91,6 +93,8 @@ pub(super) struct Pad {
     sticks: Vec<([u16; 2], Ends)>,
     triggers: Vec<(u16, &'static str)>,
     axes: BTreeMap<u16, Axis>,
+    /// Whether it has yet to show which of its axes are the right stick.
+    is_unsure: bool,
     tilt: Option<Tilt>,
     held: BTreeSet<&'static str>,
     /// The buttons that went down in this frame.
@@ -121,21 +125,41 @@ impl Pad {
             }
             None | Some(" Pro Controller") if has_button(BTN_GAMEPAD) => {
                 pad.buttons = PAD_BUTTONS;
-                pad.sticks = vec![([ABS_X, ABS_X + 1], LEFT_STICK), ([ABS_HAT0X, ABS_HAT0X + 1], CROSS)];
-                let mut triggers = vec![[ABS_HAT2Y, ABS_HAT2X], [ABS_BRAKE, ABS_GAS]];
-                // Plain HID pads have their right stick where those with a driver of their own have triggers.
-                if pad.axes.contains_key(&ABS_RX) {
-                    pad.sticks.push(([ABS_RX, ABS_RY], RIGHT_STICK));
-                    triggers.push([ABS_Z, ABS_RZ]);
-                } else {
-                    pad.sticks.push(([ABS_Z, ABS_RZ], RIGHT_STICK));
-                }
-                let named = |codes: [u16; 2]| codes.into_iter().zip(["LeftTrigger", "RightTrigger"]);
-                pad.triggers = triggers.into_iter().flat_map(named).collect();
+                pad.is_unsure = true;
+                pad.lay_out();
             }
             _ => return None,
         }
         Some(pad)
+    }
+
+    /// Gives a gamepad its sticks and triggers.
+    ///
+    /// Pads with a driver of their own have the right stick on RX and RY and the triggers on Z and RZ, and plain HID pads
+    /// the other way round. Only the axes' rest tells which: a stick's is its middle, and a trigger's its low end. Until
+    /// the first report all may read as 0.
+    fn lay_out(&mut self) {
+        let pairs = [[ABS_RX, ABS_RY], [ABS_Z, ABS_RZ]];
+        let rests_at = |pair: [u16; 2], rest: f64| {
+            pair.into_iter().all(|code| self.share(code).is_some_and(|share| (share - rest).abs() < AT_REST))
+        };
+        let is_missing = pairs.map(|pair| !self.axes.contains_key(&pair[0]));
+        let is_low = pairs.map(|pair| rests_at(pair, 0.0));
+        let is_stick = |own: usize| is_missing[1 - own] || (is_low[1 - own] && rests_at(pairs[own], 0.5));
+        let known = (0..2).find(|&own| !is_missing[own] && is_stick(own));
+        let guess = (0..2).find(|&own| !is_low[own] && (own == 0 || is_low[0]));
+        self.is_unsure = known.is_none();
+        self.sticks = vec![([ABS_X, ABS_X + 1], LEFT_STICK), ([ABS_HAT0X, ABS_HAT0X + 1], CROSS)];
+        self.sticks.extend(known.or(guess).map(|own| (pairs[own], RIGHT_STICK)));
+        let triggers =
+            [[ABS_HAT2Y, ABS_HAT2X], [ABS_BRAKE, ABS_GAS]].into_iter().chain(known.map(|own| pairs[1 - own]));
+        self.triggers = triggers.flat_map(|codes| codes.into_iter().zip(["LeftTrigger", "RightTrigger"])).collect();
+    }
+
+    /// How far along its travel an axis is, from zero to one.
+    fn share(&self, code: u16) -> Option<f64> {
+        let Axis { low, high, value } = *self.axes.get(&code).filter(|axis| axis.high > axis.low)?;
+        Some((f64::from(value) - f64::from(low)) / (f64::from(high) - f64::from(low)))
     }
 
     /// Takes an event's type, code and value.
@@ -147,6 +171,7 @@ impl Pad {
                 self.pressed.insert(name);
             }
             (EV_ABS, _, Some(axis)) => axis.value = value,
+            (0, ..) if self.is_unsure => self.lay_out(),
             (0, ..) => self.weigh(),
             _ => {}
         }
@@ -171,10 +196,7 @@ impl Pad {
         if self.held.contains(name) || self.pressed.contains(name) {
             return 1.0;
         }
-        let share = |code: u16| {
-            let Axis { low, high, value } = *self.axes.get(&code).filter(|axis| axis.high > axis.low)?;
-            Some((f64::from(value) - f64::from(low)) / (f64::from(high) - f64::from(low)))
-        };
+        let share = |code: u16| self.share(code);
         let beyond = |amount: f64, idle: f64| ((amount - idle) / (1.0 - idle)).clamp(0.0, 1.0);
         let toward = |place: [f64; 2], end: usize| if end % 2 == 1 { place[end / 2] } else { -place[end / 2] };
         let end_of = |ends: &Ends| ends.iter().position(|&end| end == name);

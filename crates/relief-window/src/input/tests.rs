@@ -233,3 +233,16 @@ fn a_node_is_opened_once_it_may_be_and_again_when_its_name_is_reused() {
     allowed.set(true);
     assert_eq!([look(1), look(1), look(2)], [1, 0, 1]);
 }
+
+#[test]
+fn a_pad_with_its_stick_on_z_and_its_triggers_on_rx_is_still_at_rest_also_before_its_first_report() {
+    for middle in [128, 0] {
+        let mut desk = Desk::new("");
+        let axes: [(&[u16], _); 3] = [(&[X, Y], [0, 255, 128]), (&[Z, RZ], [0, 255, middle]), (&[RX, RY], [0, 255, 0])];
+        let pad = desk.plug("Wireless Controller", &[BTN_A], &axes);
+        assert_eq!(desk.after(&pad, &[]), Commands::default());
+        assert_eq!(desk.after(&pad, &[(ABS, Z, 128), (ABS, RZ, 127)]), Commands::default());
+        let held = desk.after(&pad, &[(ABS, Z, 0), (ABS, RY, 255)]);
+        assert!(near(held.turn_left.to_degrees(), 150.0) && held.look_up.abs() < 0.02 && held.fire && !held.run);
+    }
+}

@@ -77,7 +77,7 @@ impl Eye {
         // The share of a motion that the lens is free to make.
         let free = |from: Vec3, motion: Vec3| {
             let found =
-                scene.world().sweep(Capsule::standing(from - Vec3::Z * lens, lens, 2.0 * lens), motion, Scene::SOLID);
+                session.world().sweep(Capsule::standing(from - Vec3::Z * lens, lens, 2.0 * lens), motion, Scene::SOLID);
             found.map_or(1.0, |found| found.hit.share)
         };
         let lag = Vec3::Z * ((self.height - eyes.z) * (1.0 - ease(14.0, seconds))).clamp(-body.step, body.step);
@@ -97,7 +97,7 @@ impl Eye {
         let eyes = me.feet + Vec3::Z * scene.eye_height();
         let aim = self.rotation().apply(Vec3::X);
         let range = 200.0 * scene.body().height;
-        let wall = scene.world().cast_ray(eyes, aim, range, Scene::SOLID).map_or(range, |found| found.hit.share);
+        let wall = session.world().cast_ray(eyes, aim, range, Scene::SOLID).map_or(range, |found| found.hit.share);
         let figures = session.snapshot().props(scene, Some(me.id)).map(|prop| scene.bounds_of(&prop));
         let passed = figures.map(|bounds| (bounds, aim.dot(bounds.center() - eyes)));
         let met = passed.filter(|&(bounds, along)| along > 0.0 && bounds.contains(eyes + aim * along));

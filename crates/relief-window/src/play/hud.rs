@@ -123,7 +123,7 @@ fn number_players(area: &Area, camera: &Camera, session: &Session) {
     let me = session.me().id;
     for player in session.snapshot().players.iter().filter(|player| player.id != me) {
         let over = player.feet + Vec3::Z * (1.15 * scene.body().height);
-        let is_seen = |_: &_| scene.world().cast_ray(eye, over - eye, 1.0, Scene::SOLID).is_none();
+        let is_seen = |_: &_| session.world().cast_ray(eye, over - eye, 1.0, Scene::SOLID).is_none();
         if let Some(place) = area.project(camera, over).filter(is_seen) {
             let text = area.painter.layout_no_wrap(name(player), FontId::proportional(12.0), theme::TEXT);
             let frame = Align2::CENTER_BOTTOM.anchor_size(place, text.size());

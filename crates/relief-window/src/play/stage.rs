@@ -33,13 +33,15 @@ pub(super) struct Stage {
     props: Vec<Prop>,
     /// For the creatures, then the players.
     strides: Vec<Stride>,
+    /// The scene's time when they were last followed.
+    seconds: f64,
 }
 
 impl Stage {
     pub fn new(scene: &Scene, uploader: &Uploader) -> Result<Self, TooLarge> {
         let tile = 4.0 * scene.body().height;
         let upload = |(index, model): (usize, &Model)| {
-            let is_plain = model.colors.is_empty() && model.parts.is_empty();
+            let is_plain = model.is_plain();
             let is_ground = has_no_overhang(&model.mesh);
             // The first prop is the terrain, or the one mesh that is the whole scene.
             let first = scene.props().first().filter(|prop| prop.model == index && index > Scene::SPHERE);
@@ -65,6 +67,7 @@ impl Stage {
             particle: uploader.shape(&(&ball).into())?,
             props,
             strides: Vec::new(),
+            seconds: 0.0,
         })
     }
 
@@ -73,10 +76,12 @@ impl Stage {
         let now = session.snapshot();
         let height = session.scene().body().height;
         self.strides.resize(now.creatures.len() + now.players.len(), Stride::default());
-        let feet =
-            now.creatures.iter().map(|creature| creature.feet).chain(now.players.iter().map(|player| player.feet));
-        for (stride, feet) in self.strides.iter_mut().zip(feet).filter(|_| seconds > 0.0) {
-            let Vec3 { x, y, .. } = feet - std::mem::replace(&mut stride.feet, feet);
+        let times = [std::mem::replace(&mut self.seconds, now.seconds), now.seconds];
+        let creatures = now.creatures.iter().map(|creature| (creature.feet, creature.riding));
+        let figures = creatures.chain(now.players.iter().map(|player| (player.feet, player.riding)));
+        for (stride, (feet, riding)) in self.strides.iter_mut().zip(figures).filter(|_| seconds > 0.0) {
+            let Vec3 { x, y, .. } =
+                feet - session.scene().carried(riding, std::mem::replace(&mut stride.feet, feet), times);
             let pace = (x.hypot(y) / seconds / height).min(4.0);
             stride.phase += seconds * 8.0 * pace.sqrt();
             stride.vigour += ((3.0 * pace).min(1.0) - stride.vigour) * (10.0 * seconds).min(1.0);
@@ -103,6 +108,7 @@ impl Stage {
             let bend = prop.sway.map_or(Vec3::ZERO, |sway| sway.offset(seconds));
             self.item(prop).with_pose(prop.pose_at(seconds)).with_bend(bend)
         }));
+        items.extend(scene.mover_props(session.snapshot().seconds).map(|prop| self.item(&prop)));
         let color = scene.terrain_color().unwrap_or([255; 3]);
         items.extend(self.terrain.iter().map(|terrain| Item::new(terrain).with_color(color)));
         self.add_shots(session, items);

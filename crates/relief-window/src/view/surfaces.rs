@@ -48,7 +48,7 @@ impl Surfaces {
             let mut model = read(&mut job, path, options)?;
             job.progress("preparing", None)?;
             let is_ground = has_no_overhang(&model.mesh);
-            let is_bare = model.colors.is_empty() && model.parts.is_empty();
+            let is_bare = model.is_plain();
             if is_ground && is_bare {
                 model.colors =
                     ground_colors(&model, &options.colors.palette(options.thinning.sea_level.unwrap_or(0.0)));

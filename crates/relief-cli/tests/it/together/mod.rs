@@ -169,3 +169,59 @@ fn on_a_bad_line_one_moves_at_once_others_move_smoothly_and_all_agree() {
         assert!(view.snapshot().player(player.id).unwrap().feet.distance(player.feet) < 0.002);
     }
 }
+
+fn table_for(scene: &str) -> Table {
+    let scene = Scene::parse("yard.toml", scene.as_bytes(), |_, _| Err("no files".into())).unwrap();
+    Table {
+        server: Server::bind(scene.into(), "127.0.0.1:0", Some("key")).unwrap(),
+        relays: Vec::new(),
+        players: Vec::new(),
+    }
+}
+
+#[test]
+fn no_nonce_is_used_twice_even_if_a_handshake_comes_again_and_honest_clients_are_not_rejected() {
+    let mut table = table_for("[outdoors]\nboxes = [{ min = [-9, -9, -1], max = [9, 9, 0] }]");
+    (0..3).for_each(|_| table.seat());
+    (0..60).for_each(|_| table.tick(|_| Input::default()));
+    table.players.clear();
+    (0..30).for_each(|_| table.tick(|_| Input::default()));
+    assert!(
+        table.server.game().snapshot().players.is_empty() && table.relays.iter().all(|relay| relay.sealed.len() > 90)
+    );
+    assert_eq!(table.server.traffic().rejected, 0);
+
+    let sent = table.server.traffic().sent;
+    for datagram in std::mem::take(&mut table.relays[0].recorded).iter().filter(|datagram| datagram[0] != 0xff) {
+        table.relays[0].repeat(datagram);
+        table.tick(|_| Input::default());
+    }
+    assert_eq!(table.server.traffic().sent, sent);
+}
+
+#[test]
+fn on_a_bad_line_riders_are_seen_to_stay_in_their_places_on_a_turntable() {
+    let mut table = table_for(
+        "[[mover]]\nboxes = [{ min = [-4, -4, -1], max = [4, 4, 0] }]\nrepeat = 'bounce'\n\
+         path = [{ t = 0, position = [0, 0, 0] }, { t = 2, position = [0, 0, 0], turn = 90 }]\n\
+         [[spawn]]\nposition = [1, 0, 0]\n[[spawn]]\nposition = [-1, 0, 0]",
+    );
+    (0..2).for_each(|_| table.seat());
+    (0..60).for_each(|_| table.tick(|_| Input::default()));
+    let aboard = |scene: &Scene, now: &relief_sim::Snapshot| {
+        let deck = scene.mover_props(now.seconds).next().unwrap().pose.inverse();
+        now.players.iter().map(|player| deck.apply(player.feet)).collect::<Vec<_>>()
+    };
+    let scene = table.server.game().scene().clone();
+    let places = aboard(&scene, table.server.game().snapshot());
+    for _ in 0..300 {
+        table.tick(|_| Input::default());
+        let views = table.players.iter().map(Session::snapshot).chain([table.server.game().snapshot()]);
+        for seen in views.map(|now| aboard(&scene, now)) {
+            assert!(
+                seen.len() == 2 && seen.iter().zip(&places).all(|(a, b)| a.distance(*b) < 0.03),
+                "{seen:?} {places:?}"
+            );
+        }
+    }
+}
