@@ -4,6 +4,8 @@ pub mod embree;
 pub mod jaws;
 pub mod rays;
 mod timing;
+pub mod town;
+pub mod walkers;
 
 use std::path::PathBuf;
 use std::process::ExitCode;

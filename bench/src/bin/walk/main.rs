@@ -1,10 +1,10 @@
 //! Characters against rapier's `KinematicCharacterController`, pairs against parry's `Bvh`, and the effects against
 //! plain loops, all on one thread.
 //!
-//! **step.** 10,000 capsules walk at 5 m/s and 60 Hz through the [`town`]: a 257 × 257 terrain with 200 turned houses
+//! **step.** 10,000 capsules walk at 5 m/s and 60 Hz through the [`Town`]: a 257 × 257 terrain with 200 turned houses
 //! of 50 boxes each. They turn once a second, and do not collide with each other. rapier gets the terrain as a triangle
-//! mesh, with sliding, autostep and snapping on. After both have settled, the time is the best of several runs of a
-//! few ticks. The answers compared are how far the walkers got and how many stand on something.
+//! mesh, with sliding, autostep and snapping on. After both have settled, they take turns at running five
+//! ticks. The answers compared are how far the walkers got and how many stand on something.
 //!
 //! **scale.** The same walkers in a town with 100 times the houses at the same density, against the small town.
 //!
@@ -16,50 +16,16 @@
 
 mod effects;
 mod pairs;
-mod town;
 
 use std::process::ExitCode;
 
 use rapier3d::control::{CharacterAutostep, CharacterLength, KinematicCharacterController};
 use rapier3d::prelude as rapier;
-use relief::collide::{Body, Character, Intent, World};
+use relief::collide::Intent;
 use relief::geom::Vec3;
-use relief::random::Random;
-use relief_bench::{Goal, Suite, processor_seconds};
-use town::{HEIGHT, RADIUS, Town};
-
-const TICK: f64 = 1.0 / 60.0;
-const WALKERS: usize = 10_000;
-
-/// Some characters in one of the two engines.
-trait Engine {
-    fn step(&mut self, walker: usize, intent: Intent);
-    fn feet(&self, walker: usize) -> Vec3;
-    fn is_grounded(&self, walker: usize) -> bool;
-}
-
-struct Relief(World, Vec<Character>);
-
-impl Relief {
-    fn new(town: &Town, starts: &[Vec3]) -> Self {
-        let body = Body::default().with_size(RADIUS, HEIGHT);
-        Self(town.world(), starts.iter().map(|&feet| Character::new(body, feet).expect("a sound body")).collect())
-    }
-}
-
-impl Engine for Relief {
-    fn step(&mut self, walker: usize, intent: Intent) {
-        self.1[walker].step(&self.0, intent, TICK);
-    }
-
-    fn feet(&self, walker: usize) -> Vec3 {
-        self.1[walker].feet()
-    }
-
-    fn is_grounded(&self, walker: usize) -> bool {
-        self.1[walker].is_grounded()
-    }
-}
+use relief_bench::town::{HEIGHT, RADIUS, Town};
+use relief_bench::walkers::{Engine, Plan, Relief, Stroll, TICK, WALKERS};
+use relief_bench::{Goal, Suite, in_turns};
 
 struct Rapier {
     world: rapier::PhysicsWorld,
@@ -108,8 +74,8 @@ impl Rapier {
     }
 }
 
-impl Engine for Rapier {
-    fn step(&mut self, walker: usize, intent: Intent) {
+impl Rapier {
+    fn step_one(&mut self, walker: usize, intent: Intent) {
         let (middle, rise, grounded) = &mut self.walkers[walker];
         let tick = TICK as f32;
         if *grounded && *rise <= 0.0 {
@@ -123,6 +89,12 @@ impl Engine for Rapier {
         *middle += moved.translation;
         *grounded = moved.grounded;
     }
+}
+
+impl Engine for Rapier {
+    fn step(&mut self, intents: &[Intent]) {
+        intents.iter().enumerate().for_each(|(walker, &intent)| self.step_one(walker, intent));
+    }
 
     fn feet(&self, walker: usize) -> Vec3 {
         Vec3::from(self.walkers[walker].0.to_array().map(f64::from)) - Vec3::Z * (HEIGHT / 2.0)
@@ -133,79 +105,28 @@ impl Engine for Rapier {
     }
 }
 
-/// What the walkers want. Both engines get the same, except that each walker is turned back from the town's edge.
-struct Plan<'a> {
-    town: &'a Town,
-    intents: Vec<Intent>,
-    random: Random,
-    tick: usize,
-    top_speed: f64,
-}
-
-impl<'a> Plan<'a> {
-    fn new(town: &'a Town, top_speed: f64) -> Self {
-        Self { town, intents: vec![Intent::default(); WALKERS], random: Random::new(2), tick: 0, top_speed }
-    }
-
-    /// Steps every walker once, and returns the seconds that the engine took.
-    fn tick(&mut self, engine: &mut impl Engine) -> f64 {
-        for (walker, intent) in self.intents.iter_mut().enumerate() {
-            if self.tick == 0 || (self.tick + walker).is_multiple_of(60) {
-                let (sin, cos) = self.random.between(0.0, std::f64::consts::TAU).sin_cos();
-                let speed = 5.0 * (self.top_speed / 5.0).powf(self.random.between(0.0, 1.0));
-                intent.velocity = [speed * cos, speed * sin];
-            }
-            intent.jump = self.top_speed > 5.0 && self.random.below(200) == 0;
-            let feet = engine.feet(walker);
-            let half = self.town.width / 2.0 - 8.0;
-            for (velocity, at) in intent.velocity.iter_mut().zip([feet.x, feet.y]).filter(|(_, at)| at.abs() > half) {
-                *velocity = -velocity.copysign(at);
-            }
-        }
-        self.tick += 1;
-        let start = processor_seconds();
-        self.intents.iter().enumerate().for_each(|(walker, &intent)| engine.step(walker, intent));
-        processor_seconds() - start
-    }
-
-    /// The microseconds of one step, over this many ticks.
-    fn microseconds(&mut self, engine: &mut impl Engine, ticks: usize) -> f64 {
-        (0..ticks).map(|_| self.tick(engine)).sum::<f64>() * 1e6 / (ticks * WALKERS) as f64
-    }
-}
-
 fn step(suite: &mut Suite, town: &Town, starts: &[Vec3]) {
-    fn measure(town: &Town, starts: &[Vec3], mut engine: impl Engine) -> [f64; 3] {
-        let mut plan = Plan::new(town, 5.0);
-        plan.microseconds(&mut engine, 30);
-        let time = (0..6).map(|_| plan.microseconds(&mut engine, 5)).fold(f64::INFINITY, f64::min);
-        let mean = |value: &dyn Fn(usize) -> f64| (0..WALKERS).map(value).sum::<f64>() / WALKERS as f64;
-        [time, mean(&|one| engine.feet(one).distance(starts[one])), mean(&|one| f64::from(engine.is_grounded(one)))]
-    }
-    let ours = measure(town, starts, Relief::new(town, starts));
-    let theirs = measure(town, starts, Rapier::new(town, starts));
-    let measured = format!("{:.2} µs; rapier {:.1} µs", ours[0], theirs[0]);
-    suite.row("step: one character", &measured, theirs[0] / ours[0], Goal::AtLeast(10.0));
-    let [ours_text, theirs_text] =
-        [ours, theirs].map(|side| format!("{:.2} m away, {:.1}% grounded", side[1], side[2] * 100.0));
-    let agree = (ours[1] / theirs[1] - 1.0).abs() < 0.15 && (ours[2] - theirs[2]).abs() < 0.1;
-    suite.check(agree, &format!("after a second {ours_text}; rapier {theirs_text}"));
+    let mut ours = Stroll::new(town, Relief::new(town, starts));
+    let mut theirs = Stroll::new(town, Rapier::new(town, starts));
+    let [own, peer] = in_turns(7, [&mut || ours.seconds(5), &mut || theirs.seconds(5)]);
+    suite.row(
+        "step: one character",
+        &format!("{}; rapier {}", own.time(), peer.time()),
+        &peer / &own,
+        Goal::AtLeast(10.0),
+    );
+    let (agree, comparison) = ours.compare(&theirs, "rapier", starts);
+    suite.check(agree, &comparison);
 }
 
 fn scale(suite: &mut Suite, town: &Town, starts: &[Vec3]) {
     let city = Town::new(10);
-    let mut sides = [(town, starts), (&city, &city.starts(WALKERS))]
-        .map(|(town, starts)| (Plan::new(town, 5.0), Relief::new(town, starts), f64::INFINITY));
-    for round in 0..12 {
-        for (plan, engine, best) in &mut sides {
-            let time = plan.microseconds(engine, 30);
-            *best = if round > 0 { best.min(time) } else { *best };
-        }
-    }
-    let [small, large] = sides.map(|(.., best)| best);
+    let mut in_town = Stroll::new(town, Relief::new(town, starts));
+    let mut in_city = Stroll::new(&city, Relief::new(&city, &city.starts(WALKERS)));
+    let [small, large] = in_turns(11, [&mut || in_town.seconds(30), &mut || in_city.seconds(30)]);
     let measured =
-        format!("{large:.2} µs among {} houses; {small:.2} µs among {}", city.houses.len(), town.houses.len());
-    suite.row("scale: 100 times the buildings", &measured, large / small, Goal::AtMost(1.5));
+        format!("{} among {} houses; {} among {}", large.time(), city.houses.len(), small.time(), town.houses.len());
+    suite.row("scale: 100 times the buildings", &measured, &large / &small, Goal::AtMost(1.5));
 }
 
 fn safety(suite: &mut Suite, town: &Town, starts: &[Vec3]) {
@@ -230,6 +151,7 @@ fn safety(suite: &mut Suite, town: &Town, starts: &[Vec3]) {
     let (faults, ours) = judge(town, starts, Relief::new(town, starts), 1000);
     let (_, theirs) = judge(town, starts, Rapier::new(town, starts), 50);
     suite.row("safety: faults at 5 to 300 m/s", &format!("{ours}; rapier {theirs}"), faults as f64, Goal::AtMost(0.0));
+    suite.check(faults == 0, "Relief's steps pass the brute-force check");
 }
 
 fn main() -> ExitCode {
