@@ -68,7 +68,8 @@ fn cell(as_meshes: bool) -> (World, [ObstacleKey; 3]) {
 fn endure(number: usize, tally: &mut Tally) {
     let mut random = Random::new(number as u64);
     let (mut world, keys) = cell(number % 2 == 1);
-    let rate = 0.125 * 600f64.powf(number as f64 / (CELLS - 1) as f64);
+    // Few cells are fast, since a step takes time in proportion to how far its movers go.
+    let rate = 0.125 * 600f64.powf((number as f64 / (CELLS - 1) as f64).powi(6));
     let start = |nth: usize| Character::new(Body::default(), Vec3::new(-3.0 + 0.2 * nth as f64, 0.0, 0.0));
     let mut walkers: Vec<_> = (0..WALKERS).map(|nth| (start(nth).expect("a sound body"), [0.0; 2])).collect();
     for tick in 0..TICKS {

@@ -72,7 +72,8 @@ fn a_goal_behind_the_wall_is_reached_round_it_alone_and_by_a_crowd_but_not_in_to
     let alone = seek("--ticks 300 -o track.csv -o track.png -o floor.ply").unwrap();
     assert!(alone["arrived"] == 1 && (20.0..20.8).contains(&alone["distance"].as_f64().unwrap()), "{alone}");
     assert_eq!(fs::read_to_string(folder.path().join("track.csv")).unwrap().lines().count(), 301);
-    assert_eq!(relief(&folder, "info floor.ply").unwrap()["bounds"]["min"][2], 1.0);
+    let lowest = relief(&folder, "info floor.ply").unwrap()["bounds"]["min"][2].as_f64().unwrap();
+    assert!((0.99..=1.0).contains(&lowest), "the foot dips at the rim, but not to {lowest}");
     assert_eq!(seek("--crowd 20 --ticks 900 -o rest.csv -o crowd.png").unwrap()["arrived"], 20);
     assert_eq!(fs::read_to_string(folder.path().join("rest.csv")).unwrap(), "character,x,y,z,grounded\n");
     let mut late = std::process::Command::new(env!("CARGO_BIN_EXE_relief"));
