@@ -74,7 +74,7 @@ def test_a_character_rides_reports_crouches_and_flies():
     assert not rider.crushed and not rider.set_height(1.8) and rider.height == 1.2
     rider.step((0, 0), 0.02, rise=30)
     assert rider.ground_normal is None and rider.feet[2] == pytest.approx(3.3, abs=1e-3)
-    assert [(impact.normal[2], impact.speed) for impact in rider.impacts] == [(-1, 30)]
+    np.testing.assert_allclose([(impact.normal[2], impact.speed) for impact in rider.impacts], [(-1, 30)])
 
 
 def test_a_way_is_found_for_a_body_that_can_take_it(yard, assert_same):
