@@ -65,6 +65,9 @@ pub fn split(request: &SurveyRequest, input: usize, observer: &dyn Observer) -> 
     let mut scanner = request.thinning.scanner()?;
     let settled = job.georeference();
     let opened = job.open(path)?;
+    if opened.kind() == relief_io::Kind::Mesh {
+        job.warn(format!("{}: a survey takes a mesh's vertices alone; `scan` keeps its faces", path.display()));
+    }
     feed.input(&mut job, opened, &mut scanner)?;
     if job.georeference() != settled {
         let cause = "its reference system cannot be joined to that of the other inputs; name theirs as `crs`";
