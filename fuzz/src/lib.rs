@@ -6,7 +6,7 @@ use std::io::{Cursor, Write};
 use std::sync::LazyLock;
 
 pub use libfuzzer_sys::Corpus;
-use relief_io::{DecimalMark, Format, Input, Kind, Metadata, Model, ReadOptions, Reader, Result, Up};
+use relief_io::{DecimalMark, Format, Kind, MeshAsset, Metadata, OpenedFile, ReadOptions, Reader, Result, Up};
 use tempfile::TempDir;
 
 /// Declares a target.
@@ -72,7 +72,7 @@ pub fn archive(entries: &[(&str, &[u8])]) -> Vec<u8> {
 }
 
 /// Opens `bytes` as a file, or if their length is odd as a pipe.
-fn open(name: &str, bytes: &[u8]) -> Result<Input> {
+fn open(name: &str, bytes: &[u8]) -> Result<OpenedFile> {
     static FOLDER: LazyLock<TempDir> = LazyLock::new(|| TempDir::with_prefix("relief-fuzz").expect("a folder"));
     let mut reader = Reader::new(options(bytes.len()))?;
     if bytes.len() % 2 == 1 {
@@ -117,7 +117,7 @@ pub fn read(format: Format, name: &str, bytes: &[u8]) -> Corpus {
 }
 
 /// What a model promises to whoever draws it.
-fn check_model(model: &Model) {
+fn check_model(model: &MeshAsset) {
     let count = model.mesh.vertices().len();
     assert!([0, count].contains(&model.colors.len()) && [0, count].contains(&model.uvs.len()));
     let mut end = 0;

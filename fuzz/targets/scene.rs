@@ -3,13 +3,13 @@
 
 use relief::geom::{Aabb, Vec3, shapes};
 use relief::terrain::HeightGrid;
-use relief_io::Model;
+use relief_io::MeshAsset;
 use relief_sim::{Asset, Input, Scene, Session};
 
 fn load(file: &str) -> Result<Asset, String> {
     Ok(match file.rsplit('.').next() {
         Some("png") => HeightGrid::new([0.0; 2], [20.0; 2], 2, vec![0.0, 1.0, 2.0, 0.5]).expect("a grid").into(),
-        Some("obj") => Model::from(shapes::cuboid(Aabb::new(Vec3::ZERO, Vec3::splat(1.0))).expect("a cube")).into(),
+        Some("obj") => MeshAsset::from(shapes::cuboid(Aabb::new(Vec3::ZERO, Vec3::splat(1.0))).expect("a cube")).into(),
         _ => return Err("no such file".into()),
     })
 }

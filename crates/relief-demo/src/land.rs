@@ -16,7 +16,8 @@ const POINTS_IN_LINE: u32 = 440;
 
 /// Smooth noise from −1 to 1 with features a unit wide, and its slope along x and y.
 pub(super) fn noise(x: f64, y: f64) -> [f64; 3] {
-    let (column, row) = (x.floor(), y.floor());
+    let column = x.floor();
+    let row = y.floor();
     let corner = |east: f64, north: f64| {
         let seed = ((column + east) as i64 * 7919 + (row + north) as i64 * 104_729) as u64;
         Random::new(seed).between(-1.0, 1.0)
@@ -31,7 +32,10 @@ pub(super) fn noise(x: f64, y: f64) -> [f64; 3] {
 /// The island's true height, in metres above the sea.
 pub(super) fn ground(x: f64, y: f64) -> f64 {
     // Ridges of ever finer noise, each fainter where the coarser ones are steep, as if eroded.
-    let (mut at, mut weight, mut slope, mut ridges) = ([x / 330.0 + 11.3, y / 330.0 + 4.6], 0.5, [0.0; 2], 0.0);
+    let mut at = [x / 330.0 + 11.3, y / 330.0 + 4.6];
+    let mut weight = 0.5;
+    let mut slope = [0.0; 2];
+    let mut ridges = 0.0;
     for _ in 0..7 {
         let [value, east, north] = noise(at[0], at[1]);
         slope = [slope[0] + east, slope[1] + north];
@@ -39,7 +43,8 @@ pub(super) fn ground(x: f64, y: f64) -> f64 {
             weight * (1.0 - (value * value + 0.002).sqrt()) / (1.0 + 0.12 * (slope[0].powi(2) + slope[1].powi(2)));
         (at, weight) = ([1.6 * at[0] - 1.2 * at[1], 1.2 * at[0] + 1.6 * at[1]], weight * 0.5);
     }
-    let (east, north) = (x / SIZE[0] * 2.0 - 1.0, y / SIZE[1] * 2.0 - 1.0);
+    let east = x / SIZE[0] * 2.0 - 1.0;
+    let north = y / SIZE[1] * 2.0 - 1.0;
     let coast = 0.2 * noise(x / 260.0, y / 260.0 + 9.0)[0] + 0.07 * noise(x / 90.0, y / 90.0)[0];
     let inland = 0.74 - (east * east + (north - 0.2 * east).powi(2)).sqrt() + coast * 0.8;
     let upland = (inland * 2.0).clamp(0.0, 1.0);
@@ -52,7 +57,8 @@ fn survey() -> Vec<[f64; 3]> {
     let point = |nth: u32| {
         let mut random = Random::new(nth.into());
         let mut share = |step: u32, steps: u32| (f64::from(step) + random.between(0.15, 0.85)) / f64::from(steps);
-        let (line, step) = (nth / POINTS_IN_LINE, nth % POINTS_IN_LINE);
+        let line = nth / POINTS_IN_LINE;
+        let step = nth % POINTS_IN_LINE;
         let step = if line % 2 == 0 { step } else { POINTS_IN_LINE - 1 - step };
         let (x, y) = (SIZE[0] * share(line, SCAN_LINES), SIZE[1] * share(step, POINTS_IN_LINE));
         [x, y, ground(x, y)].map(|value| (value * 100.0).round() / 100.0)

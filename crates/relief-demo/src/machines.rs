@@ -37,7 +37,8 @@ fn standing(east: f64) -> Pose {
         let at = Vec3::new(east, middle(east), 0.0) + ahead * (x * WHEELS[0]) + Vec3::Z.cross(ahead) * (y * WHEELS[1]);
         at + Vec3::Z * ground(at.x, at.y)
     });
-    let (forward, left) = (a + b - c - d, a + c - b - d);
+    let forward = a + b - c - d;
+    let left = a + c - b - d;
     let up = forward.cross(left);
     let axes = [forward, up.cross(forward), up].map(|axis| axis / axis.length());
     Pose::new(Rotation::from_rows(axes).unwrap_or_default().inverse(), CORNER + (a + b + c + d) / 4.0)

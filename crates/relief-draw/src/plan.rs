@@ -39,10 +39,12 @@ pub fn map(terrain: &Bvh, palette: &Palette, pixels: usize, title: &str, unit: &
     let shade = |face: usize| shades.get(face).copied().unwrap_or_else(|| shade(face));
     canvas.set_pixels([(width - columns) / 2, HEADER], [columns, rows], |x, y| ground.color(shade, interval, x, y));
 
-    let (left, right) = (MARGIN as f32, (width - MARGIN) as f32);
+    let left = MARGIN as f32;
+    let right = (width - MARGIN) as f32;
     let heading = Text::new(22.0).bold();
     heading.draw(&mut canvas, [left, 28.0], &heading.fitted(title, right - left - 40.0));
-    let (low, high) = (legend::number(bounds.min.z), legend::quantity(bounds.max.z, unit));
+    let low = legend::number(bounds.min.z);
+    let high = legend::quantity(bounds.max.z, unit);
     let mut facts = format!("{} × {}, heights {low} to {high}", legend::number(size.x), legend::quantity(size.y, unit));
     facts.extend(interval.map(|interval| format!(", contours every {}", legend::quantity(interval, unit))));
     LABEL.color(Color::FAINT_INK).draw(&mut canvas, [left, 55.0], &facts);
@@ -87,7 +89,8 @@ impl TopView {
     /// The range of the heights in view, less the highest and lowest fiftieth: a few false echoes must not space the
     /// contours so widely that none is left.
     fn usual_range(&self) -> f64 {
-        let (columns, rows) = (self.samples.columns(), self.samples.rows());
+        let columns = self.samples.columns();
+        let rows = self.samples.rows();
         let places = (0..rows).step_by(7).flat_map(|row| (0..columns).step_by(7).map(move |column| (column, row)));
         let mut heights: Vec<f64> = places.filter_map(|(column, row)| self.height(column, row)).collect();
         heights.sort_unstable_by(f64::total_cmp);

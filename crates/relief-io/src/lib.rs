@@ -1,6 +1,6 @@
 //! File formats, all giving the types of the `relief` crate.
 //!
-//! A [`Reader`] opens each [`Input`], tells its format by its content, and delivers it with z up, one unit on all
+//! A [`Reader`] opens each [`OpenedFile`], tells its format by its content, and delivers it with z up, one unit on all
 //! axes, metres in place of degrees, and in one reference system with the others. An [`Output`] appears whole or not at all.
 //!
 //! ```
@@ -40,10 +40,10 @@ pub use error::{Error, ErrorKind, Position, Result, is_decoding};
 pub use format::{Format, Kind};
 pub use georeference::{Crs, Geolocator, Georeference, GridSpace, Unit};
 pub use grid::WarpedGrid;
-pub use mesh::{Model, NamedPart, Part, Texture};
+pub use mesh::{MeshAsset, NamedPart, Submesh, Texture};
 pub use metadata::Metadata;
 pub use options::{DecimalMark, ReadOptions, Up};
-pub use reader::{Input, Reader, Surface};
+pub use reader::{OpenedFile, Reader, Surface};
 pub use speller::{Speller, foreign_message, named_option};
 pub use table::motion::motion_from_rows;
 pub use table::moves::Move;

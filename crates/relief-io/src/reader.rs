@@ -15,8 +15,8 @@ use crate::table::points::PointTable;
 use crate::table::{self, Table, workbook};
 use crate::telemetry::SweepFolder;
 use crate::{
-    Error, FlightLog, Format, Georeference, Kind, Metadata, Model, Move, QueryPoint, RangeLog, ReadOptions, Result, Up,
-    WarpedGrid, format, grid,
+    Error, FlightLog, Format, Georeference, Kind, MeshAsset, Metadata, Move, QueryPoint, RangeLog, ReadOptions, Result,
+    Up, WarpedGrid, format, grid,
 };
 
 /// Opens the inputs of one command, so that they share one reference system and each gets its own scale.
@@ -60,14 +60,14 @@ impl Reader {
     }
 
     /// Opens a file, or standard input for `-`, and finds out what it holds.
-    pub fn open(&mut self, path: impl AsRef<Path>) -> Result<Input> {
-        Input::open(path.as_ref(), self.next_context())
+    pub fn open(&mut self, path: impl AsRef<Path>) -> Result<OpenedFile> {
+        OpenedFile::open(path.as_ref(), self.next_context())
     }
 
     /// Like [`Self::open`] for bytes from anywhere. `name` appears in messages, and its extension is a hint.
     /// Files that the content refers to, such as glTF buffers, are not followed.
-    pub fn open_stream(&mut self, name: &str, stream: impl std::io::Read + Send + 'static) -> Result<Input> {
-        Input::new(name.to_owned(), None, Bytes::stream(Box::new(stream)), self.next_context())
+    pub fn open_stream(&mut self, name: &str, stream: impl std::io::Read + Send + 'static) -> Result<OpenedFile> {
+        OpenedFile::new(name.to_owned(), None, Bytes::stream(Box::new(stream)), self.next_context())
     }
 
     /// Begins to read a link of MAVLink or NMEA, which the caller will feed. `name` appears in messages.
@@ -112,7 +112,7 @@ enum Body {
 }
 
 /// An open input. Each way to read it gives the data, placed as the options ask, and what was learned on the way.
-pub struct Input {
+pub struct OpenedFile {
     /// Only of a file that can be opened again.
     path: Option<PathBuf>,
     body: Body,
@@ -120,7 +120,7 @@ pub struct Input {
     metadata: Metadata,
 }
 
-impl Input {
+impl OpenedFile {
     fn open(path: &Path, context: Context) -> Result<Self> {
         let is_stdin = path == Path::new("-");
         let name = if is_stdin { "standard input".to_owned() } else { crate::text::name_of(path) };
@@ -236,11 +236,11 @@ impl Input {
     }
 
     /// Reads a mesh with its colours and textures. It has no faces if the file holds only vertices.
-    pub fn model(self) -> Result<(Model, Metadata)> {
+    pub fn model(self) -> Result<(MeshAsset, Metadata)> {
         self.read_model(true)
     }
 
-    fn read_model(self, with_looks: bool) -> Result<(Model, Metadata)> {
+    fn read_model(self, with_looks: bool) -> Result<(MeshAsset, Metadata)> {
         if self.kind() != Kind::Mesh {
             return Err(self.is_not("a mesh", "give STL, PLY, OBJ, glTF or 3MF"));
         }
@@ -413,7 +413,7 @@ fn sweeps(folder: &Path, poses: &Path, context: &Context, metadata: Metadata) ->
     let mut of_poses = context.clone();
     of_poses.options.as_stored = false;
     of_poses.options.columns.clear();
-    let path = Input::open(poses, of_poses)?.vehicle_path()?;
+    let path = OpenedFile::open(poses, of_poses)?.vehicle_path()?;
     let ReadOptions { up, columns, decimal, classes, keep_noise, .. } = context.options.clone();
     let of_clouds = ReadOptions { up, columns, decimal, classes, keep_noise, ..ReadOptions::default() };
     let read_cloud = move |path: &Path| {

@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use relief::geom::{Mesh, Motion, Vec3};
 use relief_io::{
-    Georeference, Input, Kind, MeshExport, Metadata, Model, Move, Output, QueryPoint, ReadOptions, Reader, Surface,
+    Georeference, Kind, MeshAsset, MeshExport, Metadata, Move, OpenedFile, Output, QueryPoint, ReadOptions, Reader,
+    Surface,
 };
 
 use crate::{CoordinateSystem, Data, Error, Observer, Result};
@@ -101,7 +102,7 @@ impl<'a> Job<'a> {
     }
 
     /// Opens an input for the caller to read, and then to [`note`](Self::note).
-    pub fn open(&mut self, path: impl AsRef<Path>) -> Result<Input> {
+    pub fn open(&mut self, path: impl AsRef<Path>) -> Result<OpenedFile> {
         let path = path.as_ref();
         // A scene names files of its own, which the first check could not know.
         if self.outputs.iter().any(|output| output.is(path)) {
@@ -143,7 +144,7 @@ impl<'a> Job<'a> {
         self.surface_of(input)
     }
 
-    pub(crate) fn surface_of(&mut self, input: Input) -> Result<(Surface, Metadata)> {
+    pub(crate) fn surface_of(&mut self, input: OpenedFile) -> Result<(Surface, Metadata)> {
         if matches!(input.kind(), Kind::Mesh | Kind::Grid) {
             return Ok(self.noted(input.surface()?));
         }
@@ -162,13 +163,13 @@ impl<'a> Job<'a> {
     }
 
     /// Like [`Self::mesh`], with the colours and textures that the file has.
-    pub fn model(&mut self, path: impl AsRef<Path>) -> Result<(Model, Metadata)> {
+    pub fn model(&mut self, path: impl AsRef<Path>) -> Result<(MeshAsset, Metadata)> {
         let input = self.open(path)?;
         self.model_of(input)
     }
 
     /// Like [`Self::model`], for an input that is open already.
-    pub fn model_of(&mut self, input: Input) -> Result<(Model, Metadata)> {
+    pub fn model_of(&mut self, input: OpenedFile) -> Result<(MeshAsset, Metadata)> {
         let (surface, metadata) = if input.kind() == Kind::Mesh {
             let (model, metadata) = self.noted(input.model()?);
             if !model.mesh.faces().is_empty() {
@@ -182,7 +183,7 @@ impl<'a> Job<'a> {
     }
 
     /// Like [`Self::model`], but a cloud stays one: a mesh without faces.
-    pub fn shape(&mut self, path: impl AsRef<Path>) -> Result<(Model, Metadata)> {
+    pub fn shape(&mut self, path: impl AsRef<Path>) -> Result<(MeshAsset, Metadata)> {
         let input = self.open(path)?;
         if input.kind() == Kind::Mesh {
             return Ok(self.noted(input.model()?));
@@ -213,11 +214,13 @@ impl<'a> Job<'a> {
     }
 
     /// Like [`Self::points`], for an input that is open already.
-    pub fn points_of(&mut self, input: Input, mut each: impl FnMut(&[Vec3]) -> Result<()>) -> Result<Metadata> {
-        let (mut points, mut chunk) = (input.points()?, Vec::new());
+    pub fn points_of(&mut self, input: OpenedFile, mut each: impl FnMut(&[Vec3]) -> Result<()>) -> Result<Metadata> {
+        let mut points = input.points()?;
+        let mut chunk = Vec::new();
         // The next chunk is read meanwhile, unless that might wait on a pipe for ever.
         let reads_ahead = rayon::current_num_threads() > 1 && points.progress().is_some();
-        let (mut next, mut more) = (Vec::new(), points.read(&mut chunk));
+        let mut next = Vec::new();
+        let mut more = points.read(&mut chunk);
         while more.clone()? {
             if reads_ahead {
                 rayon::in_place_scope(|scope| {
@@ -290,13 +293,13 @@ impl<'a> Job<'a> {
 }
 
 /// A painted grid keeps its colours.
-pub(crate) fn into_model(surface: Surface, metadata: &Metadata) -> Result<Model> {
+pub(crate) fn into_model(surface: Surface, metadata: &Metadata) -> Result<MeshAsset> {
     let colors = match &surface {
         Surface::Grid(grid) => grid.vertex_colors(),
         Surface::Warped(grid) => grid.samples().vertex_colors(),
         Surface::Mesh(_) | Surface::Cloud(_) => None,
     };
-    let mut model = Model::from(into_mesh(surface, metadata)?);
+    let mut model = MeshAsset::from(into_mesh(surface, metadata)?);
     model.colors = colors.unwrap_or_default();
     Ok(model)
 }

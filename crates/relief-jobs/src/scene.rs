@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use relief::geom::{Aabb, Mesh};
-use relief_io::{Input, Kind, Model, ReadOptions, Surface};
+use relief_io::{Kind, MeshAsset, OpenedFile, ReadOptions, Surface};
 use relief_sim::{Asset, Scene};
 
 use crate::data::{Array, FromArrays};
@@ -55,7 +55,7 @@ impl Job<'_> {
                 Scene::of(&path.display().to_string(), self.asset(input)?).map_err(Error::invalid)
             }
             Data::Memory(scenery) => match &**scenery {
-                Scenery::Mesh(mesh) => Scene::of("scene", Model::from(mesh.clone()).into()).map_err(Error::invalid),
+                Scenery::Mesh(mesh) => Scene::of("scene", MeshAsset::from(mesh.clone()).into()).map_err(Error::invalid),
                 Scenery::Scene(scene) => Ok(Scene::clone(scene)),
             },
         }
@@ -75,7 +75,7 @@ impl Job<'_> {
         scene.map_err(Error::invalid)
     }
 
-    fn asset(&mut self, input: Input) -> Result<Asset> {
+    fn asset(&mut self, input: OpenedFile) -> Result<Asset> {
         let (asset, mut metadata) = match input.kind() {
             Kind::Grid => match input.surface()? {
                 (Surface::Grid(grid), metadata) => (grid.into(), metadata),

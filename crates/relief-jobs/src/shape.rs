@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use relief::gap::Part;
 use relief::geom::{Mesh, Motion, Pose, Vec3};
-use relief_io::{Kind, MeshExport, Metadata, Model, NamedPart, Output};
+use relief_io::{Kind, MeshAsset, MeshExport, Metadata, NamedPart, Output};
 
 use crate::data::{Array, FromArrays};
 use crate::part_labels::PartLabels;
@@ -94,7 +94,7 @@ impl Given {
         }
     }
 
-    fn of_file((model, metadata): (Model, Metadata)) -> Self {
+    fn of_file((model, metadata): (MeshAsset, Metadata)) -> Self {
         let name =
             Path::new(&metadata.name).file_name().map_or(metadata.name.as_str().into(), |name| name.to_string_lossy());
         let labels = PartLabels::new(&model.mesh, &model.named_parts).map(Arc::new);

@@ -38,7 +38,8 @@ pub fn mesh_arrays<'py>(py: Python<'py>, mesh: &Mesh) -> PyResult<(Object<'py>, 
 
 /// The picture as rows of RGBA, and as a PNG file.
 pub fn picture<'py>(py: Python<'py>, canvas: &Canvas) -> PyResult<(Object<'py>, Bound<'py, PyBytes>)> {
-    let (width, height) = (canvas.width(), canvas.height());
+    let width = canvas.width();
+    let height = canvas.height();
     let (pixels, png) = py
         .detach(|| ((0..width * height).flat_map(|at| canvas.pixel(at % width, at / width).0).collect(), canvas.png()));
     Ok((array::<u8>(py, pixels, &[height, width, 4])?, PyBytes::new(py, &png)))

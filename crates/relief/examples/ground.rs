@@ -9,7 +9,8 @@ fn dunes(x: f64, y: f64) -> f64 {
 }
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let (mut scanner, mut random) = (Scanner::new(Thinning::default().with_spacing(1.0))?, Random::new(1));
+    let mut scanner = Scanner::new(Thinning::default().with_spacing(1.0))?;
+    let mut random = Random::new(1);
     for _ in 0..50_000 {
         // The terrain can be asked after any of these. `extend` takes many points at once, faster.
         let (x, y) = (random.between(0.0, 100.0), random.between(0.0, 100.0));

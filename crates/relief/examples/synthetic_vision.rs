@@ -14,10 +14,13 @@ fn hills() -> Result<HeightGrid, relief::terrain::GridError> {
 }
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let (world, palette) = (hills()?, Palette::default());
+    let world = hills()?;
+    let palette = Palette::default();
     let mut scanner = Scanner::new(Thinning::default().with_spacing(4.0))?;
-    let (mut model, mut changes) = (Model::new(), Changes::default());
-    let (mut cull, mut visible) = (SlicedCull::new(15, 10.0), Visible::default());
+    let mut model = Model::new();
+    let mut changes = Changes::default();
+    let mut cull = SlicedCull::new(15, 10.0);
+    let mut visible = Visible::default();
     let mut camera = Camera::new(Pose::IDENTITY, Window::centered(50.0, SIZE)?, SIZE)?;
 
     for tick in 0..300 {
@@ -26,7 +29,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 
         // Each range becomes a point, each point a few triangles, and the model follows.
         for beam in 0..50 {
-            let (down, left) = (10.0 + 12.0 * f64::from(beam / 10), 8.0 * f64::from(beam % 10) - 36.0);
+            let down = 10.0 + 12.0 * f64::from(beam / 10);
+            let left = 8.0 * f64::from(beam % 10) - 36.0;
             let direction = vehicle.rotation.apply(Rotation::from_angles(0.0, down, left).apply(Vec3::X));
             if let Some(range) = world.first_hit(vehicle.translation, direction, 800.0) {
                 scanner.insert_tracked(vehicle.translation + direction * range, &mut changes)?;

@@ -25,7 +25,8 @@ impl UnionFind {
 
     /// Joins two sets, and returns the name that stays and the one that goes.
     pub fn union(&mut self, first: u32, second: u32) -> [u32; 2] {
-        let (first, second) = (self.find(first), self.find(second));
+        let first = self.find(first);
+        let second = self.find(second);
         self.0[first.max(second) as usize] = first.min(second);
         [first.min(second), first.max(second)]
     }

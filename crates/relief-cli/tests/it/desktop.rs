@@ -127,7 +127,9 @@ impl Window {
     pub fn drop_files(&mut self, names: &[&str]) {
         let (x, screen) = x11rb::connect(Some(&self.desktop.display)).unwrap();
         let atom = |name: &str| x.intern_atom(false, name.as_bytes()).unwrap().reply().unwrap().atom;
-        let (source, target, root) = (x.generate_id().unwrap(), self.id.parse().unwrap(), x.setup().roots[screen].root);
+        let source = x.generate_id().unwrap();
+        let target = self.id.parse().unwrap();
+        let root = x.setup().roots[screen].root;
         x.create_window(0, source, root, 0, 0, 1, 1, 0, xproto::WindowClass::INPUT_ONLY, 0, &Default::default())
             .unwrap();
         x.set_selection_owner(source, atom("XdndSelection"), x11rb::CURRENT_TIME).unwrap();

@@ -98,7 +98,8 @@ fn a_creature_bursts_when_shot_and_a_restart_brings_it_back() {
     let target = "[[creature]]\nposition = [2, 0, 0]\nheight = 2\nattraction = 0\npoints = 7\ncolor = '#00ff00'";
     let folder = folder_with(&format!("{YARD}{target}"));
     let mut window = open(&folder, "yard.toml --first-person", "yard.toml");
-    let (middle, aside) = ([[180, 170], [220, 220]], [[0, 70], [90, 300]]);
+    let middle = [[180, 170], [220, 220]];
+    let aside = [[0, 70], [90, 300]];
     let is_whole = |shot: &Shot| share(shot, middle, 1) == 1.0 && share(shot, aside, 1) == 0.0;
     window.until_shown("the creature", is_whole);
     window.xdotool("key f");

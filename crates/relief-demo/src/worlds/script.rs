@@ -100,7 +100,8 @@ impl Area {
         };
         let mut from = a[along].min(b[along]);
         for &[middle, width, bottom, top] in openings {
-            let (left, right) = (middle - width / 2.0, middle + width / 2.0);
+            let left = middle - width / 2.0;
+            let right = middle + width / 2.0;
             piece(from, left, a[2], b[2]);
             piece(left, right, a[2], a[2] + bottom);
             piece(left, right, a[2] + top, b[2]);

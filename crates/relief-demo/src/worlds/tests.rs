@@ -24,7 +24,8 @@ fn walk(scene: &Scene, places: &[[f64; 2]]) -> Vec3 {
 }
 
 fn room(scene: &Scene, feet: Vec3) -> (&str, &str) {
-    let (world, area) = (scene.world(), scene.world().area_at(feet + Vec3::Z).unwrap());
+    let world = scene.world();
+    let area = scene.world().area_at(feet + Vec3::Z).unwrap();
     (world.building_name(world.building_of(area)), world.area_name(area))
 }
 
@@ -86,7 +87,8 @@ fn the_farms_animals_come_to_be_shot_and_its_hayloft_can_be_reached() {
     assert!((feet.z - 3.6).abs() < 0.03 && room(&scene, feet) == ("barn", "hayloft"), "{feet:?}");
 
     let mut game = Game::new(scene.clone());
-    let (player, all) = (game.join(), game.snapshot().creatures.len());
+    let player = game.join();
+    let all = game.snapshot().creatures.len();
     (0..20 * 60).for_each(|_| game.step());
     let me = game.snapshot().players[0].feet;
     let near = game.snapshot().creatures.iter().filter(|creature| creature.feet.distance(me) < 4.0);
@@ -103,7 +105,8 @@ fn the_farms_animals_come_to_be_shot_and_its_hayloft_can_be_reached() {
 fn a_written_world_reads_back_as_the_same_scene() {
     let folder = tempfile::tempdir().unwrap();
     for world in BuiltInWorld::ALL {
-        let (made, read) = (world.scene().unwrap(), Scene::open(world.write(folder.path()).unwrap()).unwrap());
+        let made = world.scene().unwrap();
+        let read = Scene::open(world.write(folder.path()).unwrap()).unwrap();
         assert_eq!(made.props().len(), read.props().len());
         for (a, b) in made.props().iter().zip(read.props()) {
             let (a, b) = (made.bounds_of(a), read.bounds_of(b));

@@ -133,7 +133,8 @@ impl Slots {
     /// Describes these steps, which are no more than the slots.
     pub fn batch(&self, work: &PageWork, steps: &[u32]) -> Batch {
         let mut poses = [Pose::zeroed(); MOST_POSES];
-        let (mut first, mut last) = ([u32::MAX; 2], [0; 2]);
+        let mut first = [u32::MAX; 2];
+        let mut last = [0; 2];
         for (slot, &index) in steps.iter().enumerate() {
             poses[slot] = self.pose(work, &work.step(index), slot);
             first = [0, 1].map(|axis| first[axis].min(poses[slot].corner[axis]));

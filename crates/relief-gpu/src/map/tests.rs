@@ -142,7 +142,8 @@ fn random_heaps_agree_through_random_motions() {
                 joined([block, shapes::sphere(random.point(-1.0, 1.0), 1.0, 10).unwrap()]).posed(pose)
             }))
         };
-        let (fixed, moving) = (heap(), heap());
+        let fixed = heap();
+        let moving = heap();
         let end = Pose::new(Rotation::about(random.direction(), 10.0), random.point(-1.0, 1.0));
         assert!(
             agreed(&study(&fixed, &moving, &upward().with_direction(random.direction()).with_motion(toward(end))))

@@ -96,7 +96,8 @@ fn split(faces: &mut [([f32; 3], u32)], sizes: &mut Vec<usize>) {
     if faces.len() <= CLUSTER {
         return sizes.push(faces.len());
     }
-    let (mut low, mut high) = ([f32::INFINITY; 3], [f32::NEG_INFINITY; 3]);
+    let mut low = [f32::INFINITY; 3];
+    let mut high = [f32::NEG_INFINITY; 3];
     for (center, _) in faces.iter() {
         (0..3).for_each(|k| (low[k], high[k]) = (low[k].min(center[k]), high[k].max(center[k])));
     }

@@ -15,7 +15,7 @@ use std::path::Path;
 
 use relief::geom::{Mesh, Vec3};
 
-pub use model::{Model, NamedPart, Part, Texture};
+pub use model::{MeshAsset, NamedPart, Submesh, Texture};
 use names::PartNames;
 
 use crate::bytes::Bytes;
@@ -31,7 +31,7 @@ pub(crate) struct RawMesh {
     pub stored: Stored,
     pub names: PartNames,
     /// Everything but the mesh itself.
-    pub looks: Model,
+    pub looks: MeshAsset,
 }
 
 /// Reads any format but PLY. `folder` holds the files that it may refer to.
@@ -64,7 +64,7 @@ fn check_copies(triangles: u64) -> Result<()> {
 }
 
 impl RawMesh {
-    pub fn converted(mut self, context: &Context, metadata: &mut Metadata) -> Result<Model> {
+    pub fn converted(mut self, context: &Context, metadata: &mut Metadata) -> Result<MeshAsset> {
         check_count(self.vertices.len().max(self.faces.len()) as u64)?;
         metadata.read = self.vertices.len() as u64;
         if !self.vertices.iter().all(|vertex| vertex.is_finite()) {
@@ -83,7 +83,7 @@ impl RawMesh {
         }
         let mesh = Mesh::new(self.vertices, self.faces).map_err(|error| Error::damaged(error.to_string()))?;
         metadata.bounds = mesh.bounds();
-        Ok(Model { named_parts: self.names.finish(mesh.faces().len()), mesh, ..self.looks })
+        Ok(MeshAsset { named_parts: self.names.finish(mesh.faces().len()), mesh, ..self.looks })
     }
 
     /// Range images keep a vertex for each pixel, with NaN for no return. No face may use one.

@@ -5,7 +5,7 @@ use relief::geom::Mesh;
 /// A mesh with what it takes to show it as its maker meant.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
-pub struct Model {
+pub struct MeshAsset {
     /// The geometry.
     pub mesh: Mesh,
     /// Each vertex's red, green and blue in sRGB, or none at all. They multiply a part's colour.
@@ -13,21 +13,21 @@ pub struct Model {
     /// Each vertex's place in its part's texture, from the top left and repeating, or none at all.
     pub uvs: Vec<[f32; 2]>,
     /// Runs of faces with one material, in order and covering all faces, or none at all.
-    pub parts: Vec<Part>,
+    pub parts: Vec<Submesh>,
     /// The images that parts name.
     pub textures: Vec<Texture>,
     /// Runs of faces that the file names, in order. Several may have one name, and some faces may be in none.
     pub named_parts: Vec<NamedPart>,
 }
 
-impl Model {
+impl MeshAsset {
     /// Whether nothing gives it a colour. The parts of a glTF file without materials are plain white.
     pub fn is_plain(&self) -> bool {
         self.colors.is_empty() && self.parts.iter().all(|part| part.color == [1.0; 4] && part.texture.is_none())
     }
 }
 
-impl From<Mesh> for Model {
+impl From<Mesh> for MeshAsset {
     fn from(mesh: Mesh) -> Self {
         Self { mesh, ..Self::default() }
     }
@@ -53,16 +53,16 @@ impl NamedPart {
 /// Faces of one material.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Part {
+pub struct Submesh {
     /// Their indices.
     pub faces: Range<usize>,
     /// Linear red, green, blue and opacity, from 0 to 1, which multiply the texture.
     pub color: [f32; 4],
-    /// An index into [`Model::textures`].
+    /// An index into [`MeshAsset::textures`].
     pub texture: Option<usize>,
 }
 
-impl Part {
+impl Submesh {
     /// These faces, in this colour and texture.
     pub fn new(faces: Range<usize>, color: [f32; 4], texture: Option<usize>) -> Self {
         Self { faces, color, texture }

@@ -10,7 +10,7 @@ use crate::{assert_near, assert_refused, open, open_path, options, points_of, sa
 
 const AUTOPILOT_LOGS: [&str; 3] = ["flight.tlog", "flight.bin", "flight.ulg"];
 
-fn flight(name: &str, options: &ReadOptions) -> relief_io::Result<relief_io::Input> {
+fn flight(name: &str, options: &ReadOptions) -> relief_io::Result<relief_io::OpenedFile> {
     Ok(open_path(&sample("flights").join(name), options))
 }
 

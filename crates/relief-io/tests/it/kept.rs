@@ -46,7 +46,8 @@ fn beams() -> [Beam; 2] {
 
 fn write_all(folder: &Path) {
     let output = |name: &str| Output::new(folder.join(name), &[""; 0]).unwrap();
-    let (mesh, colors) = (terrain(), colors());
+    let mesh = terrain();
+    let colors = colors();
     let gaps = vec![f32::NAN; colors.len()];
     for extension in MESH_EXTENSIONS {
         let export =

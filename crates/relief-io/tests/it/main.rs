@@ -18,7 +18,7 @@ mod tables;
 use std::path::{Path, PathBuf};
 
 use relief::geom::{Mesh, Vec3};
-use relief_io::{Input, Metadata, ReadOptions, Reader, Result};
+use relief_io::{Metadata, OpenedFile, ReadOptions, Reader, Result};
 
 fn options(change: impl FnOnce(&mut ReadOptions)) -> ReadOptions {
     let mut options = ReadOptions::default();
@@ -27,17 +27,17 @@ fn options(change: impl FnOnce(&mut ReadOptions)) -> ReadOptions {
 }
 
 /// Opens `bytes` as a real file, which stays readable after its name is gone.
-fn open_with(name: &str, bytes: impl AsRef<[u8]>, options: &ReadOptions) -> Result<Input> {
+fn open_with(name: &str, bytes: impl AsRef<[u8]>, options: &ReadOptions) -> Result<OpenedFile> {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join(name), bytes).unwrap();
     Reader::new(options.clone())?.open(folder.path().join(name))
 }
 
-fn open(name: &str, bytes: impl AsRef<[u8]>) -> Result<Input> {
+fn open(name: &str, bytes: impl AsRef<[u8]>) -> Result<OpenedFile> {
     open_with(name, bytes, &ReadOptions::default())
 }
 
-fn open_path(path: &Path, options: &ReadOptions) -> Input {
+fn open_path(path: &Path, options: &ReadOptions) -> OpenedFile {
     Reader::new(options.clone()).unwrap().open(path).unwrap()
 }
 
@@ -46,16 +46,16 @@ fn sample(name: &str) -> PathBuf {
 }
 
 /// Opens text as one more input of this reader.
-fn stream(reader: &mut Reader, text: &str) -> Result<Input> {
+fn stream(reader: &mut Reader, text: &str) -> Result<OpenedFile> {
     reader.open_stream("-", std::io::Cursor::new(text.to_owned()))
 }
 
-fn points_of(input: Result<Input>) -> Result<(Vec<[f64; 3]>, Metadata)> {
+fn points_of(input: Result<OpenedFile>) -> Result<(Vec<[f64; 3]>, Metadata)> {
     let (points, metadata) = input?.points()?.read_all()?;
     Ok((points.into_iter().map(Vec3::to_array).collect(), metadata))
 }
 
-fn mesh_of(input: Result<Input>) -> Result<Mesh> {
+fn mesh_of(input: Result<OpenedFile>) -> Result<Mesh> {
     Ok(input?.model()?.0.mesh)
 }
 
@@ -72,6 +72,7 @@ fn assert_refused<T>(outcome: Result<T>, words: &str) {
 
 #[track_caller]
 fn assert_near(found: impl Into<Vec3>, expected: impl Into<Vec3>, tolerance: f64) {
-    let (found, expected) = (found.into(), expected.into());
+    let found = found.into();
+    let expected = expected.into();
     assert!(found.distance(expected) <= tolerance, "{found:?} is not {expected:?}");
 }

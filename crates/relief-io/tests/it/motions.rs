@@ -18,7 +18,8 @@ fn every_form_gives_the_same_pose_even_when_rounded() {
     for round in 0..200 {
         let angles = random.point(-180.0, 180.0);
         let pose = Pose::new(Rotation::from_angles(angles.x, angles.y, angles.z), random.point(-9.0, 9.0));
-        let (at, turn) = (pose.translation.to_array(), pose.rotation.quaternion());
+        let at = pose.translation.to_array();
+        let turn = pose.rotation.quaternion();
         let matrix: Vec<f64> =
             pose.rotation.rows().iter().zip(at).flat_map(|(row, shift)| [row.x, row.y, row.z, shift]).collect();
         let (decimals, tolerance) = [(12, 1e-9), (2, 0.06)][round % 2];

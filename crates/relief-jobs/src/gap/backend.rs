@@ -88,7 +88,8 @@ mod tests {
     fn auto_takes_only_a_real_gpu_and_only_for_long_jobs() {
         let job = Job::new(&ReadOptions::default(), &Silent).unwrap();
         let kind = |study: &Study, directions| Backend::Auto.start(study, directions, &job).unwrap().1;
-        let (short, long) = (plates(100), plates(1100));
+        let short = plates(100);
+        let long = plates(1100);
         assert!(work(&short) < WORTH_A_GPU && work(&long) > WORTH_A_GPU);
         let best = if open_gpu(false, &job).is_ok() { Backend::Gpu } else { Backend::Cpu };
         assert_eq!([kind(&short, 1), kind(&short, 20), kind(&long, 1)], [Backend::Cpu, best, best]);

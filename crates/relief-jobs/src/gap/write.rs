@@ -102,7 +102,8 @@ impl Measured {
             near().map(|sample| sample.cell[axis]).min().zip(near().map(|sample| sample.cell[axis]).max())
         };
         let [(left, right), (bottom, top)] = [ends(0), ends(1)].map(Option::unwrap_or_default);
-        let (rows, columns) = (top.abs_diff(bottom) as usize + 1, right.abs_diff(left) as usize + 1);
+        let rows = top.abs_diff(bottom) as usize + 1;
+        let columns = right.abs_diff(left) as usize + 1;
         if rows * columns > MAX_ARRAY {
             return Err(Error::invalid(format!(
                 "an array of {rows} by {columns} cells is too large; choose a larger `cell`, or write .ply"

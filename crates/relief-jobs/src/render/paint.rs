@@ -3,7 +3,7 @@
 use relief::geom::{Mesh, Triangle};
 use relief::terrain::{HeightGrid, Palette};
 use relief_draw::view::Stage;
-use relief_io::{Kind, Model, Surface};
+use relief_io::{Kind, MeshAsset, Surface};
 use relief_sim::Scene;
 
 use crate::job::into_model;
@@ -113,7 +113,7 @@ pub fn has_no_overhang(mesh: &Mesh) -> bool {
 }
 
 /// The product of a face's vertex colours, its part's colour and its texture, each taken as a mean over the face.
-pub(crate) fn own_color(model: &Model, face: usize) -> [u8; 3] {
+pub(crate) fn own_color(model: &MeshAsset, face: usize) -> [u8; 3] {
     let corners = model.mesh.faces()[face].map(|vertex| vertex as usize);
     let mut color = [255.0; 3];
     let mut multiply = |factor: &dyn Fn(usize) -> f32| (0..3).for_each(|k| color[k] *= factor(k));

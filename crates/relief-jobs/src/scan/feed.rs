@@ -3,7 +3,7 @@
 
 use relief::geom::{Aabb, Vec3};
 use relief::terrain::{Keep, Scanner};
-use relief_io::{Input, Kind, Metadata, Points};
+use relief_io::{Kind, Metadata, OpenedFile, Points};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -106,7 +106,7 @@ impl Feed {
     }
 
     /// Offers all points of `input` to the scanner.
-    pub fn input(&mut self, job: &mut Job, input: Input, scanner: &mut Scanner) -> Result<()> {
+    pub fn input(&mut self, job: &mut Job, input: OpenedFile, scanner: &mut Scanner) -> Result<()> {
         let name = input.name().to_owned();
         let mut watch = Stopwatch::start();
         let provenance = match input.kind() {
@@ -119,7 +119,8 @@ impl Feed {
         let mut source = Batches { points: input.points()?, chunk: Vec::new(), taken: 0 };
         let are_depths = source.points.are_depths();
         scanner.set_keep(scanner.thinning().keep.unwrap_or(if are_depths { Keep::Highest } else { Keep::First }));
-        let (mut batch, mut next) = (Vec::new(), Vec::new());
+        let mut batch = Vec::new();
+        let mut next = Vec::new();
         source.fill(job, &mut batch, if scanner.thins() { LEAST } else { MOST })?;
         self.seconds.read += watch.lap();
         while !batch.is_empty() {

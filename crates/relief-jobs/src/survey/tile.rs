@@ -182,7 +182,9 @@ fn cut(mesh: &Mesh, colors: &[[u8; 3]], is_own: impl Fn([f64; 2]) -> bool) -> Re
         values.sort_by(f64::total_cmp);
         (values[0] + values[1] + values[2]) / 3.0
     };
-    let (mut renamed, mut vertices, mut kept_colors) = (vec![u32::MAX; colors.len()], Vec::new(), Vec::new());
+    let mut renamed = vec![u32::MAX; colors.len()];
+    let mut vertices = Vec::new();
+    let mut kept_colors = Vec::new();
     let mut rename = |vertex: u32| {
         let name = &mut renamed[vertex as usize];
         if *name == u32::MAX {

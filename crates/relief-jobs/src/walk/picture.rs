@@ -70,7 +70,8 @@ fn plan(scene: &Scene, tracks: &Tracks, walked: Aabb, unit: &str) -> Drawn {
     let size = shown.grown(0.03 * shown.size().max_element() + body.radius).size();
     let height = (WIDTH as f64 * size.y / size.x).clamp(480.0, 1100.0) as usize;
     let pixel = (size.x / WIDTH as f64).max(size.y / height as f64);
-    let (right, top) = (pixel * WIDTH as f64 / 2.0, pixel * height as f64 / 2.0);
+    let right = pixel * WIDTH as f64 / 2.0;
+    let top = pixel * height as f64 / 2.0;
     let eye = Vec3 { z: bounds.max.z + 1.0, ..shown.center() };
     let window = Window { left: -right, right, bottom: -top, top };
     let camera = Camera::parallel(Camera::aim(eye, eye - Vec3::Z)?, window, [WIDTH, height])?;
@@ -110,7 +111,8 @@ fn plan(scene: &Scene, tracks: &Tracks, walked: Aabb, unit: &str) -> Drawn {
     let mut ends = Vec::new();
     for (number, path) in tracks.paths.iter().enumerate() {
         let mut points: Vec<_> = path.iter().copied().map(on_paper).collect();
-        let (first, last) = (points[0], points[points.len() - 1]);
+        let first = points[0];
+        let last = points[points.len() - 1];
         points.dedup_by(|next, kept| (next[0] - kept[0]).hypot(next[1] - kept[1]) < 0.5);
         if single {
             canvas.line(&points, 5.5, Color::PAPER.with_opacity(200));

@@ -4,7 +4,7 @@ use std::sync::{Arc, LazyLock};
 
 use relief::geom::{Vec3, shapes};
 use relief::terrain::HeightGrid;
-use relief_io::Model;
+use relief_io::MeshAsset;
 
 use super::handshake::{self, Handshake};
 use super::message::{self, Chunk, Common, Personal, Request, State};
@@ -17,7 +17,7 @@ static SCENE: LazyLock<Arc<Scene>> = LazyLock::new(|| {
                 [[spawn]]\nposition = [5, 5]\n[[creature]]\nposition = [7, 5]";
     let scene = Scene::parse("sample", text.as_bytes(), |file, _| match file {
         "grid" => HeightGrid::new([0.0; 2], [9.0; 2], 2, vec![0.0; 4]).map(Into::into).map_err(|e| e.to_string()),
-        _ => Ok(Model::from(shapes::sphere(Vec3::ZERO, 1.0, 2).unwrap_or_default()).into()),
+        _ => Ok(MeshAsset::from(shapes::sphere(Vec3::ZERO, 1.0, 2).unwrap_or_default()).into()),
     });
     scene.expect("the sample is sound").into()
 });

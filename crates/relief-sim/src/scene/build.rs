@@ -9,7 +9,7 @@ use relief::effects::Sway;
 use relief::geom::{Aabb, Mesh, OrientedBox, Pose, Rotation, Sphere, Vec3, shapes};
 use relief::index::Bvh;
 use relief::random::Random;
-use relief_io::{Model, ReadOptions};
+use relief_io::{MeshAsset, ReadOptions};
 use toml::Spanned;
 
 use super::format::{self, Color, Position, or};
@@ -145,7 +145,7 @@ impl Builder<'_, '_> {
         Arc::make_mut(&mut self.scene.world)
     }
 
-    pub fn add_model(&mut self, model: Arc<Model>) -> usize {
+    pub fn add_model(&mut self, model: Arc<MeshAsset>) -> usize {
         self.scene.model_bounds.push(model.mesh.bounds());
         self.scene.models.push(model);
         self.scene.models.len() - 1

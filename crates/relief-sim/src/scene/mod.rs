@@ -18,7 +18,7 @@ use relief::collide::{Body, Ground, World};
 use relief::effects::{Emitter, Forces, Sway};
 use relief::geom::{Aabb, Frustum, OrientedBox, Pose, Rotation, Vec3};
 use relief::terrain::HeightGrid;
-use relief_io::Model;
+use relief_io::MeshAsset;
 
 pub(crate) use floor::Floors;
 pub(crate) use mover::{Mover, TIME_ROUNDING};
@@ -28,13 +28,13 @@ pub(crate) use mover::{Mover, TIME_ROUNDING};
 #[non_exhaustive]
 pub enum Asset {
     /// A mesh, with whatever colours it has.
-    Model(Arc<Model>),
+    MeshAsset(Arc<MeshAsset>),
     /// A height grid.
     Grid(Arc<HeightGrid>),
 }
 
-impl From<Model> for Asset {
-    fn from(model: Model) -> Self {
+impl From<MeshAsset> for Asset {
+    fn from(model: MeshAsset) -> Self {
         Self::Model(model.into())
     }
 }
@@ -146,7 +146,7 @@ pub struct Scene {
     pub(crate) world: Arc<World>,
     pub(crate) movers: Arc<Vec<Mover>>,
     terrain_color: Option<[u8; 3]>,
-    models: Vec<Arc<Model>>,
+    models: Vec<Arc<MeshAsset>>,
     model_bounds: Vec<Aabb>,
     props: Vec<Prop>,
     spawns: Vec<Spawn>,
@@ -191,7 +191,7 @@ impl Scene {
     }
 
     /// The models that props, creatures and players are drawn with.
-    pub fn models(&self) -> &[Arc<Model>] {
+    pub fn models(&self) -> &[Arc<MeshAsset>] {
         &self.models
     }
 

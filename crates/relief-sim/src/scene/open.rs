@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use relief_io::{Kind, Model, ReadOptions, Reader, Surface};
+use relief_io::{Kind, MeshAsset, ReadOptions, Reader, Surface};
 
 use super::{Asset, Scene, SceneError, build};
 
@@ -29,10 +29,10 @@ impl Scene {
                 Kind::Mesh => input.model()?.0.into(),
                 _ => match input.surface()?.0 {
                     Surface::Grid(grid) => grid.into(),
-                    Surface::Warped(grid) => Model::from(grid.to_mesh()?).into(),
-                    Surface::Mesh(mesh) => Model::from(mesh).into(),
+                    Surface::Warped(grid) => MeshAsset::from(grid.to_mesh()?).into(),
+                    Surface::Mesh(mesh) => MeshAsset::from(mesh).into(),
                     Surface::Cloud(cloud) => {
-                        Model::from(relief::terrain::triangulate(&cloud).unwrap_or_default()).into()
+                        MeshAsset::from(relief::terrain::triangulate(&cloud).unwrap_or_default()).into()
                     }
                 },
             })

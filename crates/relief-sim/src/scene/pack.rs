@@ -4,7 +4,7 @@
 
 use relief::geom::{Mesh, Vec3};
 use relief::terrain::{HeightGrid, Material};
-use relief_io::{Model, Part, Texture};
+use relief_io::{MeshAsset, Submesh, Texture};
 use serde::{Deserialize, Serialize};
 
 use super::{Asset, Scene, SceneError};
@@ -18,7 +18,7 @@ struct Pack {
 
 #[derive(Serialize, Deserialize)]
 enum Packed {
-    Model {
+    MeshAsset {
         vertices: Vec<[f64; 3]>,
         faces: Vec<[u32; 3]>,
         colors: Vec<[u8; 3]>,
@@ -66,10 +66,10 @@ impl Packed {
             Self::Model { vertices, faces, colors, uvs, parts, textures } => {
                 let count = vertices.len();
                 let mut start = 0;
-                let mut model = Model::from(Mesh::new(vertices.into_iter().map(Vec3::from).collect(), faces).ok()?);
+                let mut model = MeshAsset::from(Mesh::new(vertices.into_iter().map(Vec3::from).collect(), faces).ok()?);
                 for (end, color, texture) in parts {
                     (start <= end && texture.is_none_or(|index| index < textures.len())).then_some(())?;
-                    model.parts.push(Part::new(std::mem::replace(&mut start, end)..end, color, texture));
+                    model.parts.push(Submesh::new(std::mem::replace(&mut start, end)..end, color, texture));
                 }
                 model.textures =
                     textures.into_iter().map(|(width, rgba)| Texture::new(width, rgba)).collect::<Option<_>>()?;

@@ -3,7 +3,7 @@
 use relief::geom::{Camera, Mesh, Pose, Rotation, Sphere, Vec3, shapes};
 use relief::terrain::{HeightGrid, Palette};
 use relief_gpu::render::{Finish, GpuShape, Item, Picture, Setting, TooLarge, Uploader};
-use relief_io::Model;
+use relief_io::MeshAsset;
 use relief_jobs::internal::has_no_overhang;
 use relief_sim::{Prop, Scene, Session};
 
@@ -40,7 +40,7 @@ pub(super) struct Stage {
 impl Stage {
     pub fn new(scene: &Scene, uploader: &Uploader) -> Result<Self, TooLarge> {
         let tile = 4.0 * scene.body().height;
-        let upload = |(index, model): (usize, &Model)| {
+        let upload = |(index, model): (usize, &MeshAsset)| {
             let is_plain = model.is_plain();
             let is_ground = has_no_overhang(&model.mesh);
             // The first prop is the terrain, or the one mesh that is the whole scene.
@@ -163,15 +163,15 @@ impl Stage {
     }
 }
 
-fn by_slope(mesh: Mesh) -> Model {
-    let mut model = Model::from(mesh);
+fn by_slope(mesh: Mesh) -> MeshAsset {
+    let mut model = MeshAsset::from(mesh);
     model.colors = Palette::default().vertex_colors(&model.mesh);
     model
 }
 
 /// A grid in its materials, if it has any. A face has that of its highest corner, so a bank belongs to the level above
 /// it and paints do not run into each other.
-fn painted(grid: &HeightGrid) -> Option<Model> {
+fn painted(grid: &HeightGrid) -> Option<MeshAsset> {
     let mut colors = grid.vertex_colors()?;
     let (mut vertices, mut faces) = grid.to_mesh().into_parts();
     for face in &mut faces {
@@ -185,7 +185,7 @@ fn painted(grid: &HeightGrid) -> Option<Model> {
             }
         }
     }
-    let mut model = Model::from(Mesh::new(vertices, faces).ok()?);
+    let mut model = MeshAsset::from(Mesh::new(vertices, faces).ok()?);
     model.colors = colors;
     Some(model)
 }

@@ -1,9 +1,9 @@
 //! Handing models that were read from files to the renderer.
 
 use relief_gpu::render::{MeshView, Submesh, Texels};
-use relief_io::Model;
+use relief_io::MeshAsset;
 
-pub(crate) fn mesh_view(model: &Model) -> MeshView<'_> {
+pub(crate) fn mesh_view(model: &MeshAsset) -> MeshView<'_> {
     let parts = model.parts.iter();
     let images = model.textures.iter();
     MeshView {

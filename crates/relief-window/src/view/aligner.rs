@@ -10,7 +10,7 @@ use relief_draw::exhibit::{Exhibit, ExhibitPart, with_faces};
 use relief_draw::legend::{percent, quantity};
 use relief_draw::{Color, gap::SURFACE};
 use relief_gpu::render::{GpuShape, Item, Picture, Setting, Uploader};
-use relief_io::{Georeference, MESH_EXTENSIONS, MeshExport, Model};
+use relief_io::{Georeference, MESH_EXTENSIONS, MeshAsset, MeshExport};
 use relief_jobs::align::{AlignRequest, Aligned, align};
 use relief_jobs::internal::Job;
 use relief_jobs::{Error, Observer, Result};
@@ -35,7 +35,7 @@ const COLORS: [[u8; 3]; 2] = [[238, 231, 216], [150, 186, 230]];
 
 struct ShownScan {
     path: PathBuf,
-    model: Arc<Model>,
+    model: Arc<MeshAsset>,
     mesh: Arc<Mesh>,
     shape: GpuShape,
     /// Of what is drawn, which for a cloud is specks.

@@ -7,7 +7,7 @@ use relief::geom::{Aabb, Rotation, Vec3};
 use relief::index::Bvh;
 use relief::terrain::Palette;
 use relief_gpu::render::{GpuShape, Item, Picture, Setting, Uploader};
-use relief_io::{Kind, Model};
+use relief_io::{Kind, MeshAsset};
 use relief_jobs::internal::{Job, has_no_overhang};
 use relief_jobs::{Error, Observer, Result};
 
@@ -77,7 +77,7 @@ impl Surfaces {
     }
 }
 
-fn read(job: &mut Job, path: &Path, options: &ViewRequest) -> Result<Model> {
+fn read(job: &mut Job, path: &Path, options: &ViewRequest) -> Result<MeshAsset> {
     let input = job.open(path)?;
     let refuse = |cause: &dyn std::fmt::Display| Error::invalid(format!("{}: {cause}", path.display()));
     let model = match input.kind() {
@@ -97,7 +97,7 @@ fn read(job: &mut Job, path: &Path, options: &ViewRequest) -> Result<Model> {
 }
 
 /// Without light, which the renderer adds.
-fn ground_colors(model: &Model, palette: &Palette) -> Vec<[u8; 3]> {
+fn ground_colors(model: &MeshAsset, palette: &Palette) -> Vec<[u8; 3]> {
     let color = |(vertex, normal): (&Vec3, Vec3)| {
         if vertex.z < palette.sea_level { &palette.water } else { &palette.ground }.color(normal.z.abs())
     };

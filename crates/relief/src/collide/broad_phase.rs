@@ -244,7 +244,8 @@ impl PairFinder {
             let y = load(1);
             let z = load(2);
             let radius = load(3);
-            let (low, high) = (eight[0][1] as usize, eight[eight.len() - 1][1] as usize);
+            let low = eight[0][1] as usize;
+            let high = eight[eight.len() - 1][1] as usize;
             for &row in rows {
                 let from = if row == 0 { first + 1 } else { starts[low + row - 1] as usize };
                 let to = starts[high + row + 2] as usize;
@@ -281,7 +282,8 @@ impl PairFinder {
     fn against_small(&self, spheres: &[Sphere], grid: &Grid, id: u32, pairs: &mut Vec<[u32; 2]>) {
         let sphere = spheres[id as usize];
         let region = sphere.bounds().grown(grid.width / 2.0);
-        let (low, high) = (grid.cell(region.min), grid.cell(region.max));
+        let low = grid.cell(region.min);
+        let high = grid.cell(region.max);
         let mut offer = |other: u32| {
             if sphere.overlaps(spheres[other as usize]) {
                 pairs.push([id.min(other), id.max(other)]);

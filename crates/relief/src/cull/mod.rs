@@ -9,7 +9,8 @@
 //! let ground = shapes::sheet(100, 100, |x, y| Vec3::new(x.into(), y.into(), 0.0))?;
 //! let model = Model::from_mesh(&ground, |_, _| [90, 140, 70]);
 //! let camera = Camera::looking(Vec3::new(50.0, 50.0, 10.0), Vec3::new(50.0, 50.0, 0.0), 60.0, [64, 64])?;
-//! let (mut visible, mut frame) = (Visible::default(), Frame::new(&camera));
+//! let mut visible = Visible::default();
+//! let mut frame = Frame::new(&camera);
 //! visible.cull_within(model.tree(), &camera, &Budget::default());
 //! model.draw(&visible, &mut frame);
 //! assert!(visible.len() < model.len() / 20);

@@ -19,7 +19,8 @@ use crate::lanes::Vec3x8;
 /// let mut lattice = Lattice::new(ball.bounds(), [4, 4, 4])?;
 /// let mut deformer = Deformer::new(&ball);
 /// lattice.controls_mut()[48..].iter_mut().for_each(|top| top.z += 1.0);
-/// let (mut points, mut normals) = (Vec::new(), Vec::new());
+/// let mut points = Vec::new();
+/// let mut normals = Vec::new();
 /// deformer.bend(&lattice, &mut points, &mut normals);
 /// assert!((points[1].z - 2.0).abs() < 1e-6);
 /// # Ok::<(), Box<dyn std::error::Error>>(())

@@ -38,7 +38,8 @@ impl Overlap {
     /// other overlap by rounding alone. `pose` is the moving part's.
     #[inline]
     pub fn new(study: &Study, frame: &MapFrame, pose: Pose, faces: [u32; 2]) -> Option<Self> {
-        let (fixed, moving) = (study.fixed.mesh(), study.moving.mesh());
+        let fixed = study.fixed.mesh();
+        let moving = study.moving.mesh();
         let below = Triangle(fixed.triangle(faces[0] as usize).0.map(|corner| frame.local(corner)));
         let above = Triangle(moving.triangle(faces[1] as usize).0.map(|corner| frame.local(pose.apply(corner))));
         if below.area_normal().z <= 0.0 || above.area_normal().z >= 0.0 {

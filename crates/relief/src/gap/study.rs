@@ -145,7 +145,8 @@ impl Study {
 
     /// The parts and their trajectory, for queries on the triangles.
     pub fn pair(&self) -> MeshPair<'_> {
-        let (fixed, moving) = (&*self.fixed, &*self.moving);
+        let fixed = &*self.fixed;
+        let moving = &*self.moving;
         MeshPair {
             fixed,
             moving,

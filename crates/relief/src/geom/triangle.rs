@@ -110,7 +110,8 @@ impl Triangle {
     #[inline]
     pub fn segment_hit(&self, [from, to]: [Vec3; 2]) -> Option<Vec3> {
         let normal = self.area_normal();
-        let (start, end) = ((from - self.0[0]).dot(normal), (to - self.0[0]).dot(normal));
+        let start = (from - self.0[0]).dot(normal);
+        let end = (to - self.0[0]).dot(normal);
         if start * end > 0.0 || start == end {
             return None;
         }

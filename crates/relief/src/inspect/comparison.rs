@@ -101,7 +101,8 @@ pub fn compare(
     };
     let as_mesh = || (!other.faces().is_empty()).then(|| prepare(other, Compared::Other)).transpose();
     let (whole, other_mesh) = rayon::join(|| prepare(reference, Compared::Reference), as_mesh);
-    let (whole, other_mesh) = (whole?, other_mesh?);
+    let whole = whole?;
+    let other_mesh = other_mesh?;
     let surface = match &other_mesh {
         Some(mesh) => Other::of_mesh(mesh, visible(mesh)),
         None => Other::Cloud(

@@ -22,7 +22,8 @@ pub(crate) fn drop_copies(vertices: &[Vec3], faces: &mut Vec<[u32; 3]>, half_edg
     if half_edges.sharing.iter().all(|&count| count <= 2) {
         return false;
     }
-    let (mut is_doubled, mut is_copy) = (vec![false; faces.len()], vec![false; faces.len()]);
+    let mut is_doubled = vec![false; faces.len()];
+    let mut is_copy = vec![false; faces.len()];
     for pair in facets(vertices, faces, half_edges).windows(2).filter(|pair| pair[0].0 == pair[1].0) {
         pair[0].1.iter().chain(&pair[1].1).for_each(|&face| is_doubled[face] = true);
         pair[1].1.iter().for_each(|&face| is_copy[face] = true);

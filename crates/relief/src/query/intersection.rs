@@ -176,7 +176,8 @@ impl<'a> Intersection<'a> {
         let ([mesh, other], pose) = self.sides(piece.of_moving);
         let direction = self.for_piece(piece, SKEW);
         let tolerance = self.pair.tolerance;
-        let (mut crossings, mut spans) = (Vec::new(), Vec::new());
+        let mut crossings = Vec::new();
+        let mut spans = Vec::new();
         cross(&mesh.bvh, point, direction, 0.0, &mut crossings);
         rising_spans(&mut crossings, true, tolerance, &mut spans);
         let Some(own) = spans.iter().find(|span| span.face == piece.face).copied() else { return 0.0 };

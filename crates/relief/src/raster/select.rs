@@ -73,7 +73,8 @@ impl Selection {
                 let node = Node { level, index };
                 let center = affine.point(Vec3x8::load(simd, &tree.boxes(node).center));
                 let half = affine.half_size(Vec3x8::load(simd, &tree.boxes(node).half));
-                let (low, high) = (center - half, center + half);
+                let low = center - half;
+                let high = center + half;
                 let left = (low.x - MARGIN).ceil().max(0.0);
                 let right = (high.x + MARGIN).floor().min(target.last_column());
                 let top = (low.y - MARGIN).ceil().max(target.first_row());

@@ -227,7 +227,8 @@ impl Rasterizer {
 
         let left = whole(left) >> 2;
         let top = whole(top) >> 1;
-        let (columns, rows) = ((whole(right) >> 2) - left + 1, (whole(bottom) >> 1) - top + 1);
+        let columns = (whole(right) >> 2) - left + 1;
+        let rows = (whole(bottom) >> 1) - top + 1;
         let is_queued = (visible & small & area.simd_ne(0)).to_vector();
         columns.store_slice(&mut self.extents[0][slots.clone()]);
         ((columns * rows) & is_queued).store_slice(&mut self.extents[1][slots.clone()]);

@@ -32,7 +32,8 @@ fn coord([x, y]: Xy) -> robust::Coord<f64> {
 /// About twice the area of `a`, `b`, `c`, with the exact sign: positive if they run counter-clockwise.
 #[inline(always)]
 pub(super) fn orient(a: Xy, b: Xy, c: Xy) -> f64 {
-    let (left, right) = ((a[0] - c[0]) * (b[1] - c[1]), (a[1] - c[1]) * (b[0] - c[0]));
+    let left = (a[0] - c[0]) * (b[1] - c[1]);
+    let right = (a[1] - c[1]) * (b[0] - c[0]);
     let area = left - right;
     if area.abs() >= ORIENT_ERROR * (left + right).abs() { area } else { orient_exactly(a, b, c) }
 }

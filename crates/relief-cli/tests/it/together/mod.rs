@@ -20,7 +20,8 @@ const SCENE: &str = "[terrain]\nfile = 'ground.asc'\n\
 
 /// A folder with the scene, on ground too rough to compress into one datagram, and moves that run into its wall.
 fn level() -> tempfile::TempDir {
-    let (folder, mut random) = (tempfile::tempdir().unwrap(), relief::random::Random::new(1));
+    let folder = tempfile::tempdir().unwrap();
+    let mut random = relief::random::Random::new(1);
     let heights: String = (0..81 * 81).map(|_| format!("{} ", random.between(0.0, 0.05))).collect();
     let ground = format!("ncols 81\nnrows 81\nxllcenter -20\nyllcenter -20\ncellsize 0.5\n{heights}");
     let moves: String = (0..150).map(|tick| format!("{TICK},3,0.5,{}\n", u8::from(tick == 20))).collect();
@@ -49,7 +50,8 @@ impl Running {
     }
 
     fn result(mut self) -> Value {
-        let (status, text) = (self.0.wait().unwrap(), std::io::read_to_string(self.0.stdout.take().unwrap()).unwrap());
+        let status = self.0.wait().unwrap();
+        let text = std::io::read_to_string(self.0.stdout.take().unwrap()).unwrap();
         assert!(status.success(), "{:?}", std::io::read_to_string(self.0.stderr.take().unwrap()));
         serde_json::from_str(&text).unwrap()
     }
@@ -72,7 +74,8 @@ fn place(value: &Value) -> Vec3 {
 
 #[test]
 fn processes_end_in_agreement_on_a_good_line_and_on_bad_ones() {
-    let (folder, start) = (level(), Instant::now());
+    let folder = level();
+    let start = Instant::now();
     let (server, address) = Running::server(folder.path());
     let mut relays = [1, 2].map(|seed| Relay::to(address, seed));
     let join = |to: &str, key| Running::start(folder.path(), key, &format!("walk --join {to} --moves moves.csv"));
@@ -87,7 +90,8 @@ fn processes_end_in_agreement_on_a_good_line_and_on_bad_ones() {
     for seconds in [1e6, 2e6] {
         relays.iter_mut().for_each(|relay| relay.pass(seconds));
     }
-    let (players, served) = (players.map(Running::result), server.result());
+    let players = players.map(Running::result);
+    let served = server.result();
     assert!(relays.iter().all(|relay| relay.lost > 5));
 
     // Each ends where the server has it, which is where it ends alone.
@@ -146,7 +150,8 @@ fn on_a_bad_line_one_moves_at_once_others_move_smoothly_and_all_agree() {
     (0..60).for_each(|_| table.tick(|_| Input::default()));
 
     let runner = table.players[0].me().id;
-    let (mut own, mut seen) = (Vec::new(), Vec::new());
+    let mut own = Vec::new();
+    let mut seen = Vec::new();
     for _ in 0..180 {
         table.tick(|nth| Input::moving([if nth == 0 { -3.0 } else { 0.0 }, 0.0]));
         own.push(table.players[0].me().feet.x);

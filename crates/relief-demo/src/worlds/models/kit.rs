@@ -2,7 +2,7 @@
 
 use relief::geom::{Aabb, Mesh, Pose, Rotation, Vec3, shapes};
 use relief::random::Random;
-use relief_io::Model;
+use relief_io::MeshAsset;
 
 type Point = [f64; 3];
 
@@ -20,8 +20,8 @@ pub(super) struct Kit {
 }
 
 impl Kit {
-    pub fn into_model(self) -> Option<Model> {
-        let mut model = Model::from(Mesh::new(self.vertices, self.faces).ok()?);
+    pub fn into_model(self) -> Option<MeshAsset> {
+        let mut model = MeshAsset::from(Mesh::new(self.vertices, self.faces).ok()?);
         model.colors = self.colors;
         Some(model)
     }

@@ -8,10 +8,10 @@ mod plants;
 mod things;
 
 use kit::Kit;
-use relief_io::Model;
+use relief_io::MeshAsset;
 
 /// The model of this name.
-pub(super) fn make(name: &str) -> Option<Model> {
+pub(super) fn make(name: &str) -> Option<MeshAsset> {
     let build: fn(&mut Kit) = match name {
         "hills" => land::hills,
         "farmland" => land::farmland,

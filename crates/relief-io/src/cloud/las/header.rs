@@ -93,7 +93,8 @@ impl Header {
             (|at| u16::from_le_bytes(array_at(&head, at)), |at| u32::from_le_bytes(array_at(&head, at)));
         let (u64_at, f64_at) =
             (|at| u64::from_le_bytes(array_at(&head, at)), |at| f64::from_le_bytes(array_at(&head, at)));
-        let (format, record_size) = (head[104] & 0x3f, usize::from(u16_at(105)));
+        let format = head[104] & 0x3f;
+        let record_size = usize::from(u16_at(105));
         if head[24] != 1 || RECORD_SIZES.get(usize::from(format)).is_none_or(|&least| record_size < least) {
             let cause = format!(
                 "LAS {}.{} with points of format {format} and {record_size} bytes is not supported",
@@ -109,7 +110,9 @@ impl Header {
         if points_at < size.into() {
             return Err(Error::damaged("its points begin inside its header").at_offset(96));
         }
-        let (mut records, mut count, mut points_end) = (Records::default(), u32_at(107).into(), file.metadata()?.len());
+        let mut records = Records::default();
+        let mut count = u32_at(107).into();
+        let mut points_end = file.metadata()?.len();
         records.read(file, size.into(), points_at, u32_at(100), false)?;
         if head[25] >= 3 && size >= 235 && u64_at(227) >= points_at {
             points_end = points_end.min(u64_at(227));

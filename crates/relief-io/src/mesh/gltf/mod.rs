@@ -14,7 +14,7 @@ pub(crate) use write::write;
 
 use super::affine::Affine;
 use super::draco::Draco;
-use super::{Part, RawMesh, check_copies, keep_used};
+use super::{RawMesh, Submesh, check_copies, keep_used};
 use crate::bytes::Bytes;
 use crate::georeference::{Notes, Stored};
 use crate::text::quote;
@@ -187,7 +187,7 @@ impl Builder<'_> {
             }
             if self.with_looks && !shape.faces.is_empty() {
                 let texture = self.textures.index(self.document, &material, metadata).filter(|_| !shape.uvs.is_empty());
-                self.mesh.looks.parts.push(Part {
+                self.mesh.looks.parts.push(Submesh {
                     faces: first_face..self.mesh.faces.len(),
                     color: material.color,
                     texture,

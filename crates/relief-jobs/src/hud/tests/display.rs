@@ -31,19 +31,23 @@ fn ridge_log(folder: &Path) -> HudRequest {
 fn a_surveyed_point_lands_on_its_true_pixel_in_each_projection() {
     let vehicle = Pose::new(Rotation::from_angles(12.0, 20.0, 130.0), Vec3::new(5e5, 6e6, 400.0));
     let head = Pose::new(Rotation::from_angles(5.0, 8.0, -15.0), Vec3::new(0.05, 0.04, -0.03));
-    let (seat, on_board) = (Vec3::new(2.0, 0.4, -0.5), Vec3::new(14.0, -1.0, -0.9));
-    let (point, mut flight) = (vehicle.apply(on_board), Flight::new(&FlightOptions::default()).unwrap());
+    let seat = Vec3::new(2.0, 0.4, -0.5);
+    let on_board = Vec3::new(14.0, -1.0, -0.9);
+    let point = vehicle.apply(on_board);
+    let mut flight = Flight::new(&FlightOptions::default()).unwrap();
     for [x, y] in [[0.2, 0.2], [0.2, -0.2], [-0.2, 0.2], [-0.2, -0.2]] {
         flight.take(&beam(0.0, vehicle.translation, point + Vec3::new(x, y, 0.0))).unwrap();
     }
     // Each expected place is where the line from the eye to the point crosses the surface that shows the picture.
-    let (rest, glass) = (seat + Vec3::Z * 0.8, Glass::new(Vec3::new(0.7, -0.05, 0.72), [0.5, 0.3]));
+    let rest = seat + Vec3::Z * 0.8;
+    let glass = Glass::new(Vec3::new(0.7, -0.05, 0.72), [0.5, 0.3]);
     let through_lens = |to: Vec3, width: f64| {
         let focal = 150.0 / 25f64.to_radians().tan();
         [width / 2.0 - focal * to.y / to.x, 150.0 - focal * to.z / to.x]
     };
     let from_head = |left: f64| head.rotation.inverse().apply(on_board - rest - head.translation) - Vec3::Y * left;
-    let (eye, middle) = (rest + head.translation, seat + glass.center);
+    let eye = rest + head.translation;
+    let middle = seat + glass.center;
     let on_glass = eye.lerp(on_board, (middle.x - eye.x) / (on_board.x - eye.x)) - middle;
     let cases = [
         (DisplayKind::Monitor, None, vec![through_lens(on_board - rest, 400.0)]),
@@ -60,7 +64,8 @@ fn a_surveyed_point_lands_on_its_true_pixel_in_each_projection() {
             (options.rig.projection, options.rig.stereo, options.rig.seat) = (projection, stereo, seat);
             (options.rig.eye_height, options.view.transparent, options.opacity) = (0.8, true, Some(1.0));
         };
-        let (picture, width) = (picture(&flight, vehicle, screen(set, head)), 400 / expected.len());
+        let picture = picture(&flight, vehicle, screen(set, head));
+        let width = 400 / expected.len();
         for (eye, [x, y]) in expected.into_iter().enumerate() {
             let pixels = (0..width).flat_map(|x| (0..300).map(move |y| [x, y]));
             let marked: Vec<_> = pixels.filter(|&[x, y]| picture.pixel(eye * width + x, y).0[3] == 255).collect();
@@ -77,7 +82,8 @@ fn the_flight_path_marker_rings_the_direction_of_travel() {
         flight.take(&Reading::Pose(time, Pose::shift(Vec3::new(10.0, -3.0, -1.5) * time))).unwrap();
     }
     let picture = picture(&flight, Pose::IDENTITY, screen(|options| options.symbols = true, Pose::IDENTITY));
-    let (focal, radius) = (150.0 / 25f64.to_radians().tan(), 5.0);
+    let focal = 150.0 / 25f64.to_radians().tan();
+    let radius = 5.0;
     for [right, down] in [[radius, 0.0], [-radius, 0.0], [0.0, radius], [0.0, -radius]] {
         let [red, green, ..] =
             picture.pixel((200.0 + 0.3 * focal + right) as usize, (150.0 + 0.15 * focal + down) as usize).0;
@@ -225,7 +231,8 @@ fn cancelling_still_writes_the_mesh() {
 
 #[test]
 fn frames_are_dropped_while_the_source_is_ahead_and_a_long_silence_is_cut() {
-    let (folder, mut flight) = (tempfile::tempdir().unwrap(), Flight::new(&FlightOptions::default()).unwrap());
+    let folder = tempfile::tempdir().unwrap();
+    let mut flight = Flight::new(&FlightOptions::default()).unwrap();
     let mut screen = screen(|options| options.view.size = [8, 8], Pose::IDENTITY);
     let mut film = Film::new(2.0, vec![folder.path().into()], Vec::new(), &screen, false).unwrap();
     for (time, is_ahead) in [(0.0, false), (2.0, false), (5.0, true), (1e9, false), (f64::INFINITY, false)] {
@@ -250,7 +257,8 @@ fn the_display_lies_over_each_background_in_turn() {
 
 #[test]
 fn render_draws_what_is_in_view_and_warns_of_nothing() {
-    let (folder, warnings) = (tempfile::tempdir().unwrap(), Warnings::default());
+    let folder = tempfile::tempdir().unwrap();
+    let warnings = Warnings::default();
     ridge_log(folder.path());
     let mut options = RenderRequest::new([folder.path().join("ground.ply")]);
     options.shot.output = vec![folder.path().join("view.png")];

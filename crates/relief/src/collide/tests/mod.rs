@@ -43,9 +43,11 @@ fn distance_to_point(volume: &Volume, point: Vec3) -> f64 {
 
 /// The least value from 0 to 1 of a convex function, by ternary search.
 fn least(function: impl Fn(f64) -> f64) -> f64 {
-    let (mut low, mut high) = (0.0, 1.0);
+    let mut low = 0.0;
+    let mut high = 1.0;
     for _ in 0..50 {
-        let (left, right) = ((2.0 * low + high) / 3.0, (low + 2.0 * high) / 3.0);
+        let left = (2.0 * low + high) / 3.0;
+        let right = (low + 2.0 * high) / 3.0;
         if function(left) < function(right) { high = right } else { low = left }
     }
     function(low)

@@ -57,7 +57,8 @@ pub(super) fn add_sideways(
             study.fixed.bvh.nearest(closest.at, f64::INFINITY).map_or(direction, |near| study.fixed.normal(near.face));
         let t = study.trajectory.time(closest.parameter);
         let load = study.closeness(closest.distance);
-        let (gap, at) = (closest.distance, closest.at);
+        let gap = closest.distance;
+        let at = closest.at;
         contacts.push(Contact { area: 0.0, gap, at, direction: normal, t, load, share: 0.0, time_share: 0.0 });
     }
 }

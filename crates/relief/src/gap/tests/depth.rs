@@ -118,7 +118,8 @@ fn union_of(boxes: &[Aabb], other: Aabb) -> (Mesh, f64) {
         planes
     });
     let is_solid = |point: Vec3| boxes.iter().any(|bounds| bounds.contains(point));
-    let (mut mesh, mut volume) = (Mesh::default(), 0.0);
+    let mut mesh = Mesh::default();
+    let mut volume = 0.0;
     for x in planes[0].windows(2) {
         for (y, z) in planes[1].windows(2).flat_map(|y| planes[2].windows(2).map(move |z| (y, z))) {
             let cell = Aabb::new(Vec3::new(x[0], y[0], z[0]), Vec3::new(x[1], y[1], z[1]));

@@ -126,7 +126,8 @@ impl Bvh {
             for (axis, rows) in axes([a, b, c]).into_iter().zip(obb.chunks_mut(5)) {
                 let axis = Vec3x8::splat(simd, axis);
                 let [a, b, c] = [a.dot(axis), b.dot(axis), c.dot(axis)];
-                let (low, high) = (a.min(b).min(c).reduce_min(), a.max(b).max(c).reduce_max());
+                let low = a.min(b).min(c).reduce_min();
+                let high = a.max(b).max(c).reduce_max();
                 rows.copy_from_slice(&[
                     axis.x[0],
                     axis.y[0],

@@ -111,7 +111,8 @@ impl<S: Simd> Line<S> {
     fn meets(&self, center: Vec3x8<S>, half: Vec3x8<S>) -> u64 {
         let middle = (center - self.through).times(self.inverse);
         let reach = (half + self.slack).times(self.inverse.abs());
-        let (enter, leave) = (middle - reach, middle + reach);
+        let enter = middle - reach;
+        let leave = middle + reach;
         let enter = enter.x.max(enter.y).max(enter.z);
         let leave = leave.x.min(leave.y).min(leave.z);
         enter.max(self.start).simd_le(leave.min(self.end)).to_bitmask()

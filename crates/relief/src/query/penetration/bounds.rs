@@ -34,7 +34,8 @@ impl Reading {
     pub fn new(solid: &PreparedMesh, point: Vec3, within: f64, tolerance: f64) -> Option<Self> {
         let nearest = solid.bvh.nearest(point, within).or_else(|| solid.bvh.nearest(point, f64::INFINITY))?;
         let normal = solid.normal(nearest.face);
-        let (face, foot) = (nearest.face, nearest.point);
+        let face = nearest.face;
+        let foot = nearest.point;
         if nearest.distance <= tolerance / 16.0 {
             return Some(Self { depth: 0.0, face, foot, outward: normal, is_beside: false });
         }

@@ -131,7 +131,8 @@ impl Terrain {
         if !(self.has_faces() && area.min.x <= area.max.x && area.min.y <= area.max.y) {
             return None;
         }
-        let (low, high) = (area.min.max(self.bounds().min), area.max.min(self.bounds().max));
+        let low = area.min.max(self.bounds().min);
+        let high = area.max.min(self.bounds().max);
         (low.x <= high.x && low.y <= high.y)
             .then_some(Rectangle { low: plan(low.x, low.y)?, high: plan(high.x, high.y)? })
     }

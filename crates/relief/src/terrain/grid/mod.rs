@@ -227,7 +227,8 @@ impl HeightGrid {
     #[inline]
     pub fn triangles_in(&self, area: Aabb) -> impl Iterator<Item = Triangle> + '_ {
         let [columns, rows] = [0, 1].map(|axis| {
-            let (low, high) = (self.steps(axis, area.min[axis]), self.steps(axis, area.max[axis]));
+            let low = self.steps(axis, area.min[axis]);
+            let high = self.steps(axis, area.max[axis]);
             let slack = self.slack(axis);
             // Casting saturates, so infinite boxes work, and NaN gives no cells.
             let end = ((high + slack + 1.0) as usize).min(self.size[axis] - 1);
@@ -242,7 +243,8 @@ impl HeightGrid {
         let mut vertices = Vec::with_capacity(self.heights.len());
         let mut faces = Vec::new();
         // Each sample's vertex, in the row before and in this one.
-        let (mut south, mut north) = (vec![0; columns], vec![0; columns]);
+        let mut south = vec![0; columns];
+        let mut north = vec![0; columns];
         for row in 0..rows {
             std::mem::swap(&mut south, &mut north);
             for (column, &z) in self.heights[row * columns..][..columns].iter().enumerate() {

@@ -57,7 +57,8 @@ impl HeightGrid {
 
     fn descend(&self, pyramid: &Pyramid, ray: &Ray, level: usize, block: [usize; 2], reach: f64) -> Option<f64> {
         let side = |axis: usize| [block[axis], block[axis] + 1].map(|index| self.line(axis, index << level));
-        let (mut enter, mut leave) = (0.0f64, reach);
+        let mut enter = 0.0f64;
+        let mut leave = reach;
         for (axis, [low, high]) in [side(0), side(1), self.block_range(pyramid, level, block)?].into_iter().enumerate()
         {
             let [a, b] = [low - ray.margin, high + ray.margin].map(|at| (at - ray.origin[axis]) * ray.per_step[axis]);
