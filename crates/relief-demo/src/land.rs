@@ -59,7 +59,7 @@ fn survey() -> Vec<[f64; 3]> {
         let mut share = |step: u32, steps: u32| (f64::from(step) + random.between(0.15, 0.85)) / f64::from(steps);
         let line = nth / POINTS_IN_LINE;
         let step = nth % POINTS_IN_LINE;
-        let step = if line % 2 == 0 { step } else { POINTS_IN_LINE - 1 - step };
+        let step = if line.is_multiple_of(2) { step } else { POINTS_IN_LINE - 1 - step };
         let (x, y) = (SIZE[0] * share(line, SCAN_LINES), SIZE[1] * share(step, POINTS_IN_LINE));
         [x, y, ground(x, y)].map(|value| (value * 100.0).round() / 100.0)
     };

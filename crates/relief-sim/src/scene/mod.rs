@@ -28,7 +28,7 @@ pub(crate) use mover::{Mover, TIME_ROUNDING};
 #[non_exhaustive]
 pub enum Asset {
     /// A mesh, with whatever colours it has.
-    MeshAsset(Arc<MeshAsset>),
+    Model(Arc<MeshAsset>),
     /// A height grid.
     Grid(Arc<HeightGrid>),
 }

@@ -18,7 +18,7 @@ struct Pack {
 
 #[derive(Serialize, Deserialize)]
 enum Packed {
-    MeshAsset {
+    Model {
         vertices: Vec<[f64; 3]>,
         faces: Vec<[u32; 3]>,
         colors: Vec<[u8; 3]>,
