@@ -7,7 +7,7 @@ const SAMPLE: &str = include_str!("../../tests/samples/version-1.toml");
 fn parse(text: &str) -> Result<Scene, SceneError> {
     Scene::parse("level.toml", text.as_bytes(), |file, how| match file {
         "ground.png" => Ok(HeightGrid::new([0.0; 2], [how.pixel_size.unwrap(); 2], 3, vec![2.0; 9]).unwrap().into()),
-        "cube.obj" => Ok(Model::from(shapes::cuboid(Aabb::new(Vec3::ZERO, Vec3::splat(1.0))).unwrap()).into()),
+        "cube.obj" => Ok(MeshAsset::from(shapes::cuboid(Aabb::new(Vec3::ZERO, Vec3::splat(1.0))).unwrap()).into()),
         _ => Err("there is no such file".into()),
     })
 }
