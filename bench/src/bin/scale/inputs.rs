@@ -16,7 +16,7 @@ fn survey(count: usize) -> impl Iterator<Item = [i32; 3]> {
     (0..count).map(move |index| {
         let row = index / side;
         let column = index % side;
-        let column = if row % 2 == 0 { column } else { side - 1 - column };
+        let column = if row.is_multiple_of(2) { column } else { side - 1 - column };
         let [x, y] = [column, row].map(|step| 50.0 * step as f64 + random.between(0.0, 45.0));
         [x, y, 9e3 + 800.0 * (x / 7e3).sin() * (y / 9e3).cos() + random.between(0.0, 6.0)].map(|value| value as i32)
     })
