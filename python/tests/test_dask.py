@@ -148,3 +148,10 @@ def test_gap_studies_make_one_table_and_resume(client, sheet, write_obj):
     write_obj("roof.obj", roofs[1])
     assert [row["closest"] for row in relief3d.dask.gaps(studies, "table.csv", require=0.5, cell=0.5)] == [2, 2, 1]
     assert os.stat("high.npy").st_mtime_ns == written
+
+
+def test_a_mesh_is_refused_and_not_triangulated_anew(tmp_path):
+    design = tmp_path / "design.obj"
+    design.write_text("v 0 0 0\nv 9 0 0\nv 9 9 5\nv 0 9 0\nf 1 2 3\nf 1 3 4\n")
+    with pytest.raises(relief3d.Error, match="faces a survey would lose"):
+        relief3d.dask.survey(design, tmp_path / "out", tile=20, cell=1, max_edge=15)

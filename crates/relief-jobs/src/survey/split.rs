@@ -65,8 +65,9 @@ pub fn split(request: &SurveyRequest, input: usize, observer: &dyn Observer) -> 
     let mut scanner = request.thinning.scanner()?;
     let settled = job.georeference();
     let opened = job.open(path)?;
-    if opened.kind() == relief_io::Kind::Mesh {
-        job.warn(format!("{}: a survey takes a mesh's vertices alone; `scan` keeps its faces", path.display()));
+    if opened.kind() == relief_io::Kind::Mesh && matches!(job.open(path)?.surface()?.0, relief_io::Surface::Mesh(_)) {
+        let cause = "it is a mesh, whose faces a survey would lose; give it to `scan`, or give its vertices as points";
+        return Err(Error::invalid(format!("{}: {cause}", path.display())));
     }
     feed.input(&mut job, opened, &mut scanner)?;
     if job.georeference() != settled {
