@@ -9,41 +9,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core, _types
+from ._held import Held
 from ._inputs import Floats
-from ._results import Picture, frozen
+from ._results import frozen
 
 
-class Gap(_types.Gap):
+class Gap(Held[_core.Gap], _types.Gap):
     """How much room there is, under the keys of `relief gap`. In a notebook it shows its map.
 
     Arrays and the picture are made when first asked for. A pickled copy keeps the keys and the arrays made until then.
     """
 
-    def __init__(self, keys: dict[str, Any], native: _core.Gap) -> None:
-        super().__init__(keys)
-        self._held: _core.Gap | None = native
-
-    def __getstate__(self) -> dict[str, Any]:
-        return self.__dict__ | {"_held": None}
-
-    @property
-    def _native(self) -> _core.Gap:
-        if self._held is None:
-            raise RuntimeError("this Gap was pickled without its maps; ask for an array before pickling")
-        return self._held
-
-    @cached_property
-    def _mesh(self) -> tuple[Floats, NDArray[np.int64]]:
-        vertices, faces = self._native.mesh()
-        return frozen(vertices), frozen(faces)
-
     @cached_property
     def _values(self) -> Floats:
         return frozen(self._native.vertices())
-
-    @cached_property
-    def _picture(self) -> Picture:
-        return self._native.picture()
 
     @property
     def vertices(self) -> Floats:

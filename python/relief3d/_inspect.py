@@ -11,34 +11,13 @@ from numpy.typing import NDArray
 from . import _core, _types
 from ._errors import Error
 from ._gap import Gap
+from ._held import Held
 from ._inputs import Floats
-from ._results import Picture, Result, frozen
+from ._results import frozen
 
 
-class _Shown(Result):
-    """A result with a surface. A pickled copy keeps the keys and the arrays made until then."""
-
-    def __init__(self, keys: dict[str, Any], native: _core.Shown) -> None:
-        super().__init__(keys)
-        self._held: _core.Shown | None = native
-
-    def __getstate__(self) -> dict[str, Any]:
-        return self.__dict__ | {"_held": None}
-
-    @property
-    def _native(self) -> _core.Shown:
-        if self._held is None:
-            raise RuntimeError("this result was pickled without its surface; ask for an array before pickling")
-        return self._held
-
-    @cached_property
-    def _mesh(self) -> tuple[Floats, NDArray[np.int64]]:
-        vertices, faces = self._native.mesh()
-        return frozen(vertices), frozen(faces)
-
-    @cached_property
-    def _picture(self) -> Picture:
-        return self._native.picture()
+class _Shown(Held[_core.Shown]):
+    """A result with a surface."""
 
     @property
     def vertices(self) -> Floats:
