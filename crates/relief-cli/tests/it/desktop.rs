@@ -77,7 +77,12 @@ impl Window {
     }
 
     fn open_on(desktop: Rc<Desktop>, folder: &Path, arguments: &str, other: &str) -> Self {
-        let mut command = desktop.command(folder, &format!("{arguments} --json"));
+        let command = desktop.command(folder, &format!("{arguments} --json"));
+        Self::start(desktop, command, folder, other)
+    }
+
+    /// Runs a command of this desktop, and waits for a window that is not `other`.
+    pub fn start(desktop: Rc<Desktop>, mut command: Command, folder: &Path, other: &str) -> Self {
         let [out, err] = ["stdout", "stderr"].map(|name| File::create(folder.join(name)).unwrap());
         let program = Process(command.stdin(Stdio::piped()).stdout(out).stderr(err).spawn().unwrap());
         let mut window = Self { program, id: String::new(), desktop, folder: folder.to_owned(), shots: 0 };

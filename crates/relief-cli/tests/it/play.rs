@@ -158,6 +158,24 @@ fn both_built_in_worlds_show_their_land_and_move() {
     }
 }
 
+/// Whichever thread did that, the main one could still be in the driver's code.
+#[test]
+fn the_graphics_driver_is_not_unloaded_at_the_end() {
+    let folder = folder_with(YARD);
+    let desktop = Desktop::start();
+    let mut command = desktop.command(folder.path(), &format!("{SMALL} yard.toml --json"));
+    command.env("LD_DEBUG", "files");
+    let mut window = Window::start(desktop.into(), command, folder.path(), "");
+    window.until_titled("yard.toml");
+    window.screenshot();
+    let before = window.stderr().len();
+    window.quit();
+    let loader_log = std::fs::read_to_string(folder.path().join("stderr")).unwrap();
+    let last_lines: Vec<&str> = loader_log[before..].lines().filter(|line| line.contains("libvulkan")).collect();
+    assert!(last_lines.iter().any(|line| line.contains("calling fini")), "{last_lines:?}");
+    assert!(!last_lines.iter().any(|line| line.contains("destroying link map")), "{last_lines:?}");
+}
+
 #[test]
 fn a_guest_sees_the_hosts_scene_and_a_wrong_key_is_refused() {
     let (folder, guests) =

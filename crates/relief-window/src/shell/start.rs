@@ -1,5 +1,6 @@
 //! Opening the window, or saying why there can be none.
 
+use std::mem::ManuallyDrop;
 use std::sync::Arc;
 
 use eframe::egui::{Ui, ViewportBuilder, ViewportCommand};
@@ -68,13 +69,22 @@ pub(crate) fn run<M: Mode>(
 
     let mut mode = Err(refuse("the window closed before it had opened"));
     let slot = &mut mode;
+    // egui reads screenshots back on a thread that nothing joins. As the device's last owner, that would unload the
+    // driver while the main thread runs the driver's exit handlers. So this share of the device is never given up.
+    let mut device = ManuallyDrop::new(None);
+    let kept = &mut *device;
     let create: eframe::AppCreator = Box::new(move |creation| {
         let state = creation.wgpu_render_state.as_ref().ok_or("it has no wgpu device")?;
+        *kept = Some(state.device.clone());
         let mut shell = Shell::new(&creation.egui_ctx, state, options);
         *slot = make(&mut shell);
         Ok(Box::new(App { shell, mode: slot, observer }))
     });
-    match eframe::run_native("relief", native, create) {
+    let outcome = eframe::run_native("relief", native, create);
+    if let Some(device) = &*device {
+        _ = device.poll(wgpu::PollType::wait_indefinitely());
+    }
+    match outcome {
         Ok(()) => mode,
         Err(eframe::Error::Wgpu(_)) => {
             let remedy =
