@@ -69,7 +69,7 @@ fn next_mention<'a>(message: &'a str, mut at: usize, names: &[String]) -> Option
     loop {
         let rest = &message[at..];
         let first = rest.chars().next()?;
-        let enclosed = rest[first.len_utf8()..].split_once(first).map(|(inside, _)| inside);
+        let enclosed = rest.strip_prefix(['"', '`']).and_then(|after| Some(after.split_once(first)?.0));
         let name = names.iter().filter(|name| rest.starts_with(name.as_str())).map(String::len).max();
         at += match (name, first, enclosed) {
             (Some(length), ..) => length,

@@ -27,6 +27,7 @@ mod memory;
 #[cfg(test)]
 mod portable;
 
+mod radix;
 pub mod random;
 #[cfg(feature = "serde")]
 mod serialize;

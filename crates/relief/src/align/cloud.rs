@@ -32,8 +32,8 @@ pub(super) struct Cloud<'a> {
     /// The radius within which a point usually has its neighbours.
     pub radius: f64,
     pub area: f64,
-    /// By slot.
-    patches: Vec<OnceLock<Patch>>,
+    /// By slot, once it has been asked for a nearest point.
+    patches: OnceLock<Vec<OnceLock<Patch>>>,
 }
 
 #[derive(Clone, Copy)]
@@ -44,10 +44,18 @@ struct Patch {
     is_flat: bool,
 }
 
+impl Patch {
+    #[inline]
+    fn surfel(&self, point: Vec3) -> Surfel {
+        let normal = self.normal.map(f64::from).into();
+        Surfel { point, normal, roughness: self.roughness.into(), is_flat: self.is_flat }
+    }
+}
+
 impl<'a> Cloud<'a> {
     /// `None` if it has too few points that differ.
     pub fn new(points: &'a [Vec3]) -> Option<Self> {
-        let patches = (0..points.len()).map(|_| OnceLock::new()).collect();
+        let patches = OnceLock::new();
         let mut cloud = Self { points, tree: PointTree::new(points), radius: 0.0, area: 0.0, patches };
         let radii: Vec<f64> = cloud.slots(PROBES).filter_map(|slot| cloud.neighbourhood_radius(slot)).collect();
         cloud.radius = median(radii.iter().copied())?;
@@ -57,13 +65,14 @@ impl<'a> Cloud<'a> {
         Some(cloud)
     }
 
-    pub fn points(&self) -> &[Vec3] {
-        self.points
+    /// All its points, of which neighbouring ones lie close together.
+    pub fn points(&self) -> impl Iterator<Item = Vec3> {
+        self.tree.order().iter().map(|&point| self.points[point as usize])
     }
 
     /// How far points usually lie from the plane through their neighbours.
     pub fn noise(&self) -> f64 {
-        median(self.slots(PROBES).map(|slot| f64::from(self.patch(slot).roughness))).unwrap_or(0.0)
+        median(self.slots(PROBES).map(|slot| self.surfel(slot).roughness)).unwrap_or(0.0)
     }
 
     /// At most `count` slots, spread evenly over the points.
@@ -80,16 +89,18 @@ impl<'a> Cloud<'a> {
 
     #[inline]
     pub fn surfel(&self, slot: usize) -> Surfel {
-        let Patch { normal: [x, y, z], roughness, is_flat, .. } = self.patch(slot);
-        let normal = Vec3::new(x.into(), y.into(), z.into());
-        Surfel { point: self.point(slot), normal, roughness: roughness.into(), is_flat }
+        let point = self.point(slot);
+        self.fit_patch(point).surfel(point)
     }
 
     /// The nearest point, if it is at most about `limit` above or below `to`.
     #[inline]
     pub fn nearest(&self, to: Vec3, limit: f64) -> Option<Foot> {
         let slot = self.tree.nearest(to, limit + 3.0 * self.radius)?;
-        Some(Foot { surfel: self.surfel(slot), leeway: GAP * f64::from(self.patch(slot).radius) })
+        let point = self.point(slot);
+        let patches = self.patches.get_or_init(|| vec![OnceLock::new(); self.points.len()]);
+        let patch = patches[slot].get_or_init(|| self.fit_patch(point));
+        Some(Foot { surfel: patch.surfel(point), leeway: GAP * f64::from(patch.radius) })
     }
 
     /// The same without fitting a plane: `normal` stands in for that.
@@ -111,11 +122,6 @@ impl<'a> Cloud<'a> {
         let mut distances = Vec::new();
         self.tree.within(center, 1.01 * bound, |_, way| distances.push(way.length()));
         last(distances)
-    }
-
-    #[inline]
-    fn patch(&self, slot: usize) -> Patch {
-        *self.patches[slot].get_or_init(|| self.fit_patch(self.point(slot)))
     }
 
     fn fit_patch(&self, center: Vec3) -> Patch {

@@ -9,7 +9,7 @@
 
 use rayon::prelude::*;
 
-use super::surface::{ScanSurface, Surfel};
+use super::surface::{Foot, ScanSurface, Surfel};
 use crate::geom::{Moments, Pose, Rotation, Vec3, eigen, median};
 
 /// Fewer matches than this fix no pose.
@@ -24,6 +24,9 @@ const LEAST_CUTOFF: f64 = 2e-6;
 const FREE: f64 = 1e-7;
 /// Two meshes are wound alike if this share of their normals agree. Then the far side of a thin wall is no match.
 const WOUND_ALIKE: f64 = 0.25;
+
+/// Samples keep their feet until they have moved by this share of the cutoff, which is about the noise.
+const STRIDE: f64 = 0.25;
 
 /// A source that is to be laid on a target. Poses take the source into the target's coordinates.
 #[derive(Clone, Copy)]
@@ -45,6 +48,21 @@ pub(super) struct Match {
     pub residual: f64,
 }
 
+/// Samples and their feet, which are kept for as long as the pose hardly changes.
+pub(super) struct Footing<'a> {
+    pub samples: &'a [Surfel],
+    feet: Vec<Option<Foot>>,
+    /// The pose at which they were sought, and how far.
+    sought: Option<(Pose, f64)>,
+    pub matches: Vec<Match>,
+}
+
+impl<'a> Footing<'a> {
+    pub fn new(samples: &'a [Surfel]) -> Self {
+        Self { samples, feet: vec![None; samples.len()], sought: None, matches: Vec::with_capacity(samples.len()) }
+    }
+}
+
 impl Match {
     fn cosine(&self) -> f64 {
         self.sample.normal.dot(self.foot.normal)
@@ -59,11 +77,36 @@ impl Registration<'_> {
 
     #[inline]
     pub fn matched(&self, own: &Surfel, pose: Pose, cutoff: f64, is_rough: bool) -> Option<Match> {
-        let sample = Surfel { point: pose.apply(own.point), normal: pose.rotation.apply(own.normal), ..*own };
+        let sample = own.posed(pose);
         let foot = match is_rough {
             true => self.target.nearest_roughly(sample.point, sample.normal, cutoff)?,
             false => self.target.nearest(sample.point, cutoff)?,
         };
+        self.matched_with(sample, &foot, cutoff, is_rough)
+    }
+
+    /// Renews the matches of `footing` as [`matches`](Self::matches) would, with the feet that it has unless the pose
+    /// has moved some sample by more than `stride`.
+    pub fn rematch(&self, footing: &mut Footing, pose: Pose, cutoff: f64, stride: f64) {
+        let is_kept = |&(before, _): &(Pose, f64)| {
+            let is_near = |own: &Surfel| (before.apply(own.point) - pose.apply(own.point)).length() <= stride;
+            footing.samples.iter().all(is_near)
+        };
+        let kept = footing.sought.filter(is_kept);
+        if kept.is_none_or(|(_, limit)| limit < cutoff) {
+            let pairs = footing.feet.par_iter_mut().zip(footing.samples).with_min_len(512);
+            let due = pairs.filter(|(foot, _)| kept.is_none() || foot.is_none());
+            due.for_each(|(foot, own)| *foot = self.target.nearest(pose.apply(own.point), cutoff));
+            footing.sought = Some((kept.map_or(pose, |(before, _)| before), cutoff));
+        }
+        let matched =
+            |(own, foot): (&Surfel, &Option<Foot>)| self.matched_with(own.posed(pose), foot.as_ref()?, cutoff, false);
+        footing.matches.clear();
+        footing.matches.extend(footing.samples.iter().zip(&footing.feet).filter_map(matched));
+    }
+
+    #[inline]
+    fn matched_with(&self, sample: Surfel, foot: &Foot, cutoff: f64, is_rough: bool) -> Option<Match> {
         let mut normal = foot.surfel.normal;
         if self.target.is_cloud() && !is_rough {
             normal = (normal + sample.normal * sample.normal.dot(normal).signum()).normalized()?;
@@ -92,16 +135,18 @@ impl Registration<'_> {
     }
 
     /// Takes a pose that is right to a few tolerances as near as the samples allow.
-    pub fn refine(&self, samples: &[Surfel], mut pose: Pose) -> Pose {
+    pub fn refine(&self, footing: &mut Footing, mut pose: Pose) -> Pose {
         const STEPS: usize = 40;
         let mut cutoff = 3.0 * self.tolerance;
         let are_meshes = !self.source.is_cloud() && !self.target.is_cloud();
         for _ in 0..STEPS {
-            let mut matches = self.matches(samples, pose, cutoff, false);
+            // The first cutoff is generous, and no measure of the noise.
+            self.rematch(footing, pose, cutoff, STRIDE * cutoff.min(self.tolerance));
+            let matches = &mut footing.matches;
             let alike = matches.iter().filter(|found| found.cosine() > ALIKE).count();
             let has_sides = are_meshes && alike as f64 > WOUND_ALIKE * matches.len() as f64;
             matches.retain(|found| if has_sides { found.cosine() } else { found.cosine().abs() } > ALIKE);
-            let Some(step) = self.step(&matches, cutoff) else { break };
+            let Some(step) = self.step(matches, cutoff) else { break };
             pose = step.motion * pose;
             let wanted = (CUTOFF_IN_MEDIANS * step.median).max(4.0 * step.length);
             let next = wanted.clamp(0.2 * cutoff, cutoff).max(LEAST_CUTOFF * self.source.radius);

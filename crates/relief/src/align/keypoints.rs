@@ -4,6 +4,8 @@
 //! 2. Go through them in random order, and keep each that has no kept one within the pitch (Poisson-disk sampling).
 //! 3. Fit a plane to the points within the pitch of each. Strays have too few.
 
+use std::collections::HashMap;
+
 use super::surface::ScanSurface;
 use crate::geom::{Moments, Vec3};
 use crate::index::PointTree;
@@ -61,14 +63,25 @@ pub(super) fn keypoints(surface: &ScanSurface, pitch: f64) -> Vec<Keypoint> {
     keypoints
 }
 
-fn voxel_means(points: &[Vec3], center: Vec3, side: f64) -> Vec<Vec3> {
+/// It is fastest if points that follow each other often share a voxel.
+fn voxel_means(points: impl Iterator<Item = Vec3>, center: Vec3, side: f64) -> Vec<Vec3> {
     let half = f64::from(1 << (BITS - 1));
-    let number = |length: f64| (length / side + half).clamp(0.0, 2.0 * half - 1.0) as u64;
+    let per_side = 1.0 / side;
+    let number = |length: f64| u64::from((length * per_side + half).clamp(0.0, 2.0 * half - 1.0) as u32);
     let voxel = |Vec3 { x, y, z }: Vec3| (number(x) << BITS | number(y)) << BITS | number(z);
-    let mut sorted: Vec<(u64, u32)> = points.iter().map(|&point| voxel(point - center)).zip(0..).collect();
-    sorted.sort_unstable();
-    let mean = |members: &[(u64, u32)]| {
-        center + members.iter().map(|member| points[member.1 as usize] - center).sum::<Vec3>() / members.len() as f64
-    };
-    sorted.chunk_by(|a, b| a.0 == b.0).map(mean).collect()
+    let mut indices = HashMap::new();
+    // The sum of each voxel's points, and their number.
+    let mut sums: Vec<(Vec3, f64)> = Vec::new();
+    let mut last = None;
+    let mut index = 0;
+    for point in points.map(|point| point - center) {
+        let own = voxel(point);
+        if last.replace(own) != Some(own) {
+            index = *indices.entry(own).or_insert(sums.len());
+            sums.resize(indices.len(), (Vec3::ZERO, 0.0));
+        }
+        sums[index].0 += point;
+        sums[index].1 += 1.0;
+    }
+    sums.iter().map(|&(sum, count)| center + sum / count).collect()
 }

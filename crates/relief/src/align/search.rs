@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::icp::Registration;
+use super::icp::{Footing, Registration};
 use super::keypoints::{AREA_EACH, keypoints};
 use super::surface::Surfel;
 use super::verdict::Verdict;
@@ -73,7 +73,7 @@ impl Search<'_> {
         let [short_score, long_score] = [short, long].map(|pose| self.registration.score(&samples, pose));
         let pose = if short_score >= EQUAL * long_score { short } else { long };
         report(self.progress, 0.5)?;
-        let shared = self.registration.judge(&samples, pose, self.noise).shared;
+        let shared = self.registration.judge(Footing::new(&samples), pose, self.noise).shared;
         Ok(Outcome { verdict: self.finish(pose, shared), equals: 0 })
     }
 
@@ -90,7 +90,7 @@ impl Search<'_> {
         }
         if let Some(pose) = self.by_symmetry(&finalists) {
             let samples = self.registration.source.surfels(FINALIST_SAMPLES);
-            finalists.push(self.registration.judge(&samples, self.registration.refine(&samples, pose), self.noise));
+            finalists.push(self.refined(&samples, pose));
             finalists.sort_by(|a, b| b.score.total_cmp(&a.score));
             finalists = self.contenders(finalists, |verdict| (verdict.pose, verdict.score));
         }
@@ -128,10 +128,13 @@ impl Search<'_> {
         report(self.progress, 0.0)?;
 
         let samples = source.surfels(FINALIST_SAMPLES);
-        let judged = |&(pose, _): &(Pose, f64)| {
-            self.registration.judge(&samples, self.registration.refine(&samples, pose), self.noise)
-        };
-        Ok(approached.par_iter().map(judged).collect())
+        Ok(approached.par_iter().map(|&(pose, _)| self.refined(&samples, pose)).collect())
+    }
+
+    fn refined(&self, samples: &[Surfel], pose: Pose) -> Verdict {
+        let mut footing = Footing::new(samples);
+        let pose = self.registration.refine(&mut footing, pose);
+        self.registration.judge(footing, pose, self.noise)
     }
 
     /// Poses that all fit differ by near symmetries of the shape, whose products give more such poses. Of those, this
@@ -187,6 +190,6 @@ impl Search<'_> {
     /// `shared` is about the share of the source that will be matched.
     fn finish(&self, pose: Pose, shared: f64) -> Verdict {
         let samples = self.registration.source.surfels((LAST_MATCHES / shared.max(0.2)) as usize);
-        self.registration.judge(&samples, self.registration.refine(&samples, pose), self.noise)
+        self.refined(&samples, pose)
     }
 }

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::cloud::Cloud;
 use super::faces::Faces;
-use crate::geom::{Mesh, Vec3, median, median_point};
+use crate::geom::{Mesh, Pose, Vec3, median, median_point};
 
 /// The middle and the size come from so many samples.
 const PROBES: usize = 256;
@@ -24,6 +24,13 @@ pub(crate) struct Surfel {
     pub roughness: f64,
     /// Whether the plane means anything, as it does not in a cloud of leaves.
     pub is_flat: bool,
+}
+
+impl Surfel {
+    #[inline]
+    pub fn posed(&self, pose: Pose) -> Self {
+        Self { point: pose.apply(self.point), normal: pose.rotation.apply(self.normal), ..*self }
+    }
 }
 
 /// The point of a surface that is nearest to another.

@@ -9,6 +9,8 @@
 //! Normals may point to either side, as those of a cloud do. The feature keeps its handedness all the same, so the
 //! left side of a jaw gets few votes on the right.
 
+use std::hint::select_unpredictable;
+
 use rayon::prelude::*;
 
 use super::keypoints::Keypoint;
@@ -84,21 +86,25 @@ impl<'a> Pairing<'a> {
 /// The second keypoint's place and normal are in the first one's frame, and in pitches.
 #[inline]
 fn describe(place: Vec3, normal: Vec3) -> Option<PointPair> {
-    let is_flipped = place.z < 0.0;
-    let flip = if is_flipped { -1.0 } else { 1.0 };
+    let is_flipped = place.z.is_sign_negative();
+    let flip = 1f64.copysign(place.z);
     let level = (place.x * place.x + place.y * place.y).sqrt();
     if level < 0.5 {
         return None;
     }
-    let cos = place.x / level;
-    let sin = flip * place.y / level;
+    let per_level = 1.0 / level;
+    let cos = place.x * per_level;
+    let sin = flip * place.y * per_level;
     let seen =
         Vec3::new(normal.x * cos + flip * normal.y * sin, flip * normal.y * cos - normal.x * sin, flip * normal.z);
-    let face = seen.abs().max_axis();
-    let step = |share: f64, steps: usize| ((share * steps as f64) as usize).min(steps - 1);
-    let cell = |axis: usize| step(0.5 + 0.5 * seen[axis % 3] / seen[face], CELLS);
+    let seen = [seen.x, seen.y, seen.z, seen.x, seen.y];
+    let face = usize::from(seen[1].abs() > seen[0].abs());
+    let face = select_unpredictable(seen[2].abs() > seen[face].abs(), 2, face);
+    let step = |value: f64, steps: usize| usize::from(value as u8).min(steps - 1);
+    let per_face = 0.5 * CELLS as f64 / seen[face];
+    let cell = |axis: usize| step(0.5 * CELLS as f64 + seen[axis] * per_face, CELLS);
     let distance = place.length();
-    let position = (distance as usize).min(DISTANCES - 1) * RISES + step(place.z.abs() / distance, RISES);
+    let position = step(distance, DISTANCES) * RISES + step(RISES as f64 * place.z.abs() / distance, RISES);
     Some(PointPair {
         feature: ((position * 3 + face) * CELLS + cell(face + 1)) * CELLS + cell(face + 2),
         is_flipped,
@@ -110,10 +116,10 @@ fn describe(place: Vec3, normal: Vec3) -> Option<PointPair> {
 #[inline]
 fn bearing(cos: f64, sin: f64) -> u8 {
     let lesser = cos.abs().min(sin.abs());
-    let within_eighth = lesser * (40.5 + 9.4 * lesser * lesser);
-    let within_quarter = if sin.abs() < cos.abs() { within_eighth } else { 64.0 - within_eighth };
-    let within_half = if cos < 0.0 { 128.0 - within_quarter } else { within_quarter };
-    (if sin < 0.0 { 256.0 - within_half } else { within_half }) as u8
+    let within_eighth = (lesser * (40.5 + 9.4 * lesser * lesser)) as u8;
+    let within_quarter = select_unpredictable(sin.abs() < cos.abs(), within_eighth, 63 - within_eighth);
+    let within_half = select_unpredictable(cos < 0.0, 127 - within_quarter, within_quarter);
+    select_unpredictable(sin < 0.0, 255 - within_half, within_half)
 }
 
 /// The poses that about `references` of the target's keypoints vote for, the most voted first. The keypoints come in
@@ -178,7 +184,15 @@ fn file_pairs(source: &Pairing) -> Vec<Vec<Filed>> {
 fn winner(ballot: &[[u16; TURNS]], source: &[Keypoint], reference: &Keypoint) -> Option<Candidate> {
     let with_next = |votes: &[u16; TURNS], turn: usize| votes[turn].saturating_add(votes[(turn + 1) % TURNS]);
     let most = |votes: &[u16; TURNS]| (0..TURNS).fold(0, |most, turn| with_next(votes, turn).max(most));
-    let (first, count) = ballot.iter().map(most).enumerate().max_by_key(|&(_, count)| count)?;
+    let mut first = 0;
+    let mut count = 0;
+    for (nth, votes) in ballot.iter().enumerate() {
+        // Two steps can only win if one has more than half, which is quicker to see.
+        if votes.iter().fold(false, |any, &own| any | (own > count / 2)) && most(votes) > count {
+            first = nth;
+            count = most(votes);
+        }
+    }
     let turn = (0..TURNS).find(|&turn| count > 0 && with_next(&ballot[first], turn) == count)?;
     let later_share = f64::from(ballot[first][(turn + 1) % TURNS]) / f64::from(count);
     let degrees = (turn as f64 + 0.5 + later_share) * 360.0 / TURNS as f64;

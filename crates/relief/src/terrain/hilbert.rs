@@ -8,6 +8,7 @@
 use rayon::prelude::*;
 
 use super::predicates::Xy;
+use crate::radix::{SHORT_FOR_THREE_PASSES, spread};
 
 /// Positions are best fetched in this order so many at a time, in a loop of their own, so that cache misses overlap.
 pub(super) const GATHER: usize = 256;
@@ -17,8 +18,7 @@ const SIDE: f64 = 4096.0;
 const CROWD: usize = 12;
 /// The positions that one thread sorts by their top byte at a time.
 const RUN: usize = 1 << 14;
-/// Below these lengths a comparison sort beats three passes, and two passes, of the radix sort.
-const SHORT_FOR_THREE_PASSES: usize = 256;
+/// Below this length a comparison sort beats two passes of the radix sort.
 const SHORT_FOR_TWO_PASSES: usize = 64;
 
 /// Four levels of the Hilbert curve: from its turn (2 bits), x and y (4 each) to the next turn and 8 bits of the index.
@@ -175,20 +175,6 @@ fn settle(items: &[u64], numbers: &mut [u32], position: impl Fn(usize) -> Xy + C
             start += 1;
         }
     }
-}
-
-/// One stable pass of a radix sort, on the byte at `shift`. Returns where each byte's run ends.
-fn spread(from: &[u64], to: &mut [u64], shift: u32) -> [usize; 256] {
-    let digit = |item: u64| usize::from((item >> shift) as u8);
-    let mut next = [0; 256];
-    from.iter().for_each(|&item| next[digit(item)] += 1);
-    next.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
-    for &item in from {
-        let next = &mut next[digit(item)];
-        to[*next] = item;
-        *next += 1;
-    }
-    next
 }
 
 #[cfg(test)]
