@@ -65,13 +65,13 @@ impl Exhibit {
         // Small parts of a large assembly are left whole.
         let most = ((part.mesh.faces().len() as f64 * kept_share).ceil() as usize).max(2000);
         let faces = thinned(&part.mesh, most, notability);
-        let mut numbers = vec![None; part.mesh.vertices().len()];
+        let mut numbers: Vec<Option<u32>> = vec![None; part.mesh.vertices().len()];
         let mut used: Vec<usize> = Vec::new();
         for &vertex in faces.as_flattened() {
-            let before = used.len();
+            let before = used.len() as u32;
             let number = *numbers[vertex as usize].get_or_insert(before);
             used.extend((number == before).then_some(vertex as usize));
-            push_varint(varints, (before - number) as u64);
+            push_varint(varints, (before - number).into());
         }
 
         let points = || used.iter().map(|&vertex| part.mesh.vertices()[vertex]);
@@ -140,7 +140,7 @@ fn short(&number: &f64) -> f64 {
 /// The step from `last` to the whole number nearest to `value`, with its sign in the lowest bit.
 fn zigzag_step(last: &mut i64, value: f64) -> u64 {
     // The script's numbers are whole up to 2⁵³.
-    let next = value.round().clamp(-1e15, 1e15) as i64;
+    let next = (value + 0.5f64.copysign(value)).clamp(-1e15, 1e15) as i64;
     let step = next - std::mem::replace(last, next);
     (step << 1 ^ step >> 63) as u64
 }

@@ -32,6 +32,9 @@ pub fn with_faces(shape: &Arc<Mesh>) -> Arc<Mesh> {
 /// away. `notability` is NaN for a vertex without a value.
 pub(super) fn thinned(mesh: &Mesh, most: usize, notability: impl Fn(usize) -> f64) -> Vec<[u32; 3]> {
     let mut faces = mesh.faces().to_vec();
+    if faces.len() <= most {
+        return faces;
+    }
     let area: f64 = mesh.triangles().map(|face| face.area_normal().length()).sum();
     let mut width = (area / most as f64).sqrt().max(1e-6 * mesh.bounds().size().length()) / PLAIN_WIDTH;
     let vertices = 0..mesh.vertices().len();

@@ -12,9 +12,10 @@ pub(super) const CONTACT: Color = Color::rgb([255, 0, 0]);
 pub(super) const PENETRATION: Color = Color::rgb([138, 22, 180]);
 
 /// The colour at `share` of the way along evenly spaced stops.
+#[inline]
 pub(crate) fn ramp(stops: &[[u8; 3]], share: f64) -> Color {
     let place = share.clamp(0.0, 1.0) * (stops.len() - 1) as f64;
-    let first = (place as usize).min(stops.len() - 2);
+    let first = usize::from(place as u8).min(stops.len() - 2);
     Color::rgb(stops[first]).mix(Color::rgb(stops[first + 1]), (place - first as f64) as f32)
 }
 
@@ -29,17 +30,23 @@ pub(crate) const REMOVED: [[u8; 3]; 4] = [[196, 232, 232], [92, 184, 208], [36, 
 
 /// Blue to green from four times the range down to it, yellow to red within it, pure red at contact, and for
 /// penetration magenta through violet to near black at four ranges deep. `None` for a greater gap, or NaN.
+#[inline]
 pub fn gap_color(gap: f64, settings: &Settings) -> Option<Color> {
-    let Settings { range, contact, cell, .. } = *settings;
+    let [sunk, contact, range, far] = gap_edges(settings);
     match gap {
         // Faces that touch come out a little below zero as often as above.
         // The root spends half the colours on the first range, where most overlaps lie.
-        _ if gap < -cell / 256.0 => Some(ramp(&SUNK, (-gap / (PICTURE_RANGES * range)).sqrt())),
+        _ if gap < sunk => Some(ramp(&SUNK, (-gap / far).sqrt())),
         _ if gap <= contact => Some(CONTACT),
         _ if gap <= range => Some(ramp(&NEAR, (gap - contact) / (range - contact))),
-        _ if gap <= PICTURE_RANGES * range => Some(ramp(&FAR, (gap / range - 1.0) / (PICTURE_RANGES - 1.0))),
+        _ if gap <= far => Some(ramp(&FAR, (gap / range - 1.0) / (PICTURE_RANGES - 1.0))),
         _ => None,
     }
+}
+
+/// The gaps at which [`gap_color`] jumps.
+pub(super) fn gap_edges(&Settings { range, contact, cell, .. }: &Settings) -> [f64; 4] {
+    [-cell / 256.0, contact, range, PICTURE_RANGES * range]
 }
 
 /// The gaps along a legend's bar, on which penetration, contact, the range and what lies beyond each have their own scale.

@@ -3,8 +3,8 @@
 use relief::gap::{Contact, DistanceMap, Settings, Study};
 
 use super::cells::{Blending, Dots, on_dots};
-use super::colors::{CONTACT, GapScale, LOAD, REMOVED, SURFACE, gap_color, load_color, ramp};
-use super::plan::{DOTS, Plan, dots_of};
+use super::colors::{CONTACT, GapScale, LOAD, REMOVED, SURFACE, gap_color, gap_edges, load_color, ramp};
+use super::plan::{DOTS, FULL_LIGHT, Lights, Plan, dots_of};
 use crate::legend::{LABEL, color_bar, number, number_places, scale_bar};
 use crate::{Align, Canvas, Color, Text};
 
@@ -35,74 +35,99 @@ pub enum Layer<'a> {
     Moved(&'a [f64]),
 }
 
-/// The fixed part seen from the moving one, coloured by cell. `unit` names the unit of length, and may be empty.
-pub fn map(study: &Study, map: &DistanceMap, contacts: &[Contact], layer: Layer, title: &str, unit: &str) -> Canvas {
-    let Some(plan) = Plan::new(study, map, WIDTH, TALLEST) else { return Canvas::new(1, 1, Color::PAPER) };
-    let rows = plan.depths.rows() / DOTS;
-    let settings = study.settings();
-    let gaps = Blending { jump: (GAP_JUMP_CELLS * settings.cell) as f32, limit: (map.reach() as f32).next_up() };
-    let values = match layer {
-        Layer::Gap => on_dots(&plan, map, gaps, |sample| sample.gap),
-        Layer::Load => on_dots(&plan, map, LOADS, |sample| -sample.load),
-        Layer::MeanLoad => on_dots(&plan, map, LOADS, |sample| -sample.mean_load),
-        Layer::Moved(lengths) => Dots::OfVertices(&plan, lengths),
-    };
-    let most = match layer {
-        Layer::Moved(lengths) => lengths.iter().copied().fold(0.0, f64::max),
-        _ => map.cells().map(|sample| f64::from(sample.mean_load)).fold(0.0, f64::max),
-    };
-    let color = |value: f64| match layer {
-        Layer::Gap => gap_color(value, &settings),
-        Layer::Load => load_color(-value),
-        Layer::MeanLoad => load_color(-value / most),
-        Layer::Moved(_) => (-value > most / 200.0).then(|| ramp(&REMOVED, -value / most)),
-    };
+/// The fixed part seen from the moving one and shaded, ready to be coloured by any layer of its map.
+pub struct MapSheet<'a> {
+    study: &'a Study,
+    map: &'a DistanceMap,
+    plan: Plan<'a>,
+    lights: Vec<Lights>,
+}
 
-    let mut canvas = Canvas::new(WIDTH, HEADER + rows + FOOTER, Color::PAPER);
-    let shading = plan.shading();
-    let is_sunk = |value: f32| matches!(layer, Layer::Gap) && value < 0.0;
-    let dot_color = |[value, light]: [f32; 2]| match (color(f64::from(value)), light) {
-        // Shade would pass for depth.
-        (Some(color), light) if color == CONTACT || light.is_nan() || is_sunk(value) => color,
-        (Some(color), light) => color.lit(0.3 + 0.7 * light),
-        (None, light) if light.is_nan() => Color::PAPER,
-        (None, light) => SURFACE.lit(light),
-    };
-    canvas.set_pixels([0, HEADER], [WIDTH, rows], |x, y| {
-        let lights = plan.light(&shading, x, y);
-        let mut dots = [[0.0; 2]; DOTS * DOTS];
-        for ((dot, place), light) in dots.iter_mut().zip(dots_of(x, y)).zip(lights) {
-            *dot = [values.at(place, !light.is_nan()), light];
-        }
-        // Where the dots differ in light alone, one colour does for all.
-        if dots.iter().all(|&[value, light]| value == dots[0][0] && light.is_nan() == lights[0].is_nan()) {
-            return dot_color([dots[0][0], lights.iter().sum::<f32>() / lights.len() as f32]);
-        }
-        let [a, b, c, d] = dots.map(dot_color);
-        a.mix(b, 0.5).mix(c.mix(d, 0.5), 0.5)
-    });
-    let place = |contact: &Contact| plan.place(map.frame().local(contact.at)).map(|dots| dots as f32 / DOTS as f32);
-    let places: Vec<_> = contacts.iter().take(NUMBERED).map(place).map(|[x, y]| [x, y + HEADER as f32]).collect();
-    let numbered: Vec<_> = (1..).zip(places).collect();
-    number_places(&mut canvas, &numbered, [[0.0, HEADER as f32], [WIDTH as f32, (HEADER + rows) as f32]]);
-
-    let heading = Text::new(21.0).bold();
-    heading.draw(&mut canvas, [MARGIN, 30.0], &heading.fitted(title, WIDTH as f32 - 2.0 * MARGIN));
-    let top = (HEADER + rows) as f32 + 34.0;
-    let in_unit = if unit.is_empty() { String::new() } else { format!(" ({unit})") };
-    let even = |most: f64| (0..=4).map(|k| (k as f32 / 4.0, number(most * f64::from(k) / 4.0))).collect::<Vec<_>>();
-    let mut plain_bar = |name: &str, stops: &[[u8; 3]], most: f64| {
-        LABEL.bold().draw(&mut canvas, [MARGIN, top - 16.0], name);
-        color_bar(&mut canvas, [MARGIN, top], [440.0, 18.0], |share| ramp(stops, f64::from(share)), &even(most));
-    };
-    match layer {
-        Layer::Load => plain_bar("Relative load at its peak", &LOAD, 1.0),
-        Layer::MeanLoad => plain_bar("Relative load, mean over time", &LOAD, most),
-        Layer::Moved(_) => plain_bar(&format!("Taken away{in_unit}"), &REMOVED, most),
-        Layer::Gap => gap_legend(&mut canvas, top, &settings, &in_unit),
+impl<'a> MapSheet<'a> {
+    /// The sheet for one of the study's maps.
+    pub fn new(study: &'a Study, map: &'a DistanceMap) -> Self {
+        let plan = Plan::new(study, map, WIDTH, TALLEST);
+        Self { study, map, lights: plan.lights(), plan }
     }
-    scale_bar(&mut canvas, [WIDTH as f32 - MARGIN, top + 18.0], 200.0, plan.dot * DOTS as f64, unit);
-    canvas
+
+    /// The picture of a layer. `unit` names the unit of length, and may be empty.
+    pub fn picture(&self, contacts: &[Contact], layer: Layer, title: &str, unit: &str) -> Canvas {
+        let &Self { study, map, ref plan, ref lights } = self;
+        let rows = plan.depths.rows() / DOTS;
+        let settings = study.settings();
+        let gaps = Blending { jump: (GAP_JUMP_CELLS * settings.cell) as f32, limit: (map.reach() as f32).next_up() };
+        let values = match layer {
+            Layer::Gap => on_dots(plan, map, gaps, |sample| sample.gap),
+            Layer::Load => on_dots(plan, map, LOADS, |sample| -sample.load),
+            Layer::MeanLoad => on_dots(plan, map, LOADS, |sample| -sample.mean_load),
+            Layer::Moved(lengths) => Dots::OfVertices(plan, lengths),
+        };
+        let most = match layer {
+            Layer::Moved(lengths) => lengths.iter().copied().fold(0.0, f64::max),
+            _ => map.cells().map(|sample| f64::from(sample.mean_load)).fold(0.0, f64::max),
+        };
+        let color = |value: f64| match layer {
+            Layer::Gap => gap_color(value, &settings),
+            Layer::Load => load_color(-value),
+            Layer::MeanLoad => load_color(-value / most),
+            Layer::Moved(_) => (-value > most / 200.0).then(|| ramp(&REMOVED, -value / most)),
+        };
+
+        let mut canvas = Canvas::new(WIDTH, HEADER + rows + FOOTER, Color::PAPER);
+        // The colour is graded between these values, so that over a step this small the mean has the mean's colour.
+        let (edges, step) = match layer {
+            Layer::Gap => (gap_edges(&settings).to_vec(), settings.range / 8.0),
+            Layer::Load => (vec![0.0], 0.1),
+            Layer::MeanLoad => (vec![0.0], most / 10.0),
+            Layer::Moved(_) => (vec![-most / 200.0], most / 10.0),
+        };
+        let is_graded =
+            |low: f64, high: f64| high - low <= step && !edges.iter().any(|&edge| (low..=high).contains(&edge));
+        let is_sunk = |value: f32| matches!(layer, Layer::Gap) && value < 0.0;
+        let dot_color = |value: f32, light: f32| match color(f64::from(value)) {
+            // Shade would pass for depth.
+            Some(color) if color == CONTACT || light == 0.0 || is_sunk(value) => color,
+            Some(color) => color.lit(0.3 + 0.7 / FULL_LIGHT * light),
+            None if light == 0.0 => Color::PAPER,
+            None => SURFACE.lit(light * (1.0 / FULL_LIGHT)),
+        };
+        canvas.set_pixels([0, HEADER], [WIDTH, rows], |x, y| {
+            let lights = lights[y * WIDTH + x];
+            let places = dots_of(x, y);
+            let dots: [f32; DOTS * DOTS] = std::array::from_fn(|nth| values.at(places[nth], lights[nth] != 0));
+            let low = dots.into_iter().fold(dots[0], |least, value| if value < least { value } else { least });
+            let high = dots.into_iter().fold(dots[0], |most, value| if value > most { value } else { most });
+            let is_whole = lights.iter().all(|&light| light != 0) || lights == [0; DOTS * DOTS];
+            if is_whole && (low == high || is_graded(low.into(), high.into())) {
+                let light = f32::from(lights.map(u16::from).iter().sum::<u16>()) / lights.len() as f32;
+                return dot_color(0.5 * low + 0.5 * high, light);
+            }
+            let [a, b, c, d] = std::array::from_fn(|nth| dot_color(dots[nth], lights[nth].into()));
+            a.mix(b, 0.5).mix(c.mix(d, 0.5), 0.5)
+        });
+        let place = |contact: &Contact| plan.place(map.frame().local(contact.at)).map(|dots| dots as f32 / DOTS as f32);
+        let places: Vec<_> = contacts.iter().take(NUMBERED).map(place).map(|[x, y]| [x, y + HEADER as f32]).collect();
+        let numbered: Vec<_> = (1..).zip(places).collect();
+        number_places(&mut canvas, &numbered, [[0.0, HEADER as f32], [WIDTH as f32, (HEADER + rows) as f32]]);
+
+        let heading = Text::new(21.0).bold();
+        heading.draw(&mut canvas, [MARGIN, 30.0], &heading.fitted(title, WIDTH as f32 - 2.0 * MARGIN));
+        let top = (HEADER + rows) as f32 + 34.0;
+        let in_unit = if unit.is_empty() { String::new() } else { format!(" ({unit})") };
+        let even = |most: f64| (0..=4).map(|k| (k as f32 / 4.0, number(most * f64::from(k) / 4.0))).collect::<Vec<_>>();
+        let mut plain_bar = |name: &str, stops: &[[u8; 3]], most: f64| {
+            LABEL.bold().draw(&mut canvas, [MARGIN, top - 16.0], name);
+            color_bar(&mut canvas, [MARGIN, top], [440.0, 18.0], |share| ramp(stops, f64::from(share)), &even(most));
+        };
+        match layer {
+            Layer::Load => plain_bar("Relative load at its peak", &LOAD, 1.0),
+            Layer::MeanLoad => plain_bar("Relative load, mean over time", &LOAD, most),
+            Layer::Moved(_) => plain_bar(&format!("Taken away{in_unit}"), &REMOVED, most),
+            Layer::Gap => gap_legend(&mut canvas, top, &settings, &in_unit),
+        }
+        scale_bar(&mut canvas, [WIDTH as f32 - MARGIN, top + 18.0], 200.0, plan.dot * DOTS as f64, unit);
+        canvas
+    }
 }
 
 fn gap_legend(canvas: &mut Canvas, top: f32, settings: &Settings, in_unit: &str) {

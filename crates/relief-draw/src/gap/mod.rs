@@ -8,4 +8,4 @@ mod plan;
 
 pub use charts::{contact_area_chart, gap_chart, section};
 pub use colors::{GapScale, PICTURE_RANGES, SURFACE, gap_color};
-pub use map::{Layer, map};
+pub use map::{Layer, MapSheet};

@@ -8,6 +8,12 @@ use relief::raster::{DepthMap, Projection};
 /// Each pixel is the mean of this many dots on each side.
 pub(super) const DOTS: usize = 2;
 
+/// The light on each dot of a pixel, of which this much is full. Beside the part it is zero.
+pub(super) type Lights = [u8; DOTS * DOTS];
+pub(super) const FULL_LIGHT: f32 = 240.0;
+/// How many pixels away a surface can darken a hollow.
+const BORDER: usize = 6;
+
 /// A vertex's normal serves a face while the cosine between them is above this.
 const SMOOTH: f64 = 0.88;
 
@@ -19,7 +25,7 @@ pub(super) fn dots_of(x: usize, y: usize) -> [[usize; 2]; DOTS * DOTS] {
 
 /// The light across a face, as a plane over the dots that stays within the light of its corners.
 #[derive(Clone, Copy)]
-pub(super) struct Shading {
+struct Shading {
     plane: [f32; 3],
     range: [f32; 2],
 }
@@ -54,7 +60,7 @@ pub(super) struct Plan<'a> {
 
 impl<'a> Plan<'a> {
     /// The view that is `width` pixels wide and at most `tallest` high.
-    pub fn new(study: &'a Study, map: &DistanceMap, width: usize, tallest: usize) -> Option<Self> {
+    pub fn new(study: &'a Study, map: &DistanceMap, width: usize, tallest: usize) -> Self {
         let frame = *map.frame();
         let tree = study.fixed().bvh();
         let locals: Vec<_> = tree.mesh().vertices().iter().map(|&vertex| frame.local(vertex)).collect();
@@ -73,9 +79,9 @@ impl<'a> Plan<'a> {
         let dot = pixel / DOTS as f64;
         let corner = shown.center() + Vec3::new(-(columns as f64), rows as f64, 0.0) * (dot / 2.0);
         let [across, along, direction] = frame.axes();
-        let mut depths = DepthMap::with_faces(columns, rows).ok()?;
+        let mut depths = DepthMap::with_faces(columns, rows).expect("a picture is of a size that a map can have");
         depths.draw(tree, &Projection::new(frame.world(corner), across / dot, -along / dot, -direction));
-        Some(Self { frame, mesh: tree.mesh(), corner, dot, depths })
+        Self { frame, mesh: tree.mesh(), corner, dot, depths }
     }
 
     /// A point's column and row, in dots.
@@ -106,7 +112,7 @@ impl<'a> Plan<'a> {
     }
 
     /// The light on each face, by Gouraud shading.
-    pub fn shading(&self) -> Vec<Shading> {
+    fn shading(&self) -> Vec<Shading> {
         let normals = self.mesh.vertex_normals();
         let [across, along, direction] = self.frame.axes();
         let lamp = across * -0.38 + along * 0.46 + direction * 0.8;
@@ -125,31 +131,46 @@ impl<'a> Plan<'a> {
         self.mesh.faces().par_iter().enumerate().map(of_face).collect()
     }
 
-    /// How much light the dots of a pixel get, up to about one; NaN beside the part.
-    #[inline]
-    pub fn light(&self, shading: &[Shading], x: usize, y: usize) -> [f32; DOTS * DOTS] {
-        let mut lights = [f32::NAN; DOTS * DOTS];
-        let mut shade = None;
-        for (light, [column, row]) in lights.iter_mut().zip(dots_of(x, y)) {
-            if let Some(face) = self.depths.face(column, row) {
-                let shade = *shade.get_or_insert_with(|| 1.0 - 0.3 * self.hollowness(column, row));
-                *light = shading[face as usize].at(column, row) * shade;
+    /// How much light the dots of each pixel get, row by row.
+    pub fn lights(&self) -> Vec<Lights> {
+        let shading = self.shading();
+        let columns = self.depths.columns() / DOTS;
+        let rows = self.depths.rows() / DOTS;
+        let stride = columns + 2 * BORDER;
+        let mut depths = vec![f32::NAN; stride * (rows + 2 * BORDER)];
+        depths[BORDER * stride..].par_chunks_mut(stride).take(rows).enumerate().for_each(|(y, row)| {
+            for (x, depth) in row[BORDER..][..columns].iter_mut().enumerate() {
+                *depth = self.depths.depth(x * DOTS, y * DOTS).unwrap_or(f32::NAN);
             }
-        }
+        });
+        let mut lights = vec![[0; DOTS * DOTS]; columns * rows];
+        lights.par_chunks_mut(columns).enumerate().for_each(|(y, row)| {
+            let hollows = self.hollowness(&depths, (y + BORDER) * stride + BORDER, stride);
+            for (x, (lights, hollowness)) in row.iter_mut().zip(hollows).enumerate() {
+                for (light, [column, row]) in lights.iter_mut().zip(dots_of(x, y)) {
+                    if let Some(face) = self.depths.face(column, row) {
+                        let shade = FULL_LIGHT * (1.0 - 0.3 * hollowness);
+                        *light = (shading[face as usize].at(column, row) * shade + 0.5) as u8;
+                    }
+                }
+            }
+        });
         lights
     }
 
-    /// How much the surface around a dot stands over it, from 0 to 1. Fissures and gaps between teeth are darker.
-    fn hollowness(&self, column: usize, row: usize) -> f32 {
-        let depth = |x: isize, y: isize| self.depths.depth(column.wrapping_add_signed(x), row.wrapping_add_signed(y));
-        let here = depth(0, 0).unwrap_or(0.0);
+    /// How much the surface stands over each pixel of a row, from 0 to 1. Fissures and gaps between teeth are darker.
+    /// The row begins at `start` of the pixels' depths, which have a border.
+    fn hollowness(&self, depths: &[f32], start: usize, stride: usize) -> Vec<f32> {
+        const ACROSS: [[isize; 2]; 6] = [[6, 0], [0, 6], [4, 5], [5, -4], [3, 1], [-1, 3]];
         let per_rise = (1.0 / (16.0 * self.dot)) as f32;
-        let mut sum = 0.0;
-        for [x, y] in [[12, 0], [0, 12], [9, 9], [9, -9], [6, 2], [-2, 6]] {
-            if let (Some(ahead), Some(behind)) = (depth(x, y), depth(-x, -y)) {
-                sum += ((here - (ahead + behind) / 2.0) * per_rise).clamp(0.0, 1.0);
+        let mut sums = vec![0.0; stride - 2 * BORDER];
+        for step in ACROSS.map(|[x, y]| x + y * stride as isize) {
+            let [here, ahead, behind] = [0, step, -step].map(|step| &depths[start.wrapping_add_signed(step)..]);
+            for (((sum, here), ahead), behind) in sums.iter_mut().zip(here).zip(ahead).zip(behind) {
+                let rise = (here - (ahead + behind) / 2.0) * per_rise;
+                *sum += if rise > 0.0 { rise.min(1.0) / ACROSS.len() as f32 } else { 0.0 };
             }
         }
-        sum / 6.0
+        sums
     }
 }

@@ -112,11 +112,12 @@ impl Adjusted {
         }
         report.view(&self.exhibit(job.observer())?);
         report.heading("Before and after");
-        report.pictures([("The gap before", &before.layer(Layer::Gap, "Before"))]);
-        report.pictures([("The gap after", &after.layer(Layer::Gap, "After"))]);
-        report.pictures([("How far the surface moved", &after.layer(Layer::Moved(&self.moves), "The change"))]);
+        report.pictures([("The gap before", &before.layer(&before.sheet(), Layer::Gap, "Before"))]);
+        let sheet = after.sheet();
+        report.pictures([("The gap after", &after.layer(&sheet, Layer::Gap, "After"))]);
+        report.pictures([("How far the surface moved", &after.layer(&sheet, Layer::Moved(&self.moves), "The change"))]);
         report.heading("The opposing part, after");
-        after.add_details(&mut report, Some(before), job, backend)?;
+        after.add_details(&mut report, &sheet, Some(before), job, backend)?;
         let settings = vec![
             ("Clearance", Some(after.length(limits.clearance))),
             ("Blend", limits.blend.map(|blend| after.length(blend))),

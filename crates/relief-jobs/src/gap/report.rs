@@ -2,7 +2,7 @@
 
 use relief::gap::MapBackend;
 use relief::geom::Vec3;
-use relief_draw::gap::{Layer, contact_area_chart, gap_chart, map, section};
+use relief_draw::gap::{Layer, MapSheet, contact_area_chart, gap_chart, section};
 use relief_draw::legend::{measure, number, percent, place, quantity};
 use relief_draw::report::Report;
 
@@ -78,9 +78,10 @@ impl Measured {
             self.volume.filter(|_| self.intersecting).map(|volume| ("common volume", self.measure(volume, '³')));
         report.figures(figures.into_iter().chain(volume).chain(balance));
         report.view(&self.exhibit(job.observer())?);
+        let sheet = self.sheet();
         report.heading("Gap");
-        report.pictures([("The gap on the fixed part", &self.layer(Layer::Gap, fixed))]);
-        self.add_details(&mut report, None, job, backend)?;
+        report.pictures([("The gap on the fixed part", &self.layer(&sheet, Layer::Gap, fixed))]);
+        self.add_details(&mut report, &sheet, None, job, backend)?;
         self.add_settings(&mut report, options, Vec::new());
         Ok(report)
     }
@@ -89,6 +90,7 @@ impl Measured {
     pub(crate) fn add_details(
         &self,
         report: &mut Report,
+        sheet: &MapSheet,
         before: Option<&Self>,
         job: &Job,
         backend: &dyn MapBackend,
@@ -99,14 +101,14 @@ impl Measured {
             other.draw_main(self.maps.main.reach(), backend, &stage(job.observer(), "mapping the other part"))?;
         report.pictures([(
             "The gap on the moving part",
-            &map(&other, &other_map, &[], Layer::Gap, self.names()[1], unit),
+            &MapSheet::new(&other, &other_map).picture(&[], Layer::Gap, self.names()[1], unit),
         )]);
 
         report.heading("Contacts");
         self.add_contacts(report);
         self.add_named_parts(report);
         if !self.contacts.is_empty() {
-            self.add_load(report);
+            self.add_load(report, sheet);
         }
         if self.poses > 1 {
             report.heading("Through the motion");
@@ -135,11 +137,11 @@ impl Measured {
         Ok(())
     }
 
-    fn add_load(&self, report: &mut Report) {
+    fn add_load(&self, report: &mut Report, sheet: &MapSheet) {
         report.heading("Load");
         report.text("Load is a relative index from 0 to 1, not a force. It grows as the gap closes and as the surface faces the other part squarely.");
-        let peak = self.layer(Layer::Load, "Peak load");
-        let over_time = (self.poses > 1).then(|| self.layer(Layer::MeanLoad, "Load over time"));
+        let peak = self.layer(sheet, Layer::Load, "Peak load");
+        let over_time = (self.poses > 1).then(|| self.layer(sheet, Layer::MeanLoad, "Load over time"));
         report.pictures(
             [("The load at its peak", &peak)]
                 .into_iter()

@@ -4,7 +4,7 @@ use relief::dental::Balance;
 use relief::gap::{Area, Contact, Gap, Maps, Study, VertexGap};
 use relief::geom::{Mesh, Vec3};
 use relief_draw::Canvas;
-use relief_draw::gap::{Layer, map};
+use relief_draw::gap::{Layer, MapSheet};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -153,12 +153,16 @@ impl Measured {
     pub fn picture(&self) -> Canvas {
         let [fixed, moving] = self.names();
         let title = format!("{fixed} against {moving}{}", if self.poses > 1 { ", through the motion" } else { "" });
-        self.layer(Layer::Gap, &title)
+        self.layer(&self.sheet(), Layer::Gap, &title)
     }
 
-    pub(crate) fn layer(&self, layer: Layer, title: &str) -> Canvas {
+    pub(crate) fn sheet(&self) -> MapSheet<'_> {
+        MapSheet::new(self.study(), &self.maps.main)
+    }
+
+    pub(crate) fn layer(&self, sheet: &MapSheet, layer: Layer, title: &str) -> Canvas {
         let contacts = if matches!(layer, Layer::Moved(_)) { &[] } else { &self.gap.contacts[..] };
-        map(self.study(), &self.maps.main, contacts, layer, title, &self.loaded.unit)
+        sheet.picture(contacts, layer, title, &self.loaded.unit)
     }
 
     pub(crate) fn names(&self) -> [&str; 2] {

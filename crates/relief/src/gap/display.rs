@@ -2,7 +2,8 @@
 
 use super::{DistanceMap, Gap, GapError, Maps, Study, VertexGap};
 use crate::geom::{Aabb, ConvexPolygon, Mesh, Pose, Triangle};
-use crate::mesh::{Refinement, refine};
+use crate::mesh::Refinement;
+use crate::mesh::crop::{compacted, refine_to_length};
 use crate::progress::Progress;
 use crate::query::PreparedMesh;
 
@@ -32,18 +33,9 @@ impl Study {
         values.resize(vertices.len(), VertexGap::FAR);
 
         // The pieces at the added vertices are measured as a mesh of their own, so that the rest is not prepared again.
-        let mut corners: Vec<u32> = faces
-            .iter()
-            .filter(|face| face.iter().any(|&vertex| vertex as usize >= known))
-            .flatten()
-            .copied()
-            .collect();
-        let mut used = corners.clone();
-        used.sort_unstable();
-        used.dedup();
-        corners.iter_mut().for_each(|vertex| *vertex = used.partition_point(|other| other < vertex) as u32);
-        let positions = used.iter().map(|&vertex| vertices[vertex as usize]).collect();
-        if let Ok(pieces) = PreparedMesh::new(&Mesh::trusted(positions, corners.as_chunks().0.to_vec())) {
+        let touched = faces.iter().filter(|face| face.iter().any(|&vertex| vertex as usize >= known));
+        let (pieces, used) = compacted(vertices, touched.copied().collect());
+        if let Ok(pieces) = PreparedMesh::new(&pieces) {
             let found = self.gaps_on(&pieces.opened().sided_as(&self.fixed), maps, gap, progress)?;
             let added = used.into_iter().zip(found).filter(|&(vertex, _)| vertex as usize >= known);
             added.for_each(|(vertex, value)| values[vertex as usize] = value);
@@ -56,17 +48,16 @@ impl Study {
         let parameters =
             self.trajectory.spread(POSES).into_iter().filter(|_| self.exact || !self.projections.is_empty());
         let poses: Vec<Pose> = parameters.map(|parameter| self.trajectory.relative(parameter, false)).collect();
-        let too_coarse = |triangle: &Triangle| {
+        let is_wanted = |triangle: &Triangle| {
             let is_near = |pose: &Pose| {
                 let sphere = ConvexPolygon::new(*triangle).sphere();
                 self.moving.bvh.reaches(pose.apply(sphere.center), map.reach() + sphere.radius)
             };
             // Slivers that are narrower than a cell have their long edges' ends close together as it is.
-            triangle.edges().iter().any(|[from, to]| (*to - *from).length_squared() > longest * longest)
-                && triangle.area_normal().length() > self.settings.cell.powi(2)
+            triangle.area_normal().length() > self.settings.cell.powi(2)
                 && (is_mapped(map, triangle) || poses.iter().any(is_near))
         };
-        refine(given, MAX_ADDED_FACES, too_coarse)
+        refine_to_length(given, longest, MAX_ADDED_FACES, is_wanted)
     }
 }
 

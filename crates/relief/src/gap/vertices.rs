@@ -102,7 +102,7 @@ fn along(
         steps.chunk_by(|a, b| a == b).filter_map(|same| same[0]).map(|step| study.trajectory.parameter(step))
     {
         lines.cast_moving(at, study.trajectory.pose(parameter));
-        if lines.moving.is_empty() {
+        if lines.moving.iter().all(|span| span.low - at.z > map.reach() + frame.cell()) {
             continue;
         }
         let span = *own.get_or_insert_with(|| {

@@ -171,7 +171,7 @@ impl<'a> DeviationMap<'a> {
         };
         let finest = (reference.area() / MOST_FACES as f64 / FACE_AREA).sqrt();
         let pitch = (COARSER * usual_edge).min(LONGEST_EDGE * reference.size()).max(finest);
-        let mesh = refine_to_length(reference.mesh(), pitch, MOST_FACES);
+        let mesh = refine_to_length(reference.mesh(), pitch, MOST_FACES, |_| true).mesh;
         let mut map = Self { reference, other, mesh, pitch, across: Vec::new() };
         map.measure_new_vertices(progress)?;
         Ok(map)

@@ -108,7 +108,7 @@ pub fn wall_thickness(part: &Mesh, within: Option<Sphere>, progress: Progress) -
     report(progress, 0.4)?;
 
     let longest = LONGEST_EDGE * solid.area().sqrt();
-    let mesh = refine_to_length(&mesh, longest, MOST_FACES);
+    let mesh = refine_to_length(&mesh, longest, MOST_FACES, |_| true).mesh;
     let areas = vertex_areas(&mesh);
     let mut thicknesses = vertex_rays(&solid.bvh, &mesh, is_asked);
     report(progress, 0.7)?;

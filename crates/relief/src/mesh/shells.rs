@@ -17,7 +17,10 @@ pub(crate) struct Shell {
     pub area: f64,
     /// One of its vertices.
     pub vertex: u32,
+    /// That of the cone from that vertex.
     volume: f64,
+    /// The sum of its faces'.
+    area_normal: Vec3,
     pub bounds: Aabb,
 }
 
@@ -34,8 +37,17 @@ impl Shell {
             area: surface.triangles().map(|face| face.area_normal().length()).sum(),
             vertex: surface.faces()[0][0],
             volume: shells.iter().map(|shell| shell.volume.abs()).sum(),
+            area_normal: Vec3::ZERO,
             bounds: surface.bounds(),
         }
+    }
+
+    fn absorb(&mut self, other: &Self, vertices: &[Vec3]) {
+        self.area += other.area;
+        self.volume += other.volume;
+        self.volume += other.area_normal.dot(vertices[other.vertex as usize] - vertices[self.vertex as usize]) / 3.0;
+        self.area_normal += other.area_normal;
+        self.bounds = self.bounds.union(other.bounds);
     }
 }
 
@@ -59,12 +71,11 @@ pub(crate) fn mend(vertices: &[Vec3], faces: &[[u32; 3]], half_edges: &HalfEdges
     let mut surface = Surface { vertices, faces, half_edges, turned: vec![false; faces.len()] };
     let (mut shell_of_face, count) = surface.sound_patches().unwrap_or_else(|| surface.agreeing_patches());
     let border: Vec<_> = (0..3 * faces.len()).filter(|&half_edge| half_edges.sharing[half_edge] != 2).collect();
-    let mut shells = surface.measure(&shell_of_face, count, &border);
+    let mut shells = surface.measure(&shell_of_face, count);
+    surface.find_closed(&mut shells, &shell_of_face, &border);
     if shells.iter().filter(|patch| !patch.closed).count() > 1 {
-        let count = surface.join_open_patches(&mut shell_of_face, &shells);
-        if count < shells.len() {
-            shells = surface.measure(&shell_of_face, count, &border);
-        }
+        shells = surface.join_open_patches(&mut shell_of_face, &shells);
+        surface.find_closed(&mut shells, &shell_of_face, &border);
     }
     let inside_out = surface.inside_out(&shell_of_face, &shells);
     let mut turned = surface.turned;
@@ -152,29 +163,34 @@ impl Surface<'_> {
     }
 
     /// Open patches that share a vertex may together be closed, as where edges meet in a T.
-    fn join_open_patches(&self, group_of_face: &mut [u32], patches: &[Shell]) -> usize {
+    fn join_open_patches(&self, group_of_face: &mut [u32], patches: &[Shell]) -> Vec<Shell> {
         let mut groups = UnionFind::new(patches.len());
         let mut patch_at = vec![None; self.vertices.len()];
         for (corners, &patch) in
             self.faces.iter().zip(&*group_of_face).filter(|&(_, &patch)| !patches[patch as usize].closed)
         {
             for &vertex in corners {
-                groups.union(patch, *patch_at[vertex as usize].get_or_insert(patch));
+                let first = *patch_at[vertex as usize].get_or_insert(patch);
+                if first != patch {
+                    groups.union(patch, first);
+                }
             }
         }
-        let mut numbers = vec![None; patches.len()];
-        let mut count = 0;
-        for group in group_of_face {
-            *group = *numbers[groups.find(*group) as usize].get_or_insert_with(|| {
-                count += 1;
-                count - 1
-            });
+        let mut shells: Vec<Shell> = Vec::new();
+        let mut numbers: Vec<u32> = Vec::with_capacity(patches.len());
+        for (patch, nth) in patches.iter().zip(0..) {
+            let number = numbers.get(groups.find(nth) as usize).copied().unwrap_or(shells.len() as u32);
+            match shells.get_mut(number as usize) {
+                Some(shell) => shell.absorb(patch, self.vertices),
+                None => shells.push(patch.clone()),
+            }
+            numbers.push(number);
         }
-        count as usize
+        group_of_face.iter_mut().for_each(|group| *group = numbers[*group as usize]);
+        shells
     }
 
-    /// `border` has the half-edges that do not share their edge with exactly one other.
-    fn measure(&self, group_of_face: &[u32], count: usize, border: &[usize]) -> Vec<Shell> {
+    fn measure(&self, group_of_face: &[u32], count: usize) -> Vec<Shell> {
         let mut shells = vec![Shell::default(); count];
         let mut first = 0;
         for run in group_of_face.chunk_by(|a, b| a == b) {
@@ -186,12 +202,18 @@ impl Surface<'_> {
             for triangle in (first..first + run.len()).map(|face| self.triangle(face)) {
                 let normal = triangle.area_normal();
                 shell.area += normal.length();
+                shell.area_normal += normal;
                 shell.volume += normal.dot(triangle.0[0] - apex) / 3.0;
                 shell.bounds = shell.bounds.union(triangle.bounds());
             }
             shells[run[0] as usize] = shell;
             first += run.len();
         }
+        shells
+    }
+
+    /// `border` has the half-edges that do not share their edge with exactly one other.
+    fn find_closed(&self, shells: &mut [Shell], group_of_face: &[u32], border: &[usize]) {
         let mut loops = UnionFind::new(self.vertices.len());
         for [from, to] in border.iter().map(|&half_edge| ends(self.faces, half_edge)) {
             loops.union(from, to);
@@ -204,12 +226,11 @@ impl Surface<'_> {
         };
         let mut spanned: Vec<_> = border.iter().map(spanned).collect();
         spanned.sort_by_key(|&(hole, _)| hole);
-        let mut holes = vec![0.0; count];
+        let mut holes = vec![0.0; shells.len()];
         for hole in spanned.chunk_by(|a, b| a.0 == b.0) {
             holes[hole[0].0.0 as usize] += hole.iter().map(|wedge| wedge.1).sum::<Vec3>().length();
         }
         shells.iter_mut().zip(holes).for_each(|(shell, holes)| shell.closed = holes <= HOLES * shell.area);
-        shells
     }
 
     /// Which shells to turn. One that lies within another and is wound against it is a cavity, and stays one.
