@@ -15,8 +15,8 @@ from typing import Any, Self
 
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = Path(os.environ.get("RELIEF", ROOT / "target/release/relief"))
-# The Rust and C peers, from examples/peer.rs.
-PEER = ROOT / "bench/target/release/examples/peer"
+# The Rust and C peers, from suites/peer.rs.
+PEER = [ROOT / "bench/target/release/suites", "peer"]
 # Each of these holds a library that peers use to so many threads.
 THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "GDAL_NUM_THREADS", "RAYON_NUM_THREADS")
 

@@ -77,8 +77,8 @@ def motion(suite: Suite, jaws: list[Path]) -> None:
         3,
         command,
         partial(command, threads=2),
-        lambda: self_timed(run([PEER, "rays", *jaws, path, depth])),
-        lambda: self_timed(run([PEER, "packets", *jaws, path, depth])),
+        lambda: self_timed(run([*PEER, "rays", *jaws, path, depth])),
+        lambda: self_timed(run([*PEER, "packets", *jaws, path, depth])),
     )
     embree = min(layouts, key=lambda runs: np.median(seconds(runs)))
     measured = f"Relief {duration(seconds(one))}, Embree's maps {duration(seconds(embree))}"

@@ -67,8 +67,8 @@ def mesh_stage(suite: Suite, name: str, cloud: Path) -> None:
     outputs = {threads: suite.folder / f"{threads}.ply" for threads in (1, 2)}
     peers: dict[str, list[object]] = {
         "CGAL": [cgal(), raw],
-        "delaunator": [PEER, "delaunator", raw],
-        "spade": [PEER, "spade", raw],
+        "delaunator": [*PEER, "delaunator", raw],
+        "spade": [*PEER, "spade", raw],
     }
 
     def scan(threads: int) -> Run:

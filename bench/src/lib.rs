@@ -8,7 +8,7 @@ pub mod town;
 pub mod walkers;
 
 use std::path::PathBuf;
-use std::process::ExitCode;
+use std::process::{Command, ExitCode};
 
 pub use timing::{Runs, in_turns, once, once_by_wall, processor_seconds};
 
@@ -34,7 +34,7 @@ impl Suite {
         rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global().expect("the first pool");
         let data = std::env::var_os("RELIEF_TEST_DATA").map(PathBuf::from);
         let mut suite = Self { rows: String::new(), data, files: Vec::new(), failed: false };
-        let mut args = std::env::args().skip(1);
+        let mut args = std::env::args().skip(2);
         while let Some(flag) = args.next() {
             let value = args.next().unwrap_or_default();
             match (flag.as_str(), value.split_once('=')) {
@@ -84,6 +84,13 @@ impl Suite {
     pub fn finish(self) -> ExitCode {
         ExitCode::from(u8::from(self.failed))
     }
+}
+
+/// The suite that is running, to run in a fresh process.
+pub fn this_suite() -> Command {
+    let mut command = Command::new(std::env::current_exe().expect("this program"));
+    command.args(std::env::args().nth(1));
+    command
 }
 
 /// This process's memory: `VmRSS` is what it holds, and `VmHWM` the most that it has held.

@@ -9,7 +9,7 @@ use relief::geom::{Lattice, Vec3, shapes};
 use relief::random::Random;
 use relief_bench::{Goal, Suite, in_turns, once};
 
-use crate::TICK;
+use super::TICK;
 
 struct Plain {
     position: [f32; 3],

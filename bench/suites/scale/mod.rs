@@ -3,7 +3,7 @@
 mod inputs;
 
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitCode};
+use std::process::ExitCode;
 
 use relief::geom::Vec3;
 use relief_bench::{Goal, Suite, in_turns, once, processor_seconds, resident_kilobytes};
@@ -13,7 +13,7 @@ use relief_jobs::{Silent, gap, scan};
 /// Names the files of the one job that this process is to do, so that its peak of memory is that job's alone.
 const JOB: &str = "RELIEF_BENCH_JOB";
 
-fn main() -> ExitCode {
+pub fn main() -> ExitCode {
     let mut suite = Suite::from_args();
     if let Some(files) = std::env::var_os(JOB) {
         work(&std::env::split_paths(&files).collect::<Vec<_>>());
@@ -70,7 +70,7 @@ fn work(files: &[PathBuf]) {
 
 /// Has a fresh process do the [`work`]. Returns its seconds, its mebibytes at the peak, and its answer.
 fn work_apart(files: &[PathBuf]) -> (f64, f64, String) {
-    let mut command = Command::new(std::env::current_exe().expect("this program"));
+    let mut command = relief_bench::this_suite();
     let printed = command.env(JOB, std::env::join_paths(files).expect("plain paths")).output().expect("a process");
     assert!(printed.status.success(), "{}", String::from_utf8_lossy(&printed.stderr));
     std::fs::remove_file(files[0].with_file_name("out.ply")).expect("the output");

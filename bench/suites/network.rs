@@ -86,7 +86,7 @@ fn row(suite: &mut Suite, count: usize) {
     );
 }
 
-fn main() -> ExitCode {
+pub fn main() -> ExitCode {
     let mut suite = Suite::from_args();
     if suite.wants("tick") {
         [2, 64].into_iter().for_each(|count| row(&mut suite, count));

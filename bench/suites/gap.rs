@@ -190,7 +190,7 @@ fn contacts(suite: &mut Suite) {
     );
 }
 
-fn main() -> ExitCode {
+pub fn main() -> ExitCode {
     let mut suite = Suite::from_args();
     let jaws = Jaws::new(&suite);
     let glides = jaws.glides(300);

@@ -1,12 +1,10 @@
 //! The resident memory that meshing adds to a fresh process.
 
-use std::process::Command;
-
 use relief::terrain::Terrain;
 use relief_bench::resident_kilobytes;
 use spade::LastUsedVertexHintGenerator as LastUsed;
 
-use crate::{MILLION, clouds, insert_singly, peers};
+use super::{MILLION, clouds, insert_singly, peers};
 
 /// Set in the child process, to the way in which it is to mesh.
 const WAY: &str = "RELIEF_BENCH_MESH";
@@ -14,8 +12,7 @@ const WAY: &str = "RELIEF_BENCH_MESH";
 /// The bytes for each of 1M random points that their mesh holds, and the most that were held on the way, which is
 /// `batch`, `singly` or `spade`.
 pub fn bytes_for_each(way: &str) -> [f64; 2] {
-    let printed =
-        Command::new(std::env::current_exe().expect("this program")).env(WAY, way).output().expect("a process");
+    let printed = relief_bench::this_suite().env(WAY, way).output().expect("a process");
     assert!(printed.status.success(), "{}", String::from_utf8_lossy(&printed.stderr));
     let printed = String::from_utf8_lossy(&printed.stdout);
     <[&str; 2]>::from(printed.split_once(' ').expect("two numbers")).map(|word| word.parse().expect("a number"))

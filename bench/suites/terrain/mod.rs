@@ -21,7 +21,7 @@ use spade::{FloatTriangulation, LastUsedVertexHintGenerator as LastUsed, Point2,
 const MILLION: usize = 1_000_000;
 const RUNS: usize = 3;
 
-fn main() -> ExitCode {
+pub fn main() -> ExitCode {
     if memory::work_as_child() {
         return ExitCode::SUCCESS;
     }

@@ -12,7 +12,7 @@
 //! - **hour**: the same for an hour. That takes several minutes, so it runs only as `bench/run flight/hour`.
 
 use std::f64::consts::TAU;
-use std::process::{Command, ExitCode};
+use std::process::ExitCode;
 
 use relief::geom::{Pose, Rotation, Vec3};
 use relief::random::Random;
@@ -33,7 +33,7 @@ const LAP_SECONDS: u32 = 60;
 /// Set in a child process, to `MINUTES:FILE`. It flies so long and writes the kept points there, or for 0 reads them.
 const CHILD: &str = "RELIEF_BENCH_FLIGHT";
 
-fn main() -> ExitCode {
+pub fn main() -> ExitCode {
     let mut suite = Suite::from_args();
     if let Some((minutes, file)) = std::env::var(CHILD).ok().as_deref().and_then(|job| job.split_once(':')) {
         let minutes = minutes.parse().expect("a count of minutes");
@@ -146,7 +146,7 @@ fn core(suite: &mut Suite) {
 fn memory(suite: &mut Suite, minutes: u32) {
     let file = tempfile::NamedTempFile::new().expect("a file");
     let [[flown, points], [alone, again]] = [minutes, 0].map(|minutes| {
-        let mut child = Command::new(std::env::current_exe().expect("this program"));
+        let mut child = relief_bench::this_suite();
         let printed = child.env(CHILD, format!("{minutes}:{}", file.path().display())).output().expect("a process");
         assert!(printed.status.success(), "{}", String::from_utf8_lossy(&printed.stderr));
         let words: Vec<f64> = String::from_utf8_lossy(&printed.stdout).split(' ').flat_map(str::parse).collect();

@@ -31,7 +31,7 @@ use relief_io::{ReadOptions, Reader};
 const FRAME_ROUNDS: usize = 5;
 const SIZE: [usize; 2] = [1280, 720];
 
-fn main() -> ExitCode {
+pub fn main() -> ExitCode {
     let mut suite = Suite::from_args();
     for (name, rows) in [("cull", cull as fn(&mut Suite)), ("tick", tick), ("frame", frame)] {
         if suite.wants(name) {

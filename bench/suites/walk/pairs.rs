@@ -10,7 +10,7 @@ use relief::geom::{Sphere, Vec3};
 use relief::random::Random;
 use relief_bench::{Goal, Runs, Suite, in_turns, once};
 
-use crate::{TICK, single};
+use super::{TICK, single};
 
 type Pairs = Vec<[u32; 2]>;
 

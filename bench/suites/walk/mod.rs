@@ -154,7 +154,7 @@ fn safety(suite: &mut Suite, town: &Town, starts: &[Vec3]) {
     suite.check(faults == 0, "Relief's steps pass the brute-force check");
 }
 
-fn main() -> ExitCode {
+pub fn main() -> ExitCode {
     let mut suite = Suite::from_args();
     let town = Town::new(1);
     let starts = town.starts(WALKERS);

@@ -47,7 +47,7 @@ fn step(suite: &mut Suite) {
     }
 }
 
-fn main() -> ExitCode {
+pub fn main() -> ExitCode {
     let mut suite = Suite::from_args();
     for (name, rows) in [("step", step as fn(&mut Suite)), ("safety", safety::row), ("crowd", crowd::rows)] {
         if suite.wants(name) {

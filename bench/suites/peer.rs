@@ -3,6 +3,8 @@
 //!     peer delaunator|spade POINTS                      meshes a file of x, y and z in doubles
 //!     peer rays|packets FIXED MOVING MOTION DEPTH       Embree's cumulative map, in that layout of rays
 
+use std::process::ExitCode;
+
 use relief::gap::{GapOptions, Part, Study};
 use relief::geom::Vec3;
 use relief_bench::embree::Layout;
@@ -52,12 +54,13 @@ fn maps(layout: Layout, [fixed, moving, motion, depth]: [&str; 4]) {
     println!(r#"{{"seconds": {seconds}, "near": {}, "contact": {}}}"#, area(RANGE), area(CELL));
 }
 
-fn main() {
-    let arguments: Vec<String> = std::env::args().skip(1).collect();
+pub fn main() -> ExitCode {
+    let arguments: Vec<String> = std::env::args().skip(2).collect();
     match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         [peer @ ("delaunator" | "spade"), path] => mesh(peer, path),
         ["rays", fixed, moving, motion, depth] => maps(Layout::Rays, [fixed, moving, motion, depth]),
         ["packets", fixed, moving, motion, depth] => maps(Layout::Packets, [fixed, moving, motion, depth]),
-        _ => panic!("see the head of examples/peer.rs for the arguments"),
+        _ => panic!("see the head of suites/peer.rs for the arguments"),
     }
+    ExitCode::SUCCESS
 }

@@ -20,7 +20,7 @@ fn share_alike(a: &DistanceMap, b: &DistanceMap) -> f64 {
     cells.iter().filter(|&&cell| (gap(a, cell) - gap(b, cell)).abs() <= CELL / 10.0).count() as f64 / cells.len() as f64
 }
 
-fn main() -> ExitCode {
+pub fn main() -> ExitCode {
     let mut suite = Suite::from_args();
     if !suite.wants("motion") {
         return suite.finish();
