@@ -1,6 +1,8 @@
 //! The `relief` program.
 
 mod commands;
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod heap;
 mod memory;
 mod print;
 mod program;
@@ -21,6 +23,8 @@ const INTERRUPTED: u8 = 130;
 static ALLOCATOR: memory::ExitWhenFull = memory::ExitWhenFull { status: BAD_USAGE_OR_INPUT };
 
 fn main() -> ExitCode {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    heap::tune();
     let program = Program::from_arguments();
     // A format library's panic comes back as an error that names the file, which is all the user needs to see.
     let report_panic = std::panic::take_hook();

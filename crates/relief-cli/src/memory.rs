@@ -15,11 +15,17 @@ pub struct ExitWhenFull {
 }
 
 impl ExitWhenFull {
-    /// Calls `allocate`, which takes `more` bytes beyond what is held already.
+    /// Calls `allocate` for a block of `size` bytes, of which so many are `held` already.
     #[inline]
-    fn grant(&self, more: usize, allocate: impl FnOnce() -> *mut u8) -> *mut u8 {
+    fn grant(&self, size: usize, held: usize, allocate: impl FnOnce() -> *mut u8) -> *mut u8 {
+        let more = size.saturating_sub(held);
         let block = if more >= LARGE && !is_available(more) { std::ptr::null_mut() } else { allocate() };
-        if block.is_null() { self.exit() } else { block }
+        if block.is_null() {
+            self.exit();
+        }
+        #[cfg(all(target_os = "linux", target_env = "gnu"))]
+        crate::heap::advise(block, size);
+        block
     }
 
     #[cold]
@@ -35,17 +41,17 @@ impl ExitWhenFull {
 unsafe impl GlobalAlloc for ExitWhenFull {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         // SAFETY: the caller's promises are passed on.
-        self.grant(layout.size(), || unsafe { System.alloc(layout) })
+        self.grant(layout.size(), 0, || unsafe { System.alloc(layout) })
     }
 
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
         // SAFETY: the caller's promises are passed on.
-        self.grant(layout.size(), || unsafe { System.alloc_zeroed(layout) })
+        self.grant(layout.size(), 0, || unsafe { System.alloc_zeroed(layout) })
     }
 
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
         // SAFETY: the caller's promises are passed on, and the system's allocator made `block`.
-        self.grant(size.saturating_sub(layout.size()), || unsafe { System.realloc(block, layout, size) })
+        self.grant(size, layout.size(), || unsafe { System.realloc(block, layout, size) })
     }
 
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
