@@ -26,19 +26,29 @@ pub(super) struct Blending {
 pub(super) enum Dots<'a> {
     /// Cells smaller than a pixel, row by row.
     Pooled { columns: usize, values: Vec<f32> },
-    /// Larger cells. `first` is the middle of the first dot among them, and `step` a dot's length.
-    Blended { grid: CellGrid, first: [f32; 2], step: f32 },
+    /// Larger cells. `first` is the middle of the first dot among them, and `step` a dot's length. `is_bare` tells for
+    /// each cell that no value reaches a pixel whose first dot lies there.
+    Blended { grid: CellGrid, is_bare: Vec<bool>, first: [f32; 2], step: f32 },
     /// Minus the value of each vertex, blended across the faces.
     OfVertices(&'a Plan<'a>, &'a [f64]),
 }
 
 impl Dots<'_> {
+    /// Whether all dots of a pixel are quickly seen to have no value, as most are.
+    #[inline]
+    pub fn is_bare(&self, x: usize, y: usize) -> bool {
+        let Self::Blended { grid, is_bare, first, step } = self else { return false };
+        let column = (first[0] + (x * DOTS) as u32 as f32 * step) as u32 as usize;
+        let row = (first[1] - (y * DOTS) as u32 as f32 * step) as u32 as usize;
+        is_bare.get(row * grid.columns + column) == Some(&true)
+    }
+
     #[inline]
     pub fn at(&self, [column, row]: [usize; 2], is_on_part: bool) -> f32 {
         match self {
             Self::Pooled { columns, values } => values[row * columns + column],
             _ if !is_on_part => f32::INFINITY,
-            Self::Blended { grid, first, step } => {
+            Self::Blended { grid, first, step, .. } => {
                 let value = grid.at([first[0] + column as u32 as f32 * step, first[1] - row as u32 as f32 * step]);
                 if value < grid.blending.limit { value } else { f32::INFINITY }
             }
@@ -84,7 +94,7 @@ pub(super) fn on_dots<'a>(
     grid.continue_slopes();
     let at = plan.local(0, 0) / frame.cell();
     let first = [at.x - f64::from(first[0]) - 0.5, at.y - f64::from(first[1]) - 0.5].map(|cells| cells as f32);
-    Dots::Blended { grid, first, step: (plan.dot / frame.cell()) as f32 }
+    Dots::Blended { is_bare: grid.bare_cells(), grid, first, step: (plan.dot / frame.cell()) as f32 }
 }
 
 fn least_of_cells(plan: &Plan, map: &DistanceMap, value: impl Fn(&Sample) -> f32) -> Vec<f32> {
@@ -140,6 +150,17 @@ impl CellGrid {
         self.values = (0..self.values.len()).into_par_iter().map(continued).collect();
     }
 
+    /// For each cell, whether there is no value up to two cells to its right and one above or below.
+    fn bare_cells(&self) -> Vec<bool> {
+        let mut is_bare = vec![true; self.values.len()];
+        for index in (0..self.values.len()).filter(|&index| self.values[index].is_finite()) {
+            for middle in [index.saturating_sub(self.columns), index, (index + self.columns).min(is_bare.len() - 1)] {
+                is_bare[middle.saturating_sub(2)..=middle].fill(false);
+            }
+        }
+        is_bare
+    }
+
     /// The value at a place that is at least half a cell inside the grid.
     #[inline]
     fn at(&self, [x, y]: [f32; 2]) -> f32 {
@@ -193,6 +214,7 @@ struct Neighbour {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::gap::plan::dots_of;
 
     fn grid(value: impl Fn(f32, f32) -> f32) -> CellGrid {
         CellGrid {
@@ -221,6 +243,16 @@ mod tests {
         for y in (20..60).map(|tenths| tenths as f32 / 10.0) {
             assert!((known.at([5.0 - y / 4.0, y]) - 9.0).abs() < 1e-3, "at {y}");
         }
+    }
+
+    #[test]
+    fn no_pixel_with_a_value_is_taken_for_bare() {
+        let speck = grid(|x, y| if x == 4.0 && y == 4.0 { -0.5 } else { f32::INFINITY });
+        let dots = Dots::Blended { is_bare: speck.bare_cells(), grid: speck, first: [0.7, 7.3], step: 0.4 };
+        let pixels = (0..64).map(|nth| [nth % 8, nth / 8]);
+        let bare: Vec<[usize; 2]> = pixels.filter(|&[x, y]| dots.is_bare(x, y)).collect();
+        assert!((40..64).contains(&bare.len()));
+        assert!(bare.iter().flat_map(|&[x, y]| dots_of(x, y)).all(|dot| dots.at(dot, true) == f32::INFINITY));
     }
 
     #[test]

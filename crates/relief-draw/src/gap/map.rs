@@ -93,8 +93,12 @@ impl<'a> MapSheet<'a> {
         };
         canvas.set_pixels([0, HEADER], [WIDTH, rows], |x, y| {
             let lights = lights[y * WIDTH + x];
-            let places = dots_of(x, y);
-            let dots: [f32; DOTS * DOTS] = std::array::from_fn(|nth| values.at(places[nth], lights[nth] != 0));
+            let mut dots = [f32::INFINITY; DOTS * DOTS];
+            if !values.is_bare(x, y) {
+                for ((dot, place), light) in dots.iter_mut().zip(dots_of(x, y)).zip(lights) {
+                    *dot = values.at(place, light != 0);
+                }
+            }
             let low = dots.into_iter().fold(dots[0], |least, value| if value < least { value } else { least });
             let high = dots.into_iter().fold(dots[0], |most, value| if value > most { value } else { most });
             let is_whole = lights.iter().all(|&light| light != 0) || lights == [0; DOTS * DOTS];

@@ -94,34 +94,18 @@ impl Surface<'_> {
     fn sound_patches(&self) -> Option<(Vec<u32>, usize)> {
         let corners = self.faces.as_flattened();
         let HalfEdges { sharing, twins } = self.half_edges;
-        // A union-find forest in which a parent always comes earlier, so that one pass can number the roots.
-        let mut parents: Vec<u32> = Vec::with_capacity(self.faces.len());
+        let mut patches = UnionFind::new(self.faces.len());
         let mut is_sound = true;
-        for face in 0..self.faces.len() as u32 {
-            parents.push(face);
-            let mut root = face;
-            for own in 3 * face as usize..3 * face as usize + 3 {
-                let is_shared = sharing[own] == 2;
-                is_sound &= !is_shared | (corners[own] != corners[twins[own] as usize]);
-                let neighbour = std::hint::select_unpredictable(is_shared, twins[own] / 3, face).min(face);
-                let mut other = parents[parents[neighbour as usize] as usize];
-                while parents[other as usize] != other {
-                    parents[other as usize] = parents[parents[other as usize] as usize];
-                    other = parents[other as usize];
-                }
-                let lesser = root.min(other);
-                parents[root.max(other) as usize] = lesser;
-                parents[neighbour as usize] = lesser;
-                root = lesser;
+        let edges = sharing.as_chunks::<3>().0.iter().zip(twins.as_chunks::<3>().0);
+        for (((sharing, twins), own), face) in edges.zip(self.faces).zip(0..) {
+            let mut neighbours = [face; 3];
+            for k in 0..3 {
+                is_sound &= (sharing[k] != 2) | (own[k] != corners[twins[k] as usize]);
+                neighbours[k] = std::hint::select_unpredictable(sharing[k] == 2, twins[k] / 3, face).min(face);
             }
+            patches.join_to_earlier(face, neighbours);
         }
-        let mut count = 0;
-        for face in 0..parents.len() {
-            let is_root = parents[face] as usize == face;
-            parents[face] = if is_root { count } else { parents[parents[face] as usize] };
-            count += u32::from(is_root);
-        }
-        is_sound.then_some((parents, count as usize))
+        is_sound.then(|| patches.into_numbers())
     }
 
     /// Groups faces across edges that two share, and winds each group as most of its area is wound.
@@ -176,15 +160,13 @@ impl Surface<'_> {
                 }
             }
         }
-        let mut shells: Vec<Shell> = Vec::new();
-        let mut numbers: Vec<u32> = Vec::with_capacity(patches.len());
-        for (patch, nth) in patches.iter().zip(0..) {
-            let number = numbers.get(groups.find(nth) as usize).copied().unwrap_or(shells.len() as u32);
+        let (numbers, count) = groups.into_numbers();
+        let mut shells: Vec<Shell> = Vec::with_capacity(count);
+        for (patch, &number) in patches.iter().zip(&numbers) {
             match shells.get_mut(number as usize) {
                 Some(shell) => shell.absorb(patch, self.vertices),
                 None => shells.push(patch.clone()),
             }
-            numbers.push(number);
         }
         group_of_face.iter_mut().for_each(|group| *group = numbers[*group as usize]);
         shells
