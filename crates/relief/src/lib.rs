@@ -7,6 +7,7 @@
 mod lanes;
 
 pub mod align;
+pub mod assembly;
 pub mod collide;
 pub mod cull;
 pub mod dental;

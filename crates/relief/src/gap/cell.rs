@@ -20,7 +20,11 @@ pub(super) fn usual_cell(fixed: &PreparedMesh, moving: &PreparedMesh) -> (f64, f
     let diameters = rayon::join(|| fixed.diameter(), || moving.diameter());
     let smaller = diameters.0.min(diameters.1);
     let larger = diameters.0.max(diameters.1);
-    (round_length(larger.min(MAX_RATIO * smaller) / CELLS_ACROSS), smaller)
+    (cell_for_sizes(smaller, larger), smaller)
+}
+
+pub(crate) fn cell_for_sizes(smaller: f64, larger: f64) -> f64 {
+    round_length(larger.min(MAX_RATIO * smaller) / CELLS_ACROSS)
 }
 
 /// The pair's resolution, or a coarser cell, up to half the range, if its trajectory would take too long to map.
@@ -47,7 +51,7 @@ pub(super) fn cell_for_motion(pair: MeshPair, range: f64) -> f64 {
 }
 
 /// The nearest of 1, 2 and 5 times a power of ten.
-fn round_length(length: f64) -> f64 {
+pub(crate) fn round_length(length: f64) -> f64 {
     let power = length.log10().floor() as i32;
     let scaled = |digit: f64| if power < 0 { digit / 10f64.powi(-power) } else { digit * 10f64.powi(power) };
     let error = |candidate: &f64| (candidate / length).ln().abs();

@@ -1,6 +1,6 @@
 //! Which way the shells of an open part face, and whether it is a terrain: what the other part tells about that.
 
-use super::surface_samples::SurfaceSample;
+use super::surface_samples::{SurfaceSample, sample};
 use crate::geom::{Pose, Vec3};
 use crate::query::PreparedMesh;
 
@@ -53,6 +53,14 @@ pub(super) fn face_each_other(
         face_the_other(fixed, samples[0], others_closed[0], given.or(from_moving.map(|way| -way)));
         fixed.terrain = upright.and_then(|_| fixed.without_overhang(Vec3::Z));
     }
+}
+
+/// The same for two parts of an assembly that meet at `pose`. Neither is a terrain, so what is far behind them is free.
+pub(crate) fn face_open_parts([fixed, moving]: [&mut PreparedMesh; 2], pose: Pose) {
+    let samples = [sample(moving, fixed, &[pose]), sample(fixed, moving, &[pose.inverse()])];
+    face_each_other([fixed, moving], [&samples[0], &samples[1]], pose, false, None);
+    fixed.terrain = None;
+    moving.terrain = None;
 }
 
 /// Makes a terrain of an open part that has no overhang along `direction` or along its own outlook.

@@ -26,6 +26,13 @@ impl Rotation {
         axis.normalized().map_or(Self::IDENTITY, |axis| Self { v: axis * sin, w: cos })
     }
 
+    /// A right-handed turn about a unit vector.
+    #[inline]
+    pub(crate) fn about_unit(axis: Vec3, radians: f64) -> Self {
+        let (sin, cos) = (radians / 2.0).sin_cos();
+        Self { v: axis * sin, w: cos }
+    }
+
     /// A right-handed turn about `vector`, by as many radians as that is long.
     pub(crate) fn from_vector(vector: Vec3) -> Self {
         Self::about(vector, vector.length().to_degrees())

@@ -42,6 +42,29 @@ pub fn sphere(center: Vec3, radius: f64, rings: u32) -> Result<Mesh, MeshError> 
     Mesh::new(directions.into_iter().map(|d| center + d * radius).collect(), faces)
 }
 
+/// The solid that an outline sweeps about z. The outline is of radii and heights, and runs up its outside from a point on
+/// the axis to another, or back to its own start. Each circle has this many corners, at least three.
+pub fn revolved(outline: &[[f64; 2]], sectors: u32) -> Result<Mesh, MeshError> {
+    let sectors = sectors.max(3);
+    let mut vertices = Vec::new();
+    let mut rings = Vec::new();
+    for &[radius, z] in outline {
+        let count = if radius == 0.0 { 1 } else { sectors };
+        rings.push([vertices.len() as u32, count]);
+        let turn = |sector: u32| (std::f64::consts::TAU * f64::from(sector) / f64::from(sectors)).sin_cos();
+        vertices.extend((0..count).map(turn).map(|(sin, cos)| Vec3::new(radius * cos, radius * sin, z)));
+    }
+    let mut faces = Vec::new();
+    for band in rings.windows(2) {
+        for sector in 0..sectors {
+            let [[a, b], [d, c]] =
+                [band[0], band[1]].map(|[first, count]| [0, 1].map(|k| first + (sector + k) % count));
+            faces.extend([[a, b, c], [a, c, d]].into_iter().filter(|[a, b, c]| a != b && b != c));
+        }
+    }
+    Mesh::new(vertices, faces)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -55,5 +78,7 @@ mod tests {
         let block = cuboid(Aabb::new(Vec3::splat(5.0), Vec3::new(6.0, 7.0, 8.0))).unwrap();
         assert!((volume(&block) - 6.0).abs() < 1e-12);
         assert!((volume(&sphere(Vec3::splat(5.0), 1.0, 64).unwrap()) - 4.18879).abs() < 0.01);
+        let prism = revolved(&[[0.0, 0.0], [1.0, 0.0], [1.0, 3.0], [0.0, 3.0]], 4).unwrap();
+        assert!((volume(&prism) - 6.0).abs() < 1e-12 && prism.faces().len() == 16);
     }
 }

@@ -9,6 +9,11 @@ pub(crate) struct Margin {
 }
 
 impl Margin {
+    /// Taking this for an acceleration: how far a point gets from its chord during an interval.
+    pub fn sagitta(self, [from, to]: [f64; 2]) -> Self {
+        Self { length: self.length * (to - from).powi(2) / 8.0, ..self }
+    }
+
     /// How far off they are along a vector, times its length.
     #[inline]
     pub fn along(&self, vector: Vec3) -> f64 {

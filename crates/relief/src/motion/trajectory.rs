@@ -3,10 +3,13 @@
 //! A trajectory's parameter is `k` at the motion's pose `k`, and fractions lie between. Its steps are the parameters
 //! at which maps are drawn.
 
+use super::chain::{Chain, Rates};
 use super::clusters::Clusters;
+use super::joint_motion::{JointMotion, interpolate};
+use super::jointed::JointedPath;
 use super::segment::{Between, Segment, Unknown};
 use super::sweep::{Margin, Sweep};
-use crate::geom::{Aabb, Motion, Pose, Sphere, Turn, Vec3};
+use crate::geom::{Aabb, Motion, Pose, Sphere, Turn};
 
 /// More steps than this would take hours to draw.
 const MAX_STEPS: f64 = 1e7;
@@ -69,6 +72,8 @@ pub struct Trajectory {
     times: Vec<f64>,
     poses: Vec<Pose>,
     segments: Vec<Segment>,
+    /// In their place, the joints that carry the part.
+    jointed: Option<JointedPath>,
     /// The length of the segments before each pose.
     lengths: Vec<f64>,
     /// The step of each pose.
@@ -137,6 +142,7 @@ impl Trajectory {
             times: vec![0.0],
             poses: vec![pose],
             segments: Vec::new(),
+            jointed: None,
             lengths: vec![0.0],
             steps: vec![0],
             part: Aabb::EMPTY,
@@ -144,6 +150,37 @@ impl Trajectory {
             continuous: false,
             carry: Carry::Moving,
         }
+    }
+
+    /// The trajectory of a part with these bounds at the end of a chain, whose drivers each take a column of values.
+    pub(crate) fn jointed(
+        chain: Chain,
+        times: &[f64],
+        columns: &[&[f64]],
+        part: Aabb,
+    ) -> Result<Self, TrajectoryError> {
+        let mut path = JointedPath::new(chain, times, columns, part).map_err(TrajectoryError::TooManyPoses)?;
+        let poses: Vec<Pose> = (0..path.times.len()).map(|row| path.pose(row as f64)).collect();
+        if poses.iter().any(|pose| pose.apply(part.center()).distance(poses[0].apply(part.center())) > MAX_TRAVEL) {
+            return Err(TrajectoryError::TooFar);
+        }
+        Ok(Self {
+            times: path.times.clone(),
+            lengths: running_sum(std::mem::take(&mut path.lengths).into_iter()),
+            steps: (0..poses.len() as u32).collect(),
+            continuous: poses.len() > 1,
+            poses,
+            part,
+            jointed: Some(path),
+            ..Self::still(Pose::IDENTITY)
+        })
+    }
+
+    /// The same through all of a motion. Its times are the numbers of the motion's rows.
+    pub(crate) fn through_rows(chain: Chain, motion: &JointMotion, part: Aabb) -> Result<Self, TrajectoryError> {
+        let rows: Vec<f64> = (0..motion.times().len()).map(|row| row as f64).collect();
+        let columns: Vec<&[f64]> = chain.drivers.iter().map(|&joint| motion.column(joint)).collect();
+        Self::jointed(chain, &rows, &columns, part)
     }
 
     /// The same way, in steps of another length.
@@ -179,11 +216,11 @@ impl Trajectory {
 
     /// The parameters of the motion's own poses.
     pub(crate) fn keys(&self) -> impl Iterator<Item = f64> + use<> {
-        (0..=self.segments.len()).map(|key| key as f64)
+        (0..self.times.len()).map(|key| key as f64)
     }
 
     pub(crate) fn step_count(&self) -> u32 {
-        if self.continuous { self.steps[self.segments.len()] + 1 } else { self.poses.len() as u32 }
+        if self.continuous { self.steps[self.steps.len() - 1] + 1 } else { self.poses.len() as u32 }
     }
 
     /// At most `count` steps' parameters, evenly spread.
@@ -242,6 +279,9 @@ impl Trajectory {
     pub(crate) fn carried(&self, parameter: f64) -> Pose {
         let from = self.poses[parameter as usize];
         let share = parameter.fract();
+        if let Some(path) = self.jointed.as_ref().filter(|_| share > 0.0) {
+            return path.pose(parameter);
+        }
         let Some(segment) = self.segments.get(parameter as usize).filter(|_| share > 0.0) else { return from };
         segment.pose(from, share)
     }
@@ -289,14 +329,14 @@ impl Trajectory {
         self.segments.get(from as usize).filter(|_| self.continuous && to <= from.floor() + 1.0)
     }
 
-    /// If the interval lies within one segment: the axis of its turn, and how far a point of the part can get from the
-    /// chord between its ends, which it does square to that axis.
-    pub(crate) fn sagitta(&self, [from, to]: Interval) -> Option<(Vec3, f64)> {
-        if from == to {
-            return Some((Vec3::Z, 0.0));
+    /// If the interval lies within one segment: how far a point of the part can get from the chord between its ends.
+    pub(crate) fn sagitta(&self, interval: Interval) -> Option<Margin> {
+        if interval[0] == interval[1] {
+            return Some(Margin::default());
         }
-        let segment = self.segment_of([from, to])?;
-        Some((segment.axis, segment.swing * segment.radians * (to - from).powi(2) / 8.0))
+        let of_screw = |segment: &Segment| Margin { length: segment.swing * segment.radians, axis: Some(segment.axis) };
+        let bend = self.jointed.as_ref().map_or(self.segment_of(interval).map(of_screw), |path| path.bend(interval));
+        Some(bend?.sagitta(interval))
     }
 
     /// The pose of the moving part as the fixed one sees it, or else the reverse.
@@ -314,10 +354,17 @@ impl Trajectory {
         segment.rates(self.poses[from as usize], [from, to].map(|end| end - from.floor()), position, points.radius)
     }
 
+    fn jointed_rates(&self, interval: Interval, of_moving: bool, points: Sphere) -> Option<Rates> {
+        self.jointed.as_ref().filter(|_| interval[0] < interval[1])?.rates(interval, self.carries(of_moving), points)
+    }
+
     /// As [`middle`](Self::middle), but for the points of one part within a sphere, which may be far slower than its
     /// fastest: their distances from the other part change by no more.
     pub(crate) fn middle_for(&self, interval: Interval, of_moving: bool, points: Sphere) -> (f64, f64) {
         let (middle, motion_bound) = self.middle(interval);
+        if let Some(rates) = self.jointed_rates(interval, of_moving, points).filter(|_| motion_bound > 0.0) {
+            return (middle, motion_bound.min(rates.speed * (interval[1] - interval[0]) / 2.0));
+        }
         let segment = self.segment_of(interval).filter(|segment| segment.radians > 0.0 && motion_bound > 0.0);
         let own = |segment| self.rates(segment, interval, of_moving, points)[0] * (interval[1] - interval[0]) / 2.0;
         (middle, segment.map_or(motion_bound, own).min(motion_bound))
@@ -326,6 +373,10 @@ impl Trajectory {
     /// How the points of one part within a sphere move during an interval, as the other part sees them.
     pub(crate) fn sweep(&self, interval: Interval, of_moving: bool, points: Sphere) -> Sweep {
         let (middle, motion_bound) = self.middle(interval);
+        if let Some(rates) = self.jointed_rates(interval, of_moving, points).filter(|_| motion_bound > 0.0) {
+            let poses = interval.map(|end| self.relative(end, of_moving));
+            return Sweep { poses, margin: rates.bend.sagitta(interval) };
+        }
         let Some(segment) = self.segment_of(interval).filter(|_| motion_bound > 0.0) else {
             let margin = Margin { length: motion_bound, axis: None };
             return Sweep { margin, ..Sweep::still(self.relative(middle, of_moving)) };
@@ -335,7 +386,7 @@ impl Trajectory {
         let [_, acceleration] = self.rates(segment, interval, of_moving, points);
         Sweep {
             poses: interval.map(|end| self.relative(end, of_moving)),
-            margin: Margin { length: acceleration * (interval[1] - interval[0]).powi(2) / 8.0, axis: Some(axis) },
+            margin: Margin { length: acceleration, axis: Some(axis) }.sagitta(interval),
         }
     }
 
@@ -351,9 +402,4 @@ fn running_sum(values: impl Iterator<Item = f64>) -> Vec<f64> {
         Some(*sum)
     };
     std::iter::once(0.0).chain(values.scan(0.0, add)).collect()
-}
-
-fn interpolate(values: &[f64], parameter: f64) -> f64 {
-    let from = values[parameter as usize];
-    values.get(parameter as usize + 1).map_or(from, |to| from + (to - from) * parameter.fract())
 }

@@ -91,10 +91,7 @@ impl FacePair<'_> {
                 continue;
             }
             // The axis that parts them here still parts them over all the interval, less what the trajectory bends.
-            let sagitta = self
-                .trajectory
-                .sagitta(interval)
-                .map_or(motion_bound, |(turn, sagitta)| sagitta * axis.cross(turn).length());
+            let sagitta = self.trajectory.sagitta(interval).map_or(motion_bound, |margin| margin.along(axis));
             if interval.iter().any(|&end| separation(axis, &self.resting, &self.carried_at(end)) - sagitta < enough) {
                 stack[waiting..waiting + 2].copy_from_slice(&self.trajectory.halves(interval));
                 waiting += 2;

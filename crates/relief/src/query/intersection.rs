@@ -54,6 +54,16 @@ impl MeshPair<'_> {
             .then(|| Intersection::new(self, self.trajectory.pose(parameter)).volume())
     }
 
+    /// The surface of the common solid, in the fixed mesh's coordinates.
+    pub(crate) fn common_surface(self, parameter: f64) -> Vec<Triangle> {
+        let pose = self.trajectory.pose(parameter);
+        let placed = |piece: Piece| match piece.of_moving {
+            true => Triangle(piece.triangle.0.map(|corner| pose.apply(corner))),
+            false => piece.triangle,
+        };
+        Intersection::new(self, pose).pieces.into_iter().map(placed).collect()
+    }
+
     /// About the direction in which the moving mesh has least far to go to get out of the fixed one, if it is in it.
     pub(crate) fn way_out(self, parameter: f64) -> Option<Vec3> {
         Intersection::new(self, self.trajectory.pose(parameter)).way_out()

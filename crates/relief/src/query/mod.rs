@@ -31,6 +31,7 @@ pub(crate) mod signed_distance;
 pub(crate) mod spans;
 mod swept_polygon;
 pub(crate) mod thickness;
+mod within;
 
 pub use distance::Distance;
 pub use pair::MeshPair;

@@ -39,10 +39,8 @@ impl<'a> ProximitySearch<'a> {
         let trajectory = self.pair.trajectory;
         let tolerance = self.pair.tolerance;
         let (middle, motion_bound) = trajectory.middle(interval);
-        let sweep = trajectory.sagitta(interval).map(|(axis, length)| Sweep {
-            poses: interval.map(|end| trajectory.carried(end)),
-            margin: Margin { length, axis: Some(axis) },
-        });
+        let between_ends = |margin| Sweep { poses: interval.map(|end| trajectory.carried(end)), margin };
+        let sweep = trajectory.sagitta(interval).map(between_ends);
         let is_short = |sweep: &Sweep| motion_bound <= self.stride && sweep.margin.length <= self.pair.resolution / 8.0;
         let Some(sweep) = sweep.filter(is_short) else {
             let around = Sweep {

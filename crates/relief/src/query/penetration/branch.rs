@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use super::bounds::{Prover, Reading};
-use crate::geom::{ConvexPolygon, Sphere, Vec3};
+use crate::geom::{ConvexPolygon, Pose, Sphere, Vec3};
 use crate::index::bvh::Node;
 use crate::motion::{Interval, Sweep};
 use crate::query::pair::MeshPair;
@@ -70,12 +70,15 @@ impl Ord for Candidate {
     }
 }
 
+/// The middle of an interval, the pose of a patch there, and how far its points can be from there within the interval.
+type Middle = (f64, Pose, f64);
+
 #[derive(Clone)]
 pub(super) struct Branching<'a> {
     pair: MeshPair<'a>,
     pub best: Option<Deepest>,
     /// The error allowed is a hundredth of the depth, but between these.
-    errors: [f64; 2],
+    pub errors: [f64; 2],
     pub waiting: Vec<Candidate>,
 }
 
@@ -96,7 +99,9 @@ impl<'a> Branching<'a> {
     /// Offers all of both surfaces.
     pub fn start(&mut self, interval: Interval) {
         for of_moving in [false, true] {
-            self.offer(of_moving, Patch::Node(self.pair.meshes(of_moving)[0].bvh.root()), interval, f64::INFINITY);
+            let bvh = &self.pair.meshes(of_moving)[0].bvh;
+            let middle = self.middle(interval, of_moving, bvh.node_sphere(bvh.root()));
+            self.offer(of_moving, Patch::Node(bvh.root()), interval, middle, f64::INFINITY);
         }
     }
 
@@ -122,16 +127,21 @@ impl<'a> Branching<'a> {
         }
     }
 
-    fn offer(&mut self, of_moving: bool, patch: Patch, interval: Interval, within: f64) {
+    fn middle(&self, interval: Interval, of_moving: bool, points: Sphere) -> Middle {
+        let (middle, motion_bound) = self.pair.trajectory.middle_for(interval, of_moving, points);
+        (middle, self.pair.trajectory.relative(middle, of_moving), motion_bound)
+    }
+
+    fn offer(&mut self, of_moving: bool, patch: Patch, interval: Interval, middle: Middle, within: f64) {
+        let (middle, pose, motion_bound) = middle;
         let [surface, solid] = self.pair.meshes(of_moving);
         let sphere = match patch {
             Patch::Polygon(polygon, _) if polygon.corners().len() < 3 => return,
             Patch::Polygon(polygon, _) => polygon.sphere(),
             Patch::Node(node) => surface.bvh.node_sphere(node),
         };
-        let (middle, motion_bound) = self.pair.trajectory.middle_for(interval, of_moving, sphere);
         let reach = sphere.radius + motion_bound;
-        let center = self.pair.trajectory.relative(middle, of_moving).apply(sphere.center);
+        let center = pose.apply(sphere.center);
         let outside = solid.bvh.bounds().distance_squared(center).sqrt();
         if solid.closed && outside > 0.0 && outside + self.enough() >= reach {
             return;
@@ -158,8 +168,7 @@ impl<'a> Branching<'a> {
         let trajectory = self.pair.trajectory;
         let [surface, solid] = self.pair.meshes(of_moving);
         let prover = Prover { surface, solid, tolerance: self.pair.tolerance };
-        let (middle, motion_bound) = trajectory.middle_for(interval, of_moving, sphere);
-        let pose = trajectory.relative(middle, of_moving);
+        let (middle, pose, motion_bound) = self.middle(interval, of_moving, sphere);
 
         // What a patch has to spare as it plunges is gone at the end of its interval, however finely it is split.
         let at_ends =
@@ -186,17 +195,19 @@ impl<'a> Branching<'a> {
                 is_tried && reading.depth < depth && prover.node(node, sweep, reading, depth)
             }
         };
-        if candidate.bound <= self.enough() || is_shallow(&trajectory.sweep(interval, of_moving, sphere), self.enough())
-        {
+        let stays_shallow = || is_shallow(&trajectory.sweep(interval, of_moving, sphere), self.enough());
+        if candidate.bound <= self.enough() || (is_worth_a_proof && stays_shallow()) {
             return;
         }
         // If it is well shallow where it stands, only its motion is left to look into.
         let is_still_shallow = || is_shallow(&Sweep::still(pose), self.depth().midpoint(self.enough()));
         if motion_bound > sphere.radius || (motion_bound > 0.0 && is_still_shallow()) {
-            trajectory.halves(interval).into_iter().for_each(|half| self.offer(of_moving, patch, half, within));
+            for half in trajectory.halves(interval) {
+                self.offer(of_moving, patch, half, self.middle(half, of_moving, sphere), within);
+            }
             return;
         }
-        let mut offer = |patch| self.offer(of_moving, patch, interval, within);
+        let mut offer = |patch| self.offer(of_moving, patch, interval, (middle, pose, motion_bound), within);
         match patch {
             Patch::Node(node) if node.level > 0 => {
                 surface.bvh.children(node).for_each(|child| offer(Patch::Node(child)))
