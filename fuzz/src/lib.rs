@@ -6,7 +6,11 @@ use std::io::{Cursor, Write};
 use std::sync::LazyLock;
 
 pub use libfuzzer_sys::Corpus;
-use relief_io::{DecimalMark, Format, Kind, MeshAsset, Metadata, OpenedFile, ReadOptions, Reader, Result, Up};
+use relief::geom::Vec3;
+use relief::motion::{Joint, JointKind};
+use relief_io::{
+    AssemblyAsset, DecimalMark, Format, Kind, MeshAsset, Metadata, OpenedFile, ReadOptions, Reader, Result, Up,
+};
 use tempfile::TempDir;
 
 /// Declares a target.
@@ -100,6 +104,11 @@ pub fn read(format: Format, name: &str, bytes: &[u8]) -> Corpus {
         Err(error) => return (check(Err(error)), Corpus::Keep).1,
     };
     check(match (input.kind(), bytes.len() % 5) {
+        (Kind::Mesh, 0 | 1) => input.assembly().map(|(assembly, metadata)| (check_assembly(&assembly), metadata).1),
+        (Kind::Points | Kind::Motion, _) if format == Format::Table && bytes.len() % 7 == 6 => {
+            let joints = [("elbow", JointKind::Revolute), ("2", JointKind::Prismatic)];
+            input.joints(&joints.map(|(name, kind)| Joint::new(name, kind, Vec3::X))).map(|read| read.1)
+        }
         (Kind::Mesh, _) => input.model().map(|(model, metadata)| (check_model(&model), metadata).1),
         (Kind::Grid, _) => input.grid().map(|read| read.1),
         (Kind::Motion, 1..) => input.motion().map(|read| read.1),
@@ -114,6 +123,14 @@ pub fn read(format: Format, name: &str, bytes: &[u8]) -> Corpus {
         }),
     });
     Corpus::Keep
+}
+
+/// Each part has a name of its own, a mesh and a finite place.
+fn check_assembly(assembly: &AssemblyAsset) {
+    let names: std::collections::HashSet<&str> = assembly.parts.iter().map(|part| part.name.as_str()).collect();
+    assert_eq!(names.len(), assembly.parts.len());
+    assert!(assembly.parts.iter().all(|part| !assembly.meshes[part.mesh].faces().is_empty()));
+    assert!(assembly.rest_poses().iter().all(|pose| pose.apply(Vec3::X).is_finite()));
 }
 
 /// What a model promises to whoever draws it.

@@ -4,6 +4,7 @@ use std::fmt;
 use std::io::{BufReader, Seek};
 
 use encoding_rs::{Encoding, UTF_8};
+use quick_xml::events::Event;
 
 use crate::bytes::{Bytes, array_at};
 use crate::cloud::ptx;
@@ -70,6 +71,10 @@ pub enum Format {
     Gltf,
     /// 3D Manufacturing Format.
     ThreeMf,
+    /// COLLADA, `.dae`.
+    Collada,
+    /// A robot in the Unified Robot Description Format.
+    Urdf,
     /// A mesh or a cloud compressed with Draco.
     Draco,
     /// Rows and columns of text.
@@ -110,6 +115,8 @@ impl fmt::Display for Format {
             Self::Obj => "OBJ",
             Self::Gltf => "glTF",
             Self::ThreeMf => "3MF",
+            Self::Collada => "COLLADA",
+            Self::Urdf => "URDF",
             Self::Draco => "Draco",
             Self::Table => "table",
             Self::Png => "PNG",
@@ -153,13 +160,15 @@ pub(crate) const STL_TRIANGLE: usize = 50;
 
 const EXPORT_MESH: &str = "export it as STL, PLY, OBJ or GLB";
 const EXPORT_CAD: &str = "export a fine mesh from the CAD program as STL or 3MF";
+const EXPORT_STEP: &str =
+    "export a fine mesh from the CAD program as 3MF or STL, or read it in Python with relief3d[step]";
 const EXPORT_DRAWING: &str = "export its surfaces as STL or OBJ, or its points as CSV";
 const EXPORT_GRID: &str = "save it as PNG or GeoTIFF";
 const UNPACK: &str = "unpack it first, or pipe it in and name the input -";
 
 /// Signature, name and way out for formats that people may bring and that are not read.
 const UNSUPPORTED: &[(&[u8], &str, &str)] = &[
-    (b"ISO-10303-21", "STEP", EXPORT_CAD),
+    (b"ISO-10303-21", "STEP", EXPORT_STEP),
     (b"Kaydara FBX", "FBX", EXPORT_MESH),
     (b"; FBX", "FBX", EXPORT_MESH),
     (b"BLENDER", "Blender's own format", EXPORT_MESH),
@@ -214,6 +223,9 @@ pub(crate) fn sniff(mut bytes: Bytes, extension: &str) -> Result<(Format, Bytes)
         }
     }
     let head = bytes.buffered();
+    if let Some(format) = model_in_xml(head, extension) {
+        return Ok((format, bytes));
+    }
     if let Some((name, way_out)) = unsupported(head) {
         return Err(Error::new(format!("{name} is not supported"), way_out));
     }
@@ -237,6 +249,22 @@ pub(crate) fn sniff(mut bytes: Bytes, extension: &str) -> Result<(Format, Bytes)
         }
     }
     Ok((format, bytes))
+}
+
+/// A robot or a COLLADA model is known by its root element, or if long comments hide that by its extension.
+fn model_in_xml(head: &[u8], extension: &str) -> Option<Format> {
+    let mut reader =
+        quick_xml::Reader::from_reader(Some(head).filter(|head| head.trim_ascii_start().starts_with(b"<"))?);
+    let mut events = std::iter::from_fn(|| reader.read_event().ok().filter(|event| *event != Event::Eof));
+    let root = events.find_map(|event| match event {
+        Event::Start(tag) | Event::Empty(tag) => Some(tag.local_name().as_ref().to_owned()),
+        _ => None,
+    });
+    match (root.as_deref(), extension) {
+        (Some("robot"), _) | (None, "urdf" | "xacro") => Some(Format::Urdf),
+        (Some("COLLADA"), _) | (None, "dae") => Some(Format::Collada),
+        _ => None,
+    }
 }
 
 /// A ZIP archive is what the names in it say.

@@ -14,6 +14,7 @@
 //! ```
 
 mod ahead;
+mod assembly;
 mod bytes;
 mod cloud;
 mod error;
@@ -34,7 +35,9 @@ mod text;
 #[doc(hidden)]
 pub mod values;
 mod write;
+mod xml;
 
+pub use assembly::{AssemblyAsset, PlacedPart};
 pub use cloud::Points;
 pub use error::{Error, ErrorKind, Position, Result, is_decoding};
 pub use format::{Format, Kind};
@@ -45,10 +48,11 @@ pub use metadata::Metadata;
 pub use options::{DecimalMark, ReadOptions, Up};
 pub use reader::{OpenedFile, Reader, Surface};
 pub use speller::{Speller, foreign_message, named_option};
+pub use table::joints::{JointTable, list_joints};
 pub use table::motion::motion_from_rows;
 pub use table::moves::Move;
 pub use table::points::QueryPoint;
 pub use table::range_log::{Beam, RangeLog};
 pub use telemetry::{FlightLog, LONGEST_GAP, PoseConverter, Reading, StreamRequests, Sweep, Telemetry, Vehicle};
 pub use text::decode_text;
-pub use write::{CsvWriter, Ledger, MESH_EXTENSIONS, MeshExport, Output, OutputFile, RangeLogWriter};
+pub use write::{CsvWriter, Ledger, MESH_EXTENSIONS, MeshExport, Output, OutputFile, PartExport, RangeLogWriter};

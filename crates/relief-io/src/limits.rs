@@ -10,8 +10,14 @@ pub(crate) const CONCAVE_CORNERS: usize = 20_000;
 pub(crate) const POSES: usize = 20_000_000;
 /// Fields of a point in an E57 scan.
 pub(crate) const E57_FIELDS: usize = 100;
-/// Levels of an E57 file's XML, which needs six.
+/// Levels of XML. An E57 file needs six.
 pub(crate) const XML_DEPTH: usize = 64;
+/// Elements and pieces of text in a file that is read as a tree.
+pub(crate) const XML_NODES: u32 = 20_000_000;
+/// Parts of an assembly, or links of a robot. A mesh file with more names its faces one by one.
+pub(crate) const PARTS: usize = 100_000;
+/// Joints of a robot that move.
+pub(crate) const JOINTS: usize = 10_000;
 /// Bytes in one line of text.
 pub(crate) const LINE_BYTES: usize = 64 << 20;
 /// Bytes in one record or chunk of an MCAP file. Recorders cut chunks at a few megabytes.

@@ -28,6 +28,10 @@ pub struct Metadata {
     pub left_out: u64,
     /// The LAS classes that occur, each with its count, whether or not it was wanted.
     pub classes: Vec<(u8, u64)>,
+    /// The names of a mesh's parts, as [`AssemblyAsset`](crate::AssemblyAsset) has them.
+    pub parts: Vec<String>,
+    /// The mesh files that a robot names.
+    pub referenced: Vec<std::path::PathBuf>,
     /// What the user should hear, each naming the file.
     pub warnings: Vec<String>,
     /// Its values counted downward, by its own word, its system or the options.
@@ -47,6 +51,8 @@ impl Metadata {
             skipped: 0,
             left_out: 0,
             classes: Vec::new(),
+            parts: Vec::new(),
+            referenced: Vec::new(),
             warnings: Vec::new(),
             held_depths: false,
             length_factor: 1.0,

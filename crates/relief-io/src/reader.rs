@@ -3,20 +3,22 @@
 use std::path::{Path, PathBuf};
 
 use relief::geom::{Mesh, Motion, Vec3};
+use relief::motion::Joint;
 use relief::terrain::HeightGrid;
 
+use crate::assembly::{self, urdf};
 use crate::bytes::Bytes;
 use crate::cloud::{self, Cloud, Held, Points};
 use crate::georeference::{Context, Purpose, Stored};
 use crate::grid::Raster;
-use crate::mesh::{self, ply::Ply};
+use crate::mesh::{self, Detail, RawMesh, ply::Ply};
 use crate::table::motion::Mover;
 use crate::table::points::PointTable;
 use crate::table::{self, Table, workbook};
 use crate::telemetry::SweepFolder;
 use crate::{
-    Error, FlightLog, Format, Georeference, Kind, MeshAsset, Metadata, Move, QueryPoint, RangeLog, ReadOptions, Result,
-    Up, WarpedGrid, format, grid,
+    AssemblyAsset, Error, FlightLog, Format, Georeference, JointTable, Kind, MeshAsset, Metadata, Move, QueryPoint,
+    RangeLog, ReadOptions, Result, Up, WarpedGrid, format, grid,
 };
 
 /// Opens the inputs of one command, so that they share one reference system and each gets its own scale.
@@ -178,6 +180,7 @@ impl OpenedFile {
             (Body::Table(table), _) if !table.holds_beams() && table.holds_poses() => Kind::Motion,
             (Body::Ply(ply), _) if ply.has_faces() => Kind::Mesh,
             (_, Format::Stl | Format::Obj | Format::Gltf | Format::ThreeMf | Format::Draco) => Kind::Mesh,
+            (_, Format::Collada | Format::Urdf) => Kind::Mesh,
             (_, Format::Png | Format::Tiff | Format::AsciiGrid) => Kind::Grid,
             (_, Format::Las | Format::E57 | Format::Ptx | Format::Pcd | Format::Ply) => Kind::Points,
             (_, Format::Table | Format::Workbook) => Kind::Points,
@@ -218,7 +221,7 @@ impl OpenedFile {
     /// Reads it as whichever surface it is.
     pub fn surface(self) -> Result<(Surface, Metadata)> {
         match self.kind() {
-            Kind::Mesh => self.read_model(false).map(|(model, metadata)| {
+            Kind::Mesh => self.read_model(Detail::Geometry).map(|(model, metadata)| {
                 let has_faces = !model.mesh.faces().is_empty();
                 (
                     if has_faces { Surface::Mesh(model.mesh) } else { Surface::Cloud(model.mesh.into_parts().0) },
@@ -237,21 +240,52 @@ impl OpenedFile {
 
     /// Reads a mesh with its colours and textures. It has no faces if the file holds only vertices.
     pub fn model(self) -> Result<(MeshAsset, Metadata)> {
-        self.read_model(true)
+        self.read_model(Detail::Looks)
     }
 
-    fn read_model(self, with_looks: bool) -> Result<(MeshAsset, Metadata)> {
-        if self.kind() != Kind::Mesh {
-            return Err(self.is_not("a mesh", "give STL, PLY, OBJ, glTF or 3MF"));
+    fn read_model(self, detail: Detail) -> Result<(MeshAsset, Metadata)> {
+        if self.format() != Format::Urdf {
+            return self.with_mesh(detail, RawMesh::converted);
         }
-        let folder = self.path.as_deref().and_then(Path::parent).map(Path::to_owned);
+        let (robot, metadata) = self.assembly()?;
+        let model = robot.flattened();
+        let bounds = model.mesh.bounds();
+        Ok((model, Metadata { bounds, ..metadata }))
+    }
+
+    /// Reads the parts of a mesh file, or a robot with its joints. A mesh that is used many times is kept once.
+    pub fn assembly(self) -> Result<(AssemblyAsset, Metadata)> {
+        if self.format() != Format::Urdf {
+            return self.with_mesh(Detail::Instances, assembly::of_mesh_file);
+        }
+        let folder = self.folder();
+        self.with(|body, context, metadata| match body {
+            Body::Unread(bytes) => urdf::read(bytes, folder.as_deref(), &link_shape, context, metadata),
+            _ => unreachable!("a robot is left unread"),
+        })
+    }
+
+    /// Where the files are that it may refer to.
+    fn folder(&self) -> Option<PathBuf> {
+        self.path.as_deref().and_then(Path::parent).map(Path::to_owned)
+    }
+
+    fn with_mesh<T>(
+        self,
+        detail: Detail,
+        finish: impl FnOnce(RawMesh, &Context, &mut Metadata) -> Result<T>,
+    ) -> Result<(T, Metadata)> {
+        if self.kind() != Kind::Mesh || self.format() == Format::Urdf {
+            return Err(self.is_not("a mesh", "give STL, PLY, OBJ, glTF, 3MF or COLLADA"));
+        }
+        let folder = self.folder();
         self.with(|body, context, metadata| {
             let raw = match body {
                 Body::Ply(ply) => ply.read_mesh()?,
-                Body::Unread(bytes) => mesh::read(bytes, folder.as_deref(), with_looks, metadata)?,
+                Body::Unread(bytes) => mesh::read(bytes, folder.as_deref(), detail, metadata)?,
                 Body::Table(_) | Body::Folder(_) => unreachable!("a table or a folder is no mesh"),
             };
-            raw.converted(context, metadata)
+            finish(raw, context, metadata)
         })
     }
 
@@ -289,7 +323,7 @@ impl OpenedFile {
 
     fn cloud(self) -> Result<(Box<dyn Cloud>, Metadata)> {
         if self.kind() == Kind::Mesh {
-            let (model, metadata) = self.read_model(false)?;
+            let (model, metadata) = self.read_model(Detail::Geometry)?;
             return Ok((Box::new(Held::new(model.mesh.into_parts().0)), metadata));
         } else if self.kind() == Kind::Grid {
             let (raster, metadata) = self.raster()?;
@@ -354,6 +388,11 @@ impl OpenedFile {
         self.with_table("landmarks", |table, _, metadata| table::landmarks::read(table, metadata))
     }
 
+    /// Reads a table of the values of some of these joints.
+    pub fn joints(self, joints: &[Joint]) -> Result<(JointTable, Metadata)> {
+        self.with_table("joints", |table, _, metadata| table::joints::read(table, joints, metadata))
+    }
+
     /// Starts to read a range log.
     pub fn range_log(self) -> Result<RangeLog> {
         let begin =
@@ -406,6 +445,16 @@ impl OpenedFile {
         Error::new(format!("it is not {what}, but {} ({})", self.kind().in_words(), self.format()), way_out)
             .in_file(self.name())
     }
+}
+
+/// A mesh that a robot names, which places it by its own numbers, and its warnings.
+fn link_shape(path: &Path) -> Result<(Mesh, Vec<String>)> {
+    let file = Reader::new(ReadOptions::default())?.open(path)?.into_asset();
+    let (model, metadata) = file.with_mesh(Detail::LinkShape, RawMesh::converted)?;
+    if model.mesh.faces().is_empty() {
+        return Err(Error::new("it has points but no faces", "give a mesh").in_file(&metadata.name));
+    }
+    Ok((model.mesh, metadata.warnings))
 }
 
 /// The poses are in the working system. The clouds are in the sensor's frame, so no option on places is theirs.

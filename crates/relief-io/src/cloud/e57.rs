@@ -5,13 +5,13 @@ use std::io::{BufReader, Seek};
 use std::sync::mpsc::{self, Receiver, SyncSender};
 
 use e57::{CartesianCoordinate, E57Reader, PointCloud, RecordDataType};
-use quick_xml::events::Event;
 use relief::geom::{Pose, Rotation, Vec3};
 
 use super::{Cloud, Sink};
 use crate::bytes::Bytes;
 use crate::error::guarded;
 use crate::georeference::Stored;
+use crate::xml::check_nesting;
 use crate::{Error, Result, limits};
 
 type Reader = E57Reader<BufReader<File>>;
@@ -31,7 +31,7 @@ impl E57 {
     pub fn open(bytes: Bytes) -> Result<Self> {
         let file = bytes.into_file()?;
         let length = file.metadata()?.len();
-        check_nesting(&guarded("E57", || E57Reader::raw_xml(BufReader::new(&file)))?)?;
+        check_nesting(&guarded("E57", || E57Reader::raw_xml(BufReader::new(&file)))?, "E57")?;
         (&file).rewind()?;
         let reader = guarded("E57", || Reader::new(BufReader::new(file)))?;
         let mut scans = reader.pointclouds();
@@ -51,21 +51,6 @@ impl E57 {
         })?;
         Ok(Self { chunks, stored, promised, done: 0 })
     }
-}
-
-/// The library's parser calls itself for each level of the XML, and would overflow the stack.
-fn check_nesting(xml: &[u8]) -> Result<()> {
-    let mut reader = quick_xml::Reader::from_reader(xml);
-    let mut depth = 0_usize;
-    while depth <= limits::XML_DEPTH {
-        match guarded("E57", || reader.read_event())? {
-            Event::Start(_) => depth += 1,
-            Event::End(_) => depth = depth.saturating_sub(1),
-            Event::Eof => return Ok(()),
-            _ => {}
-        }
-    }
-    Err(Error::damaged(format!("its XML is nested more than {} deep", limits::XML_DEPTH)))
 }
 
 /// A scan's pose, if the scan is one that can be read in bounded memory.

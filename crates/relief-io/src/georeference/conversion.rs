@@ -188,6 +188,13 @@ impl Conversion {
         Some([x * self.factors.x, y * self.factors.y])
     }
 
+    /// The images of the stored x, y and z axes, if it keeps straight lines straight.
+    pub fn linear_map(&self) -> Option<[Vec3; 3]> {
+        let [x, y] = self.stretch()?;
+        let image = |axis: Vec3| Vec3::new(axis.x * x, axis.y * y, axis.z * self.factors.z);
+        Some([Vec3::X, Vec3::Y, Vec3::Z].map(|axis| image(upright(axis, self.y_up))))
+    }
+
     /// Refuses a working position at which lengths are no longer true.
     #[inline]
     pub fn check_width(&self, [x, y]: [f64; 2]) -> Result<()> {

@@ -2,7 +2,7 @@ use relief::geom::{Rotation, Vec3};
 
 /// A linear map and a shift, as scene graphs place their meshes: the images of x, y and z, then of the origin.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Affine(pub [Vec3; 4]);
+pub(crate) struct Affine(pub [Vec3; 4]);
 
 impl Affine {
     pub const IDENTITY: Self = Self([Vec3::X, Vec3::Y, Vec3::Z, Vec3::ZERO]);

@@ -1,11 +1,13 @@
 //! Meshes: each format gives a [`RawMesh`], which is checked and placed in one way.
 
 mod affine;
+mod collada;
 mod draco;
 pub(crate) mod gltf;
 mod model;
 mod names;
 pub(crate) mod obj;
+mod placement;
 pub(crate) mod ply;
 mod polygon;
 pub(crate) mod stl;
@@ -15,9 +17,13 @@ use std::path::Path;
 
 use relief::geom::{Mesh, Vec3};
 
+pub(crate) use affine::Affine;
 pub use model::{MeshAsset, NamedPart, Submesh, Texture};
 use names::PartNames;
+pub(crate) use names::tidy;
+pub(crate) use placement::{Detail, Placement, too_many_parts};
 
+use crate::assembly::part_names;
 use crate::bytes::Bytes;
 use crate::georeference::{Context, Conversion, Stored};
 use crate::text::counted;
@@ -30,17 +36,20 @@ pub(crate) struct RawMesh {
     pub faces: Vec<[u32; 3]>,
     pub stored: Stored,
     pub names: PartNames,
+    /// In a format that has copies, every part.
+    pub placements: Vec<Placement>,
     /// Everything but the mesh itself.
     pub looks: MeshAsset,
 }
 
 /// Reads any format but PLY. `folder` holds the files that it may refer to.
-pub(crate) fn read(bytes: Bytes, folder: Option<&Path>, with_looks: bool, metadata: &mut Metadata) -> Result<RawMesh> {
+pub(crate) fn read(bytes: Bytes, folder: Option<&Path>, detail: Detail, metadata: &mut Metadata) -> Result<RawMesh> {
     match metadata.format {
         Format::Stl => stl::read(bytes),
         Format::Obj => obj::read(bytes),
-        Format::Gltf => gltf::read(bytes, folder, with_looks, metadata),
-        Format::ThreeMf => three_mf::read(bytes, metadata),
+        Format::Gltf => gltf::read(bytes, folder, detail, metadata),
+        Format::ThreeMf => three_mf::read(bytes, detail, metadata),
+        Format::Collada => collada::read(bytes, detail),
         _ => draco::read(bytes),
     }
 }
@@ -55,7 +64,7 @@ pub(crate) fn check_count(count: u64) -> Result<()> {
 }
 
 /// Refuses a scene whose copies of its meshes come to more than the limit. A small file can ask for any number.
-fn check_copies(triangles: u64) -> Result<()> {
+pub(crate) fn check_copies(triangles: u64) -> Result<()> {
     if triangles <= limits::SCENE_TRIANGLES {
         return Ok(());
     }
@@ -64,7 +73,8 @@ fn check_copies(triangles: u64) -> Result<()> {
 }
 
 impl RawMesh {
-    pub fn converted(mut self, context: &Context, metadata: &mut Metadata) -> Result<MeshAsset> {
+    /// Checks it, and finds the way to the working coordinates.
+    pub fn conversion(&mut self, context: &Context, metadata: &mut Metadata) -> Result<Conversion> {
         check_count(self.vertices.len().max(self.faces.len()) as u64)?;
         metadata.read = self.vertices.len() as u64;
         if !self.vertices.iter().all(|vertex| vertex.is_finite()) {
@@ -76,8 +86,14 @@ impl RawMesh {
         if self.faces.is_empty() && metadata.format == Format::Obj {
             metadata.warn("it has no faces, so it is read as points; if it should have, it is cut short");
         }
-        self.stored.y_up |= context.options.up == Up::Y;
-        let conversion = Conversion::new(&self.stored, context, metadata, || self.stored.center_of(&self.vertices))?;
+        self.stored.y_up |= context.options.up == Up::Y && metadata.format != Format::Collada;
+        Conversion::new(&self.stored, context, metadata, || self.stored.center_of(&self.vertices))
+    }
+
+    pub fn converted(mut self, context: &Context, metadata: &mut Metadata) -> Result<MeshAsset> {
+        let conversion = self.conversion(context, metadata)?;
+        let parts = Some(self.take_placements()).filter(|parts| parts.len() <= limits::PARTS).unwrap_or_default();
+        metadata.parts = part_names(parts.iter().map(|part| part.name.as_str()), &metadata.name);
         for vertex in &mut self.vertices {
             *vertex = conversion.apply(*vertex)?;
         }
@@ -123,6 +139,14 @@ fn strip(corners: &[u32]) -> impl Iterator<Item = [u32; 3]> {
 /// Returns the vertices that `corners` name, in order, and renumbers the corners to match.
 fn keep_used(corners: &mut [u32]) -> Vec<u32> {
     let (Some(&low), Some(&high)) = (corners.iter().min(), corners.iter().max()) else { return Vec::new() };
+    // A few corners from all over a large mesh are sorted, since a table would be as long as the mesh.
+    if (high - low) as usize > 16 * corners.len() {
+        let mut used = corners.to_vec();
+        used.sort_unstable();
+        used.dedup();
+        corners.iter_mut().for_each(|corner| *corner = used.partition_point(|vertex| vertex < corner) as u32);
+        return used;
+    }
     let mut numbers = vec![0; (high - low) as usize + 1];
     corners.iter().for_each(|&corner| numbers[(corner - low) as usize] = 1);
     let used: Vec<u32> = (low..=high).filter(|&vertex| numbers[(vertex - low) as usize] == 1).collect();

@@ -10,6 +10,7 @@ mod clock;
 mod columns;
 mod decimal;
 mod heading;
+pub(crate) mod joints;
 pub(crate) mod landmarks;
 mod layout;
 mod markers;
@@ -46,6 +47,8 @@ pub(crate) struct Table {
     layout: Layout,
     /// Lines that were read to find the layout and have not yet been rows, with their numbers.
     pending: VecDeque<(u64, Vec<u8>)>,
+    /// The lines above the first row.
+    top: Vec<Vec<u8>>,
     row: Vec<u8>,
     cells: Vec<Range<usize>>,
     line: u64,
@@ -79,11 +82,12 @@ impl Table {
             }
         }
         let layout = layout_of(&pending);
-        pending.drain(..layout.first_row);
+        let top = pending.drain(..layout.first_row).map(|(_, line)| line).collect();
         Ok(Self {
             bytes,
             layout,
             pending,
+            top,
             row: Vec::new(),
             cells: Vec::new(),
             line: 0,

@@ -40,7 +40,7 @@ enum Form {
     Markers(Markers),
 }
 
-enum Time {
+pub(super) enum Time {
     /// Rows count from zero.
     Row,
     /// A column, with its seconds per unit.
@@ -68,7 +68,7 @@ fn consecutive<const N: usize>(columns: &[usize]) -> [Option<usize>; N] {
 }
 
 impl Time {
-    fn of(table: &Table, column: Option<usize>) -> Result<Self> {
+    pub fn of(table: &Table, column: Option<usize>) -> Result<Self> {
         Ok(match column {
             None => Self::Row,
             Some(column) if table.holds_stamps(column) => Self::Stamp(column, Clock::default()),
@@ -83,7 +83,7 @@ impl Time {
         }
     }
 
-    fn read(&mut self, table: &mut Table) -> Result<Option<f64>> {
+    pub fn read(&mut self, table: &mut Table) -> Result<Option<f64>> {
         match self {
             Self::Row => Ok(Some((table.rows - 1) as f64)),
             Self::Number(column, seconds) => Ok(table.number(*column)?.map(|time| time * *seconds)),

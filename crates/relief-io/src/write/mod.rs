@@ -5,6 +5,7 @@ mod draft;
 mod ledger;
 mod mesh;
 mod output;
+mod scene;
 
 use std::io::{self, Write};
 
@@ -14,6 +15,7 @@ pub(crate) use mesh::Prepared;
 pub use mesh::{MESH_EXTENSIONS, MeshExport};
 pub use output::{Output, OutputFile};
 use rayon::prelude::*;
+pub use scene::PartExport;
 
 use crate::{Error, Result};
 

@@ -1,5 +1,6 @@
 //! Files as people save them, and files that must be refused.
 
+mod assemblies;
 mod clouds;
 mod columns;
 mod damage;

@@ -4,17 +4,19 @@ mod document;
 mod looks;
 mod write;
 
+use std::collections::hash_map::{Entry, HashMap};
+use std::ops::Range;
 use std::path::Path;
 
 use document::{Accessor, Document, items, numbers, whole};
 use looks::{Material, Textures};
 use relief::geom::Vec3;
 use serde_json::Value;
-pub(crate) use write::write;
+pub(crate) use write::{write, write_container};
 
 use super::affine::Affine;
 use super::draco::Draco;
-use super::{RawMesh, Submesh, check_copies, keep_used};
+use super::{Detail, RawMesh, Submesh, check_copies, keep_used};
 use crate::bytes::Bytes;
 use crate::georeference::{Notes, Stored};
 use crate::text::quote;
@@ -26,7 +28,7 @@ const DRACO: &str = "KHR_draco_mesh_compression";
 const INSTANCING: &str = "EXT_mesh_gpu_instancing";
 
 /// An sRGB level as linear light.
-fn linear(level: u8) -> f64 {
+pub(crate) fn linear(level: u8) -> f64 {
     let value = f64::from(level) / 255.0;
     if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) }
 }
@@ -108,7 +110,7 @@ struct Builder<'a> {
 pub(super) fn read(
     mut bytes: Bytes,
     folder: Option<&Path>,
-    with_looks: bool,
+    detail: Detail,
     metadata: &mut Metadata,
 ) -> Result<RawMesh> {
     let document = Document::parse(bytes.take_all()?, folder)?;
@@ -146,12 +148,33 @@ pub(super) fn read(
     let mut builder = Builder {
         document: &document,
         places,
-        with_looks,
+        with_looks: detail == Detail::Looks,
         textures: Textures::default(),
         mesh: RawMesh::default(),
         points: Vec::new(),
     };
-    uses.into_iter().try_for_each(|(mesh, node, place)| builder.add(mesh, node, place, metadata))?;
+    // OpenCASCADE writes a mesh entry for each copy of a part, all with the same accessors.
+    let key = |mesh: &Value| format!("{}{}", mesh["primitives"], mesh["weights"]);
+    let mut stored: HashMap<String, Range<usize>> = HashMap::new();
+    for (mesh, node, place) in uses {
+        let name = [node, mesh].into_iter().find_map(|named| named["name"].as_str().filter(|name| !name.is_empty()));
+        let name = name.unwrap_or_default().as_bytes();
+        let first = builder.mesh.faces.len();
+        // A node that deforms its mesh is placed here, as one part with all its copies.
+        let is_deformed = node.get("skin").or(node.get("weights")).is_some();
+        let is_shared = detail == Detail::Instances && !is_deformed;
+        builder.mesh.names.begin(name, first);
+        if !is_shared {
+            builder.add(mesh, node, place, metadata)?;
+        } else if let Entry::Vacant(entry) = stored.entry(key(mesh)) {
+            builder.add(mesh, &Value::Null, Affine::IDENTITY, metadata)?;
+            entry.insert(first..builder.mesh.faces.len());
+        }
+        let faces = if is_shared { stored[&key(mesh)].clone() } else { first..builder.mesh.faces.len() };
+        for place in if is_deformed { vec![Affine::IDENTITY] } else { builder.copies(node, place)? } {
+            builder.mesh.place(name, faces.clone(), place)?;
+        }
+    }
     let Builder { mut mesh, textures, points, .. } = builder;
     if mesh.faces.is_empty() {
         mesh.vertices = points;
@@ -172,8 +195,6 @@ pub(super) fn read(
 impl Builder<'_> {
     fn add(&mut self, mesh: &Value, node: &Value, place: Affine, metadata: &mut Metadata) -> Result<()> {
         let primitives = items(&mesh["primitives"]);
-        let name = node["name"].as_str().or(mesh["name"].as_str()).unwrap_or_default();
-        self.mesh.names.begin(name.as_bytes(), self.mesh.faces.len());
         // A skin's joints place the vertices, in place of the node.
         let joints = node.get("skin").map(|skin| self.joints(skin)).transpose()?;
         let weights = items(node.get("weights").unwrap_or(&mesh["weights"]));
@@ -198,19 +219,15 @@ impl Builder<'_> {
     }
 
     fn append(&mut self, shape: &Shape, place: Affine) -> Result<()> {
-        let RawMesh { vertices, faces, looks, .. } = &mut self.mesh;
-        let first = vertices.len();
+        let first = self.mesh.vertices.len();
         super::check_count((first + self.points.len() + shape.vertices.len()) as u64)?;
-        let placed = shape.vertices.iter().map(|&vertex| place.apply(vertex));
         if shape.faces.is_empty() {
             memory::reserve(&mut self.points, shape.vertices.len())?;
-            self.points.extend(placed);
+            self.points.extend(shape.vertices.iter().map(|&vertex| place.apply(vertex)));
             return Ok(());
         }
-        memory::reserve(vertices, shape.vertices.len())?;
-        memory::reserve(faces, shape.faces.len())?;
-        vertices.extend(placed);
-        faces.extend(shape.faces.iter().map(|face| place.wind(face.map(|corner| corner + first as u32))));
+        self.mesh.append(&shape.vertices, &shape.faces, place)?;
+        let looks = &mut self.mesh.looks;
         if !shape.colors.is_empty() {
             memory::resize(&mut looks.colors, first, [255; 3])?;
             memory::reserve(&mut looks.colors, shape.colors.len())?;

@@ -67,7 +67,17 @@ pub(crate) fn write(out: &mut dyn Write, mesh: &Prepared, offset: Vec3, binary: 
         document["buffers"][0]["uri"] = format!("data:application/octet-stream;base64,{text}").into();
         return Ok(serde_json::to_writer(out, &document)?);
     }
-    let mut text = serde_json::to_vec(&document)?;
+    write_container(out, &document, total, buffer)
+}
+
+/// A GLB file of a document and of the `total` bytes that `buffer` writes.
+pub(crate) fn write_container(
+    out: &mut dyn Write,
+    document: &serde_json::Value,
+    total: usize,
+    buffer: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> io::Result<()> {
+    let mut text = serde_json::to_vec(document)?;
     text.resize(text.len().next_multiple_of(4), b' ');
     let head = [u32::from_le_bytes(*b"glTF"), 2, (28 + text.len() + total) as u32, text.len() as u32, JSON_CHUNK];
     out.write_all(head.map(u32::to_le_bytes).as_flattened())?;

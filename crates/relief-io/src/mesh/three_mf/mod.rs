@@ -6,6 +6,7 @@ mod slicer;
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::BufReader;
+use std::ops::Range;
 
 use archive::{Archive, attributes, part_name, read_tags};
 use quick_xml::events::BytesStart;
@@ -13,7 +14,7 @@ use relief::geom::{Aabb, Vec3};
 use slicer::{Usage, Volumes};
 
 use super::affine::Affine;
-use super::{RawMesh, check_copies, check_count, keep_used};
+use super::{Detail, RawMesh, check_copies, check_count, keep_used};
 use crate::bytes::Bytes;
 use crate::error::guarded;
 use crate::text::{count, decode, number, quote, words};
@@ -95,7 +96,8 @@ impl Package {
                 }
                 ("object", _) => {
                     let [id, kind, name] = attributes(tag, ["id", "type", "name"]);
-                    let name = name.unwrap_or_default().into();
+                    let name = decode(name.as_deref().unwrap_or_default());
+                    let name = quick_xml::escape::unescape(&name).unwrap_or(name.clone()).as_bytes().into();
                     let is_support = kind.is_some_and(|kind| kind.ends_with(b"support"));
                     memory::push(
                         &mut objects,
@@ -198,7 +200,7 @@ fn reference(tag: &BytesStart, own_part: &str, parts: &mut Vec<String>) -> Resul
     Ok(((part, count(id.as_deref())?), place))
 }
 
-pub(super) fn read(bytes: Bytes, metadata: &mut Metadata) -> Result<RawMesh> {
+pub(super) fn read(bytes: Bytes, detail: Detail, metadata: &mut Metadata) -> Result<RawMesh> {
     let mut package = Package::open(bytes.into_file()?)?;
     let mut done = 0;
     while done < package.parts.len() {
@@ -215,6 +217,7 @@ pub(super) fn read(bytes: Bytes, metadata: &mut Metadata) -> Result<RawMesh> {
         check_copies(total)?;
     }
     let mut mesh = RawMesh::default();
+    let mut stored = BTreeMap::new();
     let mut stack: Vec<(&Key, Affine, &[u8])> =
         package.build.iter().rev().map(|(key, place)| (key, *place, &[][..])).collect();
     while let Some((key, place, outer_name)) = stack.pop() {
@@ -223,15 +226,24 @@ pub(super) fn read(bytes: Bytes, metadata: &mut Metadata) -> Result<RawMesh> {
             continue;
         }
         let name = if object.name.is_empty() { outer_name } else { &object.name };
-        mesh.names.begin(name, mesh.faces.len());
-        let first = mesh.vertices.len() as u32;
-        memory::reserve(&mut mesh.vertices, object.vertices.len())?;
-        memory::reserve(&mut mesh.faces, object.faces.len())?;
-        mesh.vertices.extend(object.vertices.iter().map(|&vertex| place.apply(vertex)));
-        mesh.faces.extend(object.faces.iter().map(|face| place.wind(face.map(|corner| corner + first))));
+        let faces = match (detail, stored.get(key)) {
+            (Detail::Instances, Some(faces)) => Range::clone(faces),
+            (Detail::Instances, None) => mesh.append(&object.vertices, &object.faces, Affine::IDENTITY)?,
+            _ => {
+                mesh.names.begin(name, mesh.faces.len());
+                mesh.append(&object.vertices, &object.faces, place)?
+            }
+        };
+        stored.insert(key, faces.clone());
+        mesh.place(name, faces, place)?;
         stack.extend(object.components.iter().rev().map(|(key, own)| (key, place.after(*own), name)));
     }
     match package.unit.as_str() {
+        // The files of an assembly are brought to one unit.
+        "" | "millimeter" if detail == Detail::Instances => mesh.stored.horizontal = Some(1e-3),
+        "micron" if detail == Detail::Instances => mesh.stored.horizontal = Some(1e-6),
+        "centimeter" if detail == Detail::Instances => mesh.stored.horizontal = Some(1e-2),
+        "inch" if detail == Detail::Instances => mesh.stored.horizontal = Some(0.0254),
         "" | "millimeter" => {}
         "meter" => mesh.stored.horizontal = Some(1.0),
         "foot" => mesh.stored.horizontal = Some(0.3048),

@@ -1,0 +1,194 @@
+//! COLLADA 1.4 and 1.5: the meshes of the scene, in metres, without their materials.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use relief::geom::{Rotation, Vec3};
+use roxmltree::Node;
+
+use super::affine::Affine;
+use super::polygon::Faces;
+use super::{Detail, RawMesh, check_copies};
+use crate::bytes::Bytes;
+use crate::text::quote;
+use crate::xml::{child, children, fixed_numbers, located, numbers_in, read_tree, required};
+use crate::{Error, Result, limits, memory};
+
+/// The elements that a file refers to by `#id`.
+struct Ids<'a, 'text>(HashMap<&'a str, Node<'a, 'text>>);
+
+impl<'a, 'text> Ids<'a, 'text> {
+    /// The element that an attribute of `node` names.
+    fn target(&self, node: Node, attribute: &str) -> Result<Node<'a, 'text>> {
+        let url = required(node, attribute)?;
+        self.0.get(url.strip_prefix('#').unwrap_or(url)).copied().ok_or_else(|| {
+            let cause = format!("it refers to {}, which is not in it", quote(url.as_bytes()));
+            located(Error::new(cause, "export the model as one file"), node)
+        })
+    }
+}
+
+pub(super) fn read(mut bytes: Bytes, detail: Detail) -> Result<RawMesh> {
+    read_tree(bytes.take_all()?, |root| {
+        let ids = Ids(root.descendants().filter_map(|node| Some((node.attribute("id")?, node))).collect());
+        let scene = child(root, "scene").and_then(|scene| child(scene, "instance_visual_scene"));
+        let scene = match scene {
+            Some(instance) => ids.target(instance, "url")?,
+            None => child(root, "library_visual_scenes")
+                .and_then(|library| child(library, "visual_scene"))
+                .ok_or_else(|| Error::new("it has no scene", "check what was selected when it was exported"))?,
+        };
+        let mut mesh = RawMesh::default();
+        mesh.stored.horizontal = Some(1.0);
+        // The faces of each geometry that has been read, with its vertices in their own coordinates.
+        let mut known: HashMap<_, Range<usize>> = HashMap::new();
+        let mut stack = vec![(scene, to_metres_and_upright(root, detail)?, "")];
+        let mut size = 0;
+        while let Some((node, outer, outer_name)) = stack.pop() {
+            let place = node.children().try_fold(outer, |place, step| Ok::<_, Error>(place.after(transform(step)?)))?;
+            let name =
+                if node == scene { "" } else { node.attribute("name").or(node.attribute("id")).unwrap_or(outer_name) };
+            if let Some(skinned) = child(node, "instance_controller") {
+                return Err(located(Error::new("it has a skinned mesh", "export it without its armature"), skinned));
+            }
+            for instance in children(node, "instance_geometry") {
+                let geometry = ids.target(instance, "url")?;
+                let faces = match known.get(&geometry.id()) {
+                    Some(faces) => faces.clone(),
+                    None => append_geometry(geometry, &ids, &mut mesh)?,
+                };
+                size += faces.len() as u64;
+                known.insert(geometry.id(), faces.clone());
+                mesh.place(name.as_bytes(), faces, place)?;
+            }
+            let copies = children(node, "instance_node").map(|instance| ids.target(instance, "url"));
+            let inner = copies.chain(children(node, "node").map(Ok)).collect::<Result<Vec<_>>>()?;
+            // A node counts as many triangles, so that nodes in a ring soon reach the limit.
+            size += inner.len() as u64 * (limits::SCENE_TRIANGLES / limits::PARTS as u64 / 4);
+            check_copies(size)?;
+            stack.extend(inner.into_iter().rev().map(|inner| (inner, place, name)));
+        }
+        if detail == Detail::Instances { Ok(mesh) } else { mesh.with_copies_made() }
+    })
+}
+
+/// The map from the file's unit and up axis. In a robot the axis is left alone, as RViz and MoveIt leave it.
+fn to_metres_and_upright(root: Node, detail: Detail) -> Result<Affine> {
+    let of_asset = |name: &str| child(child(root, "asset")?, name);
+    let unit = of_asset("unit").and_then(|unit| Some(fixed_numbers(unit.attribute("meter")?, unit)));
+    let [metres] = unit.transpose()?.unwrap_or([1.0]);
+    if metres <= 0.0 {
+        return Err(Error::damaged("its unit is no length"));
+    }
+    let [x, y, z] = match of_asset("up_axis").and_then(|axis| axis.text()).map(str::trim) {
+        _ if detail == Detail::LinkShape => [Vec3::X, Vec3::Y, Vec3::Z],
+        Some("Z_UP") => [Vec3::X, Vec3::Y, Vec3::Z],
+        Some("X_UP") => [Vec3::Z, -Vec3::X, -Vec3::Y],
+        _ => [Vec3::X, Vec3::Z, -Vec3::Y],
+    };
+    Ok(Affine([x * metres, y * metres, z * metres, Vec3::ZERO]))
+}
+
+/// The map that a child of a node stands for, which is none for most.
+fn transform(step: Node) -> Result<Affine> {
+    let text = step.text().unwrap_or_default();
+    let unturned = Rotation::IDENTITY.quaternion();
+    Ok(match step.tag_name().name() {
+        "translate" => Affine::from_parts(fixed_numbers(text, step)?, unturned, [1.0; 3]),
+        "scale" => Affine::from_parts([0.0; 3], unturned, fixed_numbers(text, step)?),
+        "rotate" => {
+            let [x, y, z, degrees] = fixed_numbers(text, step)?;
+            Affine::from_parts([0.0; 3], Rotation::about(Vec3::new(x, y, z), degrees).quaternion(), [1.0; 3])
+        }
+        "matrix" => {
+            let rows: [f64; 16] = fixed_numbers(text, step)?;
+            Affine([0, 1, 2, 3].map(|column| Vec3::new(rows[column], rows[4 + column], rows[8 + column])))
+        }
+        name @ ("skew" | "lookat") if step.parent().and_then(|node| child(node, "instance_camera")).is_none() => {
+            let cause = format!("a node is placed by <{name}>, which is not supported");
+            return Err(located(Error::new(cause, "export its transforms as matrices"), step));
+        }
+        _ => Affine::IDENTITY,
+    })
+}
+
+/// Adds a geometry's vertices and faces to `mesh`, and returns where the faces are.
+fn append_geometry(geometry: Node, ids: &Ids, mesh: &mut RawMesh) -> Result<Range<usize>> {
+    let refuse = |what: &str, node: Node| {
+        located(Error::new(format!("it has {what}, which are not supported"), "export it as triangles"), node)
+    };
+    let shape = child(geometry, "mesh").ok_or_else(|| refuse("curves or solids that are no mesh", geometry))?;
+    let vertices = positions(shape, ids)?;
+    let mut faces = Faces::default();
+    for primitive in shape.children() {
+        let kind = primitive.tag_name().name();
+        if let Some(holed) = child(primitive, "ph") {
+            return Err(refuse("polygons with holes", holed));
+        }
+        for list in children(primitive, "p").filter(|_| !kind.starts_with("line")) {
+            let corners = corners(primitive, list)?;
+            match kind {
+                "triangles" if corners.len() % 3 == 0 => _ = faces.extend(corners.as_chunks().0.iter().copied())?,
+                "tristrips" => _ = faces.extend(super::strip(&corners))?,
+                "trifans" => _ = faces.extend((2..corners.len()).map(|i| [corners[0], corners[i - 1], corners[i]]))?,
+                "polygons" => faces.push(&corners)?,
+                _ => {
+                    let counts = child(primitive, "vcount").map(indices).transpose()?.unwrap_or_default();
+                    if counts.iter().map(|&count| count as usize).sum::<usize>() != corners.len() {
+                        return Err(located(Error::damaged("its corners do not make whole faces"), list));
+                    }
+                    let mut rest = &corners[..];
+                    for count in counts {
+                        faces.push(rest.split_off(..count as usize).unwrap_or_default())?;
+                    }
+                }
+            }
+        }
+    }
+    let faces = faces.finish(&vertices).map_err(|error| located(error, geometry))?;
+    mesh.append(&vertices, &faces, Affine::IDENTITY)
+}
+
+fn input<'a, 'text>(parent: Node<'a, 'text>, semantic: &str) -> Result<Node<'a, 'text>> {
+    let found = children(parent, "input").find(|input| input.attribute("semantic") == Some(semantic));
+    found.ok_or_else(|| located(Error::damaged(format!("a mesh has no input {semantic}")), parent))
+}
+
+/// The count in an attribute.
+fn count(node: Node, attribute: &str, default: usize) -> Result<usize> {
+    let parsed = node.attribute(attribute).map_or(Ok(default as u32), |text| text.trim().parse::<u32>());
+    parsed
+        .map(|count| count as usize)
+        .map_err(|_| located(Error::damaged(format!("its {attribute} is no count")), node))
+}
+
+fn positions(shape: Node, ids: &Ids) -> Result<Vec<Vec3>> {
+    let damaged = |node: Node| located(Error::damaged("a mesh lacks some of its positions"), node);
+    let source = ids.target(input(child(shape, "vertices").ok_or_else(|| damaged(shape))?, "POSITION")?, "source")?;
+    let accessor = child(source, "technique_common").and_then(|technique| child(technique, "accessor"));
+    let accessor = accessor.ok_or_else(|| damaged(source))?;
+    let array = ids.target(accessor, "source")?;
+    let numbers = numbers_in(array.text().unwrap_or_default(), array)?;
+    let stride = count(accessor, "stride", 3)?.max(3);
+    let points = numbers.get(count(accessor, "offset", 0)?..).unwrap_or_default().chunks_exact(stride);
+    let promised = count(accessor, "count", points.len())?;
+    if points.len() < promised {
+        return Err(damaged(source));
+    }
+    memory::collect(points.take(promised).map(|point| Vec3::new(point[0], point[1], point[2])))
+}
+
+fn indices(list: Node) -> Result<Vec<u32>> {
+    let words = list.text().unwrap_or_default().split_ascii_whitespace();
+    // An index of -1 stands for a normal or a place in a texture that is left out.
+    let index = |word: &str| word.parse().ok().or((word == "-1").then_some(u32::MAX));
+    words.map(index).collect::<Option<_>>().ok_or_else(|| located(Error::damaged("an index is no whole number"), list))
+}
+
+/// The vertex of each corner in a list, which also has indices of normals and the like.
+fn corners(primitive: Node, list: Node) -> Result<Vec<u32>> {
+    let offsets = children(primitive, "input").map(|input| count(input, "offset", 0)).collect::<Result<Vec<_>>>()?;
+    let stride = offsets.into_iter().max().unwrap_or(0) + 1;
+    let own = count(input(primitive, "VERTEX")?, "offset", 0)?;
+    Ok(indices(list)?.into_iter().skip(own).step_by(stride).collect())
+}

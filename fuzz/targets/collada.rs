@@ -1,0 +1,4 @@
+//! COLLADA.
+#![no_main]
+
+relief_fuzz::target!(|bytes| relief_fuzz::read(relief_io::Format::Collada, "a.dae", bytes));
