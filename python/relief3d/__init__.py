@@ -6,12 +6,14 @@ Long calls release the GIL and answer Ctrl-C. `relief3d.dask` spreads surveys an
 """
 
 from . import _core
+from ._clash import Assembly, Clashes
 from ._errors import Error, FileError, ForbiddenFileError, InputWarning, MissingFileError, UnavailableError
 from ._flight import Flight
 from ._gap import Adjusted, Articulated, Gap
 from ._inspect import Aligned, Deviation, Occluded, WallThickness
-from ._jobs import adjust, align, articulate, compare, gap, hud, info, occlude, scan, sense, thickness, walk
+from ._jobs import adjust, align, articulate, clash, compare, gap, hud, info, occlude, scan, sense, thickness, walk
 from ._results import Result
+from ._step import convert_step
 from ._terrain import Scan, Terrain, height
 from ._types import (
     Alert,
@@ -20,6 +22,7 @@ from ._types import (
     BodyOptions,
     Bounds,
     ChangedRegion,
+    ClashPair,
     Contact,
     ExportOptions,
     FlightOptions,
@@ -48,11 +51,14 @@ __all__ = [
     "Aligned",
     "Area",
     "Articulated",
+    "Assembly",
     "Balance",
     "BodyOptions",
     "Bounds",
     "ChangedRegion",
     "Character",
+    "ClashPair",
+    "Clashes",
     "Contact",
     "Deviation",
     "Error",
@@ -94,7 +100,9 @@ __all__ = [
     "adjust",
     "align",
     "articulate",
+    "clash",
     "compare",
+    "convert_step",
     "gap",
     "height",
     "hud",

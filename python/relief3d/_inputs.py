@@ -11,6 +11,7 @@ from typing import Any, Protocol, TypeAlias, TypeGuard
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from . import _step
 from ._errors import Error
 
 Path: TypeAlias = "str | os.PathLike[str]"
@@ -37,6 +38,8 @@ class HasMotion(Protocol):
 Surface: TypeAlias = "Path | MeshLike | tuple[ArrayLike, ArrayLike]"
 Shape: TypeAlias = "Surface | ArrayLike"
 Motion: TypeAlias = "Path | HasMotion | ArrayLike | tuple[ArrayLike, ArrayLike]"
+Parts: TypeAlias = "Surface | Mapping[str, MeshLike | tuple[ArrayLike, ArrayLike]]"
+Joints: TypeAlias = "Path | Mapping[str, ArrayLike]"
 
 
 def is_path(value: object) -> TypeGuard[Path]:
@@ -152,10 +155,41 @@ def poses(value: Motion, name: str) -> Floats:
     return rows(array, name, array.shape[1])
 
 
+def _text(text: object) -> NDArray[np.uint8]:
+    return np.frombuffer(str(text).encode(), np.uint8)[None]
+
+
+def parts(value: Any, name: str) -> Iterable[NDArray[Any]]:
+    """The name, the vertices and the faces of each part of a dictionary, of a trimesh scene, or of a lone surface."""
+    if hasattr(value, "graph") and hasattr(value, "geometry"):
+        placed = ((node, *value.graph[node]) for node in value.graph.nodes_geometry)
+        value = {node: value.geometry[key].copy().apply_transform(matrix) for node, matrix, key in placed}
+    for part, mesh in (value if isinstance(value, Mapping) else {"part": value}).items():
+        yield _text(part)
+        yield from surface(mesh, f"{name} {part!r}")
+
+
+def joints(value: Any, name: str) -> Iterable[NDArray[Any]]:
+    """The times, and each joint's name and values, of a dictionary or a data frame. Without "t", rows count from 0."""
+    if not hasattr(value, "keys"):
+        raise TypeError(f"{name} must be a path, or a dictionary of values by joint, not {type(value).__name__}")
+    columns = {str(key): floats(value[key], f"{name} {key!r}") for key in value}
+    shapes = {column.shape for column in columns.values()} - {()}
+    if len(shapes) > 1 or any(len(shape) != 1 for shape in shapes):
+        raise Error(f"{name} must have single values, or columns of one length")
+    (count,) = shapes.pop() if shapes else (1,)
+    yield np.broadcast_to(columns.pop("t", np.arange(count, dtype=float)), (1, count))
+    for joint, column in columns.items():
+        yield _text(joint)
+        yield np.broadcast_to(column, (1, count))
+
+
 # The arrays that stand for a file, by the format that a request's schema gives.
 ARRAYS: dict[str, Callable[[Any, str], Iterable[NDArray[Any]]]] = {
     "surface": surface,
     "shape": shape,
+    "parts": parts,
+    "joints": joints,
     "pairs": lambda value, name: [rows(value, name, 6)],
     "motion": lambda value, name: [poses(value, name)],
     "points": lambda value, name: [points(value, name)],
@@ -171,6 +205,8 @@ def arguments(given: Mapping[str, Any], schema: Mapping[str, Any]) -> tuple[dict
     for name in given.keys() - schema["properties"].keys():
         raise TypeError(f"unexpected keyword argument '{name}'")
     found = {}
+    if schema["title"] == "InfoRequest" and is_path(given["file"]):
+        given["file"] = _step.readable(given["file"])
     for name, value in given.items():
         field = schema["properties"][name]
         if value is not None:
@@ -187,10 +223,14 @@ def _plain(value: Any, schema: Mapping[str, Any], name: str) -> Any:
     kind = several(schema.get("type", "string"))[0]
     if schema.get("format") in ARRAYS and not is_path(value):
         return [(array.shape[1], array.tobytes()) for array in ARRAYS[schema["format"]](value, name)]
+    if schema.get("format") in ("surface", "shape", "parts"):
+        value = _step.readable(value)
     if schema.get("format") in ARRAYS and os.name == "posix" and not os.fspath(value).isprintable():
         return os.fsencode(value)
     if schema.get("format") == "words":
         return value.split(",") if isinstance(value, str) else [str(word) for word in value]
+    if schema.get("format") == "name-pairs":
+        return [pair if isinstance(pair, str) else ",".join(pair) for pair in several(value)]
     if kind == "array":
         return _items(value, schema, name)
     if kind == "string" and is_path(value):
@@ -204,6 +244,12 @@ def _plain(value: Any, schema: Mapping[str, Any], name: str) -> Any:
     raise TypeError(f"{name} must be {'an' if kind == 'integer' else 'a'} {kind}, not {type(value).__name__}")
 
 
+def _in_one_unit(inputs: list[Any]) -> list[Any]:
+    """An assembly's inputs with its STEP files in metres, if a robot is among them."""
+    has_robot = any(is_path(one) and os.fspath(one).lower().endswith(".urdf") for one in inputs)
+    return [_step.readable(one, in_metres=has_robot) if is_path(one) else one for one in inputs]
+
+
 def _are_faces(value: Any) -> bool:
     return isinstance(value, np.ndarray) and value.dtype.kind in "iu"
 
@@ -213,6 +259,8 @@ def _items(value: Any, schema: Mapping[str, Any], name: str) -> list[Any]:
     is_mesh = hasattr(value, "faces") or (isinstance(value, tuple) and len(value) == 2 and _are_faces(value[1]))
     if (is_cloud or is_mesh) and schema.get("items", {}).get("format") in ARRAYS:
         value = [value]
+    if schema.get("items", {}).get("format") == "parts":
+        value = _in_one_unit([value] if isinstance(value, Mapping) else several(value))
     items = several(value.items() if isinstance(value, Mapping) else value)
     counts = range(schema.get("minItems", 0), schema.get("maxItems", len(items)) + 1)
     if len(items) not in counts:

@@ -9,13 +9,14 @@ from typing import TYPE_CHECKING, ClassVar, Literal, TypedDict
 
 from numpy.typing import ArrayLike
 
-from ._inputs import Motion, Path, Paths, Shape, Surface
+from ._inputs import Joints, Motion, Parts, Path, Paths, Shape, Surface
 from . import _core, _types
 from ._types import Info
 from ._terrain import Scan
 from ._gap import Gap
 from ._gap import Articulated
 from ._gap import Adjusted
+from ._clash import Clashes
 from ._inspect import Aligned
 from ._inspect import Occluded
 from ._inspect import Deviation
@@ -71,6 +72,8 @@ def gap(
     moving: Surface,
     output: Paths | None = None,
     *,
+    fixed_part: str | None = None,
+    moving_part: str | None = None,
     direction: ArrayLike | None = None,
     cell: float | None = None,
     range: float | None = None,
@@ -102,6 +105,8 @@ def gap(
         moving: The other part. A path, (vertices, faces), a trimesh or a `Terrain`.
         output: The fixed part with its values (.ply .glb .gltf .obj), a picture (.png), the cells (.npy), the contacts
             (.csv) or a report (.html).
+        fixed_part: Take only the part of this name from the first file, which is an assembly or a robot at rest.
+        moving_part: The same from the second file, which may be the first again.
         direction: The way from the first part toward the second. By default across the occlusal plane of two arches,
             and otherwise found from the surfaces.
         cell: The grid's pitch. By default it follows the parts' size: 0.1 for a jaw in mm.
@@ -209,6 +214,37 @@ def adjust(
         options: `GapOptions`.
     """
     return Adjusted(*_core.run("adjust", locals()))
+
+
+def clash(
+    inputs: Parts | Iterable[Parts],
+    output: Paths | None = None,
+    *,
+    joints: Joints | None = None,
+    range: float | None = None,
+    require: float | None = None,
+    ignore: str | Iterable[str | Sequence[str]] | None = None,
+    unit_name: str | None = None,
+    **options: Unpack[_types.ReadOptions],
+) -> Clashes:
+    """Find the parts of an assembly or a robot that clash or come near, at rest or as its joints move. This is `relief
+    clash`.
+
+    Args:
+        inputs: Assemblies (3MF, glTF, OBJ, STL, COLLADA), single parts, or robots (URDF). Also STEP files, a dictionary
+            of surfaces by name, or a trimesh scene.
+        output: The pairs (.csv), the assembly at its worst moment (.glb), a picture of that (.png) or a report (.html).
+        joints: A table t,NAME,... of joints, in radians and metres unless a heading says (deg) or (mm). Everything
+            between its rows is checked too. Or a dictionary or a data frame of values by joint, with the times under
+            "t".
+        range: List the pairs that come this near. By default about a fiftieth of the size of the median part.
+        require: Every pair has to stay this far apart, beyond the range too. If not, "met" is false and the program
+            exits 1.
+        ignore: Leave out the pair of two names A,B, or with "joined" all pairs that share a joint.
+        unit_name: What pictures and reports call the unit of length, such as mm.
+        options: `ReadOptions`.
+    """
+    return Clashes(*_core.run("clash", locals()))
 
 
 def align(

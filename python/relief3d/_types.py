@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, ClassVar, Literal, TypedDict
 
 from numpy.typing import ArrayLike
 
-from ._inputs import Motion, Path, Paths, Shape, Surface
+from ._inputs import Joints, Motion, Parts, Path, Paths, Shape, Surface
 from ._results import Result
 
 
@@ -61,6 +61,8 @@ class GapOptions(ReadOptions, total=False):
     """What is measured between two parts. Lengths are in their own unit.
 
     Attributes:
+        fixed_part: Take only the part of this name from the first file, which is an assembly or a robot at rest.
+        moving_part: The same from the second file, which may be the first again.
         direction: The way from the first part toward the second. By default across the occlusal plane of two arches,
             and otherwise found from the surfaces.
         cell: The grid's pitch. By default it follows the parts' size: 0.1 for a jaw in mm.
@@ -90,6 +92,8 @@ class GapOptions(ReadOptions, total=False):
         unit_name: What pictures and reports call the unit of length, such as mm.
     """
 
+    fixed_part: str
+    moving_part: str
     direction: ArrayLike
     cell: float
     range: float
@@ -343,6 +347,7 @@ class Info(Result):
         points: The records of a cloud, the vertices of a mesh, the samples of a grid that have a height, or a log's
             returns.
         triangles: The triangles of a mesh.
+        parts: The names of a mesh's parts, as the clash job has them.
         size: The columns and rows of a grid.
         cell: The distance between a grid's samples, along x and y, unless it is turned.
         poses: The poses of a motion.
@@ -360,6 +365,7 @@ class Info(Result):
     format: str
     points: int | None
     triangles: int | None
+    parts: list[str] | None
     size: list[int] | None
     cell: list[float] | None
     poses: int | None
@@ -660,6 +666,58 @@ class Adjusted(Result):
     vertical_crs: str | None
     seconds: Seconds
     _parts: ClassVar = {"unresolved": Unresolved, "seconds": Seconds}
+
+
+class ClashPair(Result):
+    """Two parts at their worst.
+
+    Attributes:
+        a: The name of the part that comes first in the files.
+        b: That of the other.
+        closest: Their least distance, between rows too. Where they intersect, minus the depth of the deepest point of
+            either inside the other.
+        intersecting: Whether faces cross or a part is buried. Touching is neither.
+        volume: The volume that they have in common then, if both are closed.
+        t: When that is.
+        first_t: When they first fail the requirement or, without one, first intersect.
+        at: Where the closest or the deepest point is, in the assembly's coordinates.
+    """
+
+    a: str
+    b: str
+    closest: float
+    intersecting: bool
+    volume: float | None
+    t: float
+    first_t: float | None
+    at: list[float]
+
+
+class Clashes(Result):
+    """The pairs of an assembly that clash or come near.
+
+    Attributes:
+        parts: The names of all parts.
+        range: The distance within which pairs are listed.
+        met: Whether every pair keeps the required distance, if that was asked.
+        first_t: When that first fails.
+        pairs: The pairs that come within the range or fail the requirement, the worst first.
+        unit: "m", "ft", "us-ft" or "deg", if an input said so.
+        origin: The longitude and latitude of x = 0, y = 0, if an input was in degrees.
+        crs: The code or name of the horizontal reference system.
+        vertical_crs: The same of the vertical one.
+    """
+
+    parts: list[str]
+    range: float
+    met: bool | None
+    first_t: float | None
+    pairs: list[ClashPair]
+    unit: str | None
+    origin: list[float] | None
+    crs: str | None
+    vertical_crs: str | None
+    _parts: ClassVar = {"pairs": ClashPair}
 
 
 class Aligned(Result):

@@ -7,6 +7,7 @@ use relief_jobs::Result;
 use relief_jobs::adjust::{AdjustRequest, adjust};
 use relief_jobs::align::{AlignRequest, align};
 use relief_jobs::articulate::{ArticulateRequest, articulate};
+use relief_jobs::clash::{ClashRequest, clash};
 use relief_jobs::compare::{CompareRequest, compare};
 use relief_jobs::gap::{GapRequest, gap};
 use relief_jobs::height::{HeightRequest, height};
@@ -50,6 +51,8 @@ pub enum Command {
     Gap(GapRequest),
     Articulate(ArticulateRequest),
     Adjust(AdjustRequest),
+    #[command(after_help = "For example: relief clash robot.urdf --joints program.csv --ignore joined --require 0.002")]
+    Clash(ClashRequest),
     #[command(after_help = "For example: relief compare before.ply after.ply --align --tolerance 0.05 -o wear.html")]
     Compare(CompareRequest),
     #[command(after_help = "For example: relief thickness crown.stl --require 0.8 -o walls.html")]
@@ -97,6 +100,11 @@ impl Command {
                 let adjusted = adjust(&request, terminal)?;
                 is_met = adjusted.cleared;
                 terminal.print(&adjusted)?;
+            }
+            Self::Clash(request) => {
+                let clashes = clash(&request, terminal)?;
+                is_met = clashes.met != Some(false);
+                terminal.print(&clashes)?;
             }
             Self::Align(request) => {
                 let aligned = align(&request, terminal)?;

@@ -23,6 +23,11 @@ pub fn table(result: &Value) -> String {
         }
         match value.as_array().filter(|items| !items.is_empty() && items.iter().all(Value::is_object)) {
             Some(items) => text += &format!("{key:width$}{}\n{}", items.len(), columns(items)),
+            None if key == "parts" && value.get(2 * ROWS).is_some() => {
+                let names = value.as_array().map_or(&[][..], Vec::as_slice);
+                let more = names.len() - ROWS;
+                text += &format!("{key:width$}{} and {more} more, which --json lists\n", inline(&names[..ROWS].into()));
+            }
             None => text += &format!("{key:width$}{}\n", inline(value)),
         }
     }

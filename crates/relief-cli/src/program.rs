@@ -95,6 +95,7 @@ mod tests {
         check!("relief gap a b", Gap, gap::GapRequest::new("a", "b"));
         check!("relief adjust a b", Adjust, adjust::AdjustRequest::new("a", "b"));
         check!("relief articulate a b", Articulate, articulate::ArticulateRequest::new("a", "b"));
+        check!("relief clash a b", Clash, relief_jobs::clash::ClashRequest::new(["a", "b"]));
         check!("relief align a b", Align, align::AlignRequest::new("a", "b"));
         check!("relief occlude a b", Occlude, occlude::OccludeRequest::new("a", "b"));
         check!("relief compare a b", Compare, compare::CompareRequest::new("a", "b"));

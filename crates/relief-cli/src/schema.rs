@@ -4,7 +4,7 @@ use std::any::TypeId;
 use std::path::PathBuf;
 
 use relief_jobs::{ReadOptions, adjust, articulate, gap, height, hud, info, render, scan, sense, survey, walk};
-use relief_jobs::{align, compare, occlude, thickness};
+use relief_jobs::{align, clash, compare, occlude, thickness};
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema};
 use serde_json::{Value, json};
@@ -18,6 +18,7 @@ pub fn describe(program: &clap::Command) -> Value {
             job::<gap::GapRequest, gap::Measured>(program, "gap"),
             job::<articulate::ArticulateRequest, articulate::Articulated>(program, "articulate"),
             job::<adjust::AdjustRequest, adjust::Adjusted>(program, "adjust"),
+            job::<clash::ClashRequest, clash::Clashes>(program, "clash"),
             job::<align::AlignRequest, align::Aligned>(program, "align"),
             job::<occlude::OccludeRequest, occlude::Occluded>(program, "occlude"),
             job::<compare::CompareRequest, compare::Deviation>(program, "compare"),

@@ -1,6 +1,7 @@
 //! The demo, which makes its own inputs, runs every job on them and shows the results on one page; and the built-in
 //! worlds.
 
+mod arm;
 mod bite;
 mod flight;
 mod folder;
@@ -34,6 +35,7 @@ const PARTS: &[fn(&DemoFolder) -> Result<Section>] = &[
     bite::chewing,
     bite::checked,
     scans::wear,
+    arm::run,
     machines::run,
     flight::run,
     vehicles::run,

@@ -2,6 +2,7 @@
 
 mod animation;
 mod canvas;
+pub mod curves;
 pub mod exhibit;
 pub mod gap;
 pub mod hud;

@@ -1,7 +1,8 @@
 //! A job's inputs: files, or data in memory.
 //!
 //! To serde an input is a path, or a list of arrays. An array is its number of columns and the bytes of its rows, in
-//! this machine's order: `u32` for faces and `f64` for all else. The schema's `format` says what the arrays must hold.
+//! this machine's order: `u32` for faces, UTF-8 for names and `f64` for all else.
+//! The schema's `format` says what the arrays must hold.
 
 use std::borrow::Cow;
 use std::ffi::OsString;
@@ -11,7 +12,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use relief::geom::{Mesh, Motion, Vec3};
-use relief_io::{Beam, Move, motion_from_rows};
+use relief_io::{AssemblyAsset, Beam, JointTable, Move, motion_from_rows};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::de::{self, Deserialize, Deserializer, SeqAccess, Visitor};
 use serde_bytes::ByteBuf;
@@ -80,6 +81,7 @@ macro_rules! from_memory {
 }
 
 from_memory!(Mesh, Motion, Vec<Vec3>, Vec<[f64; 2]>, Vec<[Vec3; 2]>, Vec<Move>, Vec<Beam>);
+from_memory!(AssemblyAsset, JointTable);
 
 /// What can be made of arrays.
 pub trait FromArrays: Sized {
@@ -95,7 +97,11 @@ pub trait FromArrays: Sized {
 pub struct Array(usize, ByteBuf);
 
 impl Array {
-    fn numbers(&self) -> Vec<f64> {
+    pub(crate) fn text(&self) -> String {
+        String::from_utf8_lossy(&self.1).into_owned()
+    }
+
+    pub(crate) fn numbers(&self) -> Vec<f64> {
         self.1.as_chunks().0.iter().map(|&bytes| f64::from_ne_bytes(bytes)).collect()
     }
 

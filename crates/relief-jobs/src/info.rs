@@ -37,6 +37,9 @@ pub struct Info {
     /// The triangles of a mesh.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub triangles: Option<usize>,
+    /// The names of a mesh's parts, as the clash job has them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub parts: Vec<String>,
     /// The columns and rows of a grid.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub size: Option<[usize; 2]>,
@@ -107,6 +110,7 @@ pub fn info(request: &InfoRequest, observer: &dyn Observer) -> Result<Info> {
         kind: kind.to_string(),
         format: metadata.format.to_string(),
         points,
+        parts: metadata.parts.clone(),
         classes: metadata.classes.iter().copied().collect(),
         skipped: metadata.skipped,
         bounds: (!metadata.bounds.is_empty()).then(|| metadata.bounds.into()),

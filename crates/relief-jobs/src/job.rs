@@ -1,11 +1,13 @@
 //! What every job does with its files.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use relief::geom::{Mesh, Motion, Vec3};
+use relief::motion::Joint;
 use relief_io::{
-    Georeference, Kind, MeshAsset, MeshExport, Metadata, Move, OpenedFile, Output, QueryPoint, ReadOptions, Reader,
-    Surface,
+    AssemblyAsset, Georeference, JointTable, Kind, MeshAsset, MeshExport, Metadata, Move, OpenedFile, Output,
+    QueryPoint, ReadOptions, Reader, Surface,
 };
 
 use crate::{CoordinateSystem, Data, Error, Observer, Result};
@@ -104,16 +106,19 @@ impl<'a> Job<'a> {
     /// Opens an input for the caller to read, and then to [`note`](Self::note).
     pub fn open(&mut self, path: impl AsRef<Path>) -> Result<OpenedFile> {
         let path = path.as_ref();
-        // A scene names files of its own, which the first check could not know.
-        if self.outputs.iter().any(|output| output.is(path)) {
-            return Err(Error::invalid(format!(
-                "{}: it is both input and output; give the output another name",
-                path.display()
-            )));
-        }
+        self.check_is_no_output(path)?;
         self.progress("reading", None)?;
         self.files.push(path.to_owned());
         Ok(self.reader.open(path)?)
+    }
+
+    /// A scene or a robot names files of its own, which the first check could not know.
+    fn check_is_no_output(&self, path: &Path) -> Result<()> {
+        if self.outputs.iter().any(|output| output.is(path)) {
+            let name = path.display();
+            return Err(Error::invalid(format!("{name}: it is both input and output; give the output another name")));
+        }
+        Ok(())
     }
 
     /// Passes on the warnings of a surface that has been read, and compares it with the earlier ones.
@@ -125,9 +130,10 @@ impl<'a> Job<'a> {
         self.inputs.push(metadata.clone());
     }
 
-    fn noted<T>(&mut self, (data, metadata): (T, Metadata)) -> (T, Metadata) {
+    fn noted<T>(&mut self, (data, metadata): (T, Metadata)) -> Result<(T, Metadata)> {
+        metadata.referenced.iter().try_for_each(|path| self.check_is_no_output(path))?;
         self.note(&metadata);
-        (data, metadata)
+        Ok((data, metadata))
     }
 
     /// A table's extent says nothing of its unit: a jaw moves a fraction of its size, and one probe has none.
@@ -146,7 +152,7 @@ impl<'a> Job<'a> {
 
     pub(crate) fn surface_of(&mut self, input: OpenedFile) -> Result<(Surface, Metadata)> {
         if matches!(input.kind(), Kind::Mesh | Kind::Grid) {
-            return Ok(self.noted(input.surface()?));
+            return self.noted(input.surface()?);
         }
         let mut points = Vec::new();
         let metadata = self.points_of(input, |chunk| {
@@ -171,7 +177,7 @@ impl<'a> Job<'a> {
     /// Like [`Self::model`], for an input that is open already.
     pub fn model_of(&mut self, input: OpenedFile) -> Result<(MeshAsset, Metadata)> {
         let (surface, metadata) = if input.kind() == Kind::Mesh {
-            let (model, metadata) = self.noted(input.model()?);
+            let (model, metadata) = self.noted(input.model()?)?;
             if !model.mesh.faces().is_empty() {
                 return Ok((model, metadata));
             }
@@ -186,13 +192,35 @@ impl<'a> Job<'a> {
     pub fn shape(&mut self, path: impl AsRef<Path>) -> Result<(MeshAsset, Metadata)> {
         let input = self.open(path)?;
         if input.kind() == Kind::Mesh {
-            return Ok(self.noted(input.model()?));
+            return self.noted(input.model()?);
         }
         match self.surface_of(input)? {
             (Surface::Cloud(points), metadata) => {
                 Ok((Mesh::new(points, Vec::new()).map_err(Error::invalid)?.into(), metadata))
             }
             (surface, metadata) => Ok((into_model(surface, &metadata)?, metadata)),
+        }
+    }
+
+    /// The parts of a file, or those in memory.
+    pub(crate) fn assembly(&mut self, parts: &Data<AssemblyAsset>) -> Result<Arc<AssemblyAsset>> {
+        match parts {
+            Data::Memory(parts) => Ok(parts.clone()),
+            Data::File(path) => {
+                let read = self.open(path)?.assembly()?;
+                Ok(Arc::new(self.noted(read)?.0))
+            }
+        }
+    }
+
+    /// The values of some of these joints in a table, or those in memory.
+    pub(crate) fn joints(&mut self, table: &Data<JointTable>, joints: &[Joint]) -> Result<Arc<JointTable>> {
+        match table {
+            Data::Memory(table) => Ok(table.clone()),
+            Data::File(path) => {
+                let read = self.open(path)?.joints(joints)?;
+                Ok(Arc::new(self.noted_table(read).0))
+            }
         }
     }
 

@@ -20,6 +20,7 @@
 pub mod adjust;
 pub mod align;
 pub mod articulate;
+pub mod clash;
 pub mod compare;
 pub mod gap;
 pub mod height;

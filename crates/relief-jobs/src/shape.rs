@@ -63,7 +63,18 @@ impl Given {
         }
     }
 
-    /// The same, but a cloud stays one.
+    /// Reads the part of this name from an assembly. `option` gave the name.
+    pub fn pick(assembly: &Data<Mesh>, name: &str, option: &str, job: &mut Job) -> Result<Self> {
+        let path = assembly.path().ok_or_else(|| Error::invalid(format!("`{option}` picks from a file; give one")))?;
+        let assembly = job.assembly(&path.into())?;
+        let mesh = assembly.part_mesh(name).ok_or_else(|| {
+            let parts = list_parts(assembly.parts.iter().map(|part| part.name.as_str()));
+            Error::invalid(format!("{}: `{option}` is \"{name}\", but {parts}", path.display()))
+        })?;
+        Ok(Self::bare(name, Arc::new(mesh)))
+    }
+
+    /// Like [`Self::read`], but a cloud stays one.
     pub fn read_shape(shape: &Data<MeshOrCloud>, job: &mut Job, role: &str) -> Result<Self> {
         match shape {
             Data::Memory(shape) => Ok(Self::bare(role, shape.0.clone())),
@@ -120,4 +131,12 @@ impl Given {
             MeshExport::new(&self.mesh).with_colors(&self.colors).with_named_parts(&self.named_parts),
         )
     }
+}
+
+/// These names of parts, for a message.
+pub(crate) fn list_parts<'a>(names: impl ExactSizeIterator<Item = &'a str>) -> String {
+    const LISTED_PARTS: usize = 20;
+    let more = if names.len() > LISTED_PARTS { " and more, which the info command lists" } else { "" };
+    let names: Vec<String> = names.take(LISTED_PARTS).map(|name| format!("\"{name}\"")).collect();
+    format!("the parts are {}{more}", names.join(", "))
 }

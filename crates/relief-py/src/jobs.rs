@@ -3,10 +3,11 @@
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use relief_jobs::{Observer, adjust, articulate, gap, height, hud, info, render, scan, sense, walk};
-use relief_jobs::{align, compare, occlude, thickness};
+use relief_jobs::{align, clash, compare, occlude, thickness};
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 
+use crate::assembly::Clashed;
 use crate::call::Call;
 use crate::convert::{Object, array, keys, mesh_arrays, poses, table};
 use crate::gap::Gap;
@@ -47,6 +48,10 @@ pub fn run<'py>(py: Python<'py>, name: &str, arguments: &Object<'py>) -> PyResul
         "articulate" => {
             let articulated = call(arguments, articulate::articulate)?;
             (keys(py, &articulated)?, poses(py, &articulated.motion)?).into_bound_py_any(py)
+        }
+        "clash" => {
+            let clashes = call(arguments, clash::clash)?;
+            (keys(py, &clashes)?, Clashed(clashes)).into_bound_py_any(py)
         }
         "align" => {
             let aligned = call(arguments, align::align)?;

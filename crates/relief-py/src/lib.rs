@@ -3,6 +3,7 @@
 
 #![cfg(feature = "extension")]
 
+mod assembly;
 mod call;
 mod convert;
 mod flight;
@@ -17,6 +18,8 @@ mod walk;
 
 #[pyo3::pymodule]
 mod _core {
+    #[pymodule_export]
+    use crate::assembly::{Assembly, Clashed};
     #[pymodule_export]
     use crate::flight::Flight;
     #[pymodule_export]

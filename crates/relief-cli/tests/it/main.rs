@@ -2,6 +2,7 @@
 
 #[cfg(target_os = "linux")]
 mod browser;
+mod clash;
 #[cfg(all(feature = "window", target_os = "linux"))]
 mod desktop;
 mod files;

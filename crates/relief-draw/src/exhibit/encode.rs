@@ -3,9 +3,11 @@
 //! For each part the varints are, for each corner of each face, how many vertices ago that one was first used; each
 //! vertex's steps from the last along x, then y, then z; and for each scale, the steps of each value from the last,
 //! plus one, or zero for no value. Steps are zigzag coded. Positions are relative to the scene's origin, so that
-//! 32-bit floats serve at survey coordinates.
+//! 32-bit floats serve at survey coordinates. A part that has the mesh of an earlier one names that, and has no varints.
 
+use std::collections::HashMap;
 use std::io::Write;
+use std::sync::Arc;
 
 use flate2::Compression;
 use flate2::write::ZlibEncoder;
@@ -27,11 +29,23 @@ impl Exhibit {
         let home = self.orientation(self.toward_eye);
         let seen = self.seen_bounds(home);
         let origin = home.apply(seen.center());
-        let all_faces: usize = self.parts.iter().map(|part| part.mesh.faces().len()).sum();
+        let mut firsts = HashMap::new();
+        let original = |(index, part): (usize, &ExhibitPart)| match part.values.is_empty() {
+            true => *firsts.entry(Arc::as_ptr(&part.mesh)).or_insert(index),
+            false => index,
+        };
+        let originals: Vec<usize> = self.parts.iter().enumerate().map(original).collect();
+        let stored = (0..originals.len()).filter(|&index| originals[index] == index);
+        let all_faces: usize = stored.map(|index| self.parts[index].mesh.faces().len()).sum();
         let kept_share = (MOST_FACES as f64 / all_faces as f64).min(1.0);
         let mut varints = Vec::new();
+        let mut meshes: Vec<(Value, Vec3)> = Vec::new();
+        for (index, (part, &original)) in self.parts.iter().zip(&originals).enumerate() {
+            let copy = (original < index).then(|| (json!({ "copyOf": original }), meshes[original].1));
+            meshes.push(copy.unwrap_or_else(|| self.encode_mesh(part, kept_share, &mut varints)));
+        }
         let parts: Vec<Value> =
-            self.parts.iter().map(|part| self.encode_part(part, origin, kept_share, &mut varints)).collect();
+            self.parts.iter().zip(meshes).map(|(part, mesh)| encode_part(part, mesh, origin)).collect();
         let finding = |finding: &Finding| {
             json!({
                 "text": finding.text,
@@ -48,6 +62,9 @@ impl Exhibit {
             "size": seen.size().to_array(),
             "isThinned": kept_share < 1.0,
             "times": self.times,
+            "firstTime": self.first_time,
+            "isGhosted": self.is_ghosted,
+            "key": self.key.iter().map(|(color, text)| (&color.0[..3], text)).collect::<Vec<_>>(),
             "scales": self.scales.iter().map(encode_scale).collect::<Vec<_>>(),
             "findings": self.findings.iter().map(finding).collect::<Vec<_>>(),
             "parts": parts,
@@ -57,7 +74,8 @@ impl Exhibit {
         (scene.to_string(), meshes.expect("memory takes any bytes"))
     }
 
-    fn encode_part(&self, part: &ExhibitPart, origin: Vec3, kept_share: f64, varints: &mut Vec<u8>) -> Value {
+    /// The description of a part's mesh, and the point that its positions are taken from.
+    fn encode_mesh(&self, part: &ExhibitPart, kept_share: f64, varints: &mut Vec<u8>) -> (Value, Vec3) {
         let notability = |vertex: usize| match self.scales.first().zip(part.values.first()) {
             Some((scale, values)) => (f64::from(values[vertex]) - scale.calm).abs(),
             None => f64::NAN,
@@ -89,27 +107,29 @@ impl Exhibit {
             }
         }
 
-        let placed = |pose: &Pose| {
-            let pose = Pose::shift(-origin) * *pose * Pose::shift(bounds.center());
-            [&pose.translation.to_array()[..], &pose.rotation.quaternion()]
-                .concat()
-                .iter()
-                .map(short)
-                .collect::<Vec<_>>()
-        };
-        let poses = if part.poses.is_empty() { &[Pose::IDENTITY] } else { &part.poses[..] };
-        json!({
-            "name": part.name,
-            "color": part.color.0[..3],
-            "look": part.look,
+        let description = json!({
             "faceCount": faces.len(),
             "vertexCount": used.len(),
             "valueCount": part.values.len().min(self.scales.len()),
             "step": step,
             "radius": bounds.size().length() / 2.0,
-            "poses": poses.iter().map(placed).collect::<Vec<_>>(),
-        })
+        });
+        (description, bounds.center())
     }
+}
+
+/// Adds a part's own keys to the description of its mesh.
+fn encode_part(part: &ExhibitPart, (mut description, center): (Value, Vec3), origin: Vec3) -> Value {
+    let placed = |pose: &Pose| {
+        let pose = Pose::shift(-origin) * *pose * Pose::shift(center);
+        [&pose.translation.to_array()[..], &pose.rotation.quaternion()].concat().iter().map(short).collect::<Vec<_>>()
+    };
+    let poses = if part.poses.is_empty() { &[Pose::IDENTITY] } else { &part.poses[..] };
+    description["name"] = json!(part.name);
+    description["color"] = json!(part.color.0[..3]);
+    description["look"] = json!(part.look);
+    description["poses"] = poses.iter().map(placed).collect();
+    description
 }
 
 fn encode_scale(scale: &ColorScale) -> Value {

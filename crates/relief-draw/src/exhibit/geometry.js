@@ -48,6 +48,10 @@ async function decodeMeshes(scene, base64) {
   };
   const signed = (zigzag) => (zigzag % 2 ? -(zigzag + 1) / 2 : zigzag / 2);
   for (const part of scene.parts) {
+    if ("copyOf" in part) {
+      Object.assign(part, { ...scene.parts[part.copyOf], ...part });
+      continue;
+    }
     let used = 0;
     part.faces = new Uint32Array(3 * part.faceCount).map(() => {
       const ago = varint();

@@ -37,6 +37,13 @@ pub struct Exhibit {
     pub up: Vec3,
     /// Whether a still picture also shows the far side.
     pub shows_back: bool,
+    /// Whether the glass parts are the subject, and the solid ones are marks on them. A still picture then shows both, and
+    /// a finding stays on the first of its parts as that moves.
+    pub is_ghosted: bool,
+    /// The time that is shown at first, if that is not the earliest.
+    pub first_time: Option<f64>,
+    /// Without a scale, what some colours mean.
+    pub key: Vec<(Color, String)>,
     /// The name of the unit of length, which may be empty.
     pub unit: String,
 }
@@ -65,7 +72,7 @@ pub struct ExhibitPart {
 pub enum PartLook {
     /// It hides what is behind it.
     Solid,
-    /// One sees through it. A still picture leaves it out.
+    /// One sees through it. A still picture leaves it out, unless the exhibit is ghosted.
     Glass,
     /// Not at all.
     Hidden,
@@ -141,6 +148,9 @@ impl Exhibit {
             scales: Vec::new(),
             findings: Vec::new(),
             times: Vec::new(),
+            is_ghosted: false,
+            first_time: None,
+            key: Vec::new(),
             unit: unit.into(),
         }
     }
@@ -164,14 +174,16 @@ impl Exhibit {
         Rotation::from_rows([right, back.cross(right), back]).unwrap_or_default().inverse()
     }
 
-    /// The box around the solid parts at the start, in the axes of an eye with this orientation.
+    /// The box around the parts that are the subject, as first shown, in the axes of an eye with this orientation.
     fn seen_bounds(&self, orientation: Rotation) -> Aabb {
+        let first = self.first_time.map_or(0, |first| self.times.partition_point(|&time| time < first));
         let of_part = |part: &ExhibitPart| {
-            let pose = Pose::new(orientation.inverse(), Vec3::ZERO) * part.first_pose();
+            let pose = part.poses.get(first).copied().unwrap_or(part.first_pose());
+            let pose = Pose::new(orientation.inverse(), Vec3::ZERO) * pose;
             let corners = part.mesh.faces().as_flattened().iter();
             Aabb::around(corners.map(|&vertex| pose.apply(part.mesh.vertices()[vertex as usize])))
         };
-        let solid = self.parts.iter().filter(|part| part.look == PartLook::Solid);
+        let solid = self.parts.iter().filter(|part| part.look == PartLook::Solid || self.is_ghosted);
         let bounds = solid.map(of_part).fold(Aabb::EMPTY, Aabb::union);
         if bounds.is_empty() { Aabb::new(Vec3::ZERO, Vec3::splat(1.0)) } else { bounds }
     }

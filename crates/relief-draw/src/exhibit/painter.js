@@ -29,6 +29,7 @@ uniform int stopCount;
 uniform sampler2D ramp;
 uniform float ceiling;
 uniform bool isGlass;
+uniform bool isGhosted;
 out vec4 color;
 void main() {
   vec3 normal = normalize(cross(normalize(dFdx(seen)), normalize(dFdy(seen))));
@@ -47,7 +48,8 @@ void main() {
     paint = textureLod(ramp, vec2(share, 0.5), 0.0).rgb;
   }
   float light = 0.5 + 0.16 * normal.z + 0.38 * max(dot(normal, vec3(-0.38, 0.46, 0.8)), 0.0);
-  if (isGlass) color = vec4(plain * 0.9, 0.03 + 0.35 * pow(1.0 - min(abs(normal.z), 1.0), 3.0));
+  if (isGlass && isGhosted) color = vec4(plain * light * 0.92, 0.17 + 0.25 * pow(1.0 - min(abs(normal.z), 1.0), 3.0));
+  else if (isGlass) color = vec4(plain * 0.9, 0.03 + 0.35 * pow(1.0 - min(abs(normal.z), 1.0), 3.0));
   else color = vec4(paint * light * (gl_FrontFacing ? 1.0 : 0.7), 1);
 }`;
 
@@ -77,7 +79,9 @@ class Painter {
       gl.bufferData(target, data, gl.STATIC_DRAW);
       return buffer;
     };
-    this.buffers = new Map(scene.parts.map((part) => [part, {
+    gl.uniform1i(this.uniform("isGhosted"), scene.isGhosted);
+    // Copies of a mesh share its faces.
+    this.buffers = new Map(scene.parts.filter((part) => !("copyOf" in part)).map((part) => [part.faces, {
       faces: upload(part.faces, gl.ELEMENT_ARRAY_BUFFER),
       positions: upload(part.positions),
       normals: upload(part.normals),
@@ -130,7 +134,7 @@ class Painter {
     gl.uniformMatrix3fv(this.uniform("turn"), false, columns);
     gl.uniform3fv(this.uniform("shift"), turned(toEye, plus(shift, camera.center, -1)));
     gl.uniform3fv(this.uniform("plain"), part.color.map((level) => level / 255));
-    const { faces, positions, normals, values } = this.buffers.get(part);
+    const { faces, positions, normals, values } = this.buffers.get(part.faces);
     const attributes = [["position", positions, 3], ["normal", normals, 3], ["value", values[this.layer], 2]];
     for (const [name, buffer, size] of attributes) {
       const location = gl.getAttribLocation(this.program, name);

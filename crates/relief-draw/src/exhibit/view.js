@@ -27,7 +27,8 @@ class View {
     this.scene = scene;
     this.canvas = gl.canvas;
     this.painter = new Painter(gl, scene);
-    this.time = scene.times[0] ?? 0;
+    this.time = scene.firstTime ?? scene.times[0] ?? 0;
+    this.firstLooks = scene.parts.map(({ look }) => look);
     // All parts stay within this distance of the origin.
     const farthest = (part) => part.radius + Math.max(...part.poses.map(([x, y, z]) => Math.hypot(x, y, z)));
     this.reach = Math.max(...scene.parts.map(farthest));
@@ -83,6 +84,11 @@ class View {
       const absent = make(legend, "span", { className: "absent" });
       addSwatch(absent, this.scene.parts[0].color);
       absent.append(scale.absent);
+    }
+    for (const [color, text] of this.scene.key) {
+      const entry = make(legend, "span", { className: "absent" });
+      addSwatch(entry, color);
+      entry.append(text);
     }
     this.redraw();
   }
@@ -146,6 +152,8 @@ class View {
       for (const [nth, part] of finding.parts.length ? this.scene.parts.entries() : []) {
         this.setLook(part, finding.parts.includes(nth) ? "solid" : "glass");
       }
+    } else if (this.scene.isGhosted) {
+      this.scene.parts.forEach((part, nth) => this.setLook(part, this.firstLooks[nth]));
     }
     this.flight = { from: this.camera, goal, start: performance.now(), finding };
     this.redraw();
@@ -159,10 +167,10 @@ class View {
     if (clear !== null) this.find(".cut input").value = (1 - (dot(at, this.axes()[2]) + clear / 2) / this.cutReach) / 2;
   }
 
-  /** The first solid part along the eye's axis through `point`, at most `ceiling` before that. */
-  pick(point, ceiling) {
+  /** The first part with one of `looks` along the eye's axis through `point`, at most `ceiling` before that. */
+  pick(point, ceiling, looks = ["solid"]) {
     let first = null;
-    for (const part of this.scene.parts.filter(({ look }) => look === "solid")) {
+    for (const part of this.scene.parts.filter(({ look }) => looks.includes(look))) {
       const { shift, turn } = poseAt(part, this.scene.times, this.time);
       const own = (vector) => turned(inverse(turn), vector);
       const hit = firstHit(part, own(plus(point, shift, -1)), this.axes().map(own), ceiling);
@@ -183,7 +191,8 @@ class View {
   read(event) {
     const reading = this.find(".reading");
     const point = this.pointAt(event);
-    const hit = this.pick(point, this.ceiling());
+    let hit = this.pick(point, this.ceiling());
+    if (this.scene.isGhosted) hit ??= this.pick(point, this.ceiling(), ["glass"]);
     reading.hidden = !hit;
     if (!hit) return;
     const scale = this.scene.scales[this.painter.layer];
@@ -297,7 +306,14 @@ class View {
     };
     if (elapsed < 1) return this.redraw();
     this.flight = null;
-    if (finding) this.uncover(finding);
+    if (finding && finding.parts.length !== 1) this.uncover(finding);
+  }
+
+  /** Where a finding is now. On a ghost it goes with its first part. */
+  placeNow({ at, time, parts }) {
+    if (!this.scene.isGhosted || time === null) return at;
+    const [then, now] = [time, this.time].map((moment) => poseAt(this.scene.parts[parts[0]], this.scene.times, moment));
+    return plus(now.shift, turned(now.turn, turned(inverse(then.turn), plus(at, then.shift, -1))));
   }
 
   draw() {
@@ -310,9 +326,10 @@ class View {
     const extent = [camera.half * this.aspect(), camera.half, 1.01 * this.reach + Math.hypot(...camera.center)];
     this.painter.draw(camera, extent, this.ceiling(), this.time);
     const axes = this.axes();
-    this.scene.findings.forEach(({ at, orientation }, index) => {
+    this.scene.findings.forEach((finding, index) => {
+      const at = this.placeNow(finding);
       const [x, y] = axes.map((axis, nth) => dot(axis, plus(at, camera.center, -1)) / extent[nth]);
-      const facesEye = dot(turned(orientation, [0, 0, 1]), axes[2]) > 0;
+      const facesEye = this.scene.isGhosted || dot(turned(finding.orientation, [0, 0, 1]), axes[2]) > 0;
       this.marks[index].hidden = index !== this.chosen && !(facesEye && index < MOST_MARKS);
       Object.assign(this.marks[index].style, { left: `${50 + 50 * x}%`, top: `${50 - 50 * y}%` });
     });

@@ -61,9 +61,13 @@ impl Loaded {
             ));
         }
         let mut watch = Stopwatch::start();
+        let mut read = |file, name: &Option<String>, option: &str, role: &str| match name {
+            Some(name) => Given::pick(file, name, option, job),
+            None => Given::read(file, job, role),
+        };
         let given = [
-            Given::read(&request.fixed, job, "the fixed part")?,
-            Given::read(&request.moving, job, "the moving part")?,
+            read(&request.fixed, &request.study.fixed_part, "fixed_part", "the fixed part")?,
+            read(&request.moving, &request.study.moving_part, "moving_part", "the moving part")?,
         ];
         let motion = request.study.motion.as_ref().map(|motion| job.motion(motion)).transpose()?;
         seconds.read = watch.lap();

@@ -47,6 +47,12 @@ pub struct GapRequest {
 #[non_exhaustive]
 #[cfg_attr(feature = "cli", command(next_help_heading = "Measuring"))]
 pub struct StudyOptions {
+    /// Take only the part of this name from the first file, which is an assembly or a robot at rest.
+    #[cfg_attr(feature = "cli", arg(long, value_name = "NAME"))]
+    pub fixed_part: Option<String>,
+    /// The same from the second file, which may be the first again.
+    #[cfg_attr(feature = "cli", arg(long, value_name = "NAME"))]
+    pub moving_part: Option<String>,
     /// The way from the first part toward the second. By default across the occlusal plane of two arches,
     /// and otherwise found from the surfaces.
     #[cfg_attr(feature = "cli", arg(long, value_name = "X,Y,Z", value_parser = values::vector))]
@@ -110,6 +116,8 @@ pub struct StudyOptions {
 impl Default for StudyOptions {
     fn default() -> Self {
         Self {
+            fixed_part: None,
+            moving_part: None,
             direction: None,
             cell: None,
             range: None,

@@ -11,6 +11,7 @@ use super::{ViewKind, ViewRequest};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Role {
     Mesh,
+    Robot,
     /// A height grid or a point cloud.
     Ground,
     Motion,
@@ -29,13 +30,14 @@ pub(super) struct Files {
 impl Files {
     pub const NONE: Self = Self { kind: ViewKind::Surfaces, surfaces: Vec::new(), motion: None, source: None };
 
-    /// Looks at the start of each file. Unless `kind` says otherwise, a source makes a flight, and two surfaces make a
-    /// gap if one is a mesh or there is a motion: two clouds or grids are more often tiles.
+    /// Looks at the start of each file. Unless `kind` says otherwise, a source makes a flight, a robot an assembly,
+    /// and two surfaces make a gap if one is a mesh or there is a motion: two clouds or grids are more often tiles.
     pub fn sort(paths: &[PathBuf], kind: Option<ViewKind>, options: &ViewRequest) -> Result<Self> {
         let mut reader = Reader::new(options.read.clone())?;
         let mut files =
             Self { motion: options.study.motion.as_ref().and_then(Data::path).map(Path::to_owned), ..Self::NONE };
         let mut has_mesh = false;
+        let mut has_robot = false;
         for path in paths {
             let role = role(&mut reader, path)?;
             let (slot, what) = match role {
@@ -45,6 +47,7 @@ impl Files {
                 }
                 _ => {
                     has_mesh |= role == Role::Mesh;
+                    has_robot |= role == Role::Robot;
                     files.surfaces.push(path.clone());
                     continue;
                 }
@@ -58,7 +61,12 @@ impl Files {
             }
         }
         let is_pair = files.motion.is_some() || has_mesh && files.surfaces.len() == 2;
-        let usual = if is_pair { ViewKind::Gap } else { ViewKind::Surfaces };
+        let is_picked = options.study.fixed_part.is_some() || options.study.moving_part.is_some();
+        let usual = match has_robot && files.motion.is_none() {
+            true if !is_picked => ViewKind::Assembly,
+            _ if is_pair || (is_picked && files.surfaces.len() == 2) => ViewKind::Gap,
+            _ => ViewKind::Surfaces,
+        };
         files.kind = kind.unwrap_or(if files.source.is_some() { ViewKind::Flight } else { usual });
         match (files.kind, &files.motion) {
             (ViewKind::Gap, None) if files.surfaces.len() != 2 => {
@@ -118,6 +126,7 @@ impl Files {
             (Some(source), _) => format!("relief hud {} -o frames/", quoted(source)),
             (_, Some(motion)) => format!("relief gap {surfaces} --motion {} -o report.html", quoted(motion)),
             _ if self.kind == ViewKind::Gap => format!("relief gap {surfaces} -o report.html"),
+            _ if self.kind == ViewKind::Assembly => format!("relief clash {surfaces} -o report.html"),
             _ if self.kind == ViewKind::Align => format!("relief align {surfaces} -o report.html"),
             _ if self.kind == ViewKind::Compare => format!("relief compare {surfaces} -o report.html"),
             _ if self.kind == ViewKind::Thickness => format!("relief thickness {surfaces} -o report.html"),
@@ -149,6 +158,7 @@ fn role(reader: &mut Reader, path: &Path) -> Result<Role> {
     let input = reader.open(path)?;
     Ok(match input.kind() {
         _ if input.is_range_log() => Role::Source,
+        _ if input.format() == relief_io::Format::Urdf => Role::Robot,
         relief_io::Kind::Telemetry => Role::Source,
         relief_io::Kind::Motion => Role::Motion,
         relief_io::Kind::Mesh => Role::Mesh,

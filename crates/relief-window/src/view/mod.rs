@@ -1,6 +1,7 @@
-//! `relief view`: surfaces, the gap between two parts, a fit, a comparison, a thickness map, or a flight.
+//! `relief view`: surfaces, the gap between two parts, a fit, a comparison, a thickness map, an assembly, or a flight.
 
 mod aligner;
+mod assembly;
 mod chooser;
 mod files;
 mod flight;
@@ -13,11 +14,13 @@ mod request;
 mod surfaces;
 mod viewer;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use eframe::egui::Ui;
 use relief_jobs::Result;
 use relief_jobs::align::Aligned;
+use relief_jobs::clash::Clashes;
 use relief_jobs::compare::Deviation;
 use relief_jobs::gap::Measured;
 use relief_jobs::thickness::WallThickness;
@@ -57,6 +60,12 @@ pub struct Viewed {
     /// The thickness that was shown.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub thickness: Option<WallThickness>,
+    /// The value of each free joint of an assembly, in radians and metres.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub joints: BTreeMap<String, f64>,
+    /// Its pairs with the joints there.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub clash: Option<Clashes>,
     /// Where the moving part had been dragged, as a row of a motion file has it: x, y, z, qx, qy, qz, qw.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub pose: Option<[f64; 7]>,
@@ -73,7 +82,8 @@ impl Viewed {
     pub fn met(&self) -> Option<bool> {
         let of_gap = self.gap.as_ref().and_then(|gap| gap.met);
         let of_comparison = self.compare.as_ref().and_then(|deviation| deviation.met);
-        of_gap.or(of_comparison).or(self.thickness.as_ref().and_then(|walls| walls.met))
+        let of_assembly = self.clash.as_ref().and_then(|clashes| clashes.met);
+        of_gap.or(of_comparison).or(of_assembly).or(self.thickness.as_ref().and_then(|walls| walls.met))
     }
 }
 

@@ -10,10 +10,10 @@ use relief_jobs::scan::{ColorOptions, ThinningOptions};
 
 use crate::WindowOptions;
 
-/// Look at terrain, the gap between two parts or a flight in a window.
+/// Look at terrain, the gap between two parts, a robot or a flight in a window.
 #[derive(Clone, Debug, clap::Args)]
 pub struct ViewRequest {
-    /// Surfaces; two parts and perhaps a motion; or any source of the hud command.
+    /// Surfaces; two parts and perhaps a motion; a robot; or any source of the hud command.
     pub files: Vec<PathBuf>,
     /// What to make of the files. By default their contents decide.
     #[arg(long = "as", value_name = "KIND")]
@@ -28,6 +28,12 @@ pub struct ViewRequest {
     /// The deviation that a comparison counts as none, at first.
     #[arg(long, value_name = "LENGTH", value_parser = values::positive)]
     pub tolerance: Option<f64>,
+    /// A table of a robot's joints, for a time slider.
+    #[arg(long, value_name = "FILE")]
+    pub joints: Option<PathBuf>,
+    /// Leave out an assembly's pair of two names A,B, or with "joined" all pairs that share a joint.
+    #[arg(long, value_name = "A,B|joined")]
+    pub ignore: Vec<String>,
     /// The colours of terrain that has none of its own.
     #[command(flatten)]
     pub colors: ColorOptions,
@@ -96,6 +102,8 @@ pub enum ViewKind {
     Compare,
     /// The thickness of a part's walls.
     Thickness,
+    /// The parts of an assembly or a robot, and their clashes.
+    Assembly,
     /// Synthetic vision from a log or a live source.
     Flight,
 }

@@ -11,6 +11,7 @@ use relief_jobs::internal::Job;
 use relief_jobs::{Observer, Result};
 
 use super::aligner::Aligner;
+use super::assembly::AssemblyView;
 use super::chooser::{Action, Chooser};
 use super::files::Files;
 use super::flight::Cockpit;
@@ -23,11 +24,13 @@ use crate::shell::{self, Area, Mode, Shell, Task, theme};
 const PANEL_WIDTH: f32 = 250.0;
 const KEYS: [(&str, &str); 3] = [("Ctrl+O", "Open a file"), ("F1", "This help"), ("F9", "Hide the panel")];
 /// What open surfaces can be taken for, its name in the menu, and how many of them it takes.
-const USES: [(ViewKind, &str, usize); 6] = [
+const USES: [(ViewKind, &str, usize); 8] = [
     (ViewKind::Gap, "Measure the gap", 2),
     (ViewKind::Align, "Align", 2),
     (ViewKind::Compare, "Compare", 2),
     (ViewKind::Thickness, "Map the thickness", 1),
+    (ViewKind::Assembly, "Find clashes", 1),
+    (ViewKind::Assembly, "Find clashes", 2),
     (ViewKind::Surfaces, "Just look", 1),
     (ViewKind::Surfaces, "Just look", 2),
 ];
@@ -116,6 +119,7 @@ impl Viewer {
                     &uploader,
                     observer,
                 )?),
+                ViewKind::Assembly => Box::new(AssemblyView::open(&files, &options, &uploader, observer)?),
                 ViewKind::Flight => Box::new(Cockpit::open(&files, &options, &uploader, &notices, observer)?),
             };
             Ok((files, scene))
@@ -136,6 +140,7 @@ impl Viewer {
                 let scale = &mut self.options.read.scale;
                 study.direction = study.direction.map(|direction| -direction);
                 study.carry = if study.carry == Carry::Moving { Carry::Fixed } else { Carry::Moving };
+                std::mem::swap(&mut study.fixed_part, &mut study.moving_part);
                 scale.get_mut(..2).unwrap_or_default().reverse();
                 files.surfaces.reverse();
                 self.load(shell, move |_| Ok(files));
@@ -187,7 +192,8 @@ impl Viewer {
                         }
                     });
                 }
-                let can_swap = files.surfaces.len() == 2 && files.kind != ViewKind::Surfaces;
+                let can_swap =
+                    files.surfaces.len() == 2 && !matches!(files.kind, ViewKind::Surfaces | ViewKind::Assembly);
                 if can_swap && ui.button("Swap parts").on_hover_text("Let the other one stay").clicked() {
                     step = Some(Step::Swap);
                 }
@@ -332,7 +338,8 @@ fn welcome(area: &Area) {
         ("Drop files here", 26.0, theme::TEXT, -62.0),
         ("A mesh, a height grid or a point cloud, to look at and probe", 14.0, theme::FAINT, -14.0),
         ("Two parts, to align, to compare, or to map their gap through a motion", 14.0, theme::FAINT, 10.0),
-        ("The log of a drone, a boat or a lidar, to fly it again", 14.0, theme::FAINT, 34.0),
+        ("A robot in URDF, to move its joints and see what collides", 14.0, theme::FAINT, 34.0),
+        ("The log of a drone, a boat or a lidar, to fly it again", 14.0, theme::FAINT, 58.0),
     ];
     for (text, size, color, down) in lines {
         area.painter.text(
