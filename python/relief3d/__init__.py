@@ -11,10 +11,28 @@ from ._errors import Error, FileError, ForbiddenFileError, InputWarning, Missing
 from ._flight import Flight
 from ._gap import Adjusted, Articulated, Gap
 from ._inspect import Aligned, Deviation, Occluded, WallThickness
-from ._jobs import adjust, align, articulate, clash, compare, gap, hud, info, occlude, scan, sense, thickness, walk
+from ._jobs import (
+    adjust,
+    align,
+    articulate,
+    clash,
+    classify,
+    compare,
+    contours,
+    gap,
+    hud,
+    info,
+    occlude,
+    scan,
+    sense,
+    thickness,
+    volume,
+    walk,
+)
 from ._results import Result
 from ._step import convert_step
-from ._terrain import Scan, Terrain, height
+from ._survey import Classified, Contours, Volumes
+from ._terrain import Scan, Terrain, check_heights, height
 from ._types import (
     Alert,
     Area,
@@ -29,9 +47,12 @@ from ._types import (
     Flown,
     GapOptions,
     HeightOptions,
+    Heights,
     Info,
     PaintOptions,
     PartContacts,
+    PolygonVolume,
+    Quantities,
     ReadOptions,
     RenderOptions,
     Seconds,
@@ -59,7 +80,9 @@ __all__ = [
     "Character",
     "ClashPair",
     "Clashes",
+    "Classified",
     "Contact",
+    "Contours",
     "Deviation",
     "Error",
     "ExportOptions",
@@ -71,6 +94,7 @@ __all__ = [
     "Gap",
     "GapOptions",
     "HeightOptions",
+    "Heights",
     "Impact",
     "Info",
     "InputWarning",
@@ -79,6 +103,8 @@ __all__ = [
     "Occluded",
     "PaintOptions",
     "PartContacts",
+    "PolygonVolume",
+    "Quantities",
     "ReadOptions",
     "RenderOptions",
     "Rendered",
@@ -94,14 +120,18 @@ __all__ = [
     "UnavailableError",
     "Unresolved",
     "ViewOptions",
+    "Volumes",
     "Walked",
     "WallThickness",
     "World",
     "adjust",
     "align",
     "articulate",
+    "check_heights",
     "clash",
+    "classify",
     "compare",
+    "contours",
     "convert_step",
     "gap",
     "height",
@@ -113,6 +143,7 @@ __all__ = [
     "sense",
     "set_threads",
     "thickness",
+    "volume",
     "walk",
 ]
 __version__: str = _core.VERSION

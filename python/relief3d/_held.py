@@ -12,10 +12,11 @@ from . import _core
 from ._inputs import Floats
 from ._results import Picture, Result, frozen
 
-Native = TypeVar("Native", bound="_core.Gap | _core.Shown")
+Native = TypeVar("Native", bound="_core.Gap | _core.Shown | _core.Mapped")
+Meshed = TypeVar("Meshed", bound="_core.Gap | _core.Shown")
 
 
-class Held(Result, Generic[Native]):
+class Pictured(Result, Generic[Native]):
     """A pickled copy keeps the keys and the arrays made until then."""
 
     def __init__(self, keys: dict[str, Any], native: Native) -> None:
@@ -33,10 +34,14 @@ class Held(Result, Generic[Native]):
         return self._held
 
     @cached_property
+    def _picture(self) -> Picture:
+        return self._native.picture()
+
+
+class Held(Pictured[Meshed]):
+    """One that has a surface too."""
+
+    @cached_property
     def _mesh(self) -> tuple[Floats, NDArray[np.int64]]:
         vertices, faces = self._native.mesh()
         return frozen(vertices), frozen(faces)
-
-    @cached_property
-    def _picture(self) -> Picture:
-        return self._native.picture()

@@ -94,6 +94,15 @@ def positions(xy: ArrayLike) -> tuple[Floats, tuple[int, ...]]:
     return np.ascontiguousarray(array[..., :2]).reshape(-1, 2), array.shape[:-1]
 
 
+def line(value: Any, name: str) -> Floats:
+    """The (n, 3) points of an array or of a shapely line or ring, with NaN for heights that it lacks."""
+    array = floats(getattr(value, "coords", value), name)
+    if array.ndim != 2 or array.shape[1] not in (2, 3) or len(array) < 2:
+        raise Error(f"each of {name} must have the shape (n, 3) or (n, 2) with n above 1, not {array.shape}")
+    array = rows(array, name, array.shape[1])
+    return array if array.shape[1] == 3 else np.c_[array, np.full(len(array), np.nan)]
+
+
 def surface(value: Surface, name: str) -> tuple[Floats, NDArray[np.uint32]]:
     """Checked vertices and faces."""
     mesh: Any = value
@@ -193,6 +202,7 @@ ARRAYS: dict[str, Callable[[Any, str], Iterable[NDArray[Any]]]] = {
     "pairs": lambda value, name: [rows(value, name, 6)],
     "motion": lambda value, name: [poses(value, name)],
     "points": lambda value, name: [points(value, name)],
+    "line": lambda value, name: [line(value, name)],
     "xy": lambda value, name: [positions(value)[0]],
     "moves": lambda value, name: [rows(value, name, 4)],
     "ranges": lambda value, name: [rows(value, name, 12, finite=False)],
@@ -254,10 +264,20 @@ def _are_faces(value: Any) -> bool:
     return isinstance(value, np.ndarray) and value.dtype.kind in "iu"
 
 
+def _lines(value: Any) -> list[Any]:
+    """Paths and lines, from one or from several. A line is told from a list of lines by its first point."""
+    items = several(value)
+    is_one_line = bool(items) and not is_path(items[0]) and np.ndim(items[0]) == 1
+    return [value] if is_one_line else items
+
+
 def _items(value: Any, schema: Mapping[str, Any], name: str) -> list[Any]:
     is_cloud = hasattr(value, "xyz") or (hasattr(value, "dtype") and value.dtype.kind not in "OSU")
     is_mesh = hasattr(value, "faces") or (isinstance(value, tuple) and len(value) == 2 and _are_faces(value[1]))
-    if (is_cloud or is_mesh) and schema.get("items", {}).get("format") in ARRAYS:
+    form = schema.get("items", {}).get("format")
+    if form == "line":
+        value = _lines(value)
+    elif (is_cloud or is_mesh) and form in ARRAYS:
         value = [value]
     if schema.get("items", {}).get("format") == "parts":
         value = _in_one_unit([value] if isinstance(value, Mapping) else several(value))

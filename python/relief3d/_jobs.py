@@ -13,6 +13,9 @@ from ._inputs import Joints, Motion, Parts, Path, Paths, Shape, Surface
 from . import _core, _types
 from ._types import Info
 from ._terrain import Scan
+from ._survey import Classified
+from ._survey import Contours
+from ._survey import Volumes
 from ._gap import Gap
 from ._gap import Articulated
 from ._gap import Adjusted
@@ -50,6 +53,15 @@ def scan(
     pixels: int | None = None,
     gradient: str | None = None,
     water_gradient: str | None = None,
+    ground: bool = False,
+    despike: bool = False,
+    tide: Path | None = None,
+    draft: float | None = None,
+    breaklines: Path | ArrayLike | Iterable[Path | ArrayLike] | None = None,
+    breakline_layer: str | Sequence[str | int] | None = None,
+    breakline_tolerance: float | None = None,
+    boundary: Path | ArrayLike | Iterable[Path | ArrayLike] | None = None,
+    boundary_layer: str | Sequence[str | int] | None = None,
     **options: Unpack[_types.ThinningOptions],
 ) -> Scan:
     """Mesh points or a range log into a Delaunay terrain. This is `relief scan`.
@@ -57,14 +69,125 @@ def scan(
     Args:
         inputs: LAS, LAZ, COPC, E57, PTX, PLY, PCD, tables, vehicles' logs, grids or meshes, taken in this order; - for
             standard input. Points may also be an (n, 3) array.
-        output: A mesh (.ply .obj .stl .glb), a map (.png) or a height grid (.tif .asc).
+        output: A mesh (.ply .obj .stl .glb), a LandXML surface (.xml), a map (.png) or a height grid (.tif .asc).
         cell: The pitch of a height grid. By default a round length near the points' mean spacing.
         pixels: The pixels along a map's longer side. By default 1400.
-        gradient: The ground's colours from steep to level, placed by the normal's z, such as 0.5:807468,1:6a9a50.
+        gradient: The ground's colours from steep to level, in a map too, placed by the normal's z, such as
+            0.5:807468,1:6a9a50.
         water_gradient: The same for what lies under water.
+        ground: Find the ground among the points, as classifying does, and mesh only that.
+        despike: Drop lone false echoes and depths of zero, before any correction.
+        tide: A table of times and water levels, which are taken off the depths.
+        draft: How deep the sounder lies under the water, in the unit of the depths, to which it is added.
+        breaklines: 3D lines that become edges of the mesh: GeoJSON, DXF or a shapefile. It may repeat. A line or a ring
+            may also be an (n, 3) array, and a ring an (n, 2) one.
+        breakline_layer: Of a drawing of breaklines, take only these layers.
+        breakline_tolerance: By how much breaklines that meet may differ in height there. By default 2 cm.
+        boundary: Polygons, with holes, to which the ground is cut: GeoJSON, DXF or a shapefile. It may repeat. A line
+            or a ring may also be an (n, 3) array, and a ring an (n, 2) one.
+        boundary_layer: Of a boundary's drawing, take only these layers.
         options: `ThinningOptions`.
     """
     return Scan(*_core.run("scan", locals()))
+
+
+def classify(
+    input: Path | ArrayLike,
+    output: Paths | None = None,
+    *,
+    reset: bool = False,
+    pixels: int | None = None,
+    **options: Unpack[_types.ReadOptions],
+) -> Classified:
+    """Mark the ground (2), low noise (7), high noise (18) and the rest (1) of a point cloud. This is `relief classify`.
+
+    Args:
+        input: Points that were measured from above: LAS, LAZ, or any other cloud or table; - for standard input. Points
+            may also be an (n, 3) array.
+        output: The classified cloud (.laz .las .csv), or its map and a section (.png).
+        reset: Also judge the points of classes other than 0, 1 and 2, which otherwise keep theirs.
+        pixels: The pixels along a map's longer side. By default 1400.
+        options: `ReadOptions`.
+    """
+    return Classified(*_core.run("classify", locals()))
+
+
+def contours(
+    terrain: Shape,
+    output: Paths | None = None,
+    *,
+    interval: float | None = None,
+    index: int | None = None,
+    min_length: float | None = None,
+    pixels: int | None = None,
+    ground: bool = False,
+    despike: bool = False,
+    tide: Path | None = None,
+    draft: float | None = None,
+    breaklines: Path | ArrayLike | Iterable[Path | ArrayLike] | None = None,
+    breakline_layer: str | Sequence[str | int] | None = None,
+    breakline_tolerance: float | None = None,
+    boundary: Path | ArrayLike | Iterable[Path | ArrayLike] | None = None,
+    boundary_layer: str | Sequence[str | int] | None = None,
+    **options: Unpack[_types.ThinningOptions],
+) -> Contours:
+    """Trace the contour lines of a terrain. This is `relief contours`.
+
+    Args:
+        terrain: A mesh, a LandXML surface, a height grid, or points; - for standard input. A path, (vertices, faces), a
+            trimesh, or an (n, 3) array of points.
+        output: The lines (.geojson .dxf .shp), or their map (.png).
+        interval: The height from one level to the next. By default a round length that gives 10 to 25 levels.
+        index: Every so many levels, one is an index line, on a layer of its own. By default 5; with 0, none is.
+        min_length: Leave out closed lines that are shorter, as rough ground gives them.
+        pixels: The pixels along a map's longer side. By default 1400.
+        ground: Find the ground among the points, as classifying does, and mesh only that.
+        despike: Drop lone false echoes and depths of zero, before any correction.
+        tide: A table of times and water levels, which are taken off the depths.
+        draft: How deep the sounder lies under the water, in the unit of the depths, to which it is added.
+        breaklines: 3D lines that become edges of the mesh: GeoJSON, DXF or a shapefile. It may repeat. A line or a ring
+            may also be an (n, 3) array, and a ring an (n, 2) one.
+        breakline_layer: Of a drawing of breaklines, take only these layers.
+        breakline_tolerance: By how much breaklines that meet may differ in height there. By default 2 cm.
+        boundary: Polygons, with holes, to which the ground is cut: GeoJSON, DXF or a shapefile. It may repeat. A line
+            or a ring may also be an (n, 3) array, and a ring an (n, 2) one.
+        boundary_layer: Of a boundary's drawing, take only these layers.
+        options: `ThinningOptions`.
+    """
+    return Contours(*_core.run("contours", locals()))
+
+
+def volume(
+    before: Shape,
+    after: Shape,
+    output: Paths | None = None,
+    *,
+    level: float | None = None,
+    cell: float | None = None,
+    pixels: int | None = None,
+    ground: bool = False,
+    boundary: Path | ArrayLike | Iterable[Path | ArrayLike] | None = None,
+    boundary_layer: str | Sequence[str | int] | None = None,
+    **options: Unpack[_types.ThinningOptions],
+) -> Volumes:
+    """Measure cut and fill between two terrains, or of one against a level or the rim of a boundary. This is `relief
+    volume`.
+
+    Args:
+        before: The earlier terrain, or the only one: a mesh, a LandXML surface, a height grid, or points. A path,
+            (vertices, faces), a trimesh, or an (n, 3) array of points.
+        after: The later terrain, or the design. A path, (vertices, faces), a trimesh, or an (n, 3) array of points.
+        output: The change in height as a grid (.tif .asc), its map (.png), or a report (.html).
+        level: Measure one terrain from a level surface at this height.
+        cell: The pitch of a grid. By default a round length near the points' mean spacing. It changes no figure.
+        pixels: The pixels along a map's longer side. By default 1400.
+        ground: Find the ground among the points of each terrain that is a cloud, and measure only that.
+        boundary: Polygons, with holes, to which the ground is cut: GeoJSON, DXF or a shapefile. It may repeat. A line
+            or a ring may also be an (n, 3) array, and a ring an (n, 2) one.
+        boundary_layer: Of a boundary's drawing, take only these layers.
+        options: `ThinningOptions`.
+    """
+    return Volumes(*_core.run("volume", locals()))
 
 
 def gap(
@@ -457,7 +580,8 @@ def hud(
         idle_exit: End when a live source has been silent for this many seconds.
         sensor: Where an autopilot's range finder sits, by its id: forward, left and up from the vehicle's position.
         cell: The pitch of a height grid. By default a round length near the points' mean spacing.
-        gradient: The ground's colours from steep to level, placed by the normal's z, such as 0.5:807468,1:6a9a50.
+        gradient: The ground's colours from steep to level, in a map too, placed by the normal's z, such as
+            0.5:807468,1:6a9a50.
         water_gradient: The same for what lies under water.
         vehicle: What the vehicle is, which sets the times and the lengths below. By default the source tells, or it is
             an aircraft.

@@ -49,6 +49,15 @@ class Terrain:
             raise TypeError(f"{next(iter(read))} applies to a file, not to an array")
         return self._native.insert(_inputs.points(points, "points"))
 
+    def insert_breakline(self, line: ArrayLike, tolerance: float = 0.02) -> None:
+        """Add an (n, 3) line whose segments become edges for good. Points and further lines may follow.
+
+        Where it meets an earlier line, their heights must agree to `tolerance`. Otherwise that is an error, and the
+        terrain keeps the line up to about that place.
+        """
+        self._arrays = None
+        self._native.insert_breakline(_inputs.points(line, "line"), tolerance)
+
     def height(self, xy: ArrayLike) -> Floats:
         """The heights at an array of shape (..., 2), with the shape (...). NaN where there is no ground."""
         flat, shape = positions(xy)
@@ -97,7 +106,7 @@ class Terrain:
         return self._native.facts()[2].get("origin")
 
     def save(self, output: Paths, *, up: Literal["y", "z"] = "z", **options: Unpack[_types.ExportOptions]) -> None:
-        """Write a mesh (.ply .obj .stl .glb), a map (.png) or a height grid (.tif .asc), with the options of `scan`."""
+        """Write a mesh (.ply .obj .stl .glb .xml), a map (.png) or a height grid (.tif .asc), as `scan` does."""
         self._native.save(locals())
 
     def image(self, **options: Unpack[_types.ExportOptions]) -> NDArray[np.uint8]:
@@ -141,3 +150,20 @@ def height(terrain: Surface, xy: ArrayLike | Path, **options: Unpack[_types.Heig
     given, shape = (xy, (-1,)) if is_path(xy) else positions(given)
     heights: Floats = _core.run("height", {"terrain": terrain, "points": given, "options": options})
     return heights.reshape(shape)[()]
+
+
+def check_heights(
+    terrain: Surface, points: ArrayLike | Path, **options: Unpack[_types.HeightOptions]
+) -> _types.Heights:
+    """Compare a terrain with points whose heights were measured on their own. This is `relief height --check`.
+
+    Args:
+        terrain: As for `height`.
+        points: An (n, 3) array in the terrain's coordinates, or a table's file, which may also have their names.
+        options: `HeightOptions`, such as the `output` for the table of residuals.
+    """
+    given: dict[str, Any] = {"terrain": terrain, "points": points, "check": True, "options": options}
+    if not is_path(points):
+        rows = _inputs.points(points, "points")
+        given |= {"points": rows, "measured": rows[:, 2].tolist()}
+    return _types.Heights(*_core.run("check", given))

@@ -27,6 +27,7 @@ class ReadOptions(TypedDict, total=False):
         columns: The x, y and z columns of a table, by heading or by number from 1, or a survey order such as PNEZD. Two
             name only x and y.
         sheet: The sheet of a workbook, if several hold numbers.
+        surface: The surface of a LandXML file that has several: one name for all such files, or one for each in turn.
         depth: The third column of a table, or the value of a grid, counts downward.
         decimal: The decimal mark of a table in which 1,234 could be either.
         classes: Keep only these LAS classes, such as 2,9 for ground and water.
@@ -46,6 +47,7 @@ class ReadOptions(TypedDict, total=False):
     origin: ArrayLike
     columns: str | Sequence[str | int]
     sheet: str
+    surface: str | Sequence[str | int]
     depth: bool
     decimal: Literal["point", "comma"]
     classes: int | Iterable[int]
@@ -154,7 +156,8 @@ class ExportOptions(TypedDict, total=False):
     Attributes:
         cell: The pitch of a height grid. By default a round length near the points' mean spacing.
         pixels: The pixels along a map's longer side. By default 1400.
-        gradient: The ground's colours from steep to level, placed by the normal's z, such as 0.5:807468,1:6a9a50.
+        gradient: The ground's colours from steep to level, in a map too, placed by the normal's z, such as
+            0.5:807468,1:6a9a50.
         water_gradient: The same for what lies under water.
     """
 
@@ -169,7 +172,8 @@ class PaintOptions(ReadOptions, total=False):
 
     Attributes:
         sea_level: Terrain below this height is drawn as water.
-        gradient: The ground's colours from steep to level, placed by the normal's z, such as 0.5:807468,1:6a9a50.
+        gradient: The ground's colours from steep to level, in a map too, placed by the normal's z, such as
+            0.5:807468,1:6a9a50.
         water_gradient: The same for what lies under water.
     """
 
@@ -320,10 +324,23 @@ class SurveyOptions(ThinningOptions, PaintOptions, total=False):
     Attributes:
         tile: The side of a tile, which is rounded up to whole cells. By default about that of the largest input.
         cell: The pitch of the height grids. By default a round length near the points' mean spacing.
+        ground: Find the ground among the points, mesh only that, and write each input's classified copy to
+            `classified/`.
+        interval: Trace contours, with this height from one level to the next.
+        index: Every so many levels, one is an index line. By default 5.
+        formats: The formats of the contours: geojson, dxf or shp. By default the first.
+        before: Measure cut and fill from this terrain: the folder of an earlier survey, or a file such as a design.
+        level: Measure cut and fill from a level surface at this height.
     """
 
     tile: float
     cell: float
+    ground: bool
+    interval: float
+    index: int
+    formats: str | Sequence[str | int]
+    before: Path
+    level: float
 
 
 class Bounds(Result):
@@ -342,12 +359,13 @@ class Info(Result):
     """A file's content, with its bounds and unit as stored.
 
     Attributes:
-        kind: "points", "mesh", "grid", "motion" or "telemetry".
+        kind: "points", "mesh", "grid", "motion", "telemetry" or "lines".
         format: The format's name.
         points: The records of a cloud, the vertices of a mesh, the samples of a grid that have a height, or a log's
             returns.
         triangles: The triangles of a mesh.
         parts: The names of a mesh's parts, as the clash job has them.
+        lines: The lines and polygons of a drawing.
         size: The columns and rows of a grid.
         cell: The distance between a grid's samples, along x and y, unless it is turned.
         poses: The poses of a motion.
@@ -366,6 +384,7 @@ class Info(Result):
     points: int | None
     triangles: int | None
     parts: list[str] | None
+    lines: int | None
     size: list[int] | None
     cell: list[float] | None
     poses: int | None
@@ -413,6 +432,7 @@ class Scan(Result):
         read: Records in the inputs.
         skipped: Records that are not finite or have no return.
         repeated: Points that made no vertex, because one had their x and y.
+        spikes: False echoes that were dropped.
         kept: The terrain's vertices.
         triangles: Its triangles, less those that span gaps.
         bounds: The box around the vertices.
@@ -426,6 +446,7 @@ class Scan(Result):
     read: int
     skipped: int
     repeated: int
+    spikes: int
     kept: int
     triangles: int
     bounds: Bounds
@@ -435,6 +456,141 @@ class Scan(Result):
     vertical_crs: str | None
     seconds: Seconds
     _parts: ClassVar = {"bounds": Bounds, "seconds": Seconds}
+
+
+class Heights(Result):
+    """The heights that were asked for.
+
+    Attributes:
+        points: For each position: x and y as given, and the height. NaN stands for an empty cell, and for no ground.
+        missing: How many have no ground.
+        count: The check points that have ground.
+        outside: Those that have none.
+        mean: The mean residual, which shows a bias.
+        rmse: The root mean square of the residuals.
+        max_abs: The largest of them, without its sign.
+        names: Each point's name.
+        measured: Each point's own height.
+        residuals: Each point's residual; NaN where there is no ground.
+        unit: "m", "ft", "us-ft" or "deg", if an input said so.
+        origin: The longitude and latitude of x = 0, y = 0, if an input was in degrees.
+        crs: The code or name of the horizontal reference system.
+        vertical_crs: The same of the vertical one.
+    """
+
+    points: list[list[float]]
+    missing: int
+    count: int | None
+    outside: int | None
+    mean: float | None
+    rmse: float | None
+    max_abs: float | None
+    names: list[str] | None
+    measured: list[float] | None
+    residuals: list[float] | None
+    unit: str | None
+    origin: list[float] | None
+    crs: str | None
+    vertical_crs: str | None
+
+
+class Classified(Result):
+    """A classified cloud.
+
+    Attributes:
+        points: All of its points.
+        ground: Those of class 2.
+        noise: Those of classes 7 and 18.
+        unit: "m", "ft", "us-ft" or "deg", if an input said so.
+        origin: The longitude and latitude of x = 0, y = 0, if an input was in degrees.
+        crs: The code or name of the horizontal reference system.
+        vertical_crs: The same of the vertical one.
+    """
+
+    points: int
+    ground: int
+    noise: int
+    unit: str | None
+    origin: list[float] | None
+    crs: str | None
+    vertical_crs: str | None
+
+
+class Contours(Result):
+    """A terrain's contours.
+
+    Attributes:
+        lines: How many lines there are.
+        levels: How many heights have a line.
+        length: The length of all lines, in plan.
+        interval: The height from one level to the next.
+        unit: "m", "ft", "us-ft" or "deg", if an input said so.
+        origin: The longitude and latitude of x = 0, y = 0, if an input was in degrees.
+        crs: The code or name of the horizontal reference system.
+        vertical_crs: The same of the vertical one.
+    """
+
+    lines: int
+    levels: int
+    length: float
+    interval: float
+    unit: str | None
+    origin: list[float] | None
+    crs: str | None
+    vertical_crs: str | None
+
+
+class PolygonVolume(Result):
+    """Cut and fill within one polygon of a boundary.
+
+    Attributes:
+        name: What its file calls it, or else its number.
+        cut: The volume where the later terrain is lower.
+        fill: The volume where it is higher.
+        net: Fill less cut.
+        area: The ground that both terrains cover, in plan.
+        deepest_cut: The most by which the later terrain is lower.
+        highest_fill: The most by which it is higher.
+    """
+
+    name: str
+    cut: float
+    fill: float
+    net: float
+    area: float
+    deepest_cut: float
+    highest_fill: float
+
+
+class Volumes(Result):
+    """Cut and fill, exact on the terrains' triangles.
+
+    Attributes:
+        cut: The volume where the later terrain is lower.
+        fill: The volume where it is higher.
+        net: Fill less cut.
+        area: The ground that both terrains cover, in plan.
+        deepest_cut: The most by which the later terrain is lower.
+        highest_fill: The most by which it is higher.
+        polygons: Those of each polygon, if the boundary has several.
+        unit: "m", "ft", "us-ft" or "deg", if an input said so.
+        origin: The longitude and latitude of x = 0, y = 0, if an input was in degrees.
+        crs: The code or name of the horizontal reference system.
+        vertical_crs: The same of the vertical one.
+    """
+
+    cut: float
+    fill: float
+    net: float
+    area: float
+    deepest_cut: float
+    highest_fill: float
+    polygons: list[PolygonVolume]
+    unit: str | None
+    origin: list[float] | None
+    crs: str | None
+    vertical_crs: str | None
+    _parts: ClassVar = {"polygons": PolygonVolume}
 
 
 class Area(Result):
@@ -1038,6 +1194,26 @@ class Walked(Result):
     _parts: ClassVar = {"seconds": Seconds}
 
 
+class Quantities(Result):
+    """Cut and fill over some ground.
+
+    Attributes:
+        cut: The volume where the later terrain is lower.
+        fill: The volume where it is higher.
+        net: Fill less cut.
+        area: The ground that both terrains cover, in plan.
+        deepest_cut: The most by which the later terrain is lower.
+        highest_fill: The most by which it is higher.
+    """
+
+    cut: float
+    fill: float
+    net: float
+    area: float
+    deepest_cut: float
+    highest_fill: float
+
+
 class Survey(Result):
     """A finished survey.
 
@@ -1054,6 +1230,12 @@ class Survey(Result):
         tile: The side of a tile.
         cell: The pitch of the height grids.
         max_edge: The longest edge that a triangle may have in plan.
+        area: The ground that the triangles cover, in plan.
+        open_area: The ground within the points' convex hull that is left open, because its triangles have a longer
+            edge.
+        volume: Cut and fill, if they were asked for.
+        contours: The files of the contours, if they were asked for.
+        classified: The inputs' classified copies, if the ground was to be found.
         tiles: The tiles' meshes.
         mosaic: The GeoTIFF of the whole.
     """
@@ -1070,6 +1252,11 @@ class Survey(Result):
     tile: float
     cell: float
     max_edge: float
+    area: float
+    open_area: float
+    volume: Quantities | None
+    contours: list[str]
+    classified: list[str]
     tiles: list[str]
     mosaic: str
-    _parts: ClassVar = {"bounds": Bounds}
+    _parts: ClassVar = {"bounds": Bounds, "volume": Quantities}

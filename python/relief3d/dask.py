@@ -47,7 +47,7 @@ class Survey(_types.Survey):
 
 
 def survey(inputs: Paths, folder: Path, *, client: Any = None, **options: Unpack[_types.SurveyOptions]) -> Survey:
-    """Mesh a survey into terrain tiles and one GeoTIFF mosaic.
+    """Mesh a survey into terrain tiles and one GeoTIFF mosaic, and if asked find its ground, contours and volumes.
 
     The tiles are pieces of one Delaunay mesh, so they meet without cracks. Without thinning, that mesh and its heights
     are exactly those of `relief3d.scan` with the same `max_edge`. With thinning, each input is thinned by itself.
@@ -58,11 +58,14 @@ def survey(inputs: Paths, folder: Path, *, client: Any = None, **options: Unpack
         inputs: Files of points, or folders, of which the LAS and LAZ files are taken in the order of their names.
         folder: Where `tiles/` and `mosaic.tif` appear, and `work/`, from which a later call resumes.
         client: A `distributed.Client`.
-        options: `SurveyOptions`: the side of a `tile`, the `cell` of the GeoTIFFs, the gradients of `relief3d.scan`,
-            and `ThinningOptions`, with `max_edge` by default a twentieth of a tile.
+        options: `SurveyOptions`: the side of a `tile`, the `cell` of the GeoTIFFs, `ground`, the `interval` of
+            contours, a `level` or the terrain `before` for volumes, the gradients of `relief3d.scan`, and
+            `ThinningOptions`. By default `max_edge` follows the points' spacing, and `open_area` tells what it leaves.
     """
     inputs = _clouds(inputs)
     settings = {"inputs": inputs, "folder": os.path.abspath(folder), **options}
+    if (before := options.get("before")) is not None:
+        settings["before"] = os.path.abspath(before)
     _core.Survey(settings)  # Refuses bad arguments before a cluster starts.
     with _cluster(client) as cluster:
         # As a task of its own, the list of inputs reaches each worker once, and survives the loss of any.
@@ -73,8 +76,14 @@ def survey(inputs: Paths, folder: Path, *, client: Any = None, **options: Unpack
 
         with collected():  # Splitting reads the same input, and gives the same warnings.
             step("settle")
-        inputs_done = sum(step("split", [(index,) for index in range(len(inputs))]))
-        tiles_done = sum(step("mesh_tile", [(tile,) for tile in step("lay_out")[0]]))
+        indices = [(index,) for index in range(len(inputs))]
+        if options.get("ground"):
+            step("gather", indices)
+            step("list_gathered")
+        inputs_done = sum(step("split", indices))
+        tiles = [(tile,) for tile in step("lay_out")[0]]
+        tiles_done = sum(step("mesh_tile", tiles))
+        step("measure_tile", tiles)
         return Survey(step("finish")[0] | {"inputs_done": inputs_done, "tiles_done": tiles_done})
 
 

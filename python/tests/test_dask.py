@@ -92,6 +92,21 @@ def test_a_killed_worker_loses_nothing_and_finished_tiles_are_not_made_again(cli
     assert_as_in_one_piece(survey, tiles, rng)
 
 
+def test_tiles_give_the_ground_contours_and_volumes_of_one_piece(client, tiles):
+    for tile in tiles:
+        cloud = laspy.read(tile)
+        on_roof = (np.abs(cloud.x - 500_080) < 6) & (np.abs(cloud.y - 6_600_040) < 6)
+        cloud.z = np.where(on_roof, 27, cloud.z)
+        cloud.write(tile)
+    with pytest.warns(relief3d.InputWarning):
+        survey = relief3d.dask.survey("tiles", "out", tile=50, ground=True, interval=0.5, level=20, max_edge=20)
+    assert len(survey.classified) == 9 and survey.bounds.max[2] < 21.1 and 0 < survey.open_area < 700
+    whole = relief3d.scan(survey.classified, classes=[2], max_edge=20).terrain
+    assert survey.volume.fill == pytest.approx(relief3d.volume(whole, level=20).fill, rel=1e-9)
+    lines = json.loads(Path(survey.contours[0]).read_text())["features"]
+    assert len(lines) == relief3d.contours(whole, interval=0.5).lines
+
+
 def test_a_restarted_run_makes_only_what_is_missing(client, tiles, rng):
     good = tiles[7].read_bytes()
     options = {"tile": 40, "cell": 1, "max_edge": 3, "client": client}

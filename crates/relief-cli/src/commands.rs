@@ -8,9 +8,11 @@ use relief_jobs::adjust::{AdjustRequest, adjust};
 use relief_jobs::align::{AlignRequest, align};
 use relief_jobs::articulate::{ArticulateRequest, articulate};
 use relief_jobs::clash::{ClashRequest, clash};
+use relief_jobs::classify::{ClassifyRequest, classify};
 use relief_jobs::compare::{CompareRequest, compare};
+use relief_jobs::contours::{ContoursRequest, contours};
 use relief_jobs::gap::{GapRequest, gap};
-use relief_jobs::height::{HeightRequest, height};
+use relief_jobs::height::{Accuracy, HeightRequest, height};
 use relief_jobs::hud::{HudRequest, hud};
 use relief_jobs::info::{InfoRequest, info};
 use relief_jobs::occlude::{OccludeRequest, occlude};
@@ -19,6 +21,7 @@ use relief_jobs::scan::{ScanRequest, scan};
 use relief_jobs::sense::{SenseRequest, sense};
 use relief_jobs::serve::{ServeRequest, ServerEvent, serve};
 use relief_jobs::thickness::{ThicknessRequest, thickness};
+use relief_jobs::volume::{VolumeRequest, volume};
 use relief_jobs::walk::{WalkRequest, walk};
 
 use crate::schema;
@@ -37,11 +40,18 @@ pub enum Exit {
 pub enum Command {
     Demo(DemoRequest),
     Info(InfoRequest),
+    #[command(after_help = "For example: relief classify raw.laz -o classified.laz -o classes.png")]
+    Classify(ClassifyRequest),
     #[command(after_help = "For example: relief scan tile.laz --class 2 --spacing 0.5 -o ground.ply -o ground.png")]
     Scan(ScanRequest),
     #[command(after_help = "Without -o it prints the table. z is empty where there is no ground.\n\
                             For example: relief height ground.ply stakes.csv")]
     Height(HeightRequest),
+    #[command(after_help = "For example: relief contours raw.laz --ground --interval 0.5 -o lines.dxf -o map.png")]
+    Contours(ContoursRequest),
+    #[command(after_help = "For example: relief volume may.ply june.ply -o report.html\n\
+                            Or of a stockpile: relief volume ground.ply --boundary toe.geojson")]
+    Volume(VolumeRequest),
     #[command(after_help = "For example: relief align design.stl scan.ply -o aligned.ply -o pose.csv")]
     Align(AlignRequest),
     #[command(
@@ -90,6 +100,9 @@ impl Command {
             Self::Info(request) => terminal.print(&info(&request, terminal)?)?,
             Self::Scan(request) => terminal.print(&scan(&request, terminal)?)?,
             Self::Height(request) => print_heights(&request, terminal)?,
+            Self::Classify(request) => terminal.print(&classify(&request, terminal)?)?,
+            Self::Contours(request) => terminal.print(&contours(&request, terminal)?)?,
+            Self::Volume(request) => terminal.print(&volume(&request, terminal)?)?,
             Self::Gap(request) => {
                 let measured = gap(&request, terminal)?;
                 is_met = measured.met != Some(false);
@@ -190,7 +203,20 @@ fn print_heights(request: &HeightRequest, terminal: &Terminal) -> Result<()> {
         terminal.clear_progress();
         let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
         heights.write_csv(&mut out)?;
-        Ok(out.flush()?)
+        out.flush()?;
+        if let Some(Accuracy { count, outside, mean: Some(mean), rmse: Some(rmse), max_abs: Some(most), .. }) =
+            heights.accuracy
+        {
+            terminal.say(
+                "checked",
+                &format!("{count} points, {outside} outside: mean {mean:.4}, rmse {rmse:.4}, max_abs {most:.4}"),
+            );
+        }
+        Ok(())
+    } else if let Some(Accuracy { count, outside, mean, rmse, max_abs, .. }) = heights.accuracy {
+        terminal.print(
+            &serde_json::json!({"count": count, "outside": outside, "mean": mean, "rmse": rmse, "max_abs": max_abs}),
+        )
     } else {
         terminal.print(&serde_json::json!({"points": heights.points.len(), "missing": heights.missing}))
     }

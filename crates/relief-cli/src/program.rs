@@ -102,6 +102,9 @@ mod tests {
         check!("relief thickness a", Thickness, thickness::ThicknessRequest::new("a"));
         check!("relief scan a", Scan, scan::ScanRequest::new(["a"]));
         check!("relief height a b", Height, height::HeightRequest::new("a", "b"));
+        check!("relief classify a", Classify, relief_jobs::classify::ClassifyRequest::new("a"));
+        check!("relief contours a", Contours, relief_jobs::contours::ContoursRequest::new("a"));
+        check!("relief volume a b", Volume, relief_jobs::volume::VolumeRequest::new("a", "b"));
         check!("relief render a", Render, render::RenderRequest::new(["a"]));
         check!("relief sense a --path b", Sense, sense::SenseRequest::new("a", "b"));
         check!("relief hud a", Hud, hud::HudRequest::new("a"));

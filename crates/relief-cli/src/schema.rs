@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use relief_jobs::{ReadOptions, adjust, articulate, gap, height, hud, info, render, scan, sense, survey, walk};
 use relief_jobs::{align, clash, compare, occlude, thickness};
+use relief_jobs::{classify, contours, volume};
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema};
 use serde_json::{Value, json};
@@ -15,6 +16,9 @@ pub fn describe(program: &clap::Command) -> Value {
             job::<info::InfoRequest, info::Info>(program, "info"),
             job::<scan::ScanRequest, scan::Scan>(program, "scan"),
             job::<height::HeightRequest, height::Heights>(program, "height"),
+            job::<classify::ClassifyRequest, classify::Classified>(program, "classify"),
+            job::<contours::ContoursRequest, contours::Contours>(program, "contours"),
+            job::<volume::VolumeRequest, volume::Volumes>(program, "volume"),
             job::<gap::GapRequest, gap::Measured>(program, "gap"),
             job::<articulate::ArticulateRequest, articulate::Articulated>(program, "articulate"),
             job::<adjust::AdjustRequest, adjust::Adjusted>(program, "adjust"),

@@ -104,6 +104,22 @@ pub fn measure(value: f64, unit: &str, power: char) -> String {
     if unit.is_empty() { number(value) } else { format!("{}{power}", quantity(value, unit)) }
 }
 
+/// A number with so many decimals, and its thousands apart.
+pub fn grouped(value: f64, decimals: usize) -> String {
+    let text = format!("{:.decimals$}", value.abs());
+    let (whole, fraction) = text.split_at(text.find('.').unwrap_or(text.len()));
+    let groups: Vec<_> =
+        whole.as_bytes().rchunks(if whole.len() > 4 { 3 } else { 4 }).rev().map(String::from_utf8_lossy).collect();
+    let is_negative = value < 0.0 && text.contains(|digit| ('1'..='9').contains(&digit));
+    format!("{}{}{fraction}", if is_negative { "−" } else { "" }, groups.join("\u{202f}"))
+}
+
+/// As [`measure`], but to at least four significant digits, and with its thousands apart.
+pub fn in_full(value: f64, unit: &str, power: char) -> String {
+    let digits = grouped(value, (3.0 - value.abs().log10().floor()).clamp(0.0, 3.0) as usize);
+    if unit.is_empty() { digits } else { format!("{digits} {unit}{power}") }
+}
+
 /// A point's coordinates, with the decimals that tell lengths of `finest` apart.
 pub fn place(point: Vec3, finest: f64) -> String {
     let decimals = (-finest.log10() - 1e-9).ceil().clamp(0.0, 12.0) as usize;

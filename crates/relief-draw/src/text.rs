@@ -1,7 +1,7 @@
 use std::sync::LazyLock;
 
 use ab_glyph::{Font, FontRef, OutlineCurve, Point};
-use tiny_skia::PathBuilder;
+use tiny_skia::{PathBuilder, Transform};
 
 use crate::{Canvas, Color};
 
@@ -28,12 +28,13 @@ pub struct Text {
     align: Align,
     bold: bool,
     halo: Option<Color>,
+    turn: f32,
 }
 
 impl Text {
     /// Plain text in ink, `size` pixels to the em, that starts at its place.
     pub const fn new(size: f32) -> Self {
-        Self { size, color: Color::INK, align: Align::Left, bold: false, halo: None }
+        Self { size, color: Color::INK, align: Align::Left, bold: false, halo: None, turn: 0.0 }
     }
 
     /// The same in another colour.
@@ -54,6 +55,11 @@ impl Text {
     /// The same with an outline, which keeps it legible over a picture.
     pub const fn halo(self, color: Color) -> Self {
         Self { halo: Some(color), ..self }
+    }
+
+    /// The same turned clockwise about its place, by so many degrees.
+    pub const fn turned(self, turn: f32) -> Self {
+        Self { turn, ..self }
     }
 
     /// How many pixels wide `text` is.
@@ -96,7 +102,7 @@ impl Text {
             }
             pen += font.h_advance_unscaled(glyph) * scale;
         }
-        let path = path.finish();
+        let path = path.finish().and_then(|path| path.transform(Transform::from_rotate_at(self.turn, x, y)));
         if let Some(halo) = self.halo {
             canvas.stroke(path.clone(), self.size / 5.0, halo);
         }

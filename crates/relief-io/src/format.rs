@@ -27,6 +27,8 @@ pub enum Kind {
     Motion,
     /// A vehicle's own messages.
     Telemetry,
+    /// Lines and polygons.
+    Lines,
 }
 
 impl Kind {
@@ -37,6 +39,7 @@ impl Kind {
             Self::Grid => "a height grid",
             Self::Motion => "a motion",
             Self::Telemetry => "telemetry",
+            Self::Lines => "lines",
         }
     }
 }
@@ -49,6 +52,7 @@ impl fmt::Display for Kind {
             Self::Grid => "grid",
             Self::Motion => "motion",
             Self::Telemetry => "telemetry",
+            Self::Lines => "lines",
         })
     }
 }
@@ -103,6 +107,14 @@ pub enum Format {
     Mcap,
     /// A folder of lidar sweeps.
     Sweeps,
+    /// Surfaces in LandXML.
+    LandXml,
+    /// GeoJSON.
+    GeoJson,
+    /// A drawing in DXF.
+    Dxf,
+    /// An ESRI shapefile.
+    Shapefile,
 }
 
 impl fmt::Display for Format {
@@ -131,6 +143,10 @@ impl fmt::Display for Format {
             Self::Ulog => "ULog",
             Self::Mcap => "MCAP",
             Self::Sweeps => "sweeps",
+            Self::LandXml => "LandXML",
+            Self::GeoJson => "GeoJSON",
+            Self::Dxf => "DXF",
+            Self::Shapefile => "shapefile",
         })
     }
 }
@@ -149,6 +165,8 @@ const SIGNATURES: &[(&[u8], Format)] = &[
     (b"\xa3\x95\x80", Format::Dataflash),
     (b"ULog\x01\x12\x35", Format::Ulog),
     (b"\x89MCAP0\r\n", Format::Mcap),
+    (b"AutoCAD Binary DXF", Format::Dxf),
+    (b"\0\0\x27\x0a\0\0\0\0", Format::Shapefile),
 ];
 const ZIP: &[u8] = b"PK\x03\x04";
 
@@ -176,8 +194,6 @@ const UNSUPPORTED: &[(&[u8], &str, &str)] = &[
     (b"OFF\r", "OFF", EXPORT_MESH),
     (b"# vtk", "VTK", EXPORT_MESH),
     (b"#VRML", "VRML", EXPORT_MESH),
-    (b"  0\nSECTION", "DXF", EXPORT_DRAWING),
-    (b"  0\r\nSECTION", "DXF", EXPORT_DRAWING),
     (b"<HPS", "3Shape's DCM", EXPORT_MESH),
     (b"<?xml", "XML", "export a mesh as STL, PLY, OBJ or GLB, or points as LAS or CSV"),
     (b"\xff\xd8\xff", "JPEG", EXPORT_GRID),
@@ -223,7 +239,7 @@ pub(crate) fn sniff(mut bytes: Bytes, extension: &str) -> Result<(Format, Bytes)
         }
     }
     let head = bytes.buffered();
-    if let Some(format) = model_in_xml(head, extension) {
+    if let Some(format) = model_in_xml(head, extension).or_else(|| survey_format(head, extension)) {
         return Ok((format, bytes));
     }
     if let Some((name, way_out)) = unsupported(head) {
@@ -284,6 +300,19 @@ fn sniff_archive(bytes: Bytes) -> Result<(Format, Bytes)> {
     };
     file.rewind()?;
     Ok((format, Bytes::file(file)?))
+}
+
+/// The formats of text in which surfaces and lines come from CAD and GIS programs.
+fn survey_format(head: &[u8], extension: &str) -> Option<Format> {
+    let has = |word: &str| memchr::memmem::find(head, word.as_bytes()).is_some();
+    let lines: Vec<&[u8]> = head.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii).take(64).collect();
+    let is_geojson = || ["\"Feature", "\"coordinates\"", "\"features\""].into_iter().any(has) && !has("\"asset\"");
+    match head.trim_ascii_start().first()? {
+        b'<' if has("<LandXML") || has(":LandXML") => Some(Format::LandXml),
+        b'{' if extension == "geojson" || (extension != "gltf" && is_geojson()) => Some(Format::GeoJson),
+        // The code 999 marks a comment.
+        _ => (lines.chunks(2).find(|pair| pair[0] != b"999")? == [&b"0"[..], b"SECTION"]).then_some(Format::Dxf),
+    }
 }
 
 fn unsupported(head: &[u8]) -> Option<(&'static str, &'static str)> {

@@ -34,11 +34,12 @@ mod text;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod values;
+mod vector;
 mod write;
 mod xml;
 
 pub use assembly::{AssemblyAsset, PlacedPart};
-pub use cloud::Points;
+pub use cloud::{Points, RawCloud};
 pub use error::{Error, ErrorKind, Position, Result, is_decoding};
 pub use format::{Format, Kind};
 pub use georeference::{Crs, Geolocator, Georeference, GridSpace, Unit};
@@ -49,10 +50,13 @@ pub use options::{DecimalMark, ReadOptions, Up};
 pub use reader::{OpenedFile, Reader, Surface};
 pub use speller::{Speller, foreign_message, named_option};
 pub use table::joints::{JointTable, list_joints};
+pub use table::check_points::CheckPoint;
 pub use table::motion::motion_from_rows;
 pub use table::moves::Move;
 pub use table::points::QueryPoint;
 pub use table::range_log::{Beam, RangeLog};
+pub use table::tide::{Soundings, TideTable};
 pub use telemetry::{FlightLog, LONGEST_GAP, PoseConverter, Reading, StreamRequests, Sweep, Telemetry, Vehicle};
 pub use text::decode_text;
+pub use vector::{CONTOUR_EXTENSIONS, LineSelection, Linework};
 pub use write::{CsvWriter, Ledger, MESH_EXTENSIONS, MeshExport, Output, OutputFile, PartExport, RangeLogWriter};

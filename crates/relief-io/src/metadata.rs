@@ -38,6 +38,8 @@ pub struct Metadata {
     pub(crate) held_depths: bool,
     /// What its lengths were multiplied by.
     pub(crate) length_factor: f64,
+    /// The same of its heights, without the sign.
+    pub(crate) height_factor: f64,
 }
 
 impl Metadata {
@@ -56,6 +58,7 @@ impl Metadata {
             warnings: Vec::new(),
             held_depths: false,
             length_factor: 1.0,
+            height_factor: 1.0,
         }
     }
 

@@ -68,6 +68,10 @@ pub struct ReadOptions {
     /// The sheet of a workbook, if several hold numbers.
     #[cfg_attr(feature = "cli", arg(long, value_name = "NAME"))]
     pub sheet: Option<String>,
+    /// The surface of a LandXML file that has several: one name for all such files, or one for each in turn.
+    #[cfg_attr(feature = "cli", arg(long, value_name = "NAME", value_delimiter = ','))]
+    #[schemars(extend("format" = "words"))]
+    pub surface: Vec<String>,
     /// The third column of a table, or the value of a grid, counts downward.
     #[cfg_attr(feature = "cli", arg(long))]
     pub depth: bool,

@@ -11,14 +11,15 @@ use crate::bytes::Bytes;
 use crate::cloud::{self, Cloud, Held, Points};
 use crate::georeference::{Context, Purpose, Stored};
 use crate::grid::Raster;
-use crate::mesh::{self, Detail, RawMesh, ply::Ply};
+use crate::mesh::{self, Detail, RawMesh, landxml, ply::Ply};
 use crate::table::motion::Mover;
 use crate::table::points::PointTable;
 use crate::table::{self, Table, workbook};
 use crate::telemetry::SweepFolder;
 use crate::{
-    AssemblyAsset, Error, FlightLog, Format, Georeference, JointTable, Kind, MeshAsset, Metadata, Move, QueryPoint,
-    RangeLog, ReadOptions, Result, Up, WarpedGrid, format, grid,
+AssemblyAsset, JointTable,
+    CheckPoint, Error, FlightLog, Format, Georeference, Kind, LineSelection, Linework, MeshAsset, Metadata, Move,
+    QueryPoint, RangeLog, RawCloud, ReadOptions, Result, Soundings, TideTable, Up, WarpedGrid, format, grid, vector,
 };
 
 /// Opens the inputs of one command, so that they share one reference system and each gets its own scale.
@@ -26,19 +27,21 @@ use crate::{
 pub struct Reader {
     context: Context,
     opened: usize,
+    /// How many of those have named surfaces.
+    with_surfaces: usize,
 }
 
 impl Reader {
     /// A reader with these options, if they are sound.
     pub fn new(options: ReadOptions) -> Result<Self> {
         options.check()?;
-        Ok(Self { context: Context::new(options)?, opened: 0 })
+        Ok(Self { context: Context::new(options)?, opened: 0, with_surfaces: 0 })
     }
 
     /// A reader with other options that shares this one's reference system and origin.
     pub fn with_options(&self, options: ReadOptions) -> Result<Self> {
         options.check()?;
-        Ok(Self { context: self.context.with_options(options)?, opened: 0 })
+        Ok(Self { context: self.context.with_options(options)?, opened: 0, with_surfaces: 0 })
     }
 
     /// Brings the inputs into the system of earlier work, which `name` stands for in messages.
@@ -63,7 +66,9 @@ impl Reader {
 
     /// Opens a file, or standard input for `-`, and finds out what it holds.
     pub fn open(&mut self, path: impl AsRef<Path>) -> Result<OpenedFile> {
-        OpenedFile::open(path.as_ref(), self.next_context())
+        let input = OpenedFile::open(path.as_ref(), self.next_context())?;
+        self.with_surfaces += usize::from(input.format() == Format::LandXml);
+        Ok(input)
     }
 
     /// Like [`Self::open`] for bytes from anywhere. `name` appears in messages, and its extension is a hint.
@@ -86,6 +91,7 @@ impl Reader {
         let scales = &self.options().scale;
         let mut context = self.context.clone();
         context.scale = scales.get(self.opened).or(scales.last()).copied().unwrap_or(1.0);
+        context.surfaces_before = self.with_surfaces;
         self.opened += 1;
         context
     }
@@ -180,7 +186,8 @@ impl OpenedFile {
             (Body::Table(table), _) if !table.holds_beams() && table.holds_poses() => Kind::Motion,
             (Body::Ply(ply), _) if ply.has_faces() => Kind::Mesh,
             (_, Format::Stl | Format::Obj | Format::Gltf | Format::ThreeMf | Format::Draco) => Kind::Mesh,
-            (_, Format::Collada | Format::Urdf) => Kind::Mesh,
+            (_, Format::Collada | Format::Urdf | Format::LandXml) => Kind::Mesh,
+            (_, Format::GeoJson | Format::Dxf | Format::Shapefile) => Kind::Lines,
             (_, Format::Png | Format::Tiff | Format::AsciiGrid) => Kind::Grid,
             (_, Format::Las | Format::E57 | Format::Ptx | Format::Pcd | Format::Ply) => Kind::Points,
             (_, Format::Table | Format::Workbook) => Kind::Points,
@@ -232,7 +239,7 @@ impl OpenedFile {
                 Raster::Upright(grid) => (Surface::Grid(grid), metadata),
                 Raster::Warped(grid) => (Surface::Warped(grid), metadata),
             }),
-            Kind::Points | Kind::Motion | Kind::Telemetry => {
+            Kind::Points | Kind::Motion | Kind::Telemetry | Kind::Lines => {
                 self.points()?.read_all().map(|(points, metadata)| (Surface::Cloud(points), metadata))
             }
         }
@@ -282,6 +289,9 @@ impl OpenedFile {
         self.with(|body, context, metadata| {
             let raw = match body {
                 Body::Ply(ply) => ply.read_mesh()?,
+                Body::Unread(bytes) if metadata.format == Format::LandXml => {
+                    landxml::read(bytes, &context.options.surface, context.surfaces_before)?
+                }
                 Body::Unread(bytes) => mesh::read(bytes, folder.as_deref(), detail, metadata)?,
                 Body::Table(_) | Body::Folder(_) => unreachable!("a table or a folder is no mesh"),
             };
@@ -332,6 +342,9 @@ impl OpenedFile {
         } else if self.kind() == Kind::Telemetry {
             let metadata = self.metadata.clone();
             return Ok((Box::new(self.flight_log()?), metadata));
+        } else if self.kind() == Kind::Lines {
+            let way_out = "export its surfaces as LandXML, STL or OBJ, or its points as CSV; lines go in `breaklines`";
+            return Err(self.is_not("points or a surface", way_out));
         }
         self.with(|body, context, metadata| {
             let y_up = context.options.up == Up::Y;
@@ -376,6 +389,49 @@ impl OpenedFile {
             points.iter().map(|point| QueryPoint { given: [point.x, point.y], at: Some([point.x, point.y]) }).collect(),
             metadata,
         ))
+    }
+
+    /// Reads points with their names and their own heights.
+    pub fn check_points(mut self) -> Result<(Vec<CheckPoint>, Metadata)> {
+        self.context.purpose = Purpose::Positions;
+        if self.is_table() {
+            return self.with_table("check points", table::check_points::read);
+        }
+        let (points, metadata) = self.points()?.read_all()?;
+        Ok((points.into_iter().enumerate().map(|(index, at)| CheckPoint::numbered(index, at)).collect(), metadata))
+    }
+
+    /// Reads all of its points, and if asked also their times, for a [`TideTable`].
+    pub fn soundings(mut self, with_times: bool) -> Result<(Soundings, Metadata)> {
+        self.context.wants_times = with_times;
+        self.points()?.read_soundings()
+    }
+
+    /// Reads a table of times and water levels.
+    pub fn tide(self) -> Result<(TideTable, Metadata)> {
+        self.with_table("tides", |table, _, metadata| table::tide::read(table, metadata))
+    }
+
+    /// Reads all of its points, to be given classes. Of a LAS file, no option leaves any out.
+    pub fn raw_cloud(self) -> Result<(RawCloud, Metadata)> {
+        if self.format() != Format::Las {
+            return self.points()?.read_all().map(|(points, metadata)| (points.into(), metadata));
+        }
+        self.with(|body, context, metadata| match body {
+            Body::Unread(bytes) => RawCloud::of_las(bytes, context, metadata),
+            _ => unreachable!("LAS is left unread"),
+        })
+    }
+
+    /// Reads the lines and polygons of a drawing.
+    pub fn lines(self, selection: LineSelection) -> Result<(Vec<Linework>, Metadata)> {
+        let error = self.is_not("lines or polygons", "give GeoJSON, DXF or a shapefile");
+        let path = self.path.clone();
+        let has_lines = self.kind() == Kind::Lines;
+        self.with(|body, context, metadata| match body {
+            Body::Unread(bytes) if has_lines => vector::read(bytes, path.as_deref(), selection, context, metadata),
+            _ => Err(error),
+        })
     }
 
     /// Reads a table of a character's moves.

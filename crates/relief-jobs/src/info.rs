@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use relief_io::{Kind, ReadOptions, Surface};
+use relief::geom::Aabb;
+use relief_io::{Kind, LineSelection, ReadOptions, Surface};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -27,7 +28,7 @@ pub struct InfoRequest {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Info {
-    /// "points", "mesh", "grid", "motion" or "telemetry".
+    /// "points", "mesh", "grid", "motion", "telemetry" or "lines".
     pub kind: String,
     /// The format's name.
     pub format: String,
@@ -40,6 +41,9 @@ pub struct Info {
     /// The names of a mesh's parts, as the clash job has them.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub parts: Vec<String>,
+    /// The lines and polygons of a drawing.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lines: Option<usize>,
     /// The columns and rows of a grid.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub size: Option<[usize; 2]>,
@@ -83,6 +87,12 @@ pub fn info(request: &InfoRequest, observer: &dyn Observer) -> Result<Info> {
             let times = motion.times();
             info.poses = Some(times.len());
             info.time = Some([times[0], times[times.len() - 1]]);
+            job.note(&metadata);
+            metadata
+        }
+        Kind::Lines => {
+            let (lines, metadata) = input.lines(LineSelection { layers: &[], option: "", terrain: Aabb::EMPTY })?;
+            info.lines = Some(lines.len());
             job.note(&metadata);
             metadata
         }

@@ -6,8 +6,9 @@ use std::sync::Arc;
 use relief::geom::{Mesh, Motion, Vec3};
 use relief::motion::Joint;
 use relief_io::{
-    AssemblyAsset, Georeference, JointTable, Kind, MeshAsset, MeshExport, Metadata, Move, OpenedFile, Output,
-    QueryPoint, ReadOptions, Reader, Surface,
+AssemblyAsset, JointTable,
+    CheckPoint, Georeference, Kind, LineSelection, Linework, MeshAsset, MeshExport, Metadata, Move, OpenedFile, Output,
+    QueryPoint, ReadOptions, Reader, Surface, TideTable,
 };
 
 use crate::{CoordinateSystem, Data, Error, Observer, Result};
@@ -288,6 +289,28 @@ impl<'a> Job<'a> {
     pub fn query_points(&mut self, path: impl AsRef<Path>) -> Result<(Vec<QueryPoint>, Metadata)> {
         let read = self.open(path)?.query_points()?;
         Ok(self.noted_table(read))
+    }
+
+    /// Reads points with their names and their own heights.
+    pub(crate) fn check_points(&mut self, path: &Path) -> Result<Vec<CheckPoint>> {
+        let read = self.open(path)?.check_points()?;
+        Ok(self.noted_table(read).0)
+    }
+
+    /// Reads the lines of a drawing, and gives its name.
+    pub(crate) fn lines(&mut self, path: &Path, selection: LineSelection) -> Result<(Vec<Linework>, String)> {
+        let (lines, metadata) = self.open(path)?.lines(selection)?;
+        metadata.warnings.iter().for_each(|warning| self.warn(warning));
+        Ok((lines, metadata.name))
+    }
+
+    /// Reads a tide table. It takes no turn among the inputs, and of the options only the decimal mark is its own.
+    pub(crate) fn tide(&mut self, path: &Path) -> Result<TideTable> {
+        let mut options = ReadOptions::default();
+        options.decimal = self.reader.options().decimal;
+        let (tide, metadata) = Reader::new(options)?.open(path)?.tide()?;
+        metadata.warnings.iter().for_each(|warning| self.warn(warning));
+        Ok(tide)
     }
 
     /// Reads a table of a character's moves.

@@ -21,7 +21,9 @@ pub mod adjust;
 pub mod align;
 pub mod articulate;
 pub mod clash;
+pub mod classify;
 pub mod compare;
+pub mod contours;
 pub mod gap;
 pub mod height;
 pub mod hud;
@@ -34,6 +36,7 @@ pub mod sense;
 pub mod serve;
 pub mod survey;
 pub mod thickness;
+pub mod volume;
 pub mod walk;
 
 mod data;

@@ -4,6 +4,7 @@ use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use relief_jobs::{Observer, adjust, articulate, gap, height, hud, info, render, scan, sense, walk};
 use relief_jobs::{align, clash, compare, occlude, thickness};
+use relief_jobs::{classify, contours, volume};
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 
@@ -12,6 +13,7 @@ use crate::call::Call;
 use crate::convert::{Object, array, keys, mesh_arrays, poses, table};
 use crate::gap::Gap;
 use crate::inspect::{Shown, Shows};
+use crate::mapped::{Mapped, Maps};
 use crate::run::invalid;
 use crate::terrain::Terrain;
 use crate::view::View;
@@ -33,6 +35,19 @@ pub fn run<'py>(py: Python<'py>, name: &str, arguments: &Object<'py>) -> PyResul
         "height" => {
             let points = call(arguments, height::height)?.points;
             array(py, points.iter().map(|&[_, _, z]| z).collect(), &[points.len()])
+        }
+        "check" => (keys(py, &call(arguments, height::height)?)?,).into_bound_py_any(py),
+        "classify" => {
+            let classified = call(arguments, classify::classify)?;
+            (keys(py, &classified)?, Mapped(Maps::Classes(classified.into()))).into_bound_py_any(py)
+        }
+        "contours" => {
+            let traced = call(arguments, contours::contours)?;
+            (keys(py, &traced)?, Mapped(Maps::Contours(traced.into()))).into_bound_py_any(py)
+        }
+        "volume" => {
+            let volumes = call(arguments, volume::volume)?;
+            (keys(py, &volumes)?, Mapped(Maps::Volumes(volumes.into()))).into_bound_py_any(py)
         }
         "gap" => {
             let measured = call(arguments, gap::gap)?;

@@ -10,6 +10,7 @@ mod flight;
 mod gap;
 mod inspect;
 mod jobs;
+mod mapped;
 mod run;
 mod survey;
 mod terrain;
@@ -28,6 +29,8 @@ mod _core {
     use crate::inspect::Shown;
     #[pymodule_export]
     use crate::jobs::run;
+    #[pymodule_export]
+    use crate::mapped::Mapped;
     #[pymodule_export]
     use crate::run::set_threads;
     #[pymodule_export]

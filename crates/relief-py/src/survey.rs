@@ -14,12 +14,20 @@ pub struct Survey(Call<SurveyRequest>);
 impl Survey {
     #[new]
     fn new(call: Call<SurveyRequest>) -> PyResult<Self> {
-        call.request.thinning.scanner().map_err(invalid)?;
+        call.request.check().map_err(invalid)?;
         Ok(Self(call))
     }
 
     fn settle(&self, py: Python<'_>) -> PyResult<()> {
         self.0.run(py, survey::settle)
+    }
+
+    fn gather(&self, py: Python<'_>, input: usize) -> PyResult<()> {
+        self.0.run(py, |request, observer| survey::gather(request, input, observer))
+    }
+
+    fn list_gathered(&self, py: Python<'_>) -> PyResult<()> {
+        self.0.run(py, |request, _| survey::list_gathered(request))
     }
 
     fn split(&self, py: Python<'_>, input: usize) -> PyResult<bool> {
@@ -32,6 +40,10 @@ impl Survey {
 
     fn mesh_tile(&self, py: Python<'_>, tile: [i64; 2]) -> PyResult<bool> {
         self.0.run(py, |request, observer| survey::mesh_tile(request, tile, observer))
+    }
+
+    fn measure_tile(&self, py: Python<'_>, tile: [i64; 2]) -> PyResult<()> {
+        self.0.run(py, |request, observer| survey::measure_tile(request, tile, observer))
     }
 
     fn finish<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {

@@ -69,6 +69,12 @@ impl Terrain {
         })
     }
 
+    fn insert_breakline(&self, py: Python<'_>, line: PyReadonlyArray2<f64>, tolerance: f64) -> PyResult<()> {
+        let line: Vec<Vec3> = rows::<_, _, 3>(&line)?;
+        let terrain = &mut *lock(py, &self.0);
+        run(py, |_| terrain.scanner_mut()?.insert_breakline(&line, tolerance).map_err(Error::invalid))
+    }
+
     fn insert_file(&self, py: Python<'_>, call: Call<Insert>) -> PyResult<usize> {
         let terrain = &mut *lock(py, &self.0);
         call.run(py, |Insert { path, read }, observer| terrain.insert_file(path, read, observer))

@@ -4,6 +4,7 @@ mod e57;
 mod las;
 mod pcd;
 pub(crate) mod ptx;
+mod raw;
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -14,10 +15,12 @@ pub(crate) use self::e57::E57;
 pub(crate) use las::Las;
 pub(crate) use pcd::Pcd;
 pub(crate) use ptx::Ptx;
+pub use raw::RawCloud;
 
 use crate::georeference::{Context, Conversion, Extent, Stored};
+use crate::table::times::Times;
 use crate::text::counted;
-use crate::{Error, Metadata, Result, limits, memory};
+use crate::{Error, Metadata, Result, Soundings, limits, memory};
 
 /// More points than this at exactly (0, 0, 0) in one chunk are a scanner's way to say "no return".
 const ZEROS_BY_CHANCE: usize = 16;
@@ -68,9 +71,15 @@ struct State {
     zeros: u64,
     noise: u64,
     classes: [u64; 256],
+    times: Option<Times>,
 }
 
 impl Sink<'_> {
+    /// The times of the points so far, if they are wanted. A reader that knows them adds one for each point.
+    pub fn times(&mut self) -> Option<&mut Times> {
+        self.state.times.as_mut()
+    }
+
     /// Places and adds a stored point, or counts it as skipped.
     #[inline]
     pub fn push(&mut self, point: Vec3) -> Result<()> {
@@ -183,6 +192,7 @@ impl Points {
         let conversion = conversion.map_err(|error| error.in_file(&metadata.name))?;
         let (not_finite, without_fix, zeros, noise) = Default::default();
         let state = State {
+            times: context.wants_times.then(Times::default),
             context,
             stored,
             conversion,
@@ -250,13 +260,24 @@ impl Points {
 
     /// All the points that are left.
     pub fn read_all(mut self) -> Result<(Vec<Vec3>, Metadata)> {
+        Ok((self.read_rest()?, self.metadata))
+    }
+
+    pub(crate) fn read_soundings(mut self) -> Result<(Soundings, Metadata)> {
+        let points = self.read_rest()?;
+        let times = self.state.times.take().filter(|times| times.seconds.len() == points.len());
+        let Metadata { height_factor: depth_unit, ref name, .. } = self.metadata;
+        Ok((Soundings { points, are_depths: self.are_depths(), depth_unit, times, name: name.clone() }, self.metadata))
+    }
+
+    fn read_rest(&mut self) -> Result<Vec<Vec3>> {
         let mut all = Vec::new();
         let mut chunk = Vec::new();
         while self.read(&mut chunk)? {
             memory::reserve(&mut all, chunk.len()).map_err(|error| error.in_file(&self.metadata.name))?;
             all.extend_from_slice(&chunk);
         }
-        Ok((all, self.metadata))
+        Ok(all)
     }
 
     /// What is known so far; the counts and warnings are complete at the end.

@@ -14,6 +14,10 @@ pub(crate) struct Context {
     pub options: ReadOptions,
     pub scale: f64,
     pub purpose: Purpose,
+    /// Points are to come with their times.
+    pub wants_times: bool,
+    /// How many files with named surfaces came before it.
+    pub surfaces_before: usize,
     /// What `crs` says.
     assumed: Option<Arc<Stored>>,
     /// Shared by all of the command's inputs.
@@ -51,7 +55,15 @@ impl Context {
 
     fn sharing(options: ReadOptions, working: Arc<Mutex<Working>>) -> Result<Self> {
         let assumed = parse("crs", options.crs.as_deref())?.map(|statement| Arc::new(statement.into()));
-        Ok(Self { options, scale: 1.0, purpose: Purpose::Surface, assumed, working })
+        Ok(Self {
+            options,
+            scale: 1.0,
+            purpose: Purpose::Surface,
+            wants_times: false,
+            surfaces_before: 0,
+            assumed,
+            working,
+        })
     }
 
     pub(super) fn working(&self) -> MutexGuard<'_, Working> {
@@ -100,6 +112,17 @@ impl Context {
         self.options.lonlat = false;
         self.assumed = self.assumed.filter(|assumed| !assumed.degrees);
         self
+    }
+
+    /// The same for lines on a terrain, which the options that describe that terrain's file do not apply to.
+    pub fn for_lines(&self) -> Self {
+        let options = ReadOptions { as_stored: self.options.as_stored, ..ReadOptions::default() };
+        Self { options, scale: 1.0, purpose: Purpose::Positions, assumed: None, ..self.clone() }
+    }
+
+    /// What the first surface that has a system stated.
+    pub fn first_system(&self) -> Option<Stored> {
+        self.working().first_system.clone()
     }
 
     pub fn without_crs(self) -> Self {

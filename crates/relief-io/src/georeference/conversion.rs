@@ -89,6 +89,10 @@ impl Conversion {
         conversion.reprojection =
             working.admit(&mut source, metadata, || Some(center()?.map(|at| at * center_factor)))?;
 
+        if context.purpose == Purpose::Surface && source.space != Space::Unstated {
+            working.first_system.get_or_insert_with(|| Stored { y_up: false, downward: false, ..stored.clone() });
+        }
+
         // Whoever gives `scale` sees to the units of inputs that have no system.
         let is_unstated = source.space == Space::Unstated;
         let keeps_unit = |own: f64| {
@@ -104,6 +108,7 @@ impl Conversion {
         conversion.length_factor *= unit_factor;
         conversion.lift = lift * ratio(Some(1.0), delivered);
         metadata.length_factor = conversion.length_factor;
+        metadata.height_factor = conversion.factors.z.abs();
         if is_unstated && unit_factor != 1.0 {
             metadata.warn(format!(
                 "its unit is not that of the other inputs, so its lengths are multiplied by {unit_factor:.7}"

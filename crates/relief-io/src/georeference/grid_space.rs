@@ -1,6 +1,6 @@
 //! The coordinates in which a grid is laid out and written.
 
-use super::crs::{Crs, GeoKeys, GeographicCrs, HorizontalCrs, is_same_length, length_of};
+use super::crs::{Crs, GeoKeys, GeographicCrs, HorizontalCrs, is_same_length, length_of, length_unit};
 use super::record::Georeference;
 use super::reprojection::Reprojection;
 use super::space::{LocalPlane, PlaneKind, Space};
@@ -22,6 +22,11 @@ impl GridSpace {
     pub fn working(georeference: &Georeference) -> Self {
         let rectangular = georeference.space().plane().filter(|plane| plane.kind == PlaneKind::Equirectangular);
         Self { georeference: georeference.clone(), rectangular, to_working: None }
+    }
+
+    /// The working coordinates as lengths, whatever they were made from.
+    pub(crate) fn projected(georeference: &Georeference) -> Self {
+        Self { georeference: georeference.clone(), rectangular: None, to_working: None }
     }
 
     /// As [`Self::working`], but metres that were made from degrees go back to them.
@@ -56,6 +61,10 @@ impl GridSpace {
         let mut shift = [0.0; 2];
         let mut factors = [1.0; 3];
         match self.georeference.space() {
+            // No projection that other programs know has this plane's numbers.
+            Space::Plane(plane, _) if plane.kind == PlaneKind::Equirectangular && self.rectangular.is_none() => {
+                crs.horizontal = None;
+            }
             Space::Plane(plane, base) => {
                 let base = base.unwrap_or_else(GeographicCrs::wgs84);
                 if let Some(rectangular) = self.rectangular {
@@ -84,6 +93,7 @@ impl GridSpace {
         notes.extend(self.georeference.unit.map(|unit| format!("unit={unit}")));
         GridEncoding {
             crs: crs.identified(),
+            metres,
             shift,
             factors,
             height_unit: height_unit.and_then(length_of).map(|unit| unit.names[0]),
@@ -107,6 +117,7 @@ impl From<&GridSpace> for GridSpace {
 /// How a grid's file states its system, and the way from a [`GridSpace`] to the file's numbers.
 pub(crate) struct GridEncoding {
     pub crs: Crs,
+    metres: Option<f64>,
     shift: [f64; 2],
     factors: [f64; 3],
     pub height_unit: Option<&'static str>,
@@ -115,6 +126,12 @@ pub(crate) struct GridEncoding {
 }
 
 impl GridEncoding {
+    /// Its system in well-known text, or else a nameless one in its unit.
+    pub fn wkt(&self) -> Option<String> {
+        let nameless = |metres: f64| format!(r#"LOCAL_CS["unknown",{}]"#, length_unit(metres));
+        if self.crs.is_empty() { self.metres.map(nameless) } else { Some(self.crs.wkt()) }
+    }
+
     pub fn position(&self, position: [f64; 2]) -> [f64; 2] {
         [0, 1].map(|axis| self.shift[axis] + position[axis] * self.factors[axis])
     }

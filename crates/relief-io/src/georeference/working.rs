@@ -9,6 +9,7 @@ use super::extent::rounded;
 use super::record::Georeference;
 use super::reprojection::Reprojection;
 use super::space::{LocalPlane, PlaneKind, Space};
+use super::stored::Stored;
 use crate::{Error, ErrorKind, Metadata, Result};
 
 const TARGET: &str = "`to_crs`";
@@ -64,6 +65,8 @@ pub(crate) struct Working {
     horizontal_source: String,
     vertical_source: String,
     unscaled: Option<(String, HorizontalCrs)>,
+    /// What the first surface that has a system stated.
+    pub(super) first_system: Option<Stored>,
 }
 
 impl Working {

@@ -1,12 +1,13 @@
 //! Height grids: each format gives a [`RawGrid`], which is completed from the files beside it and converted in one way.
 
 mod ascii;
+mod directory;
 mod gdal_xml;
 mod geotiff;
 mod image;
-mod prj;
+pub(crate) mod prj;
 mod raw;
-mod sidecar;
+pub(crate) mod sidecar;
 mod tiff;
 mod warped;
 mod write;

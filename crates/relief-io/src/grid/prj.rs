@@ -10,7 +10,7 @@ use crate::{Crs, Error, Output, Result};
 const DEPENDENT: &[&str] = &["shp", "flt", "bil"];
 
 /// What is to be done once the output itself is written.
-pub(super) enum Change {
+pub(crate) enum Change {
     Nothing,
     Write(Output, String),
     /// It belonged to the file that is replaced, and the new one has no system.
@@ -18,7 +18,7 @@ pub(super) enum Change {
 }
 
 /// Refuses an output whose `.prj` would replace, or become, that of an input or of another format's file.
-pub(super) fn plan(output: &Output, crs: &Crs) -> Result<Change> {
+pub(crate) fn plan(output: &Output, crs: &Crs) -> Result<Change> {
     let existing = beside(output.path(), &["prj"]);
     let stated = existing.as_deref().and_then(|path| read_prj(path).ok()?.crs());
     if stated.is_some_and(|stated| stated.is_like(crs)) {

@@ -12,7 +12,7 @@ use crate::{Error, Result, decode_text};
 const MOST_BYTES: u64 = 16 << 20;
 
 /// The existing file that has `path`'s name with one of these extensions in place of its own, in either case.
-pub(super) fn beside(path: &Path, extensions: &[&str]) -> Option<PathBuf> {
+pub(crate) fn beside(path: &Path, extensions: &[&str]) -> Option<PathBuf> {
     let spellings = extensions.iter().flat_map(|extension| [extension.to_string(), extension.to_uppercase()]);
     spellings.map(|extension| path.with_extension(extension)).find(|found| found.is_file() && found != path)
 }
@@ -71,7 +71,7 @@ pub(super) fn read_world_file(path: &Path) -> Result<Geotransform> {
     })
 }
 
-pub(super) fn read_prj(path: &Path) -> Result<Statement> {
+pub(crate) fn read_prj(path: &Path) -> Result<Statement> {
     read(path, |text| {
         if text.trim().is_empty() {
             return Ok(Statement::default());

@@ -3,7 +3,7 @@
 use crate::text::{decode, quote};
 use crate::{Error, Result};
 
-const DAY: f64 = 86_400.0;
+pub(super) const DAY: f64 = 86_400.0;
 
 /// A clock time, with or without a date.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -12,6 +12,8 @@ pub(super) struct Stamp {
     days: [Option<i64>; 2],
     /// Since midnight, in UTC if it names its zone.
     seconds: f64,
+    /// That zone is not UTC.
+    names_zone: bool,
 }
 
 /// Days since some day long past in the Gregorian calendar, if this is a date.
@@ -20,6 +22,16 @@ fn day_number(year: i64, month: i64, day: i64) -> Option<i64> {
     let (year, months) = if month <= 2 { (year - 1, month + 9) } else { (year, month - 3) };
     let number = 365 * year + year / 4 - year / 100 + year / 400 + (153 * months + 2) / 5 + day;
     ((1..=12).contains(&month) && (1..=31).contains(&day)).then_some(number)
+}
+
+/// The same of a spreadsheet's date.
+pub(super) fn serial_day(serial: f64) -> Option<i64> {
+    Some(day_number(1899, 12, 30)? + serial as i64)
+}
+
+/// Whether a cell holds a date and nothing else.
+pub(super) fn is_date(cell: &[u8]) -> bool {
+    days_of(&decode(cell).trim().to_ascii_uppercase()).is_some()
 }
 
 fn whole(text: &str) -> Option<i64> {
@@ -80,13 +92,21 @@ impl Stamp {
     pub fn of(cell: &[u8]) -> Option<Self> {
         let text = decode(cell).trim().to_ascii_uppercase();
         let colon = text.find(':')?;
+        let zone = text[colon..].rfind(['+', '-']).and_then(|at| zone_offset(&text[colon + at..]));
+        let names_zone = zone.is_some_and(|offset| offset != 0.0);
         match text[..colon].rfind(['T', ' ', '_']) {
             Some(at) => Some(Self {
                 days: days_of(text[..at].trim_end_matches([',', ' ']))?,
                 seconds: seconds_of(&text[at + 1..])?,
+                names_zone,
             }),
-            None => Some(Self { days: [None; 2], seconds: seconds_of(&text)? }),
+            None => Some(Self { days: [None; 2], seconds: seconds_of(&text)?, names_zone }),
         }
+    }
+
+    /// Whether it has no date.
+    pub fn is_bare(self) -> bool {
+        self.days == [None; 2]
     }
 }
 
@@ -97,9 +117,18 @@ pub(super) struct Clock {
     seen: Option<(f64, Stamp)>,
     /// Midnights since the first stamp.
     days: i64,
+    /// The first stamp's day, in each order of day and month that all stamps bear out.
+    pub first_days: [Option<i64>; 2],
+    /// Some stamp names a zone other than UTC.
+    pub names_zone: bool,
 }
 
 impl Clock {
+    /// The first stamp's seconds since midnight.
+    pub fn start(&self) -> f64 {
+        self.seen.map_or(0.0, |(start, _)| start)
+    }
+
     /// The seconds from the first stamp to the one in this cell.
     pub fn read(&mut self, cell: &[u8]) -> Result<f64> {
         const FORM: &str = "write all times as 2025-03-09 14:07:20.5, as 14:07:20.5 or in seconds";
@@ -122,6 +151,10 @@ impl Clock {
                 ));
             }
         };
+        for (first, own) in self.first_days.iter_mut().zip(stamp.days) {
+            *first = own.map(|own| own - self.days).filter(|&day| self.seen.is_none() || *first == Some(day));
+        }
+        self.names_zone |= stamp.names_zone;
         self.seen = Some((start, stamp));
         // Rounding to a nanosecond undoes the error of taking one large number from another.
         Ok(self.days as f64 * DAY + ((stamp.seconds - start) * 1e9).round() / 1e9)

@@ -130,7 +130,7 @@ impl Table {
 
     /// The seconds in a unit of this column.
     pub(super) fn seconds(&self, column: Option<usize>) -> Result<f64> {
-        let seconds = self.unit(column, "one of s, ms, us, ns, min or h", |measure| match measure {
+        let seconds = self.unit(column, "one of s, ms, us, ns, min, h or days", |measure| match measure {
             Measure::Seconds(seconds) => Some(seconds),
             _ => None,
         });

@@ -1,11 +1,12 @@
-//! The one reader of tables, and what is read with it: points, query points, poses, range logs, moves and
-//! landmarks.
+//! The one reader of tables, and what is read with it: points, query points, check points, poses, range logs, moves,
+//! landmarks and tides.
 //!
 //! `layout` finds the separator, the headings and the first row; `heading` what each heading means; `columns` and
 //! `axes` which column holds what. This file walks the rows.
 
 mod axes;
 mod cells;
+pub(crate) mod check_points;
 mod clock;
 mod columns;
 mod decimal;
@@ -20,6 +21,8 @@ pub(crate) mod points;
 mod pose_columns;
 pub(crate) mod range_log;
 mod strays;
+pub(crate) mod tide;
+pub(crate) mod times;
 mod vocabulary;
 pub(crate) mod workbook;
 

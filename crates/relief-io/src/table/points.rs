@@ -1,10 +1,13 @@
 //! Tables of points, and of query points.
 
+use std::collections::HashMap;
+
 use relief::geom::Vec3;
 
 use super::Table;
 use super::axes::{Axes, Purpose};
 use super::strays::Strays;
+use super::times::TimeColumn;
 use super::vocabulary::Role;
 use crate::ahead::Ahead;
 use crate::cloud::{Cloud, Sink};
@@ -20,6 +23,10 @@ pub(crate) struct PointTable {
     slots: Vec<Option<usize>>,
     ahead: Ahead<[f64; 3]>,
     strays: Strays,
+    /// Only if times are wanted.
+    time: Option<TimeColumn>,
+    /// The time on each line whose point is held back as a stray.
+    held_times: HashMap<u64, f64>,
 }
 
 impl PointTable {
@@ -29,22 +36,36 @@ impl PointTable {
         let class = if options.classes.is_empty() { None } else { table.column(Role::Class)? };
         let slot = |column| axes.iter().position(|&axis| axis == Some(column));
         let mut slots: Vec<_> = (0..table.layout.width).map(slot).collect();
-        if class.is_some() || slots.iter().flatten().count() < 3 {
+        let time = if context.wants_times { TimeColumn::find(&table)? } else { None };
+        if class.is_some() || time.is_some() || slots.iter().flatten().count() < 3 {
             slots.clear();
         }
         let first = table.sample(&axes.into_iter().flatten().collect::<Vec<_>>());
         let strays =
             Strays::new(first.iter().map(|row| Vec3::new(row[0], row[1], row[2])), context.in_degrees(&stored));
-        Ok(Self { table, axes, class, stored, slots, ahead: Ahead::new(), strays })
+        Ok(Self { table, axes, class, stored, slots, ahead: Ahead::new(), strays, time, held_times: HashMap::new() })
     }
 
     #[inline]
-    fn offer(&mut self, point: [f64; 3], line: u64, sink: &mut Sink) -> Result<()> {
+    fn offer(&mut self, point: [f64; 3], time: Option<f64>, line: u64, sink: &mut Sink) -> Result<()> {
         if self.strays.admits(point.into(), line)? {
-            sink.push(point.into()).map_err(|error| error.at_line(line))
-        } else {
-            Ok(())
+            return self.push(point.into(), time, line, sink);
         }
+        self.held_times.extend(time.map(|time| (line, time)));
+        Ok(())
+    }
+
+    #[inline]
+    fn push(&self, point: Vec3, time: Option<f64>, line: u64, sink: &mut Sink) -> Result<()> {
+        let before = sink.points.len();
+        sink.push(point).map_err(|error| error.at_line(line))?;
+        if let (Some(time), Some(column)) = (time.filter(|_| sink.points.len() > before), &self.time)
+            && let Some(times) = sink.times()
+        {
+            times.seconds.push(time);
+            times.epoch = column.epoch();
+        }
+        Ok(())
     }
 }
 
@@ -64,19 +85,20 @@ impl Cloud for PointTable {
                 if self.slots.is_empty() { Vec::new() } else { self.table.plain_rows(&mut self.ahead, &self.slots)? };
             if !rows.is_empty() {
                 for (&point, line) in rows.iter().zip(self.table.line + 1 - rows.len() as u64..) {
-                    self.offer(point, line, sink)?;
+                    self.offer(point, None, line, sink)?;
                 }
             } else if self.table.next_row()? {
                 let class = self.class.map(|column| self.table.number(column)).transpose()?;
-                match self.table.numbers(self.axes)? {
+                let time = self.time.as_mut().map(|column| column.read(&mut self.table)).transpose()?;
+                match self.table.numbers(self.axes)?.filter(|_| time != Some(None)) {
                     None => self.table.skip_row(),
                     Some(_) if class.is_some_and(|class| !sink.wants_class(class.unwrap_or(0.0) as u8)) => {}
-                    Some(point) => self.offer(point, self.table.line, sink)?,
+                    Some(point) => self.offer(point, time.flatten(), self.table.line, sink)?,
                 }
             } else {
                 self.table.report(sink.metadata);
                 for (line, point) in self.strays.finish(sink.metadata) {
-                    sink.push(point).map_err(|error| error.at_line(line))?;
+                    self.push(point, self.held_times.get(&line).copied(), line, sink)?;
                 }
                 return Ok(false);
             }
@@ -105,19 +127,24 @@ pub struct QueryPoint {
     pub at: Option<[f64; 2]>,
 }
 
+/// Places on a surface cannot choose its origin.
+pub(super) fn conversion_of_places(stored: &Stored, context: &Context, metadata: &mut Metadata) -> Result<Conversion> {
+    if context.needs_origin(stored) {
+        return Err(Error::new(
+            "it holds longitudes and latitudes, but the surface is not placed by them",
+            "give places in the surface's own coordinates, or say where its zero lies with `origin=LON,LAT`",
+        ));
+    }
+    Conversion::new(stored, context, metadata, || None)
+}
+
 pub(crate) fn read_query_points(
     mut table: Table,
     context: &Context,
     metadata: &mut Metadata,
 ) -> Result<Vec<QueryPoint>> {
     let Axes { columns: [x, y, _], stored } = Axes::of(&table, &context.options, Purpose::QueryPoints)?;
-    if context.needs_origin(&stored) {
-        return Err(Error::new(
-            "it holds longitudes and latitudes, but the surface is not placed by them",
-            "give places in the surface's own coordinates, or say where its zero lies with `origin=LON,LAT`",
-        ));
-    }
-    let conversion = Conversion::new(&stored, context, metadata, || None)?;
+    let conversion = conversion_of_places(&stored, context, metadata)?;
     table.keeps_empty_rows = true;
     let mut query_points = Vec::new();
     while table.next_row()? {

@@ -4,7 +4,7 @@ use relief::geom::{Pose, Rotation, Vec3};
 
 use super::Table;
 use super::axes::{Axes, Purpose};
-use super::clock::{Clock, Stamp};
+use super::clock::{Clock, DAY};
 use super::heading::Certainty;
 use super::markers::Markers;
 use super::vocabulary::Role;
@@ -45,6 +45,8 @@ pub(super) enum Time {
     Row,
     /// A column, with its seconds per unit.
     Number(usize, f64),
+    /// A column of a spreadsheet's dates, and the first of them.
+    Serial(usize, Option<f64>),
     Stamp(usize, Clock),
 }
 
@@ -72,6 +74,7 @@ impl Time {
         Ok(match column {
             None => Self::Row,
             Some(column) if table.holds_stamps(column) => Self::Stamp(column, Clock::default()),
+            Some(column) if table.holds_serials(column)? => Self::Serial(column, None),
             Some(column) => Self::Number(column, table.seconds(Some(column))?),
         })
     }
@@ -79,7 +82,7 @@ impl Time {
     fn column(&self) -> Option<usize> {
         match *self {
             Self::Row => None,
-            Self::Number(column, _) | Self::Stamp(column, _) => Some(column),
+            Self::Number(column, _) | Self::Serial(column, _) | Self::Stamp(column, _) => Some(column),
         }
     }
 
@@ -87,6 +90,9 @@ impl Time {
         match self {
             Self::Row => Ok(Some((table.rows - 1) as f64)),
             Self::Number(column, seconds) => Ok(table.number(*column)?.map(|time| time * *seconds)),
+            Self::Serial(column, first) => {
+                Ok(table.number(*column)?.map(|days| ((days - *first.get_or_insert(days)) * DAY * 1e3).round() / 1e3))
+            }
             Self::Stamp(column, _) if !table.cell(*column).iter().any(u8::is_ascii_digit) => Ok(None),
             Self::Stamp(column, clock) => clock.read(table.cell(*column)).map(Some),
         }
@@ -94,10 +100,6 @@ impl Time {
 }
 
 impl Table {
-    fn holds_stamps(&self, column: usize) -> bool {
-        self.sample_cells().any(|cells| cells.get(column).is_some_and(|cell| Stamp::of(cell).is_some()))
-    }
-
     /// Whether its numbers are matrices, row by row, perhaps after a time, and no heading says otherwise.
     fn holds_matrices(&self) -> bool {
         let numeric = &self.layout.numeric;
@@ -148,7 +150,7 @@ impl PoseColumns {
             table.check_headings_fit()?;
             return Self::positional(table, &table.layout.numeric);
         }
-        let time = Time::of(table, Self::time_column(table)?)?;
+        let time = Time::of(table, table.time_column()?)?;
         let markers = table.markers();
         let is_one_plain =
             table.heading(table.candidates(Role::X).first().copied()).is_some_and(|x| x.family.is_empty());
@@ -172,21 +174,12 @@ impl PoseColumns {
         Ok(columns)
     }
 
-    /// Beside a column of times, one of bare dates is passed over.
-    fn time_column(table: &Table) -> Result<Option<usize>> {
-        let mut candidates = table.candidates(Role::Time);
-        if candidates.len() > 1 {
-            candidates.retain(|&column| table.layout.numeric.contains(&column) || table.holds_stamps(column));
-        }
-        table.surest(&candidates, "remove the one that is not meant")
-    }
-
     /// TUM's time, position and quaternion, or a matrix of three or four rows with or without a time.
     pub fn positional(table: &Table, numeric: &[usize]) -> Result<Self> {
         let (time, rest) = match numeric.len() {
             8 | 13 | 17 => (Some(numeric[0]), &numeric[1..]),
             _ if table.holds_stamps(0) => (Some(0), numeric),
-            _ => (Self::time_column(table)?, numeric),
+            _ => (table.time_column()?, numeric),
         };
         let no_poses =
             || table.error(format!("rows of {} numbers without headings are no poses", numeric.len()), FORMS);

@@ -151,6 +151,7 @@ pub(super) const UNITS: &[(Option<Measure>, &str)] = &[
     (Some(Measure::Degrees(0.18 / std::f64::consts::PI)), "mrad"),
     (Some(Measure::Degrees(0.9)), "gon"),
     (Some(Measure::Degrees(360.0)), "rev revs revolutions turns"),
+    (Some(Measure::Seconds(86_400.0)), "day days"),
     (Some(Measure::Seconds(3600.0)), "hr hours"),
     (Some(Measure::Seconds(60.0)), "minutes"),
     (Some(Measure::Seconds(1.0)), "s sec secs second seconds"),

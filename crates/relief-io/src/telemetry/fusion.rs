@@ -34,6 +34,11 @@ impl Fusion {
         self.place(timed);
     }
 
+    /// Whether the vehicle's clock has begun again, after which times are no longer its own.
+    pub fn has_restarted(&self) -> bool {
+        self.clock.restarts > 0
+    }
+
     fn place(&mut self, timed: Vec<(f64, Report)>) {
         if self.fault.is_none() {
             let take = |(time, report)| self.placement.take(time, report, &mut self.joiner, &mut self.metadata);

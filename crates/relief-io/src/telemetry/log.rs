@@ -13,6 +13,7 @@ use super::sweeps::SweepFolder;
 use crate::bytes::Bytes;
 use crate::cloud::{Cloud, Sink};
 use crate::georeference::{Context, Stored};
+use crate::table::times::Epoch;
 use crate::{Format, Metadata, RangeLog, Result, limits};
 
 enum Recording {
@@ -139,6 +140,12 @@ impl FlightLog {
         }
     }
 
+    /// Whether its times so far count from a midnight in UTC.
+    fn keeps_time_of_day(&self) -> bool {
+        self.metadata().format == Format::Nmea
+            && matches!(&self.recording, Recording::Stream(stream) if !stream.1.fusion.has_restarted())
+    }
+
     /// How many bytes of MAVLink belonged to no sound frame; `None` for any other log.
     pub fn stray_bytes(&self) -> Option<u64> {
         if let Recording::Stream(stream) = &self.recording { stream.1.stray_bytes() } else { None }
@@ -157,7 +164,13 @@ impl Cloud for FlightLog {
     fn read(&mut self, sink: &mut Sink) -> Result<bool> {
         while !self.has_ended() && sink.points.len() < limits::CHUNK_POINTS {
             match self.poll()? {
-                Some(Reading::Beam(beam)) => sink.points.extend(beam.ground()),
+                Some(Reading::Beam(beam)) => {
+                    sink.points.extend(beam.ground());
+                    if let Some(times) = sink.times().filter(|_| self.keeps_time_of_day()) {
+                        times.seconds.extend(beam.ground().map(|_| beam.time));
+                        times.epoch = Epoch::Midnight { days: [None; 2], names_zone: false };
+                    }
+                }
                 Some(Reading::Sweep(sweep)) => sink.points.extend(sweep.points),
                 _ => {}
             }

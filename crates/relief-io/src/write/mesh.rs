@@ -3,11 +3,11 @@
 use relief::geom::{Aabb, Mesh, Vec3};
 use relief::terrain::IndexedTin;
 
-use crate::mesh::{gltf, obj, ply, stl};
+use crate::mesh::{gltf, landxml, obj, ply, stl};
 use crate::text::name_of;
 use crate::{Error, Georeference, NamedPart, Output, Result, Up};
 
-/// The extensions that [`Output::write_mesh`] knows.
+/// The extensions under which [`Output::write_mesh`] writes any mesh.
 pub const MESH_EXTENSIONS: &[&str] = &["ply", "obj", "stl", "glb", "gltf"];
 
 #[derive(Clone, Copy, Debug)]
@@ -122,7 +122,8 @@ impl Prepared<'_> {
 }
 
 impl Output {
-    /// Writes a mesh in the format that the extension names. Returns a warning if it had to be shifted.
+    /// Writes a mesh in the format that the extension names. `.xml` is a terrain as a LandXML surface. Returns a warning if
+    /// it had to be shifted, or lacks a unit.
     pub fn write_mesh(&self, export: &MeshExport) -> Result<Option<String>> {
         let MeshExport { source, colors, ref properties, named_parts, ref notes, up } = *export;
         let [count, face_count] = match source {
@@ -138,7 +139,7 @@ impl Output {
             let way_out = "give one value for each vertex, under a name of one word";
             return Err(self.error(Error::new("its colours or properties do not fit the mesh", way_out)));
         }
-        let is_y_up = up == Up::Y || self.extension().starts_with("gl");
+        let is_y_up = (up == Up::Y && self.extension() != "xml") || self.extension().starts_with("gl");
         let mesh =
             Prepared { source, is_y_up, vertex_count: count, face_count, colors, properties, named_parts, notes };
         match self.extension() {
@@ -146,6 +147,13 @@ impl Output {
             "obj" => self.write_with(|out| obj::write(out, &mesh))?,
             "glb" | "gltf" => {
                 self.write_with(|out| gltf::write(out, &mesh, mesh.offset(), self.extension() == "glb"))?
+            }
+            "xml" => {
+                let name = self.path().file_stem().unwrap_or_default();
+                self.write_with(|out| landxml::write(out, &mesh, &name_of(name.as_ref())))?;
+                return Ok(landxml::unit_element(&Georeference::from_notes(notes)).is_none().then(|| {
+                    format!("{}: it names no unit, since no input does; `crs` gives it one", name_of(self.path()))
+                }));
             }
             "stl" => {
                 let offset @ Vec3 { x, y, z } = mesh.offset();

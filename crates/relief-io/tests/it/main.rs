@@ -13,6 +13,7 @@ mod motions;
 mod outputs;
 mod real;
 mod sidecars;
+mod survey;
 mod systems;
 mod tables;
 

@@ -45,9 +45,22 @@ pub(crate) enum Provenance {
     Beams,
     Mesh,
     Grid,
+    /// What the ground filter has left.
+    Filtered,
 }
 
 impl Provenance {
+    /// Unless it is a cloud, whose classes tell more.
+    pub fn of_input(input: &OpenedFile) -> Option<Self> {
+        match input.kind() {
+            Kind::Mesh => Some(Self::Mesh),
+            Kind::Grid => Some(Self::Grid),
+            Kind::Telemetry => Some(Self::Beams),
+            _ if input.is_range_log() => Some(Self::Beams),
+            _ => input.is_table().then_some(Self::Table),
+        }
+    }
+
     fn of_cloud(metadata: &Metadata, job: &Job) -> Self {
         const GROUND: u8 = 2;
         let has_ground = metadata.classes.iter().any(|&(class, _)| class == GROUND);
@@ -88,15 +101,14 @@ impl Feed {
             Data::Memory(points) => points,
             Data::File(path) => return job.open(path).and_then(|input| self.input(job, input, scanner)),
         };
-        self.offer(job, "the points", points, scanner)?;
-        self.read += points.len() as u64;
-        self.names.push("the points".to_owned());
-        Ok(())
+        self.count_in_memory(points.len());
+        self.offer(job, points, false, scanner)
     }
 
     /// Offers points that have been counted.
-    pub fn offer(&mut self, job: &Job, name: &str, points: &[Vec3], scanner: &mut Scanner) -> Result<()> {
-        scanner.set_keep(scanner.thinning().keep.unwrap_or_default());
+    pub fn offer(&mut self, job: &Job, points: &[Vec3], are_depths: bool, scanner: &mut Scanner) -> Result<()> {
+        let name = self.names.last().cloned().unwrap_or_default();
+        set_keep(scanner, are_depths);
         for (nth, batch) in points.chunks(MOST).enumerate() {
             job.progress("scanning", (nth * MOST) as f64 / points.len() as f64)?;
             timed(&mut self.seconds.mesh, || scanner.extend(batch))
@@ -109,16 +121,10 @@ impl Feed {
     pub fn input(&mut self, job: &mut Job, input: OpenedFile, scanner: &mut Scanner) -> Result<()> {
         let name = input.name().to_owned();
         let mut watch = Stopwatch::start();
-        let provenance = match input.kind() {
-            Kind::Mesh => Some(Provenance::Mesh),
-            Kind::Grid => Some(Provenance::Grid),
-            Kind::Telemetry => Some(Provenance::Beams),
-            _ if input.is_range_log() => Some(Provenance::Beams),
-            _ => input.is_table().then_some(Provenance::Table),
-        };
+        let provenance = Provenance::of_input(&input);
         let mut source = Batches { points: input.points()?, chunk: Vec::new(), taken: 0 };
         let are_depths = source.points.are_depths();
-        scanner.set_keep(scanner.thinning().keep.unwrap_or(if are_depths { Keep::Highest } else { Keep::First }));
+        set_keep(scanner, are_depths);
         let mut batch = Vec::new();
         let mut next = Vec::new();
         source.fill(job, &mut batch, if scanner.thins() { LEAST } else { MOST })?;
@@ -134,7 +140,18 @@ impl Feed {
             filled?;
             std::mem::swap(&mut batch, &mut next);
         }
-        let metadata = source.points.metadata();
+        self.count_points(job, source.points.metadata(), provenance, are_depths);
+        Ok(())
+    }
+
+    /// Takes note of an input of points that has been read, with what [`Provenance::of_input`] said of it.
+    pub fn count_points(
+        &mut self,
+        job: &mut Job,
+        metadata: &Metadata,
+        provenance: Option<Provenance>,
+        are_depths: bool,
+    ) {
         self.has_depths |= are_depths;
         self.provenance = if are_depths {
             Provenance::Soundings
@@ -142,17 +159,35 @@ impl Feed {
             provenance.unwrap_or_else(|| Provenance::of_cloud(metadata, job))
         };
         self.count(job, metadata);
-        Ok(())
     }
 
     /// Takes note of an input that has been read.
     pub fn count(&mut self, job: &mut Job, metadata: &Metadata) {
         job.note(metadata);
+        self.count_noted(metadata);
+    }
+
+    /// The same of one that the job has noted.
+    pub fn count_noted(&mut self, metadata: &Metadata) {
         self.read += metadata.read;
         self.skipped += metadata.skipped;
         self.left_out += metadata.left_out;
         self.names.push(metadata.name.clone());
     }
+
+    pub fn count_in_memory(&mut self, points: usize) {
+        self.read += points as u64;
+        self.names.push("the points".to_owned());
+    }
+
+    pub fn has_no_short_triangle(&self) -> Error {
+        Error::invalid(format!("{}: every triangle has a longer edge; raise `max_edge`", self.name()))
+    }
+}
+
+/// Of soundings in one place the shoalest stays, and of other points the first, unless an option says otherwise.
+fn set_keep(scanner: &mut Scanner, are_depths: bool) {
+    scanner.set_keep(scanner.thinning().keep.unwrap_or(if are_depths { Keep::Highest } else { Keep::First }));
 }
 
 fn timed<T>(seconds: &mut f64, work: impl FnOnce() -> T) -> T {

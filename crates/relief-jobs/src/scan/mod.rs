@@ -1,18 +1,28 @@
 //! Points in, a Delaunay terrain out.
 
+mod builder;
+mod cleaning;
 mod export;
+mod faults;
 mod feed;
+mod lines;
+mod maps;
 mod meshes;
+mod pixels;
+mod polyline;
 mod request;
+#[cfg(test)]
+mod survey_tests;
 mod terrain;
 #[cfg(test)]
 mod tests;
 
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use relief::geom::Vec3;
 use relief::index::Bvh;
-use relief::terrain::{Keep, Scanner};
+use relief::terrain::Scanner;
 use relief_draw::Canvas;
 use relief_io::{Georeference, ReadOptions};
 use schemars::JsonSchema;
@@ -20,17 +30,23 @@ use serde::Serialize;
 
 use crate::{Bounds, CoordinateSystem, Data, Error, Job, Observer, Result, Stopwatch};
 
+use builder::{Builder, Built};
+pub(crate) use builder::{Ground, Recipe};
+pub(crate) use cleaning::{find_ground, ground_filter, is_open, warn_if_unitless};
 use export::EXTENSIONS;
-pub(crate) use export::{bounds_in, covering, grid, sample, write};
-pub(crate) use feed::Feed;
-use feed::Provenance;
+pub(crate) use export::{check as check_export, grid_formats, sample, write};
+pub(crate) use faults::{check_ground, warn_of_faults};
 pub use feed::ScanSeconds;
-pub use request::{ColorOptions, ExportOptions, ScanRequest, ThinningOptions};
+pub(crate) use feed::{Feed, Provenance};
+pub(crate) use lines::Parcels;
+pub(crate) use maps::{Framing, check_pixels, file_name};
+pub(crate) use pixels::{Pixels, bounds_in, covering};
+pub use polyline::Polyline;
+pub use request::{
+    AreaOptions, CleaningOptions, ColorOptions, ExportOptions, LineOptions, ScanRequest, ThinningOptions,
+};
 use terrain::Faces;
 pub use terrain::TerrainView;
-
-/// Above this share of points over others, the mesh is more spikes than ground.
-const STACKED: f64 = 0.03;
 
 /// A finished scan.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -42,6 +58,8 @@ pub struct Scan {
     pub skipped: u64,
     /// Points that made no vertex, because one had their x and y.
     pub repeated: usize,
+    /// False echoes that were dropped.
+    pub spikes: usize,
     /// The terrain's vertices.
     pub kept: usize,
     /// Its triangles, less those that span gaps.
@@ -60,32 +78,39 @@ pub struct Scan {
 
 /// Meshes the inputs and writes the outputs. Memory follows the points that are kept.
 pub fn scan(request: &ScanRequest, observer: &dyn Observer) -> Result<Scan> {
+    let ScanRequest { inputs, cleaning, thinning, lines, .. } = request;
     let mut job = Job::new(&request.read, observer)?;
-    let files: Vec<_> = request.inputs.iter().filter_map(Data::path).collect();
+    let files: Vec<_> =
+        inputs.iter().filter_map(Data::path).chain(lines.files()).chain(cleaning.tide.as_deref()).collect();
     let outputs = job.outputs(&request.output, EXTENSIONS, &files)?;
     export::check(&request.export)?;
-    let mut scanner = request.thinning.scanner()?;
-    let mut feed = Feed::default();
-    let own_faces = meshes::read_inputs(&mut job, &request.inputs, &mut feed, &mut scanner)?;
-    if own_faces.is_none() {
-        check_ground(&job, &feed, &scanner)?;
-    }
+    let mut builder = Builder::new(&mut job, Recipe { cleaning, thinning, lines })?;
+    inputs.iter().try_for_each(|input| builder.add(&mut job, input))?;
+    let Built { scanner, own_faces, soundings, measured, spikes, mut feed } = builder.finish(&mut job, true)?;
     let repeated = scanner.terrain().repeats().count;
-    let terrain = ScannedTerrain { scanner, own_faces, georeference: job.georeference() };
+    let mut terrain = ScannedTerrain { scanner, own_faces, soundings, measured, georeference: Georeference::default() };
 
     let mut watch = Stopwatch::start();
+    if !lines.area.boundary.is_empty() {
+        let parcels = Parcels::read(&mut job, &lines.area, terrain.view().bounds())?;
+        terrain.own_faces = Some(Bvh::new(parcels.clip(&terrain.view().to_mesh())?));
+    }
+    terrain.georeference = job.georeference();
     let faces = terrain.view().faces();
     feed.seconds.mesh += watch.lap();
     let triangles = faces.count();
     if triangles == 0 {
-        return Err(Error::invalid(format!("{}: every triangle has a longer edge; raise `max_edge`", feed.name())));
+        return Err(feed.has_no_short_triangle());
     }
-    let bounds = if repeated == 0 { terrain.view().bounds() } else { terrain.view().bounds_by(&faces, |point| point) };
+    let are_heights_as_given = repeated == 0 && lines.breaklines.is_empty();
+    let bounds =
+        if are_heights_as_given { terrain.view().bounds() } else { terrain.view().bounds_by(&faces, |point| point) };
     write(&job, &outputs, terrain.view(), &faces, &request.export, &feed.name())?;
     Ok(Scan {
         read: feed.read,
         skipped: feed.skipped,
         repeated,
+        spikes,
         kept: terrain.view().vertex_count(),
         triangles,
         bounds: bounds.into(),
@@ -100,8 +125,11 @@ pub fn scan(request: &ScanRequest, observer: &dyn Observer) -> Result<Scan> {
 #[non_exhaustive]
 pub struct ScannedTerrain {
     scanner: Scanner,
-    /// A mesh that is the terrain as it stands. The scanner then has no points.
+    /// A mesh that is the terrain as it stands, or as a boundary has cut it.
     own_faces: Option<Bvh>,
+    /// As in a [`TerrainView`].
+    soundings: Vec<Range<usize>>,
+    measured: usize,
     /// What its coordinates mean, in full.
     pub georeference: Georeference,
 }
@@ -109,19 +137,30 @@ pub struct ScannedTerrain {
 impl ScannedTerrain {
     /// One without points.
     pub fn new(thinning: &ThinningOptions) -> Result<Self> {
-        Ok(Self { scanner: thinning.scanner()?, own_faces: None, georeference: Georeference::default() })
+        Ok(Self {
+            scanner: thinning.scanner()?,
+            own_faces: None,
+            soundings: Vec::new(),
+            measured: 0,
+            georeference: Georeference::default(),
+        })
     }
 
     /// Its vertices, faces and heights.
     pub fn view(&self) -> TerrainView<'_> {
-        TerrainView { scanner: &self.scanner, own_faces: self.own_faces.as_ref() }
+        TerrainView {
+            scanner: &self.scanner,
+            own_faces: self.own_faces.as_ref(),
+            soundings: &self.soundings,
+            measured: self.measured,
+        }
     }
 
-    /// The scanner, which takes more points. A mesh that has kept its own faces takes none.
+    /// The scanner, which takes more points. A mesh that has kept its own faces takes none, nor does one that was cut.
     pub fn scanner_mut(&mut self) -> Result<&mut Scanner> {
         if self.own_faces.is_some() {
             return Err(Error::invalid(
-                "this terrain is a mesh with faces of its own; scan the mesh and the points together",
+                "this terrain is a mesh or has a boundary, and takes nothing more; give all inputs to one scan",
             ));
         }
         Ok(&mut self.scanner)
@@ -171,72 +210,4 @@ pub(crate) fn insert(job: &mut Job, points: &Data<Vec<Vec3>>, scanner: &mut Scan
     feed.data(job, points, scanner)?;
     warn_of_faults(job, &feed, scanner);
     Ok(scanner.terrain().vertex_count() - before)
-}
-
-/// Refuses points that make no terrain, and warns of those that make a poor one.
-pub(crate) fn check_ground(job: &Job, feed: &Feed, scanner: &Scanner) -> Result<()> {
-    let terrain = scanner.terrain();
-    if terrain.triangle_count() > 0 {
-        warn_of_faults(job, feed, scanner);
-        return Ok(());
-    }
-    let offered = feed.read - feed.skipped - feed.left_out;
-    let kept = terrain.vertex_count();
-    let thinning = scanner.thinning();
-    let cause = if offered == 0 && feed.left_out > 0 {
-        format!("all {} points were left out; choose others with `classes`, or `keep_noise`", feed.left_out)
-    } else if offered == 0 {
-        "there are no points; give a file that has x, y and z".to_owned()
-    } else if kept < 3 && offered >= 3 && thinning.spacing.max(thinning.flat_spacing) > 0.0 {
-        format!("thinning left {kept} of {offered} points; lower `spacing` or `flat_spacing`")
-    } else {
-        let doubt = match feed.provenance {
-            Provenance::Table | Provenance::Soundings => "; check `columns`",
-            Provenance::Cloud | Provenance::Mesh => "; check `up`",
-            _ => "",
-        };
-        format!("the points lie on one line in plan, and a terrain needs three that do not{doubt}")
-    };
-    Err(Error::invalid(format!("{}: {cause}", feed.name())))
-}
-
-/// Warns of repeats that differ in height, and of spikes, in words that suit the input.
-pub(crate) fn warn_of_faults(job: &Job, feed: &Feed, scanner: &Scanner) {
-    let name = feed.name();
-    let terrain = scanner.terrain();
-    let repeats = terrain.repeats();
-    if repeats.differing > 0 {
-        let kept = match terrain.keep() {
-            Keep::First => "first",
-            Keep::Last => "last",
-            Keep::Lowest => "lowest",
-            Keep::Highest if feed.has_depths => "shoalest",
-            Keep::Highest => "highest",
-        };
-        let points = if repeats.differing == 1 {
-            "1 point has".to_owned()
-        } else {
-            format!("{} points have", repeats.differing)
-        };
-        job.warn(format!(
-            "{name}: {points} the x and y of another, but a height up to {:.3} apart; the {kept} is kept, as `keep` chooses",
-            repeats.greatest_difference
-        ));
-    }
-    let share = terrain.stacked_share();
-    let cause = match feed.provenance {
-        Provenance::Classified => "as on trees and roofs; keep only the ground with `classes=2`",
-        Provenance::Cloud => "as on trees, roofs and cliffs; scan only the ground",
-        Provenance::Table => "so check that `columns` and the units are right, and that only ground was measured",
-        Provenance::Soundings => "so check the units, and look for false echoes or a tide that was not taken off",
-        Provenance::Beams => "so beams have met walls or trees, or the poses are off",
-        Provenance::Mesh => "so it has walls or overhangs; if another axis is up, say so with `up`",
-        Provenance::Grid => "so it has buildings or no-data marks, or its cells are in another unit than its heights",
-    };
-    if share > STACKED {
-        let percent = share * 100.0;
-        job.warn(format!(
-            "{name}: about {percent:.0}% of the points stand steeply over others and make spikes, {cause}"
-        ));
-    }
 }

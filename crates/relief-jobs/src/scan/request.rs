@@ -1,6 +1,6 @@
 //! What the scan job is asked, and the groups of options that other jobs share with it.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use relief::geom::Vec3;
 use relief::terrain::{Gradient, Keep, Palette, Scanner, Thinning};
@@ -10,6 +10,7 @@ use relief_io::values;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::polyline::Polyline;
 use crate::{Data, Error, Result};
 
 /// Mesh points or a range log into a Delaunay terrain.
@@ -21,13 +22,21 @@ pub struct ScanRequest {
     /// LAS, LAZ, COPC, E57, PTX, PLY, PCD, tables, vehicles' logs, grids or meshes, taken in this order; - for standard input.
     #[cfg_attr(feature = "cli", arg(required = true, value_name = "INPUT"))]
     pub inputs: Vec<Data<Vec<Vec3>>>,
-    /// A mesh (.ply .obj .stl .glb), a map (.png) or a height grid (.tif .asc).
+    /// A mesh (.ply .obj .stl .glb), a LandXML surface (.xml), a map (.png) or a height grid (.tif .asc).
     #[cfg_attr(feature = "cli", arg(short, long, value_name = "FILE"))]
     pub output: Vec<PathBuf>,
     /// How the outputs look.
     #[serde(flatten)]
     #[cfg_attr(feature = "cli", command(flatten))]
     pub export: ExportOptions,
+    /// What is done to points first.
+    #[serde(flatten)]
+    #[cfg_attr(feature = "cli", command(flatten))]
+    pub cleaning: CleaningOptions,
+    /// Breaklines and a boundary.
+    #[serde(flatten)]
+    #[cfg_attr(feature = "cli", command(flatten))]
+    pub lines: LineOptions,
     /// Which points and triangles to keep.
     #[serde(flatten)]
     #[cfg_attr(feature = "cli", command(flatten))]
@@ -69,7 +78,7 @@ pub struct ExportOptions {
 #[serde(default)]
 #[non_exhaustive]
 pub struct ColorOptions {
-    /// The ground's colours from steep to level, placed by the normal's z, such as 0.5:807468,1:6a9a50.
+    /// The ground's colours from steep to level, in a map too, placed by the normal's z, such as 0.5:807468,1:6a9a50.
     #[cfg_attr(feature = "cli", arg(long, value_name = "COLORS"))]
     pub gradient: Option<Gradient>,
     /// The same for what lies under water.
@@ -84,6 +93,72 @@ impl ColorOptions {
         palette.ground = self.gradient.clone().unwrap_or(palette.ground);
         palette.water = self.water_gradient.clone().unwrap_or(palette.water);
         palette
+    }
+}
+
+/// What is done to points before they are meshed.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[cfg_attr(feature = "cli", derive(clap::Args))]
+#[serde(default)]
+#[non_exhaustive]
+#[cfg_attr(feature = "cli", command(next_help_heading = "Cleaning points"))]
+pub struct CleaningOptions {
+    /// Find the ground among the points, as classifying does, and mesh only that.
+    #[cfg_attr(feature = "cli", arg(long))]
+    pub ground: bool,
+    /// Drop lone false echoes and depths of zero, before any correction.
+    #[cfg_attr(feature = "cli", arg(long))]
+    pub despike: bool,
+    /// A table of times and water levels, which are taken off the depths.
+    #[cfg_attr(feature = "cli", arg(long, value_name = "FILE"))]
+    pub tide: Option<PathBuf>,
+    /// How deep the sounder lies under the water, in the unit of the depths, to which it is added.
+    #[cfg_attr(feature = "cli", arg(long, value_name = "LENGTH", value_parser = values::finite))]
+    pub draft: Option<f64>,
+}
+
+/// Which ground counts.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[cfg_attr(feature = "cli", derive(clap::Args))]
+#[serde(default)]
+#[non_exhaustive]
+#[cfg_attr(feature = "cli", command(next_help_heading = "Lines"))]
+pub struct AreaOptions {
+    /// Polygons, with holes, to which the ground is cut: GeoJSON, DXF or a shapefile. It may repeat.
+    #[cfg_attr(feature = "cli", arg(long, value_name = "FILE"))]
+    pub boundary: Vec<Data<Polyline>>,
+    /// Of a boundary's drawing, take only these layers.
+    #[cfg_attr(feature = "cli", arg(long, value_name = "NAMES", value_delimiter = ','))]
+    #[schemars(extend("format" = "words"))]
+    pub boundary_layer: Vec<String>,
+}
+
+/// The lines that shape a terrain.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[cfg_attr(feature = "cli", derive(clap::Args))]
+#[serde(default)]
+#[non_exhaustive]
+#[cfg_attr(feature = "cli", command(next_help_heading = "Lines"))]
+pub struct LineOptions {
+    /// 3D lines that become edges of the mesh: GeoJSON, DXF or a shapefile. It may repeat.
+    #[cfg_attr(feature = "cli", arg(long, value_name = "FILE"))]
+    pub breaklines: Vec<Data<Polyline>>,
+    /// Of a drawing of breaklines, take only these layers.
+    #[cfg_attr(feature = "cli", arg(long, value_name = "NAMES", value_delimiter = ','))]
+    #[schemars(extend("format" = "words"))]
+    pub breakline_layer: Vec<String>,
+    /// By how much breaklines that meet may differ in height there. By default 2 cm.
+    #[cfg_attr(feature = "cli", arg(long, value_name = "LENGTH", value_parser = values::non_negative))]
+    pub breakline_tolerance: Option<f64>,
+    /// The boundary.
+    #[serde(flatten)]
+    #[cfg_attr(feature = "cli", command(flatten))]
+    pub area: AreaOptions,
+}
+
+impl LineOptions {
+    pub(crate) fn files(&self) -> impl Iterator<Item = &Path> {
+        self.breaklines.iter().chain(&self.area.boundary).filter_map(Data::path)
     }
 }
 

@@ -1,9 +1,12 @@
 //! The ground that a scan gives: the TIN of its points, or a mesh that keeps its own faces.
 
+use std::ops::Range;
+
 use rayon::prelude::*;
 use relief::geom::{Aabb, Mesh, Vec3};
 use relief::index::Bvh;
 use relief::terrain::{IndexedTin, Palette, Scanner};
+use relief_draw::plan::SurveyTrack;
 use relief_io::MeshExport;
 
 /// Positions that are worth a thread.
@@ -13,13 +16,16 @@ const SHARD: usize = 1024;
 #[derive(Clone, Copy, Debug)]
 pub struct TerrainView<'a> {
     pub(super) scanner: &'a Scanner,
-    /// If there are such, the scanner has no points.
+    /// If there are such, they are the terrain.
     pub(super) own_faces: Option<&'a Bvh>,
+    /// The runs of the scanner's vertices that are soundings, and how many of all its vertices were measured.
+    pub(super) soundings: &'a [Range<usize>],
+    pub(super) measured: usize,
 }
 
 impl<'a> From<&'a Scanner> for TerrainView<'a> {
     fn from(scanner: &'a Scanner) -> Self {
-        Self { scanner, own_faces: None }
+        Self { scanner, own_faces: None, soundings: &[], measured: 0 }
     }
 }
 
@@ -78,6 +84,15 @@ impl<'a> TerrainView<'a> {
     pub(crate) fn bounds_by(self, faces: &Faces, locate: impl Fn(Vec3) -> Vec3 + Sync) -> Aabb {
         let located = (0..self.vertex_count()).into_par_iter().map(|number| locate(faces.vertex(number)));
         located.fold(|| Aabb::EMPTY, Aabb::including).reduce(|| Aabb::EMPTY, Aabb::union)
+    }
+
+    /// Where it was measured, if it is a bed that was sounded.
+    pub(crate) fn track(self) -> Option<SurveyTrack> {
+        let tin = (!self.soundings.is_empty()).then(|| self.scanner.indexed())?;
+        Some(SurveyTrack {
+            points: (0..self.measured).map(|number| tin.vertex(number)).collect(),
+            runs: self.soundings.to_vec(),
+        })
     }
 
     /// How many vertices it has.

@@ -4,6 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use relief::random::Random;
+use relief::terrain::Keep;
 
 use super::*;
 use crate::height::{HeightRequest, height};

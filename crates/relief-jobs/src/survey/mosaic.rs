@@ -4,15 +4,23 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use relief::geom::{Aabb, Vec3};
+use relief::terrain::{Earthwork, triangulate};
+use relief_draw::legend::{number, percent};
 use relief_io::GridSpace;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::ground::{all_gathered, copy_path};
+use super::measure::{total, write_contours};
 use super::settings::{Settings, SurveyRequest};
 use super::split::{layout, tiles_of};
 use super::store::{fingerprint, output, read_numbers, read_record, write_record};
 use super::tile::{Tile, name};
+use crate::volume::Quantities;
 use crate::{Bounds, CoordinateSystem, Error, Job, Observer, Result};
+
+/// More than this share of a survey is not left open without a word, unless the longest edge was given.
+const NOTABLY_OPEN: f64 = 0.02;
 
 /// A finished survey.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
@@ -37,13 +45,23 @@ pub struct Survey {
     pub cell: f64,
     /// The longest edge that a triangle may have in plan.
     pub max_edge: f64,
+    /// The ground that the triangles cover, in plan.
+    pub area: f64,
+    /// The ground within the points' convex hull that is left open, because its triangles have a longer edge.
+    pub open_area: f64,
+    /// Cut and fill, if they were asked for.
+    pub volume: Option<Quantities>,
+    /// The files of the contours, if they were asked for.
+    pub contours: Vec<PathBuf>,
+    /// The inputs' classified copies, if the ground was to be found.
+    pub classified: Vec<PathBuf>,
     /// The tiles' meshes.
     pub tiles: Vec<PathBuf>,
     /// The GeoTIFF of the whole.
     pub mosaic: PathBuf,
 }
 
-/// Once every tile is meshed, writes the mosaic if it is not up to date.
+/// Once every tile is meshed and measured, writes the mosaic if it is not up to date, and the contours.
 pub fn finish(request: &SurveyRequest, observer: &dyn Observer) -> Result<Survey> {
     let settings = request.settings()?;
     let splits = layout(request)?;
@@ -66,10 +84,24 @@ pub fn finish(request: &SurveyRequest, observer: &dyn Observer) -> Result<Survey
         write_record(&request.work("mosaic.json"), &key)?;
     }
 
+    let contours = write_contours(&job, request, &tiles)?;
+    let volume = request.has_volume().then(|| total(request, &tiles)).transpose()?;
+    let area: f64 = tiles.iter().map(|tile| tile.area).sum();
+    let corners: Vec<Vec3> = splits.iter().flat_map(|split| &split.hull).map(|&[x, y]| Vec3::new(x, y, 0.0)).collect();
+    let whole = Earthwork::from_level(0.0, &triangulate(&corners).map_err(Error::invalid)?).area.max(area);
+    if request.thinning.max_edge.is_none() && whole - area > NOTABLY_OPEN * whole {
+        let [share, edge] = [percent(1.0 - area / whole), number(settings.max_edge)];
+        job.warn(format!(
+            "{share} of the survey is left open, where points are over {edge} apart; a larger `max_edge` closes gaps"
+        ));
+    }
+
     let stems = splits.iter().map(|split| split.key.clone()).chain(tiles.iter().map(|tile| name(tile.index)));
-    let stems: HashSet<String> = stems.collect();
+    let stems: HashSet<String> = stems.chain(all_gathered(request)?.into_iter().map(|gathered| gathered.key)).collect();
     let files: HashSet<PathBuf> = tiles.iter().flat_map(|tile| tile.files(request)).flatten().collect();
-    sweep(&request.folder.join("work"), &["json", "points", "samples"], |_, stem| stems.contains(stem));
+    sweep(&request.folder.join("work"), &["json", "points", "samples", "lowest", "measured", "lines"], |_, stem| {
+        stems.contains(stem)
+    });
     sweep(&request.folder.join("tiles"), &["ply", "tif"], |path, _| files.contains(path));
     sweep(&request.folder, &[], |_, _| true);
     Ok(Survey {
@@ -82,6 +114,14 @@ pub fn finish(request: &SurveyRequest, observer: &dyn Observer) -> Result<Survey
         tile: settings.tile(),
         cell: settings.cell,
         max_edge: settings.max_edge,
+        area,
+        open_area: whole - area,
+        volume: volume.map(Quantities::from),
+        contours,
+        classified: (0..request.inputs.len())
+            .filter(|_| request.ground)
+            .map(|input| copy_path(request, input))
+            .collect(),
         tiles: tiles.iter().filter_map(|tile| tile.files(request)[0].take()).collect(),
         mosaic,
     })

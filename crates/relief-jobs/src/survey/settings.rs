@@ -3,22 +3,29 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use relief::terrain::Thinning;
+use relief::geom::{Mesh, Triangle, Vec3};
+use relief::terrain::{Thinning, point_spacing};
 use relief_draw::legend::round_down;
-use relief_io::{Georeference, ReadOptions};
+use relief_io::{CONTOUR_EXTENSIONS, Georeference, ReadOptions};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::store::{fingerprint, read_record, trouble, write_record};
-use crate::scan::{ColorOptions, ThinningOptions};
+use crate::scan::{CleaningOptions, ColorOptions, LineOptions, Recipe, ThinningOptions};
 use crate::{Error, Job, Observer, Result};
 
 /// A tile of the default size holds at most about this many points.
 const TILE_POINTS: f64 = 4e6;
 /// The most samples along a tile's side.
 const TILE_SAMPLES: f64 = 16384.0;
-/// A tile's side is this many times its margin, and by default this many times the longest edge.
+/// A tile's side is this many times its margin.
 const MARGINS_IN_TILE: f64 = 20.0;
+/// By default the longest edge closes this share of the largest input, as under its trees and buildings. But it is from
+/// so many to so many spacings of its points, so that lakes and bays stay open.
+const CLOSED: f64 = 0.99;
+const EDGE_IN_SPACINGS: [f64; 2] = [20.0, 100.0];
+/// A tile too small for that still has edges of so many spacings.
+const LEAST_EDGE_IN_SPACINGS: f64 = 4.0;
 /// One point in this many, at each end of each axis, may be a stray.
 const STRAYS: usize = 1000;
 /// An input's extent is judged by at least one point in this many. A prime keeps out of step with a scanner's lines.
@@ -37,10 +44,23 @@ pub struct SurveyRequest {
     pub tile: Option<f64>,
     /// The pitch of the height grids. By default a round length near the points' mean spacing.
     pub cell: Option<f64>,
+    /// Find the ground among the points, mesh only that, and write each input's classified copy to `classified/`.
+    pub ground: bool,
+    /// Trace contours, with this height from one level to the next.
+    pub interval: Option<f64>,
+    /// Every so many levels, one is an index line. By default 5.
+    pub index: Option<u32>,
+    /// The formats of the contours: geojson, dxf or shp. By default the first.
+    #[schemars(extend("format" = "words"))]
+    pub formats: Vec<String>,
+    /// Measure cut and fill from this terrain: the folder of an earlier survey, or a file such as a design.
+    pub before: Option<PathBuf>,
+    /// Measure cut and fill from a level surface at this height.
+    pub level: Option<f64>,
     /// The colours of the meshes.
     #[serde(flatten)]
     pub colors: ColorOptions,
-    /// Each input is thinned by itself. The longest edge is by default a twentieth of a tile.
+    /// Each input is thinned by itself. The longest edge by default follows the points' spacing and their gaps.
     #[serde(flatten)]
     pub thinning: ThinningOptions,
     /// How to read the inputs.
@@ -59,8 +79,11 @@ pub(super) struct Settings {
     pub samples: usize,
     #[serde(with = "bits")]
     pub max_edge: f64,
+    /// That of the largest input's points, which the ground filter goes by.
+    #[serde(default, with = "bits")]
+    pub spacing: f64,
     /// The notes of the working system.
-    georeference: Vec<String>,
+    pub georeference: Vec<String>,
 }
 
 /// A number that comes back from JSON exactly, which its digits need not.
@@ -90,6 +113,13 @@ impl Settings {
         self.max_edge + self.margin()
     }
 
+    /// Stands for a file's name, size and date, and these settings.
+    pub(super) fn key_of(&self, path: &Path) -> Result<String> {
+        let found = fs::metadata(path).map_err(|error| trouble(path, error))?;
+        let date = found.modified().ok().and_then(|date| date.duration_since(std::time::UNIX_EPOCH).ok());
+        Ok(fingerprint(format_args!("{path:?} {} {date:?} {self:?}", found.len())))
+    }
+
     /// The column or row of the tiles in which this x or y lies.
     pub(super) fn index(&self, value: f64) -> i64 {
         (value / self.tile()).floor() as i64
@@ -100,11 +130,7 @@ impl Settings {
 /// for the same options and system.
 pub fn settle(request: &SurveyRequest, observer: &dyn Observer) -> Result<()> {
     let Thinning { spacing, flat_spacing, max_edge, .. } = *request.thinning.scanner()?.thinning();
-    if ![request.tile, request.cell].into_iter().flatten().all(|length| length > 0.0 && length.is_finite()) {
-        return Err(Error::invalid("`tile` and `cell` must be lengths above zero"));
-    } else if request.read.scale.len() > 1 {
-        return Err(Error::invalid("the inputs of a survey share one `scale`; give one factor"));
-    }
+    request.check()?;
     let size = |path: &&PathBuf| fs::metadata(path).map_or(0, |found| found.len());
     let largest = request.inputs.iter().max_by_key(size).ok_or_else(|| Error::invalid("the survey has no inputs"))?;
     for folder in [request.folder.join("work"), request.folder.join("tiles")] {
@@ -127,7 +153,13 @@ pub fn settle(request: &SurveyRequest, observer: &dyn Observer) -> Result<()> {
         round_down(1.5 * side).min(TILE_SAMPLES / 2.0 * cell)
     });
     let samples = (tile / cell - 1e-9).ceil().max(2.0);
-    let max_edge = max_edge.unwrap_or((tile / MARGINS_IN_TILE).max(4.0 * pitch.max(flat_spacing)));
+    let max_edge = max_edge.unwrap_or_else(|| {
+        let [least, most] = EDGE_IN_SPACINGS.map(|spacings| spacings * pitch);
+        // An input that makes no mesh is left for its own step to report.
+        let closing = request.mesh_of(&mut job, largest).map_or(0.0, |mesh| closing_edge(&mesh));
+        closing.clamp(least, most).min(tile / 2.0).max(LEAST_EDGE_IN_SPACINGS * pitch.max(flat_spacing))
+    });
+    let spacing = if request.ground { point_spacing(&job.open(largest)?.points()?.read_all()?.0) } else { 0.0 };
     if samples > TILE_SAMPLES {
         return Err(Error::invalid(format!(
             "a tile of {tile} has {samples} cells of {cell} across; give a larger `cell`"
@@ -140,8 +172,24 @@ pub fn settle(request: &SurveyRequest, observer: &dyn Observer) -> Result<()> {
     let samples = samples as usize;
     write_record(
         &request.work("settings.json"),
-        &Settings { given: request.given(), cell, samples, max_edge, georeference },
+        &Settings { given: request.given(), cell, samples, max_edge, spacing, georeference },
     )
+}
+
+/// The least edge in plan, to two digits, with which the triangles that stay cover [`CLOSED`] of a mesh.
+fn closing_edge(mesh: &Mesh) -> f64 {
+    let in_plan = mesh.triangles().map(|face| Triangle(face.0.map(|corner| Vec3 { z: 0.0, ..corner })));
+    let mut faces: Vec<[f64; 2]> = in_plan.map(|face| [face.longest_edge(), face.area_normal().z]).collect();
+    faces.sort_unstable_by(|a, b| b[0].total_cmp(&a[0]));
+    let mut open = (1.0 - CLOSED) * faces.iter().map(|[_, area]| area).sum::<f64>();
+    let first_kept = faces.iter().find(|[_, area]| {
+        open -= area;
+        open < 0.0
+    });
+    first_kept.map_or(0.0, |[edge, _]| {
+        let digit = 10f64.powf(edge.log10().floor() - 1.0);
+        (edge / digit).ceil() * digit
+    })
 }
 
 /// Lets each input have its say in the working system, in order, as in a scan. Of most only the header is read. One
@@ -180,13 +228,61 @@ fn coverage(job: &mut Job, path: &Path) -> Result<(f64, f64)> {
 }
 
 impl SurveyRequest {
+    /// Refuses options that make no survey.
+    pub fn check(&self) -> Result<()> {
+        self.thinning.scanner()?;
+        let cause = if ![self.tile, self.cell, self.interval]
+            .into_iter()
+            .flatten()
+            .all(|length| length > 0.0 && length.is_finite())
+        {
+            "`tile`, `cell` and `interval` must be lengths above zero"
+        } else if self.read.scale.len() > 1 {
+            "the inputs of a survey share one `scale`; give one factor"
+        } else if self.level.is_some_and(|level| !level.is_finite() || self.before.is_some()) {
+            "give a finite `level`, or else `before`"
+        } else if !self.contour_formats().all(|format| CONTOUR_EXTENSIONS.contains(&format)) {
+            "`formats` are geojson, dxf and shp"
+        } else if self.ground && !self.read.classes.is_empty() {
+            "with `ground` every point is classified; leave out `classes`"
+        } else if self.before.as_ref().is_some_and(|before| {
+            fs::canonicalize(before).is_ok_and(|before| fs::canonicalize(&self.folder).is_ok_and(|own| own == before))
+        }) {
+            "the survey in `before` would be replaced; give this one a `folder` of its own"
+        } else {
+            return Ok(());
+        };
+        Err(Error::invalid(cause))
+    }
+
+    pub(super) fn contour_formats(&self) -> impl Iterator<Item = &str> {
+        self.formats.iter().map(String::as_str).chain(self.formats.is_empty().then_some("geojson"))
+    }
+
+    pub(super) fn has_volume(&self) -> bool {
+        self.before.is_some() || self.level.is_some()
+    }
+
+    pub(super) fn input(&self, index: usize) -> Result<&Path> {
+        self.inputs.get(index).map(PathBuf::as_path).ok_or_else(|| Error::invalid(format!("there is no input {index}")))
+    }
+
+    /// The whole mesh of one input by itself.
+    fn mesh_of(&self, job: &mut Job, path: &Path) -> Result<Mesh> {
+        let cleaning = CleaningOptions { ground: self.ground, ..CleaningOptions::default() };
+        Ok(Recipe { cleaning: &cleaning, thinning: &self.thinning, lines: &LineOptions::default() }
+            .read(job, &path.into())?
+            .mesh)
+    }
+
     pub(super) fn work(&self, name: &str) -> PathBuf {
         self.folder.join("work").join(name)
     }
 
     pub(super) fn given(&self) -> String {
-        let Self { read, thinning, colors, tile, cell, .. } = self;
-        fingerprint(format_args!("{} {read:?} {thinning:?} {colors:?} {tile:?} {cell:?}", env!("CARGO_PKG_VERSION")))
+        let Self { read, thinning, colors, tile, cell, ground, .. } = self;
+        let version = env!("CARGO_PKG_VERSION");
+        fingerprint(format_args!("{version} {read:?} {thinning:?} {colors:?} {tile:?} {cell:?} {ground}"))
     }
 
     pub(super) fn settings(&self) -> Result<Settings> {

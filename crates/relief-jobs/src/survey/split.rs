@@ -2,15 +2,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
-use std::path::Path;
 
 use relief::geom::{Mesh, Vec3};
+use relief::terrain::{outline, triangulate};
 use serde::{Deserialize, Serialize};
 
 use super::circle::Circle;
+use super::ground::{Gathered, all_gathered, classify, copy_path, neighbours};
 use super::settings::{Settings, SurveyRequest};
-use super::store::{fingerprint, has_numbers, read_numbers, read_record, trouble, write_numbers, write_record};
-use crate::scan::{Feed, warn_of_faults};
+use super::store::{fingerprint, has_numbers, read_points, read_record, write_numbers, write_record};
+use crate::scan::{Feed, Provenance, warn_of_faults};
 use crate::{Error, Observer, Result};
 
 /// The radius of the disc that finds a rim, in margins. Its diameter has to stay under one margin, rounding included.
@@ -28,6 +29,9 @@ pub(super) struct Split {
     pub has_depths: bool,
     /// The least and the greatest x and y.
     pub bounds: [[f64; 2]; 2],
+    /// The corners of its convex hull.
+    #[serde(default)]
+    pub hull: Vec<[f64; 2]>,
     /// For each tile's column and row, the points in it and in its halo.
     pub pieces: Vec<([i64; 2], Range<usize>)>,
     /// The points at the edge of the data and of its holes. It is the last range.
@@ -36,15 +40,15 @@ pub(super) struct Split {
 
 impl Split {
     pub fn points(&self, request: &SurveyRequest, range: &Range<usize>) -> Result<Vec<Vec3>> {
-        let numbers = read_numbers(&request.work(&format!("{}.points", self.key)), 3 * range.start, 3 * range.len())?;
-        Ok(numbers.as_chunks().0.iter().map(|&point: &[f64; 3]| point.into()).collect())
+        read_points(&request.work(&format!("{}.points", self.key)), range)
     }
 }
 
-fn key(path: &Path, settings: &Settings) -> Result<String> {
-    let found = std::fs::metadata(path).map_err(|error| trouble(path, error))?;
-    let date = found.modified().ok().and_then(|date| date.duration_since(std::time::UNIX_EPOCH).ok());
-    Ok(fingerprint(format_args!("{path:?} {} {date:?} {settings:?}", found.len())))
+/// Stands for an input, and for those that have a say in its classes.
+fn key(request: &SurveyRequest, settings: &Settings, gathered: &[Gathered], input: usize) -> Result<String> {
+    let own = settings.key_of(request.input(input)?)?;
+    let others: String = neighbours(gathered, input).map(|other| other.key.as_str()).collect();
+    Ok(if request.ground { fingerprint(own + &others) } else { own })
 }
 
 fn finished(request: &SurveyRequest, key: &str) -> Option<Split> {
@@ -55,9 +59,9 @@ fn finished(request: &SurveyRequest, key: &str) -> Option<Split> {
 /// Reads the input with this index, unless that has been done. Returns whether it had to.
 pub fn split(request: &SurveyRequest, input: usize, observer: &dyn Observer) -> Result<bool> {
     let settings = request.settings()?;
-    let path = request.inputs.get(input).ok_or_else(|| Error::invalid(format!("there is no input {input}")))?;
-    let key = key(path, &settings)?;
-    if finished(request, &key).is_some() {
+    let path = request.input(input)?;
+    let key = key(request, &settings, &all_gathered(request)?, input)?;
+    if finished(request, &key).is_some() && (!request.ground || copy_path(request, input).exists()) {
         return Ok(false);
     }
     let mut job = request.job(&settings, observer)?;
@@ -69,7 +73,13 @@ pub fn split(request: &SurveyRequest, input: usize, observer: &dyn Observer) -> 
         let cause = "it is a mesh, whose faces a survey would lose; give it to `scan`, or give its vertices as points";
         return Err(Error::invalid(format!("{}: {cause}", path.display())));
     }
-    feed.input(&mut job, opened, &mut scanner)?;
+    if request.ground {
+        let (ground, metadata) = classify(&job, request, &settings, input, opened)?;
+        feed.count_points(&mut job, &metadata, Some(Provenance::Filtered), false);
+        feed.offer(&job, &ground, false, &mut scanner)?;
+    } else {
+        feed.input(&mut job, opened, &mut scanner)?;
+    }
     if job.georeference() != settled {
         let cause = "its reference system cannot be joined to that of the other inputs; name theirs as `crs`";
         return Err(Error::invalid(format!("{}: {cause}", path.display())));
@@ -98,6 +108,9 @@ pub fn split(request: &SurveyRequest, input: usize, observer: &dyn Observer) -> 
     let kept = mesh.vertices().len();
     let bounds = mesh.bounds();
     let bounds = if kept == 0 { [[0.0; 2]; 2] } else { [bounds.min, bounds.max].map(|corner| [corner.x, corner.y]) };
+    let on_rim: Vec<Vec3> = rim.iter().map(|&vertex| mesh.vertices()[vertex as usize]).collect();
+    let hull = outline(&triangulate(&on_rim).map_err(Error::invalid)?);
+    let hull = hull.iter().map(|[from, _]| [from.x, from.y]).collect();
     let record = Split {
         key,
         read: feed.read,
@@ -105,6 +118,7 @@ pub fn split(request: &SurveyRequest, input: usize, observer: &dyn Observer) -> 
         kept,
         has_depths: feed.has_depths,
         bounds,
+        hull,
         pieces,
         rim: next(rim.len()),
     };
@@ -130,9 +144,11 @@ fn rim(mesh: &Mesh, radius: f64) -> Vec<u32> {
 /// Once every input is split, returns the column and row of each tile that may have ground.
 pub fn lay_out(request: &SurveyRequest) -> Result<Vec<[i64; 2]>> {
     let settings = request.settings()?;
-    let record =
-        |path: &std::path::PathBuf| finished(request, &key(path, &settings)?).ok_or_else(|| request.lacks("points"));
-    let splits = request.inputs.iter().map(record).collect::<Result<Vec<_>>>()?;
+    let gathered = all_gathered(request)?;
+    let record = |input: usize| {
+        finished(request, &key(request, &settings, &gathered, input)?).ok_or_else(|| request.lacks("points"))
+    };
+    let splits = (0..request.inputs.len()).map(record).collect::<Result<Vec<_>>>()?;
     write_record(&request.work("layout.json"), &splits)?;
     Ok(tiles_of(&splits))
 }

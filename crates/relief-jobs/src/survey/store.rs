@@ -2,8 +2,10 @@
 
 use std::fs::{self, File};
 use std::io::{Read, Seek, SeekFrom, Write};
+use std::ops::Range;
 use std::path::Path;
 
+use relief::geom::Vec3;
 use relief_io::Output;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -48,6 +50,12 @@ pub(super) fn read_numbers(path: &Path, first: usize, count: usize) -> Result<Ve
     };
     read().map_err(|error| trouble(path, error))?;
     Ok(bytes.as_chunks().0.iter().map(|&bytes| f64::from_le_bytes(bytes)).collect())
+}
+
+/// A range of the points in a file of their x, y and z.
+pub(super) fn read_points(path: &Path, range: &Range<usize>) -> Result<Vec<Vec3>> {
+    let numbers = read_numbers(path, 3 * range.start, 3 * range.len())?;
+    Ok(numbers.as_chunks().0.iter().map(|&point: &[f64; 3]| point.into()).collect())
 }
 
 pub(super) fn has_numbers(path: &Path, count: usize) -> bool {

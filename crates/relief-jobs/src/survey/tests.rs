@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 
 use relief::geom::{Mesh, Vec3};
 use relief::random::Random;
+use relief::terrain::{Contour, Earthwork, contours, triangulate};
+use relief_io::LineSelection;
 
 use super::*;
 use crate::scan::{ScanRequest, ThinningOptions, scan};
@@ -14,9 +16,12 @@ use crate::{Job, Silent};
 /// Runs every step, and returns how many inputs and tiles had to be made.
 fn run(request: &SurveyRequest) -> (Survey, [usize; 2]) {
     settle(request, &Silent).unwrap();
+    (0..request.inputs.len()).for_each(|input| gather(request, input, &Silent).unwrap());
+    list_gathered(request).unwrap();
     let inputs = (0..request.inputs.len()).filter(|&input| split(request, input, &Silent).unwrap()).count();
-    let tiles =
-        lay_out(request).unwrap().into_iter().filter(|&tile| mesh_tile(request, tile, &Silent).unwrap()).count();
+    let indices = lay_out(request).unwrap();
+    let tiles = indices.iter().filter(|&&tile| mesh_tile(request, tile, &Silent).unwrap()).count();
+    indices.into_iter().for_each(|tile| measure_tile(request, tile, &Silent).unwrap());
     (finish(request, &Silent).unwrap(), [inputs, tiles])
 }
 
@@ -148,4 +153,60 @@ fn inputs_on_two_height_datums_are_refused_though_the_first_states_none() {
     request.inputs.insert(0, plain);
     settle(&request, &Silent).unwrap();
     assert!(split(&request, 2, &Silent).unwrap_err().to_string().contains("height datum"));
+}
+
+#[test]
+fn the_tiles_give_the_contours_and_the_volumes_of_the_whole() {
+    let [first, second] = [(); 2].map(|()| tempfile::tempdir().unwrap());
+    let before = SurveyRequest { tile: Some(25.0), ..strips(first.path(), 1) };
+    run(&before);
+    let after = SurveyRequest { interval: Some(0.4), before: Some(before.folder.clone()), ..strips(second.path(), 2) };
+    let (survey, _) = run(&after);
+
+    let [old, new] = [&before, &after].map(|request| {
+        let whole = ScanRequest { thinning: request.thinning.clone(), ..ScanRequest::new(&request.inputs) };
+        scan(&whole, &Silent).unwrap().terrain.view().to_mesh()
+    });
+    let expected = Earthwork::between(&old, &new);
+    let found = survey.volume.unwrap();
+    let hull = Earthwork::from_level(0.0, &triangulate(new.vertices()).unwrap()).area;
+    let pairs = [(found.cut, expected.cut), (found.fill, expected.fill), (survey.area + survey.open_area, hull)];
+    assert!(
+        pairs.iter().all(|(found, expected)| (found / expected - 1.0).abs() < 1e-9) && survey.open_area > 0.2 * hull,
+        "{pairs:?}"
+    );
+
+    let selection = LineSelection { layers: &[], option: "", terrain: new.bounds() };
+    let (lines, _) = Job::new(&after.read, &Silent).unwrap().lines(&survey.contours[0], selection).unwrap();
+    let expected = contours(&new, 0.4).unwrap();
+    let length: f64 = lines.iter().flat_map(|line| line.points.windows(2)).map(|pair| pair[0].distance(pair[1])).sum();
+    assert!((length / expected.iter().map(Contour::length).sum::<f64>() - 1.0).abs() < 1e-9);
+    // Lines may pair off differently at a vertex that is exactly at their level, but none ends at a seam.
+    let open = lines.iter().filter(|line| line.points.first() != line.points.last()).count();
+    assert!(open <= expected.iter().filter(|line| !line.is_closed()).count() && open > 100, "{open}");
+}
+
+#[test]
+fn a_roof_that_is_a_whole_input_is_no_ground() {
+    let folder = tempfile::tempdir().unwrap();
+    let part = |name: &str, is_roof: bool| {
+        let places = (0..3600)
+            .map(|nth| [nth % 60, nth / 60])
+            .filter(|place| place.iter().all(|at| (20..40).contains(at)) == is_roof);
+        let rows: String = places.map(|[x, y]| format!("{x},{y},{}\n", if is_roof { 8 } else { 1 })).collect();
+        fs::write(folder.path().join(name), format!("x (m),y (m),z (m)\n{rows}")).unwrap();
+        folder.path().join(name)
+    };
+    let inputs = vec![part("yard.csv", false), part("roof.csv", true)];
+    let request = SurveyRequest {
+        inputs,
+        folder: folder.path().join("out"),
+        ground: true,
+        level: Some(0.0),
+        ..Default::default()
+    };
+    let (survey, _) = run(&request);
+    assert_eq!((survey.kept, survey.open_area + survey.volume.unwrap().fill), (3200, 59.0 * 59.0));
+    let (roof, _) = Job::new(&request.read, &Silent).unwrap().open(&survey.classified[1]).unwrap().raw_cloud().unwrap();
+    assert_eq!((roof.classes, run(&request).1), (vec![1; 400], [0, 0]));
 }

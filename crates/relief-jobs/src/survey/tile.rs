@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use relief::geom::{Aabb, Mesh, Vec3};
-use relief::terrain::{Keep, Scanner, Thinning};
+use relief::terrain::{Earthwork, Keep, Scanner, Thinning};
 use relief_io::{GridSpace, MeshExport};
 use serde::{Deserialize, Serialize};
 
@@ -11,7 +11,7 @@ use super::circle::Circle;
 use super::settings::{Settings, SurveyRequest};
 use super::split::{RIM_RADIUS, Split, layout};
 use super::store::{fingerprint, has_numbers, output, read_record, write_numbers, write_record};
-use crate::scan::{bounds_in, covering, grid, sample};
+use crate::scan::{Pixels, bounds_in, covering, sample};
 use crate::{Error, Observer, Result};
 
 /// The record of one tile.
@@ -25,6 +25,9 @@ pub(super) struct Tile {
     circles: Vec<Circle>,
     /// The triangles whose centroids lie in the tile.
     pub triangles: usize,
+    /// Their area in plan.
+    #[serde(default)]
+    pub area: f64,
     /// The box around them, as the bits of its corners, which come back from JSON exactly.
     pub bounds: Option<[[u64; 3]; 2]>,
     /// The same in the plane of the grids.
@@ -43,6 +46,11 @@ pub(super) fn name([column, row]: [i64; 2]) -> String {
 impl Tile {
     pub fn read(request: &SurveyRequest, index: [i64; 2]) -> Option<Self> {
         read_record(&request.work(&format!("{}.json", name(index))))
+    }
+
+    /// The box around its triangles.
+    pub fn bounds(&self) -> Aabb {
+        Aabb::around(self.bounds.into_iter().flatten().map(|bits| Vec3::from(bits.map(f64::from_bits))))
     }
 
     /// Its mesh and its grid, as far as it has them.
@@ -117,7 +125,8 @@ pub fn mesh_tile(request: &SurveyRequest, index: [i64; 2], observer: &dyn Observ
 
     let space = GridSpace::geographic(&job.georeference());
     let (first, size) = window(&settings, &space, index);
-    let mut heights = sample(&job, (&scanner).into(), &space, first, size, settings.cell)?;
+    let pixels = Pixels { first, size, cell: settings.cell };
+    let mut heights = sample(&job, (&scanner).into(), &space, pixels)?;
     if !space.is_working() {
         // Each pixel belongs to the tile that holds its centre.
         for (at, height) in heights.iter_mut().enumerate().filter(|(_, height)| height.is_finite()) {
@@ -140,6 +149,7 @@ pub fn mesh_tile(request: &SurveyRequest, index: [i64; 2], observer: &dyn Observ
         key: String::new(),
         circles,
         triangles,
+        area: Earthwork::from_level(0.0, &mesh).area,
         bounds: bits(mesh.bounds()),
         grid_bounds: bits(bounds_in(&space, mesh.vertices())),
         first: first.map(|pixel| pixel as i64),
@@ -154,7 +164,7 @@ pub fn mesh_tile(request: &SurveyRequest, index: [i64; 2], observer: &dyn Observ
     }
     if let Some(path) = grid_file {
         write_numbers(&tile.samples(request), heights.iter().copied())?;
-        output(&path)?.write_grid(&grid(first, size[0], settings.cell, heights)?, &space)?;
+        output(&path)?.write_grid(&pixels.grid(heights)?, &space)?;
     }
     write_record(&record, &tile)?;
     Ok(true)

@@ -103,6 +103,24 @@ impl PointTree {
         (best != usize::MAX).then_some(best)
     }
 
+    /// Replaces `found` with the squared distances and the slots of the `count` points nearest to `to`, nearest first.
+    pub fn several_nearest(&self, to: Vec3, count: usize, found: &mut Vec<(f32, usize)>) {
+        found.clear();
+        dispatch!(self.simd, simd => {
+            let mut walk = Walk::new(simd, self, to, f64::INFINITY);
+            while let Some(slots) = walk.next_leaf() {
+                let squares = walk.squares(slots.start).map(<[f32; 8]>::from);
+                for (slot, &square) in slots.zip(squares.as_flattened()) {
+                    if square.to_bits() < walk.reach {
+                        found.truncate(count - 1);
+                        found.insert(found.partition_point(|&(other, _)| other <= square), (square, slot));
+                        walk.reach = found.get(count - 1).map_or(walk.reach, |(farthest, _)| farthest.to_bits());
+                    }
+                }
+            }
+        });
+    }
+
     /// Calls `visit` with the slot of each point that is nearer to `center` than `radius`, and the way to it.
     #[inline]
     pub fn within(&self, center: Vec3, radius: f64, mut visit: impl FnMut(usize, Vec3)) {

@@ -12,7 +12,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use super::delaunay::{Changes, IndexedTin, Keep, Terrain, TerrainError, checked, edges_within};
 use super::hull::Hull;
-use super::predicates::LARGEST;
+use super::predicates::{LARGEST, plan};
 use crate::geom::{Mesh, Triangle, Vec3};
 use crate::index::KdTree;
 use crate::index::hash_grid::{HashGrid, cell_of, cells_near};
@@ -23,6 +23,8 @@ const FINEST_SPACING: f64 = 1e-100;
 const TILE_IN_REACHES: f64 = 16.0;
 /// Fewer points than this go into the TIN faster one by one than as a batch.
 const SMALLEST_BATCH: usize = 32;
+/// A triangle on a breakline has to span one of its pieces and reach a point beside it.
+const PIECES_IN_MAX_EDGE: f64 = 2.0;
 
 /// How a [`Scanner`] thins its points. By default it keeps every one that has an x and y of its own.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -182,6 +184,41 @@ impl Scanner {
     pub fn insert_tracked(&mut self, point: Vec3, changes: &mut Changes) -> Result<bool, TerrainError> {
         changes.clear();
         self.offer(point, |terrain, point| terrain.insert_tracked(point, changes))
+    }
+
+    /// As [`Terrain::insert_breakline`]. None of its vertices is dropped. Under [`Thinning::max_edge`] its segments are
+    /// divided, so that their length alone does not take away the triangles beside them.
+    pub fn insert_breakline(&mut self, line: &[Vec3], tolerance: f64) -> Result<(), TerrainError> {
+        let corners = line.iter().map(|&point| self.raised(point)).collect::<Result<Vec<_>, _>>()?;
+        let mut divided = Vec::from_iter(corners.first().copied());
+        for pair in corners.windows(2) {
+            let pieces = (PIECES_IN_MAX_EDGE * pair[0].distance(pair[1]) / self.max_edge()).ceil() as usize;
+            self.terrain.check_room(divided.len().saturating_add(pieces).min(u32::MAX as usize))?;
+            divided.extend((1..pieces).map(|nth| pair[0].lerp(pair[1], nth as f64 / pieces as f64)));
+            divided.push(pair[1]);
+        }
+        self.note_line(&divided);
+        self.terrain.insert_breakline(&divided, tolerance)
+    }
+
+    /// As [`Terrain::insert_edges`]. None of its vertices is dropped.
+    pub fn insert_edges(&mut self, line: &[Vec3]) -> Result<(), TerrainError> {
+        let corners = line.iter().map(|&point| self.raised(point)).collect::<Result<Vec<_>, _>>()?;
+        self.note_line(&corners);
+        self.terrain.insert_edges(&corners)
+    }
+
+    /// Whether a kept point has this x and y.
+    pub fn has_vertex_at(&mut self, x: f64, y: f64) -> bool {
+        plan(x, y).is_some_and(|xy| self.terrain.has_vertex_at(xy))
+    }
+
+    fn note_line(&mut self, line: &[Vec3]) {
+        for &point in line {
+            if self.thins() && !self.has_vertex_at(point.x, point.y) {
+                self.note_kept(point, true);
+            }
+        }
     }
 
     /// Offers many points and returns how many it kept: the same ones as one by one, but faster.

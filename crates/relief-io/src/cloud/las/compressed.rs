@@ -35,6 +35,14 @@ struct Chunk {
     decoder: Option<Decoder>,
 }
 
+/// Where a chunk lies in its file, and how many points it holds.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Extent {
+    pub offset: u64,
+    pub size: u64,
+    pub count: u64,
+}
+
 pub(super) struct Chunks {
     waiting: VecDeque<Chunk>,
     decoded: VecDeque<Result<Vec<Record>>>,
@@ -90,6 +98,11 @@ impl Chunks {
             )));
         }
         Ok(chunks)
+    }
+
+    /// Those of all chunks, as long as none has been read.
+    pub fn extents(&self) -> impl Iterator<Item = Extent> {
+        self.waiting.iter().map(|chunk| Extent { offset: chunk.offset, size: chunk.size, count: chunk.left })
     }
 
     /// The next run of points. Runs are the same on any number of threads.
@@ -176,18 +189,22 @@ fn begin(mut bytes: Vec<u8>, mut items: &[LazItem], format: u8) -> Result<Decode
 /// Cuts colours, waveforms and extra bytes out of a layered chunk's head, whose models are slow to set up.
 /// A chunk is its first point, its count, the size of each layer, and the layers, the core's first.
 fn keep_core(bytes: &mut Vec<u8>, items: &[LazItem]) -> Option<()> {
+    let count_at: usize = items.iter().map(|item| usize::from(item.size())).sum();
+    let sizes_at = count_at + 4;
+    let layers_at = count_at + 4 + 4 * layer_count(items);
+    let sizes = bytes.get(sizes_at..layers_at)?.as_chunks().0.iter().map(|&size| u64::from(u32::from_le_bytes(size)));
+    (sizes.sum::<u64>() <= (bytes.len() - layers_at) as u64).then(|| {
+        bytes.drain(sizes_at + 4 * CORE_LAYERS..layers_at);
+        bytes.drain(CORE_SIZE..count_at);
+    })
+}
+
+pub(super) fn layer_count(items: &[LazItem]) -> usize {
     let layers = |item: &LazItem| match item.item_type() {
         LazItemType::Point14 => CORE_LAYERS,
         LazItemType::RGBNIR14 => 2,
         LazItemType::Byte14(count) => count.into(),
         _ => 1,
     };
-    let count_at: usize = items.iter().map(|item| usize::from(item.size())).sum();
-    let sizes_at = count_at + 4;
-    let layers_at = count_at + 4 + 4 * items.iter().map(layers).sum::<usize>();
-    let sizes = bytes.get(sizes_at..layers_at)?.as_chunks().0.iter().map(|&size| u64::from(u32::from_le_bytes(size)));
-    (sizes.sum::<u64>() <= (bytes.len() - layers_at) as u64).then(|| {
-        bytes.drain(sizes_at + 4 * CORE_LAYERS..layers_at);
-        bytes.drain(CORE_SIZE..count_at);
-    })
+    items.iter().map(layers).sum()
 }

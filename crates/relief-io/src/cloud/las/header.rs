@@ -11,7 +11,7 @@ use crate::text::decode;
 use crate::{Error, Result};
 
 /// The least size of a record of each point format.
-const RECORD_SIZES: [usize; 11] = [20, 28, 26, 34, 57, 63, 30, 36, 38, 59, 67];
+pub(super) const RECORD_SIZES: [usize; 11] = [20, 28, 26, 34, 57, 63, 30, 36, 38, 59, 67];
 
 /// `count` bytes at `offset`, refused before any allocation if the file is shorter.
 pub(super) fn read_at(mut file: &File, offset: u64, count: u64) -> Result<Vec<u8>> {
@@ -25,6 +25,7 @@ pub(super) fn read_at(mut file: &File, offset: u64, count: u64) -> Result<Vec<u8
     Ok(bytes)
 }
 
+#[derive(Debug)]
 pub(super) struct Header {
     pub points_at: u64,
     /// Where something other than points begins, or else the file's length.

@@ -1,11 +1,14 @@
 //! LAS 1.0 to 1.4, plain or compressed (LAZ and COPC).
 
+mod class_layer;
 mod compressed;
+mod copy;
 mod header;
 
 use std::fs::File;
 
-use compressed::Chunks;
+use compressed::{Chunks, Extent};
+pub(super) use copy::Original;
 use header::{Header, read_at};
 use relief::geom::{Aabb, Vec3};
 
@@ -16,19 +19,22 @@ use crate::{Error, Metadata, Result, limits};
 
 /// The part of a point's record that Relief uses.
 #[derive(Clone, Copy)]
-struct Record {
+pub(super) struct Record {
     position: [i32; 3],
-    class: u8,
-    is_withheld: bool,
+    pub class: u8,
+    pub is_withheld: bool,
+    /// Of formats 6 to 10, what LAZ codes its class by.
+    pub context: u8,
 }
 
 impl Record {
     #[inline]
     fn parse(bytes: &[u8], format: u8) -> Self {
         let position = [0, 4, 8].map(|at| i32::from_le_bytes(array_at(bytes, at)));
+        let context = class_layer::context_of(bytes);
         match format {
-            0..6 => Self { position, class: bytes[15] & 0x1f, is_withheld: bytes[15] & 0x80 != 0 },
-            _ => Self { position, class: bytes[16], is_withheld: bytes[15] & 0x04 != 0 },
+            0..6 => Self { position, class: bytes[15] & 0x1f, is_withheld: bytes[15] & 0x80 != 0, context },
+            _ => Self { position, class: bytes[16], is_withheld: bytes[15] & 0x04 != 0, context },
         }
     }
 }
@@ -37,6 +43,7 @@ pub(crate) struct Las {
     file: File,
     header: Header,
     chunks: Option<Chunks>,
+    extents: Vec<Extent>,
     done: u64,
     /// The wanted points of the last run, as stored.
     chunk: Vec<Vec3>,
@@ -57,7 +64,39 @@ impl Las {
             metadata
                 .warn(format!("it has room for {room} points, but only the {count} that its header counts are read"));
         }
-        Ok(Self { file, header, chunks, done: 0, chunk: Vec::new() })
+        let extents = chunks.iter().flat_map(Chunks::extents).collect();
+        Ok(Self { file, header, chunks, extents, done: 0, chunk: Vec::new() })
+    }
+
+    pub(super) fn has_ended(&self) -> bool {
+        self.done >= self.header.count
+    }
+
+    /// The next run of records.
+    pub(super) fn next_records(&mut self) -> Result<Vec<Record>> {
+        let Header { points_at, count, format, record_size, .. } = self.header;
+        let records = if let Some(chunks) = &mut self.chunks {
+            chunks.next_run(&self.file)?
+        } else {
+            let size = record_size as u64;
+            let now = (count - self.done).min(limits::CHUNK_POINTS as u64).min((16 << 20) / size);
+            let bytes = read_at(&self.file, points_at + self.done * size, now * size)?;
+            bytes.chunks_exact(record_size).map(|record| Record::parse(record, format)).collect()
+        };
+        self.done += records.len() as u64;
+        Ok(records)
+    }
+
+    /// A record's coordinates as stored.
+    #[inline]
+    pub(super) fn position(&self, record: &Record) -> Vec3 {
+        let Header { scale, offset, .. } = &self.header;
+        [0, 1, 2].map(|axis| f64::from(record.position[axis]) * scale[axis] + offset[axis]).into()
+    }
+
+    /// What it takes to copy the file, given each record's `context`.
+    pub(super) fn into_original(self, contexts: Vec<u8>) -> Original {
+        Original { file: self.file, header: self.header, extents: self.extents, contexts }
     }
 }
 
@@ -76,27 +115,15 @@ impl Cloud for Las {
     }
 
     fn read(&mut self, sink: &mut Sink) -> Result<bool> {
-        let Header { points_at, count, format, record_size, scale, offset, .. } = self.header;
-        let first = self.done;
         self.chunk.clear();
-        let mut add = |record: Record| {
-            self.done += 1;
+        for record in self.next_records()? {
             if sink.wants(record.class, matches!(record.class, 7 | 18), record.is_withheld) {
-                self.chunk
-                    .push([0, 1, 2].map(|axis| f64::from(record.position[axis]) * scale[axis] + offset[axis]).into());
+                self.chunk.push(self.position(&record));
             }
-        };
-        if let Some(chunks) = &mut self.chunks {
-            chunks.next_run(&self.file)?.into_iter().for_each(add);
-        } else {
-            let size = record_size as u64;
-            let now = (count - first).min(limits::CHUNK_POINTS as u64).min((16 << 20) / size);
-            let bytes = read_at(&self.file, points_at + first * size, now * size)?;
-            bytes.chunks_exact(record_size).for_each(|record| add(Record::parse(record, format)));
         }
         sink.push_all(&self.chunk)?;
         sink.metadata.read = self.done;
-        Ok(self.done < count)
+        Ok(!self.has_ended())
     }
 
     fn progress(&self) -> Option<f64> {

@@ -27,3 +27,4 @@ pub use system::Crs;
 pub(crate) use system::{HorizontalCrs, Statement};
 pub(crate) use unit::{is_same_length, length_named, length_of, may_be_same_length};
 pub(crate) use vertical::VerticalCrs;
+pub(crate) use wkt::length_unit;

@@ -125,7 +125,7 @@ pub(super) fn node(keyword: &str, name: &str, body: &str, epsg: Option<u32>) -> 
     format!(r#"{keyword}["{}"{body}{authority}]"#, name.replace('"', "'"))
 }
 
-pub(super) fn length_unit(metres: f64) -> String {
+pub(crate) fn length_unit(metres: f64) -> String {
     let known = super::unit::length_of(metres);
     node(
         "UNIT",

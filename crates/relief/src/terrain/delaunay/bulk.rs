@@ -136,6 +136,9 @@ impl Terrain {
     pub fn extend(&mut self, mut points: &[Vec3]) -> Result<usize, TerrainError> {
         self.check_room(points.len())?;
         let (bounds, grain) = survey(points)?;
+        if self.constraints.are_active() {
+            return self.extend_constrained(points);
+        }
         let before = self.vertex_count();
         let repeated = self.repeats.count;
         while let (false, Some((&first, rest))) = (self.has_faces(), points.split_first()) {

@@ -16,7 +16,20 @@ impl Topology {
     ///
     /// A slot stays beside the corner that was farthest from the vertex, so slots hardly wander.
     #[inline(always)]
-    pub fn link<const COLD: bool>(&mut self, vertex: u32, home: u32, fresh: u32, mut removed: impl FnMut(u32, &Face)) {
+    pub fn link<const COLD: bool>(&mut self, vertex: u32, home: u32, fresh: u32, removed: impl FnMut(u32, &Face)) {
+        self.link_within::<COLD>(vertex, home, fresh, |_| false, removed);
+    }
+
+    /// The same with a cavity that stops at the edges that are fixed.
+    #[inline(always)]
+    pub fn link_within<const COLD: bool>(
+        &mut self,
+        vertex: u32,
+        home: u32,
+        fresh: u32,
+        is_fixed: impl Fn([u32; 2]) -> bool,
+        mut removed: impl FnMut(u32, &Face),
+    ) {
         let mut waiting = std::mem::take(&mut self.waiting);
         let point = self.vertices[vertex].xy;
         let face = self.faces[home];
@@ -46,7 +59,7 @@ impl Topology {
             } else {
                 conflicts_exactly(&self.vertices, [start.vertex, far, end.vertex], point)
             };
-            if conflicts {
+            if conflicts && !is_fixed([start.vertex, end.vertex]) {
                 removed(slot, face);
                 let later = face.twins[second];
                 waiting.push((later, end));

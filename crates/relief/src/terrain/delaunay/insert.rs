@@ -15,7 +15,8 @@ impl Terrain {
     pub fn insert_tracked(&mut self, point: Vec3, changes: &mut Changes) -> Result<bool, TerrainError> {
         changes.clear();
         let had_faces = self.has_faces();
-        let kept = self.insert_observed(point, |slot, face| changes.removed.extend(TriangleId::of(slot, face)))?;
+        let kept = self.insert_observed(point, |slot, face| changes.removed.extend(TriangleId::of(slot, face, 0)))?;
+        changes.removed.iter_mut().for_each(|id| id.generation = self.constraints.generation(id.slot));
         if kept && had_faces {
             let star = self.topology.around(self.vertex_count() as u32);
             changes.added.extend(star.filter_map(|edge| self.id(edge.face())));
@@ -37,6 +38,9 @@ impl Terrain {
     fn insert_observed(&mut self, point: Vec3, removed: impl FnMut(u32, &Face)) -> Result<bool, TerrainError> {
         let point = checked(point)?;
         self.check_room(1)?;
+        if self.constraints.are_active() {
+            return self.insert_constrained(point, removed);
+        }
         let xy = [point.x, point.y];
         let rank = self.vertex_count() as u32;
         let home = self.has_faces().then(|| self.seek(xy));
@@ -71,7 +75,7 @@ impl Terrain {
 
     /// As `add`, before there is a triangle. The first vertex off the line makes a fan to all the others.
     #[cold]
-    fn add_to_line(&mut self, vertex: Vertex) -> Option<u32> {
+    pub(super) fn add_to_line(&mut self, vertex: Vertex) -> Option<u32> {
         if let Some(&earlier) = self.line.get(&line_key(vertex.xy)) {
             return Some(earlier);
         }
@@ -98,11 +102,12 @@ impl Terrain {
     #[cold]
     pub(super) fn merge_repeat(&mut self, vertex: u32, z: f64) {
         self.note_if_stacked(vertex, z);
+        let keep = if self.constraints.is_pinned(vertex) { Keep::First } else { self.keep };
         let vertex = &mut self.topology.vertices[vertex];
         self.repeats.count += 1;
         self.repeats.differing += usize::from(z != vertex.z);
         self.repeats.greatest_difference = self.repeats.greatest_difference.max((z - vertex.z).abs());
-        vertex.z = match self.keep {
+        vertex.z = match keep {
             Keep::First => return,
             Keep::Last => z,
             Keep::Lowest => vertex.z.min(z),

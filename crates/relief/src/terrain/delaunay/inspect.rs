@@ -13,7 +13,8 @@ const STEEP: f64 = 4.0;
 const TALL: f64 = 2.0;
 
 impl Terrain {
-    /// Checks that this is the Delaunay mesh of its vertices, and says what is wrong if not, which would be a bug.
+    /// Checks that this is the constrained Delaunay mesh of its vertices and fixed edges, and says what is wrong if not,
+    /// which would be a bug.
     pub fn validate(&self) -> Result<(), String> {
         let Topology { vertices, faces, .. } = &self.topology;
         let ensure = |holds: bool, what: &str, at: u32| if holds { Ok(()) } else { Err(format!("{what} {at}")) };
@@ -38,11 +39,15 @@ impl Terrain {
                 let [far, other_from, other_to] = twin.corners().map(|corner| other.corners[corner]);
                 let is_mutual = other.twins[twin.corners()[0]] == edge && (from, to) == (other_to, other_from);
                 ensure(is_mutual, "a neighbour disagrees with face", slot)?;
-                let is_delaunay = near == INFINITE || !conflicts_exactly(vertices, [from, far, to], vertices[near].xy);
+                let is_delaunay = near == INFINITE
+                    || self.constraints.is_fixed([from, to])
+                    || !conflicts_exactly(vertices, [from, far, to], vertices[near].xy);
                 ensure(is_delaunay, "a neighbour's circumcircle holds a corner of face", slot)?;
             }
         }
-        Ok(())
+        let exists =
+            |ends: [u32; 2]| ensure(self.half_edge(ends).is_some(), "a fixed edge is missing at vertex", ends[0]);
+        self.constraints.edges().into_iter().try_for_each(exists)
     }
 
     /// About what share of the points, from 0 to 1, lie above others, as on trees, under roofs and in caves.

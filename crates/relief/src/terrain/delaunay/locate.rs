@@ -1,10 +1,12 @@
 //! Point location, by jump and walk.
 //!
 //! 1. Jump: start where the previous search ended while searches are close together, and otherwise at a hint.
-//! 2. Walk: cross any edge that has the goal beyond it, until none has (a visibility walk).
+//! 2. Walk: cross any edge that has the goal beyond it, until none has (a visibility walk). Among fixed edges that can
+//!    circle, so a long walk there tries the edges in a random order (Devillers, Pion and Teillaud's stochastic walk).
 
 use super::tin::{Cursor, Terrain, distance_squared, line_key};
 use super::topology::{INFINITE, Topology};
+use crate::random::Random;
 use crate::terrain::predicates::{Xy, orient};
 
 /// How many faces to walk from the previous position before asking the hints instead.
@@ -25,6 +27,24 @@ impl Topology {
     #[inline(always)]
     pub fn walk_cold(&self, from: u32, to: Xy, steps: u32) -> Option<u32> {
         self.walk_in::<true>(from, steps, |a, b| orient(a, b, to) < 0.0)
+    }
+
+    /// As `walk`, in any triangulation.
+    #[cold]
+    fn walk_at_random(&self, from: u32, to: Xy) -> u32 {
+        let mut random = Random::new(1);
+        let start = &self.faces[from];
+        let mut slot = if start.is_ghost() { start.twins[start.corner_of(INFINITE)].face() } else { from };
+        while !self.faces[slot].is_ghost() {
+            let face = &self.faces[slot];
+            let corner = |k: usize| self.xy(face.corners[k % 3]);
+            let first = random.below(3);
+            let Some(exit) = (first..first + 3).find(|&k| orient(corner(k + 1), corner(k + 2), to) < 0.0) else {
+                break;
+            };
+            slot = face.twins[exit % 3].face();
+        }
+        slot
     }
 
     /// `is_beyond` says whether the goal lies to the right of the edge between two positions.
@@ -95,6 +115,9 @@ impl Terrain {
                 return face;
             }
             start = hint.map_or(start, |vertex| self.topology.vertices[vertex].face);
+            if self.constraints.are_active() {
+                return self.topology.walk_at_random(start, xy);
+            }
             steps = u32::MAX;
         }
     }

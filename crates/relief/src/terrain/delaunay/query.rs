@@ -176,6 +176,26 @@ impl Terrain {
     }
 }
 
+/// Looks up the triangles at positions that follow each other closely.
+pub(in crate::terrain) struct Probe<'a> {
+    terrain: &'a Terrain,
+    cursor: Cursor,
+}
+
+impl<'a> Probe<'a> {
+    pub fn new(terrain: &'a Terrain) -> Self {
+        Self { terrain, cursor: Cursor::default() }
+    }
+
+    /// The corners of a triangle that holds (x, y), counter-clockwise.
+    #[inline]
+    pub fn triangle(&mut self, x: f64, y: f64) -> Option<Triangle> {
+        let topology = &self.terrain.topology;
+        let face = &topology.faces[self.terrain.locate_from(&mut self.cursor, self.terrain.admitted(x, y)?)];
+        (!face.is_ghost()).then(|| topology.triangle(face))
+    }
+}
+
 /// Whether no edge is longer than `limit` in plan.
 pub(in crate::terrain) fn edges_within(triangle: &Triangle, limit: f64) -> bool {
     triangle.edges().iter().all(|[a, b]| distance_squared([a.x, a.y], [b.x, b.y]).sqrt() <= limit)

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use rayon::prelude::*;
 
 use super::indexed::IndexedTin;
-use crate::geom::{Triangle, Vec3};
+use crate::geom::{Mesh, Triangle, Vec3};
 use crate::terrain::height::interpolate;
 use crate::terrain::predicates::{flushed, orient};
 
@@ -46,31 +46,40 @@ impl IndexedTin<'_> {
     /// The height at each of the `xs` along each of the `ys`, row by row, or NaN where there is no face. Each list
     /// must hold at least two coordinates, which rise evenly. The heights are those that the terrain gives when asked.
     pub fn grid_heights(&self, xs: &[f64], ys: &[f64]) -> Vec<f64> {
-        let [across, down] = [xs, ys].map(Axis::new);
-        let unknown = (0..xs.len() * ys.len()).into_par_iter().with_min_len(SHARD);
-        let heights: Vec<AtomicU64> = unknown.map(|_| AtomicU64::new(f64::NAN.to_bits())).collect();
-        (0..self.face_count()).into_par_iter().with_min_len(SHARD).for_each(|face| {
-            let Triangle(corners @ [a, b, c]) = self.triangle(face);
-            let low = a.min(b).min(c);
-            let high = a.max(b).max(c);
-            let columns = across.between(low.x, high.x);
-            let rows = down.between(low.y, high.y);
-            if columns.is_empty() | rows.is_empty() {
-                return;
-            }
-            for row in rows {
-                let [left, right] = if columns.len() > NARROW { crossing(corners, ys[row]) } else { [low.x, high.x] };
-                for column in across.between(left, right) {
-                    let at = flushed([xs[column], ys[row]]);
-                    let holds = |from: Vec3, to: Vec3| orient([from.x, from.y], [to.x, to.y], at) >= 0.0;
-                    if holds(a, b) & holds(b, c) & holds(c, a) {
-                        heights[row * xs.len() + column].store(interpolate(corners, at).to_bits(), Relaxed);
-                    }
+        rasterize(self.face_count(), |face| self.triangle(face), xs, ys)
+    }
+}
+
+/// As [`IndexedTin::grid_heights`], for a mesh without overhang whose faces run counter-clockwise from above.
+pub fn grid_heights(mesh: &Mesh, xs: &[f64], ys: &[f64]) -> Vec<f64> {
+    rasterize(mesh.faces().len(), |face| mesh.triangle(face), xs, ys)
+}
+
+fn rasterize(count: usize, triangle: impl Fn(usize) -> Triangle + Sync, xs: &[f64], ys: &[f64]) -> Vec<f64> {
+    let [across, down] = [xs, ys].map(Axis::new);
+    let unknown = (0..xs.len() * ys.len()).into_par_iter().with_min_len(SHARD);
+    let heights: Vec<AtomicU64> = unknown.map(|_| AtomicU64::new(f64::NAN.to_bits())).collect();
+    (0..count).into_par_iter().with_min_len(SHARD).for_each(|face| {
+        let Triangle(corners @ [a, b, c]) = triangle(face);
+        let low = a.min(b).min(c);
+        let high = a.max(b).max(c);
+        let columns = across.between(low.x, high.x);
+        let rows = down.between(low.y, high.y);
+        if columns.is_empty() | rows.is_empty() {
+            return;
+        }
+        for row in rows {
+            let [left, right] = if columns.len() > NARROW { crossing(corners, ys[row]) } else { [low.x, high.x] };
+            for column in across.between(left, right) {
+                let at = flushed([xs[column], ys[row]]);
+                let holds = |from: Vec3, to: Vec3| orient([from.x, from.y], [to.x, to.y], at) >= 0.0;
+                if holds(a, b) & holds(b, c) & holds(c, a) && has_area(corners) {
+                    heights[row * xs.len() + column].store(interpolate(corners, at).to_bits(), Relaxed);
                 }
             }
-        });
-        heights.into_iter().map(|bits| f64::from_bits(bits.into_inner())).collect()
-    }
+        }
+    });
+    heights.into_iter().map(|bits| f64::from_bits(bits.into_inner())).collect()
 }
 
 /// The least and the greatest x of a triangle at `y`.
@@ -83,4 +92,10 @@ fn crossing(corners: [Vec3; 3], y: f64) -> [f64; 2] {
         }
     }
     ends
+}
+
+/// A mesh may have walls, which hold no node.
+#[inline(always)]
+fn has_area([a, b, c]: [Vec3; 3]) -> bool {
+    orient([a.x, a.y], [b.x, b.y], [c.x, c.y]) > 0.0
 }

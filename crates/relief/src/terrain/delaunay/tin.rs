@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
+use super::fixed::Constraints;
 use super::hints::Hints;
 use super::topology::{Face, INFINITE, Topology};
 use crate::geom::{Aabb, Triangle, Vec3};
@@ -12,7 +13,7 @@ use crate::terrain::predicates::{LARGEST, Xy, plan};
 const MOST_VERTICES: usize = (1 << 29) - 1;
 
 /// A triangulated irregular network (TIN): a 2.5D Delaunay mesh that grows one point at a time and can be queried
-/// after each.
+/// after each. [Breaklines](Self::insert_breakline) fix edges of it.
 ///
 /// It needs no bounds in advance. Topology is decided exactly and ties are broken by coordinates, so the same points
 /// give the same triangles in any order. Of points with equal x and y the first stays, unless
@@ -43,6 +44,7 @@ pub struct Terrain {
     pub(super) stacked: usize,
     pub(super) keep: Keep,
     pub(super) repeats: Repeats,
+    pub(super) constraints: Constraints,
 }
 
 /// Which height stays, of points with equal x and y.
@@ -85,14 +87,16 @@ pub(super) struct Cursor {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct TriangleId {
     pub(super) slot: u32,
-    /// The vertex whose insertion made the triangle, which serves as the slot's generation.
+    /// The vertex whose insertion made the triangle, which tells it from the earlier ones in its slot.
     pub(super) maker: u32,
+    /// How often a line has changed the slot's triangle, which takes no new vertex.
+    pub(super) generation: u32,
 }
 
 impl TriangleId {
     #[inline]
-    pub(super) fn of(slot: u32, face: &Face) -> Option<Self> {
-        (!face.is_ghost()).then_some(Self { slot, maker: face.corners[0] })
+    pub(super) fn of(slot: u32, face: &Face, generation: u32) -> Option<Self> {
+        (!face.is_ghost()).then_some(Self { slot, maker: face.corners[0], generation })
     }
 
     /// A number below twice the vertex count that no other existing triangle has: its index in a renderer's buffer.
@@ -121,7 +125,7 @@ impl Changes {
     }
 }
 
-/// Why points were refused. The terrain is then as it was.
+/// Why points or lines were refused. After refused points the terrain is as it was.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum TerrainError {
@@ -131,6 +135,17 @@ pub enum TerrainError {
     /// There would be more vertices than a terrain can name.
     #[error("a terrain holds at most {MOST_VERTICES} points; thin them or cut them into tiles")]
     Full,
+    /// Two breaklines meet at different heights.
+    #[error("two lines meet at {:.3}, {:.3}, but at the heights {:.3} and {:.3}", at[0], at[1], heights[0], heights[1])]
+    TwoHeights {
+        /// Where, in plan.
+        at: [f64; 2],
+        /// That of the earlier line, and that of the later.
+        heights: [f64; 2],
+    },
+    /// Lines cross each other so closely, near this place, that the coordinates cannot tell the crossings apart.
+    #[error("lines near {:?}, {:?} cross more closely than their coordinates can tell", .0[0], .0[1])]
+    Tangled([f64; 2]),
     /// A setting has a value that means nothing.
     #[error("`{name}` must be {expected}, not {value}")]
     BadSetting {
@@ -168,6 +183,7 @@ impl Default for Terrain {
             stacked: 0,
             keep: Keep::default(),
             repeats: Repeats::default(),
+            constraints: Constraints::default(),
         }
     }
 }
@@ -234,12 +250,12 @@ impl Terrain {
     /// Every triangle, in the order of their slots.
     pub fn triangles(&self) -> impl Iterator<Item = (TriangleId, Triangle)> + '_ {
         let faces = self.topology.faces.iter().zip(0..);
-        faces.filter_map(|(face, slot)| Some((TriangleId::of(slot, face)?, self.topology.triangle(face))))
+        faces.filter_map(|(face, slot)| Some((self.id(slot)?, self.topology.triangle(face))))
     }
 
     #[inline]
     pub(super) fn id(&self, slot: u32) -> Option<TriangleId> {
-        TriangleId::of(slot, &self.topology.faces[slot])
+        TriangleId::of(slot, &self.topology.faces[slot], self.constraints.generation(slot))
     }
 
     pub(in crate::terrain) fn check_room(&self, more: usize) -> Result<(), TerrainError> {

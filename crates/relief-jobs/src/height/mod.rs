@@ -1,13 +1,16 @@
 //! The height of the ground at given positions.
 
+mod check;
+
 use std::io::{self, Write};
 use std::path::PathBuf;
 
+pub use check::Accuracy;
 use rayon::prelude::*;
-use relief::geom::Mesh;
+use relief::geom::{Mesh, Vec3};
 use relief::index::Bvh;
 use relief::terrain::{HeightGrid, Scanner};
-use relief_io::{CsvWriter, Kind, ReadOptions, Surface, WarpedGrid};
+use relief_io::{CheckPoint, CsvWriter, Format, Kind, ReadOptions, Surface, WarpedGrid};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -43,6 +46,12 @@ pub struct HeightRequest {
     /// Write the table of x, y and z to this file (.csv).
     #[cfg_attr(feature = "cli", arg(short, long, value_name = "FILE"))]
     pub output: Vec<PathBuf>,
+    /// Compare with the points' own z: the table gains their names and residuals, and the result their statistics.
+    #[cfg_attr(feature = "cli", arg(long))]
+    pub check: bool,
+    /// For a check of positions in memory, their own heights.
+    #[cfg_attr(feature = "cli", arg(skip))]
+    pub measured: Vec<f64>,
     /// How a grid is read between its samples.
     #[cfg_attr(feature = "cli", arg(long, value_name = "HOW", value_enum, default_value_t))]
     pub interpolate: Interpolation,
@@ -71,16 +80,26 @@ pub struct Heights {
     pub points: Vec<[f64; 3]>,
     /// How many have no ground.
     pub missing: usize,
+    /// The result of a check.
+    #[serde(flatten)]
+    pub accuracy: Option<Accuracy>,
     /// The unit, the origin and the reference system.
     #[serde(flatten)]
     pub coordinates: CoordinateSystem,
 }
 
 impl Heights {
-    /// Writes the table `x,y,z`. Give it something buffered.
+    /// Writes the table `x,y,z`, or after a check `name,x,y,z,terrain,residual`. Give it something buffered.
     pub fn write_csv(&self, out: impl Write) -> io::Result<()> {
-        let mut csv = CsvWriter::new(out, &["x", "y", "z"])?;
-        self.points.iter().try_for_each(|point| csv.row(point))
+        let Some(Accuracy { names, measured, residuals, .. }) = &self.accuracy else {
+            let mut csv = CsvWriter::new(out, &["x", "y", "z"])?;
+            return self.points.iter().try_for_each(|point| csv.row(point));
+        };
+        let mut csv = CsvWriter::new(out, &["name", "x", "y", "z", "terrain", "residual"])?;
+        let mut rows = self.points.iter().enumerate();
+        rows.try_for_each(|(nth, &[x, y, terrain])| {
+            csv.text(&names[nth]).row(&[x, y, measured[nth], terrain, residuals[nth]])
+        })
     }
 }
 
@@ -163,31 +182,49 @@ pub fn height(request: &HeightRequest, observer: &dyn Observer) -> Result<Height
     let files: Vec<_> = request.terrain.path().into_iter().chain(request.points.path()).collect();
     let outputs = job.outputs(&request.output, &["csv"], &files)?;
     let field = HeightField::read(&mut job, request)?;
-    if matches!(field, HeightField::Tin(_)) && of_points.columns.len() == 3 {
+    let is_table = job.last_input().is_some_and(|terrain| matches!(terrain.format, Format::Table | Format::Workbook));
+    if is_table && of_points.columns.len() == 3 {
         of_points.columns.clear();
     }
     job.set_read_options(of_points)?;
 
-    let count_missing = |points: &[[f64; 3]]| points.iter().filter(|point| point[2].is_nan()).count();
-    let points = match &request.points {
-        Data::Memory(positions) => field.table(&job, positions, |&xy| [xy; 2])?,
-        Data::File(path) => {
-            let (rows, metadata) = job.query_points(path)?;
-            let points = field.table(&job, &rows, |row| [row.given, row.at.unwrap_or([f64::NAN; 2])])?;
-            if !points.is_empty() && count_missing(&points) == points.len() {
-                job.warn(format!(
-                    "{}: no place has ground; if that is a surprise, check `columns`, `lonlat` and the unit",
-                    metadata.name
-                ));
-            }
-            points
+    let checked = request.check.then(|| check_points(&mut job, request)).transpose()?;
+    let points = match (&request.points, &checked) {
+        (_, Some(checked)) => field.table(&job, checked, |point| [point.given, [point.at.x, point.at.y]])?,
+        (Data::Memory(positions), None) => field.table(&job, positions, |&xy| [xy; 2])?,
+        (Data::File(path), None) => {
+            let (rows, _) = job.query_points(path)?;
+            field.table(&job, &rows, |row| [row.given, row.at.unwrap_or([f64::NAN; 2])])?
         }
     };
-    let heights = Heights { missing: count_missing(&points), points, coordinates: job.coordinates() };
+    let missing = points.iter().filter(|point| point[2].is_nan()).count();
+    if let Some(places) =
+        job.last_input().filter(|_| request.points.path().is_some() && missing > 0 && missing == points.len())
+    {
+        job.warn(format!(
+            "{}: no place has ground; if that is a surprise, check `columns`, `lonlat` and the unit",
+            places.name
+        ));
+    }
+    let accuracy = checked.map(|checked| Accuracy::new(checked, points.iter().map(|point| point[2])));
+    let heights = Heights { missing, points, accuracy, coordinates: job.coordinates() };
     for output in outputs {
         let mut file = output.create()?;
         heights.write_csv(&mut file)?;
         file.finish()?;
     }
     Ok(heights)
+}
+
+fn check_points(job: &mut Job, request: &HeightRequest) -> Result<Vec<CheckPoint>> {
+    match &request.points {
+        Data::File(path) => job.check_points(path),
+        Data::Memory(positions)
+            if positions.len() == request.measured.len() && request.measured.iter().all(|z| z.is_finite()) =>
+        {
+            let points = positions.iter().zip(&request.measured).map(|(&[x, y], &z)| Vec3::new(x, y, z));
+            Ok(points.enumerate().map(|(index, at)| CheckPoint::numbered(index, at)).collect())
+        }
+        Data::Memory(_) => Err(Error::invalid("`check` needs a finite height for each position")),
+    }
 }

@@ -1,0 +1,109 @@
+//! What a constrained triangulation records besides its faces.
+
+use std::collections::HashSet;
+
+/// Marks a vertex at which a fixed edge has ended, which spares most searches of the set.
+const END: u8 = 1;
+/// Marks a vertex whose height is a breakline's.
+const PINNED: u8 = 2;
+
+/// Whose heights the vertices along a segment get.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Profile {
+    /// They keep their own.
+    Ground,
+    /// The segment's, which must agree with those of earlier breaklines to this tolerance.
+    Line(f64),
+}
+
+/// Two vertices that are to be joined by fixed edges.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Segment {
+    pub ends: [u32; 2],
+    pub profile: Profile,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Constraints {
+    /// The fixed edges, each with its lower vertex first.
+    edges: HashSet<[u32; 2]>,
+    /// For each vertex up to the last that has any.
+    marks: Vec<u8>,
+    /// How often each slot's face has been changed in place, up to the last slot whose face has.
+    generations: Vec<u32>,
+    /// Segments that came before there was a triangle.
+    pub waiting: Vec<Segment>,
+}
+
+fn ordered([a, b]: [u32; 2]) -> [u32; 2] {
+    [a.min(b), a.max(b)]
+}
+
+fn entry<T: Clone + Default>(items: &mut Vec<T>, index: u32) -> &mut T {
+    if items.len() <= index as usize {
+        items.resize(index as usize + 1, T::default());
+    }
+    &mut items[index as usize]
+}
+
+impl Constraints {
+    /// Whether an insertion has anything to respect.
+    #[inline]
+    pub fn are_active(&self) -> bool {
+        !self.edges.is_empty() || !self.waiting.is_empty()
+    }
+
+    pub fn count(&self) -> usize {
+        self.edges.len()
+    }
+
+    #[inline]
+    fn has(&self, vertex: u32, mark: u8) -> bool {
+        self.marks.get(vertex as usize).is_some_and(|marks| marks & mark != 0)
+    }
+
+    #[inline]
+    pub fn is_fixed(&self, ends: [u32; 2]) -> bool {
+        self.has(ends[0], END) && self.has(ends[1], END) && self.edges.contains(&ordered(ends))
+    }
+
+    pub fn fix(&mut self, ends: [u32; 2]) {
+        ends.into_iter().for_each(|end| *entry(&mut self.marks, end) |= END);
+        self.edges.insert(ordered(ends));
+    }
+
+    pub fn release(&mut self, ends: [u32; 2]) {
+        self.edges.remove(&ordered(ends));
+    }
+
+    /// The fixed edges, in the order of their vertices.
+    pub fn edges(&self) -> Vec<[u32; 2]> {
+        let mut edges: Vec<[u32; 2]> = self.edges.iter().copied().collect();
+        edges.sort_unstable();
+        edges
+    }
+
+    #[inline]
+    pub fn is_pinned(&self, vertex: u32) -> bool {
+        self.has(vertex, PINNED)
+    }
+
+    pub fn pin(&mut self, vertex: u32) {
+        *entry(&mut self.marks, vertex) |= PINNED;
+    }
+
+    /// Whether a fixed edge is part of a breakline, and so gives its height to any vertex that splits it.
+    pub fn has_heights(&self, ends: [u32; 2]) -> bool {
+        self.is_pinned(ends[0]) && self.is_pinned(ends[1])
+    }
+
+    #[inline]
+    pub fn generation(&self, slot: u32) -> u32 {
+        self.generations.get(slot as usize).copied().unwrap_or(0)
+    }
+
+    /// Ends the id of the triangle in this slot.
+    pub fn renew(&mut self, slot: u32) {
+        *entry(&mut self.generations, slot) += 1;
+    }
+}
