@@ -85,7 +85,7 @@ pub(super) fn run(folder: &DemoFolder) -> Result<Section> {
         .fact(grouped(land.kept), "points kept")
         .fact(grouped(land.triangles), "triangles")
         .fact(format!("{:.0} ms", land.seconds.mesh * 1e3), "to thin and mesh")
-        .figure("land.png", "The terrain from above: water below sea level, and ground coloured by its slope.")
+        .figure("land.png", "The terrain from above: water below sea level, and ground coloured by its height.")
         .command("relief scan survey.csv --flat-spacing 12 --flat-tolerance 0.1 -o land.ply -o land.png")
         .command("relief height land.ply stakes.csv -o heights.csv")
         .files(&["survey.csv", "land.ply", "stakes.csv", "heights.csv"]))

@@ -5,6 +5,7 @@ mod arm;
 mod bite;
 mod flight;
 mod folder;
+mod harbour;
 mod land;
 mod machines;
 mod page;
@@ -15,6 +16,7 @@ mod teeth;
 mod vehicles;
 mod village;
 mod worlds;
+mod yard;
 
 use std::path::PathBuf;
 use std::time::Instant;
@@ -30,6 +32,8 @@ pub use worlds::BuiltInWorld;
 /// The parts of the demo, in the order of the page. A part may use the files of those before it.
 const PARTS: &[fn(&DemoFolder) -> Result<Section>] = &[
     land::run,
+    yard::run,
+    harbour::run,
     scans::occlusion,
     bite::at_rest,
     bite::chewing,
