@@ -6,10 +6,11 @@ use std::io::{Cursor, Write};
 use std::sync::LazyLock;
 
 pub use libfuzzer_sys::Corpus;
-use relief::geom::Vec3;
+use relief::geom::{Aabb, Vec3};
 use relief::motion::{Joint, JointKind};
 use relief_io::{
-    AssemblyAsset, DecimalMark, Format, Kind, MeshAsset, Metadata, OpenedFile, ReadOptions, Reader, Result, Up,
+    AssemblyAsset, DecimalMark, Format, Kind, LineSelection, MeshAsset, Metadata, OpenedFile, ReadOptions, Reader,
+    Result, Up,
 };
 use tempfile::TempDir;
 
@@ -76,7 +77,7 @@ pub fn archive(entries: &[(&str, &[u8])]) -> Vec<u8> {
 }
 
 /// Opens `bytes` as a file, or if their length is odd as a pipe.
-fn open(name: &str, bytes: &[u8]) -> Result<OpenedFile> {
+pub fn open(name: &str, bytes: &[u8]) -> Result<OpenedFile> {
     static FOLDER: LazyLock<TempDir> = LazyLock::new(|| TempDir::with_prefix("relief-fuzz").expect("a folder"));
     let mut reader = Reader::new(options(bytes.len()))?;
     if bytes.len() % 2 == 1 {
@@ -111,6 +112,12 @@ pub fn read(format: Format, name: &str, bytes: &[u8]) -> Corpus {
         }
         (Kind::Mesh, _) => input.model().map(|(model, metadata)| (check_model(&model), metadata).1),
         (Kind::Grid, _) => input.grid().map(|read| read.1),
+        (Kind::Lines, _) => input.lines(LineSelection { layers: &[], option: "layer", terrain: Aabb::EMPTY }).map(
+            |(lines, metadata)| {
+                assert!(lines.iter().flat_map(|line| &line.points).all(|point| (point.x + point.y).is_finite()));
+                metadata
+            },
+        ),
         (Kind::Motion, 1..) => input.motion().map(|read| read.1),
         (Kind::Points, 1) if format == Format::Table => input.query_points().map(|read| read.1),
         (Kind::Points, 2) if format == Format::Table => input.moves().map(|read| read.1),

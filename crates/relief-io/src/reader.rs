@@ -17,9 +17,9 @@ use crate::table::points::PointTable;
 use crate::table::{self, Table, workbook};
 use crate::telemetry::SweepFolder;
 use crate::{
-AssemblyAsset, JointTable,
-    CheckPoint, Error, FlightLog, Format, Georeference, Kind, LineSelection, Linework, MeshAsset, Metadata, Move,
-    QueryPoint, RangeLog, RawCloud, ReadOptions, Result, Soundings, TideTable, Up, WarpedGrid, format, grid, vector,
+    AssemblyAsset, CheckPoint, Error, FlightLog, Format, Georeference, JointTable, Kind, LineSelection, Linework,
+    MeshAsset, Metadata, Move, QueryPoint, RangeLog, RawCloud, ReadOptions, Result, Soundings, TideTable, Up,
+    WarpedGrid, format, grid, vector,
 };
 
 /// Opens the inputs of one command, so that they share one reference system and each gets its own scale.

@@ -6,9 +6,8 @@ use std::sync::Arc;
 use relief::geom::{Mesh, Motion, Vec3};
 use relief::motion::Joint;
 use relief_io::{
-AssemblyAsset, JointTable,
-    CheckPoint, Georeference, Kind, LineSelection, Linework, MeshAsset, MeshExport, Metadata, Move, OpenedFile, Output,
-    QueryPoint, ReadOptions, Reader, Surface, TideTable,
+    AssemblyAsset, CheckPoint, Georeference, JointTable, Kind, LineSelection, Linework, MeshAsset, MeshExport,
+    Metadata, Move, OpenedFile, Output, QueryPoint, ReadOptions, Reader, Surface, TideTable,
 };
 
 use crate::{CoordinateSystem, Data, Error, Observer, Result};

@@ -87,7 +87,8 @@ impl RawMesh {
         if self.faces.is_empty() && metadata.format == Format::Obj {
             metadata.warn("it has no faces, so it is read as points; if it should have, it is cut short");
         }
-        self.stored.y_up |= context.options.up == Up::Y && !matches!(metadata.format, Format::Collada | Format::LandXml);
+        self.stored.y_up |=
+            context.options.up == Up::Y && !matches!(metadata.format, Format::Collada | Format::LandXml);
         Conversion::new(&self.stored, context, metadata, || self.stored.center_of(&self.vertices))
     }
 
