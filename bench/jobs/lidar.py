@@ -5,28 +5,14 @@ The GeoTIFF is timed from the start of each process to its end.
 """
 
 import json
-import shutil
-import subprocess
 from functools import partial
 from pathlib import Path
 
 import laspy
 import numpy as np
 import rasterio
-from harness import PEER, ROOT, Run, Suite, duration, in_turns, ratios, relief, run, seconds, self_timed, serial_share
-from numpy.typing import NDArray
-
-PEERS = ROOT / "target/peers"
-SURVEY = [500_000, 6_600_000, 0]
-
-
-def write_las(path: Path, points: NDArray[np.float64], precision: float) -> Path:
-    cloud = laspy.create(point_format=6, file_version="1.4")
-    cloud.header.offsets = SURVEY
-    cloud.header.scales = [precision] * 3
-    cloud.xyz = points + SURVEY
-    cloud.write(path)
-    return path
+from clouds import cgal, pdal, write_las
+from harness import PEER, Run, Suite, duration, in_turns, ratios, relief, run, seconds, self_timed, serial_share
 
 
 def find_lidar(suite: Suite) -> Path:
@@ -41,24 +27,6 @@ def find_lidar(suite: Suite) -> Path:
     return real or write_las(suite.folder / "lidar.laz", np.column_stack([plan, np.sin(plan[:, 0] / 40)]), 0.01)
 
 
-def cgal() -> Path:
-    source = Path(__file__).parent / "peers/delaunay.cpp"
-    program = PEERS / "cgal"
-    if not program.exists() or program.stat().st_mtime < source.stat().st_mtime:
-        flags = ["-O3", "-march=native", "-flto=auto", "-DNDEBUG", "-std=c++17"]
-        subprocess.run(["g++", *flags, source, "-o", program, "-lgmp", "-lmpfr"], check=True)
-    return program
-
-
-def pdal() -> Path:
-    """That on the path, or else conda-forge's."""
-    program = Path(shutil.which("pdal") or PEERS / "pdal/bin/pdal")
-    if not program.exists():
-        install = ["micromamba", "create", "--quiet", "--yes", "--channel", "conda-forge", "libpdal-core"]
-        subprocess.run([*install, "--prefix", PEERS / "pdal"], check=True)
-    return program
-
-
 def mesh_stage(suite: Suite, name: str, cloud: Path) -> None:
     if not suite.wants(f"mesh: {name}"):
         return
@@ -66,7 +34,7 @@ def mesh_stage(suite: Suite, name: str, cloud: Path) -> None:
     laspy.read(cloud).xyz.tofile(raw)
     outputs = {threads: suite.folder / f"{threads}.ply" for threads in (1, 2)}
     peers: dict[str, list[object]] = {
-        "CGAL": [cgal(), raw],
+        "CGAL": [cgal("delaunay"), raw],
         "delaunator": [*PEER, "delaunator", raw],
         "spade": [*PEER, "spade", raw],
     }
