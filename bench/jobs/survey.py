@@ -83,7 +83,7 @@ def misfits(contours: Path, grid: Path) -> NDArray[np.float64]:
     ).T
     with rasterio.open(grid) as ground:
         columns, rows = (np.floor(each).astype(int) for each in ~ground.transform * (x, y))
-        return z - ground.read(1)[rows.clip(0, ground.height - 1), columns.clip(0, ground.width - 1)]
+        return np.asarray(z - ground.read(1)[rows.clip(0, ground.height - 1), columns.clip(0, ground.width - 1)])
 
 
 def contours(suite: Suite, raw: Path) -> None:
@@ -109,7 +109,7 @@ def contours(suite: Suite, raw: Path) -> None:
     ours, theirs = in_turns(ROUNDS, own, peer)
     measured = f"Relief {duration(seconds(ours))}, PDAL and gdal_contour {duration(seconds(theirs))}"
     suite.row("contours: from a raw LAZ", measured, ratios(seconds(theirs), seconds(ours)), at_least=10)
-    share = np.mean(np.abs(misfits(outputs[0], grid)) < 0.5)
+    share = float(np.mean(np.abs(misfits(outputs[0], grid)) < 0.5))
     suite.check(share > 0.85, f"{share:.1%} of the lines' points lie within half an interval of PDAL's ground")
 
 
