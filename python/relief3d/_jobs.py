@@ -159,7 +159,7 @@ def contours(
 
 def volume(
     before: Shape,
-    after: Shape,
+    after: Shape | None = None,
     output: Paths | None = None,
     *,
     level: float | None = None,
