@@ -105,13 +105,15 @@ fn band(suite: &mut Suite, jaws: &Jaws, poses: &[Pose]) {
 }
 
 fn motion(suite: &mut Suite, jaws: &Jaws, motion: &Motion) {
-    let study = study(jaws.parts(), &options().with_motion(motion.clone()));
+    let mut options = options().with_motion(motion.clone());
+    options.poses_as_given = true;
+    let study = study(jaws.parts(), &options);
     assert_eq!(study.poses(), motion.poses().len(), "both sides draw the same poses");
     let relief = || study.draw_main(RANGE, &CpuMaps, &|_| true).expect("a map");
     let map = relief();
     let band = Band::new(&jaws.upper, &jaws.lower, map.frame(), [BEHIND, RANGE]);
     let embree = |layout| band.least_gaps(layout, motion.poses());
-    against_embree(suite, ("motion: cumulative map of 300 poses", 5.0), [3, 1], relief, embree);
+    against_embree(suite, ("motion: cumulative map of 1,000 poses", 5.0), [3, 1], relief, embree);
     compare_band(suite, &band, &map, &embree(Layout::Rays));
 }
 
@@ -193,8 +195,8 @@ fn contacts(suite: &mut Suite) {
 pub fn main() -> ExitCode {
     let mut suite = Suite::from_args();
     let jaws = Jaws::new(&suite);
-    let glides = jaws.glides(300);
-    let some: Vec<Pose> = glides.poses().iter().step_by(38).rev().copied().collect();
+    let glides = jaws.glides(1000);
+    let some: Vec<Pose> = glides.poses().iter().step_by(125).rev().copied().collect();
     if suite.wants("depth") {
         depth_map(&mut suite, &jaws, &some);
     }
