@@ -37,7 +37,7 @@ pub struct Clash {
     /// Their indices, the lesser first.
     pub parts: [usize; 2],
     /// The least distance, between rows too. Where they intersect, minus the depth of the deepest point of either surface
-    /// inside the other. Through a long motion, another moment may be deeper by 1%, or by a 5,000th of the parts' size.
+    /// inside the other.
     pub closest: f64,
     /// Whether faces cross or a part is buried. Touching is neither.
     pub intersecting: bool,
@@ -112,7 +112,7 @@ impl Assembly {
         let mut least = None::<f64>;
         for parts in self.candidates(motion, options, reach)? {
             let mut pair = PartPair::new(self, motion, parts)?;
-            if let Some(worst) = pair.worst(reach, 0.0, progress)?.filter(|worst| pair.is_within(worst, reach)) {
+            if let Some(worst) = pair.worst(reach, progress)?.filter(|worst| pair.is_within(worst, reach)) {
                 least = Some(least.map_or(worst.found.distance, |least| least.min(worst.found.distance)));
                 reach = reach.min(worst.found.distance.max(0.0));
             }
@@ -134,7 +134,7 @@ impl Assembly {
             let moment = JointMotion::holding(time, &motion.values_at(time));
             let mut pair = PartPair::new(self, &moment, parts)?;
             pair.resolution *= CHART_COARSENESS;
-            Ok(pair.worst(reach, 0.0, progress)?.map(|worst| worst.found.distance))
+            Ok(pair.worst(reach, progress)?.map(|worst| worst.found.distance))
         };
         times.par_iter().map(at).collect()
     }
@@ -187,7 +187,7 @@ impl Assembly {
     ) -> Result<Option<Clash>, AssemblyError> {
         let required = options.require.unwrap_or(0.0);
         let mut pair = PartPair::new(self, motion, parts)?;
-        let Some(worst) = pair.worst(range.max(required), required, progress)? else { return Ok(None) };
+        let Some(worst) = pair.worst(range.max(required), progress)? else { return Ok(None) };
         let is_clear = pair.keeps(&worst, required);
         if is_clear && !pair.is_within(&worst, range) {
             return Ok(None);

@@ -75,14 +75,11 @@ impl<'a> PartPair<'a> {
         worst.found.distance <= distance + self.tolerance
     }
 
-    /// The worst moment, if the parts may come within `reach`. It is exact enough to hold against `required`.
-    pub fn worst(&mut self, reach: f64, required: f64, progress: Progress) -> Result<Option<Worst>, Stopped> {
+    /// The worst moment, if the parts may come within `reach`.
+    pub fn worst(&mut self, reach: f64, progress: Progress) -> Result<Option<Worst>, Stopped> {
         let Some(first) = self.contact(reach, progress)? else { return Ok(None) };
         let pair = self.pair();
-        let mut found = pair.depth_through(first, progress)?;
-        if required < 0.0 && (required..required + pair.depth_error(-required)).contains(&found.distance) {
-            found = deepest(pair, found, progress)?;
-        }
+        let found = deepest(pair, first, progress)?;
         let coincident = found.intersecting && (pair.has_copy(self.course.start) || pair.has_copy(found.parameter));
         Ok(Some(Worst { found, coincident }))
     }
@@ -90,7 +87,7 @@ impl<'a> PartPair<'a> {
     /// Whether the parts keep a distance, with no more work than that takes to tell.
     pub fn is_clear(&mut self, required: f64, progress: Progress) -> Result<bool, Stopped> {
         if required < 0.0 {
-            return Ok(self.worst(0.0, required, progress)?.is_none_or(|worst| self.keeps(&worst, required)));
+            return Ok(self.worst(0.0, progress)?.is_none_or(|worst| self.keeps(&worst, required)));
         }
         let pair = self.pair();
         if pair.approach_within(pair.trajectory.whole(), required - self.slack(required)).is_some() {

@@ -78,27 +78,6 @@ impl MeshPair<'_> {
         Ok(found.map(|found| penetration::polished(pair, found.parameter, found).into()))
     }
 
-    /// The deepest point of all the motion, for meshes that intersect at `known`. Another moment may be deeper by up to
-    /// [`depth_error`](Self::depth_error).
-    pub(crate) fn depth_through(self, known: Distance, progress: Progress) -> Result<Distance, Stopped> {
-        if self.trajectory.is_still() || !known.intersecting {
-            return Ok(known);
-        }
-        let pair = self.exposed();
-        let found = penetration::roughly_deepest(pair, self.depth_error(0.0), progress)?;
-        let mut best = found.unwrap_or(Deepest { depth: self.tolerance, parameter: known.parameter, at: known.at });
-        // The worst moment is often one of the motion's own poses, which halving only closes in on.
-        for parameter in [best.parameter.round(), best.parameter] {
-            best = penetration::polished(pair, parameter, best);
-        }
-        Ok(if best.depth > self.tolerance.max(-known.distance) { best.into() } else { known })
-    }
-
-    /// How much deeper than a depth from [`depth_through`](Self::depth_through) the deepest point may be.
-    pub(crate) fn depth_error(self, depth: f64) -> f64 {
-        (depth / 100.0).max(self.resolution / 10.0).max(2.0 * self.tolerance)
-    }
-
     /// Some parameter of an interval at which a point is deeper than `depth`.
     pub(crate) fn deeper_than(
         self,

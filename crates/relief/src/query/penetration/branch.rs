@@ -75,7 +75,7 @@ type Middle = (f64, Pose, f64);
 
 #[derive(Clone)]
 pub(super) struct Branching<'a> {
-    pair: MeshPair<'a>,
+    pub pair: MeshPair<'a>,
     pub best: Option<Deepest>,
     /// The error allowed is a hundredth of the depth, but between these.
     pub errors: [f64; 2],

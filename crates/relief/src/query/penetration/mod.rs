@@ -28,8 +28,10 @@ const SHARDS: usize = 16;
 const ROUND: [usize; 2] = [2, 256];
 /// The splits that go into sharpening the answer at one pose, beyond what the resolution asks.
 const POLISH: usize = 512;
-/// The splits after which a search that may do so settles for a larger error.
+/// After so many splits, a search through time allows itself nearly all of the hundredth of the resolution that depths
+/// are right to. The work for a scrape grows faster than the error falls.
 const PATIENCE: usize = 8192;
+const FULL_ERROR: f64 = 0.0095;
 
 /// The deepest point during `interval`, if it is deeper than `known`; or else that. The pair must be exposed.
 pub(super) fn deepest(
@@ -38,44 +40,35 @@ pub(super) fn deepest(
     known: Option<Deepest>,
     progress: Progress,
 ) -> Result<Option<Deepest>, Stopped> {
-    search(Branching::new(pair, known, errors(pair, interval)), interval, usize::MAX, None, progress)
-}
-
-/// As [`deepest`] for the whole trajectory. If that takes long, it settles for an error of a hundredth of the depth, or
-/// `error` if that is more.
-pub(super) fn roughly_deepest(pair: MeshPair, error: f64, progress: Progress) -> Result<Option<Deepest>, Stopped> {
-    let whole = pair.trajectory.whole();
-    search(Branching::new(pair, None, errors(pair, whole)), whole, usize::MAX, Some([error, f64::INFINITY]), progress)
-}
-
-fn errors(pair: MeshPair, interval: Interval) -> [f64; 2] {
     // Shallow overlaps get finer figures, but at one pose only: a long scrape would take for ever.
     let coarsest = (pair.resolution / 200.0).max(2.0 * pair.tolerance);
     let finest =
         if interval[0] == interval[1] { 2.0 * pair.tolerance } else { (coarsest / 5.0).max(2.0 * pair.tolerance) };
-    [finest, coarsest]
+    search(Branching::new(pair, known, [finest, coarsest]), interval, usize::MAX, progress)
 }
 
 /// Improves on `known` at one parameter, as far as a little work does.
 pub(super) fn polished(pair: MeshPair, parameter: f64, known: Deepest) -> Deepest {
     let branching = Branching::new(pair, Some(known), [pair.tolerance / 8.0; 2]);
-    search(branching, [parameter; 2], POLISH, None, &|_| true).ok().flatten().unwrap_or(known)
+    search(branching, [parameter; 2], POLISH, &|_| true).ok().flatten().unwrap_or(known)
 }
 
 fn search(
     mut all: Branching,
     interval: Interval,
     budget: usize,
-    later_errors: Option<[f64; 2]>,
     progress: Progress,
 ) -> Result<Option<Deepest>, Stopped> {
     all.start(interval);
     let mut heap: BinaryHeap<Candidate> = all.waiting.drain(..).collect();
     let mut splits = ROUND[0];
     let mut spent = 0;
+    let full_error = FULL_ERROR * all.pair.resolution;
     while spent < budget {
         report(progress, 0.0)?;
-        all.errors = later_errors.filter(|_| spent >= PATIENCE).unwrap_or(all.errors);
+        if spent >= PATIENCE && interval[0] < interval[1] {
+            all.errors = all.errors.map(|error| error.max(full_error));
+        }
         let next = || heap.pop().filter(|candidate| candidate.bound > all.enough());
         let taken: Vec<Candidate> = std::iter::from_fn(next).take(SHARDS).collect();
         if taken.is_empty() {
