@@ -134,7 +134,8 @@ impl Topology {
 
     #[inline]
     pub fn triangle(&self, face: &Face) -> Triangle {
-        Triangle(face.corners.map(|corner| self.vertices[corner].position()))
+        let [a, b, c] = face.corners;
+        Triangle([self.vertices[a].position(), self.vertices[b].position(), self.vertices[c].position()])
     }
 
     /// The faces around `vertex`, each as its edge opposite that vertex.

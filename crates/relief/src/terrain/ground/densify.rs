@@ -82,12 +82,15 @@ fn without_strays(points: &[Vec3], candidates: &mut Vec<Vec3>) -> Vec<Vec3> {
     let mut counts = vec![[0u32; 3]; vertices.len()];
     for &[a, b, c] in mesh.faces() {
         for [from, to] in [[a, b], [b, c], [c, a]] {
-            let [own, other] = [from, to].map(|end| vertices[end as usize]);
-            let distance = plan_distance_squared(own, other).sqrt();
+            let own = vertices[from as usize];
+            let other = vertices[to as usize];
             let counts = &mut counts[from as usize];
             counts[0] += 1;
-            counts[1] += u32::from(own.z - other.z > BUMP + BUMP_PER_METRE * distance);
-            counts[2] += u32::from(other.z - own.z > HOLE + HOLE_SLOPE * distance);
+            if (own.z - other.z).abs() > BUMP {
+                let distance = plan_distance_squared(own, other).sqrt();
+                counts[1] += u32::from(own.z - other.z > BUMP + BUMP_PER_METRE * distance);
+                counts[2] += u32::from(other.z - own.z > HOLE + HOLE_SLOPE * distance);
+            }
         }
     }
     let mut kept = Vec::with_capacity(vertices.len());

@@ -33,7 +33,7 @@ const SMALLEST_CELL: f64 = 0.7;
 /// Where points are farther apart than so many metres, all lengths grow with their spacing.
 const SPARSE: f64 = 4.0;
 /// About how many cells a block has along a side, and the metres beyond it that it sees too.
-const BLOCK: f64 = 640.0;
+const BLOCK: f64 = 900.0;
 const MARGIN: f64 = 70.0;
 /// No survey is this many metres wide, and the cells of one that is not can be counted.
 const FARTHEST: f64 = 1e13;

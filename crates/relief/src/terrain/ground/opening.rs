@@ -6,6 +6,8 @@
 //! The window is an octagon, made of lines in four directions. Along each, a window is the union of two of half its
 //! length, so a few passes over the raster give any size.
 
+use fearless_simd::Level;
+
 use super::raster::Cells;
 
 /// The radius of the largest window, in metres. A building that is wider than twice this stays.
@@ -25,38 +27,41 @@ const SQUARE: f64 = std::f64::consts::SQRT_2 - 1.0;
 /// A raster with a border, in which a step in any direction is one offset.
 struct Padded {
     values: Vec<f32>,
-    spare: Vec<f32>,
     stride: usize,
 }
 
 impl Padded {
-    /// Replaces each value with the best of it and the one `offset` further on, or back.
+    /// Replaces each value with the best of it and the one `offset` further on.
     #[inline(always)]
-    fn merge<const AHEAD: bool>(&mut self, offset: usize, best: impl Fn(f32, f32) -> f32) {
-        let Self { values, spare, .. } = self;
+    fn merge(&mut self, offset: usize, best: impl Fn(f32, f32) -> f32) {
+        const RUN: usize = 32;
+        let values = &mut self.values[..];
         let paired = values.len() - offset;
-        let (merged, kept) = if AHEAD { (0..paired, paired..values.len()) } else { (offset..values.len(), 0..offset) };
-        for ((to, &first), &second) in spare[merged].iter_mut().zip(&values[..paired]).zip(&values[offset..]) {
-            *to = best(first, second);
+        for start in (0..paired / RUN).map(|run| run * RUN) {
+            let mut merged = [0.0; RUN];
+            let pairs = values[start..][..RUN].iter().zip(&values[start + offset..][..RUN]);
+            merged.iter_mut().zip(pairs).for_each(|(to, (&first, &second))| *to = best(first, second));
+            values[start..][..RUN].copy_from_slice(&merged);
         }
-        spare[kept.clone()].copy_from_slice(&values[kept]);
-        std::mem::swap(values, spare);
+        for start in paired / RUN * RUN..paired {
+            values[start] = best(values[start], values[start + offset]);
+        }
     }
 
-    /// Replaces each value with the best in a window that has it at a corner. `lengths` are those of the window's lines
-    /// along the axes and along the diagonals, in steps.
+    /// Replaces each value with the best in a window that begins at it, and returns how much further on that ends.
+    /// `lengths` are those of the window's lines along the axes and along the diagonals, in steps.
     #[inline(always)]
-    fn sweep<const AHEAD: bool>(&mut self, [straight, slanting]: [usize; 2], best: impl Fn(f32, f32) -> f32 + Copy) {
-        for (step, length) in
-            [(1, straight), (self.stride, straight), (self.stride + 1, slanting), (self.stride - 1, slanting)]
-        {
+    fn sweep(&mut self, [straight, slanting]: [usize; 2], best: impl Fn(f32, f32) -> f32 + Copy) -> usize {
+        let lines = [(1, straight), (self.stride, straight), (self.stride + 1, slanting), (self.stride - 1, slanting)];
+        for (step, length) in lines {
             let mut covered = 0;
             while covered < length {
                 let more = (covered + 1).min(length - covered);
-                self.merge::<AHEAD>(more * step, best);
+                self.merge(more * step, best);
                 covered += more;
             }
         }
+        lines.iter().map(|(step, length)| step * length).sum()
     }
 }
 
@@ -66,7 +71,7 @@ pub(super) fn find_objects(cells: Cells, heights: &[f32]) -> Vec<bool> {
     let border = widest + 1;
     let stride = cells.columns + 2 * border;
     let size = stride * (cells.rows + 4 * border);
-    let mut padded = Padded { values: vec![0.0; size], spare: vec![0.0; size], stride };
+    let mut padded = Padded { values: vec![0.0; size], stride };
     let mut last = heights.to_vec();
     let mut is_object = vec![false; heights.len()];
     let mut radius = 1;
@@ -78,7 +83,7 @@ pub(super) fn find_objects(cells: Cells, heights: &[f32]) -> Vec<bool> {
         for (to, from) in padded.values.chunks_mut(stride).skip(2 * border).zip(last.chunks(cells.columns)) {
             to[border..][..cells.columns].copy_from_slice(from);
         }
-        padded.sweep::<true>(lengths, |a, b| if a < b { a } else { b });
+        dispatch!(Level::new(), _simd => padded.sweep(lengths, |a, b| if a < b { a } else { b }));
         // A window that lay mostly outside would fit on any roof that the edge cuts.
         let overhang = (OVERHANG * radius as f64) as usize;
         let columns = border - straight / 2 - overhang..border - straight / 2 + cells.columns + overhang;
@@ -88,9 +93,10 @@ pub(super) fn find_objects(cells: Cells, heights: &[f32]) -> Vec<bool> {
             values[..kept.start].fill(f32::NEG_INFINITY);
             values[kept.end..].fill(f32::NEG_INFINITY);
         }
-        padded.sweep::<false>(lengths, |a, b| if a > b { a } else { b });
+        let span = dispatch!(Level::new(), _simd => padded.sweep(lengths, |a, b| if a > b { a } else { b }));
         let sudden = (DROP + (DROP_PER_RADIUS * radius as f64 + RIDGE_SLOPE * (growth - 1) as f64) * cells.side) as f32;
-        let opened = padded.values.chunks(stride).skip(2 * border);
+        // A cell takes the greatest of the windows that hold it, of which the first begins so far before it.
+        let opened = padded.values[2 * border * stride - span..].chunks(stride);
         for ((opened, last), is_object) in
             opened.zip(last.chunks_mut(cells.columns)).zip(is_object.chunks_mut(cells.columns))
         {
@@ -103,4 +109,22 @@ pub(super) fn find_objects(cells: Cells, heights: &[f32]) -> Vec<bool> {
         radius += growth;
     }
     is_object
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::random::Random;
+
+    #[test]
+    fn merging_in_place_gives_what_merging_from_a_copy_does() {
+        let mut random = Random::new(1);
+        let given: Vec<f32> = (0..150).map(|_| random.below(99) as f32).collect();
+        for offset in [1, 5, 32, 47, 149] {
+            let mut padded = Padded { values: given.clone(), stride: 1 };
+            padded.merge(offset, f32::min);
+            let merged = |(nth, &own): (usize, &f32)| given.get(nth + offset).map_or(own, |&other| own.min(other));
+            assert_eq!(padded.values, given.iter().enumerate().map(merged).collect::<Vec<_>>());
+        }
+    }
 }

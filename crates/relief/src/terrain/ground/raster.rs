@@ -23,8 +23,8 @@ impl Cells {
     #[inline]
     pub fn of(self, point: Vec3) -> usize {
         let per_unit = 1.0 / self.side;
-        ((point.y * per_unit) as usize).min(self.rows - 1) * self.columns
-            + ((point.x * per_unit) as usize).min(self.columns - 1)
+        ((point.y * per_unit) as u32 as usize).min(self.rows - 1) * self.columns
+            + ((point.x * per_unit) as u32 as usize).min(self.columns - 1)
     }
 
     /// The other cells that are at most `reach` columns and rows from one.
@@ -41,11 +41,10 @@ impl Cells {
         let mut distances: Vec<u32> =
             heights.iter().map(|height| if height.is_finite() { 0 } else { u32::MAX / 2 }).collect();
         for _ in 0..2 {
-            for cell in 0..heights.len() {
+            for (cell, column) in (0..heights.len()).zip((0..self.columns).cycle()) {
                 if distances[cell] == 0 {
                     continue;
                 }
-                let column = cell % self.columns;
                 let behind = [
                     (column > 0, 1, 2),
                     (true, self.columns, 2),
