@@ -176,3 +176,16 @@ fn threads_do_not_change_the_result() {
     });
     assert!(one == three && !one.is_empty());
 }
+
+/// Much of the paddle is equally deep at some moment, so only a proof for both walls at once ends this search soon.
+#[test]
+fn a_paddle_that_swings_through_a_plate_is_as_deep_as_half_the_plate() {
+    let hinge = Joint::new("hinge", JointKind::Revolute, Vec3::Z);
+    let mechanism = Mechanism::new(vec![Link { joint: Some(0), ..Link::default() }], vec![hinge]).unwrap();
+    let plate = AssemblyPart::new("plate", block([-0.2, 1.0, -2.0], [0.2, 5.0, 2.0]), Pose::IDENTITY);
+    let paddle = AssemblyPart::new("paddle", block([2.0, -0.05, -1.0], [4.0, 0.05, 1.0]), Pose::IDENTITY).on_link(0);
+    let assembly = Assembly::new(vec![plate, paddle], mechanism).unwrap();
+    let motion = JointMotion::new(assembly.mechanism(), vec![0.0, 1.0], [(0, vec![0.0, 2.9])]).unwrap();
+    let clashes = assembly.clashes(&motion, &ClashOptions::default(), GO_ON).unwrap();
+    assert!((clashes[0].closest + 0.2).abs() < 1e-4, "{clashes:?}");
+}

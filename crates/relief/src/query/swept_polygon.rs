@@ -57,6 +57,13 @@ impl SweptPolygon {
         squares.fold(0.0, f64::max).sqrt() + self.margin.length
     }
 
+    /// No point of it is farther than this from both faces, as the mean of its two distances is convex too.
+    pub fn farthest_from_both(&self, faces: [Triangle; 2]) -> f64 {
+        let faces = faces.map(|face| Triangle(face.0.map(|corner| corner - self.origin)));
+        let sum = |&point: &Vec3| faces.iter().map(|face| face.closest_point(point).distance(point)).sum::<f64>();
+        self.points().iter().map(sum).fold(0.0, f64::max) / 2.0 + self.margin.length
+    }
+
     /// Whether it surely never touches `face`.
     pub fn misses(&self, face: &Triangle) -> bool {
         let face = Triangle(face.0.map(|corner| corner - self.origin));

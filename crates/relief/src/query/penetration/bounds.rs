@@ -1,10 +1,11 @@
 //! Proofs that a patch of one surface is nowhere deeper inside the other solid than some depth.
 //!
 //! - It stays within that depth of one face.
+//! - It stays within that depth of one of two opposite faces, as when it passes through a wall.
 //! - Shifted by that depth, it is wholly outside. This holds over any number of faces, so it ends the search where parts
 //!   lie or scrape along each other at one depth.
 
-use crate::geom::{ConvexPolygon, Vec3};
+use crate::geom::{ConvexPolygon, Triangle, Vec3};
 use crate::index::bvh::Node;
 use crate::motion::Sweep;
 use crate::query::near_faces::near_faces;
@@ -75,6 +76,9 @@ impl Prover<'_> {
         if readings.iter().any(is_near) {
             return true;
         }
+        if self.walls_around(readings[0], depth).is_some_and(|walls| swept.farthest_from_both(walls) <= depth) {
+            return true;
+        }
         if readings.iter().all(|reading| reading.depth < 0.0 && !reading.is_beside) && swept.misses_all(&self.solid.bvh)
         {
             return true;
@@ -85,6 +89,13 @@ impl Prover<'_> {
             SweptPolygon::new(polygon, &sweep).misses_all(&self.solid.bvh)
                 && self.is_outside(sweep.poses[0].apply(polygon.center()))
         })
+    }
+
+    /// The face of a reading inside the solid and the one opposite, if they are about twice `depth` apart.
+    fn walls_around(&self, reading: Reading, depth: f64) -> Option<[Triangle; 2]> {
+        let across = (reading.depth > 0.0).then(|| reading.foot - reading.outward * (2.0 * depth))?;
+        let opposite = self.solid.bvh.nearest(across, depth / 8.0)?;
+        Some([reading.face, opposite.face].map(|face| self.solid.mesh().triangle(face as usize)))
     }
 
     /// Whether all the faces under a node stay within `depth`. The reading is of its middle.
