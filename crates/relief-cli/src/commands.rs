@@ -40,48 +40,32 @@ pub enum Exit {
 pub enum Command {
     Demo(DemoRequest),
     Info(InfoRequest),
-    #[command(after_help = "For example: relief classify raw.laz -o classified.laz -o classes.png")]
     Classify(ClassifyRequest),
-    #[command(after_help = "For example: relief scan tile.laz --class 2 --spacing 0.5 -o ground.ply -o ground.png")]
     Scan(ScanRequest),
-    #[command(after_help = "Without -o it prints the table. z is empty where there is no ground.\n\
-                            For example: relief height ground.ply stakes.csv")]
+    #[command(after_help = "Without -o it prints the table. z is empty where there is no ground.")]
     Height(HeightRequest),
-    #[command(after_help = "For example: relief contours raw.laz --ground --interval 0.5 -o lines.dxf -o map.png")]
     Contours(ContoursRequest),
-    #[command(after_help = "For example: relief volume may.ply june.ply -o report.html\n\
-                            Or of a stockpile: relief volume ground.ply --boundary toe.geojson")]
     Volume(VolumeRequest),
-    #[command(after_help = "For example: relief align design.stl scan.ply -o aligned.ply -o pose.csv")]
     Align(AlignRequest),
-    #[command(
-        after_help = "For example: relief occlude upper.stl lower.stl --bite left.stl --bite right.stl -o closed.stl"
-    )]
     Occlude(OccludeRequest),
     Gap(GapRequest),
     Articulate(ArticulateRequest),
     Adjust(AdjustRequest),
-    #[command(after_help = "For example: relief clash robot.urdf --joints program.csv --ignore joined --require 0.002")]
     Clash(ClashRequest),
-    #[command(after_help = "For example: relief compare before.ply after.ply --align --tolerance 0.05 -o wear.html")]
     Compare(CompareRequest),
-    #[command(after_help = "For example: relief thickness crown.stl --require 0.8 -o walls.html")]
     Thickness(ThicknessRequest),
     Render(RenderRequest),
     Sense(SenseRequest),
-    #[command(after_help = "For example: relief hud udp://0.0.0.0:14550 --spacing 0.5 -o frames/ -o ground.ply")]
     Hud(HudRequest),
     Walk(WalkRequest),
     Serve(ServeRequest),
     #[cfg(feature = "window")]
-    #[command(after_help = "For example: relief view crown.stl opposing.stl chewing.csv\n\
-                            F1 in the window lists its keys.")]
+    #[command(after_help = "F1 in the window lists its keys.")]
     View(relief_window::view::ViewRequest),
     #[cfg(feature = "window")]
-    #[command(after_help = "For example: relief play farm\nF1 in the window lists its keys.")]
+    #[command(after_help = "F1 in the window lists its keys.")]
     Play(relief_window::play::PlayRequest),
     /// Print the script that lets a shell complete commands and flags
-    #[command(after_help = "For example: relief completions bash > ~/.local/share/bash-completion/completions/relief")]
     Completions {
         /// The shell to write it for
         shell: clap_complete::Shell,

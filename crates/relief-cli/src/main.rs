@@ -3,6 +3,7 @@
 mod commands;
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 mod heap;
+mod help;
 mod memory;
 mod print;
 mod program;

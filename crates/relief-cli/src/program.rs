@@ -6,12 +6,14 @@ use clap::{ArgAction, Args, CommandFactory, FromArgMatches, Parser};
 use relief_jobs::{ReadOptions, Speller};
 
 use crate::commands::Command;
+use crate::help;
 use crate::terminal::RunFlags;
 
 /// Terrain from range points, the gap between surfaces, synthetic vision, and characters that never pass through.
 #[derive(Parser)]
 #[command(name = "relief", version, max_term_width = 120)]
-#[command(after_help = "Exit status: 0 done, 1 a requirement or a fit failed, 2 bad usage or input.")]
+#[command(after_help = "`relief COMMAND --help` lists a command's flags, with an example.\n\
+                        Exit status: 0 done, 1 a requirement or a fit failed, 2 bad usage or input.")]
 pub struct Program {
     #[command(subcommand)]
     pub command: Command,
@@ -31,10 +33,12 @@ impl Program {
     pub fn definition() -> clap::Command {
         // The reading flags may also stand before the command, from where clap hands them down to its request.
         let reading = ReadOptions::augment_args(clap::Command::new("reading"));
-        let global = reading.get_arguments().map(|flag| flag.clone().global(true));
+        let global = reading.get_arguments().map(|flag| flag.clone().global(true).hide(true));
         let speller = Speller::flags();
         let program = Self::command().args(global).mut_args(|flag| reworded(flag, &speller));
-        program.mut_subcommands(|command| command.mut_args(|flag| reworded(flag, &speller)))
+        let idle = RunFlags::augment_args(clap::Command::new("running")).mut_args(|flag| flag.hide(true));
+        let program = program.mut_subcommand("completions", |command| command.args(idle.get_arguments()));
+        help::arranged(program.mut_subcommands(|command| command.mut_args(|flag| reworded(flag, &speller))))
     }
 }
 
