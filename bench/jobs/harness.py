@@ -10,6 +10,7 @@ import tempfile
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, Self
 
@@ -53,7 +54,10 @@ def run(command: Sequence[object], threads: int = 1) -> Run:
 
 
 def relief(*arguments: object, threads: int = 1) -> Run:
-    """Runs the program, as users build it."""
+    """Runs the program, as users build it. Its outputs are new, since only Relief waits for the disk to replace one."""
+    for flag, path in pairwise(arguments):
+        if flag == "-o":
+            Path(str(path)).unlink(missing_ok=True)
     return run([PROGRAM, *arguments, "--json", "--threads", threads], threads)
 
 

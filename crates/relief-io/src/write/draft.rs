@@ -32,13 +32,16 @@ impl Draft {
     }
 
     pub fn commit(self, file: File) -> io::Result<()> {
+        // A network share may report a full disk only now, and a power cut must not take both the old file and the new.
+        let may_be_shared = cfg!(target_os = "linux") && self.name.is_some();
+        if may_be_shared || self.target.exists() {
+            match file.sync_data() {
+                Err(error) if error.kind() != io::ErrorKind::InvalidInput => return Err(error),
+                _ => {}
+            }
+        }
         // A link cannot replace a file, so a nameless one first gets a passing name.
         let name = match self.name {
-            // On Linux this is a network share, which may report a full disk only now.
-            Some(name) if cfg!(target_os = "linux") => match file.sync_data() {
-                Err(error) if error.kind() != io::ErrorKind::InvalidInput => return Err(error),
-                _ => name,
-            },
             Some(name) => name,
             None => beside(&self.target, |path| nameless::link(&file, path))?.1,
         };
