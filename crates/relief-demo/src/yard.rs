@@ -6,7 +6,7 @@ use std::fmt::Write;
 use relief::geom::{Vec3, closest_on_segment};
 use relief::random::Random;
 use relief_draw::legend::{in_full, percent, quantity};
-use relief_io::{Georeference, RawCloud};
+use relief_io::{Georeference, RawCloud, Up};
 use relief_jobs::Result;
 use relief_jobs::classify::{ClassifyRequest, classify};
 use relief_jobs::contours::{ContoursRequest, contours};
@@ -117,7 +117,7 @@ fn write_field_work(folder: &DemoFolder) -> Result<()> {
 
 pub(super) fn run(folder: &DemoFolder) -> Result<Section> {
     let utm = Georeference::from_notes(&["unit=m".into(), "epsg=25832".into()]);
-    folder.output("yard.laz")?.write_cloud(&RawCloud::from(flight()), &utm)?;
+    folder.output("yard.laz")?.write_cloud(&RawCloud::from(flight()), &utm, Up::Z)?;
     write_field_work(folder)?;
 
     let mut request = ClassifyRequest::new(folder.path("yard.laz"));

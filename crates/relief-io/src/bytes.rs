@@ -304,4 +304,30 @@ impl Scalar {
             Self::F64 => read!(f64),
         }
     }
+
+    /// Stores the nearest number of this type at the start of `bytes`, in little-endian order.
+    pub fn write(self, value: f64, bytes: &mut [u8]) {
+        let bytes = &mut bytes[..self.size()];
+        let whole = value.round();
+        match self {
+            Self::I8 => bytes.copy_from_slice(&(whole as i8).to_le_bytes()),
+            Self::U8 => bytes.copy_from_slice(&(whole as u8).to_le_bytes()),
+            Self::I16 => bytes.copy_from_slice(&(whole as i16).to_le_bytes()),
+            Self::U16 => bytes.copy_from_slice(&(whole as u16).to_le_bytes()),
+            Self::I32 => bytes.copy_from_slice(&(whole as i32).to_le_bytes()),
+            Self::U32 => bytes.copy_from_slice(&(whole as u32).to_le_bytes()),
+            Self::I64 => bytes.copy_from_slice(&(whole as i64).to_le_bytes()),
+            Self::U64 => bytes.copy_from_slice(&(whole as u64).to_le_bytes()),
+            Self::F32 => bytes.copy_from_slice(&(value as f32).to_le_bytes()),
+            Self::F64 => bytes.copy_from_slice(&value.to_le_bytes()),
+        }
+    }
+
+    /// Whether `value` is a number of this type.
+    pub fn holds(self, value: f64) -> bool {
+        let mut bytes = [0; 8];
+        self.write(value, &mut bytes);
+        let stored = self.read(&bytes, false);
+        stored == value || (stored.is_nan() && value.is_nan())
+    }
 }

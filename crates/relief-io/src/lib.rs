@@ -39,7 +39,7 @@ mod write;
 mod xml;
 
 pub use assembly::{AssemblyAsset, PlacedPart};
-pub use cloud::{Points, RawCloud};
+pub use cloud::{CLOUD_EXTENSIONS, Points, RawCloud};
 pub use error::{Error, ErrorKind, Position, Result, is_decoding};
 pub use format::{Format, Kind};
 pub use georeference::{Crs, Geolocator, Georeference, GridSpace, Unit};

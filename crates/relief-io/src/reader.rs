@@ -355,7 +355,9 @@ impl OpenedFile {
                 Body::Table(table) => Box::new(PointTable::new(*table, context)?),
                 Body::Ply(ply) => Box::new(ply.into_cloud(y_up)?),
                 Body::Unread(bytes) if metadata.format == Format::Las => Box::new(cloud::Las::open(bytes, metadata)?),
-                Body::Unread(bytes) if metadata.format == Format::E57 => Box::new(cloud::E57::open(bytes)?),
+                Body::Unread(bytes) if metadata.format == Format::E57 => {
+                    Box::new(cloud::E57::open(bytes, context.wants_fields)?)
+                }
                 Body::Unread(bytes) if metadata.format == Format::Ptx => Box::new(cloud::Ptx::new(bytes)),
                 Body::Folder(_) => unreachable!("a folder is telemetry"),
                 Body::Unread(bytes) => Box::new(cloud::Pcd::open(bytes, Stored { y_up, ..Stored::default() })?),
@@ -412,10 +414,14 @@ impl OpenedFile {
         self.with_table("tides", |table, _, metadata| table::tide::read(table, metadata))
     }
 
-    /// Reads all of its points, to be given classes. Of a LAS file, no option leaves any out.
-    pub fn raw_cloud(self) -> Result<(RawCloud, Metadata)> {
-        if self.format() != Format::Las {
-            return self.points()?.read_all().map(|(points, metadata)| (points.into(), metadata));
+    /// Reads its points with all their fields, to be changed and written again. No class is left out.
+    pub fn raw_cloud(mut self) -> Result<(RawCloud, Metadata)> {
+        if self.kind() == Kind::Mesh {
+            let (model, metadata) = self.model()?;
+            return Ok((RawCloud::with_colors(model.mesh.into_parts().0, &model.colors), metadata));
+        } else if self.format() != Format::Las {
+            self.context.wants_fields = true;
+            return self.points()?.read_raw();
         }
         self.with(|body, context, metadata| match body {
             Body::Unread(bytes) => RawCloud::of_las(bytes, context, metadata),

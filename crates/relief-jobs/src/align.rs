@@ -12,7 +12,7 @@ use relief_draw::legend::{number, percent, quantity};
 use relief_draw::report::Report;
 #[cfg(feature = "cli")]
 use relief_io::values;
-use relief_io::{MESH_EXTENSIONS, ReadOptions};
+use relief_io::{CLOUD_EXTENSIONS, MESH_EXTENSIONS, Output, ReadOptions};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -20,6 +20,9 @@ use crate::inspection::{SECOND_PART, made_by, sphere, unit_name, warn_of_failure
 use crate::observer::stage;
 use crate::shape::Given;
 use crate::{CoordinateSystem, Data, Error, Job, MeshOrCloud, Observer, Result};
+
+/// The outputs that are not the moved shape.
+const OTHER_EXTENSIONS: &[&str] = &["csv", "png", "html"];
 
 /// Find the rigid motion that lays one scan on another.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -31,8 +34,8 @@ pub struct AlignRequest {
     pub fixed: Data<MeshOrCloud>,
     /// The shape to lay on it.
     pub moving: Data<MeshOrCloud>,
-    /// The moving shape, moved (.ply .obj .stl .glb .gltf), its pose (.csv), a picture of both (.png) or a report
-    /// (.html). Nothing is written unless they fit.
+    /// The moving shape, moved: a mesh (.ply .obj .stl .glb .gltf), or a cloud with its other fields (.laz .las .ply
+    /// .txt). Or its pose (.csv), a picture of both (.png) or a report (.html). Nothing is written unless they fit.
     #[cfg_attr(feature = "cli", arg(short, long, value_name = "FILE"))]
     pub output: Vec<PathBuf>,
     /// Trust the present placement, and only refine it.
@@ -98,17 +101,20 @@ pub fn align(request: &AlignRequest, observer: &dyn Observer) -> Result<Aligned>
     let mut job = Job::new(&request.read, observer)?;
     let inputs = [request.fixed.path(), request.moving.path(), request.pairs.as_ref().and_then(Data::path)];
     let inputs: Vec<_> = inputs.into_iter().flatten().collect();
-    let outputs = job.outputs(&request.output, &[MESH_EXTENSIONS, &["csv", "png", "html"]].concat(), &inputs)?;
+    let extensions = [MESH_EXTENSIONS, &["laz", "las", "txt"], OTHER_EXTENSIONS].concat();
+    let outputs = job.outputs(&request.output, &extensions, &inputs)?;
     if request.near && request.pairs.is_some() {
         return Err(Error::invalid("give either `near` or `pairs`: each is a start of its own"));
     }
     let fixed = Given::read_shape(&request.fixed, &mut job, "the fixed shape")?;
-    let moving = Given::read_shape(&request.moving, &mut job, "the moving shape")?;
-    let needs_faces = outputs.iter().find(|output| ["stl", "glb", "gltf"].contains(&output.extension()));
-    if let Some(output) = needs_faces.filter(|_| moving.mesh.faces().is_empty()) {
-        let path = output.path().display();
-        return Err(Error::invalid(format!("{path}: {} is a point cloud; write it as .ply or .obj", moving.name)));
-    }
+    let shapes: Vec<&Output> =
+        outputs.iter().filter(|output| !OTHER_EXTENSIONS.contains(&output.extension())).collect();
+    let role = "the moving shape";
+    let (moving, mut cloud) = match shapes.is_empty() {
+        true => (Given::read_shape(&request.moving, &mut job, role)?, None),
+        false => Given::read_whole(&request.moving, &mut job, role)?,
+    };
+    shapes.iter().try_for_each(|output| check_format(output, &moving))?;
     let mut options = AlignOptions::default();
     options.within = request.within.map(sphere);
     options.noise = request.noise;
@@ -135,14 +141,28 @@ pub fn align(request: &AlignRequest, observer: &dyn Observer) -> Result<Aligned>
         warn_of_failure(&job, &format!("no fit: {misfit}{}", advice(misfit, &options)), &request.output);
         return Ok(aligned);
     }
+    cloud.iter_mut().for_each(|cloud| cloud.move_by(found.pose));
     for output in &outputs {
-        match output.extension() {
-            "png" => output.write_bytes(&aligned.picture().png())?,
-            "html" => output.write_bytes(aligned.report().html().as_bytes())?,
+        match (output.extension(), &cloud) {
+            ("png", _) => output.write_bytes(&aligned.picture().png())?,
+            ("html", _) => output.write_bytes(aligned.report().html().as_bytes())?,
+            (extension, Some(cloud)) if extension != "csv" => job.write_cloud(output, cloud)?,
             _ => aligned.given[1].posed(found.pose).write_moved(&job, output, found.pose)?,
         }
     }
     Ok(aligned)
+}
+
+/// Refuses a format of meshes for a cloud, and one of clouds for a mesh.
+fn check_format(output: &Output, moving: &Given) -> Result<()> {
+    let (extensions, is) = match moving.mesh.faces() {
+        [] => (CLOUD_EXTENSIONS, "a point cloud; write it as .laz, .las, .ply or .txt"),
+        _ => (MESH_EXTENSIONS, "a mesh; write it as .ply, .obj, .stl or .glb"),
+    };
+    if extensions.contains(&output.extension()) {
+        return Ok(());
+    }
+    Err(Error::invalid(format!("{}: {} is {is}", output.path().display(), moving.name)))
 }
 
 /// Aligns shapes that have been read, and warns if the fit is one of several.

@@ -6,14 +6,12 @@ use relief::geom::Vec3;
 use relief::terrain::PointClass;
 use relief_draw::Canvas;
 use relief_draw::plan::class_map;
-use relief_io::{CsvWriter, Format, Output, RawCloud, ReadOptions};
+use relief_io::{CLOUD_EXTENSIONS, Format, Output, RawCloud, ReadOptions};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::scan::{Framing, check_pixels, file_name, find_ground, is_open, warn_if_unitless};
 use crate::{CoordinateSystem, Data, Error, Job, Observer, Result};
-
-const EXTENSIONS: &[&str] = &["laz", "las", "csv", "png"];
 
 /// Mark the ground (2), low noise (7), high noise (18) and the rest (1) of a point cloud.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -23,7 +21,7 @@ const EXTENSIONS: &[&str] = &["laz", "las", "csv", "png"];
 pub struct ClassifyRequest {
     /// Points that were measured from above: LAS, LAZ, or any other cloud or table; - for standard input.
     pub input: Data<Vec<Vec3>>,
-    /// The classified cloud (.laz .las .csv), or its map and a section (.png).
+    /// The classified cloud with its other fields (.laz .las .ply .csv), or its map and a section (.png).
     #[cfg_attr(feature = "cli", arg(short, long, value_name = "FILE"))]
     pub output: Vec<PathBuf>,
     /// Also judge the points of classes other than 0, 1 and 2, which otherwise keep theirs.
@@ -70,15 +68,6 @@ impl Classified {
     pub fn picture(&self) -> Canvas {
         self.framing.draw(|frame| class_map(&self.cloud.points, &self.cloud.classes, frame))
     }
-
-    fn write_table(&self, output: &Output) -> Result<()> {
-        let mut file = output.create()?;
-        let mut csv = CsvWriter::new(&mut file, &["x", "y", "z", "classification"])?;
-        for (point, &class) in self.cloud.points.iter().zip(&self.cloud.classes) {
-            csv.row(&[point.x, point.y, point.z, class.into()])?;
-        }
-        Ok(file.finish()?)
-    }
 }
 
 /// Gives each point that may change its class the one that `judge` finds for it, among those points.
@@ -96,7 +85,8 @@ pub(crate) fn reclassify(
 /// Classifies the points and writes the outputs.
 pub fn classify(request: &ClassifyRequest, observer: &dyn Observer) -> Result<Classified> {
     let mut job = Job::new(&request.read, observer)?;
-    let outputs = job.outputs(&request.output, EXTENSIONS, &Vec::from_iter(request.input.path()))?;
+    let outputs =
+        job.outputs(&request.output, &[CLOUD_EXTENSIONS, &["png"]].concat(), &Vec::from_iter(request.input.path()))?;
     check_pixels(request.pixels)?;
     let (mut cloud, name) = read(&mut job, request, &outputs)?;
     if cloud.points.is_empty() {
@@ -123,8 +113,7 @@ pub fn classify(request: &ClassifyRequest, observer: &dyn Observer) -> Result<Cl
         job.progress("writing", None)?;
         match output.extension() {
             "png" => output.write_bytes(&classified.picture().png())?,
-            "csv" => classified.write_table(&output)?,
-            _ => output.write_cloud(&classified.cloud, &job.georeference())?,
+            _ => job.write_cloud(&output, &classified.cloud)?,
         }
     }
     Ok(classified)
@@ -136,24 +125,13 @@ fn read(job: &mut Job, request: &ClassifyRequest, outputs: &[Output]) -> Result<
         Data::File(path) => job.open(path)?,
     };
     let name = input.name().to_owned();
-    let mut clouds = outputs.iter().filter(|output| output.extension().starts_with("la"));
-    let is_copied = input.format() == Format::Las && clouds.clone().next().is_some();
+    let is_copied = input.format() == Format::Las && outputs.iter().any(|output| output.extension().starts_with("la"));
     if !request.read.classes.is_empty() {
         return Err(Error::invalid("every point is classified and kept; leave out `classes`"));
     } else if is_copied && request.read.to_crs.is_some() {
         return Err(Error::invalid(format!("{name}: a classified copy keeps its coordinates; leave out `to_crs`")));
-    } else if let Some(output) =
-        clouds.find(|output| output.path().to_string_lossy().to_lowercase().ends_with(".copc.laz"))
-    {
-        return Err(Error::invalid(format!(
-            "{}: the output has no COPC index; end its name in .laz alone",
-            output.path().display()
-        )));
     }
     let (cloud, metadata) = input.raw_cloud()?;
     job.note(&metadata);
-    if !cloud.has_original() && outputs.iter().any(|output| output.extension() != "png") {
-        job.warn(format!("{name}: it is no LAS file, so only its x, y and z are written"));
-    }
     Ok((cloud, name))
 }

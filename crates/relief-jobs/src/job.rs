@@ -7,7 +7,7 @@ use relief::geom::{Mesh, Motion, Vec3};
 use relief::motion::Joint;
 use relief_io::{
     AssemblyAsset, CheckPoint, Georeference, JointTable, Kind, LineSelection, Linework, MeshAsset, MeshExport,
-    Metadata, Move, OpenedFile, Output, QueryPoint, ReadOptions, Reader, Surface, TideTable,
+    Metadata, Move, OpenedFile, Output, QueryPoint, RawCloud, ReadOptions, Reader, Surface, TideTable,
 };
 
 use crate::{CoordinateSystem, Data, Error, Observer, Result};
@@ -62,7 +62,12 @@ impl<'a> Job<'a> {
         }
         let check = |path: &PathBuf| {
             let output = Output::new(path, inputs)?;
-            if extensions.contains(&output.extension()) {
+            if path.to_string_lossy().to_lowercase().ends_with(".copc.laz") {
+                let name = path.display();
+                return Err(Error::invalid(format!(
+                    "{name}: the output has no COPC index; end its name in .laz alone"
+                )));
+            } else if extensions.contains(&output.extension()) {
                 return Ok(output);
             }
             let known = extensions.join(", .");
@@ -191,6 +196,10 @@ impl<'a> Job<'a> {
     /// Like [`Self::model`], but a cloud stays one: a mesh without faces.
     pub fn shape(&mut self, path: impl AsRef<Path>) -> Result<(MeshAsset, Metadata)> {
         let input = self.open(path)?;
+        self.shape_of(input)
+    }
+
+    pub(crate) fn shape_of(&mut self, input: OpenedFile) -> Result<(MeshAsset, Metadata)> {
         if input.kind() == Kind::Mesh {
             return self.noted(input.model()?);
         }
@@ -338,6 +347,14 @@ impl<'a> Job<'a> {
         let shifted =
             output.write_mesh(&mesh.with_georeference(&self.georeference()).with_up(self.reader.options().up))?;
         shifted.into_iter().for_each(|warning| self.warn(warning));
+        Ok(())
+    }
+
+    /// Writes a cloud with the inputs' georeference and up axis.
+    pub(crate) fn write_cloud(&self, output: &Output, cloud: &RawCloud) -> Result<()> {
+        self.progress("writing", None)?;
+        let left_out = output.write_cloud(cloud, &self.georeference(), self.reader.options().up)?;
+        left_out.into_iter().for_each(|warning| self.warn(warning));
         Ok(())
     }
 }

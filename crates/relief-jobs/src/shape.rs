@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use relief::gap::Part;
 use relief::geom::{Mesh, Motion, Pose, Vec3};
-use relief_io::{Kind, MeshAsset, MeshExport, Metadata, NamedPart, Output};
+use relief_io::{Kind, MeshAsset, MeshExport, Metadata, NamedPart, Output, RawCloud};
 
 use crate::data::{Array, FromArrays};
 use crate::part_labels::PartLabels;
@@ -80,6 +80,23 @@ impl Given {
             Data::Memory(shape) => Ok(Self::bare(role, shape.0.clone())),
             Data::File(path) => Ok(Self::of_file(job.shape(path)?)),
         }
+    }
+
+    /// Like [`Self::read_shape`]. A cloud also comes whole, with all its points and fields, to be written again.
+    pub fn read_whole(shape: &Data<MeshOrCloud>, job: &mut Job, role: &str) -> Result<(Self, Option<RawCloud>)> {
+        let given = match shape.path().map(|path| job.open(path)).transpose()? {
+            Some(input) if input.kind() == Kind::Points => {
+                let (cloud, metadata) = input.raw_cloud()?;
+                job.note(&metadata);
+                let chosen = Mesh::new(cloud.chosen(job.reader().options()), Vec::new()).map_err(Error::invalid)?;
+                return Ok((Self::of_file((chosen.into(), metadata)), Some(cloud)));
+            }
+            Some(input) => Self::of_file(job.shape_of(input)?),
+            None => Self::read_shape(shape, job, role)?,
+        };
+        let is_cloud = given.mesh.faces().is_empty();
+        let cloud = is_cloud.then(|| RawCloud::with_colors(given.mesh.vertices().to_vec(), &given.colors));
+        Ok((given, cloud))
     }
 
     /// Refuses a cloud, whose terrain would be nothing like the thing that was scanned.

@@ -67,6 +67,27 @@ fn a_fit_is_written_and_compared_and_a_failed_one_writes_nothing() {
 }
 
 #[test]
+fn an_aligned_or_classified_cloud_keeps_its_other_fields() {
+    let folder = TempDir::new().unwrap();
+    write_mesh(&folder, "design.ply", &hills(0.0));
+    let scan = hills(0.0).posed(Pose::new(Rotation::about(Vec3::Z, 2.0), Vec3::splat(0.1)));
+    let rows = scan.vertices().iter().enumerate().map(|(nth, at)| format!("P{nth},{},{},{},{nth}\n", at.x, at.y, at.z));
+    fs::write(folder.path().join("scan.csv"), format!("name,x,y,z,intensity\n{}", String::from_iter(rows))).unwrap();
+    let last_row = |name: &str| {
+        let table = fs::read_to_string(folder.path().join(name)).unwrap();
+        table.lines().last().unwrap().split(',').map(str::to_owned).collect::<Vec<_>>()
+    };
+
+    relief(&folder, "align design.ply scan.csv --near -o moved.txt -o moved.laz").unwrap();
+    let moved = last_row("moved.txt");
+    assert_near(&json!(moved[0].parse::<f64>().unwrap()), 12.0, 1e-3);
+    assert_eq!(moved[3..], ["2400", "P2400"]);
+    relief(&folder, "classify moved.laz -o classes.csv").unwrap();
+    assert_eq!(last_row("classes.csv")[4], "2400");
+    assert!(relief(&folder, "align scan.csv design.ply -o mesh.laz").unwrap_err().contains("is a mesh"));
+}
+
+#[test]
 fn named_teeth_keep_their_names_through_occlusion_and_have_their_contacts_summed() {
     let folder = TempDir::new().unwrap();
     let mut teeth = Mesh::default();

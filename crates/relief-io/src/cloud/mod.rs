@@ -1,32 +1,30 @@
 //! Points in chunks, from any format.
 
 mod e57;
+mod fields;
 mod las;
 mod pcd;
 pub(crate) mod ptx;
 mod raw;
+mod sink;
+mod write;
 
-use std::sync::atomic::{AtomicBool, Ordering};
-
-use rayon::prelude::*;
 use relief::geom::{Aabb, Vec3};
 
 pub(crate) use self::e57::E57;
+pub(crate) use fields::{Field, Fields, TextField};
 pub(crate) use las::Las;
 pub(crate) use pcd::Pcd;
 pub(crate) use ptx::Ptx;
 pub use raw::RawCloud;
+pub(crate) use sink::Sink;
+use sink::State;
+pub use write::CLOUD_EXTENSIONS;
 
 use crate::georeference::{Context, Conversion, Extent, Stored};
 use crate::table::times::Times;
 use crate::text::counted;
 use crate::{Error, Metadata, Result, Soundings, limits, memory};
-
-/// More points than this at exactly (0, 0, 0) in one chunk are a scanner's way to say "no return".
-const ZEROS_BY_CHANCE: usize = 16;
-
-/// The fewest points that are worth a thread.
-const SHARD: usize = 1 << 12;
 
 /// A format's reader of points.
 pub(crate) trait Cloud: Send {
@@ -49,112 +47,6 @@ pub(crate) trait Cloud: Send {
     /// The box around its stored points, if a header tells.
     fn bounds(&self) -> Option<Aabb> {
         None
-    }
-}
-
-/// Where a [`Cloud`] puts its points.
-pub(crate) struct Sink<'a> {
-    pub points: &'a mut Vec<Vec3>,
-    pub metadata: &'a mut Metadata,
-    state: &'a mut State,
-}
-
-struct State {
-    context: Context,
-    stored: Stored,
-    /// Missing only while a stream in degrees waits for its first fix.
-    conversion: Option<Conversion>,
-    wanted: [bool; 256],
-    zero_is_no_return: bool,
-    not_finite: u64,
-    without_fix: u64,
-    zeros: u64,
-    noise: u64,
-    classes: [u64; 256],
-    times: Option<Times>,
-}
-
-impl Sink<'_> {
-    /// The times of the points so far, if they are wanted. A reader that knows them adds one for each point.
-    pub fn times(&mut self) -> Option<&mut Times> {
-        self.state.times.as_mut()
-    }
-
-    /// Places and adds a stored point, or counts it as skipped.
-    #[inline]
-    pub fn push(&mut self, point: Vec3) -> Result<()> {
-        let state = &mut *self.state;
-        if !point.is_finite() {
-            state.not_finite += 1;
-            return Ok(());
-        }
-        if state.conversion.is_none() && [point.x, point.y] != [0.0; 2] {
-            let fix = || Extent::around(&[point]).center();
-            state.conversion = Some(Conversion::new(&state.stored, &state.context, self.metadata, fix)?);
-        }
-        match &state.conversion {
-            Some(conversion) if !conversion.lacks_fix(point) => self.points.push(conversion.apply(point)?),
-            _ => state.without_fix += 1,
-        }
-        Ok(())
-    }
-
-    /// As [`push`](Self::push) for each point, on all threads.
-    pub fn push_all(&mut self, points: &[Vec3]) -> Result<()> {
-        let first = self.points.len();
-        if let Some(conversion) = &self.state.conversion {
-            let is_plain = AtomicBool::new(true);
-            let placed = points.par_iter().with_min_len(SHARD).map(|&point| {
-                let placed = (point.is_finite() && !conversion.lacks_fix(point)).then(|| conversion.apply(point).ok());
-                placed.flatten().unwrap_or_else(|| {
-                    is_plain.store(false, Ordering::Relaxed);
-                    point
-                })
-            });
-            self.points.par_extend(placed);
-            if is_plain.into_inner() {
-                return Ok(());
-            }
-        }
-        // Some are to be counted or refused, in their order.
-        self.points.truncate(first);
-        points.iter().try_for_each(|&point| self.push(point))
-    }
-
-    /// Adds a whole chunk of a sensor's sweep, in which many points at the sensor itself mean no return.
-    pub fn push_sweep(&mut self, points: &[Vec3]) -> Result<()> {
-        self.metadata.read += points.len() as u64;
-        self.state.zero_is_no_return |= !self.state.context.options.as_stored
-            && points.iter().filter(|&&point| point == Vec3::ZERO).count() > ZEROS_BY_CHANCE;
-        if !self.state.zero_is_no_return {
-            return self.push_all(points);
-        }
-        for &point in points {
-            if point == Vec3::ZERO {
-                self.state.zeros += 1;
-            } else {
-                self.push(point)?;
-            }
-        }
-        Ok(())
-    }
-
-    /// Whether a point of this class is to be kept; if not, it is counted.
-    #[inline]
-    pub fn wants_class(&mut self, class: u8) -> bool {
-        self.wants(class, false, false)
-    }
-
-    /// The same for a LAS point. Noise is kept if its class is asked for by number.
-    #[inline]
-    pub fn wants(&mut self, class: u8, is_noise: bool, is_withheld: bool) -> bool {
-        let options = &self.state.context.options;
-        let chosen = self.state.wanted[usize::from(class)];
-        let spoiled = !options.keep_noise && (is_withheld || (is_noise && options.classes.is_empty()));
-        self.state.classes[usize::from(class)] += 1;
-        self.state.noise += u64::from(chosen && spoiled);
-        self.metadata.left_out += u64::from(!chosen || spoiled);
-        chosen && !spoiled
     }
 }
 
@@ -193,6 +85,9 @@ impl Points {
         let (not_finite, without_fix, zeros, noise) = Default::default();
         let state = State {
             times: context.wants_times.then(Times::default),
+            fields: context.wants_fields.then(Fields::default),
+            rows: Vec::new(),
+            next_row: 0,
             context,
             stored,
             conversion,
@@ -268,6 +163,23 @@ impl Points {
         let times = self.state.times.take().filter(|times| times.seconds.len() == points.len());
         let Metadata { height_factor: depth_unit, ref name, .. } = self.metadata;
         Ok((Soundings { points, are_depths: self.are_depths(), depth_unit, times, name: name.clone() }, self.metadata))
+    }
+
+    /// All points in the file's order, with their other fields.
+    pub(crate) fn read_raw(mut self) -> Result<(RawCloud, Metadata)> {
+        let mut points = self.read_rest()?;
+        let mut rows = self.state.rows;
+        if !rows.is_sorted() {
+            let mut placed: Vec<(usize, Vec3)> = rows.into_iter().zip(points).collect();
+            placed.sort_by_key(|&(row, _)| row);
+            (rows, points) = placed.into_iter().unzip();
+        }
+        let mut fields = self.state.fields.unwrap_or_default();
+        fields.select(&rows).map_err(|error| error.in_file(&self.metadata.name))?;
+        if self.state.stored.y_up {
+            fields.turn(|direction| Vec3::new(direction.x, -direction.z, direction.y));
+        }
+        Ok((RawCloud::with_fields(points, fields, self.cloud.has_classes()), self.metadata))
     }
 
     fn read_rest(&mut self) -> Result<Vec<Vec3>> {

@@ -1,20 +1,14 @@
-//! A cloud that is read whole, to be given classes and written again.
+//! A cloud that is read whole, to be given classes or moved, and written again.
 
-use std::io::{BufWriter, Seek};
+use relief::geom::{Aabb, Pose, Rotation, Vec3};
 
-use relief::geom::{Aabb, Vec3};
+use super::las::{Las, Original, is_noise};
+use super::{Field, Fields};
+use crate::bytes::{Bytes, Scalar};
+use crate::georeference::{Context, Conversion, Extent};
+use crate::{Metadata, ReadOptions, Result, memory};
 
-use super::las::{Las, Original};
-use crate::bytes::Bytes;
-use crate::error::guarded;
-use crate::georeference::{Context, Conversion, Extent, GridSpace};
-use crate::{Georeference, Metadata, Output, Result, memory};
-
-/// The finest step of a new file's coordinates, and about the most steps that they may lie from its middle.
-const FINEST_STEP: f64 = 1e-4;
-const MOST_STEPS: f64 = 2e9;
-
-/// Every point of a file, in its order, with the class that it has there.
+/// Every point of a file, in its order, with its class and its other fields.
 #[derive(Debug, Default)]
 pub struct RawCloud {
     /// Where each is, in the working coordinates; NaN for one without a fix.
@@ -23,19 +17,42 @@ pub struct RawCloud {
     pub classes: Vec<u8>,
     /// Whether each is withheld, which means as good as deleted.
     pub withheld: Vec<bool>,
-    original: Option<Original>,
+    /// Empty for a LAS file, whose fields stay in the `original` until another format needs them.
+    pub(super) fields: Fields,
+    pub(super) original: Option<Original>,
+    /// Whether the working coordinates are the original's own.
+    pub(super) is_as_stored: bool,
+    /// How it was turned, if it has been moved.
+    pub(super) turn: Option<Rotation>,
+    /// Whether the option `classes` chooses among its points.
+    has_classes: bool,
 }
 
 impl From<Vec<Vec3>> for RawCloud {
     fn from(points: Vec<Vec3>) -> Self {
-        Self { classes: vec![0; points.len()], withheld: vec![false; points.len()], points, original: None }
+        Self::with_fields(points, Fields::default(), false)
     }
 }
 
 impl RawCloud {
+    /// Points with a colour each, or with none at all.
+    pub fn with_colors(points: Vec<Vec3>, colors: &[[u8; 3]]) -> Self {
+        let colors = if colors.len() == points.len() { colors } else { &[] };
+        Self::with_fields(points, Fields::of_colors(colors), false)
+    }
+
+    pub(super) fn with_fields(points: Vec<Vec3>, mut fields: Fields, has_classes: bool) -> Self {
+        fields.unify_colors();
+        let classes = match fields.classes() {
+            Some(nth) => fields.numbers[nth].values.iter().map(|&class| class as u8).collect(),
+            None => vec![0; points.len()],
+        };
+        Self { classes, withheld: vec![false; points.len()], points, fields, has_classes, ..Self::default() }
+    }
+
     pub(crate) fn of_las(bytes: Bytes, context: &Context, metadata: &mut Metadata) -> Result<Self> {
         let mut las = Las::open(bytes, metadata)?;
-        let mut cloud = Self::default();
+        let mut cloud = Self { has_classes: true, is_as_stored: true, ..Self::default() };
         let mut contexts = Vec::new();
         while !las.has_ended() {
             let records = las.next_records()?;
@@ -49,7 +66,9 @@ impl RawCloud {
         let conversion =
             Conversion::new(original.stored(), context, metadata, || Extent::around(&cloud.points).center())?;
         for point in &mut cloud.points {
-            *point = if conversion.lacks_fix(*point) { Vec3::splat(f64::NAN) } else { conversion.apply(*point)? };
+            let placed = if conversion.lacks_fix(*point) { Vec3::splat(f64::NAN) } else { conversion.apply(*point)? };
+            cloud.is_as_stored &= placed == *point;
+            *point = placed;
         }
         metadata.read = cloud.points.len() as u64;
         metadata.bounds = Aabb::around(cloud.points.iter().copied().filter(|point| point.is_finite()));
@@ -57,59 +76,38 @@ impl RawCloud {
         Ok(Self { original: Some(original), ..cloud })
     }
 
-    /// Whether it came from a LAS file, all of whose fields and records [`Output::write_cloud`] keeps.
-    pub fn has_original(&self) -> bool {
-        self.original.is_some()
-    }
-
-    /// A plain LAS 1.4 file of its points alone.
-    fn as_new_file(&self, georeference: &Georeference) -> Result<Original> {
-        let encoding = GridSpace::projected(georeference).encoding();
-        let stored = |point: &Vec3| Vec3 { z: encoding.height(point.z), ..*point };
-        let bounds = Aabb::around(self.points.iter().map(stored));
-        let scale = 10f64.powf((bounds.size().max_element() / MOST_STEPS).log10().ceil()).max(FINEST_STEP);
-        let [x, y, z] = bounds.center().to_array().map(|middle| las::Transform { scale, offset: middle.round() });
-        let file = tempfile::tempfile()?;
-        let mut file = guarded("LAS", || {
-            let mut header = las::Builder::from((1, 4));
-            header.point_format = las::point::Format::new(6)?;
-            header.transforms = las::Vector { x, y, z };
-            header.generating_software = format!("Relief {}", env!("CARGO_PKG_VERSION"));
-            header.has_wkt_crs = true;
-            header.vlrs.extend(encoding.wkt().map(|wkt| las::Vlr {
-                user_id: "LASF_Projection".into(),
-                record_id: 2112,
-                description: String::new(),
-                data: format!("{wkt}\0").into_bytes(),
-            }));
-            let mut writer = las::Writer::new(BufWriter::new(file), header.into_header()?)?;
-            for Vec3 { x, y, z } in self.points.iter().map(stored) {
-                let point = las::Point { x, y, z, gps_time: Some(0.0), ..las::Point::default() };
-                writer.write_point(las::Point { return_number: 1, number_of_returns: 1, ..point })?;
-            }
-            writer.into_inner()
-        })?
-        .into_inner()
-        .map_err(|failure| failure.into_error())?;
-        file.rewind()?;
-        let mut unused = Metadata::new(String::new(), crate::Format::Las);
-        Ok(Las::open(Bytes::file(file)?, &mut unused)?.into_original(Vec::new()))
-    }
-}
-
-impl Output {
-    /// Writes a cloud with its present classes, as `.las` or `.laz`. One that came from such a file keeps all else that
-    /// the file holds, but for a COPC index. Any other is written in the `georeference`'s coordinates.
-    pub fn write_cloud(&self, cloud: &RawCloud, georeference: &Georeference) -> Result<()> {
-        let write = || {
-            let mut file = self.create()?;
-            let compress = self.extension() == "laz";
-            match &cloud.original {
-                Some(original) => original.copy(&mut file, &cloud.classes, compress)?,
-                None => cloud.as_new_file(georeference)?.copy(&mut file, &cloud.classes, compress)?,
-            }
-            file.finish()
+    /// The points that [`OpenedFile::points`](crate::OpenedFile::points) gives with these options.
+    pub fn chosen(&self, options: &ReadOptions) -> Vec<Vec3> {
+        let is_chosen = |row: &usize| {
+            let class = self.classes[*row];
+            let is_noise = self.original.is_some() && is_noise(class) && options.classes.is_empty();
+            let is_wanted = !self.has_classes || options.classes.is_empty() || options.classes.contains(&class);
+            is_wanted && (options.keep_noise || !(is_noise || self.withheld[*row])) && self.points[*row].is_finite()
         };
-        write().map_err(|error| self.error(error))
+        (0..self.points.len()).filter(is_chosen).map(|row| self.points[row]).collect()
+    }
+
+    /// Moves the points, and turns their normals.
+    pub fn move_by(&mut self, pose: Pose) {
+        self.points.iter_mut().for_each(|point| *point = pose.apply(*point));
+        self.fields.turn(|direction| pose.rotation.apply(direction));
+        self.turn = Some(self.turn.map_or(pose.rotation, |before| pose.rotation * before));
+    }
+
+    /// Its fields, with the present classes among them unless it has none.
+    pub(super) fn fields_with_classes(&self) -> Result<Fields> {
+        let mut fields = self.fields.clone();
+        if let Some(original) = &self.original {
+            fields = original.fields()?;
+            fields.unify_colors();
+            self.turn.inspect(|turn| fields.turn(|direction| turn.apply(direction)));
+        }
+        let values = memory::collect(self.classes.iter().map(|&class| f64::from(class)))?;
+        match fields.classes().filter(|_| self.original.is_none()) {
+            Some(nth) => fields.numbers[nth].values = values,
+            None if self.classes.iter().all(|&class| class == 0) => {}
+            None => fields.numbers.insert(0, Field { name: "classification".into(), scalar: Scalar::U8, values }),
+        }
+        Ok(fields)
     }
 }

@@ -16,6 +16,8 @@ pub(crate) struct Context {
     pub purpose: Purpose,
     /// Points are to come with their times.
     pub wants_times: bool,
+    /// Whether a cloud's other fields are read too, and all of its classes.
+    pub wants_fields: bool,
     /// How many files with named surfaces came before it.
     pub surfaces_before: usize,
     /// What `crs` says.
@@ -60,6 +62,7 @@ impl Context {
             scale: 1.0,
             purpose: Purpose::Surface,
             wants_times: false,
+            wants_fields: false,
             surfaces_before: 0,
             assumed,
             working,

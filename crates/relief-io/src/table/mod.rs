@@ -17,6 +17,7 @@ mod layout;
 mod markers;
 pub(crate) mod motion;
 pub(crate) mod moves;
+mod others;
 pub(crate) mod points;
 mod pose_columns;
 pub(crate) mod range_log;

@@ -6,6 +6,7 @@ use relief::geom::Vec3;
 
 use super::Table;
 use super::axes::{Axes, Purpose};
+use super::others::OtherColumns;
 use super::strays::Strays;
 use super::times::TimeColumn;
 use super::vocabulary::Role;
@@ -27,6 +28,8 @@ pub(crate) struct PointTable {
     time: Option<TimeColumn>,
     /// The time on each line whose point is held back as a stray.
     held_times: HashMap<u64, f64>,
+    /// Only if fields are wanted.
+    others: Option<OtherColumns>,
 }
 
 impl PointTable {
@@ -37,17 +40,33 @@ impl PointTable {
         let slot = |column| axes.iter().position(|&axis| axis == Some(column));
         let mut slots: Vec<_> = (0..table.layout.width).map(slot).collect();
         let time = if context.wants_times { TimeColumn::find(&table)? } else { None };
-        if class.is_some() || time.is_some() || slots.iter().flatten().count() < 3 {
+        let others = context.wants_fields.then(|| OtherColumns::new(&table, axes));
+        let has_others = others.as_ref().is_some_and(|others| !others.is_empty());
+        if class.is_some() || time.is_some() || has_others || slots.iter().flatten().count() < 3 {
             slots.clear();
         }
         let first = table.sample(&axes.into_iter().flatten().collect::<Vec<_>>());
         let strays =
             Strays::new(first.iter().map(|row| Vec3::new(row[0], row[1], row[2])), context.in_degrees(&stored));
-        Ok(Self { table, axes, class, stored, slots, ahead: Ahead::new(), strays, time, held_times: HashMap::new() })
+        Ok(Self {
+            table,
+            axes,
+            class,
+            stored,
+            slots,
+            ahead: Ahead::new(),
+            strays,
+            time,
+            held_times: HashMap::new(),
+            others,
+        })
     }
 
     #[inline]
     fn offer(&mut self, point: [f64; 3], time: Option<f64>, line: u64, sink: &mut Sink) -> Result<()> {
+        if let Some(others) = &mut self.others {
+            others.add_row(&self.table, line)?;
+        }
         if self.strays.admits(point.into(), line)? {
             return self.push(point.into(), time, line, sink);
         }
@@ -58,6 +77,9 @@ impl PointTable {
     #[inline]
     fn push(&self, point: Vec3, time: Option<f64>, line: u64, sink: &mut Sink) -> Result<()> {
         let before = sink.points.len();
+        if let Some(others) = &self.others {
+            sink.set_row(others.row_of(line));
+        }
         sink.push(point).map_err(|error| error.at_line(line))?;
         if let (Some(time), Some(column)) = (time.filter(|_| sink.points.len() > before), &self.time)
             && let Some(times) = sink.times()
@@ -88,7 +110,8 @@ impl Cloud for PointTable {
                     self.offer(point, None, line, sink)?;
                 }
             } else if self.table.next_row()? {
-                let class = self.class.map(|column| self.table.number(column)).transpose()?;
+                let class = self.class.filter(|_| self.others.is_none());
+                let class = class.map(|column| self.table.number(column)).transpose()?;
                 let time = self.time.as_mut().map(|column| column.read(&mut self.table)).transpose()?;
                 match self.table.numbers(self.axes)?.filter(|_| time != Some(None)) {
                     None => self.table.skip_row(),
@@ -99,6 +122,9 @@ impl Cloud for PointTable {
                 self.table.report(sink.metadata);
                 for (line, point) in self.strays.finish(sink.metadata) {
                     self.push(point, self.held_times.get(&line).copied(), line, sink)?;
+                }
+                if let (Some(others), Some(fields)) = (self.others.take(), sink.fields()) {
+                    *fields = others.into_fields(&mut self.table)?;
                 }
                 return Ok(false);
             }

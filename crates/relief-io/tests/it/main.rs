@@ -4,6 +4,7 @@ mod assemblies;
 mod clouds;
 mod columns;
 mod damage;
+mod fields;
 mod flights;
 mod georeference;
 mod grids;

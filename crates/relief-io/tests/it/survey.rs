@@ -4,7 +4,9 @@ use std::path::Path;
 
 use relief::geom::{Aabb, Mesh, Vec3};
 use relief::terrain::{Contour, HeightGrid};
-use relief_io::{Georeference, LineSelection, Linework, MeshExport, OpenedFile, Output, RawCloud, ReadOptions, Result};
+use relief_io::{
+    Georeference, LineSelection, Linework, MeshExport, OpenedFile, Output, RawCloud, ReadOptions, Result, Up,
+};
 
 use crate::{assert_near, assert_refused, mesh_of, open, open_path, open_with, options, sample};
 
@@ -46,7 +48,7 @@ fn write_all(folder: &Path) {
     }
     let mut cloud = RawCloud::from(square().vertices().to_vec());
     cloud.classes = vec![2, 1, 7, 18];
-    output(folder.join("classes.laz")).write_cloud(&cloud, &utm).unwrap();
+    output(folder.join("classes.laz")).write_cloud(&cloud, &utm, Up::Z).unwrap();
     output(folder.join("overviews.tif")).write_grid(&grid(), &utm).unwrap();
 }
 
@@ -89,7 +91,7 @@ fn a_copy_of_a_las_file_changes_nothing_but_the_classes() {
     // The library that checks them reads no LAZ, so each file is unpacked first.
     let records = |path: &Path| {
         let plain = folder.path().join("plain.las");
-        output(&plain).write_cloud(&reopen(path).raw_cloud().unwrap().0, &Georeference::default()).unwrap();
+        output(&plain).write_cloud(&reopen(path).raw_cloud().unwrap().0, &Georeference::default(), Up::Z).unwrap();
         let plain = if path.extension().unwrap() == "las" { path } else { &plain };
         las::Reader::from_path(plain).unwrap().read_all().unwrap().points().map(|point| point.unwrap()).collect()
     };
@@ -102,7 +104,7 @@ fn a_copy_of_a_las_file_changes_nothing_but_the_classes() {
             point.classification = las::point::Classification::new(class).unwrap();
         }
         for copy in ["copy.las", "copy.laz"].map(|copy| folder.path().join(copy)) {
-            output(&copy).write_cloud(&cloud, &metadata.georeference).unwrap();
+            output(&copy).write_cloud(&cloud, &metadata.georeference, Up::Z).unwrap();
             assert_eq!(records(&copy), expected, "{name} as {copy:?}");
         }
     }

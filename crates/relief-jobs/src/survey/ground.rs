@@ -125,7 +125,7 @@ pub(super) fn classify(
         let filter = ground_filter(job, settings.spacing);
         filter.classify(&points, &stage(job.observer(), "classifying")).map_err(|_| Error::Cancelled)
     })?;
-    output.write_cloud(&cloud, &job.georeference())?;
+    job.write_cloud(&output, &cloud)?;
     let is_ground = |&index: &usize| cloud.classes[index] == PointClass::Ground as u8 && is_open(&cloud, index, false);
     Ok(((0..cloud.points.len()).filter(is_ground).map(|index| cloud.points[index]).collect(), metadata))
 }

@@ -38,6 +38,8 @@ pub(super) struct Header {
     pub bounds: [Vec3; 2],
     /// The body of the LASzip record, if the points are compressed.
     pub laszip: Option<Vec<u8>>,
+    /// The body of the record that describes extra bytes.
+    pub extra_bytes: Vec<u8>,
     pub stored: Stored,
 }
 
@@ -46,6 +48,7 @@ struct Records {
     keys: GeoKeys,
     wkt: Option<String>,
     laszip: Option<Vec<u8>>,
+    extra_bytes: Vec<u8>,
 }
 
 impl Records {
@@ -78,6 +81,7 @@ impl Records {
                 (b"LASF_Projection", 2112) => self.wkt = Some(text()?),
                 (b"liblas", 2112) if self.wkt.is_none() => self.wkt = Some(text()?),
                 (b"laszip encoded", 22204) => self.laszip = Some(body()?),
+                (b"LASF_Spec", 4) => self.extra_bytes = body()?,
                 _ => {}
             }
             at = (at + head_size).saturating_add(size).min(u64::MAX / 2);
@@ -139,6 +143,7 @@ impl Header {
             offset,
             bounds: [187, 179].map(|at| Vec3::new(f64_at(at), f64_at(at + 16), f64_at(at + 32))),
             laszip: records.laszip.filter(|_| is_compressed),
+            extra_bytes: records.extra_bytes,
             stored: Stored::from_system(Some(records.keys), records.wkt, u16_at(6) & 0x10 != 0),
         })
     }

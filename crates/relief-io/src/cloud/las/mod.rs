@@ -4,13 +4,16 @@ mod class_layer;
 mod compressed;
 mod copy;
 mod header;
+mod rewrite;
+mod slots;
 
 use std::fs::File;
 
 use compressed::{Chunks, Extent};
-pub(super) use copy::Original;
+pub(super) use copy::{Changes, Original};
 use header::{Header, read_at};
 use relief::geom::{Aabb, Vec3};
+pub(super) use rewrite::write_new;
 
 use super::{Cloud, Sink};
 use crate::bytes::{Bytes, array_at};
@@ -37,6 +40,11 @@ impl Record {
             _ => Self { position, class: bytes[16], is_withheld: bytes[15] & 0x04 != 0, context },
         }
     }
+}
+
+/// Whether a class is that of low or of high noise.
+pub(super) fn is_noise(class: u8) -> bool {
+    matches!(class, 7 | 18)
 }
 
 pub(crate) struct Las {
@@ -117,7 +125,7 @@ impl Cloud for Las {
     fn read(&mut self, sink: &mut Sink) -> Result<bool> {
         self.chunk.clear();
         for record in self.next_records()? {
-            if sink.wants(record.class, matches!(record.class, 7 | 18), record.is_withheld) {
+            if sink.wants(record.class, is_noise(record.class), record.is_withheld) {
                 self.chunk.push(self.position(&record));
             }
         }

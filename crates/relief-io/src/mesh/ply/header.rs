@@ -14,6 +14,7 @@ pub(super) enum Encoding {
 pub(super) struct Property {
     /// In lower case.
     pub name: String,
+    pub as_written: String,
     pub scalar: Scalar,
     /// The type of its length, if it is a list.
     pub list: Option<Scalar>,
@@ -95,7 +96,9 @@ impl Header {
                 "property" => {
                     let is_list = words.clone().next().is_some_and(|word| word.eq_ignore_ascii_case(b"list"));
                     let list = is_list.then(|| scalar(words.nth(1))).transpose()?;
-                    let property = Property { list, scalar: scalar(words.next())?, name: name(words.next()) };
+                    let scalar = scalar(words.next())?;
+                    let as_written = decode(words.next().unwrap_or_default()).to_string();
+                    let property = Property { list, scalar, name: as_written.to_lowercase(), as_written };
                     let element =
                         elements.last_mut().ok_or_else(|| Error::damaged("a property belongs to no element"))?;
                     element.properties.push(property);

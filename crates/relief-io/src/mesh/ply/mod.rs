@@ -12,7 +12,7 @@ use relief::geom::Vec3;
 use super::polygon::Faces;
 use super::{RawMesh, check_count};
 use crate::bytes::{Bytes, Scalar};
-use crate::cloud::{Cloud, Sink};
+use crate::cloud::{Cloud, Field, Sink};
 use crate::georeference::Stored;
 use crate::write::{Prepared, in_blocks};
 use crate::{Error, Result, limits, memory};
@@ -140,7 +140,23 @@ impl Cloud for PlyCloud {
         let Ply { records, elements, .. } = &mut self.ply;
         let count = self.left.min(limits::CHUNK_POINTS as u64);
         self.chunk.clear();
-        records.scalars(&elements[0], count, self.axes, |point| memory::push(&mut self.chunk, point.into()))?;
+        let properties = &elements[0].properties;
+        let is_other = |nth: &usize| !self.axes.contains(nth) && properties[*nth].list.is_none();
+        let others: Vec<usize> = (0..properties.len()).filter(is_other).collect();
+        if let Some(fields) = sink.fields().filter(|_| !others.is_empty()) {
+            if fields.numbers.is_empty() {
+                let field = |&nth: &usize| Field::empty(&properties[nth].as_written, properties[nth].scalar);
+                fields.numbers = others.iter().map(field).collect();
+            }
+            let mut values = vec![0.0; properties.len()];
+            for _ in 0..count {
+                records.record(&elements[0], None, &mut values, &mut Vec::new())?;
+                memory::push(&mut self.chunk, self.axes.map(|nth| values[nth]).into())?;
+                fields.push_row(others.iter().map(|&nth| values[nth]))?;
+            }
+        } else {
+            records.scalars(&elements[0], count, self.axes, |point| memory::push(&mut self.chunk, point.into()))?;
+        }
         sink.push_sweep(&self.chunk)?;
         self.left -= count;
         if self.left == 0 {
