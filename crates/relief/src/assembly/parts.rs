@@ -1,6 +1,6 @@
 //! The parts of an assembly, and where they stand.
 
-use crate::geom::{Aabb, OrientedBox, Pose, median};
+use crate::geom::{Aabb, OrientedBox, Pose, median, round_length};
 use crate::motion::{Mechanism, Mount, TrajectoryError};
 use crate::progress::Stopped;
 use crate::query::PreparedMesh;
@@ -93,7 +93,7 @@ impl Assembly {
             return Err(AssemblyError::Part(part.name.clone()));
         }
         let sizes = parts.iter().map(|part| part.mesh.size());
-        let usual_range = median(sizes).map_or(0.0, |size| crate::gap::round_length(RANGE_SHARE * size));
+        let usual_range = median(sizes).map_or(0.0, |size| round_length(RANGE_SHARE * size));
         let mut assembly = Self { parts, mechanism, bounds: Aabb::EMPTY, usual_range };
         let rest = assembly.poses(&vec![0.0; assembly.mechanism.joints().len()]);
         let boxes = assembly.parts.iter().zip(rest).map(|(part, pose)| part.bounds_at(pose));

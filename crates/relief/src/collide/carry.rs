@@ -87,7 +87,7 @@ impl<'a> Stepper<'a> {
         if !stance.grounded && made.distance(shift) > self.limits.slop {
             // Its own move deals with floors and ceilings.
             stance.rise += stance.ride.z;
-            stance.ride = Vec3 { z: 0.0, ..made / time };
+            stance.ride = (made / time).in_plan();
         }
     }
 }

@@ -98,7 +98,7 @@ impl Crowd {
             let [a, b] = [&self.courses[i], &self.courses[j]];
             let apart = a.feet - b.feet;
             let radii = a.radius + b.radius;
-            let level = Vec3 { z: 0.0, ..apart };
+            let level = apart.in_plan();
             let moves = [a.velocity * seconds, b.velocity * seconds];
             let reach = radii * (1.0 + EASING) + moves[0].length() + moves[1].length();
             if level.length_squared() > reach * reach || apart.z >= b.height || -apart.z >= a.height {
@@ -131,5 +131,5 @@ impl Crowd {
 /// A level direction in which to part two that stand on the same spot.
 fn parting(first: usize, second: usize) -> Vec3 {
     let mut random = crate::random::Random::new((first as u64) << 32 | second as u64);
-    Vec3 { z: 0.0, ..random.direction() }.normalized().unwrap_or(Vec3::X)
+    random.direction().in_plan().normalized().unwrap_or(Vec3::X)
 }

@@ -3,7 +3,6 @@
 use super::body::{Body, Limits};
 use super::narrow_phase::CapsuleContact;
 use super::report::Footing;
-use super::slide::in_plan;
 use super::stance::Stance;
 use super::stepper::{Blocker, Candidate, LEEWAY, Stepper, SweepHit, Workspace};
 use super::volume::Volume;
@@ -109,7 +108,7 @@ impl Stepper<'_> {
     /// rail or stone lower than a step. On the edge of a drop, on a thin ledge or on a steep slope it cannot.
     pub fn can_perch(&mut self, feet: Vec3, hit: &SweepHit, stood: Option<f64>) -> bool {
         let CapsuleContact { point, normal, .. } = hit.contact;
-        let (Blocker::Candidate(index), Some(outward)) = (hit.by, in_plan(normal).normalized()) else { return false };
+        let (Blocker::Candidate(index), Some(outward)) = (hit.by, normal.in_plan().normalized()) else { return false };
         if normal.z <= UNDERFOOT {
             return false;
         }
@@ -169,11 +168,12 @@ impl Prober {
             let lift = PROBE_LIFT * body.radius;
             stepper.cover(stepper.swept(Vec3::Z * lift, Vec3::Z * -(body.step + body.radius)));
             let (at, Some(landing)) = stepper.glide(Vec3::Z * lift, -2.0 * lift, None) else { return false };
-            let outward = in_plan(landing.contact.normal).normalized().unwrap_or_default();
+            let outward = landing.contact.normal.in_plan().normalized().unwrap_or_default();
             // A gap between planks has a floor beyond it.
             let starts = [at, at + outward * (body.radius / 2.0) + Vec3::Z * body.radius];
             let lowest = at.z - body.step - body.radius;
-            in_plan(at).length() <= lift && starts.into_iter().any(|start| stepper.floor_under(start, lowest).is_some())
+            at.in_plan().length() <= lift
+                && starts.into_iter().any(|start| stepper.floor_under(start, lowest).is_some())
         })
     }
 }

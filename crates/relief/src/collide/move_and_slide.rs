@@ -10,7 +10,7 @@
 //! 4. Check the penetration depth, and undo the stride if it is too great.
 
 use super::depenetration::{FIRST_SNAP, Fit};
-use super::slide::{USUAL_SNAP, in_plan};
+use super::slide::USUAL_SNAP;
 use super::stance::{Intent, Stance};
 use super::stepper::{DEEPEST, LEEWAY, Stepper};
 use crate::geom::Vec3;
@@ -173,7 +173,7 @@ impl Stepper<'_> {
                 && let (feet, Some(landing)) = self.glide(over, lowest - over.z, Some(start.z))
                 && landing.height <= highest
                 && progress(feet) > best + LEAST_GAIN
-                && in_plan(feet - start).length() <= length * MOST_PROGRESS
+                && (feet - start).in_plan().length() <= length * MOST_PROGRESS
             {
                 best = progress(feet);
                 climbed = Some((feet, landing));
@@ -208,7 +208,7 @@ impl Stepper<'_> {
     pub fn settle(&mut self, stance: &mut Stance, from: Vec3, reach: f64, drift: f64) {
         let leeway = LEEWAY * self.limits.slop;
         let (feet, landing) = self.glide(from, -reach, stance.grounded.then_some(stance.feet.z));
-        let is_near = in_plan(feet - from).length_squared() <= (drift + self.limits.slop).powi(2);
+        let is_near = (feet - from).in_plan().length_squared() <= (drift + self.limits.slop).powi(2);
         let is_sloping = stance.feet.z - feet.z <= drift * self.limits.climb + leeway;
         let lowest = if stance.grounded && !is_sloping { stance.foothold - self.body.step - leeway } else { f64::MIN };
         match landing {

@@ -58,7 +58,7 @@ pub(super) fn stride(
     }
     let [east, north] = rest.incline;
     let normal = Vec3::new(-east, -north, 1.0) * (1.0 / (1.0 + east * east + north * north).sqrt());
-    let point = Vec3 { z: 0.0, ..end } + rest.point;
+    let point = end.in_plan() + rest.point;
     stance.feet = Vec3 { z, ..end };
     stance.foothold = point.z;
     stance.gradient = gradient_of(Vec3::Z * rest.center - rest.point);

@@ -212,7 +212,7 @@ impl World {
         let room = with_slack(self.bounds()).map(|bounds| Aabb::new(bounds.min - moving.max, bounds.max - moving.min));
         let span = room.and_then(|room| ray_in_box(room, Vec3::ZERO, motion, reach)).filter(|_| motion.is_finite());
         span.into_iter().flat_map(move |([enter, leave], _)| {
-            let across = Vec3 { z: 0.0, ..motion }.length() * (leave - enter);
+            let across = motion.in_plan().length() * (leave - enter);
             let wanted = (across / (INTERVAL_IN_SIZES * moving.size().max_element())).ceil();
             let count = if wanted > 1.0 { wanted.min(MOST_INTERVALS) } else { 1.0 };
             let share = move |piece: u32| enter + (leave - enter) * (f64::from(piece) / count);

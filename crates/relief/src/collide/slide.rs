@@ -90,7 +90,7 @@ impl Stepper<'_> {
             count += 1;
             motion = clip(wanted, &planes[..count]);
             // A gully between two steep sides is ground if its bottom is gentle.
-            let run = in_plan(motion).length_squared();
+            let run = motion.in_plan().length_squared();
             let is_gentle = motion.z * motion.z <= run * self.limits.climb.powi(2);
             if is_gentle || motion.length_squared() < SPENT * rise * rise || count == PLANES {
                 landing.height = feet.z;
@@ -127,11 +127,6 @@ fn clip(wanted: Vec3, planes: &[Vec3]) -> Vec3 {
     let creases = earlier.iter().filter_map(|plane| plane.cross(last).normalized());
     let mut ways = [without(wanted, last)].into_iter().chain(creases.map(|crease| crease * crease.dot(wanted)));
     ways.find(|way| planes.iter().all(|plane| plane.dot(*way) >= -rounding)).unwrap_or_default()
-}
-
-#[inline]
-pub(super) fn in_plan(vector: Vec3) -> Vec3 {
-    Vec3 { z: 0.0, ..vector }
 }
 
 /// `vector` without its component along `normal`.

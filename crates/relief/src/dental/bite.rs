@@ -8,8 +8,8 @@ use std::f64::consts::TAU;
 use std::ops::Range;
 
 use super::arch_form::ArchForm;
-use super::occlusal_plane::{OcclusalTable, mean, quantile};
-use crate::geom::{Mesh, Motion, Pose, Vec3};
+use super::occlusal_plane::{OcclusalTable, mean};
+use crate::geom::{Mesh, Motion, Pose, Vec3, quantile};
 use crate::motion::Carry;
 use crate::random::Random;
 

@@ -4,11 +4,10 @@
 //! bubble or a scan a spike. So the overlaps at rest are gathered into spots. Each spot may keep its own overlap, on
 //! whichever jaw it is. All other places may sink as far as the median spot does, away from the deepest.
 
-use super::occlusal_plane::quantile;
 use crate::gap::line::LineCaster;
 use crate::gap::overlaps::{CAST, Overlap, OverlapFilter, each_overlap, least_overlap};
 use crate::gap::{MapFrame, Study};
-use crate::geom::{Pose, Vec3};
+use crate::geom::{Pose, Vec3, quantile};
 
 /// A spot's radius, in millimetres.
 const SPOT_RADIUS: f64 = 1.5;

@@ -5,7 +5,7 @@
 //!    between the two are the occlusal table: a palate, a tongue and a cast's base lie far from their opposites.
 //! 3. The plane is fitted to the middles of those cells, and step 2 is repeated.
 
-use crate::geom::{Vec3, eigenvectors};
+use crate::geom::{Vec3, eigenvectors, quantile};
 
 /// The first plane comes from this many points of each jaw, of which every pair is compared.
 const FIRST_POINTS: usize = 640;
@@ -91,11 +91,6 @@ impl OcclusalTable {
         cells.iter_mut().for_each(|cell| cell.at = frame.local(cell.at));
         Some(Self { frame, cells, opening })
     }
-}
-
-/// The value below which `share` of them lie. They are reordered, and there must be one.
-pub(super) fn quantile(values: &mut [f64], share: f64) -> f64 {
-    *values.select_nth_unstable_by((values.len() as f64 * share) as usize, f64::total_cmp).1
 }
 
 fn nearest_points(jaws: [&[Vec3]; 2]) -> Vec<Weighted> {

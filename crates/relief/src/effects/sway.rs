@@ -62,7 +62,7 @@ mod tests {
             let time = random.between(0.0, 99.0);
             let point = random.point(0.0, 4.0);
             let lattice = sway.lattice(rest, time).unwrap();
-            let root = Vec3 { z: 0.0, ..point };
+            let root = point.in_plan();
             assert_eq!(lattice.apply(root), root);
             assert!(lattice.apply(point).distance(point + sway.offset(time) * (point.z / 4.0).powi(2)) < 1e-12);
             assert!(sway.bounds(rest).contains(lattice.apply(point)));

@@ -1,7 +1,7 @@
 //! The default cell. It follows the parts' size, and grows where a long motion keeps much of them near each other.
 
 use super::surface_samples::sample;
-use crate::geom::Pose;
+use crate::geom::{Pose, round_length};
 use crate::query::{MeshPair, PreparedMesh};
 
 /// A map has about so many cells across the larger part: 0.1 mm on a jaw.
@@ -48,12 +48,4 @@ pub(super) fn cell_for_motion(pair: MeshPair, range: f64) -> f64 {
         return cell;
     }
     round_length((ROUND_UP * cell * (work / WORK).cbrt()).min(range / 2.0).max(cell))
-}
-
-/// The nearest of 1, 2 and 5 times a power of ten.
-pub(crate) fn round_length(length: f64) -> f64 {
-    let power = length.log10().floor() as i32;
-    let scaled = |digit: f64| if power < 0 { digit / 10f64.powi(-power) } else { digit * 10f64.powi(power) };
-    let error = |candidate: &f64| (candidate / length).ln().abs();
-    [1.0, 2.0, 5.0, 10.0].map(scaled).into_iter().min_by(|a, b| error(a).total_cmp(&error(b))).unwrap_or(length)
 }

@@ -43,7 +43,7 @@ mod tests;
 mod vertices;
 
 pub use adjust::{AdjustOptions, Adjustment, Limit, Unresolved};
-pub(crate) use cell::{cell_for_sizes, round_length};
+pub(crate) use cell::cell_for_sizes;
 pub use contacts::Contact;
 pub(crate) use facing::face_open_parts;
 pub use frame::MapFrame;

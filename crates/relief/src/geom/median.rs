@@ -1,12 +1,16 @@
-//! Medians, which strays do not move.
+//! Medians and other quantiles, which strays do not move.
 
 use super::Vec3;
+
+/// The value below which `share` of them lie. They are reordered, and there must be one.
+pub(crate) fn quantile(values: &mut [f64], share: f64) -> f64 {
+    *values.select_nth_unstable_by((values.len() as f64 * share) as usize, f64::total_cmp).1
+}
 
 /// The middle value, or the greater of the two; `None` if there is none.
 pub(crate) fn median(values: impl Iterator<Item = f64>) -> Option<f64> {
     let mut values: Vec<f64> = values.collect();
-    let middle = values.len() / 2;
-    (!values.is_empty()).then(|| *values.select_nth_unstable_by(middle, f64::total_cmp).1)
+    (!values.is_empty()).then(|| quantile(&mut values, 0.5))
 }
 
 /// The point whose coordinates are the medians of theirs; the origin if there are none.

@@ -81,6 +81,24 @@ impl Vec3 {
         (length > 0.0 && length.is_finite()).then(|| self / length)
     }
 
+    /// Its x and y.
+    #[inline(always)]
+    pub(crate) fn xy(self) -> [f64; 2] {
+        [self.x, self.y]
+    }
+
+    /// The point with this x and y, and a z of 0.
+    #[inline]
+    pub(crate) fn from_xy([x, y]: [f64; 2]) -> Self {
+        Self::new(x, y, 0.0)
+    }
+
+    /// The same with a z of 0.
+    #[inline]
+    pub(crate) fn in_plan(self) -> Self {
+        Self { z: 0.0, ..self }
+    }
+
     /// Two unit vectors that make a right-handed frame with this unit vector as its third axis.
     #[inline]
     pub fn tangents(self) -> [Self; 2] {

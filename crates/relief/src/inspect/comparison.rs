@@ -12,7 +12,7 @@ use super::InspectError;
 use super::deviation::{Across, Other};
 use super::figures::{ChangedRegion, DeviationFigures, summarize};
 use crate::align::surface::ScanSurface;
-use crate::geom::{Mesh, Triangle, Vec3, median};
+use crate::geom::{Mesh, Triangle, Vec3, median, round_length_down};
 use crate::index::PointTree;
 use crate::mesh::crop::refine_to_length;
 use crate::mesh::refine;
@@ -109,7 +109,7 @@ pub fn compare(
             ScanSurface::new(other).ok_or(InspectError::Mesh("the other surface", PrepareError::NoSurface))?,
         ),
     };
-    let tolerance = options.tolerance.unwrap_or_else(|| round_length(TOLERANCE * whole.diameter()));
+    let tolerance = options.tolerance.unwrap_or_else(|| round_length_down(TOLERANCE * whole.diameter()));
     report(progress, 0.3)?;
     let mut map = DeviationMap::new(visible(&whole), &surface, other, progress)?;
 
@@ -136,14 +136,6 @@ pub fn compare(
 /// Without the faces that overlapping shells hide. One shell hides none that are worth the search.
 fn visible(mesh: &PreparedMesh) -> &PreparedMesh {
     if mesh.closed && mesh.shells.len() > 1 { mesh.exposed() } else { mesh }
-}
-
-/// The greatest of 1, 2 or 5 times a power of ten that is at most `length`.
-fn round_length(length: f64) -> f64 {
-    let exponent = length.log10().floor() as i32;
-    // Dividing by an exact power gives the double that is nearest to the decimal.
-    let scaled = |digit: f64| if exponent < 0 { digit / 10f64.powi(-exponent) } else { digit * 10f64.powi(exponent) };
-    [5.0, 2.0].into_iter().map(scaled).find(|&round| round <= length).unwrap_or(scaled(1.0))
 }
 
 struct DeviationMap<'a> {

@@ -68,7 +68,7 @@ pub(super) fn give_way<'a>(
     let mut wanted = wish.velocity;
     let mut lent = None;
     for (plane, other) in planes.iter_mut().zip(others) {
-        let toward = Vec3 { z: 0.0, ..other.feet - own.feet };
+        let toward = (other.feet - own.feet).in_plan();
         let Some(away) = (-toward).normalized() else { break };
         let radii = own.radius + other.radius;
         let gap = (toward.length() - radii).max(0.0);

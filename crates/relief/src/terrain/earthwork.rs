@@ -74,7 +74,7 @@ impl Earthwork {
         }
         let overlay = Overlay {
             meshes: [before, after],
-            origin: Vec3 { z: 0.0, ..common.center() },
+            origin: common.center().in_plan(),
             margin: MARGIN * common.size().max_element(),
         };
         let half = [common.size().x, common.size().y].map(|size| size / 2.0 + overlay.margin);
@@ -172,8 +172,8 @@ impl Overlay<'_> {
         let member = |face: u32| {
             let corners @ [a, b, c] = self.corners(side, face);
             let Aabb { min, max } = Triangle(corners).bounds().grown(self.margin);
-            let low = [min.x, min.y].map(|value| (value as f32).next_down());
-            let high = [max.x, max.y].map(|value| (value as f32).next_up());
+            let low = min.xy().map(|value| (value as f32).next_down());
+            let high = max.xy().map(|value| (value as f32).next_up());
             let is_inside = (0..2).all(|axis| min[axis] < cell.high[axis] && max[axis] > cell.low[axis]);
             (is_inside && turn(a, b, c) > 0.0).then_some(Member { low, high, face })
         };

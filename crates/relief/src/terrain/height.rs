@@ -4,11 +4,6 @@ use super::predicates::{Xy, orient, plan};
 use crate::geom::{Aabb, Vec3};
 use crate::index::Bvh;
 
-#[inline(always)]
-fn xy(point: Vec3) -> Xy {
-    [point.x, point.y]
-}
-
 /// Whether `a` comes before `b` by x and then y.
 #[inline(always)]
 fn precedes(a: Vec3, b: Vec3) -> bool {
@@ -21,7 +16,7 @@ pub(super) fn interpolate(corners: [Vec3; 3], at: Xy) -> f64 {
     let first = usize::from(precedes(corners[1], corners[0]));
     let first = std::hint::select_unpredictable(precedes(corners[2], corners[first]), 2, first);
     let (a, b, c) = (corners[first], corners[[1, 2, 0][first]], corners[[2, 0, 1][first]]);
-    let weights = [orient(xy(b), xy(c), at), orient(xy(c), xy(a), at), orient(xy(a), xy(b), at)];
+    let weights = [orient(b.xy(), c.xy(), at), orient(c.xy(), a.xy(), at), orient(a.xy(), b.xy(), at)];
     match weights {
         [0.0, _, _] => along_edge(b, c, at),
         [_, 0.0, _] => along_edge(c, a, at),
@@ -35,7 +30,7 @@ pub(super) fn interpolate(corners: [Vec3; 3], at: Xy) -> f64 {
 fn along_edge(p: Vec3, q: Vec3, at: Xy) -> f64 {
     let (p, q) = if precedes(p, q) { (p, q) } else { (q, p) };
     let axis = usize::from((q.y - p.y).abs() > q.x - p.x);
-    if at == xy(q) { q.z } else { p.z + (q.z - p.z) * ((at[axis] - p[axis]) / (q[axis] - p[axis])) }
+    if at == q.xy() { q.z } else { p.z + (q.z - p.z) * ((at[axis] - p[axis]) / (q[axis] - p[axis])) }
 }
 
 impl Bvh {
@@ -46,9 +41,9 @@ impl Bvh {
         let mut highest = None;
         self.faces_in(Aabb::new(Vec3::new(x, y, min.z), Vec3::new(x, y, max.z)), |face| {
             let [a, b, c] = self.mesh().triangle(face as usize).0;
-            let turn = orient(xy(a), xy(b), xy(c));
+            let turn = orient(a.xy(), b.xy(), c.xy());
             let [a, b, c] = if turn > 0.0 { [a, b, c] } else { [a, c, b] };
-            if turn != 0.0 && [(a, b), (b, c), (c, a)].iter().all(|&(p, q)| orient(xy(p), xy(q), at) >= 0.0) {
+            if turn != 0.0 && [(a, b), (b, c), (c, a)].iter().all(|&(p, q)| orient(p.xy(), q.xy(), at) >= 0.0) {
                 let z = interpolate([a, b, c], at);
                 highest = Some(highest.map_or(z, |other: f64| other.max(z)));
             }

@@ -17,7 +17,7 @@ const ROUNDING_OF_FACE: f64 = 1e-2;
 const ROUNDING_OF_MESH: f64 = 1e-5;
 
 fn turn(triangle: &Triangle) -> f64 {
-    let [a, b, c] = triangle.0.map(|corner| [corner.x, corner.y]);
+    let [a, b, c] = triangle.0.map(Vec3::xy);
     orient(a, b, c)
 }
 
@@ -38,7 +38,7 @@ pub fn face_up(mesh: Mesh) -> Mesh {
 pub fn has_overhang(tree: &Bvh) -> bool {
     let mesh = tree.mesh();
     let bounds = mesh.bounds();
-    let plan_size = |bounds: Aabb| Vec3 { z: 0.0, ..bounds.size() }.length();
+    let plan_size = |bounds: Aabb| bounds.size().in_plan().length();
     faces_with_unpaired_edges(mesh).into_par_iter().any(|face| {
         let triangle = mesh.triangle(face as usize);
         let own = triangle.bounds();
@@ -107,7 +107,7 @@ mod tests {
             faces[round % 20].reverse();
             let mesh = face_up(Mesh::new(vertices, faces).unwrap());
             assert!(mesh.triangles().all(|triangle| triangle.area_normal().z > 0.0));
-            let slack = ROUNDING_OF_MESH * Vec3 { z: 0.0, ..mesh.bounds().size() }.length();
+            let slack = ROUNDING_OF_MESH * mesh.bounds().size().in_plan().length();
             let overlap = |a: &Triangle, b: &Triangle| a != b && !is_apart(a, b, slack) && !is_apart(b, a, slack);
             let expected = mesh.triangles().any(|a| mesh.triangles().any(|b| overlap(&a, &b)));
             assert_eq!(has_overhang(&Bvh::new(mesh)), expected, "round {round}");

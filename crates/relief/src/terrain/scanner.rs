@@ -236,7 +236,7 @@ impl Scanner {
         for &point in points {
             let point = self.raised(point)?;
             if let Some(grid) = &mut self.grid {
-                let xy = [point.x, point.y];
+                let xy = point.xy();
                 if !grid.any_within(point) {
                     // The terrain will merge a repeated x and y, and such a point must not crowd out later ones.
                     if positions.insert(xy.map(f64::to_bits)) && !self.terrain.has_vertex_at(xy) {
@@ -259,7 +259,7 @@ impl Scanner {
         let mut waiting = Vec::new();
         for &point in points {
             let point = self.raised(point)?;
-            let xy = [point.x, point.y];
+            let xy = point.xy();
             let is_crowded = self.is_crowded(point);
             if is_crowded && self.terrain.keep() == Keep::First {
                 continue;
@@ -319,8 +319,7 @@ impl Scanner {
         let ground = if is_crowded || self.forest.is_none() { None } else { self.ground_under(point) };
         let is_dropped = is_crowded || self.is_on_flat_ground(point, ground);
         // A repeat makes no vertex, but may have the height to keep.
-        let may_replace =
-            is_dropped && self.terrain.keep() != Keep::First && self.terrain.has_vertex_at([point.x, point.y]);
+        let may_replace = is_dropped && self.terrain.keep() != Keep::First && self.terrain.has_vertex_at(point.xy());
         if (is_dropped && !may_replace) || !insert(&mut self.terrain, point)? {
             return Ok(false);
         }
@@ -333,7 +332,7 @@ impl Scanner {
         if let Some(forest) = &mut self.forest {
             forest.insert(point);
             if may_grow_hull {
-                self.hull.insert([point.x, point.y]);
+                self.hull.insert(point.xy());
             }
         }
     }
@@ -368,13 +367,13 @@ impl Forest {
     }
 
     fn insert(&mut self, point: Vec3) {
-        let tile = [point.x, point.y].map(|value| cell_of(value * self.tiles_per_unit()));
+        let tile = point.xy().map(|value| cell_of(value * self.tiles_per_unit()));
         self.trees.entry(tile).or_default().insert(point);
     }
 
     /// The nearest point within reach.
     fn nearest(&self, to: Vec3) -> Option<Vec3> {
-        let [xs, ys] = [to.x, to.y].map(|value| cells_near(value, self.reach, self.tiles_per_unit()));
+        let [xs, ys] = to.xy().map(|value| cells_near(value, self.reach, self.tiles_per_unit()));
         let trees = xs.flat_map(|x| ys.clone().filter_map(move |y| self.trees.get(&[x, y])));
         let found = trees.filter_map(|tree| tree.nearest(to, self.reach));
         found.min_by(|a, b| a.distance_squared.total_cmp(&b.distance_squared)).map(|nearest| nearest.point)

@@ -5,7 +5,7 @@
 
 use rayon::prelude::*;
 
-use crate::geom::Vec3;
+use crate::geom::{Vec3, quantile};
 use crate::index::PointTree;
 
 /// The neighbours that judge a point, itself among them. With fewer points than `FEWEST`, nothing can be told.
@@ -31,7 +31,7 @@ pub fn find_spikes(points: &[Vec3], metres: f64, are_depths: bool) -> Vec<bool> 
     if sound.len() < FEWEST {
         return is_spike;
     }
-    let in_plan: Vec<Vec3> = sound.iter().map(|&index| Vec3 { z: 0.0, ..points[index] }).collect();
+    let in_plan: Vec<Vec3> = sound.iter().map(|&index| points[index].in_plan()).collect();
     let tree = PointTree::new(&in_plan);
     let heights: Vec<f64> = tree.order().iter().map(|&nth| points[sound[nth as usize]].z * metres).collect();
     let judge = |(found, around): &mut (Vec<(f32, usize)>, Vec<f64>), (&nth, &own): (&u32, &f64)| {
@@ -48,8 +48,7 @@ pub fn find_spikes(points: &[Vec3], metres: f64, are_depths: bool) -> Vec<bool> 
 
 /// Heights are in metres, and `around` is used up.
 fn stands_out(own: f64, around: &mut [f64], are_depths: bool) -> bool {
-    let middle = |values: &mut [f64]| *values.select_nth_unstable_by(values.len() / 2, f64::total_cmp).1;
-    let usual = middle(around);
+    let usual = quantile(around, 0.5);
     let allowed = UNCERTAINTY.hypot(if are_depths { UNCERTAINTY_OF_DEPTH * usual } else { 0.0 });
     if (own - usual).abs() <= allowed {
         return false;
@@ -57,5 +56,5 @@ fn stands_out(own: f64, around: &mut [f64], are_depths: bool) -> bool {
     let is_alone = around.iter().filter(|&&other| (other - own).abs() <= allowed).count() <= COMPANIONS + 1;
     let has_lost_bottom = are_depths && own < LOST_BOTTOM * usual.min(-1.0);
     around.iter_mut().for_each(|height| *height = (*height - usual).abs());
-    (is_alone || has_lost_bottom) && (own - usual).abs() > DEVIATIONS * middle(around)
+    (is_alone || has_lost_bottom) && (own - usual).abs() > DEVIATIONS * quantile(around, 0.5)
 }

@@ -193,9 +193,7 @@ fn lanes<S: Simd>(simd: S) -> u32x8<S> {
 fn axes<S: Simd>([a, b, c]: [Vec3x8<S>; 3]) -> [Vec3; 3] {
     let simd = a.x.simd;
     let normal = sum((b - a).cross(c - a)).normalized().unwrap_or(Vec3::Z);
-    let helper = if normal.x.abs() < 0.7 { Vec3::X } else { Vec3::Y };
-    let first = normal.cross(helper).normalized().unwrap_or(Vec3::Z);
-    let second = normal.cross(first);
+    let [first, second] = normal.tangents();
     let middle = Vec3x8::splat(simd, sum(a + b + c) / 24.0);
     let [mut difference, mut product] = [f32x8::splat(simd, 0.0); 2];
     for corner in [a - middle, b - middle, c - middle] {

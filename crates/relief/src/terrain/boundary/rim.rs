@@ -36,21 +36,20 @@ impl PlanPolygon {
     /// The surface that spans the polygon's outer ring, where that lies on a terrain: the ground that a stockpile is
     /// taken to stand on. It may reach beyond the ring. The terrain is as [`Boundary::clip`] takes it.
     pub fn base(&self, terrain: &Mesh) -> Result<Mesh, RimError> {
-        let level = |[x, y]: [f64; 2]| Vec3::new(x, y, 0.0);
-        let in_plan = |point: Vec3| Vec3 { z: 0.0, ..point };
         let ring = Boundary::new([&Self { outer: self.outer.clone(), holes: Vec::new() }])?;
-        let length: f64 = sides(&self.outer).map(|[from, to]| level(from).distance(level(to))).sum();
+        let length: f64 =
+            sides(&self.outer).map(|side| side.map(Vec3::from_xy)).map(|[from, to]| from.distance(to)).sum();
         let is_on_ring = |point: Vec3| {
-            let at = in_plan(point);
+            let at = point.in_plan();
             let mut near = ring.sides_near(Aabb::new(at, at).grown(NEAR_RING * length));
-            near.any(|side| closest_on_segment(side.map(level), at).distance(at) <= NEAR_RING * length)
+            near.any(|side| closest_on_segment(side.map(Vec3::from_xy), at).distance(at) <= NEAR_RING * length)
         };
         let mut rim = outline(&ring.clip(terrain)?);
         rim.retain(|&[from, to]| [from, from.lerp(to, 0.5), to].into_iter().all(is_on_ring));
-        if rim.iter().map(|&[from, to]| in_plan(to - from).length()).sum::<f64>() < COVERED * length {
+        if rim.iter().map(|&[from, to]| (to - from).in_plan().length()).sum::<f64>() < COVERED * length {
             let dead_end = rim.iter().map(|edge| edge[1]).find(|&end| rim.iter().all(|edge| edge[0] != end));
             let corner = self.outer.first().copied().unwrap_or_default();
-            return Err(RimError::OffTerrain(dead_end.map_or(corner, |end| [end.x, end.y])));
+            return Err(RimError::OffTerrain(dead_end.map_or(corner, |end| end.xy())));
         }
         let mut base = Terrain::from_points(rim.as_flattened())?;
         rim.iter().try_for_each(|edge| base.insert_edges(edge))?;

@@ -108,7 +108,7 @@ impl Terrain {
 
     /// Adds a checked point, unless a vertex has its x and y, and tells `removed` of each face that it ends.
     pub(super) fn place(&mut self, point: Vec3, removed: impl FnMut(u32, &Face)) -> Placed {
-        let xy = [point.x, point.y];
+        let xy = point.xy();
         let mut new = Vertex { xy, z: point.z, face: 0, rank: self.vertex_count() as u32 };
         let home = self.has_faces().then(|| self.seek(xy));
         let earlier = match home {

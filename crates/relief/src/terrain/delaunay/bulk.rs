@@ -107,7 +107,7 @@ fn survey(points: &[Vec3]) -> Result<(Aabb, Grain), TerrainError> {
         for &point in run {
             let point = checked(point)?;
             bounds = bounds.including(point);
-            grain.include([point.x, point.y]);
+            grain.include(point.xy());
         }
         Ok((bounds, grain))
     };

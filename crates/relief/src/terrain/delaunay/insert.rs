@@ -41,7 +41,7 @@ impl Terrain {
         if self.constraints.are_active() {
             return self.insert_constrained(point, removed);
         }
-        let xy = [point.x, point.y];
+        let xy = point.xy();
         let rank = self.vertex_count() as u32;
         let home = self.has_faces().then(|| self.seek(xy));
         if let Some(earlier) = self.add(Vertex { xy, z: point.z, face: 0, rank }, home, removed) {

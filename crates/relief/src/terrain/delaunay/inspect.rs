@@ -3,6 +3,7 @@
 use super::cavity::conflicts_exactly;
 use super::tin::{Terrain, distance_squared};
 use super::topology::{HalfEdge, INFINITE, Topology};
+use crate::geom::quantile;
 use crate::terrain::predicates::orient;
 
 /// The stacked share is judged by this many vertices, which gives it to about a hundredth.
@@ -78,8 +79,7 @@ impl Terrain {
             }
             drops.push(greatest);
         }
-        let middle = lengths.len() / 2;
-        let spacing = lengths.select_nth_unstable_by(middle, f64::total_cmp).1.sqrt();
+        let spacing = quantile(&mut lengths, 0.5).sqrt();
         let spikes = drops.iter().filter(|&&drop| drop > TALL * spacing).count() as f64 / drops.len() as f64;
         (spikes * count as f64 + self.stacked as f64) / (count + self.stacked) as f64
     }

@@ -79,7 +79,7 @@ impl Terrain {
         let xy = self.admitted(x, y)?;
         let face = self.short_face_at(self.locate(xy), xy, max_edge)?;
         let triangle = self.topology.triangle(&self.topology.faces[face]);
-        let [a, b, c] = triangle.0.map(|corner| [corner.x, corner.y]);
+        let [a, b, c] = triangle.0.map(Vec3::xy);
         Vec3 { z: orient(a, b, c), ..(triangle.0[1] - triangle.0[0]).cross(triangle.0[2] - triangle.0[0]) }.normalized()
     }
 
@@ -198,7 +198,7 @@ impl<'a> Probe<'a> {
 
 /// Whether no edge is longer than `limit` in plan.
 pub(in crate::terrain) fn edges_within(triangle: &Triangle, limit: f64) -> bool {
-    triangle.edges().iter().all(|[a, b]| distance_squared([a.x, a.y], [b.x, b.y]).sqrt() <= limit)
+    triangle.edges().iter().all(|[a, b]| distance_squared(a.xy(), b.xy()).sqrt() <= limit)
 }
 
 /// A rectangle in plan.

@@ -72,7 +72,7 @@ fn rasterize(count: usize, triangle: impl Fn(usize) -> Triangle + Sync, xs: &[f6
             let [left, right] = if columns.len() > NARROW { crossing(corners, ys[row]) } else { [low.x, high.x] };
             for column in across.between(left, right) {
                 let at = flushed([xs[column], ys[row]]);
-                let holds = |from: Vec3, to: Vec3| orient([from.x, from.y], [to.x, to.y], at) >= 0.0;
+                let holds = |from: Vec3, to: Vec3| orient(from.xy(), to.xy(), at) >= 0.0;
                 if holds(a, b) & holds(b, c) & holds(c, a) && has_area(corners) {
                     heights[row * xs.len() + column].store(interpolate(corners, at).to_bits(), Relaxed);
                 }
@@ -97,5 +97,5 @@ fn crossing(corners: [Vec3; 3], y: f64) -> [f64; 2] {
 /// A mesh may have walls, which hold no node.
 #[inline(always)]
 fn has_area([a, b, c]: [Vec3; 3]) -> bool {
-    orient([a.x, a.y], [b.x, b.y], [c.x, c.y]) > 0.0
+    orient(a.xy(), b.xy(), c.xy()) > 0.0
 }

@@ -163,9 +163,9 @@ impl Terrain {
     ) -> Result<u32, TerrainError> {
         let course = self.course(segment.ends);
         let [right, left] = edge.map(|end| self.topology.vertices[end].position());
-        let [right_side, left_side] = [right, left].map(|end| course.side([end.x, end.y]));
+        let [right_side, left_side] = [right, left].map(|end| course.side(end.xy()));
         let crossing = right.lerp(left, right_side / (right_side - left_side));
-        let at = flushed([crossing.x, crossing.y]);
+        let at = flushed(crossing.xy());
         let has_heights = self.constraints.has_heights(edge);
         if let Profile::Line(tolerance) = segment.profile
             && has_heights

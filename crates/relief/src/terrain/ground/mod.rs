@@ -88,7 +88,7 @@ impl GroundFilter {
 
     /// The lowest point in each of its cells. These can stand for a cloud that only lies beside the one to be classified.
     pub fn lowest(&self, points: &[Vec3]) -> Vec<Vec3> {
-        let cell = |point: &Vec3| [point.x, point.y].map(|value| (value * self.scale / self.cell).floor() as i64);
+        let cell = |point: &Vec3| point.xy().map(|value| (value * self.scale / self.cell).floor() as i64);
         let mut sorted = points.to_vec();
         sorted.par_sort_by(|a, b| cell(a).cmp(&cell(b)).then(a.z.total_cmp(&b.z)));
         sorted.dedup_by_key(|point| cell(point));
@@ -117,7 +117,7 @@ impl GroundFilter {
         let bounds = Aabb::around(points.iter().copied().filter(is_sound));
         let size = bounds.size();
         let usual = BLOCK * self.cell / self.scale;
-        let counts = [size.x, size.y].map(|length| (length / usual).round().max(1.0));
+        let counts = size.xy().map(|length| (length / usual).round().max(1.0));
         let per_unit = [0, 1].map(|axis| counts[axis] / size[axis].max(usual));
         let mut blocks: BTreeMap<[u64; 2], Members> = BTreeMap::new();
         for (index, point) in points.iter().enumerate().filter(|(_, point)| is_sound(point)) {

@@ -6,20 +6,16 @@ use crate::random::Random;
 use crate::terrain::predicates::orient;
 use crate::terrain::{Changes, Keep, Scanner, Terrain, TerrainError, Thinning};
 
-fn xy(point: Vec3) -> [f64; 2] {
-    [point.x, point.y]
-}
-
 fn on_plane(x: f64, y: f64) -> Vec3 {
     Vec3::new(x, y, 0.25 * x - 0.5 * y)
 }
 
 fn triangle_set(terrain: &Terrain) -> BTreeSet<BTreeSet<[u64; 2]>> {
-    terrain.triangles().map(|(_, triangle)| triangle.0.map(|corner| xy(corner).map(f64::to_bits)).into()).collect()
+    terrain.triangles().map(|(_, triangle)| triangle.0.map(|corner| corner.xy().map(f64::to_bits)).into()).collect()
 }
 
 fn crosses([a, b]: [Vec3; 2], [c, d]: [Vec3; 2]) -> bool {
-    let side = |p: Vec3, q: Vec3, r: Vec3| orient(xy(p), xy(q), xy(r));
+    let side = |p: Vec3, q: Vec3, r: Vec3| orient(p.xy(), q.xy(), r.xy());
     side(a, b, c) * side(a, b, d) < 0.0 && side(c, d, a) * side(c, d, b) < 0.0
 }
 
