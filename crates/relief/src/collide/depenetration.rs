@@ -9,9 +9,11 @@
 //! free position to which the centre of its lower sphere can go in a straight line.
 
 use super::body::Body;
+use super::candidate::{Candidate, PIERCED};
 use super::narrow_phase::CapsuleContact;
+use super::shape_cast::{Blocker, DEEPEST, LEEWAY};
 use super::stance::{Pinch, Stance};
-use super::stepper::{Blocker, Candidate, DEEPEST, LEEWAY, PIERCED, Stepper};
+use super::stepper::Stepper;
 use super::volume::Volume;
 use crate::geom::{Capsule, Vec3};
 

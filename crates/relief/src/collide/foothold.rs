@@ -1,10 +1,12 @@
 //! What a character can stand on: gentle faces, and the edges of steps, kerbs and rails.
 
 use super::body::{Body, Limits};
+use super::candidate::Candidate;
 use super::narrow_phase::CapsuleContact;
 use super::report::Footing;
+use super::shape_cast::{Blocker, LEEWAY, SweepHit};
 use super::stance::Stance;
-use super::stepper::{Blocker, Candidate, LEEWAY, Stepper, SweepHit, Workspace};
+use super::stepper::{Stepper, Workspace};
 use super::volume::Volume;
 use super::world::{Source, World};
 use crate::geom::{Aabb, Capsule, Vec3};

@@ -10,9 +10,10 @@
 //! 4. Check the penetration depth, and undo the stride if it is too great.
 
 use super::depenetration::{FIRST_SNAP, Fit};
+use super::shape_cast::{DEEPEST, LEEWAY};
 use super::slide::USUAL_SNAP;
 use super::stance::{Intent, Stance};
-use super::stepper::{DEEPEST, LEEWAY, Stepper};
+use super::stepper::Stepper;
 use crate::geom::Vec3;
 
 /// The most strides in a step. It is beyond any real move, and only keeps an absurd one from hanging the caller.

@@ -2,7 +2,8 @@
 //! left of the motion against the planes that it has hit.
 
 use super::foothold::{Landing, gradient_of};
-use super::stepper::{Blocker, Stepper};
+use super::shape_cast::Blocker;
+use super::stepper::Stepper;
 use crate::geom::Vec3;
 
 /// The most planes that one move slides along.

@@ -19,6 +19,7 @@ mod spikes;
 mod survey_tests;
 #[cfg(test)]
 mod tests;
+mod thinning;
 
 pub use boundary::{Boundary, PlanPolygon, RimError, outline};
 pub use contours::{Contour, ContourError, contours, join_contours};
@@ -28,5 +29,6 @@ pub use grid::{GridError, HeightGrid, Material};
 pub use ground::{GroundFilter, PointClass, point_spacing};
 pub use overhang::{face_up, has_overhang};
 pub use palette::{Gradient, GradientError, Palette};
-pub use scanner::{Scanner, Thinning};
+pub use scanner::Scanner;
 pub use spikes::find_spikes;
+pub use thinning::Thinning;

@@ -1,4 +1,4 @@
-//! Thinning: decides which of a scan's points the terrain needs.
+//! The scanner, which decides which of a scan's points the terrain needs.
 //!
 //! 1. Poisson-disk sampling, in the order given: drop a point that has a kept one within the spacing.
 //! 2. On flat ground, drop it within a wider spacing too.
@@ -8,98 +8,22 @@
 //! load until one comes that is inside. That matters for a grid in the order of its rows, where none ever is, and where
 //! each point inserted alone would redraw a fan of triangles as long as a row.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 
-use super::delaunay::{Changes, IndexedTin, Keep, Terrain, TerrainError, checked, edges_within};
+use super::delaunay::{Changes, IndexedTin, Keep, Terrain, TerrainError, checked};
 use super::hull::Hull;
-use super::predicates::{LARGEST, plan};
-use crate::geom::{Mesh, Triangle, Vec3};
-use crate::index::KdTree;
-use crate::index::hash_grid::{HashGrid, cell_of, cells_near};
+use super::predicates::plan;
+use super::thinning::Thinning;
+use crate::geom::{Mesh, Vec3};
+use crate::index::TiledKdTree;
+use crate::index::hash_grid::HashGrid;
 
 /// A spacing so far below a terrain's finest coordinates thins nothing, and would overflow the cells' numbers.
 const FINEST_SPACING: f64 = 1e-100;
-/// The side of a [`Forest`]'s tile. Much smaller, and most searches ask several trees; much larger, and each is deep.
-const TILE_IN_REACHES: f64 = 16.0;
 /// Fewer points than this go into the TIN faster one by one than as a batch.
 const SMALLEST_BATCH: usize = 32;
 /// A triangle on a breakline has to span one of its pieces and reach a point beside it.
 const PIECES_IN_MAX_EDGE: f64 = 2.0;
-
-/// How a [`Scanner`] thins its points. By default it keeps every one that has an x and y of its own.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[non_exhaustive]
-pub struct Thinning {
-    /// A point is dropped if a kept one is this close or closer, in 3D. Too large, and ridges and ditches are lost.
-    pub spacing: f64,
-    /// On flat ground a point is also dropped if a kept one is this close or closer. 0 turns the rule off.
-    pub flat_spacing: f64,
-    /// Ground is flat where a point is at most this far above or below the mesh so far; outside the mesh, the nearest
-    /// kept point. Below the scanner's noise nothing counts as flat; too large, and kerbs and banks are smoothed away.
-    pub flat_tolerance: f64,
-    /// The waterline. The flat-ground rule never drops a point in favour of ground on its other side.
-    pub sea_level: f64,
-    /// Lower points are raised to this height before anything else.
-    pub min_height: Option<f64>,
-    /// [`Scanner::to_mesh`] leaves out triangles with a longer edge in plan, so that gaps in the data stay gaps.
-    pub max_edge: Option<f64>,
-    /// Which height stays, of points with equal x and y. By default the first, until [`Scanner::set_keep`] is called.
-    pub keep: Option<Keep>,
-}
-
-impl Thinning {
-    /// With this [`spacing`](Self::spacing).
-    pub fn with_spacing(self, spacing: f64) -> Self {
-        Self { spacing, ..self }
-    }
-
-    /// With this [`flat_spacing`](Self::flat_spacing) and [`flat_tolerance`](Self::flat_tolerance).
-    pub fn with_flat_ground(self, flat_spacing: f64, flat_tolerance: f64) -> Self {
-        Self { flat_spacing, flat_tolerance, ..self }
-    }
-
-    /// With this [`sea_level`](Self::sea_level).
-    pub fn with_sea_level(self, sea_level: f64) -> Self {
-        Self { sea_level, ..self }
-    }
-
-    /// With this [`min_height`](Self::min_height).
-    pub fn with_min_height(self, min_height: f64) -> Self {
-        Self { min_height: Some(min_height), ..self }
-    }
-
-    /// With this [`max_edge`](Self::max_edge).
-    pub fn with_max_edge(self, max_edge: f64) -> Self {
-        Self { max_edge: Some(max_edge), ..self }
-    }
-
-    /// With this [`keep`](Self::keep).
-    pub fn with_keep(self, keep: Keep) -> Self {
-        Self { keep: Some(keep), ..self }
-    }
-
-    /// Whether [`max_edge`](Self::max_edge) lets this triangle stay.
-    pub fn keeps(&self, triangle: &Triangle) -> bool {
-        self.max_edge.is_none_or(|limit| edges_within(triangle, limit))
-    }
-
-    fn check(&self) -> Result<(), TerrainError> {
-        let length = ("0 or more", 0.0);
-        let height = ("a finite height", -LARGEST);
-        let settings = [
-            ("spacing", self.spacing, length),
-            ("flat_spacing", self.flat_spacing, length),
-            ("flat_tolerance", self.flat_tolerance, length),
-            ("sea_level", self.sea_level, height),
-            ("min_height", self.min_height.unwrap_or(0.0), height),
-            ("max_edge", self.max_edge.unwrap_or(1.0), ("more than 0", f64::MIN_POSITIVE)),
-        ];
-        match settings.into_iter().find(|(_, value, (_, least))| !(*least..=LARGEST).contains(value)) {
-            Some((name, value, (expected, _))) => Err(TerrainError::BadSetting { name, expected, value }),
-            None => Ok(()),
-        }
-    }
-}
 
 /// Thins points into a [`Terrain`], deciding on each in the order given. Its memory follows the points that it keeps.
 #[derive(Clone, Debug)]
@@ -109,7 +33,7 @@ pub struct Scanner {
     /// The kept points, for the spacing rule.
     grid: Option<HashGrid>,
     /// The kept points, for the flat-ground rule.
-    forest: Option<Forest>,
+    tree: Option<TiledKdTree>,
     /// Their hull, if that rule is on.
     hull: Hull,
 }
@@ -119,11 +43,11 @@ impl Scanner {
     pub fn new(thinning: Thinning) -> Result<Self, TerrainError> {
         thinning.check()?;
         let grid = (thinning.spacing > FINEST_SPACING).then(|| HashGrid::new(thinning.spacing));
-        let forest = (thinning.flat_spacing > thinning.spacing.max(FINEST_SPACING))
-            .then(|| Forest { reach: thinning.flat_spacing, trees: BTreeMap::new() });
+        let tree = (thinning.flat_spacing > thinning.spacing.max(FINEST_SPACING))
+            .then(|| TiledKdTree::new(thinning.flat_spacing));
         let mut terrain = Terrain::new();
         terrain.set_keep(thinning.keep.unwrap_or_default());
-        Ok(Self { thinning, terrain, grid, forest, hull: Hull::default() })
+        Ok(Self { thinning, terrain, grid, tree, hull: Hull::default() })
     }
 
     /// Chooses which height stays from now on, of points with equal x and y.
@@ -158,7 +82,7 @@ impl Scanner {
 
     /// Whether it may drop points that have an x and y of their own.
     pub fn thins(&self) -> bool {
-        self.grid.is_some() || self.forest.is_some()
+        self.grid.is_some() || self.tree.is_some()
     }
 
     /// The height at each position on the triangles of [`to_mesh`](Self::to_mesh), or `None` where there are none.
@@ -228,7 +152,7 @@ impl Scanner {
         }
         self.terrain.check_room(points.len())?;
         points.iter().try_for_each(|&point| checked(point).map(drop))?;
-        if self.forest.is_some() {
+        if self.tree.is_some() {
             return self.extend_flat(points);
         }
         let mut batch = Vec::new();
@@ -316,7 +240,7 @@ impl Scanner {
         is_crowded: bool,
         insert: impl FnOnce(&mut Terrain, Vec3) -> Result<bool, TerrainError>,
     ) -> Result<bool, TerrainError> {
-        let ground = if is_crowded || self.forest.is_none() { None } else { self.ground_under(point) };
+        let ground = if is_crowded || self.tree.is_none() { None } else { self.ground_under(point) };
         let is_dropped = is_crowded || self.is_on_flat_ground(point, ground);
         // A repeat makes no vertex, but may have the height to keep.
         let may_replace = is_dropped && self.terrain.keep() != Keep::First && self.terrain.has_vertex_at(point.xy());
@@ -329,8 +253,8 @@ impl Scanner {
 
     fn note_kept(&mut self, point: Vec3, may_grow_hull: bool) {
         self.grid.iter_mut().for_each(|grid| grid.insert(point));
-        if let Some(forest) = &mut self.forest {
-            forest.insert(point);
+        if let Some(tree) = &mut self.tree {
+            tree.insert(point);
             if may_grow_hull {
                 self.hull.insert(point.xy());
             }
@@ -345,37 +269,11 @@ impl Scanner {
 
     /// `ground` is the height of the mesh under the point, if it reaches there.
     fn is_on_flat_ground(&self, point: Vec3, ground: Option<f64>) -> bool {
-        let Some(forest) = &self.forest else { return false };
+        let Some(tree) = &self.tree else { return false };
         let Thinning { flat_tolerance, sea_level, .. } = self.thinning;
         let is_same_side = |z: f64| (z < sea_level) == (point.z < sea_level);
         let is_level = |z: f64| (z - point.z).abs() <= flat_tolerance && is_same_side(z);
         ground.is_none_or(is_level)
-            && forest.nearest(point).is_some_and(|near| is_same_side(near.z) && is_level(ground.unwrap_or(near.z)))
-    }
-}
-
-/// A k-d tree for each tile of the plane. Small trees are shallow, and rebalancing one cannot stall a live scan.
-#[derive(Clone, Debug)]
-struct Forest {
-    reach: f64,
-    trees: BTreeMap<[u64; 2], KdTree>,
-}
-
-impl Forest {
-    fn tiles_per_unit(&self) -> f64 {
-        1.0 / (TILE_IN_REACHES * self.reach)
-    }
-
-    fn insert(&mut self, point: Vec3) {
-        let tile = point.xy().map(|value| cell_of(value * self.tiles_per_unit()));
-        self.trees.entry(tile).or_default().insert(point);
-    }
-
-    /// The nearest point within reach.
-    fn nearest(&self, to: Vec3) -> Option<Vec3> {
-        let [xs, ys] = to.xy().map(|value| cells_near(value, self.reach, self.tiles_per_unit()));
-        let trees = xs.flat_map(|x| ys.clone().filter_map(move |y| self.trees.get(&[x, y])));
-        let found = trees.filter_map(|tree| tree.nearest(to, self.reach));
-        found.min_by(|a, b| a.distance_squared.total_cmp(&b.distance_squared)).map(|nearest| nearest.point)
+            && tree.nearest(point).is_some_and(|near| is_same_side(near.z) && is_level(ground.unwrap_or(near.z)))
     }
 }

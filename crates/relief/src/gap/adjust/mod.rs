@@ -1,6 +1,6 @@
 //! Moving a part's surface back until it clears the others, and proving that it does.
 //!
-//! 1. Find the vertices and faces that violate the clearance at any moment (`violations`), and split the coarse faces
+//! 1. Find the vertices and faces that violate the clearance at any moment (`inspection`), and split the coarse faces
 //!    around them (`solver`).
 //! 2. Build a smooth displacement field that clears them (`field`, `falloff`), within the `limits`.
 //! 3. Move by as much of it as leaves the surface sound (`step`), and go back to 1 with the faces that moved.
@@ -11,6 +11,7 @@
 mod adjustment;
 mod falloff;
 mod field;
+mod inspection;
 mod limits;
 mod options;
 mod solver;
@@ -26,12 +27,13 @@ use crate::progress::Progress;
 use crate::query::thickness::{Rays, least_thickness};
 use crate::query::{Distance, PreparedMesh};
 pub use adjustment::{Adjustment, Unresolved};
+use inspection::Inspection;
 use limits::Limits;
 use options::Tolerances;
 pub use options::{AdjustOptions, Limit};
 use solver::Solver;
 use surface::Surface;
-use violations::{Inspection, Kind, Violation};
+use violations::{Kind, Violation};
 
 /// How often the whole result is measured. A part that is buried in a coarse one takes several.
 const MAX_PROOFS: usize = 24;

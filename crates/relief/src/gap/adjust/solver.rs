@@ -2,11 +2,12 @@
 
 use super::adjustment::Unresolved;
 use super::field::{Field, Shaping};
+use super::inspection::{Findings, Inspection, faces_with};
 use super::limits::Limits;
 use super::options::Limit;
 use super::step::step;
 use super::surface::Surface;
-use super::violations::{Findings, Inspection, Violation, faces_with};
+use super::violations::Violation;
 use crate::gap::GapError;
 use crate::geom::{Mesh, Triangle};
 use crate::index::Bvh;

@@ -1,4 +1,11 @@
 //! A virtual articulator: the condyles follow average paths, and the teeth decide how far the jaw opens.
+//!
+//! 1. Mount the jaws: find the front and the incisors, and place the hinge by Bonwill's triangle and Balkwill's angle.
+//! 2. For each excursion, move the condyles along their paths in short steps.
+//! 3. At each step, open the jaw about the hinge until the teeth just touch (`guidance`).
+//! 4. Join those glides, and swings with the teeth apart, into one motion.
+
+mod options;
 
 use std::f64::consts::PI;
 use std::ops::Range;
@@ -8,11 +15,12 @@ use rayon::prelude::*;
 use super::bite::{Bite, Upper};
 use super::guidance::Guidance;
 use super::sides::levelled;
-use crate::gap::options::{demand, not_negative, positive};
+use crate::gap::options::demand;
 use crate::gap::{GapError, GapOptions, Part, Study};
 use crate::geom::{Aabb, Motion, Pose, Rotation, Vec3};
 use crate::progress::{Progress, report};
 use crate::query::PreparedMesh;
+pub use options::{ArticulatorOptions, Movement};
 
 /// The angle between the occlusal plane and Bonwill's triangle, which joins the condyles and the lower incisors.
 const BALKWILL_DEGREES: f64 = 25.0;
@@ -28,74 +36,6 @@ const CHEWING_OPENING: f64 = 12.0;
 const FREE_POSES: usize = 40;
 /// The millimetres of the least gap, from a careless bite to one that a thick splint holds open.
 const ANY_BITE: Range<f64> = -3.0..10.0;
-
-/// A movement of the lower jaw. Left and right are the patient's.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[cfg_attr(
-    feature = "serde",
-    derive(serde::Serialize, serde::Deserialize, schemars::JsonSchema),
-    serde(rename_all = "lowercase")
-)]
-#[non_exhaustive]
-pub enum Movement {
-    /// Straight forward.
-    Protrusion,
-    /// To the left, about the left condyle.
-    Left,
-    /// To the right, about the right condyle.
-    Right,
-    /// Loops that open, swing to one side and close along the teeth, on the right and the left in turn.
-    Chew,
-    /// Protrusion, left and right, each out and back, and then the chewing loops.
-    #[default]
-    All,
-}
-
-/// The articulator's settings. Lengths are in the jaws' own unit, which is told from their size for the defaults.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct ArticulatorOptions {
-    /// What the jaw does.
-    pub movement: Movement,
-    /// How far the incisors go forward or aside. By default 3 mm.
-    pub distance: Option<f64>,
-    /// How steeply a condyle goes down as it goes forward, in degrees from the occlusal plane.
-    pub condylar: f64,
-    /// How far inward the travelling condyle goes in a lateral movement, in degrees.
-    pub bennett: f64,
-    /// How far the whole jaw shifts aside at the start of a lateral movement.
-    pub side_shift: f64,
-    /// The point midway between the condyles. By default it is placed by an average-value triangle.
-    pub hinge: Option<Vec3>,
-    /// The distance between the condyles. By default 110 mm.
-    pub width: Option<f64>,
-    /// The way to the front. Found from the two arches if `None`.
-    pub forward: Option<Vec3>,
-    /// The way from the upper jaw to the lower. Across the occlusal plane if `None`.
-    pub direction: Option<Vec3>,
-    /// The lower teeth do stand outside the upper. Otherwise that shows the jaws to be in the wrong order.
-    pub underbite: bool,
-    /// How many chewing loops there are.
-    pub loops: usize,
-}
-
-impl Default for ArticulatorOptions {
-    fn default() -> Self {
-        Self {
-            movement: Movement::All,
-            distance: None,
-            condylar: 35.0,
-            bennett: 10.0,
-            side_shift: 0.0,
-            hinge: None,
-            width: None,
-            forward: None,
-            direction: None,
-            underbite: false,
-            loops: 2,
-        }
-    }
-}
 
 /// A jaw's motion, and how the articulator was set.
 #[derive(Clone, Debug, PartialEq)]
@@ -159,7 +99,7 @@ struct Articulator<'a> {
 
 /// The jaw at one point of a glide.
 #[derive(Clone, Copy)]
-struct Guided {
+struct GlidePose {
     /// How many pitches from rest.
     step: f64,
     /// The pose that the condyles give it, unopened.
@@ -196,10 +136,11 @@ pub fn articulate(
     };
     let glides = [0.0, 1.0, -1.0].into_par_iter().map(glide).collect::<Result<Vec<_>, _>>()?;
 
-    let out = |glide: &[Guided]| glide.iter().map(|guided| (guided.step, articulator.pose(guided))).collect::<Stroke>();
+    let out =
+        |glide: &[GlidePose]| glide.iter().map(|guided| (guided.step, articulator.pose(guided))).collect::<Stroke>();
     let mut strokes: Vec<Stroke> = match options.movement {
         Movement::Chew => Vec::new(),
-        Movement::All => glides.iter().map(|glide| articulator.and_home(out(glide), glide)).collect(),
+        Movement::All => glides.iter().map(|glide| articulator.with_return(out(glide), glide)).collect(),
         _ => vec![out(&glides.concat())],
     };
     if matches!(options.movement, Movement::Chew | Movement::All) {
@@ -208,7 +149,7 @@ pub fn articulate(
             let reach = (count * [4, 3, 2][nth / 2 % 3]).div_ceil(4) as f64;
             let glide = &glides[2 - nth % 2];
             let glide = &glide[..glide.partition_point(|guided| guided.step <= reach)];
-            articulator.and_home(articulator.free_swing(glide), glide)
+            articulator.with_return(articulator.free_swing(glide), glide)
         }));
     }
     let timed = strokes.iter().enumerate().flat_map(|(nth, stroke)| {
@@ -229,13 +170,7 @@ pub fn articulate(
 
 impl<'a> Articulator<'a> {
     fn new(upper: Part, lower: Part, options: &'a ArticulatorOptions) -> Result<Self, ArticulatorError> {
-        positive("distance", options.distance)?;
-        positive("width", options.width)?;
-        not_negative("side_shift", Some(options.side_shift))?;
-        demand((-80.0..=80.0).contains(&options.condylar), "condylar", "between -80 and 80 degrees")?;
-        demand((-60.0..=60.0).contains(&options.bennett), "bennett", "between -60 and 60 degrees")?;
-        demand(options.hinge.is_none_or(Vec3::is_finite), "hinge", "a finite point")?;
-        demand((1..=1000).contains(&options.loops), "loops", "from 1 to 1000")?;
+        options.check()?;
         let bite = Bite::find(upper.bvh().mesh(), lower.bvh().mesh());
         if bite.is_some_and(|bite| bite.upper == Some(Upper::Moving)) && !options.underbite {
             return Err(ArticulatorError::WrongOrder);
@@ -300,26 +235,31 @@ impl<'a> Articulator<'a> {
         condyles * Pose::turn_about(self.hinge, Rotation::about(self.axes[0], degrees))
     }
 
-    fn pose(&self, guided: &Guided) -> Pose {
+    fn pose(&self, guided: &GlidePose) -> Pose {
         self.opened(guided.condyles, guided.opening)
     }
 
     /// Follows the teeth from rest for `count` steps of the condyles.
-    fn glide(&self, condyles: &dyn Fn(f64) -> Pose, count: usize, progress: Progress) -> Result<Vec<Guided>, GapError> {
-        let mut glide = vec![Guided { step: 0.0, condyles: condyles(0.0), opening: 0.0 }];
+    fn glide(
+        &self,
+        condyles: &dyn Fn(f64) -> Pose,
+        count: usize,
+        progress: Progress,
+    ) -> Result<Vec<GlidePose>, GapError> {
+        let mut glide = vec![GlidePose { step: 0.0, condyles: condyles(0.0), opening: 0.0 }];
         for step in (1..=count).map(|step| step as f64) {
             report(progress, step / count as f64)?;
             let opening = self.guide(condyles(step), glide[glide.len() - 1].opening);
-            self.extend(&mut glide, Guided { step, condyles: condyles(step), opening }, condyles, HALVINGS);
+            self.extend(&mut glide, GlidePose { step, condyles: condyles(step), opening }, condyles, HALVINGS);
         }
         Ok(glide)
     }
 
     /// Adds `next` to a glide, after as many poses between as keep the jaw on the teeth.
-    fn extend(&self, glide: &mut Vec<Guided>, next: Guided, condyles: &dyn Fn(f64) -> Pose, halvings: u32) {
+    fn extend(&self, glide: &mut Vec<GlidePose>, next: GlidePose, condyles: &dyn Fn(f64) -> Pose, halvings: u32) {
         let last = glide[glide.len() - 1];
         let step = last.step.midpoint(next.step);
-        let mut middle = Guided { step, condyles: condyles(step), opening: last.opening.midpoint(next.opening) };
+        let mut middle = GlidePose { step, condyles: condyles(step), opening: last.opening.midpoint(next.opening) };
         // Too much room is as telling as too little: the jaw drops off an edge in the other half.
         let strays = |(spare, _): (f64, Vec3)| spare.abs() > SAG * self.millimetre;
         if halvings > 0 && self.guidance.spare(self.pose(&middle)).is_some_and(strays) {
@@ -352,7 +292,7 @@ impl<'a> Articulator<'a> {
     }
 
     /// Opens, swings out to the end of a lateral glide, and closes there.
-    fn free_swing(&self, glide: &[Guided]) -> Stroke {
+    fn free_swing(&self, glide: &[GlidePose]) -> Stroke {
         let [_, forward, up] = self.axes;
         // On the hinge alone the teeth would part backward, into the slopes behind them. So the condyles slide down
         // their paths as in life, by as much for each radian as makes the teeth part squarely.
@@ -376,7 +316,7 @@ impl<'a> Articulator<'a> {
     }
 
     /// A stroke that ends where `glide` does, and then that glide backward.
-    fn and_home(&self, mut stroke: Stroke, glide: &[Guided]) -> Stroke {
+    fn with_return(&self, mut stroke: Stroke, glide: &[GlidePose]) -> Stroke {
         let home = stroke[stroke.len() - 1].0 + glide[glide.len() - 1].step;
         stroke.extend(glide.iter().rev().skip(1).map(|guided| (home - guided.step, self.pose(guided))));
         stroke
