@@ -87,8 +87,8 @@ impl Terrain {
             }
             self.pin(vertex, height, f64::INFINITY)?;
         }
-        self.release(edge);
-        self.insert_segments(self.halves(edge, vertex).into())
+        let released = self.release(edge);
+        self.insert_segments(released.halves(vertex).into())
     }
 
     fn ends_of(&self, edge: HalfEdge) -> [u32; 2] {
@@ -102,7 +102,10 @@ impl Terrain {
             return Ok(());
         }
         let waiting = std::mem::take(&mut self.constraints.waiting).into_iter().rev();
-        let lenient = waiting.map(|Segment { ends, .. }| Segment { ends, profile: self.profile_of(ends) });
+        let lenient = waiting.map(|segment| match segment.profile {
+            Profile::Line(_) => Segment { profile: Profile::ACCEPTED, ..segment },
+            Profile::Ground => segment,
+        });
         self.insert_segments(lenient.collect())
     }
 
@@ -130,8 +133,8 @@ impl Terrain {
                     new.z = self.height_along(ends, xy);
                     self.constraints.pin(vertex);
                 }
-                self.constraints.release(ends);
-                ends.into_iter().for_each(|end| self.constraints.fix([end, vertex]));
+                let halves = self.constraints.release(ends).halves(vertex);
+                halves.into_iter().for_each(|half| self.constraints.fix(half));
             }
             let Self { topology, constraints, hints, .. } = self;
             topology.push(new);
@@ -166,11 +169,9 @@ impl Terrain {
             points = rest;
         }
         if !points.is_empty() {
-            let edges = self.constraints.edges();
-            edges.iter().for_each(|&edge| self.release(edge));
+            let released = self.constraints.edges().into_iter().map(|edge| self.release(edge)).collect();
             self.extend(points)?;
-            let again = edges.into_iter().map(|ends| Segment { ends, profile: self.profile_of(ends) });
-            self.insert_segments(again.collect())?;
+            self.insert_segments(released)?;
         }
         Ok(self.vertex_count() - before)
     }

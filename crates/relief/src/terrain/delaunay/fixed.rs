@@ -1,8 +1,8 @@
 //! What a constrained triangulation records besides its faces.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 
-/// Marks a vertex at which a fixed edge has ended, which spares most searches of the set.
+/// Marks a vertex at which a fixed edge has ended, which spares most searches of the map.
 const END: u8 = 1;
 /// Marks a vertex whose height is a breakline's.
 const PINNED: u8 = 2;
@@ -16,6 +16,11 @@ pub(super) enum Profile {
     Line(f64),
 }
 
+impl Profile {
+    /// That of a breakline whose heights have been checked already.
+    pub const ACCEPTED: Self = Self::Line(f64::INFINITY);
+}
+
 /// Two vertices that are to be joined by fixed edges.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Segment {
@@ -23,10 +28,17 @@ pub(super) struct Segment {
     pub profile: Profile,
 }
 
+impl Segment {
+    /// The two segments that lead it through a vertex.
+    pub fn halves(self, middle: u32) -> [Self; 2] {
+        self.ends.map(|end| Self { ends: [end, middle], ..self })
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub(super) struct Constraints {
-    /// The fixed edges, each with its lower vertex first.
-    edges: HashSet<[u32; 2]>,
+    /// The fixed edges, each with its lower vertex first, and whether it is part of a breakline.
+    edges: HashMap<[u32; 2], bool>,
     /// For each vertex up to the last that has any.
     marks: Vec<u8>,
     /// How often each slot's face has been changed in place, up to the last slot whose face has.
@@ -64,21 +76,29 @@ impl Constraints {
 
     #[inline]
     pub fn is_fixed(&self, ends: [u32; 2]) -> bool {
-        self.has(ends[0], END) && self.has(ends[1], END) && self.edges.contains(&ordered(ends))
+        self.has(ends[0], END) && self.has(ends[1], END) && self.edges.contains_key(&ordered(ends))
     }
 
-    pub fn fix(&mut self, ends: [u32; 2]) {
+    /// Whether a fixed edge is part of a breakline, and so gives its height to any vertex that splits it.
+    pub fn has_heights(&self, ends: [u32; 2]) -> bool {
+        self.edges.get(&ordered(ends)) == Some(&true)
+    }
+
+    /// Fixes the edge between a segment's ends. One that is part of a breakline stays so.
+    pub fn fix(&mut self, Segment { ends, profile }: Segment) {
         ends.into_iter().for_each(|end| *entry(&mut self.marks, end) |= END);
-        self.edges.insert(ordered(ends));
+        *self.edges.entry(ordered(ends)).or_default() |= profile != Profile::Ground;
     }
 
-    pub fn release(&mut self, ends: [u32; 2]) {
-        self.edges.remove(&ordered(ends));
+    /// Lets a fixed edge go, and returns the segment that would put it back.
+    pub fn release(&mut self, ends: [u32; 2]) -> Segment {
+        let has_heights = self.edges.remove(&ordered(ends)) == Some(true);
+        Segment { ends, profile: if has_heights { Profile::ACCEPTED } else { Profile::Ground } }
     }
 
     /// The fixed edges, in the order of their vertices.
     pub fn edges(&self) -> Vec<[u32; 2]> {
-        let mut edges: Vec<[u32; 2]> = self.edges.iter().copied().collect();
+        let mut edges: Vec<[u32; 2]> = self.edges.keys().copied().collect();
         edges.sort_unstable();
         edges
     }
@@ -90,11 +110,6 @@ impl Constraints {
 
     pub fn pin(&mut self, vertex: u32) {
         *entry(&mut self.marks, vertex) |= PINNED;
-    }
-
-    /// Whether a fixed edge is part of a breakline, and so gives its height to any vertex that splits it.
-    pub fn has_heights(&self, ends: [u32; 2]) -> bool {
-        self.is_pinned(ends[0]) && self.is_pinned(ends[1])
     }
 
     #[inline]

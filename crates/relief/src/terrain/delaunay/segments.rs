@@ -91,7 +91,10 @@ impl Terrain {
         let mut steps = STEPS_PER_ITEM * (self.vertex_count() + self.constraints.count()) * open.len();
         let mut crossed = Vec::new();
         while let Some(segment @ Segment { ends: ends @ [from, to], profile }) = open.pop() {
-            if from == to || self.constraints.is_fixed(ends) {
+            if from == to {
+                continue;
+            } else if self.constraints.is_fixed(ends) {
+                self.constraints.fix(segment);
                 continue;
             }
             steps = steps.checked_sub(1).ok_or(TerrainError::Tangled(self.topology.xy(from)))?;
@@ -103,7 +106,7 @@ impl Terrain {
                     if !crossed.is_empty() {
                         self.retriangulate(&crossed);
                     }
-                    self.constraints.fix(ends);
+                    self.constraints.fix(segment);
                     continue;
                 }
             };
@@ -181,29 +184,20 @@ impl Terrain {
         if let Some(end) = existing.filter(|vertex| edge.contains(vertex)) {
             return Ok(end);
         }
-        self.release(edge);
+        let released = self.release(edge);
         let vertex = existing.unwrap_or_else(|| self.place(Vec3::new(at[0], at[1], crossing.z), |_, _| {}).vertex);
         if has_heights {
             self.pin(vertex, crossing.z, f64::INFINITY)?;
         }
-        rerouted.extend(self.halves(edge, vertex));
+        rerouted.extend(released.halves(vertex));
         Ok(vertex)
     }
 
-    /// The two segments that lead a released edge through a vertex.
-    pub(super) fn halves(&self, edge: [u32; 2], middle: u32) -> [Segment; 2] {
-        edge.map(|end| Segment { ends: [end, middle], profile: self.profile_of(edge) })
-    }
-
-    /// The profile with which a released edge is inserted again.
-    pub(super) fn profile_of(&self, edge: [u32; 2]) -> Profile {
-        if self.constraints.has_heights(edge) { Profile::Line(f64::INFINITY) } else { Profile::Ground }
-    }
-
-    /// Lets a fixed edge go, and makes the mesh Delaunay there.
-    pub(super) fn release(&mut self, edge: [u32; 2]) {
-        self.constraints.release(edge);
+    /// Lets a fixed edge go, and makes the mesh Delaunay there. Returns the segment that would put it back.
+    pub(super) fn release(&mut self, edge: [u32; 2]) -> Segment {
+        let segment = self.constraints.release(edge);
         self.legalize(Vec::from_iter(self.half_edge(edge)));
+        segment
     }
 
     /// Gives a vertex a breakline's height, unless it has another's, with which that must agree.

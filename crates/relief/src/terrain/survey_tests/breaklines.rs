@@ -129,6 +129,27 @@ fn a_line_s_height_outranks_a_point_s_and_must_agree_with_another_line_s() {
 }
 
 #[test]
+fn a_plain_edge_between_two_breaklines_dictates_no_heights() {
+    let line = |x: f64, z: f64| [Vec3::new(x, 0.0, z), Vec3::new(x, 10.0, z)];
+    let mut terrain = Terrain::new();
+    terrain.insert_breakline(&line(0.0, 1.0), 0.01).unwrap();
+    terrain.insert_breakline(&line(10.0, 1.0), 0.01).unwrap();
+    terrain.insert_edges(&[Vec3::new(-2.0, 5.0, 0.0), Vec3::new(12.0, 5.0, 0.0)]).unwrap();
+
+    let mut ditch = terrain.clone();
+    ditch.insert_breakline(&line(5.0, -2.0), 0.01).unwrap();
+    assert_eq!((ditch.height(5.0, 5.0), ditch.validate()), (Some(-2.0), Ok(())));
+    let mut mound = terrain.clone();
+    mound.insert(Vec3::new(5.0, 5.0, 7.0)).unwrap();
+    assert_eq!(mound.height(5.0, 5.0), Some(7.0));
+
+    // A breakline along that edge makes it one.
+    terrain.insert_breakline(&[Vec3::new(0.0, 5.0, 1.0), Vec3::new(10.0, 5.0, 1.0)], 0.01).unwrap();
+    terrain.insert(Vec3::new(5.0, 5.0, 7.0)).unwrap();
+    assert_eq!(terrain.height(5.0, 5.0), Some(1.0));
+}
+
+#[test]
 fn a_long_line_keeps_its_triangles_under_a_longest_edge() {
     let mut scanner = Scanner::new(Thinning::default().with_max_edge(9.0)).unwrap();
     scanner.extend(&scatter(&mut Random::new(4), 3000, |_, _| 0.0)).unwrap();
