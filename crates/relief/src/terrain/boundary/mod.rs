@@ -1,6 +1,7 @@
 //! Regions in plan, and terrains that are cut to them.
 
 mod clip;
+mod nesting;
 mod region;
 mod rim;
 

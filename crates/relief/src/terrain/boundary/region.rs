@@ -21,13 +21,13 @@ pub(super) fn sides(ring: &[Xy]) -> impl Iterator<Item = [Xy; 2]> {
     ring.iter().zip(ring.iter().cycle().skip(1)).map(|(&from, &to)| [from, to])
 }
 
-fn ring_area(ring: &[Xy]) -> f64 {
+pub(super) fn ring_area(ring: &[Xy]) -> f64 {
     sides(ring).map(|[from, to]| orient(ring[0], from, to)).sum::<f64>().abs() / 2.0
 }
 
 /// Whether a ray from `at` toward the east crosses this edge.
 #[inline]
-fn is_crossed([from, to]: [Xy; 2], at: Xy) -> bool {
+pub(super) fn is_crossed([from, to]: [Xy; 2], at: Xy) -> bool {
     (from[1] <= at[1]) != (to[1] <= at[1]) && (orient(from, to, at) > 0.0) == (from[1] < to[1])
 }
 
@@ -35,27 +35,6 @@ impl PlanPolygon {
     /// Its area, less that of its holes.
     pub fn area(&self) -> f64 {
         ring_area(&self.outer) - self.holes.iter().map(|hole| ring_area(hole)).sum::<f64>()
-    }
-
-    /// The polygons of bare rings, as a drawing has them: a ring inside another is its hole, and one inside a hole is a
-    /// polygon again. Each comes with the index of its outer ring.
-    pub fn nested(rings: &[Vec<[f64; 2]>]) -> Vec<(usize, Self)> {
-        let areas: Vec<f64> = rings.iter().map(|ring| ring_area(ring)).collect();
-        let mut order: Vec<usize> = (0..rings.len()).collect();
-        order.sort_by(|&a, &b| areas[b].total_cmp(&areas[a]));
-        let holds = |outer: &[Xy], at: Xy| {
-            outer.contains(&at) || sides(outer).filter(|&side| is_crossed(side, at)).count() % 2 == 1
-        };
-        let mut polygons: Vec<Option<Self>> = vec![None; rings.len()];
-        for (nth, &ring) in order.iter().enumerate() {
-            let encloses =
-                |&&other: &&usize| areas[other] > areas[ring] && rings[ring].iter().all(|&at| holds(&rings[other], at));
-            match order[..nth].iter().rfind(encloses).and_then(|&parent| polygons[parent].as_mut()) {
-                Some(parent) => parent.holes.push(rings[ring].clone()),
-                None => polygons[ring] = Some(Self { outer: rings[ring].clone(), holes: Vec::new() }),
-            }
-        }
-        polygons.into_iter().enumerate().filter_map(|(ring, polygon)| Some((ring, polygon?))).collect()
     }
 }
 
@@ -106,6 +85,9 @@ impl Boundary {
 
     /// Whether (x, y) is inside. On an outline it may be either.
     pub fn contains(&self, x: f64, y: f64) -> bool {
+        if !(self.bounds.min.x..=self.bounds.max.x).contains(&x) {
+            return false;
+        }
         let sides = self.rows[self.row(y)].iter().map(|&index| &self.sides[index as usize]);
         // The polygon that has been crossed an odd number of times so far.
         let mut inside = None;

@@ -108,6 +108,35 @@ fn rings_nest_and_polygons_that_overlap_are_joined() {
 }
 
 #[test]
+fn rings_nest_where_they_touch_and_count_once_where_they_repeat() {
+    let areas = |rings: &[Vec<[f64; 2]>]| {
+        PlanPolygon::nested(rings).iter().map(|(_, polygon)| polygon.area()).collect::<Vec<_>>()
+    };
+    for tip in [[90.0, 50.0], [10.0, 50.0], [50.0, 90.0], [50.0, 10.0]] {
+        let hole = ring(&[tip, [40.0, 40.0], [60.0, 60.0]]);
+        assert_eq!(areas(&[square(10.0, 90.0), hole]), [6000.0]);
+    }
+    let slanting = ring(&[[0.0, 0.0], [90.0, 0.0], [0.0, 30.0]]);
+    let rounded = areas(&[slanting, ring(&[[10.0, 26.666_667], [10.0, 10.0], [16.0, 10.0]])]);
+    assert_eq!(rounded.len(), 1);
+    assert_close(rounded[0], 1300.0, 1e-4);
+
+    let reversed = |ring: Vec<[f64; 2]>| ring.into_iter().rev().collect::<Vec<_>>();
+    let twice = [square(10.0, 90.0), square(40.0, 60.0), reversed(square(10.0, 90.0)), reversed(square(40.0, 60.0))];
+    assert_eq!(areas(&twice), [6000.0]);
+
+    let bayed = ring(&[[0.0, 0.0], [80.0, 0.0], [80.0, 80.0], [40.0, 60.0], [0.0, 80.0]]);
+    assert_eq!(areas(&[bayed, ring(&[[80.0, 80.0], [40.0, 60.0], [0.0, 80.0]])]), [5600.0, 800.0]);
+}
+
+#[test]
+fn a_position_that_is_no_number_is_outside() {
+    let boundary = Boundary::new([&PlanPolygon { outer: square(10.0, 90.0), holes: Vec::new() }]).unwrap();
+    let found = [SURVEY.x + 50.0, f64::NAN, f64::INFINITY].map(|x| boundary.contains(x, SURVEY.y + 50.0));
+    assert_eq!(found, [true, false, false]);
+}
+
+#[test]
 fn contours_are_the_crossings_of_each_face_joined_with_high_ground_on_the_left() {
     let mesh = terrain(&mut Random::new(4), 800, hills);
     let lines = contours(&mesh, 0.7).unwrap();
