@@ -14,7 +14,7 @@ use super::options::Tolerances;
 use super::surface::Surface;
 use super::violations::{Kind, Violation, Witness};
 use crate::gap::{GapError, Study};
-use crate::geom::{Mesh, Triangle};
+use crate::geom::{Mesh, Triangle, Vec3};
 use crate::motion::Carry;
 use crate::progress::{Progress, report};
 use crate::query::distance::intervals;

@@ -4,6 +4,7 @@
 use super::{Interval, Steps, Trajectory};
 use crate::geom::Sphere;
 use crate::motion::chain::Rates;
+use crate::motion::joint_motion::interpolate;
 use crate::motion::segment::Segment;
 use crate::motion::sweep::{Margin, Sweep};
 
