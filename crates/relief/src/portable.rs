@@ -13,6 +13,10 @@ pub(crate) fn is_forced() -> bool {
 }
 
 #[test]
+#[cfg_attr(
+    not(target_arch = "x86_64"),
+    ignore = "only x86-64 has two vector paths, and an emulator may not start a program"
+)]
 fn the_other_tests_pass_on_paged_storage_and_sse2() {
     if is_forced() {
         #[cfg(target_arch = "x86_64")]
