@@ -49,7 +49,7 @@ pub(super) struct Match {
 }
 
 /// Samples and their feet, which are kept for as long as the pose hardly changes.
-pub(super) struct Footing<'a> {
+pub(super) struct Correspondences<'a> {
     pub samples: &'a [Surfel],
     feet: Vec<Option<Foot>>,
     /// The pose at which they were sought, and how far.
@@ -57,7 +57,7 @@ pub(super) struct Footing<'a> {
     pub matches: Vec<Match>,
 }
 
-impl<'a> Footing<'a> {
+impl<'a> Correspondences<'a> {
     pub fn new(samples: &'a [Surfel]) -> Self {
         Self { samples, feet: vec![None; samples.len()], sought: None, matches: Vec::with_capacity(samples.len()) }
     }
@@ -85,24 +85,24 @@ impl Registration<'_> {
         self.matched_with(sample, &foot, cutoff, is_rough)
     }
 
-    /// Renews the matches of `footing` as [`matches`](Self::matches) would, with the feet that it has unless the pose
-    /// has moved some sample by more than `stride`.
-    pub fn rematch(&self, footing: &mut Footing, pose: Pose, cutoff: f64, stride: f64) {
+    /// Renews the matches of `correspondences` as [`matches`](Self::matches) would, but seeks no new feet unless
+    /// the pose has moved some sample by more than `stride`.
+    pub fn rematch(&self, correspondences: &mut Correspondences, pose: Pose, cutoff: f64, stride: f64) {
         let is_kept = |&(before, _): &(Pose, f64)| {
             let is_near = |own: &Surfel| (before.apply(own.point) - pose.apply(own.point)).length() <= stride;
-            footing.samples.iter().all(is_near)
+            correspondences.samples.iter().all(is_near)
         };
-        let kept = footing.sought.filter(is_kept);
+        let kept = correspondences.sought.filter(is_kept);
         if kept.is_none_or(|(_, limit)| limit < cutoff) {
-            let pairs = footing.feet.par_iter_mut().zip(footing.samples).with_min_len(512);
+            let pairs = correspondences.feet.par_iter_mut().zip(correspondences.samples).with_min_len(512);
             let due = pairs.filter(|(foot, _)| kept.is_none() || foot.is_none());
             due.for_each(|(foot, own)| *foot = self.target.nearest(pose.apply(own.point), cutoff));
-            footing.sought = Some((kept.map_or(pose, |(before, _)| before), cutoff));
+            correspondences.sought = Some((kept.map_or(pose, |(before, _)| before), cutoff));
         }
         let matched =
             |(own, foot): (&Surfel, &Option<Foot>)| self.matched_with(own.posed(pose), foot.as_ref()?, cutoff, false);
-        footing.matches.clear();
-        footing.matches.extend(footing.samples.iter().zip(&footing.feet).filter_map(matched));
+        correspondences.matches.clear();
+        correspondences.matches.extend(correspondences.samples.iter().zip(&correspondences.feet).filter_map(matched));
     }
 
     #[inline]
@@ -135,14 +135,14 @@ impl Registration<'_> {
     }
 
     /// Takes a pose that is right to a few tolerances as near as the samples allow.
-    pub fn refine(&self, footing: &mut Footing, mut pose: Pose) -> Pose {
+    pub fn refine(&self, correspondences: &mut Correspondences, mut pose: Pose) -> Pose {
         const STEPS: usize = 40;
         let mut cutoff = 3.0 * self.tolerance;
         let are_meshes = !self.source.is_cloud() && !self.target.is_cloud();
         for _ in 0..STEPS {
             // The first cutoff is generous, and no measure of the noise.
-            self.rematch(footing, pose, cutoff, STRIDE * cutoff.min(self.tolerance));
-            let matches = &mut footing.matches;
+            self.rematch(correspondences, pose, cutoff, STRIDE * cutoff.min(self.tolerance));
+            let matches = &mut correspondences.matches;
             let alike = matches.iter().filter(|found| found.cosine() > ALIKE).count();
             let has_sides = are_meshes && alike as f64 > WOUND_ALIKE * matches.len() as f64;
             matches.retain(|found| if has_sides { found.cosine() } else { found.cosine().abs() } > ALIKE);

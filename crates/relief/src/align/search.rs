@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::icp::{Footing, Registration};
+use super::icp::{Correspondences, Registration};
 use super::keypoints::{AREA_EACH, keypoints};
 use super::surface::Surfel;
 use super::verdict::Verdict;
@@ -73,7 +73,7 @@ impl Search<'_> {
         let [short_score, long_score] = [short, long].map(|pose| self.registration.score(&samples, pose));
         let pose = if short_score >= EQUAL * long_score { short } else { long };
         report(self.progress, 0.5)?;
-        let shared = self.registration.judge(Footing::new(&samples), pose, self.noise).shared;
+        let shared = self.registration.judge(Correspondences::new(&samples), pose, self.noise).shared;
         Ok(Outcome { verdict: self.finish(pose, shared), equals: 0 })
     }
 
@@ -132,9 +132,9 @@ impl Search<'_> {
     }
 
     fn refined(&self, samples: &[Surfel], pose: Pose) -> Verdict {
-        let mut footing = Footing::new(samples);
-        let pose = self.registration.refine(&mut footing, pose);
-        self.registration.judge(footing, pose, self.noise)
+        let mut correspondences = Correspondences::new(samples);
+        let pose = self.registration.refine(&mut correspondences, pose);
+        self.registration.judge(correspondences, pose, self.noise)
     }
 
     /// Poses that all fit differ by near symmetries of the shape, whose products give more such poses. Of those, this

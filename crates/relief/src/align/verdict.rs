@@ -4,7 +4,7 @@
 //! the point-to-plane information matrix. Here each of its terms takes one normal from either shape. Their noise is
 //! independent and cancels, so a rough plane is still seen to slide.
 
-use super::icp::{Footing, Match, MotionFrame, Registration, add_product, dot};
+use super::icp::{Correspondences, Match, MotionFrame, Registration, add_product, dot};
 use super::surface::Surfel;
 use crate::geom::{Pose, eigen};
 
@@ -71,10 +71,10 @@ impl Registration<'_> {
     }
 
     /// `noise` is that of both shapes together.
-    pub fn judge(&self, mut footing: Footing, pose: Pose, noise: f64) -> Verdict {
+    pub fn judge(&self, mut correspondences: Correspondences, pose: Pose, noise: f64) -> Verdict {
         // On an exact shape, a foot that is stale by more would add to the distances.
-        self.rematch(&mut footing, pose, BAND * self.tolerance, noise);
-        let Footing { samples, mut matches, .. } = footing;
+        self.rematch(&mut correspondences, pose, BAND * self.tolerance, noise);
+        let Correspondences { samples, mut matches, .. } = correspondences;
         let overlapping = matches.len();
         let score = score(&matches, self.tolerance) / samples.len() as f64;
         let radius = MotionFrame::of(&matches).map_or(0.0, |frame| frame.radius);

@@ -7,7 +7,7 @@
 //! 2. Move the capsule with what it stands on, or in the air with what it last stood on, sliding along all that is still.
 //! 3. Push it out of what has moved into it. That too is a sweep, so it may be crushed but never passes through.
 
-use super::moving::Movement;
+use super::moving::KinematicMove;
 use super::stance::Stance;
 use super::stepper::Stepper;
 use crate::geom::Vec3;
@@ -45,7 +45,7 @@ impl<'a> Stepper<'a> {
     }
 
     /// The slot and move of what carries it. What crushes it from below does not, or it would never come free.
-    fn support(&self, stance: &Stance) -> Option<(u32, &'a Movement)> {
+    fn support(&self, stance: &Stance) -> Option<(u32, &'a KinematicMove)> {
         let key = stance.support.filter(|&key| stance.grounded && stance.pinch.is_none_or(|pinch| pinch.by != key))?;
         self.world.get(key)?;
         Some((key.slot, self.world.movement(key.slot)?))

@@ -30,7 +30,7 @@ impl Velocity {
 
 /// The latest move of an obstacle.
 #[derive(Clone, Debug)]
-pub(super) struct Movement {
+pub(super) struct KinematicMove {
     /// Its shape in its own frame.
     pub rest: Shape,
     /// Where the move ended.
@@ -40,7 +40,7 @@ pub(super) struct Movement {
     pub seconds: f64,
 }
 
-impl Movement {
+impl KinematicMove {
     /// Its pose this many seconds before the end of the move.
     pub fn pose_before(&self, seconds: f64) -> Pose {
         let seconds = seconds.min(self.seconds);
@@ -104,7 +104,7 @@ impl World {
     pub fn insert_posed(&mut self, obstacle: Obstacle, pose: Pose) -> Result<ObstacleKey, WorldError> {
         let rest = obstacle.shape.clone();
         let posed = Obstacle { shape: rest.posed(pose), ..obstacle };
-        self.insert_moved(posed, Some(Movement { rest, pose, velocity: Velocity::default(), seconds: 0.0 }))
+        self.insert_moved(posed, Some(KinematicMove { rest, pose, velocity: Velocity::default(), seconds: 0.0 }))
     }
 
     /// Puts an obstacle at `pose`, at rest. It passes nothing on the way, and leaves its riders behind.
@@ -132,8 +132,8 @@ impl World {
         }
         let rest = before.map_or(&obstacle.shape, |before| &before.rest).clone();
         let movement = match is_still {
-            true => Movement { rest, pose, velocity: Velocity::default(), seconds: 0.0 },
-            false => Movement { rest, pose, velocity, seconds },
+            true => KinematicMove { rest, pose, velocity: Velocity::default(), seconds: 0.0 },
+            false => KinematicMove { rest, pose, velocity, seconds },
         };
         let mut obstacle = obstacle.clone();
         obstacle.shape = movement.rest.posed(pose);
@@ -152,13 +152,13 @@ impl World {
     }
 
     #[inline]
-    pub(super) fn movement(&self, slot: u32) -> Option<&Movement> {
+    pub(super) fn movement(&self, slot: u32) -> Option<&KinematicMove> {
         self.slots.get(slot as usize)?.movement.as_deref()
     }
 
     /// Visits each obstacle on the layers of `mask` that has been posed, and may have passed through `region`.
     #[inline]
-    pub(super) fn movements_in(&self, region: Aabb, mask: u32, mut visit: impl FnMut(u32, &Movement)) {
+    pub(super) fn movements_in(&self, region: Aabb, mask: u32, mut visit: impl FnMut(u32, &KinematicMove)) {
         self.slots_among(&self.posed, region, |slot| {
             if let (Some(_), Some(movement)) = (self.seen(slot, mask), self.movement(slot)) {
                 visit(slot, movement);

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use super::areas::{Area, AreaId, Building, BuildingId, Entry};
 use super::body::Body;
 use super::ground::Ground;
-use super::moving::Movement;
+use super::moving::KinematicMove;
 use super::obstacle::{Obstacle, Shape};
 use super::volume::Volume;
 use crate::geom::{Aabb, Sphere, UpAxis, Vec3};
@@ -74,7 +74,7 @@ pub(super) struct Slot {
     pub obstacle: Option<Obstacle>,
     /// Around it, through the whole of its latest move.
     pub bounds: Aabb,
-    pub movement: Option<Box<Movement>>,
+    pub movement: Option<Box<KinematicMove>>,
     generation: u32,
     /// Its index among its area's members.
     index: u32,
@@ -147,7 +147,7 @@ impl World {
     pub(super) fn insert_moved(
         &mut self,
         obstacle: Obstacle,
-        movement: Option<Movement>,
+        movement: Option<KinematicMove>,
     ) -> Result<ObstacleKey, WorldError> {
         let bounds = self.admit(&obstacle)?;
         let slot = self.free.pop().unwrap_or_else(|| {
@@ -212,7 +212,7 @@ impl World {
         }
     }
 
-    pub(super) fn link(&mut self, slot: u32, obstacle: Obstacle, bounds: Aabb, movement: Option<Movement>) {
+    pub(super) fn link(&mut self, slot: u32, obstacle: Obstacle, bounds: Aabb, movement: Option<KinematicMove>) {
         let sphere = Sphere::around_box(bounds);
         let mut index = 0;
         if obstacle.is_trigger {

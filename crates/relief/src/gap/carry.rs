@@ -12,6 +12,7 @@ const ODDS: usize = 8;
 
 impl Study {
     /// Whether the motion drives the parts deep into each other, and would not if it carried the other one.
+    #[doc(hidden)]
     pub fn seems_to_carry_the_wrong_part(&self) -> bool {
         if self.trajectory.is_still() {
             return false;

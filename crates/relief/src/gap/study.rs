@@ -120,6 +120,7 @@ impl Study {
     }
 
     /// The same study with another range and contact.
+    #[doc(hidden)]
     pub fn with_thresholds(&self, range: f64, contact: f64) -> Result<Self, GapError> {
         GapOptions::default().with_lengths(self.settings.cell, range, contact).check()?;
         Ok(Self { settings: Settings { range, contact, ..self.settings }, ..self.clone() })

@@ -20,7 +20,7 @@ impl Triangle {
 
     /// The point at two shares from 0 to 1. Evenly spread shares give points that are evenly spread over it.
     #[inline]
-    pub fn point_at(&self, [outward, across]: [f64; 2]) -> Vec3 {
+    pub(crate) fn point_at(&self, [outward, across]: [f64; 2]) -> Vec3 {
         let [a, b, c] = self.0;
         a.lerp(b.lerp(c, across), outward.sqrt())
     }

@@ -11,14 +11,13 @@ const LEAF: usize = 32;
 /// so an insertion takes O(log² n) time on average in any order. It splits by rank, not by value, so flat, gridded
 /// and repeated points are as good as any.
 #[derive(Clone, Debug)]
-pub struct KdTree {
+pub(super) struct KdTree {
     root: Node,
 }
 
 /// The answer of [`KdTree::nearest`].
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct NearestPoint {
+pub(super) struct NearestPoint {
     /// How many points were inserted before it.
     pub index: usize,
     /// Where it is.
@@ -54,24 +53,9 @@ impl Default for KdTree {
 }
 
 impl KdTree {
-    /// An empty tree.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// How many points it holds.
-    pub fn len(&self) -> usize {
-        self.root.count
-    }
-
-    /// Whether it holds none.
-    pub fn is_empty(&self) -> bool {
-        self.len() == 0
-    }
-
     /// Adds a point and returns its index, or `None` for one that is not finite, which is left out.
     pub fn insert(&mut self, point: Vec3) -> Option<usize> {
-        let index = point.is_finite().then_some(self.len())?;
+        let index = point.is_finite().then_some(self.root.count)?;
         self.root.insert((point, index));
         Some(index)
     }
@@ -173,7 +157,7 @@ mod tests {
             (0..4000).map(|i| Vec3::Y * f64::from(i % 3)).collect(),
         ];
         for points in clouds {
-            let mut tree = KdTree::new();
+            let mut tree = KdTree::default();
             for (i, &point) in points.iter().enumerate() {
                 assert_eq!(tree.insert(point), Some(i));
                 let to = Vec3::new(random.below(120) as f64 / 2.0, random.below(120) as f64 / 2.0, 1.0);
@@ -188,7 +172,7 @@ mod tests {
 
     #[test]
     fn leaves_out_points_that_are_not_finite() {
-        let mut tree = KdTree::new();
+        let mut tree = KdTree::default();
         assert_eq!(tree.insert(Vec3::splat(f64::NAN)), None);
         assert_eq!(tree.nearest(Vec3::ZERO, f64::INFINITY), None);
     }

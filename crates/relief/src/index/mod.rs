@@ -8,7 +8,6 @@ pub(crate) mod sphere_tree;
 mod tiled_kd_tree;
 
 pub use bvh::{Bvh, Nearest};
-pub use kd_tree::{KdTree, NearestPoint};
 pub(crate) use point_tree::PointTree;
 pub use sphere_tree::SphereTree;
 pub(crate) use tiled_kd_tree::TiledKdTree;

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::KdTree;
 use super::hash_grid::{cell_of, cells_near};
+use super::kd_tree::KdTree;
 use crate::geom::Vec3;
 
 /// The side of a tile. Much smaller, and most searches ask several trees; much larger, and each is deep.

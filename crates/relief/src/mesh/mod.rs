@@ -7,6 +7,6 @@ mod refine;
 pub(crate) mod shells;
 mod weld;
 
-pub(crate) use refine::refine_delaunay;
-pub use refine::{Refinement, refine};
+pub use refine::Refinement;
+pub(crate) use refine::{refine, refine_delaunay};
 pub use weld::weld;

@@ -154,6 +154,7 @@ impl Palette {
     }
 
     /// As [`vertex_colors`](Self::vertex_colors), for a terrain's mesh in place.
+    #[doc(hidden)]
     pub fn tin_colors(&self, tin: &IndexedTin) -> Vec<[u8; 3]> {
         tin.map_vertices(|vertex, normal| self.lit(vertex.z < self.sea_level, normal))
     }

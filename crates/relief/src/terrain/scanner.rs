@@ -81,6 +81,7 @@ impl Scanner {
     }
 
     /// Whether it may drop points that have an x and y of their own.
+    #[doc(hidden)]
     pub fn thins(&self) -> bool {
         self.grid.is_some() || self.tree.is_some()
     }
@@ -133,6 +134,7 @@ impl Scanner {
     }
 
     /// Whether a kept point has this x and y.
+    #[doc(hidden)]
     pub fn has_vertex_at(&mut self, x: f64, y: f64) -> bool {
         plan(x, y).is_some_and(|xy| self.terrain.has_vertex_at(xy))
     }

@@ -1,3 +1,5 @@
+//! Ray and line casts: a depth-first descent by the slab test in `f32`, with each hit confirmed in `f64`.
+
 use std::ops::RangeInclusive;
 
 use fearless_simd::f32x8;

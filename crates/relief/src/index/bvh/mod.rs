@@ -144,6 +144,7 @@ impl Bvh {
     }
 
     /// All faces, ordered so that each aligned run of eight times a power of two lies close together.
+    #[doc(hidden)]
     pub fn arranged_faces(&self) -> &[u32] {
         &self.order
     }

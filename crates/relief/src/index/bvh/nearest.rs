@@ -1,3 +1,5 @@
+//! The closest point of a mesh, by branch and bound: the nearest child first, in `f32`, and the winners again in `f64`.
+
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, u32x8};
 

@@ -51,7 +51,7 @@ impl Refinement {
 ///
 /// It stops once `max_added` faces were added; the last edge may take it a few over. Faces are halved level by level,
 /// so the detail is even then too. Faces with two corners in one place are left as they are.
-pub fn refine(mesh: &Mesh, max_added: usize, too_coarse: impl Fn(&Triangle) -> bool + Sync) -> Refinement {
+pub(crate) fn refine(mesh: &Mesh, max_added: usize, too_coarse: impl Fn(&Triangle) -> bool + Sync) -> Refinement {
     refine_with(mesh, max_added, |_, piece| too_coarse(piece), Bisector::halve)
 }
 

@@ -102,7 +102,7 @@ impl<'a> IndexedTin<'a> {
     }
 
     /// A value for each vertex, from its position and the sum of the area normals of its faces.
-    pub fn map_vertices<T: Copy + Send + Sync>(&self, value: impl Fn(Vec3, Vec3) -> T + Sync) -> Vec<T> {
+    pub(crate) fn map_vertices<T: Copy + Send + Sync>(&self, value: impl Fn(Vec3, Vec3) -> T + Sync) -> Vec<T> {
         let topology = self.topology;
         let of_vertex = |vertex: u32| {
             let faces = (self.face_count > 0).then(|| topology.around(vertex)).into_iter().flatten();

@@ -1,6 +1,6 @@
 //! The filter's steps on one block, in metres.
 
-use super::densify::{Footing, densify};
+use super::densify::{PlaneOffset, densify};
 use super::noise::find_noise;
 use super::opening::find_objects;
 use super::patches::{Role, roles};
@@ -61,7 +61,7 @@ pub(super) fn classify(mut points: Vec<Vec3>, own: usize, filter: &GroundFilter)
     for index in order.into_iter().map(|index| index as usize).filter(|&index| index < own) {
         let point = points[index];
         let Some(triangle) = probe.triangle(point.x, point.y) else { continue };
-        let Footing { above, slope } = Footing::new(triangle, point);
+        let PlaneOffset { above, slope } = PlaneOffset::new(triangle, point);
         let allowed = thickness + SLOPE_RUN * cells.side * slope.min(WALL);
         if triangle.0.iter().all(|corner| point.z < corner.z - allowed - BURIED) {
             classes[index] = PointClass::LowNoise;

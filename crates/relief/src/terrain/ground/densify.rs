@@ -27,15 +27,15 @@ const BUMP_PER_METRE: f64 = 0.1;
 const HOLE: f64 = 1.0;
 const HOLE_SLOPE: f64 = 0.5;
 
-/// A triangle's plane at a point.
-pub(super) struct Footing {
+/// How a point lies to a triangle's plane.
+pub(super) struct PlaneOffset {
     /// How far the point is above it, vertically.
     pub above: f64,
-    /// Its rise over run.
+    /// The plane's rise over run.
     pub slope: f64,
 }
 
-impl Footing {
+impl PlaneOffset {
     #[inline]
     pub fn new(Triangle([a, b, c]): Triangle, point: Vec3) -> Self {
         let normal = (b - a).cross(c - a);
@@ -57,7 +57,7 @@ fn mesh(points: &[Vec3]) -> Terrain {
 
 fn joins(probe: &mut Probe, point: Vec3, cell: f64) -> bool {
     let Some(triangle) = probe.triangle(point.x, point.y) else { return false };
-    let Footing { above, slope } = Footing::new(triangle, point);
+    let PlaneOffset { above, slope } = PlaneOffset::new(triangle, point);
     let nearer =
         |a: Vec3, b: Vec3| if plan_distance_squared(a, point) <= plan_distance_squared(b, point) { a } else { b };
     let corner = nearer(nearer(triangle.0[0], triangle.0[1]), triangle.0[2]);
@@ -71,7 +71,7 @@ fn joins(probe: &mut Probe, point: Vec3, cell: f64) -> bool {
     }
     let image = corner * 2.0 - point;
     point.z - corner.z <= miss
-        || probe.triangle(image.x, image.y).is_some_and(|behind| Footing::new(behind, image).above.abs() <= miss)
+        || probe.triangle(image.x, image.y).is_some_and(|behind| PlaneOffset::new(behind, image).above.abs() <= miss)
 }
 
 /// The seeds without those that stand alone over their neighbours or lie alone under them.
