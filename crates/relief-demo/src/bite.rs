@@ -3,6 +3,7 @@
 use relief::dental::Movement;
 use relief::geom::Vec3;
 use relief::motion::Carry;
+use relief_draw::legend::count;
 use relief_jobs::adjust::{AdjustRequest, adjust};
 use relief_jobs::articulate::{ArticulateRequest, articulate};
 use relief_jobs::gap::gap;
@@ -10,7 +11,7 @@ use relief_jobs::thickness::{ThicknessRequest, thickness};
 use relief_jobs::{Error, Result};
 
 use crate::folder::DemoFolder;
-use crate::page::{Section, grouped};
+use crate::page::Section;
 use crate::teeth;
 
 pub(super) fn at_rest(folder: &DemoFolder) -> Result<Section> {
@@ -20,7 +21,7 @@ pub(super) fn at_rest(folder: &DemoFolder) -> Result<Section> {
     let text = "Two arches of teeth are closed on each other. A distance map colours the lower one by the room that is \
                 left above it, and numbers every place at which they touch.";
     Ok(Section::new("How much room is left?", text)
-        .fact(grouped(triangles), "triangles")
+        .fact(count(triangles), "triangles")
         .fact(bite.contacts.len(), "contacts")
         .fact(bite.length(bite.closest), "at the closest")
         .fact(format!("{:.0} ms", bite.seconds.map * 1e3), "to map both jaws")
@@ -51,7 +52,7 @@ pub(super) fn chewing(folder: &DemoFolder) -> Result<Section> {
     let text = "A virtual articulator chews five times, guided by the teeth. A new crown is too high, and collides on the \
                 way in and out as well as at rest. Its surface moves back until it clears through the whole motion.";
     Ok(Section::new("Does it clear while chewing?", text)
-        .fact(grouped(crown.poses), "poses")
+        .fact(count(crown.poses), "poses")
         .fact(crown.before.length(crown.closest_before), "at the closest before")
         .fact(crown.after.length(crown.closest_after), "at the closest after")
         .fact(crown.after.measure(crown.removed_volume, '³'), "taken away")

@@ -1,6 +1,7 @@
 //! A flight at the island with range finders, and what its pilot sees.
 
 use relief::geom::Vec3;
+use relief_draw::legend::count;
 use relief_jobs::Result;
 use relief_jobs::hud::{HudRequest, hud};
 use relief_jobs::render::{RenderRequest, render};
@@ -8,7 +9,7 @@ use relief_jobs::sense::{SenseRequest, sense};
 
 use crate::folder::DemoFolder;
 use crate::land;
-use crate::page::{Section, grouped};
+use crate::page::Section;
 
 /// In metres each second.
 const SPEED: f64 = 70.0;
@@ -71,8 +72,8 @@ pub(super) fn run(folder: &DemoFolder) -> Result<Section> {
                 and the display drew what had been sensed: red at the aircraft's height, yellow just below, and \
                 hatched where nothing is known. Sweeping the flight path against the mesh raised the alerts.";
     Ok(Section::new("What can I see?", text)
-        .fact(grouped(flown.read), "ranges")
-        .fact(grouped(flown.triangles), "triangles")
+        .fact(count(flown.read), "ranges")
+        .fact(count(flown.triangles), "triangles")
         .fact(flown.alerts.len(), "alerts")
         .fact(format!("{:.0} m", flown.min_clearance.unwrap_or_default()), "least clearance")
         .figure("flight.apng", "The pilot's display. The green circle marks where the aircraft is going.")

@@ -4,13 +4,13 @@ use std::f64::consts::TAU;
 use std::fmt::Write;
 
 use relief::random::Random;
-use relief_draw::legend::quantity;
+use relief_draw::legend::{count, quantity};
 use relief_jobs::Result;
 use relief_jobs::scan::{ScanRequest, scan};
 
 use crate::folder::DemoFolder;
 use crate::land::noise;
-use crate::page::{Section, grouped};
+use crate::page::Section;
 
 /// The longitude and latitude of the harbour's south-west corner, and the metres in a degree there.
 const CORNER: [f64; 2] = [8.42, 54.61];
@@ -74,7 +74,7 @@ pub(super) fn run(folder: &DemoFolder) -> Result<Section> {
     let text = "A boat ran lines across a harbour with an echo sounder while the tide fell. Its false echoes are dropped, \
                 and its depths brought to the chart's datum. The chart shows where it went, and where the bed is only guessed.";
     Ok(Section::new("How deep is the harbour?", text)
-        .fact(grouped(bed.read), "soundings")
+        .fact(count(bed.read), "soundings")
         .fact(bed.spikes, "false echoes dropped")
         .fact(quantity(-bed.bounds.max[2], "m"), "at the shoalest")
         .figure("harbour.png", "Depths under the datum. The hatched bed lies far from any sounding.")

@@ -2,12 +2,13 @@
 
 use rayon::prelude::*;
 use relief::random::Random;
+use relief_draw::legend::count;
 use relief_jobs::Result;
 use relief_jobs::height::{HeightRequest, height};
 use relief_jobs::scan::{ScanRequest, scan};
 
 use crate::folder::DemoFolder;
-use crate::page::{Section, grouped};
+use crate::page::Section;
 
 /// The survey's extent east and north of the origin, in metres.
 pub(super) const SIZE: [f64; 2] = [1800.0, 1100.0];
@@ -81,9 +82,9 @@ pub(super) fn run(folder: &DemoFolder) -> Result<Section> {
     let text = "A scanner flew over an island. Its points became a Delaunay mesh as they arrived, with few kept where \
                 the ground is flat and all of them on the ridges. The mesh answers for the height at any place.";
     Ok(Section::new("Where is the ground?", text)
-        .fact(grouped(land.read), "points read")
-        .fact(grouped(land.kept), "points kept")
-        .fact(grouped(land.triangles), "triangles")
+        .fact(count(land.read), "points read")
+        .fact(count(land.kept), "points kept")
+        .fact(count(land.triangles), "triangles")
         .fact(format!("{:.0} ms", land.seconds.mesh * 1e3), "to thin and mesh")
         .figure("land.png", "The terrain from above: water below sea level, and ground coloured by its height.")
         .command("relief scan survey.csv --flat-spacing 12 --flat-tolerance 0.1 -o land.ply -o land.png")

@@ -2,12 +2,13 @@
 
 use relief::geom::{Aabb, Mesh, Motion, Pose, Rotation, Vec3, shapes};
 use relief::random::Random;
+use relief_draw::legend::count;
 use relief_jobs::gap::gap;
 use relief_jobs::{Error, Result};
 
 use crate::folder::DemoFolder;
 use crate::land::noise;
-use crate::page::{Section, grouped};
+use crate::page::Section;
 
 /// Where the track's survey starts, as a projected reference system would have it.
 const CORNER: Vec3 = Vec3::new(512_300.0, 5_403_800.0, 420.0);
@@ -92,7 +93,7 @@ pub(super) fn run(folder: &DemoFolder) -> Result<Section> {
     let text = "The same job on scanned ground, at survey coordinates: a vehicle drives along a rutted track, and the \
                 ground keeps the least clearance that its underside ever had there.";
     Ok(Section::new("Will it ground?", text)
-        .fact(grouped(swept.poses), "poses")
+        .fact(count(swept.poses), "poses")
         .fact(swept.length(swept.closest), "at the closest")
         .fact(swept.contacts.len(), "places within 5 cm")
         .figure("drive.png", "The track from above. The differentials leave the line along its middle.")

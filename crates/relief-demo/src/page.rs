@@ -47,13 +47,6 @@ impl Section {
     }
 }
 
-/// A count with its thousands apart.
-pub(super) fn grouped(count: impl ToString) -> String {
-    let digits = count.to_string();
-    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
-    groups.join(",")
-}
-
 pub(super) fn html(sections: &[Section]) -> String {
     let values =
         context!(sections => Serde(sections), style => include_str!("page.css"), version => env!("CARGO_PKG_VERSION"));

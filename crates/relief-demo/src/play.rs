@@ -1,10 +1,11 @@
 //! The built-in worlds as files to edit, with a picture of each.
 
+use relief_draw::legend::count;
 use relief_jobs::Result;
 use relief_jobs::render::{RenderRequest, render};
 
 use crate::folder::DemoFolder;
-use crate::page::{Section, grouped};
+use crate::page::Section;
 use crate::worlds::BuiltInWorld;
 
 pub(super) fn run(folder: &DemoFolder) -> Result<Section> {
@@ -28,7 +29,7 @@ pub(super) fn run(folder: &DemoFolder) -> Result<Section> {
         request.shot.eye = Some(eye.into());
         request.shot.at = Some(at.into());
         section = section
-            .fact(grouped(render(&request, folder.observer)?.triangles), &format!("triangles in the {name}"))
+            .fact(count(render(&request, folder.observer)?.triangles), &format!("triangles in the {name}"))
             .figure(&picture, caption)
             .command(&format!("relief play {name}.toml"))
             .files(&[&format!("{name}.toml")]);

@@ -1,12 +1,13 @@
 //! A school that is cleared through its doors.
 
 use relief::geom::Vec3;
+use relief_draw::legend::count;
 use relief_jobs::walk::{WalkRequest, Walked, walk};
 use relief_jobs::{Result, Silent};
 use relief_sim::TICK;
 
 use crate::folder::DemoFolder;
-use crate::page::{Section, grouped};
+use crate::page::Section;
 
 const PUPILS: usize = 180;
 /// The middle of the corridor, and the meeting place in the yard.
@@ -36,7 +37,7 @@ pub(super) fn run(folder: &DemoFolder) -> Result<Section> {
     let mean = whole.steps as f64 * TICK / PUPILS as f64;
     let command = "relief walk school.toml --from 0,1,0 --to 3,-12,0 --crowd 180";
     Ok(Section::new("How do we get out?", text)
-        .fact(format!("{} of {PUPILS}", grouped(whole.arrived.unwrap_or(0))), "reach the meeting place")
+        .fact(format!("{} of {PUPILS}", count(whole.arrived.unwrap_or(0))), "reach the meeting place")
         .fact(format!("{mean:.0} s"), "on the way, on average")
         .fact(format!("{:.0} ms", whole.seconds.walk * 1e3), "to find the ways and walk them")
         .figure("drill.png", &format!("After ten seconds, when {} have left.", early.arrived.unwrap_or(0)))

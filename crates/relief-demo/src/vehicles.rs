@@ -4,12 +4,13 @@ use std::f64::consts::{PI, TAU};
 use std::fmt::Write;
 
 use relief::geom::{Rotation, Vec3};
+use relief_draw::legend::count;
 use relief_jobs::Result;
 use relief_jobs::hud::{HudRequest, Level, Vehicle, hud};
 
 use crate::folder::DemoFolder;
 use crate::land;
-use crate::page::{Section, grouped};
+use crate::page::Section;
 
 /// The reach of the drone's range finders and the step in which their ranges are found, in metres.
 const REACH: f64 = 120.0;
@@ -110,7 +111,7 @@ pub(super) fn run(folder: &DemoFolder) -> Result<Section> {
     Ok(Section::new("What have I covered?", text)
         .fact(drone.alerts.len() - outages, "alerts of terrain")
         .fact(outages, "lost link")
-        .fact(grouped(boat.kept), "soundings")
+        .fact(count(boat.kept), "soundings")
         .fact(format!("{:.1} m", boat.min_clearance.unwrap_or_default()), "least depth")
         .figure("drone.apng", "The drone's moving map, with its track and its returns.")
         .figure("chart.png", "The boat's chart. Between its lines the depth is a guess, and is shown darker.")

@@ -5,12 +5,13 @@ use std::fmt::Write;
 use relief::geom::{Mesh, Rotation, Vec3, shapes};
 use relief::random::Random;
 use relief::terrain::HeightGrid;
+use relief_draw::legend::count;
 use relief_io::{Georeference, MeshExport};
 use relief_jobs::walk::{WalkRequest, walk};
 use relief_jobs::{Error, Result};
 
 use crate::folder::DemoFolder;
-use crate::page::{Section, grouped};
+use crate::page::Section;
 
 /// Level for 36 m around the well, and rising to hills beyond.
 fn ground(x: f64, y: f64) -> f64 {
@@ -164,8 +165,8 @@ pub(super) fn run(folder: &DemoFolder) -> Result<Section> {
                 walls and keeps out of the others. Every move is swept and then checked, so none passes through \
                 anything at any speed.";
     Ok(Section::new("What do I hit?", text)
-        .fact(grouped(strolled.characters), "characters")
-        .fact(grouped(strolled.steps), "steps")
+        .fact(count(strolled.characters), "characters")
+        .fact(count(strolled.steps), "steps")
         .fact(format!("{:.1}", strolled.tests_per_step.unwrap_or(0.0)), "shapes tested in a step")
         .fact(format!("{:.0} ms", strolled.seconds.walk * 1e3), "for five seconds of walking")
         .figure("crowd.png", "The crowd after five seconds.")

@@ -1,55 +1,9 @@
+//! A picture in memory: shapes drawn on it, and its PNG file.
+
 use rayon::prelude::*;
-use tiny_skia::{FillRule, LineCap, LineJoin, Paint, Path, PathBuilder, Pixmap, PixmapPaint, Rect, Stroke, Transform};
+use tiny_skia::{FillRule, LineCap, LineJoin, Path, PathBuilder, Pixmap, PixmapPaint, Rect, Stroke, Transform};
 
-/// Red, green, blue and opacity, in sRGB.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Color(pub [u8; 4]);
-
-impl Color {
-    /// Nothing at all.
-    pub const CLEAR: Self = Self([0; 4]);
-    /// The background of figures.
-    pub const PAPER: Self = Self::rgb([255, 255, 255]);
-    /// Text and lines on paper.
-    pub const INK: Self = Self::rgb([33, 41, 52]);
-    /// Text that matters less.
-    pub(crate) const FAINT_INK: Self = Self::rgb([104, 114, 128]);
-
-    /// The opaque colour.
-    pub const fn rgb([red, green, blue]: [u8; 3]) -> Self {
-        Self([red, green, blue, 255])
-    }
-
-    /// This colour with another opacity.
-    pub const fn with_opacity(self, opacity: u8) -> Self {
-        Self([self.0[0], self.0[1], self.0[2], opacity])
-    }
-
-    /// The colour `share` of the way to `other`.
-    #[inline]
-    pub fn mix(self, other: Self, share: f32) -> Self {
-        let channel = |k: usize| f32::from(self.0[k]) + (f32::from(other.0[k]) - f32::from(self.0[k])) * share;
-        Self([(channel(0) + 0.5) as u8, (channel(1) + 0.5) as u8, (channel(2) + 0.5) as u8, (channel(3) + 0.5) as u8])
-    }
-
-    /// This colour with red, green and blue multiplied by `light`.
-    #[inline]
-    pub fn lit(self, light: f32) -> Self {
-        let channel = |k: usize| (f32::from(self.0[k]) * light + 0.5) as u8;
-        Self([channel(0), channel(1), channel(2), self.0[3]])
-    }
-
-    #[inline]
-    fn pixel(self) -> tiny_skia::PremultipliedColorU8 {
-        tiny_skia::ColorU8::from_rgba(self.0[0], self.0[1], self.0[2], self.0[3]).premultiply()
-    }
-
-    fn paint(self) -> Paint<'static> {
-        let mut paint = Paint::default();
-        paint.set_color_rgba8(self.0[0], self.0[1], self.0[2], self.0[3]);
-        paint
-    }
-}
+use crate::Color;
 
 /// A picture to draw on. Places are `[x, y]` in pixels from the top left corner; what falls outside is left out.
 #[derive(Clone, Debug)]

@@ -1,13 +1,12 @@
 //! Distances against time, in a small chart for each pair of parts.
 
-use crate::gap::charts::{RULE, ticks};
+use crate::chart::{LINE, RULE, ticks, time_origin};
 use crate::legend::{LABEL, number};
 use crate::{Align, Canvas, Color, Text};
 
 /// The pixels of one chart, and how many stand side by side.
 const SIZE: [usize; 2] = [550, 250];
 const COLUMNS: usize = 2;
-const LINE: Color = Color::rgb([28, 100, 200]);
 const FAILING: Color = Color::rgb([214, 40, 40]);
 
 /// One pair's distance through a motion.
@@ -39,8 +38,7 @@ fn chart(curve: &DistanceCurve, reach: f64, required: f64) -> Canvas {
     let known = curve.samples.iter().filter_map(|&(time, distance)| Some([time, distance?]));
     let Some(least) = known.reduce(|a, b| if b[1] < a[1] { b } else { a }) else { return canvas };
 
-    // A clock that counts from 1970 would need more digits than a label has.
-    let start = Some(curve.samples[0].0).filter(|time| time.abs() > 1e3).unwrap_or(0.0);
+    let start = time_origin(curve.samples[0].0);
     let first = curve.samples[0].0 - start;
     let times = [
         first,

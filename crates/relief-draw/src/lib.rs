@@ -1,17 +1,27 @@
 //! Pictures and reports, drawn without a GPU.
 
-mod animation;
-mod canvas;
-pub mod curves;
 pub mod exhibit;
-pub mod gap;
 pub mod hud;
-pub mod legend;
-pub mod plan;
 pub mod report;
-mod text;
 pub mod view;
 
+// The figures of Relief's own jobs and window. They may change in any release.
+#[doc(hidden)]
+pub mod curves;
+#[doc(hidden)]
+pub mod gap;
+#[doc(hidden)]
+pub mod legend;
+#[doc(hidden)]
+pub mod plan;
+
+mod animation;
+mod canvas;
+mod chart;
+mod color;
+mod text;
+
 pub use animation::Animation;
-pub use canvas::{Canvas, Color};
+pub use canvas::Canvas;
+pub use color::Color;
 pub use text::{Align, Text};

@@ -1,3 +1,5 @@
+//! Lines of text in the built-in font.
+
 use std::sync::LazyLock;
 
 use ab_glyph::{Font, FontRef, OutlineCurve, Point};

@@ -64,7 +64,7 @@ impl Exhibit {
             "times": self.times,
             "firstTime": self.first_time,
             "isGhosted": self.is_ghosted,
-            "key": self.key.iter().map(|(color, text)| (&color.0[..3], text)).collect::<Vec<_>>(),
+            "key": self.key.iter().map(|(color, text)| (color.to_rgb(), text)).collect::<Vec<_>>(),
             "scales": self.scales.iter().map(encode_scale).collect::<Vec<_>>(),
             "findings": self.findings.iter().map(finding).collect::<Vec<_>>(),
             "parts": parts,
@@ -126,7 +126,7 @@ fn encode_part(part: &ExhibitPart, (mut description, center): (Value, Vec3), ori
     };
     let poses = if part.poses.is_empty() { &[Pose::IDENTITY] } else { &part.poses[..] };
     description["name"] = json!(part.name);
-    description["color"] = json!(part.color.0[..3]);
+    description["color"] = json!(part.color.to_rgb());
     description["look"] = json!(part.look);
     description["poses"] = poses.iter().map(placed).collect();
     description

@@ -1,7 +1,7 @@
 //! How much of a surface has each value.
 
 use super::ColorScale;
-use crate::gap::charts::{RULE, ticks, titled};
+use crate::chart::{RULE, ticks, titled};
 use crate::legend::{LABEL, number};
 use crate::{Align, Canvas, Color};
 

@@ -159,8 +159,7 @@ impl Exhibit {
     pub fn vertex_colors(&self, part: usize) -> Vec<[u8; 3]> {
         let ExhibitPart { mesh, color, values, .. } = &self.parts[part];
         let graded = |vertex: usize| self.scales.first()?.color(values.first()?[vertex].into());
-        let colors = (0..mesh.vertices().len()).map(|vertex| graded(vertex).unwrap_or(*color));
-        colors.map(|Color([red, green, blue, _])| [red, green, blue]).collect()
+        (0..mesh.vertices().len()).map(|vertex| graded(vertex).unwrap_or(*color).to_rgb()).collect()
     }
 
     /// The turn from an eye's own axes, with x to the right and y up, for an eye in this direction.

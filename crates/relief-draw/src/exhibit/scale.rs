@@ -3,9 +3,10 @@
 use relief::gap::Settings;
 
 use crate::Color;
-use crate::gap::colors::{LOAD, REMOVED, ramp};
+use crate::color::{ramp, value_along};
+use crate::gap::colors::{LOAD, REMOVED};
 use crate::gap::{GapScale, SURFACE, gap_color};
-use crate::legend::{number, round_down};
+use crate::legend::{number, round_down, with_unit};
 
 /// The colours along a bar. A stop at a whole percent falls between two of them, so its edge is sharp and true.
 const STEPS: usize = 1000;
@@ -39,12 +40,12 @@ pub struct ColorScale {
 
 impl ColorScale {
     /// The most stops that a page can draw.
-    pub const MAX_STOPS: usize = 8;
+    const MAX_STOPS: usize = 8;
 
     /// The scale with two or more `stops`, on which the first value is the one to worry about.
-    pub fn new([name, unit, absent]: [&str; 3], stops: &[(f64, f64)], color: impl Fn(f64) -> Color) -> Self {
+    fn new([name, unit, absent]: [&str; 3], stops: &[(f64, f64)], color: impl Fn(f64) -> Color) -> Self {
         assert!((2..=Self::MAX_STOPS).contains(&stops.len()), "a scale has from 2 to 8 stops");
-        let colors = (0..STEPS).map(|step| color(graded(stops, (step as f64 + 0.5) / STEPS as f64))).collect();
+        let colors = (0..STEPS).map(|step| color(value_along(stops, (step as f64 + 0.5) / STEPS as f64))).collect();
         let calm = stops[stops.len() - 1].1;
         Self { name: name.into(), unit: unit.into(), absent: absent.into(), stops: stops.to_vec(), calm, colors }
     }
@@ -111,11 +112,11 @@ impl ColorScale {
 
     /// Its name with its unit.
     pub fn title(&self) -> String {
-        if self.unit.is_empty() { self.name.clone() } else { format!("{} ({})", self.name, self.unit) }
+        with_unit(&self.name, &self.unit)
     }
 
     /// Each stop's share and label.
-    pub fn ticks(&self) -> Vec<(f32, String)> {
+    pub(super) fn ticks(&self) -> Vec<(f32, String)> {
         self.stops.iter().map(|&(share, value)| (share as f32, number(value))).collect()
     }
 
@@ -129,12 +130,6 @@ impl ColorScale {
         let [low, high] = self.ends();
         (3.0 - (high - low).log10()).ceil().clamp(0.0, 12.0) as usize
     }
-}
-
-fn graded(stops: &[(f64, f64)], share: f64) -> f64 {
-    let next = stops.partition_point(|stop| stop.0 < share).clamp(1, stops.len() - 1);
-    let [(from, low), (to, high)] = [stops[next - 1], stops[next]];
-    low + (high - low) * (share - from) / (to - from)
 }
 
 /// Two stops, and one between them at a round value.

@@ -5,11 +5,10 @@ use relief::index::Bvh;
 use relief::raster::{DepthMap, Projection};
 
 use super::{Exhibit, Finding, PartLook, blend};
-use crate::gap::charts::titled;
+use crate::chart::{WIDTH, titled};
 use crate::legend::{LABEL, color_bar, number_places, scale_bar, swatch};
 use crate::{Canvas, Color};
 
-const WIDTH: usize = 1100;
 const TALLEST: usize = 760;
 const HEADER: usize = 52;
 const FOOTER: usize = 96;

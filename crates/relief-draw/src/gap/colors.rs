@@ -1,6 +1,9 @@
+//! The colours of gaps, loads and removed depths.
+
 use relief::gap::Settings;
 
 use crate::Color;
+use crate::color::{ramp, value_along};
 
 /// Pictures colour gaps out to this many times the range.
 pub const PICTURE_RANGES: f64 = 4.0;
@@ -10,14 +13,6 @@ pub const SURFACE: Color = Color::rgb([238, 231, 216]);
 pub(super) const CONTACT: Color = Color::rgb([255, 0, 0]);
 /// Penetration where its depth is not shown.
 pub(super) const PENETRATION: Color = Color::rgb([138, 22, 180]);
-
-/// The colour at `share` of the way along evenly spaced stops.
-#[inline]
-pub(crate) fn ramp(stops: &[[u8; 3]], share: f64) -> Color {
-    let place = share.clamp(0.0, 1.0) * (stops.len() - 1) as f64;
-    let first = usize::from(place as u8).min(stops.len() - 2);
-    Color::rgb(stops[first]).mix(Color::rgb(stops[first + 1]), (place - first as f64) as f32)
-}
 
 /// Penetration, from the shallowest.
 const SUNK: [[u8; 3]; 5] = [[246, 68, 240], [168, 34, 214], [108, 20, 168], [56, 14, 116], [14, 8, 44]];
@@ -67,15 +62,12 @@ impl GapScale {
 
     /// The gap at a share of the bar's length.
     pub fn gap_at(&self, share: f64) -> f64 {
-        let next = self.stops.partition_point(|stop| stop.0 < share).clamp(1, self.stops.len() - 1);
-        let (from, low) = self.stops[next - 1];
-        let (to, high) = self.stops[next];
-        low + (high - low) * (share - from) / (to - from)
+        value_along(&self.stops, share)
     }
 }
 
 /// Pale yellow for little load to dark purple for the most. `None` for no load.
-pub fn load_color(load: f64) -> Option<Color> {
+pub(super) fn load_color(load: f64) -> Option<Color> {
     (load > 0.0).then(|| ramp(&LOAD, load))
 }
 

@@ -3,12 +3,13 @@
 use relief::gap::{Contact, DistanceMap, Settings, Study};
 
 use super::cells::{Blending, Dots, on_dots};
-use super::colors::{CONTACT, GapScale, LOAD, REMOVED, SURFACE, gap_color, gap_edges, load_color, ramp};
+use super::colors::{CONTACT, GapScale, LOAD, REMOVED, SURFACE, gap_color, gap_edges, load_color};
 use super::plan::{DOTS, FULL_LIGHT, Lights, Plan, dots_of};
-use crate::legend::{LABEL, color_bar, number, number_places, scale_bar};
-use crate::{Align, Canvas, Color, Text};
+use crate::chart::{WIDTH, titled};
+use crate::color::ramp;
+use crate::legend::{LABEL, color_bar, number, number_places, scale_bar, with_unit};
+use crate::{Align, Canvas, Color};
 
-const WIDTH: usize = 1100;
 const TALLEST: usize = 860;
 const MARGIN: f32 = 28.0;
 const HEADER: usize = 52;
@@ -73,7 +74,7 @@ impl<'a> MapSheet<'a> {
             Layer::Moved(_) => (-value > most / 200.0).then(|| ramp(&REMOVED, -value / most)),
         };
 
-        let mut canvas = Canvas::new(WIDTH, HEADER + rows + FOOTER, Color::PAPER);
+        let mut canvas = titled(title, HEADER + rows + FOOTER);
         // The colour is graded between these values, so that over a step this small the mean has the mean's colour.
         let (edges, step) = match layer {
             Layer::Gap => (gap_edges(&settings).to_vec(), settings.range / 8.0),
@@ -114,10 +115,7 @@ impl<'a> MapSheet<'a> {
         let numbered: Vec<_> = (1..).zip(places).collect();
         number_places(&mut canvas, &numbered, [[0.0, HEADER as f32], [WIDTH as f32, (HEADER + rows) as f32]]);
 
-        let heading = Text::new(21.0).bold();
-        heading.draw(&mut canvas, [MARGIN, 30.0], &heading.fitted(title, WIDTH as f32 - 2.0 * MARGIN));
         let top = (HEADER + rows) as f32 + 34.0;
-        let in_unit = if unit.is_empty() { String::new() } else { format!(" ({unit})") };
         let even = |most: f64| (0..=4).map(|k| (k as f32 / 4.0, number(most * f64::from(k) / 4.0))).collect::<Vec<_>>();
         let mut plain_bar = |name: &str, stops: &[[u8; 3]], most: f64| {
             LABEL.bold().draw(&mut canvas, [MARGIN, top - 16.0], name);
@@ -126,15 +124,15 @@ impl<'a> MapSheet<'a> {
         match layer {
             Layer::Load => plain_bar("Relative load at its peak", &LOAD, 1.0),
             Layer::MeanLoad => plain_bar("Relative load, mean over time", &LOAD, most),
-            Layer::Moved(_) => plain_bar(&format!("Taken away{in_unit}"), &REMOVED, most),
-            Layer::Gap => gap_legend(&mut canvas, top, &settings, &in_unit),
+            Layer::Moved(_) => plain_bar(&with_unit("Taken away", unit), &REMOVED, most),
+            Layer::Gap => gap_legend(&mut canvas, top, &settings, unit),
         }
         scale_bar(&mut canvas, [WIDTH as f32 - MARGIN, top + 18.0], 200.0, plan.dot * DOTS as f64, unit);
         canvas
     }
 }
 
-fn gap_legend(canvas: &mut Canvas, top: f32, settings: &Settings, in_unit: &str) {
+fn gap_legend(canvas: &mut Canvas, top: f32, settings: &Settings, unit: &str) {
     let scale = GapScale::new(settings);
     // The first tick's label is centred on the bar's end.
     let left = MARGIN + 14.0;
@@ -146,7 +144,7 @@ fn gap_legend(canvas: &mut Canvas, top: f32, settings: &Settings, in_unit: &str)
         color,
         &scale.stops.map(|(share, gap)| (share as f32, number(gap))),
     );
-    LABEL.bold().draw(canvas, [left, top - 16.0], &format!("Gap{in_unit}"));
+    LABEL.bold().draw(canvas, [left, top - 16.0], &with_unit("Gap", unit));
     for (name, [from, to]) in
         [("penetration", [1, 3]), ("contact", [3, 4]), ("within range", [4, 5]), ("beyond", [5, 6])]
     {

@@ -4,7 +4,7 @@ use relief::geom::{Aabb, Vec3};
 use relief::terrain::{PointClass, point_spacing, triangulate};
 
 use super::field::sorted;
-use super::sheet::{MapFrame, Page, Sheet};
+use super::sheet::{Page, Sheet, SheetFrame};
 use crate::legend::{self, LABEL, grouped};
 use crate::{Canvas, Color};
 
@@ -28,7 +28,7 @@ fn color_of(class: u8) -> Color {
 }
 
 /// Draws points by their LAS classes. Those that are not finite are left out.
-pub fn class_map(points: &[Vec3], classes: &[u8], frame: MapFrame) -> Canvas {
+pub fn class_map(points: &[Vec3], classes: &[u8], frame: SheetFrame) -> Canvas {
     let all = || {
         points.iter().copied().zip(classes.iter().map(|&class| color_of(class))).filter(|(point, _)| point.is_finite())
     };

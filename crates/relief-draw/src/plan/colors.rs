@@ -21,12 +21,3 @@ pub(super) const CONTOUR: Color = Color::rgb([96, 62, 34]);
 pub(super) const ISOBATH: Color = Color::rgb([14, 44, 88]);
 /// Ground that is shown only to find one's way.
 pub(super) const BARE: Color = Color::rgb([226, 224, 218]);
-
-/// The colour at a value, with the stops spread evenly over a range. A range of no length has the middle one.
-#[inline]
-pub(super) fn ramp(stops: &[[u8; 3]], [from, to]: [f64; 2], value: f64) -> Color {
-    let share = if to > from { ((value - from) / (to - from)).clamp(0.0, 1.0) } else { 0.5 };
-    let at = share * (stops.len() - 1) as f64;
-    let below = (at as usize).min(stops.len() - 2);
-    Color::rgb(stops[below]).mix(Color::rgb(stops[below + 1]), (at - below as f64) as f32)
-}

@@ -3,11 +3,12 @@
 use relief::geom::{Aabb, Mesh};
 use relief::terrain::{Earthwork, PlanPolygon};
 
-use super::colors::{BARE, CHANGE, ramp};
+use super::colors::{BARE, CHANGE};
 use super::field::Field;
 use super::lines::{self, LineStyle};
-use super::sheet::{MapFrame, Sheet, decimals_of, titled};
-use crate::legend::{self, grouped};
+use super::sheet::{Sheet, SheetFrame};
+use crate::color::ramp_over;
+use crate::legend::{self, decimals_of, grouped};
 use crate::{Align, Canvas, Color, Text};
 
 /// The greater of cut and fill has at least so many levels of contours.
@@ -31,7 +32,7 @@ pub struct CutFill<'a> {
 }
 
 /// Draws cut in red and fill in blue, over the shaded second terrain.
-pub fn cut_fill_map(shown: &CutFill, frame: MapFrame) -> Canvas {
+pub fn cut_fill_map(shown: &CutFill, frame: SheetFrame) -> Canvas {
     let [first, second] = [shown.before, shown.after].map(Mesh::bounds);
     let mut common = Aabb::new(first.min.max(second.min), first.max.min(second.max));
     [common.min.z, common.max.z] = [0.0; 2];
@@ -42,7 +43,7 @@ pub fn cut_fill_map(shown: &CutFill, frame: MapFrame) -> Canvas {
     let change = Field { values: values.collect(), columns: after.columns };
     let [low, _, high] = change.usual();
     let reach = high.max(-low).max(1e-3);
-    let color = |change: f64| ramp(CHANGE, [-reach, reach], change);
+    let color = |change: f64| ramp_over(CHANGE, [-reach, reach], change);
     let light = ground.shading(sheet.pixel, 0.25);
     sheet.paint(|column, row| match change.at(column, row) {
         change if change.is_finite() => color(change).lit(light(column, row)),
@@ -73,7 +74,7 @@ pub fn cut_fill_map(shown: &CutFill, frame: MapFrame) -> Canvas {
     let [cut, fill, net] = [cut, fill, shown.earthwork.net()].map(|volume| legend::in_full(volume, unit, '³'));
     let mut page =
         sheet.finish(&format!("Cut {cut}, fill {fill}, net {net}, over {}", legend::in_full(area, unit, '²')), 0);
-    page.color_bar(&titled("Change", unit), [-reach, reach], color);
+    page.color_bar(&legend::with_unit("Change", unit), [-reach, reach], color);
     page.swatch(color(-0.7 * reach), "Cut");
     page.swatch(color(0.7 * reach), "Fill");
     page.swatch(BARE, "Not counted");

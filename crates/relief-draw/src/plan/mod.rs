@@ -12,6 +12,6 @@ mod terrain;
 
 pub use classes::class_map;
 pub use cut_fill::{CutFill, cut_fill_map};
-pub use sheet::{MAX_PIXELS, MapFrame};
+pub use sheet::{MAX_PIXELS, SheetFrame};
 pub use soundings::SurveyTrack;
 pub use terrain::{GivenContours, TerrainMap};

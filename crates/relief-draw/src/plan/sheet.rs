@@ -4,7 +4,7 @@ use relief::geom::{Aabb, Mesh, Vec3, shapes};
 use relief::terrain::{contours, grid_heights};
 
 use super::field::Field;
-use crate::legend::{self, LABEL, grouped};
+use crate::legend::{self, LABEL, decimals_of, grouped};
 use crate::{Align, Canvas, Color, Text};
 
 /// The most pixels that a map can have along its longer side.
@@ -25,7 +25,7 @@ const COORDINATE: Text = Text::new(13.0).color(Color::FAINT_INK).align(Align::Ce
 
 /// What all maps are given.
 #[derive(Clone, Copy)]
-pub struct MapFrame<'a> {
+pub struct SheetFrame<'a> {
     /// The heading.
     pub title: &'a str,
     /// The unit of length; it may be empty.
@@ -40,7 +40,7 @@ pub struct MapFrame<'a> {
 
 /// A map being drawn, with north up.
 pub(super) struct Sheet<'a> {
-    pub frame: MapFrame<'a>,
+    pub frame: SheetFrame<'a>,
     /// What is inside the frame.
     pub map: Canvas,
     /// The length of a pixel.
@@ -57,17 +57,8 @@ pub(super) struct Page {
     pub left: f32,
 }
 
-/// The fewest decimals that show every multiple of `step`, up to nine.
-pub(super) fn decimals_of(step: f64) -> usize {
-    let is_enough = |&decimals: &usize| {
-        let scaled = step * 10f64.powi(decimals as i32);
-        (scaled - scaled.round()).abs() < 1e-6 * scaled
-    };
-    (0..9).find(is_enough).unwrap_or(9)
-}
-
 impl<'a> Sheet<'a> {
-    pub fn new(frame: MapFrame<'a>, bounds: Aabb) -> Self {
+    pub fn new(frame: SheetFrame<'a>, bounds: Aabb) -> Self {
         let pixels = frame.pixels.clamp(16, MAX_PIXELS);
         let bounds = if bounds.is_empty() { Aabb::around([Vec3::ZERO]) } else { bounds };
         let size = bounds.size();
@@ -147,7 +138,7 @@ impl<'a> Sheet<'a> {
     /// Puts the map on its paper, with a line of `facts` under the title and `extra` pixels of room below the legend.
     pub fn finish(mut self, facts: &str, extra: usize) -> Page {
         let [eastings, northings] = [0, 1].map(|axis| self.grid(axis));
-        let MapFrame { title, unit, system, .. } = self.frame;
+        let SheetFrame { title, unit, system, .. } = self.frame;
         let width = (self.map.width() + 2 * MARGIN).max(LEAST_WIDTH);
         let mut canvas = Canvas::new(width, HEADER + self.map.height() + FOOTER + extra, Color::PAPER);
         let left = ((width - self.map.width()) / 2) as f32;
@@ -170,8 +161,7 @@ impl<'a> Sheet<'a> {
         heading.draw(&mut canvas, [start, 28.0], &heading.fitted(title, end - start - 40.0));
         let facts = if system.is_empty() { facts.to_owned() } else { format!("{facts}. {system}") };
         LABEL.color(Color::FAINT_INK).draw(&mut canvas, [start, 57.0], &LABEL.fitted(&facts, end - start - 40.0));
-        canvas.polygon(&[[end - 9.0, 16.0], [end, 42.0], [end - 9.0, 36.0], [end - 18.0, 42.0]], Color::INK);
-        LABEL.align(Align::Center).draw(&mut canvas, [end - 9.0, 57.0], "N");
+        legend::north_arrow(&mut canvas, end);
         let line = bottom + 60.0;
         legend::scale_bar(&mut canvas, [end, line + 9.0], 180.0, self.pixel, unit);
         Page { canvas, legend: [start, line], left }
@@ -204,24 +194,5 @@ impl Page {
     /// Adds to the legend a square of colour, with its meaning.
     pub fn swatch(&mut self, color: Color, label: &str) {
         self.legend[0] = legend::swatch(&mut self.canvas, self.legend, color, label) + 24.0;
-    }
-}
-
-/// A quantity's name with its unit, which may be empty.
-pub(super) fn titled(name: &str, unit: &str) -> String {
-    if unit.is_empty() { name.to_owned() } else { format!("{name} ({unit})") }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn coordinates_are_grouped_and_have_the_decimals_of_their_step() {
-        assert_eq!(
-            [grouped(6_600_250.0, 0), grouped(-1250.26, 1), grouped(-0.001, 1)],
-            ["6\u{202f}600\u{202f}250", "−1250.3", "0.0"]
-        );
-        assert_eq!([20.0, 0.5, 0.25, 0.0002].map(decimals_of), [0, 1, 2, 4]);
     }
 }

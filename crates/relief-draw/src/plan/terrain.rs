@@ -3,12 +3,13 @@
 use relief::geom::Mesh;
 use relief::terrain::{Contour, Palette};
 
-use super::colors::{CONTOUR, ISOBATH, LAND, WATER, ramp};
+use super::colors::{CONTOUR, ISOBATH, LAND, WATER};
 use super::field::Field;
 use super::lines::{self, LineStyle};
-use super::sheet::{MapFrame, Sheet, decimals_of, titled};
+use super::sheet::{Sheet, SheetFrame};
 use super::soundings::{Coverage, SurveyTrack};
-use crate::legend::{self, grouped};
+use crate::color::ramp_over;
+use crate::legend::{self, decimals_of, grouped};
 use crate::{Canvas, Color};
 
 /// A map of its own has at least so many levels of contours, and at most two and a half times that.
@@ -46,7 +47,7 @@ pub struct TerrainMap<'a> {
 
 impl TerrainMap<'_> {
     /// Draws it.
-    pub fn draw(&self, frame: MapFrame) -> Canvas {
+    pub fn draw(&self, frame: SheetFrame) -> Canvas {
         let bounds = self.mesh.bounds();
         let mut sheet = Sheet::new(frame, bounds);
         let heights = sheet.heights(self.mesh);
@@ -66,9 +67,9 @@ impl TerrainMap<'_> {
         let waterline = if is_all_bed && median >= self.sea_level { f64::INFINITY } else { self.sea_level };
         let by_height = |z: f64| {
             if z < waterline {
-                ramp(WATER, [low, high.min(waterline)], z)
+                ramp_over(WATER, [low, high.min(waterline)], z)
             } else {
-                ramp(LAND, [low.max(waterline), high], z)
+                ramp_over(LAND, [low.max(waterline), high], z)
             }
         };
         let by_slope = |palette: &Palette, z: f64, slope: f64| {
@@ -135,7 +136,7 @@ impl TerrainMap<'_> {
                 });
             }
             None if own_interval.is_some() => {
-                page.color_bar(&titled(name, unit), signed([low, high]), |z| by_height(sign * z))
+                page.color_bar(&legend::with_unit(name, unit), signed([low, high]), |z| by_height(sign * z))
             }
             None => page.swatch(by_height(median), &format!("{name} {}", legend::quantity(sign * median, unit))),
         }
@@ -150,7 +151,7 @@ mod tests {
 
     use super::*;
 
-    const FRAME: MapFrame = MapFrame { title: "shore", unit: "m", system: "", pixels: 200, degrees: None };
+    const FRAME: SheetFrame = SheetFrame { title: "shore", unit: "m", system: "", pixels: 200, degrees: None };
 
     fn map_of(mesh: &Mesh, track: Option<&SurveyTrack>) -> Canvas {
         TerrainMap { mesh, sea_level: 0.0, palette: None, track, contours: None }.draw(FRAME)

@@ -9,7 +9,6 @@ mod result;
 
 pub use exhibit::{OVERLAP, part_color};
 pub use prepared::PreparedAssembly;
-use relief_draw::Color;
 use relief_io::{Output, PartExport};
 pub use request::{ClashRequest, PairRules};
 pub use result::{ClashPair, Clashes};
@@ -59,7 +58,7 @@ fn write_assembly(clashes: &Clashes, output: &Output, job: &Job) -> Result<()> {
     });
     let poses = clashes.prepared.assembly().poses(&clashes.worst_values());
     let part = |index: usize| {
-        let Color([color @ .., _]) = colors[index];
+        let color = colors[index].to_rgb();
         PartExport { name: &clashes.parts[index], mesh: &clashes.prepared.meshes()[index], pose: poses[index], color }
     };
     Ok(output.write_assembly(&(0..poses.len()).map(part).collect::<Vec<_>>(), &job.georeference())?)

@@ -2,7 +2,7 @@
 
 use relief::assembly::Clash;
 use relief_draw::curves::{DistanceCurve, distance_charts};
-use relief_draw::legend::{measure, place};
+use relief_draw::legend::{measure, place, with_unit};
 use relief_draw::report::Report;
 
 use super::result::Clashes;
@@ -44,8 +44,7 @@ impl Clashes {
         }
         let curves = self.curves(observer)?;
         if !curves.is_empty() {
-            let unit = Some(&self.prepared.unit).filter(|unit| !unit.is_empty()).map(|unit| format!(" ({unit})"));
-            report.heading(format!("Least distance{} against time", unit.unwrap_or_default()));
+            report.heading(format!("{} against time", with_unit("Least distance", &self.prepared.unit)));
             report.text(format!(
                 "Each line joins {} evenly spaced moments, the first failure and the worst moment, which has a dot. Below \
                  zero it is the depth. The figures above also cover all between those moments.",

@@ -1,7 +1,7 @@
 //! What every map says of its job's coordinates.
 
 use relief_draw::Canvas;
-use relief_draw::plan::{MAX_PIXELS, MapFrame};
+use relief_draw::plan::{MAX_PIXELS, SheetFrame};
 use relief_io::Georeference;
 
 use crate::{CoordinateSystem, Error, Result};
@@ -36,11 +36,11 @@ impl Framing {
     }
 
     /// Metres that were made from degrees get a grid of those.
-    pub fn draw(&self, draw: impl FnOnce(MapFrame) -> Canvas) -> Canvas {
+    pub fn draw(&self, draw: impl FnOnce(SheetFrame) -> Canvas) -> Canvas {
         let geolocator = self.georeference.origin.and_then(|_| self.georeference.own_geolocator());
         let lonlat = |position: [f64; 2]| geolocator.as_ref()?.lonlat(position);
         let degrees = geolocator.is_some().then_some(&lonlat as &dyn Fn([f64; 2]) -> Option<[f64; 2]>);
-        draw(MapFrame {
+        draw(SheetFrame {
             title: &self.title,
             unit: self.unit(),
             system: &self.system(),

@@ -5,7 +5,7 @@ use relief::index::Bvh;
 use relief::terrain::{Boundary, Earthwork, PlanPolygon, grid_heights};
 use relief_draw::Canvas;
 use relief_draw::legend::{percent, round_down};
-use relief_draw::plan::{CutFill, MapFrame, cut_fill_map};
+use relief_draw::plan::{CutFill, SheetFrame, cut_fill_map};
 use relief_io::{Georeference, GridSpace, Output};
 
 use crate::scan::{Ground, Parcels, Pixels, bounds_in, grid_formats};
@@ -162,7 +162,7 @@ impl Site {
         }
     }
 
-    pub fn map(&self, frame: MapFrame) -> Canvas {
+    pub fn map(&self, frame: SheetFrame) -> Canvas {
         let mut boundary = self.parcels.polygons.clone();
         if let [(name, _)] = &mut boundary[..] {
             name.clear();

@@ -1,11 +1,13 @@
 //! A session that stays connected while the window draws nothing, as when it is minimised.
 
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use relief_sim::{Input, NetError, Session};
+
+use crate::shell::lock;
 
 /// How long the window may be silent before the keeper takes over, and how often that then plays.
 const SILENCE: Duration = Duration::from_secs(1);
@@ -39,10 +41,6 @@ pub(super) struct Seat {
     table: Arc<Mutex<Table>>,
     /// The thread ends when the sender is dropped. A game for one has none, and so pauses.
     keeper: Option<(Sender<()>, JoinHandle<()>)>,
-}
-
-fn lock(table: &Mutex<Table>) -> MutexGuard<'_, Table> {
-    table.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Seat {

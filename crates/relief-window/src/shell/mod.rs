@@ -21,7 +21,7 @@ pub(crate) use notices::Notices;
 use overlay::Overlay;
 use screenshots::Screenshots;
 pub(crate) use start::{is_x11, run};
-pub(crate) use task::Task;
+pub(crate) use task::{Task, lock};
 pub(crate) use upload::mesh_view;
 pub(crate) use viewport::Area;
 use viewport::Viewport;

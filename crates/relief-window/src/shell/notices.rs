@@ -1,6 +1,6 @@
 //! Messages over the picture.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use eframe::egui::{self, Align2, Id, Label, Order, Rect, RichText, Sense, vec2};
@@ -56,7 +56,7 @@ impl Notices {
     }
 
     fn list(&self) -> MutexGuard<'_, Vec<Notice>> {
-        self.list.lock().unwrap_or_else(PoisonError::into_inner)
+        super::lock(&self.list)
     }
 
     pub(super) fn clear_news(&self) {

@@ -5,10 +5,11 @@ use std::time::Instant;
 
 use eframe::egui::{self, Color32, Id, RichText, Sense, Slider, Stroke, Ui, pos2, vec2};
 use relief::geom::{Camera, Frustum, Sphere, Vec3};
+use relief_draw::legend::count;
 use relief_gpu::render::{Item, Picture, Tally};
 
 use super::Area;
-use super::theme::{self, figure, grouped};
+use super::theme::{self, figure};
 
 /// How many frames the graph shows.
 const HISTORY: usize = 90;
@@ -96,8 +97,8 @@ impl Overlay {
             let top = pos2(x, graph.rect.bottom() - graph.rect.height() * (time / (2.0 * median)).min(1.0));
             painter.line_segment([pos2(x, graph.rect.bottom()), top], Stroke::new(1.5, theme::ACCENT));
         }
-        figure(ui, "Triangles drawn", RichText::new(grouped(tally.drawn)).color(theme::GOOD));
-        figure(ui, "Triangles culled", RichText::new(grouped(tally.culled)).color(theme::BAD));
+        figure(ui, "Triangles drawn", RichText::new(count(tally.drawn)).color(theme::GOOD));
+        figure(ui, "Triangles culled", RichText::new(count(tally.culled)).color(theme::BAD));
         ui.horizontal(|ui| {
             ui.weak("Sphere tree");
             ui.spacing_mut().slider_width = 76.0;
@@ -106,7 +107,7 @@ impl Overlay {
                 .on_hover_text("The level to show (F5)");
         });
         if let Some([seen, all]) = spheres {
-            figure(ui, "Spheres in view", format!("{} of {}", grouped(seen), grouped(all)));
+            figure(ui, "Spheres in view", format!("{} of {}", count(seen), count(all)));
         }
         ui.checkbox(&mut self.wants_frozen, "Freeze the frustum").on_hover_text("F4");
         if self.wants_frozen {

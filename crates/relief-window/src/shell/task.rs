@@ -3,7 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use eframe::egui::{ProgressBar, Ui};
@@ -13,6 +13,11 @@ use super::Notices;
 
 /// How often a bar moves.
 const BAR_INTERVAL: Duration = Duration::from_millis(150);
+
+/// Locks what is shared with another thread, even if that has panicked.
+pub(crate) fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
+}
 
 struct Watch {
     notices: Notices,
@@ -26,7 +31,7 @@ impl Observer for Watch {
     }
 
     fn progress(&self, name: &str, share: Option<f64>) {
-        let mut stage = self.stage.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut stage = lock(&self.stage);
         name.clone_into(&mut stage.0);
         stage.1 = share;
     }
@@ -69,7 +74,7 @@ impl<T: Send + 'static> Task<T> {
 
     /// Shows how far it is.
     pub fn bar(&self, ui: &mut Ui) {
-        let (stage, share) = self.watch.stage.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        let (stage, share) = lock(&self.watch.stage).clone();
         let text = format!("{}…", if stage.is_empty() { "working" } else { &stage });
         ui.add(ProgressBar::new(share.unwrap_or(0.0) as f32).corner_radius(3).text(text));
         ui.ctx().request_repaint_after(BAR_INTERVAL);

@@ -70,6 +70,14 @@ pub(crate) fn figure(ui: &mut Ui, name: &str, value: impl Into<RichText>) {
     });
 }
 
+/// The line that says whether a requirement is met, if there is one.
+pub(crate) fn requirement(ui: &mut Ui, met: Option<bool>) {
+    if let Some(met) = met {
+        let text = if met { RichText::new("met").color(GOOD) } else { RichText::new("not met").color(BAD) };
+        figure(ui, "Requirement", text);
+    }
+}
+
 /// A control after its name, in line with the others.
 pub(crate) fn row(ui: &mut Ui, name: &str, control: impl Widget) -> Response {
     let add = |ui: &mut Ui| {
@@ -91,9 +99,4 @@ pub(crate) fn choice<T: PartialEq + Copy>(value: &mut T, choices: &[(T, &str, &s
         }
         ui.response()
     }
-}
-
-/// A count with its thousands set apart.
-pub(crate) fn grouped(count: usize) -> String {
-    if count < 1000 { count.to_string() } else { format!("{},{:03}", grouped(count / 1000), count % 1000) }
 }

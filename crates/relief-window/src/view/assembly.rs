@@ -16,7 +16,7 @@ use relief_jobs::{Data, Error, Observer, Result};
 
 use super::files::Files;
 use super::orbit::{self, Orbit, Stand};
-use super::picking::{self, Ruler};
+use super::picking::{self, MOST_MARKS, Ruler};
 use super::{PickedPoint, Scene, ViewRequest, Viewed};
 use crate::shell::theme::{self, figure, heading, row};
 use crate::shell::{Area, Shell, Task};
@@ -24,7 +24,6 @@ use crate::shell::{Area, Shell, Task};
 const KEYS: [(&str, &str); 3] =
     [("N", "Fly to the next pair"), ("G", "Show the parts as glass"), ("R", "Put the joints back")];
 const JOINED: &str = "joined";
-const MOST_MARKS: usize = 12;
 const MOST_LISTED: usize = 100;
 /// The eye stands this many sizes of the smaller part from a pair.
 const SIZES_AWAY: f64 = 2.0;
@@ -196,10 +195,6 @@ impl AssemblyView {
     }
 }
 
-fn rgb(Color([color @ .., _]): Color) -> [u8; 3] {
-    color
-}
-
 impl Scene for AssemblyView {
     fn update(&mut self, shell: &mut Shell) -> Result<()> {
         match Task::finished(&mut self.checking) {
@@ -228,10 +223,7 @@ impl Scene for AssemblyView {
         figure(ui, "Parts", clashes.parts.len().to_string());
         let color = if intersecting > 0 { theme::BAD } else { theme::GOOD };
         figure(ui, "Pairs that intersect", RichText::new(intersecting.to_string()).color(color));
-        if let Some(met) = clashes.met {
-            let (text, color) = if met { ("met", theme::GOOD) } else { ("not met", theme::BAD) };
-            figure(ui, "Requirement", RichText::new(text).color(color));
-        }
+        theme::requirement(ui, clashes.met);
         ui.checkbox(&mut self.is_glass, "Glass").on_hover_text("Shows the overlaps inside (G)");
         self.sliders(ui);
 
@@ -274,10 +266,10 @@ impl Scene for AssemblyView {
         for ((&shape, &pose), color) in self.shape_of.iter().zip(&poses).zip(colors) {
             picture
                 .items
-                .push(Item::new(&self.shapes[shape]).with_pose(pose).with_color(rgb(color)).with_finish(finish));
+                .push(Item::new(&self.shapes[shape]).with_pose(pose).with_color(color.to_rgb()).with_finish(finish));
         }
         for (shape, part) in self.answer.overlaps.iter().filter(|_| self.is_glass) {
-            picture.items.push(Item::new(shape).with_pose(poses[*part]).with_color(rgb(OVERLAP)));
+            picture.items.push(Item::new(shape).with_pose(poses[*part]).with_color(OVERLAP.to_rgb()));
         }
         self.drawn = shell.draw(area, picture).drawn;
         for (index, clash) in found.iter().enumerate() {

@@ -1,6 +1,6 @@
 //! A surface coloured by its deviation from another, or by its wall thickness.
 
-use eframe::egui::{Align, Button, DragValue, Key, Layout, Modifiers, RichText, Ui};
+use eframe::egui::{Align, Button, DragValue, Key, Layout, Modifiers, Ui};
 use relief::geom::{Camera, Mesh, Plane, Rotation, Vec3};
 use relief::index::Bvh;
 use relief_draw::exhibit::Exhibit;
@@ -11,13 +11,12 @@ use relief_jobs::thickness::{ThicknessRequest, thickness};
 use relief_jobs::{Data, Error, MeshOrCloud, Observer, Result};
 
 use super::orbit::{self, Orbit, Stand};
-use super::picking::{self, Ruler};
+use super::picking::{self, MOST_MARKS, Ruler};
 use super::{PickedPoint, Scene, ViewRequest, Viewed, legend};
 use crate::shell::theme::{self, figure, heading, row};
 use crate::shell::{Area, Shell, Task};
 
 const KEYS: [(&str, &str); 2] = [("N", "Fly to the next region"), ("C", "Cut away what is before the middle")];
-const MOST_MARKS: usize = 12;
 /// The eye stands this many of a finding's radii from it.
 const RADII_AWAY: f64 = 4.0;
 
@@ -207,10 +206,7 @@ impl Scene for Inspection {
         let Mapped { exhibit, figures, limit, met, .. } = &self.mapped;
         heading(ui, &exhibit.scales[0].name);
         figures.iter().for_each(|(name, value)| figure(ui, name, value));
-        if let Some(met) = *met {
-            let (text, color) = if met { ("met", theme::GOOD) } else { ("not met", theme::BAD) };
-            figure(ui, "Requirement", RichText::new(text).color(color));
-        }
+        theme::requirement(ui, *met);
         let name = if matches!(self.subject, Subject::Comparison(_)) { "Tolerance" } else { "Require" };
         let size = self.mapped.tree.bounds().size().length();
         let field = DragValue::new(&mut self.limit).speed(limit.max(size / 1e4) / 100.0).update_while_editing(false);

@@ -2,9 +2,13 @@
 
 use eframe::egui::{Align2, Color32, FontId, Pos2, Stroke, vec2};
 use relief::geom::Vec3;
+use relief_draw::legend::{decimals_for, measure};
 use serde::Serialize;
 
 use crate::shell::{Area, theme};
+
+/// More numbered badges than this hide the parts.
+pub(super) const MOST_MARKS: usize = 12;
 
 /// A point of a surface.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -28,7 +32,7 @@ impl Ruler {
     /// One that tells lengths apart which differ by `finest`. The unit's name may be empty.
     pub fn new(unit: &str, finest: f64) -> Self {
         let unit = if unit.is_empty() { String::new() } else { format!(" {unit}") };
-        Self { unit, decimals: (-finest.log10() - 1e-9).ceil().clamp(0.0, 12.0) as usize }
+        Self { unit, decimals: decimals_for(finest) }
     }
 
     pub fn decimals(&self) -> usize {
@@ -50,8 +54,7 @@ impl Ruler {
 
     /// An area for `'²'`, and a volume for `'³'`.
     pub fn measure(&self, value: f64, power: char) -> String {
-        let number = relief_draw::legend::number(value);
-        if self.unit.is_empty() { number } else { format!("{number}{}{power}", self.unit) }
+        measure(value, self.unit.trim_start(), power)
     }
 
     pub fn point(&self, point: Vec3) -> String {

@@ -6,6 +6,7 @@ use eframe::egui::{Checkbox, Ui};
 use relief::geom::{Aabb, Rotation, Vec3};
 use relief::index::Bvh;
 use relief::terrain::Palette;
+use relief_draw::legend::count;
 use relief_gpu::render::{GpuShape, Item, Picture, Setting, Uploader};
 use relief_io::{Kind, MeshAsset};
 use relief_jobs::internal::{Job, has_no_overhang};
@@ -15,7 +16,7 @@ use super::files::{Files, short_name};
 use super::orbit::{self, Orbit};
 use super::picking::{self, Ruler};
 use super::{PickedPoint, Scene, ViewRequest, Viewed};
-use crate::shell::theme::{figure, grouped, heading};
+use crate::shell::theme::{figure, heading};
 use crate::shell::{Area, Shell, mesh_view};
 
 /// For meshes without colours of their own, in turn.
@@ -114,7 +115,7 @@ impl Scene for Surfaces {
         ui.style_mut().wrap_mode = Some(eframe::egui::TextWrapMode::Truncate);
         for layer in &mut self.layers {
             ui.add(Checkbox::new(&mut layer.is_shown, &layer.name));
-            figure(ui, "Triangles", grouped(layer.shape.triangles()));
+            figure(ui, "Triangles", count(layer.shape.triangles()));
         }
         heading(ui, "Extent");
         let Aabb { min, max } = self.bounds;

@@ -1,6 +1,7 @@
 //! The colours of a map's ground by its height.
 
 use super::MapContent;
+use crate::color::ramp_over;
 use crate::{Color, legend};
 
 /// From low to high. No stop is yellow or red, which are left to the warnings.
@@ -56,7 +57,6 @@ impl Ramp {
     }
 
     pub fn color(&self, height: f64) -> Color {
-        let [low, high] = self.ends;
         let (stops, shown): (&[[u8; 3]], f64) = match self.surface {
             Some(surface) if height > surface => return SHORE,
             _ if height >= self.warn_above[0] => return RED,
@@ -64,7 +64,6 @@ impl Ramp {
             Some(surface) => (&WATER, surface + (self.band(height) + 0.5) * self.interval),
             None => (&LAND, height),
         };
-        let along = ((shown - low) / (high - low)).clamp(0.0, 0.9999) * (stops.len() - 1) as f64;
-        Color::rgb(stops[along as usize]).mix(Color::rgb(stops[along as usize + 1]), along.fract() as f32)
+        ramp_over(stops, self.ends, shown)
     }
 }

@@ -44,8 +44,7 @@ pub fn chart(content: &MapContent, bounds: Aabb, title: &str) -> Canvas {
         None => format!("Heights {}, {contours}", range(low, high)),
     };
     LABEL.color(Color::FAINT_INK).draw(&mut canvas, [left, 55.0], &format!("{facts}. Not certified for navigation."));
-    canvas.polygon(&[[right - 9.0, 16.0], [right, 42.0], [right - 9.0, 36.0], [right - 18.0, 42.0]], Color::INK);
-    LABEL.align(Align::Center).draw(&mut canvas, [right - 9.0, 55.0], "N");
+    legend::north_arrow(&mut canvas, right);
 
     let line = (HEADER + rows + 62) as f32;
     draw_legend(&mut canvas, &ramp, [left, line]);
@@ -84,7 +83,7 @@ fn draw_ticks(canvas: &mut Canvas, content: &MapContent, view: &MapView) -> Opti
     let text = Text::new(13.0).color(Color::FAINT_INK);
     for axis in (0..2).filter(|&axis| spans[axis] > 0.0) {
         let step = legend::round_down(spans[axis] * TICK_PITCH / view.size[axis] as f64);
-        let decimals = (-step.log10() - 1e-9).ceil().max(0.0) as usize;
+        let decimals = legend::decimals_for(step);
         let marks = (0..20).map(|nth| ((corner[axis] / step).ceil() + f64::from(nth)) * step);
         for mark in marks.take_while(|mark| mark - corner[axis] <= spans[axis]) {
             let share = ((mark - corner[axis]) / spans[axis]) as f32;

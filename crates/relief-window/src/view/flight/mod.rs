@@ -11,6 +11,7 @@ use std::time::Duration;
 
 use eframe::egui::{Button, Key, Modifiers, ProgressBar, Slider, SliderClamping, TextureHandle, Ui};
 use relief::geom::{Camera, Vec3};
+use relief_draw::legend::count;
 use relief_gpu::render::{LiveShape, Uploader};
 use relief_io::Geolocator;
 use relief_jobs::hud::{DisplayKind, DisplayOptions, MapLayout};
@@ -19,10 +20,10 @@ use relief_jobs::{Error, Observer, Result};
 use super::files::{Files, short_name};
 use super::orbit::{self, Orbit};
 use super::{Flown, PickedPoint, Scene, ViewRequest, Viewed};
-use crate::shell::theme::{choice, figure, grouped, heading, row};
-use crate::shell::{Area, Notices, Shell, Task};
+use crate::shell::theme::{choice, figure, heading, row};
+use crate::shell::{Area, Notices, Shell, Task, lock};
 use map::MovingMap;
-use replay::{Exchange, Replay, Status, lock};
+use replay::{Exchange, Replay, Status};
 
 /// The fields of view that the wheel and the slider reach, in degrees.
 const FIELDS: RangeInclusive<f64> = 15.0..=110.0;
@@ -214,14 +215,14 @@ impl Scene for Cockpit {
             status.instruments.map_or("waiting".into(), |instruments| format!("{:.1} s{ended}", instruments.time)),
         );
         figure(ui, "Vehicle", format!("{:?}", status.vehicle).to_lowercase());
-        figure(ui, "Alerts so far", grouped(status.alerts));
+        figure(ui, "Alerts so far", count(status.alerts));
         if !status.is_live {
             self.playback(ui);
         }
         heading(ui, "Ground");
-        figure(ui, "Points", grouped(self.status.points));
-        figure(ui, "Triangles", grouped(self.ground.model().len()));
-        figure(ui, "In the last upload", grouped(self.uploaded));
+        figure(ui, "Points", count(self.status.points));
+        figure(ui, "Triangles", count(self.ground.model().len()));
+        figure(ui, "In the last upload", count(self.uploaded));
         if let Some(path) = &self.status.kept_in {
             figure(ui, "Saved as it grows", short_name(path));
         }

@@ -8,9 +8,8 @@ use relief_gpu::render::{Picture, Setting};
 use relief_jobs::hud::{Instruments, inset_of};
 use relief_jobs::{Error, Result};
 
-use super::replay::lock;
 use super::{Cockpit, FIELDS, Viewpoint};
-use crate::shell::{Area, Shell, theme};
+use crate::shell::{Area, Shell, lock, theme};
 use crate::view::orbit::Orbit;
 use crate::view::picking::{self, Ruler};
 

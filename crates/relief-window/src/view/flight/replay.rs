@@ -1,7 +1,7 @@
 //! The thread that takes readings: a log's at the pace of a clock, and a live source's as they come.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use relief_draw::Canvas;
@@ -10,7 +10,7 @@ use relief_jobs::hud::{Facet, Flight, GroundKeeper, Instruments, Level, MapView,
 use relief_jobs::internal::Job;
 use relief_jobs::{Error, Observer, Result, Silent};
 
-use crate::shell::Notices;
+use crate::shell::{Notices, lock};
 use crate::view::ViewRequest;
 use crate::view::files::Files;
 
@@ -66,10 +66,6 @@ pub(super) struct Exchange {
     pub map: Option<MapWish>,
     pub save_to: Option<PathBuf>,
     pub is_closing: bool,
-}
-
-pub(super) fn lock(exchange: &Mutex<Exchange>) -> MutexGuard<'_, Exchange> {
-    exchange.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 pub(super) struct Replay<'a> {

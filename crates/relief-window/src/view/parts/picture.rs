@@ -10,17 +10,13 @@ use relief_jobs::Result;
 use super::mapper::MapRequest;
 use super::{Look, Parts, Tool};
 use crate::shell::{Area, Shell};
-use crate::view::{PickedPoint, legend, picking};
+use crate::view::picking::{self, MOST_MARKS};
+use crate::view::{PickedPoint, legend};
 
 const MOVING: [u8; 3] = [170, 200, 235];
 /// Gaps are small beside the parts, so lifting is geared down by this much.
 const LIFT_GEAR: f64 = 0.2;
 const DEGREES_PER_POINT: f64 = 0.1;
-const MOST_MARKS: usize = 12;
-
-fn rgb(Color([red, green, blue, _]): Color) -> [u8; 3] {
-    [red, green, blue]
-}
 
 impl Parts {
     pub(super) fn draw(&mut self, area: &Area, shell: &mut Shell) -> Result<()> {
@@ -48,7 +44,7 @@ impl Parts {
         let mut picture = Picture::new(camera, Setting::Studio);
         let cut = self.section.plane(camera.pose().translation);
         picture.section = cut;
-        picture.items.push(Item::new(&version.shape).with_color(rgb(SURFACE)).with_finish(Finish::Mapped));
+        picture.items.push(Item::new(&version.shape).with_color(SURFACE.to_rgb()).with_finish(Finish::Mapped));
         if self.look != Look::Hidden {
             let finish = if self.look == Look::Glass { Finish::Ghost } else { Finish::Solid };
             picture.items.push(Item::new(&self.moving).with_pose(pose).with_color(MOVING).with_finish(finish));
@@ -93,7 +89,7 @@ impl Parts {
         if self.colored_for.replace(settings) != Some(settings) {
             // Faces that touch come out a little below zero too, so the step of the ramp for contact starts there.
             let [low, high] = [-1.0, 1.0].map(|end| end * PICTURE_RANGES * settings.range - settings.cell / 256.0);
-            shell.renderer().set_ramp(&Ramp::new(low, high, |gap| gap_color(gap, &settings).map(rgb)));
+            shell.renderer().set_ramp(&Ramp::new(low, high, |gap| gap_color(gap, &settings).map(Color::to_rgb)));
         }
         // A whole motion is too slow to follow a hand, so the moment that is shown stands in for it meanwhile.
         let is_held = std::mem::take(&mut self.is_held);

@@ -1,8 +1,12 @@
 //! The pieces that explain a figure: colour bars, swatches, scale bars and their numbers.
 
-use relief::geom::Vec3;
+mod numbers;
 
 use crate::{Align, Canvas, Color, Text};
+pub(crate) use numbers::decimals_of;
+pub use numbers::{
+    count, decimals_for, grouped, in_full, measure, number, percent, place, quantity, round_down, with_unit,
+};
 
 /// The text of a legend.
 pub(crate) const LABEL: Text = Text::new(15.0);
@@ -45,6 +49,13 @@ pub fn scale_bar(canvas: &mut Canvas, [x, y]: [f32; 2], room: f32, pixel: f64, u
     LABEL.align(Align::Center).draw(canvas, [(start + x) / 2.0, y - 15.0], &quantity(length, unit));
 }
 
+/// An arrow that points up, with an N under it, in a sheet's heading. Its right side is at `right`.
+pub(crate) fn north_arrow(canvas: &mut Canvas, right: f32) {
+    let middle = right - 9.0;
+    canvas.polygon(&[[middle, 16.0], [right, 42.0], [middle, 36.0], [right - 18.0, 42.0]], Color::INK);
+    LABEL.align(Align::Center).draw(canvas, [middle, 57.0], "N");
+}
+
 /// Gives each place its number, in a badge between two corners that covers neither another badge nor a place.
 pub(crate) fn number_places(canvas: &mut Canvas, numbered: &[(usize, [f32; 2])], [low, high]: [[f32; 2]; 2]) {
     const RADIUS: f32 = 11.0;
@@ -74,74 +85,5 @@ pub(crate) fn number_places(canvas: &mut Canvas, numbered: &[(usize, [f32; 2])],
         canvas.disc(badge, RADIUS, Color::PAPER);
         canvas.ring(badge, RADIUS, 1.2, Color::INK);
         Text::new(13.0).bold().align(Align::Center).draw(canvas, badge, &number.to_string());
-    }
-}
-
-/// The greatest of 1, 2 or 5 times a power of ten that is at most `value`, which is positive.
-pub fn round_down(value: f64) -> f64 {
-    let power = 10f64.powf(value.log10().floor());
-    [5.0, 2.0, 1.0].into_iter().map(|digit| digit * power).find(|&round| round <= value * (1.0 + 1e-9)).unwrap_or(power)
-}
-
-/// `value` to three significant digits, or to the unit from 100 up, without trailing zeros.
-pub fn number(value: f64) -> String {
-    let decimals = if value == 0.0 { 0.0 } else { 2.0 - value.abs().log10().floor() };
-    if decimals > 9.0 {
-        return format!("{value:.2e}").replace('-', "−");
-    }
-    let digits = format!("{:.*}", decimals.max(0.0) as usize, value.abs());
-    let digits = if digits.contains('.') { digits.trim_end_matches('0').trim_end_matches('.') } else { &digits };
-    format!("{}{digits}", if value < 0.0 { "−" } else { "" })
-}
-
-/// A [`number`] and its unit, which may be empty.
-pub fn quantity(value: f64, unit: &str) -> String {
-    format!("{} {unit}", number(value)).trim_end().to_owned()
-}
-
-/// An area if `power` is ², and a volume if it is ³, in this unit of length.
-pub fn measure(value: f64, unit: &str, power: char) -> String {
-    if unit.is_empty() { number(value) } else { format!("{}{power}", quantity(value, unit)) }
-}
-
-/// A number with so many decimals, and its thousands apart.
-pub fn grouped(value: f64, decimals: usize) -> String {
-    let text = format!("{:.decimals$}", value.abs());
-    let (whole, fraction) = text.split_at(text.find('.').unwrap_or(text.len()));
-    let groups: Vec<_> =
-        whole.as_bytes().rchunks(if whole.len() > 4 { 3 } else { 4 }).rev().map(String::from_utf8_lossy).collect();
-    let is_negative = value < 0.0 && text.contains(|digit| ('1'..='9').contains(&digit));
-    format!("{}{}{fraction}", if is_negative { "−" } else { "" }, groups.join("\u{202f}"))
-}
-
-/// As [`measure`], but to at least four significant digits, and with its thousands apart.
-pub fn in_full(value: f64, unit: &str, power: char) -> String {
-    let digits = grouped(value, (3.0 - value.abs().log10().floor()).clamp(0.0, 3.0) as usize);
-    if unit.is_empty() { digits } else { format!("{digits} {unit}{power}") }
-}
-
-/// A point's coordinates, with the decimals that tell lengths of `finest` apart.
-pub fn place(point: Vec3, finest: f64) -> String {
-    let decimals = (-finest.log10() - 1e-9).ceil().clamp(0.0, 12.0) as usize;
-    let scale = 10f64.powi(decimals as i32);
-    // Adding zero turns −0 into 0.
-    let rounded = point.to_array().map(|value| (value * scale).round() / scale + 0.0);
-    rounded.map(|value| format!("{value:.decimals$}").replace('-', "−")).join(", ")
-}
-
-/// A share from 0 to 1 as a whole percentage. One that would round to none or to all gets a decimal.
-pub fn percent(share: f64) -> String {
-    let is_nearly_whole = (0.0005..0.005).contains(&share) || (0.99..0.9995).contains(&share);
-    format!("{:.*}%", usize::from(is_nearly_whole), share * 100.0)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn numbers_are_short_and_lengths_round() {
-        assert_eq!([0.0, -0.18842, 1200.0, 0.1, 5.64e-5].map(number), ["0", "−0.188", "1200", "0.1", "0.0000564"]);
-        assert_eq!([1.0, 19.0, 700.0].map(round_down), [1.0, 10.0, 500.0]);
     }
 }
