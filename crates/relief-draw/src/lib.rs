@@ -19,6 +19,7 @@ mod animation;
 mod canvas;
 mod chart;
 mod color;
+mod normals;
 mod text;
 
 pub use animation::Animation;

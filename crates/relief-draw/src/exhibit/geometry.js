@@ -76,19 +76,29 @@ async function decodeMeshes(scene, base64) {
       }
       return values;
     });
-    part.normals = vertexNormals(part);
+    part.normals = vertexNormals(part, vertexNormals(part));
   }
 }
 
-function vertexNormals({ faces, positions, step }) {
+/** The cosine of the crease angle: shading is smooth across a scan's facets, but not around a machined edge. */
+const CREASE = 0.88;
+
+/** Each vertex's sum of its faces' normals or, given those sums, of only the faces within the crease angle of them. */
+function vertexNormals({ faces, positions, step }, sums) {
   const normals = new Float32Array(positions.length);
+  const face = [0, 0, 0];
   for (let corner = 0; corner < faces.length; corner += 3) {
     const [a, b, c] = [3 * faces[corner], 3 * faces[corner + 1], 3 * faces[corner + 2]];
     for (let axis = 0; axis < 3; axis++) {
       const [u, v] = [(axis + 1) % 3, (axis + 2) % 3];
       const area = (positions[b + u] - positions[a + u]) * (positions[c + v] - positions[a + v])
         - (positions[b + v] - positions[a + v]) * (positions[c + u] - positions[a + u]);
-      for (const vertex of [a, b, c]) normals[vertex + axis] += area / step / step;
+      face[axis] = area / step / step;
+    }
+    for (const vertex of [a, b, c]) {
+      const sum = sums && [sums[vertex], sums[vertex + 1], sums[vertex + 2]];
+      if (sum && dot(sum, face) <= CREASE * Math.sqrt(dot(sum, sum) * dot(face, face))) continue;
+      for (let axis = 0; axis < 3; axis++) normals[vertex + axis] += face[axis];
     }
   }
   return normals;

@@ -34,9 +34,8 @@ out vec4 color;
 void main() {
   vec3 normal = normalize(cross(normalize(dFdx(seen)), normalize(dFdy(seen))));
   if (seen.z > ceiling) discard;
-  // Smooth across a scan's facets, but not around a machined edge.
   float agreement = dot(normalize(smoothNormal), normal);
-  if (abs(agreement) > 0.88 && length(smoothNormal) > 0.9) normal = normalize(smoothNormal) * sign(agreement);
+  if (abs(agreement) > ${CREASE} && length(smoothNormal) > 0.9) normal = normalize(smoothNormal) * sign(agreement);
   vec3 paint = plain;
   if (weighted.y > 0.5) {
     float value = weighted.x / weighted.y;

@@ -7,6 +7,7 @@ use relief::raster::{DepthMap, Projection};
 use super::{Exhibit, Finding, PartLook, blend};
 use crate::chart::{WIDTH, titled};
 use crate::legend::{LABEL, color_bar, number_places, scale_bar, swatch};
+use crate::normals::CreasedNormals;
 use crate::{Canvas, Color};
 
 const TALLEST: usize = 760;
@@ -17,9 +18,6 @@ const MARGIN: f32 = 42.0;
 const DOTS: usize = 2;
 /// More numbers than this hide the parts.
 const NUMBERED: usize = 12;
-/// A face is shaded by a vertex's normal if that is within this cosine of its own: across a scan's facets, but not
-/// around a machined edge.
-const SMOOTH: f64 = 0.88;
 
 /// A ghost is this much paler than its part, and shows this much through the marks inside it.
 const PALE: f32 = 0.15;
@@ -29,7 +27,7 @@ const VEIL: f32 = 0.22;
 struct Stage<'a> {
     exhibit: &'a Exhibit,
     bvh: Bvh,
-    normals: Vec<Vec3>,
+    normals: CreasedNormals,
     /// Each vertex's value, and the colour of its part.
     paints: Vec<(f32, Color)>,
 }
@@ -80,7 +78,7 @@ impl<'a> Stage<'a> {
             let value = |vertex: usize| part.values.first().map_or(f32::NAN, |values| values[vertex]);
             paints.extend((0..part.mesh.vertices().len()).map(|vertex| (value(vertex), part.color)));
         }
-        Self { exhibit, normals: mesh.vertex_normals(), bvh: Bvh::new(mesh), paints }
+        Self { exhibit, normals: CreasedNormals::new(&mesh), bvh: Bvh::new(mesh), paints }
     }
 
     /// The view of it, through any ghosts.
@@ -131,9 +129,7 @@ impl<'a> Stage<'a> {
     fn surface(&self, face: usize, weights: [f64; 3]) -> (Color, Vec3) {
         let flat = self.bvh.mesh().triangle(face).area_normal().normalized().unwrap_or(Vec3::Z);
         let corners = self.bvh.mesh().faces()[face];
-        let smooth = corners
-            .map(|vertex| self.normals[vertex as usize])
-            .map(|own| if own.dot(flat) > SMOOTH { own } else { flat });
+        let smooth = corners.map(|vertex| self.normals.at(vertex, flat));
         let normal = smooth[0] * weights[0] + smooth[1] * weights[1] + smooth[2] * weights[2];
         let paints = corners.map(|vertex| self.paints[vertex as usize]);
         let value = blend(paints.map(|paint| paint.0), weights);

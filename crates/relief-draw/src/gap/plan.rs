@@ -5,6 +5,8 @@ use relief::gap::{DistanceMap, MapFrame, Study};
 use relief::geom::{Aabb, Mesh, Vec3};
 use relief::raster::{DepthMap, Projection};
 
+use crate::normals::CreasedNormals;
+
 /// Each pixel is the mean of this many dots on each side.
 pub(super) const DOTS: usize = 2;
 
@@ -13,9 +15,6 @@ pub(super) type Lights = [u8; DOTS * DOTS];
 pub(super) const FULL_LIGHT: f32 = 240.0;
 /// How many pixels away a surface can darken a hollow.
 const BORDER: usize = 6;
-
-/// A vertex's normal serves a face while the cosine between them is above this.
-const SMOOTH: f64 = 0.88;
 
 /// The column and row of each dot of a pixel.
 #[inline]
@@ -113,7 +112,7 @@ impl<'a> Plan<'a> {
 
     /// The light on each face, by Gouraud shading.
     fn shading(&self) -> Vec<Shading> {
-        let normals = self.mesh.vertex_normals();
+        let normals = CreasedNormals::new(self.mesh);
         let [across, along, direction] = self.frame.axes();
         let lamp = across * -0.38 + along * 0.46 + direction * 0.8;
         let places: Vec<_> =
@@ -121,8 +120,7 @@ impl<'a> Plan<'a> {
         let of_face = |(face, corners): (usize, &[u32; 3])| {
             let flat = self.mesh.triangle(face).area_normal().normalized().unwrap_or(direction);
             let lights = corners.map(|vertex| {
-                // Smooth across a scan's facets, but not around a machined edge.
-                let normal = Some(normals[vertex as usize]).filter(|normal| normal.dot(flat) > SMOOTH).unwrap_or(flat);
+                let normal = normals.at(vertex, flat);
                 let facing = normal.dot(direction);
                 0.34 + 0.2 * facing.abs() + 0.5 * (normal.dot(lamp) * facing.signum()).max(0.0)
             });
