@@ -53,7 +53,8 @@ pub fn count(whole: impl ToString) -> String {
 
 /// As [`measure`], but to at least four significant digits, and with its thousands apart.
 pub fn in_full(value: f64, unit: &str, power: char) -> String {
-    let digits = grouped(value, (3.0 - value.abs().log10().floor()).clamp(0.0, 3.0) as usize);
+    let decimals = if value == 0.0 { 0.0 } else { 3.0 - value.abs().log10().floor() };
+    let digits = grouped(value, decimals.clamp(0.0, 3.0) as usize);
     if unit.is_empty() { digits } else { format!("{digits} {unit}{power}") }
 }
 
@@ -94,6 +95,7 @@ mod tests {
     fn numbers_are_short_and_lengths_round() {
         assert_eq!([0.0, -0.18842, 1200.0, 0.1, 5.64e-5].map(number), ["0", "−0.188", "1200", "0.1", "0.0000564"]);
         assert_eq!([0, 999, 1_002_003].map(count), ["0", "999", "1,002,003"]);
+        assert_eq!([0.0, 68.568].map(|volume| in_full(volume, "m", '³')), ["0 m³", "68.57 m³"]);
         assert_eq!([1.0, 19.0, 700.0].map(round_down), [1.0, 10.0, 500.0]);
     }
 

@@ -4,7 +4,7 @@ use relief::geom::{Aabb, Mesh};
 use relief::terrain::{Earthwork, PlanPolygon};
 
 use super::colors::{BARE, CHANGE};
-use super::field::Field;
+use super::field::{Field, usual};
 use super::lines::{self, LineStyle};
 use super::sheet::{Sheet, SheetFrame};
 use crate::color::ramp_over;
@@ -15,6 +15,8 @@ use crate::{Align, Canvas, Color, Text};
 const LEVELS: f64 = 4.0;
 /// Around a boundary, this share of its size is shown too.
 const SURROUNDINGS: f64 = 0.12;
+/// A change in height of less than this is rounding.
+const LEAST_CHANGE: f64 = 1e-3;
 
 /// What a map of cut and fill shows. Its meshes have no overhang, and faces that run counter-clockwise from above.
 #[derive(Clone, Copy, Debug)]
@@ -41,8 +43,7 @@ pub fn cut_fill_map(shown: &CutFill, frame: SheetFrame) -> Canvas {
     let [before, after, ground] = [shown.before, shown.after, shown.surroundings].map(|mesh| sheet.heights(mesh));
     let values = after.values.iter().zip(&before.values).map(|(after, before)| after - before);
     let change = Field { values: values.collect(), columns: after.columns };
-    let [low, _, high] = change.usual();
-    let reach = high.max(-low).max(1e-3);
+    let reach = color_reach(&change.values);
     let color = |change: f64| ramp_over(CHANGE, [-reach, reach], change);
     let light = ground.shading(sheet.pixel, 0.25);
     sheet.paint(|column, row| match change.at(column, row) {
@@ -79,4 +80,24 @@ pub fn cut_fill_map(shown: &CutFill, frame: SheetFrame) -> Canvas {
     page.swatch(color(0.7 * reach), "Fill");
     page.swatch(BARE, "Not counted");
     page.canvas
+}
+
+/// The change at which the colours end. Ground that is unchanged has no say, or a small pit would pass for a stray.
+fn color_reach(changes: &[f64]) -> f64 {
+    let changed: Vec<f64> = changes.iter().copied().filter(|change| change.abs() > LEAST_CHANGE).collect();
+    let [low, _, high] = usual(&changed);
+    high.max(-low).max(LEAST_CHANGE)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_colours_reach_the_bottom_of_a_small_pit_in_unchanged_ground() {
+        let mut changes = vec![0.0; 100_000];
+        assert_eq!(color_reach(&changes), LEAST_CHANGE);
+        changes[500..504].copy_from_slice(&[-0.5, -2.0, -0.5, f64::NAN]);
+        assert_eq!(color_reach(&changes), 2.0);
+    }
 }

@@ -28,6 +28,13 @@ pub(super) fn sorted(values: impl Iterator<Item = f64>) -> Vec<f64> {
     values
 }
 
+/// The least, the median and the greatest of these values, strays aside.
+pub(super) fn usual(values: &[f64]) -> [f64; 3] {
+    let values = sorted(values.iter().step_by(if values.len() > 1 << 16 { STRIDE } else { 1 }).copied());
+    let strays = values.len() / STRAYS;
+    [strays, values.len() / 2, values.len().wrapping_sub(strays + 1)].map(|nth| values.get(nth).copied().unwrap_or(0.0))
+}
+
 impl Field {
     #[inline]
     pub fn at(&self, column: usize, row: usize) -> f64 {
@@ -36,14 +43,6 @@ impl Field {
         } else {
             f64::NAN
         }
-    }
-
-    /// The least, the median and the greatest of its values, strays aside.
-    pub fn usual(&self) -> [f64; 3] {
-        let values = sorted(self.values.iter().step_by(if self.values.len() > 1 << 16 { STRIDE } else { 1 }).copied());
-        let strays = values.len() / STRAYS;
-        [strays, values.len() / 2, values.len().wrapping_sub(strays + 1)]
-            .map(|nth| values.get(nth).copied().unwrap_or(0.0))
     }
 
     /// How much it rises over a pixel, toward the east and the north.

@@ -4,7 +4,7 @@ use relief::geom::Mesh;
 use relief::terrain::{Contour, Palette};
 
 use super::colors::{CONTOUR, ISOBATH, LAND, WATER};
-use super::field::Field;
+use super::field::{Field, usual};
 use super::lines::{self, LineStyle};
 use super::sheet::{Sheet, SheetFrame};
 use super::soundings::{Coverage, SurveyTrack};
@@ -59,7 +59,7 @@ impl TerrainMap<'_> {
         let values =
             heights.values.iter().enumerate().map(|(nth, &height)| if is_far(nth) { f64::NAN } else { height });
         let known = Field { values: values.collect(), columns: heights.columns };
-        let [low, median, high] = known.usual();
+        let [low, median, high] = usual(&known.values);
 
         // A bed whose datum lies below it, as a river's gauge does, is still under water.
         let is_all_bed =

@@ -76,3 +76,14 @@ fn soundings_are_reduced_by_the_tide_and_the_shoalest_of_a_place_stays() {
     scan(&request, &warnings).unwrap();
     assert!(warnings.take()[0].contains("the shoalest is kept"));
 }
+
+#[test]
+fn a_volume_report_says_so_where_there_is_no_cut() {
+    let folder = tempfile::tempdir().unwrap();
+    let before = Data::from(write(folder.path(), "ridge.obj", RIDGE));
+    let output = vec![folder.path().join("report.html")];
+    let request = VolumeRequest { before, output, level: Some(-1.0), pixels: Some(64), ..VolumeRequest::default() };
+    volume(&request, &Silent).unwrap();
+    let page = fs::read_to_string(&request.output[0]).unwrap();
+    assert!(page.contains("There is no cut. Blue is fill, where the ground is higher than the base, by up to 5."));
+}

@@ -61,11 +61,12 @@ impl Volumes {
             Base::Level(level) => format!("A level surface at {level} {unit}"),
             Base::Rims => "The surface that spans the boundary's rim, where that lies on the ground".to_owned(),
         };
-        report.text(format!(
-            "Red is cut, where the ground is lower than the base, by up to {}. Blue is fill, where it is higher, by up to {}.",
-            quantity(deepest_cut, unit),
-            quantity(highest_fill, unit)
-        ));
+        let extreme = |most: f64, meaning: &str, none: &str| {
+            if most > 0.0 { format!("{meaning}, by up to {}.", quantity(most, unit)) } else { none.to_owned() }
+        };
+        let red = extreme(deepest_cut, "Red is cut, where the ground is lower than the base", "There is no cut.");
+        let blue = extreme(highest_fill, "Blue is fill, where the ground is higher than the base", "There is no fill.");
+        report.text(format!("{red} {blue}"));
         report.pictures([("The change in height", map)]);
 
         report.heading("Basis");
