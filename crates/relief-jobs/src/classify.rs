@@ -10,7 +10,8 @@ use relief_io::{CLOUD_EXTENSIONS, Format, Output, RawCloud, ReadOptions};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::scan::{Framing, check_pixels, file_name, find_ground, is_open, warn_if_unitless};
+use crate::file_name;
+use crate::scan::{Framing, check_pixels, find_ground, is_open, warn_if_unitless};
 use crate::{CoordinateSystem, Data, Error, Job, Observer, Result};
 
 /// Mark the ground (2), low noise (7), high noise (18) and the rest (1) of a point cloud.

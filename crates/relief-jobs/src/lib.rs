@@ -41,6 +41,7 @@ pub mod walk;
 
 mod data;
 mod error;
+mod file_name;
 mod inspection;
 mod job;
 mod observer;
@@ -52,6 +53,7 @@ mod shape;
 
 pub use data::Data;
 pub use error::{Error, Result};
+use file_name::file_name;
 use job::Job;
 pub use observer::{Observer, Silent, Warnings};
 pub use relief_io::{ErrorKind, ReadOptions, Speller};
@@ -63,6 +65,10 @@ pub use shape::MeshOrCloud;
 /// What Relief's own window needs besides the jobs. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::clash::exhibit::{OVERLAP, part_color};
+    pub use crate::file_name::{file_name, is_link};
+    pub use crate::hud::keeper::GroundKeeper;
+    pub use crate::hud::map::inset_of;
     pub use crate::job::Job;
     pub use crate::pair::{Pair, Setup};
     pub use crate::render::paint::has_no_overhang;

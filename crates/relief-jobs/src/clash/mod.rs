@@ -1,13 +1,13 @@
 //! Which parts of an assembly clash or come near, at rest or as its joints move.
 
-mod exhibit;
+pub(crate) mod exhibit;
 mod joints;
 mod prepared;
 mod report;
 mod request;
 mod result;
 
-pub use exhibit::{OVERLAP, part_color};
+use exhibit::OVERLAP;
 pub use prepared::PreparedAssembly;
 use relief_io::{Output, PartExport};
 pub use request::{ClashRequest, PairRules};

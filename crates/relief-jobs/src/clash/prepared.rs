@@ -1,7 +1,6 @@
 //! An assembly that is read and prepared once, and then asked about again and again, as a planner or a window does.
 
 use std::collections::HashMap;
-use std::path::Path;
 use std::sync::Arc;
 
 use rayon::prelude::*;
@@ -15,7 +14,7 @@ use super::request::PairRules;
 use super::result::Clashes;
 use crate::observer::stage;
 use crate::shape::list_parts;
-use crate::{CoordinateSystem, Data, Error, Job, Observer, Result};
+use crate::{CoordinateSystem, Data, Error, Job, Observer, Result, file_name};
 
 /// A title lists so many files.
 const LISTED_FILES: usize = 3;
@@ -147,7 +146,7 @@ impl PreparedAssembly {
 }
 
 fn title(inputs: &[Data<AssemblyAsset>]) -> String {
-    let names = inputs.iter().filter_map(Data::path).filter_map(Path::file_name).map(|name| name.to_string_lossy());
+    let names = inputs.iter().filter_map(Data::path).map(file_name);
     match names.collect::<Vec<_>>()[..] {
         [] => "the assembly".to_owned(),
         [ref first, ref rest @ ..] if rest.len() >= LISTED_FILES => format!("{first} and {} more files", rest.len()),

@@ -11,7 +11,7 @@ use super::request::StudyOptions;
 use super::result::Measured;
 use crate::inspection::made_by;
 use crate::observer::stage;
-use crate::{Data, Job, Result};
+use crate::{Data, Job, Result, file_name};
 
 /// The contact table stops here; the CSV file has them all.
 const ROWS: usize = 200;
@@ -209,12 +209,7 @@ impl Measured {
 
     pub(crate) fn add_settings(&self, report: &mut Report, options: &StudyOptions, more: Vec<(&str, Option<String>)>) {
         let [fixed, moving] = &self.loaded.given;
-        let file = options
-            .motion
-            .as_ref()
-            .and_then(Data::path)
-            .and_then(|path| path.file_name())
-            .map(|name| format!("{}, ", name.to_string_lossy()));
+        let file = options.motion.as_ref().and_then(Data::path).map(|path| format!("{}, ", file_name(path)));
         let carried = if options.carry == relief::motion::Carry::Fixed { &fixed.name } else { &moving.name };
         let how = if options.poses_as_given { "as given" } else { "at most a cell apart" };
         let rows = [

@@ -11,7 +11,7 @@ use crate::scan::{self, ExportOptions};
 use crate::{Error, Job, Observer, Result, Silent};
 
 /// The formats that hold ground.
-pub const GROUND_EXTENSIONS: &[&str] = &["ply", "obj", "stl", "glb", "gltf", "tif", "tiff", "asc"];
+pub(super) const GROUND_EXTENSIONS: &[&str] = &["ply", "obj", "stl", "glb", "gltf", "tif", "tiff", "asc"];
 /// The time from one save to the next. It leaves as long again for writing, within the half minute that is promised.
 const INTERVAL: Duration = Duration::from_secs(15);
 

@@ -21,11 +21,6 @@ const DEAD: Duration = Duration::from_secs(10);
 /// The largest datagram.
 const BUFFER: usize = 1 << 16;
 
-/// Whether a source's name is that of a link rather than of a file.
-pub fn is_link(name: &str) -> bool {
-    ["udp://", "tcp://", "serial://"].iter().any(|scheme| name.starts_with(scheme))
-}
-
 pub(super) enum LinkEvent {
     Bytes(Vec<u8>),
     /// With the cause.

@@ -12,11 +12,11 @@ mod deck;
 mod film;
 mod flight;
 mod ground;
-mod keeper;
+pub(crate) mod keeper;
 mod limits;
 mod link;
 mod lookout;
-mod map;
+pub(crate) mod map;
 mod pipe;
 mod request;
 mod run;
@@ -26,24 +26,22 @@ mod source;
 mod tests;
 mod tie;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use relief_io::Output;
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::scan::ScanSeconds;
-use crate::{Bounds, CoordinateSystem, Data, Error, Job, Observer, Result, Stopwatch};
+use crate::{Bounds, CoordinateSystem, Data, Error, Job, Observer, Result, Stopwatch, file_name};
 pub use alerts::Alert;
 pub use cockpit::{CockpitOptions, DisplayMount};
 pub use deck::FlightDeck;
 use film::Film;
 pub use flight::Flight;
 pub use ground::Facet;
-pub use keeper::{GROUND_EXTENSIONS, GroundKeeper};
+use keeper::{GROUND_EXTENSIONS, GroundKeeper};
 pub use limits::FlightOptions;
-pub use link::is_link;
-pub use map::inset_of;
 pub use relief_draw::hud::{DisplayKind, Glass, Instruments, Level, MapView, Rig};
 pub use relief_io::{Reading, Vehicle};
 pub use request::{AlertOptions, HudRequest};
@@ -168,8 +166,7 @@ pub fn hud(request: &HudRequest, observer: &dyn Observer) -> Result<Hud> {
         of_kind(&["png"]).iter().try_for_each(|output| output.write_bytes(&picture.png()))?;
         of_kind(&["npy"]).iter().try_for_each(|output| crate::render::write_depths(output, screen.frame()))?;
     }
-    let title =
-        Path::new(name).file_name().filter(|_| !is_link(name)).map_or(name.into(), |name| name.to_string_lossy());
+    let title = file_name(name);
     if let Some((output, chart)) = charts.first().and_then(|output| Some((output, flight.chart(&title)?))) {
         output.write_bytes(&chart.png())?;
     }

@@ -134,7 +134,7 @@ impl Screen {
     }
 
     /// The pictures that it draws over.
-    pub fn backgrounds(&self) -> &[PathBuf] {
+    pub(super) fn backgrounds(&self) -> &[PathBuf] {
         &self.backgrounds
     }
 
@@ -164,7 +164,7 @@ impl Screen {
     }
 
     /// Where the moving map appears.
-    pub fn map_layout(&self) -> MapLayout {
+    pub(super) fn map_layout(&self) -> MapLayout {
         let DisplayOptions { view, rig, background, symbols, map, .. } = &self.options;
         let is_monitor = rig.projection == hud::DisplayKind::Monitor && rig.stereo.is_none();
         let has_room = view.size[0].min(view.size[1]) >= SMALLEST_WITH_INSET;

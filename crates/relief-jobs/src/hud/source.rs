@@ -11,9 +11,10 @@ use relief_io::{
     Beam, FlightLog, Georeference, LONGEST_GAP, Metadata, PoseConverter, ReadOptions, Reader, Reading, Telemetry,
 };
 
-use super::link::{Link, LinkEvent, is_link};
+use super::link::{Link, LinkEvent};
 use super::pipe::{self, Arrival};
 use super::tie::EarlierTerrain;
+use crate::file_name::is_link;
 use crate::{Data, Error, Job, Result, Silent};
 
 /// Arrivals that a pipe may run ahead by before its writer has to wait.

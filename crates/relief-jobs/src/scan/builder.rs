@@ -12,11 +12,10 @@ use super::cleaning::{Cleaned, Cleaner, find_ground, warn_if_unitless};
 use super::faults::check_ground;
 use super::feed::{Feed, Provenance};
 use super::lines::insert_breaklines;
-use super::maps::file_name;
 use super::meshes::{self, OVERHANG};
 use super::request::{CleaningOptions, LineOptions, ThinningOptions};
 use super::terrain::TerrainView;
-use crate::{Data, Error, Job, MeshOrCloud, Result, Stopwatch};
+use crate::{Data, Error, Job, MeshOrCloud, Result, Stopwatch, file_name};
 
 /// How a terrain is made.
 #[derive(Clone, Copy)]

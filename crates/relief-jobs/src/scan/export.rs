@@ -6,11 +6,11 @@ use relief_draw::plan::TerrainMap;
 use relief_draw::{Canvas, legend};
 use relief_io::{Georeference, GridSpace, MESH_EXTENSIONS, Output};
 
-use super::maps::{Framing, check_pixels, file_name};
+use super::maps::{Framing, check_pixels};
 use super::pixels::{Pixels, located};
 use super::request::{ColorOptions, ExportOptions};
 use super::terrain::{Faces, TerrainView};
-use crate::{Error, Job, Result};
+use crate::{Error, Job, Result, file_name};
 
 pub(crate) const EXTENSIONS: &[&str] = &["ply", "obj", "stl", "glb", "gltf", "xml", "png", "tif", "tiff", "asc"];
 /// Samples between two reports of progress.

@@ -49,8 +49,3 @@ impl Framing {
         })
     }
 }
-
-/// An input's name without its folder, which is nobody's business on a map or in a report.
-pub(crate) fn file_name(name: &str) -> String {
-    std::path::Path::new(name).file_name().map_or(name.into(), |name| name.to_string_lossy().into_owned())
-}

@@ -39,7 +39,7 @@ pub(crate) use faults::{check_ground, warn_of_faults};
 pub use feed::ScanSeconds;
 pub(crate) use feed::{Feed, Provenance};
 pub(crate) use lines::Parcels;
-pub(crate) use maps::{Framing, check_pixels, file_name};
+pub(crate) use maps::{Framing, check_pixels};
 pub(crate) use pixels::{Pixels, bounds_in, covering};
 pub use polyline::Polyline;
 pub use request::{

@@ -6,6 +6,7 @@ use relief_draw::report::Report;
 
 use super::site::Base;
 use super::{PolygonVolume, Quantities, Volumes};
+use crate::file_name;
 use crate::scan::Ground;
 
 const CUBIC_FEET_IN_YARD: f64 = 27.0;
@@ -71,7 +72,7 @@ impl Volumes {
 
         report.heading("Basis");
         let known = |text: String| if text.is_empty() { "Not stated by the files".to_owned() } else { text };
-        let boundary = crate::scan::file_name(&self.site.parcels.name);
+        let boundary = file_name(&self.site.parcels.name);
         report.list([
             ("Ground", described(&self.site.ground)),
             ("Base", base),

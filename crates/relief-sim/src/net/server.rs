@@ -92,7 +92,7 @@ pub struct Server {
 
 impl Server {
     /// The most clients at once.
-    pub const SEATS: usize = 128;
+    const SEATS: usize = 128;
 
     /// Begins to listen at `address`, where port 0 takes any free one. Any address but loopback needs a key.
     pub fn bind(scene: Arc<Scene>, address: &str, key: Option<&str>) -> Result<Self, NetError> {

@@ -11,7 +11,8 @@ use relief::geom::{Pose, Rotation, Vec3};
 use relief::motion::{JointKind, JointMotion};
 use relief_draw::Color;
 use relief_gpu::render::{Finish, GpuShape, Item, Picture, Setting, Uploader};
-use relief_jobs::clash::{Clashes, OVERLAP, PairRules, PreparedAssembly, part_color};
+use relief_jobs::clash::{Clashes, PairRules, PreparedAssembly};
+use relief_jobs::internal::{OVERLAP, part_color};
 use relief_jobs::{Data, Error, Observer, Result};
 
 use super::files::Files;

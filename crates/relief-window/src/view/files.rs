@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use relief_io::Reader;
-use relief_jobs::hud::is_link;
+use relief_jobs::internal::{file_name, is_link};
 use relief_jobs::{Data, Error, Result};
 
 use super::{ViewKind, ViewRequest};
@@ -137,11 +137,7 @@ impl Files {
 
 /// A file's name without its folder.
 pub(super) fn short_name(path: &Path) -> String {
-    match path.to_string_lossy() {
-        whole if whole == "-" => "standard input".into(),
-        whole if is_link(&whole) => whole.into(),
-        whole => path.file_name().map_or(whole, |name| name.to_string_lossy()).into(),
-    }
+    if path == Path::new("-") { "standard input".into() } else { file_name(path) }
 }
 
 /// Whether it is a link, a pipe or a device.

@@ -5,7 +5,8 @@ use eframe::egui::{
 };
 use eframe::egui::{pos2, vec2};
 use relief_draw::Canvas;
-use relief_jobs::hud::{MapView, inset_of};
+use relief_jobs::hud::MapView;
+use relief_jobs::internal::inset_of;
 
 use super::replay::MapWish;
 use crate::shell::{Area, Shell};

@@ -5,7 +5,8 @@ use relief::geom::{Aabb, Camera, Pose, Rotation, Sphere, Vec3, closest_on_segmen
 use relief_draw::hud::{cross_out_if_stale, draw_readouts, draw_symbols, lonlat_text};
 use relief_draw::{Canvas, Color};
 use relief_gpu::render::{Picture, Setting};
-use relief_jobs::hud::{Instruments, inset_of};
+use relief_jobs::hud::Instruments;
+use relief_jobs::internal::inset_of;
 use relief_jobs::{Error, Result};
 
 use super::{Cockpit, FIELDS, Viewpoint};

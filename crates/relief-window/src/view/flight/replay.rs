@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 
 use relief_draw::Canvas;
 use relief_io::{Georeference, MESH_EXTENSIONS, Reading, Vehicle};
-use relief_jobs::hud::{Facet, Flight, GroundKeeper, Instruments, Level, MapView, Next, Source};
-use relief_jobs::internal::Job;
+use relief_jobs::hud::{Facet, Flight, Instruments, Level, MapView, Next, Source};
+use relief_jobs::internal::{GroundKeeper, Job};
 use relief_jobs::{Error, Observer, Result, Silent};
 
 use crate::shell::{Notices, lock};
