@@ -1,12 +1,11 @@
 //! An assembly as its pictures show it: ghosted, with what its parts have in common in red.
 
-use relief::assembly::Clash;
 use relief::geom::Vec3;
 use relief_draw::exhibit::{Exhibit, ExhibitPart, Finding, PartLook};
 use relief_draw::legend::quantity;
 use relief_draw::{Canvas, Color};
 
-use super::result::Clashes;
+use super::result::{ClashPair, Clashes};
 use crate::Result;
 use crate::inspection::{MOST_FINDINGS, UNMEASURED};
 
@@ -21,6 +20,8 @@ const POSES: usize = 1000;
 const ALL_POSES: usize = 100_000;
 /// The view of a finding reaches this share of the smaller part's size to either side.
 const IN_VIEW: f64 = 0.6;
+/// Parts touch if they are nearer than this share of the default range, which is about the rounding of a file.
+const TOUCHING: f64 = 1e-4;
 const FROM_A_CORNER: Vec3 = Vec3::new(0.62, -0.6, 0.5);
 
 /// The colour of the part with this index, where each has its own.
@@ -31,19 +32,19 @@ pub fn part_color(index: usize) -> Color {
 impl Clashes {
     /// The time of the worst pair, or else the start.
     pub(super) fn worst_time(&self) -> f64 {
-        self.found.first().map_or(self.motion.times()[0], |clash| clash.time)
+        self.pairs.first().map_or(self.motion.times()[0], |pair| pair.t)
     }
 
     /// The joints' values then.
     pub(super) fn worst_values(&self) -> Vec<f64> {
-        self.found.first().map_or_else(|| self.motion.values_at(self.worst_time()), |clash| clash.values.clone())
+        self.pairs.first().map_or_else(|| self.motion.values_at(self.worst_time()), |pair| pair.clash().values.clone())
     }
 
     /// Each part's colour, which is grey unless it is in a pair.
     pub(super) fn colors(&self) -> Vec<Color> {
         let mut colors = vec![UNMEASURED; self.parts.len()];
         let mut count = 0;
-        for part in self.found.iter().flat_map(|clash| clash.parts) {
+        for part in self.pairs.iter().flat_map(|pair| pair.clash().parts) {
             if colors[part] == UNMEASURED {
                 colors[part] = part_color(count);
                 count += 1;
@@ -56,17 +57,13 @@ impl Clashes {
         quantity(length, &self.prepared.unit)
     }
 
-    /// "A and B", for a pair.
-    pub(super) fn names(&self, clash: &Clash) -> String {
-        clash.parts.map(|part| self.parts[part].as_str()).join(" and ")
-    }
-
     /// How a pair stands at its worst, in a few words.
-    pub fn in_words(&self, clash: &Clash) -> String {
-        match (clash.intersecting, clash.closest) {
-            _ if clash.coincident => "in one place".to_owned(),
+    pub fn in_words(&self, pair: &ClashPair) -> String {
+        let touching = TOUCHING * self.prepared.assembly().usual_range();
+        match (pair.intersecting, pair.closest) {
+            _ if pair.clash().coincident => "in one place".to_owned(),
             (true, closest) => format!("{} deep", self.length(-closest + 0.0)),
-            (false, closest) if closest < self.range * 1e-4 => "touching".to_owned(),
+            (false, closest) if closest < touching => "touching".to_owned(),
             (false, closest) => format!("{} apart", self.length(closest)),
         }
     }
@@ -87,13 +84,13 @@ impl Clashes {
         }
         let carried = self.prepared.assembly().parts().iter().filter(|part| part.link.is_some()).count();
         let mut times = self.even_times(POSES.min(ALL_POSES / carried.max(1)).max(1));
-        times.extend(self.found.iter().take(MOST_FINDINGS).map(|clash| clash.time));
+        times.extend(self.pairs.iter().take(MOST_FINDINGS).map(|pair| pair.t));
         times.sort_by(f64::total_cmp);
         times.dedup();
         let mut exhibit = self.exhibit(&times.iter().map(|&time| self.motion.values_at(time)).collect::<Vec<_>>())?;
-        for (finding, clash) in exhibit.findings.iter_mut().zip(&self.found) {
-            finding.at = clash.at;
-            finding.time = Some(clash.time);
+        for (finding, pair) in exhibit.findings.iter_mut().zip(&self.pairs) {
+            finding.at = pair.at;
+            finding.time = Some(pair.t);
         }
         exhibit.times = times;
         exhibit.first_time = Some(self.worst_time());
@@ -120,12 +117,13 @@ impl Clashes {
         };
         let mut parts: Vec<ExhibitPart> = self.colors().into_iter().enumerate().map(ghost).collect();
         let mut findings = Vec::new();
-        for (clash, number) in self.found.iter().take(MOST_FINDINGS).zip(1..) {
+        for (pair, number) in self.pairs.iter().take(MOST_FINDINGS).zip(1..) {
+            let clash = pair.clash();
             // A place stays on the pair's first part as that moves.
             let carrier = clash.parts[0];
             let at = (parts[carrier].poses[0] * assembly.pose(carrier, &clash.values).inverse()).apply(clash.at);
             let [a, b] = clash.parts.map(|part| assembly.parts()[part].mesh.bvh().bounds().size().length());
-            let text = format!("{}, {}", self.names(clash), self.in_words(clash));
+            let text = format!("{}, {}", pair.names(), self.in_words(pair));
             let mut finding = Finding::new(text, at, FROM_A_CORNER, IN_VIEW * a.min(b));
             finding.parts = clash.parts.into();
             if let Some(overlap) = Some(assembly.overlap(clash)?).filter(|overlap| !overlap.faces().is_empty()) {
@@ -148,5 +146,26 @@ impl Clashes {
         exhibit.key =
             key.into_iter().filter(|entry| entry.0).map(|(_, color, text)| (color, text.to_owned())).collect();
         Ok(exhibit)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use relief::geom::{Aabb, shapes};
+    use relief_io::AssemblyAsset;
+
+    use super::*;
+    use crate::Silent;
+    use crate::clash::{ClashRequest, clash};
+
+    #[test]
+    fn a_wide_range_does_not_make_a_small_gap_a_touch() {
+        let cube = |x: f64| shapes::cuboid(Aabb::new(Vec3::X * x, Vec3::new(x + 1.0, 1.0, 1.0))).unwrap();
+        let parts = vec![("a".to_owned(), cube(0.0)), ("b".to_owned(), cube(1.05)), ("c".to_owned(), cube(-1.0))];
+        let mut request = ClashRequest::new([AssemblyAsset::of_meshes(parts)]);
+        request.rules.range = Some(1000.0);
+        let clashes = clash(&request, &Silent).unwrap();
+        let words: Vec<String> = clashes.pairs.iter().map(|pair| clashes.in_words(pair)).collect();
+        assert_eq!(words, ["touching", "0.05 apart", "1.05 apart"]);
     }
 }

@@ -25,8 +25,7 @@ pub fn clash(request: &ClashRequest, observer: &dyn Observer) -> Result<Clashes>
     let options = prepared.options(&request.rules)?;
     let motion = joints::motion(prepared.assembly().mechanism(), request.joints.as_ref(), &mut job)?;
     let clashes = prepared.check(motion, options, observer)?;
-    if let Some(copies) = clashes.found.iter().find(|clash| clash.coincident) {
-        let [a, b] = copies.parts.map(|part| &clashes.parts[part]);
+    if let Some(ClashPair { a, b, .. }) = clashes.pairs.iter().find(|pair| pair.clash().coincident) {
         job.warn(format!(
             "\"{a}\" and \"{b}\" hold two copies of one solid in the same position, so they keep no distance"
         ));
@@ -53,9 +52,7 @@ pub fn clash(request: &ClashRequest, observer: &dyn Observer) -> Result<Clashes>
 /// The parts as they stand at the worst moment, with those that fail in red.
 fn write_assembly(clashes: &Clashes, output: &Output, job: &Job) -> Result<()> {
     let mut colors = clashes.colors();
-    clashes.found.iter().filter(|clash| !clash.is_clear).flat_map(|clash| clash.parts).for_each(|part| {
-        colors[part] = OVERLAP;
-    });
+    clashes.failing().flat_map(|pair| pair.clash().parts).for_each(|part| colors[part] = OVERLAP);
     let poses = clashes.prepared.assembly().poses(&clashes.worst_values());
     let part = |index: usize| {
         let color = colors[index].to_rgb();

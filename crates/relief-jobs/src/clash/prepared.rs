@@ -8,7 +8,7 @@ use relief::assembly::{Assembly, AssemblyError, AssemblyPart, ClashOptions};
 use relief::geom::Mesh;
 use relief::motion::JointMotion;
 use relief::query::{PrepareError, PreparedMesh};
-use relief_io::{AssemblyAsset, JointTable, ReadOptions};
+use relief_io::{AssemblyAsset, JointTable, ReadOptions, Unit};
 
 use super::request::PairRules;
 use super::result::Clashes;
@@ -18,8 +18,8 @@ use crate::{CoordinateSystem, Data, Error, Job, Observer, Result, file_name};
 
 /// A title lists so many files.
 const LISTED_FILES: usize = 3;
-/// The metres in the units that files state, and their names.
-const UNITS: [(f64, &str); 6] = [(1.0, "m"), (1e-2, "cm"), (1e-3, "mm"), (1e-6, "µm"), (0.0254, "in"), (0.3048, "ft")];
+/// The metres in the units that parts are drawn in but no survey is, and their symbols.
+const SMALL_UNITS: [(f64, &str); 4] = [(1e-2, "cm"), (1e-3, "mm"), (1e-6, "µm"), (0.0254, "in")];
 
 impl From<AssemblyError> for Error {
     fn from(error: AssemblyError) -> Self {
@@ -75,9 +75,8 @@ impl PreparedAssembly {
                  glTF with its parts kept apart, or give a file for each part"
             )));
         }
-        let is_unit = |unit: &&(f64, &str)| asset.metres.is_some_and(|metres| (metres / unit.0 - 1.0).abs() < 1e-9);
         Ok(Self {
-            unit: UNITS.iter().find(is_unit).map(|unit| unit.1).unwrap_or_default().to_owned(),
+            unit: asset.metres.and_then(unit_symbol).unwrap_or_default().to_owned(),
             assembly: Arc::new(Assembly::new(parts, asset.mechanism)?),
             meshes: meshes.into(),
             title,
@@ -143,6 +142,12 @@ impl PreparedAssembly {
         let found = self.assembly.clashes(&motion, &options, &stage(observer, "checking"))?;
         Ok(Clashes::new(self.clone(), motion, options, found))
     }
+}
+
+/// The symbol of the unit that is so many metres long.
+fn unit_symbol(metres: f64) -> Option<&'static str> {
+    let large = [Unit::Metre, Unit::Foot].into_iter().filter_map(|unit| Some((unit.metres()?, unit.symbol())));
+    large.chain(SMALL_UNITS).find(|(length, _)| (metres / length - 1.0).abs() < 1e-9).map(|(_, symbol)| symbol)
 }
 
 fn title(inputs: &[Data<AssemblyAsset>]) -> String {

@@ -1,11 +1,10 @@
 //! The page that shows an assembly's clashes.
 
-use relief::assembly::Clash;
 use relief_draw::curves::{DistanceCurve, distance_charts};
 use relief_draw::legend::{measure, place, with_unit};
 use relief_draw::report::Report;
 
-use super::result::Clashes;
+use super::result::{ClashPair, Clashes};
 use crate::inspection::{MOST_FINDINGS, made_by};
 use crate::observer::stage;
 use crate::{Observer, Result};
@@ -29,17 +28,17 @@ impl Clashes {
 
     pub(super) fn report(&self, ignore: &[String], observer: &dyn Observer) -> Result<Report> {
         let mut report = Report::new("Clash report", &self.prepared.title);
-        report.verdict(self.found.iter().all(|clash| clash.is_clear), self.verdict());
-        let intersecting = self.found.iter().filter(|clash| clash.intersecting).count();
+        report.verdict(self.failing().next().is_none(), self.verdict());
+        let intersecting = self.pairs.iter().filter(|pair| pair.intersecting).count();
         let figures = [
             ("parts".to_owned(), self.parts.len().to_string()),
             ("pairs intersect".to_owned(), intersecting.to_string()),
-            (format!("more come within {}", self.length(self.reach())), (self.found.len() - intersecting).to_string()),
+            (format!("more come within {}", self.length(self.reach())), (self.pairs.len() - intersecting).to_string()),
         ];
-        let closest = self.found.first().map(|worst| ("at the closest".to_owned(), self.length(worst.closest)));
+        let closest = self.pairs.first().map(|worst| ("at the closest".to_owned(), self.length(worst.closest)));
         report.figures(figures.into_iter().chain(closest));
         report.view(&self.moving_exhibit()?);
-        if !self.found.is_empty() {
+        if !self.pairs.is_empty() {
             self.add_pairs(&mut report);
         }
         let curves = self.curves(observer)?;
@@ -80,43 +79,42 @@ impl Clashes {
     }
 
     fn verdict(&self) -> String {
-        let failing = || self.found.iter().filter(|clash| !clash.is_clear);
-        let Some(worst) = failing().next() else {
+        let Some(worst) = self.failing().next() else {
             return match self.options.require {
                 Some(required) => format!("Every pair keeps the required {}.", self.length(required)),
                 None => "No parts intersect.".to_owned(),
             };
         };
-        let is_one = failing().count() == 1;
-        let count = if is_one { "One pair".to_owned() } else { format!("{} pairs", failing().count()) };
+        let is_one = self.failing().count() == 1;
+        let count = if is_one { "One pair".to_owned() } else { format!("{} pairs", self.failing().count()) };
         let fault = match self.options.require {
             Some(required) => {
                 format!("{} not keep the required {}", if is_one { "does" } else { "do" }, self.length(required))
             }
             None => format!("intersect{}", if is_one { "s" } else { "" }),
         };
-        let first = failing().filter_map(|clash| clash.first_time).reduce(f64::min).filter(|_| self.motion.is_moving());
+        let first = self.failing().filter_map(|pair| pair.first_t).reduce(f64::min).filter(|_| self.motion.is_moving());
         let when = first.map(|time| format!(", first at t = {}", self.time(time))).unwrap_or_default();
-        format!("{count} {fault}{when}. At the worst, {} are {}.", self.names(worst), self.in_words(worst))
+        format!("{count} {fault}{when}. At the worst, {} are {}.", worst.names(), self.in_words(worst))
     }
 
     fn add_pairs(&self, report: &mut Report) {
         report.heading("Pairs");
         let finest = self.prepared.assembly().bounds().size().length() / 1e3;
         let of_motion = |cells: [String; 2]| cells.into_iter().filter(|_| self.motion.is_moving());
-        let row = |(clash, number): (&Clash, usize)| {
-            let [a, b] = clash.parts.map(|part| self.parts[part].clone());
-            let volume = clash.volume.filter(|_| clash.intersecting).map(|it| measure(it, &self.prepared.unit, '³'));
-            let first = clash.first_time.map(|time| self.time(time)).unwrap_or_default();
+        let row = |(pair, number): (&ClashPair, usize)| {
+            let volume = pair.volume.filter(|_| pair.intersecting).map(|it| measure(it, &self.prepared.unit, '³'));
+            let first = pair.first_t.map(|time| self.time(time)).unwrap_or_default();
+            let [a, b] = [&pair.a, &pair.b].map(String::clone);
             let cells =
-                [number.to_string(), a, b, self.in_words(clash), volume.unwrap_or_default(), place(clash.at, finest)];
-            cells.into_iter().chain(of_motion([self.time(clash.time), first])).collect()
+                [number.to_string(), a, b, self.in_words(pair), volume.unwrap_or_default(), place(pair.at, finest)];
+            cells.into_iter().chain(of_motion([self.time(pair.t), first])).collect()
         };
         let headings = ["No.", "Part", "Part", "Closest", "Common volume", "Place"].map(String::from);
         let headings = headings.into_iter().chain(of_motion(["At time", "First fails"].map(String::from)));
-        report.table(headings.collect(), self.found.iter().zip(1..=MOST_ROWS).map(row).collect());
-        if self.found.len() > MOST_ROWS {
-            report.text(format!("A .csv output lists all {}.", self.found.len()));
+        report.table(headings.collect(), self.pairs.iter().zip(1..=MOST_ROWS).map(row).collect());
+        if self.pairs.len() > MOST_ROWS {
+            report.text(format!("A .csv output lists all {}.", self.pairs.len()));
         }
     }
 
@@ -124,7 +122,8 @@ impl Clashes {
     fn curves(&self, observer: &dyn Observer) -> Result<Vec<DistanceCurve>> {
         let assembly = self.prepared.assembly();
         let mut curves = Vec::new();
-        for (clash, number) in self.found.iter().zip(1..=MOST_FINDINGS) {
+        for (pair, number) in self.pairs.iter().zip(1..=MOST_FINDINGS) {
+            let clash = pair.clash();
             if !assembly.moves(&self.motion, clash.parts) {
                 continue;
             }
@@ -143,7 +142,7 @@ impl Clashes {
                 distances.into_iter().map(|distance| distance.map(|distance| distance.max(clash.closest.next_up())));
             let mut samples: Vec<_> = times.into_iter().zip(shown).chain([(clash.time, Some(clash.closest))]).collect();
             samples.sort_by(|a, b| a.0.total_cmp(&b.0));
-            curves.push(DistanceCurve { title: format!("{number}. {}", self.names(clash)), samples });
+            curves.push(DistanceCurve { title: format!("{number}. {}", pair.names()), samples });
         }
         Ok(curves)
     }

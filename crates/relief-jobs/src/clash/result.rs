@@ -36,9 +36,6 @@ pub struct Clashes {
     pub(super) motion: Arc<JointMotion>,
     #[serde(skip)]
     pub(super) options: ClashOptions,
-    /// The same pairs as the geometry has them.
-    #[serde(skip)]
-    pub found: Vec<Clash>,
 }
 
 /// Two parts at their worst.
@@ -62,6 +59,20 @@ pub struct ClashPair {
     pub first_t: Option<f64>,
     /// Where the closest or the deepest point is, in the assembly's coordinates.
     pub at: Vec3,
+    #[serde(skip)]
+    clash: Clash,
+}
+
+impl ClashPair {
+    /// The pair as the [`assembly`](PreparedAssembly::assembly) takes it, with its parts' indices and the joints' values.
+    pub fn clash(&self) -> &Clash {
+        &self.clash
+    }
+
+    /// "A and B".
+    pub(super) fn names(&self) -> String {
+        format!("{} and {}", self.a, self.b)
+    }
 }
 
 impl Clashes {
@@ -73,7 +84,7 @@ impl Clashes {
     ) -> Self {
         let assembly = prepared.assembly();
         let parts: Vec<String> = assembly.parts().iter().map(|part| part.name.clone()).collect();
-        let pair = |clash: &Clash| ClashPair {
+        let pair = |clash: Clash| ClashPair {
             a: parts[clash.parts[0]].clone(),
             b: parts[clash.parts[1]].clone(),
             closest: clash.closest,
@@ -82,19 +93,24 @@ impl Clashes {
             t: clash.time,
             first_t: clash.first_time,
             at: clash.at,
+            clash,
         };
         Self {
             range: options.range.unwrap_or(assembly.usual_range()),
             met: options.require.map(|_| found.iter().all(|clash| clash.is_clear)),
             first_t: options.require.and(found.iter().filter_map(|clash| clash.first_time).reduce(f64::min)),
-            pairs: found.iter().map(pair).collect(),
+            pairs: found.into_iter().map(pair).collect(),
             parts,
             coordinates: prepared.coordinates.clone(),
             motion: Arc::new(motion),
             prepared,
             options,
-            found,
         }
+    }
+
+    /// The pairs that fail the requirement or, without one, intersect.
+    pub(super) fn failing(&self) -> impl Iterator<Item = &ClashPair> {
+        self.pairs.iter().filter(|pair| !pair.clash.is_clear)
     }
 
     /// Writes the pairs as a table.

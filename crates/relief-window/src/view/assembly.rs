@@ -11,7 +11,7 @@ use relief::geom::{Pose, Rotation, Vec3};
 use relief::motion::{JointKind, JointMotion};
 use relief_draw::Color;
 use relief_gpu::render::{Finish, GpuShape, Item, Picture, Setting, Uploader};
-use relief_jobs::clash::{Clashes, PairRules, PreparedAssembly};
+use relief_jobs::clash::{ClashPair, Clashes, PairRules, PreparedAssembly};
 use relief_jobs::internal::{OVERLAP, part_color};
 use relief_jobs::{Data, Error, Observer, Result};
 
@@ -80,7 +80,7 @@ impl Question {
     fn answer(self, prepared: &PreparedAssembly, uploader: &Uploader, observer: &dyn Observer) -> Result<Answer> {
         let clashes = self.check(prepared, false, observer)?;
         let mut overlaps = Vec::new();
-        for clash in clashes.found.iter().take(MOST_LISTED) {
+        for clash in clashes.pairs.iter().map(ClashPair::clash).take(MOST_LISTED) {
             let mesh = prepared.assembly().overlap(clash)?;
             if !mesh.faces().is_empty() {
                 overlaps.push((uploader.shape(&(&mesh).into()).map_err(Error::invalid)?, clash.parts[0]));
@@ -140,7 +140,7 @@ impl AssemblyView {
     }
 
     fn fly_to(&mut self, index: usize) {
-        let Some(clash) = self.answer.clashes.found.get(index) else { return };
+        let Some(clash) = self.answer.clashes.pairs.get(index).map(ClashPair::clash) else { return };
         let [a, b] = clash.parts.map(|part| self.prepared.assembly().parts()[part].mesh.bvh().bounds().size().length());
         self.orbit.fly_to(Stand { target: clash.at, distance: SIZES_AWAY * a.min(b), ..self.orbit.stand });
         self.is_glass |= clash.intersecting;
@@ -207,7 +207,7 @@ impl Scene for AssemblyView {
             None => {}
         }
         while shell.pressed(Modifiers::NONE, Key::N) {
-            self.fly_to(self.chosen.map_or(0, |index| (index + 1) % self.answer.clashes.found.len()));
+            self.fly_to(self.chosen.map_or(0, |index| (index + 1) % self.answer.clashes.pairs.len()));
         }
         self.is_glass ^= shell.pressed(Modifiers::NONE, Key::G);
         if shell.pressed(Modifiers::NONE, Key::R) {
@@ -220,7 +220,7 @@ impl Scene for AssemblyView {
         ui.style_mut().wrap_mode = Some(TextWrapMode::Truncate);
         heading(ui, "Assembly");
         let clashes = &self.answer.clashes;
-        let intersecting = clashes.found.iter().filter(|clash| clash.intersecting).count();
+        let intersecting = clashes.pairs.iter().filter(|pair| pair.intersecting).count();
         figure(ui, "Parts", clashes.parts.len().to_string());
         let color = if intersecting > 0 { theme::BAD } else { theme::GOOD };
         figure(ui, "Pairs that intersect", RichText::new(intersecting.to_string()).color(color));
@@ -229,16 +229,16 @@ impl Scene for AssemblyView {
         self.sliders(ui);
 
         let clashes = &self.answer.clashes;
-        heading(ui, &format!("Pairs within {}: {}", self.ruler.length(clashes.range), clashes.found.len()));
+        heading(ui, &format!("Pairs within {}: {}", self.ruler.length(clashes.range), clashes.pairs.len()));
         let mut clicked = None;
         ui.spacing_mut().item_spacing.y = 1.0;
         ui.with_layout(Layout::top_down_justified(Align::Min), |ui| {
-            for (index, (clash, pair)) in clashes.found.iter().zip(&clashes.pairs).enumerate().take(MOST_LISTED) {
+            for (index, pair) in clashes.pairs.iter().enumerate().take(MOST_LISTED) {
                 let is_chosen = self.chosen == Some(index);
-                let color = if clash.is_clear || is_chosen { theme::TEXT } else { theme::BAD };
+                let color = if pair.clash().is_clear || is_chosen { theme::TEXT } else { theme::BAD };
                 let names = RichText::new(format!("{}.  {}, {}", index + 1, pair.a, pair.b)).color(color);
-                let entry = Button::selectable(is_chosen, names).right_text(self.ruler.number(clash.closest));
-                let hint = format!("{} and {}, {}", pair.a, pair.b, clashes.in_words(clash));
+                let entry = Button::selectable(is_chosen, names).right_text(self.ruler.number(pair.closest));
+                let hint = format!("{} and {}, {}", pair.a, pair.b, clashes.in_words(pair));
                 clicked = clicked.or(ui.add(entry.truncate()).on_hover_text(hint).clicked().then_some(index));
             }
         });
@@ -257,9 +257,9 @@ impl Scene for AssemblyView {
         }
         let camera = self.orbit.steer(area, shell, self.pointed.map(|pointed| pointed.0), true)?;
         let poses = self.prepared.assembly().poses(&self.question.values);
-        let found = &self.answer.clashes.found;
+        let found = || self.answer.clashes.pairs.iter().map(ClashPair::clash);
         let mut colors: Vec<Color> = (0..poses.len()).map(part_color).collect();
-        for part in found.iter().filter(|clash| !clash.is_clear && !self.is_glass).flat_map(|clash| clash.parts) {
+        for part in found().filter(|clash| !clash.is_clear && !self.is_glass).flat_map(|clash| clash.parts) {
             colors[part] = OVERLAP.mix(part_color(part), OWN_COLOR);
         }
         let mut picture = Picture::new(camera, Setting::Studio);
@@ -273,7 +273,7 @@ impl Scene for AssemblyView {
             picture.items.push(Item::new(shape).with_pose(poses[*part]).with_color(OVERLAP.to_rgb()));
         }
         self.drawn = shell.draw(area, picture).drawn;
-        for (index, clash) in found.iter().enumerate() {
+        for (index, clash) in found().enumerate() {
             let is_chosen = self.chosen == Some(index);
             let is_marked = is_chosen || (index < MOST_MARKS && !clash.is_clear);
             let checked_at = self.prepared.assembly().pose(clash.parts[0], &self.answer.question.values);
