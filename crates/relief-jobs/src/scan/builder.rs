@@ -4,8 +4,7 @@ use std::ops::Range;
 
 use relief::geom::{Mesh, Vec3};
 use relief::index::Bvh;
-use relief::terrain::{PointClass, Scanner, face_up};
-use relief_draw::plan::SurveyTrack;
+use relief::terrain::{PointClass, Scanner};
 use relief_io::{Kind, OpenedFile, Surface};
 
 use super::cleaning::{Cleaned, Cleaner, find_ground, warn_if_unitless};
@@ -15,7 +14,7 @@ use super::lines::insert_breaklines;
 use super::meshes::{self, OVERHANG};
 use super::request::{CleaningOptions, LineOptions, ThinningOptions};
 use super::terrain::TerrainView;
-use crate::{Data, Error, Job, MeshOrCloud, Result, Stopwatch, file_name};
+use crate::{Data, Error, Job, Result, Stopwatch};
 
 /// How a terrain is made.
 #[derive(Clone, Copy)]
@@ -23,6 +22,15 @@ pub(crate) struct Recipe<'a> {
     pub cleaning: &'a CleaningOptions,
     pub thinning: &'a ThinningOptions,
     pub lines: &'a LineOptions,
+}
+
+/// What a terrain is made for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Purpose {
+    /// To be written. A grid gives its samples as points, and a mesh that is no terrain gives its vertices.
+    Scan,
+    /// To be measured. A grid keeps the faces that it is drawn with, and a mesh that is no terrain is refused.
+    Measure,
 }
 
 /// A terrain before any boundary has cut it.
@@ -46,10 +54,15 @@ impl Built {
             measured: self.measured,
         }
     }
+
+    fn offer_vertices(&mut self, job: &Job, vertices: &[Vec3]) -> Result<()> {
+        if vertices.is_empty() { Ok(()) } else { self.feed.offer(job, vertices, false, &mut self.scanner) }
+    }
 }
 
 pub(super) struct Builder<'a> {
     recipe: Recipe<'a>,
+    purpose: Purpose,
     cleaner: Cleaner<'a>,
     built: Built,
     /// All meshes so far, and how many of their vertices the scanner has been offered.
@@ -61,12 +74,21 @@ pub(super) struct Builder<'a> {
 }
 
 impl<'a> Builder<'a> {
-    pub fn new(job: &mut Job, recipe: Recipe<'a>) -> Result<Self> {
+    pub fn new(job: &mut Job, recipe: Recipe<'a>, purpose: Purpose) -> Result<Self> {
         let scanner = recipe.thinning.scanner()?;
         let built =
             Built { scanner, own_faces: None, soundings: Vec::new(), measured: 0, spikes: 0, feed: Feed::default() };
         let cleaner = Cleaner::new(job, recipe.cleaning)?;
-        Ok(Self { recipe, cleaner, built, meshes: Mesh::default(), offered: 0, has_points: false, raw: Vec::new() })
+        Ok(Self {
+            recipe,
+            purpose,
+            cleaner,
+            built,
+            meshes: Mesh::default(),
+            offered: 0,
+            has_points: false,
+            raw: Vec::new(),
+        })
     }
 
     pub fn add(&mut self, job: &mut Job, data: &Data<Vec<Vec3>>) -> Result<()> {
@@ -79,6 +101,22 @@ impl<'a> Builder<'a> {
         }
     }
 
+    /// Adds a mesh, or a cloud as a mesh without faces.
+    pub fn add_shape(&mut self, job: &Job, shape: &Mesh) -> Result<()> {
+        self.built.feed.count_in_memory(shape.vertices().len());
+        if shape.faces().is_empty() {
+            self.add_points(job, shape.vertices())
+        } else {
+            self.add_mesh(job, shape.clone())
+        }
+    }
+
+    /// Whether a lone grid would come out just as it is drawn.
+    pub fn leaves_grids_alone(&self) -> bool {
+        let Recipe { thinning, lines, .. } = self.recipe;
+        !self.cleaner.is_needed() && *thinning == ThinningOptions::default() && lines.breaklines.is_empty()
+    }
+
     fn add_points(&mut self, job: &Job, points: &[Vec3]) -> Result<()> {
         self.begin_points(job)?;
         if !self.cleaner.is_needed() {
@@ -88,7 +126,7 @@ impl<'a> Builder<'a> {
         self.add_cleaned(job, cleaned)
     }
 
-    fn add_file(&mut self, job: &mut Job, input: OpenedFile) -> Result<()> {
+    pub fn add_file(&mut self, job: &mut Job, input: OpenedFile) -> Result<()> {
         let mut watch = Stopwatch::start();
         if input.kind() == Kind::Mesh {
             let (surface, metadata) = input.surface()?;
@@ -99,6 +137,10 @@ impl<'a> Builder<'a> {
                 Surface::Cloud(points) => self.add_points(job, &points),
                 Surface::Grid(_) | Surface::Warped(_) => unreachable!("a mesh's file holds no grid"),
             };
+        } else if input.kind() == Kind::Grid && self.purpose == Purpose::Measure && !self.cleaner.is_needed() {
+            let (model, metadata) = job.model_of(input)?;
+            self.built.feed.count_noted(&metadata);
+            return self.add_mesh(job, model.mesh);
         }
         self.begin_points(job)?;
         let Built { scanner, feed, .. } = &mut self.built;
@@ -120,7 +162,7 @@ impl<'a> Builder<'a> {
         Ok(())
     }
 
-    /// Whoever cleans a mesh wants its vertices as points.
+    /// A mesh that is to be cleaned counts as its vertices.
     fn add_mesh(&mut self, job: &Job, mesh: Mesh) -> Result<()> {
         if self.recipe.cleaning.ground || self.recipe.cleaning.despike {
             return self.add_points(job, mesh.vertices());
@@ -142,12 +184,8 @@ impl<'a> Builder<'a> {
 
     fn begin_points(&mut self, job: &Job) -> Result<()> {
         self.has_points = true;
-        self.offer_meshes(job)
-    }
-
-    fn offer_meshes(&mut self, job: &Job) -> Result<()> {
         let waiting = &self.meshes.vertices()[std::mem::replace(&mut self.offered, self.meshes.vertices().len())..];
-        if waiting.is_empty() { Ok(()) } else { self.built.feed.offer(job, waiting, false, &mut self.built.scanner) }
+        self.built.offer_vertices(job, waiting)
     }
 
     fn offer_ground(&mut self, job: &Job) -> Result<()> {
@@ -161,8 +199,7 @@ impl<'a> Builder<'a> {
         feed.offer(job, &std::mem::take(&mut self.raw), false, scanner)
     }
 
-    /// If it `takes_overhang`, a mesh that is no terrain gives its vertices. Otherwise that is refused.
-    pub fn finish(mut self, job: &mut Job, takes_overhang: bool) -> Result<Built> {
+    pub fn finish(mut self, job: &mut Job) -> Result<Built> {
         let CleaningOptions { tide, draft, .. } = self.recipe.cleaning;
         let name = self.built.feed.name();
         if (tide.is_some() || draft.is_some()) && !self.built.feed.has_depths {
@@ -177,16 +214,15 @@ impl<'a> Builder<'a> {
         job.progress("scanning", None)?;
         let mut watch = Stopwatch::start();
         let has_meshes = !self.meshes.faces().is_empty();
-        let tree = has_meshes
-            .then(|| meshes::as_terrain(self.meshes.clone(), self.built.scanner.thinning()))
-            .transpose()?
-            .flatten();
+        let prepared = has_meshes
+            .then(|| meshes::prepare(std::mem::take(&mut self.meshes), self.built.scanner.thinning()))
+            .transpose()?;
+        let is_terrain = prepared.as_ref().is_some_and(meshes::is_terrain);
         self.built.feed.seconds.mesh += watch.lap();
-        if tree.is_some() && !self.has_points && !self.built.scanner.thins() && self.recipe.lines.breaklines.is_empty()
-        {
-            return Ok(Built { own_faces: tree, ..self.built });
-        } else if has_meshes && tree.is_none() {
-            if !takes_overhang {
+        if is_terrain && !self.has_points && !self.built.scanner.thins() && self.recipe.lines.breaklines.is_empty() {
+            return Ok(Built { own_faces: prepared, ..self.built });
+        } else if has_meshes && !is_terrain {
+            if self.purpose == Purpose::Measure {
                 return Err(Error::invalid(format!(
                     "{name}: it is no terrain, since {OVERHANG}; check `up`, or find its ground with `ground`"
                 )));
@@ -196,66 +232,19 @@ impl<'a> Builder<'a> {
             ));
             self.built.feed.provenance = Provenance::Mesh;
         }
-        self.offer_meshes(job)?;
+        let vertices = prepared.as_ref().map_or(&self.meshes, Bvh::mesh).vertices();
+        self.built.offer_vertices(job, &vertices[self.offered..])?;
 
         let Built { scanner, feed, own_faces, measured, .. } = &mut self.built;
         *measured = scanner.terrain().vertex_count();
         watch.lap();
         insert_breaklines(job, self.recipe.lines, scanner)?;
-        if let Some(tree) = &tree {
+        if let Some(tree) = prepared.as_ref().filter(|_| is_terrain) {
             meshes::keep_edges(tree.mesh(), scanner)?;
             *own_faces = (!self.has_points).then(|| meshes::within_outline(tree, scanner)).transpose()?.map(Bvh::new);
         }
         feed.seconds.mesh += watch.lap();
         check_ground(job, feed, scanner)?;
         Ok(self.built)
-    }
-}
-
-/// One input as a terrain, with its faces counter-clockwise from above.
-#[derive(Debug)]
-pub(crate) struct Ground {
-    pub mesh: Mesh,
-    /// Without its folder.
-    pub name: String,
-    pub track: Option<SurveyTrack>,
-}
-
-impl Recipe<'_> {
-    /// Reads a mesh, a grid as it is drawn, or the terrain of points. No boundary cuts it yet.
-    pub fn read(self, job: &mut Job, terrain: &Data<MeshOrCloud>) -> Result<Ground> {
-        let mut builder = Builder::new(job, self)?;
-        match terrain {
-            Data::Memory(shape) => {
-                builder.built.feed.count_in_memory(shape.0.vertices().len());
-                if shape.0.faces().is_empty() {
-                    builder.add_points(job, shape.0.vertices())?
-                } else {
-                    builder.add_mesh(job, Mesh::clone(&shape.0))?
-                }
-            }
-            Data::File(path) => {
-                let input = job.open(path)?;
-                let is_plain = !builder.cleaner.is_needed()
-                    && *self.thinning == ThinningOptions::default()
-                    && self.lines.breaklines.is_empty();
-                if input.kind() == Kind::Grid && is_plain {
-                    let (model, metadata) = job.model_of(input)?;
-                    return Ok(Ground { mesh: face_up(model.mesh), name: file_name(&metadata.name), track: None });
-                } else if input.kind() == Kind::Grid && !builder.cleaner.is_needed() {
-                    let (model, metadata) = job.model_of(input)?;
-                    builder.built.feed.count_noted(&metadata);
-                    builder.add_mesh(job, model.mesh)?;
-                } else {
-                    builder.add_file(job, input)?;
-                }
-            }
-        }
-        let built = builder.finish(job, false)?;
-        let mesh = built.view().to_mesh();
-        if mesh.faces().is_empty() {
-            return Err(built.feed.has_no_short_triangle());
-        }
-        Ok(Ground { mesh, name: file_name(&built.feed.name()), track: built.view().track() })
     }
 }

@@ -11,17 +11,21 @@ use crate::{Error, Result};
 pub(super) const OVERHANG: &str =
     "some faces lie over others or all stand on edge, as in a solid or with another axis up";
 
-/// The meshes as a terrain, with what `max_edge` and `min_height` do to it; `None` if they are none.
-pub(super) fn as_terrain(mesh: Mesh, thinning: &Thinning) -> Result<Option<Bvh>> {
+/// The meshes facing up, with what `max_edge` and `min_height` do to them. The vertices keep their order.
+pub(super) fn prepare(mesh: Mesh, thinning: &Thinning) -> Result<Bvh> {
     let (mut vertices, mut faces) = face_up(mesh).into_parts();
     faces.retain(|face| thinning.keeps(&Triangle(face.map(|corner| vertices[corner as usize]))));
     if let Some(least) = thinning.min_height {
         vertices.iter_mut().for_each(|vertex| vertex.z = vertex.z.max(least));
     }
-    let tree = Bvh::new(Mesh::new(vertices, faces).map_err(Error::invalid)?);
+    Ok(Bvh::new(Mesh::new(vertices, faces).map_err(Error::invalid)?))
+}
+
+/// Whether no face lies over another, and not all stand on edge.
+pub(super) fn is_terrain(tree: &Bvh) -> bool {
     let is_all_wall =
         !tree.mesh().faces().is_empty() && tree.mesh().triangles().all(|face| face.area_normal().z == 0.0);
-    Ok((!is_all_wall && !has_overhang(&tree)).then_some(tree))
+    !is_all_wall && !has_overhang(tree)
 }
 
 /// Fixes the outline of a mesh whose vertices the scanner has been offered, and each other edge whose ends it has kept.

@@ -5,6 +5,7 @@ mod cleaning;
 mod export;
 mod faults;
 mod feed;
+mod ground;
 mod lines;
 mod maps;
 mod meshes;
@@ -30,14 +31,15 @@ use serde::Serialize;
 
 use crate::{Bounds, CoordinateSystem, Data, Error, Job, Observer, Result, Stopwatch};
 
-use builder::{Builder, Built};
-pub(crate) use builder::{Ground, Recipe};
+pub(crate) use builder::Recipe;
+use builder::{Builder, Built, Purpose};
 pub(crate) use cleaning::{find_ground, ground_filter, is_open, warn_if_unitless};
 use export::EXTENSIONS;
 pub(crate) use export::{check as check_export, grid_formats, sample, write};
 pub(crate) use faults::{check_ground, warn_of_faults};
 pub use feed::ScanSeconds;
 pub(crate) use feed::{Feed, Provenance};
+pub(crate) use ground::Ground;
 pub(crate) use lines::Parcels;
 pub(crate) use maps::{Framing, check_pixels};
 pub(crate) use pixels::{Pixels, bounds_in, covering};
@@ -84,9 +86,9 @@ pub fn scan(request: &ScanRequest, observer: &dyn Observer) -> Result<Scan> {
         inputs.iter().filter_map(Data::path).chain(lines.files()).chain(cleaning.tide.as_deref()).collect();
     let outputs = job.outputs(&request.output, EXTENSIONS, &files)?;
     export::check(&request.export)?;
-    let mut builder = Builder::new(&mut job, Recipe { cleaning, thinning, lines })?;
+    let mut builder = Builder::new(&mut job, Recipe { cleaning, thinning, lines }, Purpose::Scan)?;
     inputs.iter().try_for_each(|input| builder.add(&mut job, input))?;
-    let Built { scanner, own_faces, soundings, measured, spikes, mut feed } = builder.finish(&mut job, true)?;
+    let Built { scanner, own_faces, soundings, measured, spikes, mut feed } = builder.finish(&mut job)?;
     let repeated = scanner.terrain().repeats().count;
     let mut terrain = ScannedTerrain { scanner, own_faces, soundings, measured, georeference: Georeference::default() };
 

@@ -11,7 +11,8 @@ use relief::terrain::PointClass;
 use relief_io::{Metadata, OpenedFile, Output};
 use serde::{Deserialize, Serialize};
 
-use super::settings::{Settings, SurveyRequest};
+use super::request::SurveyRequest;
+use super::settings::Settings;
 use super::store::{has_numbers, read_points, read_record, trouble, write_numbers, write_record};
 use crate::classify::reclassify;
 use crate::observer::stage;

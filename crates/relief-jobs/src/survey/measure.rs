@@ -10,7 +10,8 @@ use relief::terrain::{Contour, Earthwork, contours, join_contours};
 use relief_io::{Georeference, ReadOptions};
 use serde::{Deserialize, Serialize};
 
-use super::settings::{Settings, SurveyRequest};
+use super::request::SurveyRequest;
+use super::settings::Settings;
 use super::split::{layout, tiles_of};
 use super::store::{fingerprint, has_numbers, output, read_numbers, read_record, write_numbers, write_record};
 use super::tile::{Tile, name};

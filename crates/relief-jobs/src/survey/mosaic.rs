@@ -12,7 +12,8 @@ use serde::Serialize;
 
 use super::ground::{all_gathered, copy_path};
 use super::measure::{total, write_contours};
-use super::settings::{Settings, SurveyRequest};
+use super::request::SurveyRequest;
+use super::settings::Settings;
 use super::split::{layout, tiles_of};
 use super::store::{fingerprint, output, read_numbers, read_record, write_record};
 use super::tile::{Tile, name};

@@ -9,7 +9,8 @@ use serde::{Deserialize, Serialize};
 
 use super::circle::Circle;
 use super::ground::{Gathered, all_gathered, classify, copy_path, neighbours};
-use super::settings::{Settings, SurveyRequest};
+use super::request::SurveyRequest;
+use super::settings::Settings;
 use super::store::{fingerprint, has_numbers, read_points, read_record, write_numbers, write_record};
 use crate::scan::{Feed, Provenance, warn_of_faults};
 use crate::{Error, Observer, Result};

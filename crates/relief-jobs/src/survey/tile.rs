@@ -8,7 +8,8 @@ use relief_io::{GridSpace, MeshExport};
 use serde::{Deserialize, Serialize};
 
 use super::circle::Circle;
-use super::settings::{Settings, SurveyRequest};
+use super::request::SurveyRequest;
+use super::settings::Settings;
 use super::split::{RIM_RADIUS, Split, layout};
 use super::store::{fingerprint, has_numbers, output, read_record, write_numbers, write_record};
 use crate::scan::{Pixels, bounds_in, covering, sample};
