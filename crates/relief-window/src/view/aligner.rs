@@ -55,8 +55,9 @@ pub(super) struct Aligner {
     picks: Vec<(usize, Vec3)>,
     aligning: Option<Task<Aligned>>,
     fit: Option<Aligned>,
-    is_saved: bool,
-    saving: Option<Task<PathBuf>>,
+    /// The fit's pose that was last written.
+    saved: Option<Pose>,
+    saving: Option<Task<(PathBuf, Pose)>>,
     comparing: Option<Task<Inspection>>,
     comparison: Option<Inspection>,
     orbit: Orbit,
@@ -99,7 +100,7 @@ impl Aligner {
             picks: Vec::new(),
             aligning: None,
             fit: None,
-            is_saved: false,
+            saved: None,
             saving: None,
             comparing: None,
             comparison: None,
@@ -125,7 +126,6 @@ impl Aligner {
 
     fn set_fit(&mut self, fit: Option<Aligned>) {
         self.fit = fit;
-        self.is_saved = false;
         self.picks.clear();
         self.aligning = None;
         self.comparing = None;
@@ -188,8 +188,8 @@ impl Scene for Aligner {
             None => {}
         }
         match Task::finished(&mut self.saving) {
-            Some(Ok(path)) => {
-                self.is_saved = true;
+            Some(Ok((path, pose))) => {
+                self.saved = Some(pose);
                 shell.notices.tell(format!("Saved {}", path.display()));
             }
             Some(Err(error)) => shell.notices.warn(error),
@@ -293,6 +293,9 @@ impl Scene for Aligner {
 
     fn save(&mut self, path: &Path, shell: &Shell) {
         let Some(pose) = self.fit.as_ref().map(|fit| fit.pose) else { return };
+        if self.saving.is_some() {
+            return shell.notices.warn("not saved: the last save is still being written");
+        }
         let model = self.scans[1].model.clone();
         let inputs = self.scans.each_ref().map(|scan| scan.path.clone());
         let read = self.options.read.clone();
@@ -311,12 +314,12 @@ impl Scene for Aligner {
                     MeshExport::new(&moved).with_colors(&model.colors).with_named_parts(&model.named_parts),
                 )?;
             }
-            Ok(path)
+            Ok((path, pose))
         }));
     }
 
     fn is_unsaved(&self) -> bool {
-        self.fit.is_some() && !self.is_saved
+        self.fit.as_ref().is_some_and(|fit| self.saved != Some(fit.pose))
     }
 
     fn finish(mut self: Box<Self>) -> Result<Viewed> {

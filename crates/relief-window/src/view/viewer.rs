@@ -64,6 +64,8 @@ pub(super) struct Viewer {
     /// Whether the files being read are those of the command line, whose faults end the program.
     is_first: bool,
     chooser: Option<Chooser>,
+    /// Where what is open was last saved. It is never offered for other files, whose result would replace it.
+    saved_as: Option<PathBuf>,
     /// A step that waits for the user to give up unsaved work.
     asked: Option<Step>,
     may_quit: bool,
@@ -80,6 +82,7 @@ impl Viewer {
             loading: None,
             is_first: false,
             chooser: None,
+            saved_as: None,
             asked: None,
             may_quit: false,
             shows_help: false,
@@ -162,7 +165,8 @@ impl Viewer {
             let name = self.scene.as_ref().and_then(|scene| scene.save_name());
             let is_asked = ui.add_enabled(name.is_some(), Button::new("Save…")).on_hover_text("Ctrl+S").clicked();
             if let Some(name) = name.filter(|_| is_asked || shell.pressed(Modifiers::COMMAND, Key::S)) {
-                self.chooser = Some(Chooser::save(self.options.output.as_ref().unwrap_or(&name)));
+                self.chooser =
+                    Some(Chooser::save(self.saved_as.as_ref().or(self.options.output.as_ref()).unwrap_or(&name)));
             }
         }
         if ui.button("Screenshot").on_hover_text("F12; with Shift, the picture alone").clicked() {
@@ -209,7 +213,7 @@ impl Viewer {
             Action::Cancel => return None,
             Action::Save => {
                 self.scene.as_mut()?.save(&path, shell);
-                self.options.output = Some(path);
+                self.saved_as = Some(path);
                 return None;
             }
             Action::Open => vec![path],
@@ -291,6 +295,7 @@ impl Mode for Viewer {
             Some(Ok((files, scene))) => {
                 self.files = files;
                 self.scene = Some(scene);
+                self.saved_as = None;
             }
             Some(Err(error)) if self.is_first => return Err(error),
             Some(Err(error)) => shell.notices.warn(error),
