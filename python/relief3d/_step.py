@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from ._errors import Error, FileError, UnavailableError
+from ._files import write_whole
 
 SIGNATURE = b"ISO-10303-21"
 END = b"END-ISO-10303-21"
@@ -36,26 +37,23 @@ def convert_step(source: str | os.PathLike[str], output: str | os.PathLike[str],
         raise Error(f"{os.fspath(output)}: the output must be another file that ends in .glb")
     if not 0 < tolerance < float("inf"):
         raise Error("tolerance must be a length above zero")
-    meshed = _meshed(Path(source), tolerance, in_metres=False)
-    with tempfile.TemporaryDirectory(dir=Path(output).parent) as folder:
-        Path(folder, "draft").write_bytes(meshed)
-        os.replace(Path(folder, "draft"), output)
+    write_whole(Path(output), _meshed(Path(source), tolerance, in_metres=False))
 
 
 def readable(path: Any, in_metres: bool = False) -> Any:
     """The path itself or, for a STEP file, that of its mesh under the same name. That is made once for each version."""
-    if not begins_with(path, SIGNATURE):
+    if not _is_step(path):
         return path
     status = os.stat(path)
     return _cached(os.path.abspath(path), status.st_mtime_ns, status.st_size, in_metres)
 
 
-def begins_with(path: Any, start: bytes) -> bool:
-    """Whether it is a regular file that does, after any byte order mark and blanks."""
+def _is_step(path: Any) -> bool:
+    """Whether it is a regular file that begins like STEP, after any byte order mark and blanks."""
     if not (os.path.isfile(path) and os.access(path, os.R_OK)):
         return False
     with open(path, "rb") as file:
-        return file.read(256).removeprefix(b"\xef\xbb\xbf").lstrip().startswith(start)
+        return file.read(256).removeprefix(b"\xef\xbb\xbf").lstrip().startswith(SIGNATURE)
 
 
 @cache
@@ -76,7 +74,7 @@ def _meshed(path: Path, tolerance: float, in_metres: bool) -> bytes:
     try:
         import cascadio
     except ImportError:
-        raise UnavailableError(f"{path}: STEP needs an extra; run pip install 'relief3d[step]'") from None
+        raise UnavailableError(f'{path}: STEP needs an extra; run pip install "relief3d[step]"') from None
     text = path.read_bytes().removeprefix(b"\xef\xbb\xbf")
     glb = cascadio.load(text, tol_linear=tolerance, tol_angular=ANGLE) if END in text else b""
     if not glb:

@@ -19,6 +19,7 @@ from typing import TYPE_CHECKING, Any
 
 from . import _core, _types
 from ._errors import Error, collected, warn
+from ._files import write_whole
 from ._inputs import ARRAYS, Path, Paths, is_path, several
 from ._jobs import gap
 from ._types import GapOptions
@@ -26,7 +27,7 @@ from ._types import GapOptions
 try:
     import distributed
 except ImportError as error:
-    raise ImportError("relief3d.dask needs Dask: pip install 'relief3d[dask]'") from error
+    raise ImportError('relief3d.dask needs Dask: pip install "relief3d[dask]"') from error
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -150,7 +151,7 @@ def gaps(
     if failed := [row for row in table if row["error"]]:
         warn(f"{len(failed)} of {len(table)} studies failed; the first is {failed[0]['name']}: {failed[0]['error']}")
     if output is not None:
-        _write_whole(pathlib.Path(output), _csv(table))
+        write_whole(pathlib.Path(output), _csv(table).encode(errors="replace"))
     return table
 
 
@@ -174,7 +175,9 @@ def _study(held: _Held, work: pathlib.Path | None) -> dict[str, Any]:
     row |= {key: result.get(key) for key in _FIGURES} | {f"area_{key}": area for key, area in result.area.items()}
     row |= {"contacts": len(result.contacts), "left": result.balance.left if result.balance else None}
     if record:
-        _write_whole(record, json.dumps(row))
+        # Windows refuses to replace a record that an equal study has open, which holds the same row.
+        with contextlib.suppress(PermissionError):
+            write_whole(record, json.dumps(row).encode())
     return row
 
 
@@ -198,15 +201,6 @@ def _csv(table: list[dict[str, Any]]) -> str:
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows([("name", *_COLUMNS), *(map(cell, row.values()) for row in table)])
     return text.getvalue()
-
-
-def _write_whole(path: pathlib.Path, text: str) -> None:
-    draft = path.with_name(f".{os.urandom(8).hex()}.part")
-    try:
-        draft.write_bytes(text.encode(errors="replace"))
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 class _Held:

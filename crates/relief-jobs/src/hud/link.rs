@@ -20,6 +20,7 @@ const RETRY: Duration = Duration::from_millis(500);
 const DEAD: Duration = Duration::from_secs(10);
 /// The largest datagram.
 const BUFFER: usize = 1 << 16;
+const SERIAL_EXAMPLE: &str = if cfg!(windows) { "serial://COM3:57600" } else { "serial:///dev/ttyUSB0:57600" };
 
 pub(super) enum LinkEvent {
     Bytes(Vec<u8>),
@@ -40,7 +41,10 @@ enum Remote {
 impl Remote {
     fn connect(&self) -> io::Result<Box<dyn Port>> {
         match self {
-            Self::Serial(device, baud) => Ok(Box::new(serialport::new(device, *baud).timeout(POLL).open()?)),
+            // Many USB devices send nothing until DTR is raised, which Linux does by itself and Windows does not.
+            Self::Serial(device, baud) => {
+                Ok(Box::new(serialport::new(device, *baud).timeout(POLL).dtr_on_open(true).open()?))
+            }
             Self::Tcp(server) => {
                 let mut tries = server.to_socket_addrs()?.map(|address| TcpStream::connect_timeout(&address, CONNECT));
                 let first = tries.next().unwrap_or_else(|| Err(ErrorKind::NotFound.into()));
@@ -137,7 +141,7 @@ impl Link {
             (_, Some((device, Ok(baud @ 1..)))) => {
                 (Remote::Serial(device.to_owned(), baud), "check that it is plugged in, free, and yours to use")
             }
-            _ => return Err(refuse("it names no baud rate".into(), "write it as serial:///dev/ttyUSB0:57600")),
+            _ => return Err(refuse("it names no baud rate".into(), &format!("write it as {SERIAL_EXAMPLE}"))),
         };
         let port = remote.connect().map_err(|error| refuse(format!("cannot connect ({error})"), way_out))?;
         Ok(Self { address: None, stop, thread: Some(std::thread::spawn(move || remote.follow(port, &stopped, &send))) })

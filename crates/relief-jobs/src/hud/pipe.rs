@@ -26,6 +26,18 @@ pub(super) enum Arrival {
     Failed(Error),
 }
 
+/// Whether standard input has been redirected from a file, which does not come at a pace of its own.
+#[cfg(not(windows))]
+pub(super) fn is_stdin_a_file() -> bool {
+    Path::new("/dev/stdin").is_file()
+}
+
+/// The same on Windows, where a pipe's metadata calls it a file too.
+#[cfg(windows)]
+pub(super) fn is_stdin_a_file() -> bool {
+    winapi_util::file::typ(winapi_util::HandleRef::stdin()).is_ok_and(|kind| kind.is_disk())
+}
+
 /// Sends what comes from `path`, or else from standard input, until it ends or `send` fails.
 pub(super) fn follow(
     mut reader: Reader,

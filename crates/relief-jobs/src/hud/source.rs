@@ -113,7 +113,7 @@ impl Source {
             Feed::Log(Box::new(log))
         };
         Ok(Self {
-            is_live: matches!(feed, Feed::Live(_)) && !(is_stdin && Path::new("/dev/stdin").is_file()),
+            is_live: matches!(feed, Feed::Live(_)) && !(is_stdin && pipe::is_stdin_a_file()),
             has_bytes: link.is_some(),
             name,
             feed,

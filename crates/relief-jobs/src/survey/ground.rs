@@ -70,8 +70,10 @@ pub fn list_gathered(request: &SurveyRequest) -> Result<()> {
         return Ok(());
     }
     let settings = request.settings()?;
+    // Windows and macOS take names that differ only in case for one file.
+    let name_of_copy = |input: usize| copy_path(request, input).to_string_lossy().to_lowercase();
     let mut copies = HashSet::new();
-    if let Some(twin) = (0..request.inputs.len()).find(|&input| !copies.insert(copy_path(request, input))) {
+    if let Some(twin) = (0..request.inputs.len()).find(|&input| !copies.insert(name_of_copy(input))) {
         let path = request.inputs[twin].display();
         return Err(Error::invalid(format!(
             "{path}: its classified copy would have the name of another input's; rename it"

@@ -102,12 +102,12 @@ impl Bindings {
     /// ones, and lose their own usual action.
     pub fn from_file(path: impl AsRef<Path>) -> Result<Self, BindingsError> {
         let refuse = |cause: String| BindingsError { path: path.as_ref().to_owned(), cause };
-        let mut text = String::new();
-        let read = File::open(&path).and_then(|file| file.take(LONGEST_FILE + 1).read_to_string(&mut text));
+        let mut bytes = Vec::new();
+        let read = File::open(&path).and_then(|file| file.take(LONGEST_FILE + 1).read_to_end(&mut bytes));
         if read.map_err(|error| refuse(format!("cannot read the bindings: {error}")))? as u64 > LONGEST_FILE {
             return Err(refuse("it is longer than 64 KiB, which no file of bindings is".into()));
         }
-        Self::parse(&text).map_err(refuse)
+        Self::parse(&relief_io::decode_text(&bytes)).map_err(refuse)
     }
 
     pub(super) fn parse(text: &str) -> Result<Self, String> {

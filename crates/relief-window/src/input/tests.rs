@@ -126,6 +126,15 @@ fn a_file_takes_controls_from_their_usual_actions() {
 }
 
 #[test]
+fn a_file_may_be_in_utf_16_as_powershell_writes_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("keys.toml");
+    let text = "\u{feff}[actions]\r\nforward = 'z'\r\n";
+    std::fs::write(&path, text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<u8>>()).unwrap();
+    assert_eq!(Bindings::from_file(path).unwrap().of(Action::Forward), ["Z"]);
+}
+
+#[test]
 fn every_usual_control_can_be_named_and_is_in_the_manual() {
     let manual = include_str!("../../../../docs/input.md");
     let usual = Bindings::default().describe();

@@ -39,7 +39,13 @@ impl Chooser {
     pub fn show(&mut self, context: &Context) -> Option<(Action, PathBuf)> {
         let modal = Modal::new(Id::unique("chooser")).show(context, |ui| self.contents(ui));
         let action = if modal.should_close() { Action::Cancel } else { modal.inner? };
-        Some((action, self.text.trim().into()))
+        Some((action, self.path()))
+    }
+
+    /// What has been typed, without the double quotes in which Windows copies a path.
+    fn path(&self) -> PathBuf {
+        let text = self.text.trim();
+        text.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(text).into()
     }
 
     fn contents(&mut self, ui: &mut Ui) -> Option<Action> {
@@ -60,10 +66,10 @@ impl Chooser {
         }
         let is_picked = self.list(ui, (room.y - 170.0).clamp(40.0, 260.0));
 
-        let path = PathBuf::from(self.text.trim());
-        let is_named = !self.text.trim().is_empty() && !path.is_dir();
+        let path = self.path();
+        let is_named = !path.as_os_str().is_empty() && !path.is_dir();
         if is_entered && path.is_dir() && !self.text.ends_with(is_separator) {
-            self.text.push(MAIN_SEPARATOR);
+            self.text = format!("{}{MAIN_SEPARATOR}", path.display());
             self.moves_cursor = true;
         }
         let replaces = is_saving && is_named && path.exists();
@@ -134,4 +140,15 @@ fn names_in(folder: &str) -> Vec<String> {
     names.sort_by_cached_key(|name| (!name.ends_with(is_separator), name.to_lowercase()));
     names.insert(0, format!("..{MAIN_SEPARATOR}"));
     names
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_pasted_path_loses_its_quotes() {
+        let chooser = Chooser { text: " \"my scans/jaw.stl\" ".into(), ..Chooser::open(false) };
+        assert_eq!(chooser.path(), Path::new("my scans/jaw.stl"));
+    }
 }

@@ -1,6 +1,6 @@
 //! What a handful of files are, and so what the window makes of them.
 
-use std::path::{Path, PathBuf};
+use std::path::{Path, PathBuf, is_separator};
 
 use relief_io::Reader;
 use relief_jobs::internal::{file_name, is_link};
@@ -116,12 +116,7 @@ impl Files {
     }
 
     pub fn command_without_window(&self) -> String {
-        let quoted = |path: &PathBuf| {
-            let text = path.display().to_string();
-            let is_plain = text.chars().all(|letter| letter.is_alphanumeric() || "_-./:,+".contains(letter));
-            if is_plain { text } else { format!("'{}'", text.replace('\'', r"'\''")) }
-        };
-        let surfaces = self.surfaces.iter().map(quoted).collect::<Vec<_>>().join(" ");
+        let surfaces = self.surfaces.iter().map(|path| quoted(path)).collect::<Vec<_>>().join(" ");
         match (&self.source, &self.motion) {
             (Some(source), _) => format!("relief hud {} -o frames/", quoted(source)),
             (_, Some(motion)) => format!("relief gap {surfaces} --motion {} -o report.html", quoted(motion)),
@@ -132,6 +127,18 @@ impl Files {
             _ if self.kind == ViewKind::Thickness => format!("relief thickness {surfaces} -o report.html"),
             _ => format!("relief render {} -o view.png", if surfaces.is_empty() { "FILE" } else { &surfaces }),
         }
+    }
+}
+
+/// A path as a word for the system's shell.
+fn quoted(path: &Path) -> String {
+    let text = path.display().to_string();
+    if text.chars().all(|letter| letter.is_alphanumeric() || is_separator(letter) || "_-.:,+".contains(letter)) {
+        text
+    } else if cfg!(windows) {
+        format!("\"{text}\"")
+    } else {
+        format!("'{}'", text.replace('\'', r"'\''"))
     }
 }
 
