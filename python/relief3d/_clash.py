@@ -2,52 +2,32 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from . import _core, _types
 from ._errors import Error
-from ._inputs import Floats, Joints, Parts, floats
-from ._results import Picture, frozen
+from ._held import Pictured
+from ._inputs import Floats, JointColumns, Joints, Parts, floats
+from ._results import frozen
 
 if TYPE_CHECKING:
-    from typing_extensions import Unpack
+    from typing_extensions import TypeIs, Unpack
 
 
-class Clashes(_types.Clashes):
+class Clashes(Pictured[_core.Clashed], _types.Clashes):
     """The pairs of an assembly, under the keys of `relief clash`. A notebook shows their worst moment."""
-
-    def __init__(self, keys: dict[str, Any], native: _core.Clashed) -> None:
-        super().__init__(keys)
-        self._native: _core.Clashed | None = native
-
-    def __getstate__(self) -> dict[str, Any]:
-        return self.__dict__ | {"_native": None}
-
-    @cached_property
-    def _picture(self) -> Picture:
-        if self._native is None:
-            raise RuntimeError("these Clashes were pickled without their parts; ask for the image before pickling")
-        return self._native.picture()
-
-    @property
-    def image(self) -> NDArray[np.uint8]:
-        """The picture, as rows of RGBA from the top."""
-        return self._picture[0]
-
-    def _repr_png_(self) -> bytes:
-        return self._picture[1]
 
 
 class Assembly:
     """Parts and joints that are prepared once, and then asked about many positions. Threads may share it.
 
     A position has a value for each of `joints`, in radians and metres. It is the last axis of an array, whose other
-    axes the answer has too, or a dictionary by name in which a joint that is left out is 0.
+    axes the answer has too, or a dictionary or data frame by name, where a joint that is left out is 0.
 
     Args:
         inputs: What `clash` takes: paths of assemblies, parts and robots, or a dictionary of named surfaces.
@@ -103,14 +83,16 @@ class Assembly:
 
     def check(self, joints: Joints | ArrayLike | None = None) -> Clashes:
         """What `clash` gives at one position or along a motion: a table, or an array with a row for each second."""
-        if not (joints is None or isinstance(joints, str) or hasattr(joints, "keys") or hasattr(joints, "__fspath__")):
-            rows = self._rows(joints)[0]
-            joints = dict(zip(self.joints, rows.T, strict=True))
+        if _is_by_name(joints):
+            if "t" in self.joints:
+                joints = JointColumns(joints)
+        elif not (joints is None or isinstance(joints, str | os.PathLike)):
+            joints = JointColumns(zip(self.joints, self._rows(joints)[0].T, strict=True))
         return Clashes(*self._native.check({"joints": joints}))
 
     def _array(self, position: ArrayLike | Mapping[str, ArrayLike]) -> Floats:
-        if isinstance(position, Mapping):
-            for name in position.keys() - set(self.joints):
+        if _is_by_name(position):
+            for name in set(position.keys()) - set(self.joints):
                 raise Error(f"there is no free joint called {name!r}; they are {', '.join(self.joints)}")
             columns = np.broadcast_arrays(*(floats(position.get(name, 0), name) for name in self.joints))
             position = np.stack(columns, axis=-1) if columns else []
@@ -125,3 +107,9 @@ class Assembly:
 
     def __repr__(self) -> str:
         return f"<Assembly of {len(self.parts)} parts and {len(self.joints)} joints>"
+
+
+def _is_by_name(values: Any) -> TypeIs[Mapping[str, ArrayLike]]:
+    """Whether it is a dictionary, or a data frame or a series with names for labels."""
+    labels = values.keys() if hasattr(values, "keys") else ()
+    return isinstance(values, Mapping) or any(isinstance(label, str) for label in labels)

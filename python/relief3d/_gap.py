@@ -64,14 +64,6 @@ class Gap(Held[_core.Gap], _types.Gap):
         """The gap in each cell, top row first, cropped to what is within the range; NaN beyond it."""
         return self._native.cells()
 
-    @property
-    def image(self) -> NDArray[np.uint8]:
-        """The picture, as rows of RGBA from the top."""
-        return self._picture[0]
-
-    def _repr_png_(self) -> bytes:
-        return self._picture[1]
-
 
 class Adjusted(_types.Adjusted):
     """An adjusted part, under the keys of `relief adjust`. It can be given wherever a surface is wanted.
@@ -96,7 +88,7 @@ class Adjusted(_types.Adjusted):
         """The faces as they were given, but for those that were split."""
         return self.after.faces
 
-    def _repr_png_(self) -> bytes:
+    def _repr_png_(self) -> bytes | None:
         return self.after._repr_png_()
 
 

@@ -12,7 +12,7 @@ from . import _core
 from ._inputs import Floats
 from ._results import Picture, Result, frozen
 
-Native = TypeVar("Native", bound="_core.Gap | _core.Shown | _core.Mapped")
+Native = TypeVar("Native", bound="_core.Gap | _core.Shown | _core.Mapped | _core.Clashed")
 Meshed = TypeVar("Meshed", bound="_core.Gap | _core.Shown")
 
 
@@ -30,12 +30,20 @@ class Pictured(Result, Generic[Native]):
     def _native(self) -> Native:
         if self._held is None:
             name = type(self).__name__
-            raise RuntimeError(f"this {name} was pickled without its maps; ask for an array before pickling")
+            raise RuntimeError(f"this {name} was pickled without its geometry; ask for an array before pickling")
         return self._held
 
     @cached_property
     def _picture(self) -> Picture:
         return self._native.picture()
+
+    @property
+    def image(self) -> NDArray[np.uint8]:
+        """The picture, as rows of RGBA from the top."""
+        return self._picture[0]
+
+    def _repr_png_(self) -> bytes | None:
+        return self._picture[1]
 
 
 class Held(Pictured[Meshed]):

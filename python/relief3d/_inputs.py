@@ -178,16 +178,21 @@ def parts(value: Any, name: str) -> Iterable[NDArray[Any]]:
         yield from surface(mesh, f"{name} {part!r}")
 
 
+class JointColumns(dict[str, ArrayLike]):
+    """Values by joint without times, so that a joint may be called "t"."""
+
+
 def joints(value: Any, name: str) -> Iterable[NDArray[Any]]:
     """The times, and each joint's name and values, of a dictionary or a data frame. Without "t", rows count from 0."""
     if not hasattr(value, "keys"):
         raise TypeError(f"{name} must be a path, or a dictionary of values by joint, not {type(value).__name__}")
-    columns = {str(key): floats(value[key], f"{name} {key!r}") for key in value}
+    columns = {str(key): floats(column, f"{name} {key!r}") for key, column in dict(value).items()}
     shapes = {column.shape for column in columns.values()} - {()}
     if len(shapes) > 1 or any(len(shape) != 1 for shape in shapes):
         raise Error(f"{name} must have single values, or columns of one length")
     (count,) = shapes.pop() if shapes else (1,)
-    yield np.broadcast_to(columns.pop("t", np.arange(count, dtype=float)), (1, count))
+    has_times = "t" in columns and not isinstance(value, JointColumns)
+    yield np.broadcast_to(columns.pop("t") if has_times else np.arange(count, dtype=float), (1, count))
     for joint, column in columns.items():
         yield _text(joint)
         yield np.broadcast_to(column, (1, count))

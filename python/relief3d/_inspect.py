@@ -29,11 +29,6 @@ class _Shown(Held[_core.Shown]):
         """Its faces, of which a cloud has none."""
         return self._mesh[1]
 
-    @property
-    def image(self) -> NDArray[np.uint8]:
-        """The picture, as rows of RGBA from the top."""
-        return self._picture[0]
-
     def _repr_png_(self) -> bytes | None:
         return self._picture[1] if self.get("fitted", True) else None
 

@@ -13,19 +13,7 @@ from ._inputs import Floats
 from ._results import frozen
 
 
-class _Mapped(Pictured[_core.Mapped]):
-    """A result with a map, which a notebook shows."""
-
-    @property
-    def image(self) -> NDArray[np.uint8]:
-        """The map, as rows of RGBA from the top."""
-        return self._picture[0]
-
-    def _repr_png_(self) -> bytes:
-        return self._picture[1]
-
-
-class Classified(_Mapped, _types.Classified):
+class Classified(Pictured[_core.Mapped], _types.Classified):
     """A classified cloud, under the keys of `relief classify`. A notebook shows its map."""
 
     @cached_property
@@ -44,7 +32,7 @@ class Classified(_Mapped, _types.Classified):
         return self._cloud[0].compress(self.classes == 2, axis=0)
 
 
-class Contours(_Mapped, _types.Contours):
+class Contours(Pictured[_core.Mapped], _types.Contours):
     """A terrain's contours, under the keys of `relief contours`. A notebook shows their map."""
 
     @cached_property
@@ -53,5 +41,5 @@ class Contours(_Mapped, _types.Contours):
         return [frozen(line) for line in self._native.lines()]
 
 
-class Volumes(_Mapped, _types.Volumes):
+class Volumes(Pictured[_core.Mapped], _types.Volumes):
     """Cut and fill, under the keys of `relief volume`. A notebook shows their map."""

@@ -61,6 +61,19 @@ def test_a_prepared_assembly_answers_for_arrays_of_positions(robot):
             arm.is_clear(position)
 
 
+def test_a_frame_is_read_by_its_labels_and_a_joint_may_be_called_t():
+    class Frame:
+        """Like a data frame, it has labels and is no Mapping."""
+
+        def __init__(self, **columns):
+            self.keys, self.get = columns.keys, columns.get
+
+    Path("stage.urdf").write_text(ROBOT.replace("swing", "t"))
+    stage = relief3d.Assembly("stage.urdf", require=0)
+    assert stage.is_clear(Frame(t=[1, 0])).tolist() == [True, False]
+    assert stage.check([[1], [2]]).met and stage.check({"t": [1, 2]}).met and not stage.check([[-1], [1]]).met
+
+
 def write_step(path, uses):
     """An assembly in inches, of blocks that are each a name, a size, a place and the way of its own x."""
     lines, numbers = [], count(1)
