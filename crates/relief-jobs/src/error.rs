@@ -1,3 +1,5 @@
+//! Why a job fails.
+
 use std::io;
 
 use relief_io::{ErrorKind, Speller, named_option};

@@ -1,3 +1,5 @@
+//! How a job reports warnings and progress, and is cancelled.
+
 use std::sync::{Mutex, PoisonError};
 
 /// Whoever waits for a job: a terminal, a window or a script. Any of the job's threads may call it.

@@ -1,4 +1,4 @@
-//! Where the beams have lately passed over all the ground. Elsewhere a mountain may stand higher than its mesh.
+//! The bearings in which recent beams passed above all terrain. In others, a mountain may be higher than its mesh.
 
 use relief::geom::Vec3;
 use relief_draw::hud::Bearings;

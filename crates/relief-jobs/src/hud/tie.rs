@@ -1,4 +1,4 @@
-//! Whether a flight and the terrain that it goes on from are in one frame. Laid on it by guess, it would miss its hills.
+//! Checks that a flight and the terrain that it resumes share a frame. With a guessed frame, alerts would miss hills.
 
 use relief::geom::{Aabb, Vec3};
 use relief_io::Metadata;

@@ -1,4 +1,4 @@
-//! The page about a volume, for someone who was not there.
+//! The report of a volume: its figures, its map and its basis.
 
 use relief_draw::Canvas;
 use relief_draw::legend::{grouped, in_full, percent, quantity};

@@ -33,14 +33,14 @@ const OWN_COLOR: f32 = 0.25;
 
 /// What is checked.
 #[derive(Clone, PartialEq)]
-struct Question {
+struct CheckRequest {
     /// One for each joint.
     values: Vec<f64>,
     rules: PairRules,
 }
 
-struct Answer {
-    question: Question,
+struct Checked {
+    request: CheckRequest,
     clashes: Clashes,
     /// Each common volume, with the part that it stays on.
     overlaps: Vec<(GpuShape, usize)>,
@@ -53,11 +53,11 @@ pub(super) struct AssemblyView {
     shape_of: Vec<usize>,
     motion: JointMotion,
     time: f64,
-    question: Question,
-    answer: Answer,
-    checking: Option<Task<Answer>>,
-    /// The last question that a check was begun for.
-    asked: Question,
+    request: CheckRequest,
+    checked: Checked,
+    checking: Option<Task<Checked>>,
+    /// The last request that a check was begun for.
+    begun: CheckRequest,
     orbit: Orbit,
     ruler: Ruler,
     chosen: Option<usize>,
@@ -67,7 +67,7 @@ pub(super) struct AssemblyView {
     drawn: usize,
 }
 
-impl Question {
+impl CheckRequest {
     fn check(&self, prepared: &PreparedAssembly, with_volumes: bool, observer: &dyn Observer) -> Result<Clashes> {
         let mechanism = prepared.assembly().mechanism();
         let columns = mechanism.free_joints().map(|joint| (joint, vec![self.values[joint]]));
@@ -77,7 +77,12 @@ impl Question {
         prepared.check(motion, options, observer)
     }
 
-    fn answer(self, prepared: &PreparedAssembly, uploader: &Uploader, observer: &dyn Observer) -> Result<Answer> {
+    fn check_with_overlaps(
+        self,
+        prepared: &PreparedAssembly,
+        uploader: &Uploader,
+        observer: &dyn Observer,
+    ) -> Result<Checked> {
         let clashes = self.check(prepared, false, observer)?;
         let mut overlaps = Vec::new();
         for clash in clashes.pairs.iter().map(ClashPair::clash).take(MOST_LISTED) {
@@ -86,7 +91,7 @@ impl Question {
                 overlaps.push((uploader.shape(&(&mesh).into()).map_err(Error::invalid)?, clash.parts[0]));
             }
         }
-        Ok(Answer { question: self, clashes, overlaps })
+        Ok(Checked { request: self, clashes, overlaps })
     }
 }
 
@@ -101,7 +106,7 @@ impl AssemblyView {
         rules.require = options.study.require;
         rules.ignore.clone_from(&options.ignore);
         let time = motion.times()[0];
-        let question = Question { values: motion.values_at(time), rules };
+        let request = CheckRequest { values: motion.values_at(time), rules };
 
         let mut shapes = Vec::new();
         let mut shape_of = Vec::new();
@@ -113,14 +118,14 @@ impl AssemblyView {
             }
         }
         let assembly = prepared.assembly();
-        let placed = assembly.parts().iter().zip(assembly.poses(&question.values));
+        let placed = assembly.parts().iter().zip(assembly.poses(&request.values));
         let corners =
             placed.flat_map(|(part, pose)| part.mesh.bvh().bounds().corners().map(|corner| pose.apply(corner)));
         Ok(Self {
             orbit: Orbit::new(Rotation::IDENTITY, corners.collect(), 136.0, 28.0),
             ruler: Ruler::new(&prepared.unit, assembly.usual_range() / 100.0),
-            answer: question.clone().answer(&prepared, uploader, observer)?,
-            asked: question.clone(),
+            checked: request.clone().check_with_overlaps(&prepared, uploader, observer)?,
+            begun: request.clone(),
             checking: None,
             chosen: None,
             is_glass: false,
@@ -131,16 +136,16 @@ impl AssemblyView {
             shape_of,
             motion,
             time,
-            question,
+            request,
         })
     }
 
     fn put_joints_back(&mut self) {
-        self.question.values = self.motion.values_at(self.time);
+        self.request.values = self.motion.values_at(self.time);
     }
 
     fn fly_to(&mut self, index: usize) {
-        let Some(clash) = self.answer.clashes.pairs.get(index).map(ClashPair::clash) else { return };
+        let Some(clash) = self.checked.clashes.pairs.get(index).map(ClashPair::clash) else { return };
         let [a, b] = clash.parts.map(|part| self.prepared.assembly().parts()[part].mesh.bvh().bounds().size().length());
         self.orbit.fly_to(Stand { target: clash.at, distance: SIZES_AWAY * a.min(b), ..self.orbit.stand });
         self.is_glass |= clash.intersecting;
@@ -161,12 +166,12 @@ impl AssemblyView {
                 _ => (1e3, " mm", assembly.bounds().size().length() / joint.axis.length()),
             };
             let [lower, upper] = joint.limits.unwrap_or([-reach, reach]).map(|limit| limit * factor);
-            let mut shown = self.question.values[index] * factor;
+            let mut shown = self.request.values[index] * factor;
             ui.weak(&joint.name);
             ui.spacing_mut().slider_width = 150.0;
             let slider = Slider::new(&mut shown, lower..=upper).clamping(SliderClamping::Edits).smart_aim(false);
             if ui.add(slider.suffix(suffix).fixed_decimals(1)).changed() {
-                self.question.values[index] = shown / factor;
+                self.request.values[index] = shown / factor;
             }
         }
         let times = self.motion.times();
@@ -176,7 +181,7 @@ impl AssemblyView {
         if ui.button("Put them back").on_hover_text("R").clicked() || is_scrubbed {
             self.put_joints_back();
         }
-        let ignore = &mut self.question.rules.ignore;
+        let ignore = &mut self.request.rules.ignore;
         let mut skips_joined = ignore.iter().any(|text| text == JOINED);
         if ui.checkbox(&mut skips_joined, "Leave out joined parts").changed() {
             ignore.retain(|text| text != JOINED);
@@ -199,15 +204,15 @@ impl AssemblyView {
 impl Scene for AssemblyView {
     fn update(&mut self, shell: &mut Shell) -> Result<()> {
         match Task::finished(&mut self.checking) {
-            Some(Ok(answer)) => {
-                self.answer = answer;
+            Some(Ok(checked)) => {
+                self.checked = checked;
                 self.chosen = None;
             }
             Some(Err(error)) => shell.notices.warn(error),
             None => {}
         }
         while shell.pressed(Modifiers::NONE, Key::N) {
-            self.fly_to(self.chosen.map_or(0, |index| (index + 1) % self.answer.clashes.pairs.len()));
+            self.fly_to(self.chosen.map_or(0, |index| (index + 1) % self.checked.clashes.pairs.len()));
         }
         self.is_glass ^= shell.pressed(Modifiers::NONE, Key::G);
         if shell.pressed(Modifiers::NONE, Key::R) {
@@ -219,7 +224,7 @@ impl Scene for AssemblyView {
     fn panel(&mut self, ui: &mut Ui, _: &mut Shell) {
         ui.style_mut().wrap_mode = Some(TextWrapMode::Truncate);
         heading(ui, "Assembly");
-        let clashes = &self.answer.clashes;
+        let clashes = &self.checked.clashes;
         let intersecting = clashes.pairs.iter().filter(|pair| pair.intersecting).count();
         figure(ui, "Parts", clashes.parts.len().to_string());
         let color = if intersecting > 0 { theme::BAD } else { theme::GOOD };
@@ -228,7 +233,7 @@ impl Scene for AssemblyView {
         ui.checkbox(&mut self.is_glass, "Glass").on_hover_text("Shows the overlaps inside (G)");
         self.sliders(ui);
 
-        let clashes = &self.answer.clashes;
+        let clashes = &self.checked.clashes;
         heading(ui, &format!("Pairs within {}: {}", self.ruler.length(clashes.range), clashes.pairs.len()));
         let mut clicked = None;
         ui.spacing_mut().item_spacing.y = 1.0;
@@ -247,17 +252,18 @@ impl Scene for AssemblyView {
 
     fn picture(&mut self, area: &Area, shell: &mut Shell) -> Result<()> {
         // The panel comes first in a frame, so a slider's last move is checked too.
-        if self.checking.is_none() && self.asked != self.question {
-            self.asked = self.question.clone();
-            let question = self.question.clone();
+        if self.checking.is_none() && self.begun != self.request {
+            self.begun = self.request.clone();
+            let request = self.request.clone();
             let prepared = self.prepared.clone();
             let uploader = shell.uploader().clone();
-            self.checking =
-                Some(Task::start(&shell.notices, move |observer| question.answer(&prepared, &uploader, observer)));
+            self.checking = Some(Task::start(&shell.notices, move |observer| {
+                request.check_with_overlaps(&prepared, &uploader, observer)
+            }));
         }
         let camera = self.orbit.steer(area, shell, self.pointed.map(|pointed| pointed.0), true)?;
-        let poses = self.prepared.assembly().poses(&self.question.values);
-        let found = || self.answer.clashes.pairs.iter().map(ClashPair::clash);
+        let poses = self.prepared.assembly().poses(&self.request.values);
+        let found = || self.checked.clashes.pairs.iter().map(ClashPair::clash);
         let mut colors: Vec<Color> = (0..poses.len()).map(part_color).collect();
         for part in found().filter(|clash| !clash.is_clear && !self.is_glass).flat_map(|clash| clash.parts) {
             colors[part] = OVERLAP.mix(part_color(part), OWN_COLOR);
@@ -269,14 +275,14 @@ impl Scene for AssemblyView {
                 .items
                 .push(Item::new(&self.shapes[shape]).with_pose(pose).with_color(color.to_rgb()).with_finish(finish));
         }
-        for (shape, part) in self.answer.overlaps.iter().filter(|_| self.is_glass) {
+        for (shape, part) in self.checked.overlaps.iter().filter(|_| self.is_glass) {
             picture.items.push(Item::new(shape).with_pose(poses[*part]).with_color(OVERLAP.to_rgb()));
         }
         self.drawn = shell.draw(area, picture).drawn;
         for (index, clash) in found().enumerate() {
             let is_chosen = self.chosen == Some(index);
             let is_marked = is_chosen || (index < MOST_MARKS && !clash.is_clear);
-            let checked_at = self.prepared.assembly().pose(clash.parts[0], &self.answer.question.values);
+            let checked_at = self.prepared.assembly().pose(clash.parts[0], &self.checked.request.values);
             let at = (poses[clash.parts[0]] * checked_at.inverse()).apply(clash.at);
             area.project(&camera, at)
                 .filter(|_| is_marked)
@@ -284,7 +290,7 @@ impl Scene for AssemblyView {
         }
         self.pointed = area.pointer_ray(&camera).and_then(|(eye, ray)| self.pick(&poses, eye, ray));
         if let Some((at, part)) = self.pointed {
-            picking::label(area, self.answer.clashes.parts[part].clone(), self.ruler.point(at));
+            picking::label(area, self.checked.clashes.parts[part].clone(), self.ruler.point(at));
         }
         Ok(())
     }
@@ -295,7 +301,7 @@ impl Scene for AssemblyView {
 
     fn finish(self: Box<Self>) -> Result<Viewed> {
         let mechanism = self.prepared.assembly().mechanism();
-        let named = |joint: usize| (mechanism.joints()[joint].name.clone(), self.question.values[joint]);
+        let named = |joint: usize| (mechanism.joints()[joint].name.clone(), self.request.values[joint]);
         Ok(Viewed {
             triangles: self.shape_of.iter().map(|&shape| self.shapes[shape].triangles()).sum(),
             triangles_drawn: self.drawn,
@@ -303,7 +309,7 @@ impl Scene for AssemblyView {
             at: Some(self.orbit.stand.target.to_array()),
             probe: self.pointed.map(|(at, _)| PickedPoint { at: at.to_array(), gap: None }),
             joints: mechanism.free_joints().map(named).collect(),
-            clash: Some(self.question.check(&self.prepared, true, &relief_jobs::Silent)?),
+            clash: Some(self.request.check(&self.prepared, true, &relief_jobs::Silent)?),
             ..Viewed::default()
         })
     }

@@ -1,4 +1,4 @@
-//! Choosing a file by typing its path or clicking through folders. Wayland gives no drops, so this is always at hand.
+//! Choosing a file by typing its path or clicking through folders. It works on Wayland too, where dropping does not.
 
 use std::path::{MAIN_SEPARATOR, Path, PathBuf, is_separator};
 

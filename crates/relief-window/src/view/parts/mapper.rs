@@ -1,4 +1,4 @@
-//! Keeps the painted map and the figures up with the user, on other threads.
+//! Computes the painted map and its figures again, on other threads, as the user moves a part.
 //!
 //! One map is drawn at a time, always of the latest pose, so a slow one drops poses and never queues them. The figures
 //! are refined on the triangles once the part has come to rest.
