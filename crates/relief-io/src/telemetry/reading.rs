@@ -67,7 +67,7 @@ impl Reading {
     }
 }
 
-/// The returns of one turn or frame of a lidar, all taken to be of one moment.
+/// The returns of one turn or frame of a lidar.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Sweep {

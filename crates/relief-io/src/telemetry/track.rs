@@ -21,6 +21,17 @@ impl<T> Default for Track<T> {
 }
 
 impl<T: Copy> Track<T> {
+    /// All the values of a recording, in any order.
+    pub fn whole(mut values: Vec<(f64, T)>) -> Self {
+        values.sort_by(|a, b| a.0.total_cmp(&b.0));
+        Self(values.into())
+    }
+
+    /// A time and its value, counting from the earliest.
+    pub fn get(&self, nth: usize) -> Option<(f64, T)> {
+        self.0.get(nth).copied()
+    }
+
     /// Datagrams may overtake each other, so a value finds its place by its time.
     pub fn add(&mut self, time: f64, value: T) {
         self.0.insert(self.0.partition_point(|&(t, _)| t <= time), (time, value));

@@ -13,6 +13,7 @@ mod meshes;
 mod motions;
 mod outputs;
 mod real;
+mod recordings;
 mod sidecars;
 mod survey;
 mod systems;

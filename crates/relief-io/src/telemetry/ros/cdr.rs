@@ -7,6 +7,8 @@ use crate::limits;
 
 /// The bytes before the fields, of which the second tells the encoding.
 const ENCAPSULATION: usize = 4;
+/// What lidars' drivers call the time of a point.
+const TIME_FIELDS: [&str; 5] = ["t", "time", "timestamp", "time_stamp", "offset_time"];
 
 struct Fields<'a> {
     bytes: &'a [u8],
@@ -103,22 +105,41 @@ pub fn header(message: &[u8]) -> Option<Header<'_>> {
     Fields::of(message)?.header()
 }
 
-/// The points of a `sensor_msgs/PointCloud2`.
-pub fn points(message: &[u8]) -> Option<Vec<Vec3>> {
+/// A cloud's field with the time of each point, as it is stored.
+#[derive(Debug)]
+pub struct PointTimes<'a> {
+    pub name: &'a str,
+    pub scalar: Scalar,
+    pub values: Vec<f64>,
+}
+
+#[derive(Debug)]
+pub struct PointCloud<'a> {
+    pub header: Header<'a>,
+    pub points: Vec<Vec3>,
+    pub times: Option<PointTimes<'a>>,
+}
+
+/// A `sensor_msgs/PointCloud2`.
+pub fn cloud(message: &[u8]) -> Option<PointCloud<'_>> {
     use Scalar::*;
     const DATATYPES: [Scalar; 8] = [I8, U8, I16, U16, I32, U32, F32, F64];
     let mut fields = Fields::of(message)?;
-    fields.header()?;
+    let header = fields.header()?;
     let rows = fields.count()?;
     let columns = fields.count()?;
     let mut axes = [None; 3];
+    let mut time = None;
     for _ in 0..fields.count()? {
         let name = fields.name()?;
         let offset = fields.count()?;
         let datatype = fields.number(U8)? as usize;
         fields.count()?;
+        let scalar = datatype.checked_sub(1).and_then(|nth| DATATYPES.get(nth).copied());
         if let Some(axis) = ["x", "y", "z"].iter().position(|&axis| axis == name) {
-            axes[axis] = Some((offset, *DATATYPES.get(datatype.checked_sub(1)?)?));
+            axes[axis] = Some((offset, scalar?));
+        } else if TIME_FIELDS.contains(&name) {
+            time = time.or(scalar.map(|scalar| (name, (offset, scalar))));
         }
     }
     let is_big_endian = fields.number(U8)? != 0.0;
@@ -126,20 +147,25 @@ pub fn points(message: &[u8]) -> Option<Vec<Vec3>> {
     let row_step = fields.count()?;
     let data = fields.sequence()?;
     if rows == 0 || columns == 0 {
-        return Some(Vec::new());
+        return Some(PointCloud { header, points: Vec::new(), times: None });
     }
     let axes = [axes[0]?, axes[1]?, axes[2]?];
     let row_length = columns.checked_mul(point_step)?;
     // Some drivers leave the step of a row at zero.
     let row_step = row_step.max(row_length);
-    let fits = axes.iter().all(|&(offset, scalar)| offset + scalar.size() <= point_step);
+    let fits =
+        axes.into_iter().chain(time.map(|time| time.1)).all(|(offset, scalar)| offset + scalar.size() <= point_step);
     if !fits || (rows - 1).checked_mul(row_step)?.checked_add(row_length)? > data.len() {
         return None;
     }
+    let records = || data.chunks(row_step).take(rows).flat_map(|row| row[..row_length].chunks_exact(point_step));
+    let read = |record: &[u8], (offset, scalar): (usize, Scalar)| scalar.read(&record[offset..], is_big_endian);
     let mut points = Vec::with_capacity(rows * columns);
-    for row in data.chunks(row_step).take(rows) {
-        let point = |record: &[u8]| axes.map(|(offset, scalar)| scalar.read(&record[offset..], is_big_endian));
-        points.extend(row[..row_length].chunks_exact(point_step).map(|record| Vec3::from(point(record))));
-    }
-    Some(points)
+    records().for_each(|record| points.push(Vec3::from(axes.map(|axis| read(record, axis)))));
+    let times = time.map(|(name, field)| PointTimes {
+        name,
+        scalar: field.1,
+        values: records().map(|record| read(record, field)).collect(),
+    });
+    Some(PointCloud { header, points, times })
 }

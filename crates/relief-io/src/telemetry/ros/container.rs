@@ -19,6 +19,7 @@ pub enum Content {
     Cloud,
     Odometry,
     StaticTransforms,
+    MovingTransforms,
 }
 
 pub struct Container {
@@ -135,10 +136,13 @@ impl Channels {
             (op::CHANNEL, &[low, high, schema_low, schema_high, ref rest @ ..]) => {
                 let (topic, rest) = split_string(rest).ok_or_else(malformed)?;
                 let is_cdr = split_string(rest).ok_or_else(malformed)?.0 == "cdr";
-                let is_read = |&content: &Content| {
-                    is_cdr && (content != Content::StaticTransforms || topic.ends_with("tf_static"))
+                let content = match self.schemas.get(&u16::from_le_bytes([schema_low, schema_high])) {
+                    _ if !is_cdr => None,
+                    Some(Content::StaticTransforms) if !topic.ends_with("tf_static") => {
+                        (topic.rsplit('/').next() == Some("tf")).then_some(Content::MovingTransforms)
+                    }
+                    content => content.copied(),
                 };
-                let content = self.schemas.get(&u16::from_le_bytes([schema_low, schema_high])).copied().filter(is_read);
                 self.topics
                     .extend(content.map(|content| (u16::from_le_bytes([low, high]), (content, topic.to_owned()))));
             }

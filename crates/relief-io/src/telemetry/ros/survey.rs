@@ -6,37 +6,12 @@ use relief::geom::Pose;
 
 use super::cdr;
 use super::container::Content;
+use super::mounts::Mounts;
 use crate::text::quote;
 use crate::{Error, Result, limits, memory};
 
 /// Frames and topics that are kept. A robot has dozens.
 const MOST_NAMES: usize = 1 << 12;
-/// Mounts between a frame and the root of its tree. More than this is a ring.
-const LONGEST_CHAIN: usize = 64;
-
-/// The fixed poses of frames in each other.
-#[derive(Debug, Default)]
-pub struct Mounts(BTreeMap<String, (String, Pose)>);
-
-impl Mounts {
-    /// The root of a frame's tree, and its pose there.
-    fn in_root<'a>(&'a self, mut frame: &'a str) -> Option<(&'a str, Pose)> {
-        let mut pose = Pose::IDENTITY;
-        for _ in 0..LONGEST_CHAIN {
-            let Some((parent, mount)) = self.0.get(frame) else { return Some((frame, pose)) };
-            pose = *mount * pose;
-            frame = parent;
-        }
-        None
-    }
-
-    /// The pose of `frame` in `other`, if mounts join the two.
-    pub fn between(&self, frame: &str, other: &str) -> Option<Pose> {
-        let (root, pose) = self.in_root(frame)?;
-        let (other_root, other_pose) = self.in_root(other)?;
-        (root == other_root).then(|| other_pose.inverse() * pose)
-    }
-}
 
 /// One topic's poses of the frame `body` in the frame `world`.
 #[derive(Debug, Default)]
@@ -64,7 +39,7 @@ fn listed<'a>(names: impl IntoIterator<Item = &'a String>) -> String {
 
 impl Survey {
     pub fn take(&mut self, content: Content, topic: &str, message: &[u8]) -> Result<()> {
-        if self.mounts.0.len().max(self.odometry.len()).max(self.clouds.len()) > MOST_NAMES {
+        if self.mounts.count().max(self.odometry.len()).max(self.clouds.len()) > MOST_NAMES {
             return Err(Error::damaged(format!("it has more than {MOST_NAMES} frames or topics")));
         }
         match content {
@@ -73,11 +48,11 @@ impl Survey {
                 self.clouds.insert((topic.to_owned(), header.frame.to_owned()));
             }
             Content::StaticTransforms => {
-                for cdr::Transform { header, child, pose } in
-                    cdr::transforms(message).ok_or_else(|| malformed(topic))?
-                {
-                    self.mounts.0.extend(pose.map(|pose| (child.to_owned(), (header.frame.to_owned(), pose))));
-                }
+                let transforms = cdr::transforms(message).ok_or_else(|| malformed(topic))?;
+                transforms.into_iter().for_each(|transform| self.mounts.add_fixed(transform));
+            }
+            Content::MovingTransforms => {
+                cdr::transforms(message).into_iter().flatten().for_each(|transform| self.mounts.add_joint(transform));
             }
             Content::Odometry => {
                 let cdr::Transform { header, child, pose } = cdr::odometry(message).ok_or_else(|| malformed(topic))?;
@@ -125,6 +100,15 @@ impl Survey {
         let topic = match fit[..] {
             [(topic, _)] => topic.clone(),
             [] => {
+                if let Some((_, frame)) = self.clouds.iter().find(|(_, frame)| self.mounts.is_behind_joint(frame)) {
+                    return Err(Error::new(
+                        format!(
+                            "its clouds' frame, {}, hangs on a joint in /tf, which is not followed",
+                            listed([frame])
+                        ),
+                        "record them in a frame that /tf_static fixes to the vehicle, or in the odometry's world frame",
+                    ));
+                }
                 let frames = listed(self.clouds.iter().map(|(_, frame)| frame));
                 let cause =
                     format!("nothing joins its clouds' frame, {frames}, to the odometry's, {}", listed([&any.body]));
@@ -136,8 +120,7 @@ impl Survey {
                 return Err(Error::new(cause, "choose one with `topic`"));
             }
         };
-        let mut odometry = self.odometry.remove(&topic).unwrap_or_default();
-        odometry.poses.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let odometry = self.odometry.remove(&topic).unwrap_or_default();
         Ok((odometry, self.clouds.iter().map(|(topic, _)| topic.clone()).collect()))
     }
 }

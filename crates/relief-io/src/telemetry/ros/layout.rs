@@ -1,0 +1,134 @@
+//! The second pass over a recording: each cloud is laid out in the world.
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+
+use relief::geom::Pose;
+
+use super::cdr::{self, PointCloud};
+use super::deskew::{Deskewed, deskew, is_return};
+use super::mounts::Mounts;
+use super::survey::{Odometry, malformed};
+use crate::georeference::Conversion;
+use crate::telemetry::reading::Reading;
+use crate::telemetry::sweeps::counted_sweep;
+use crate::telemetry::track::Track;
+use crate::text::{counted, quote};
+use crate::{Error, Metadata, Result};
+
+/// What could not be placed, or not well.
+#[derive(Default)]
+struct Losses {
+    clouds_without_pose: u64,
+    points_without_pose: u64,
+    /// Each topic whose frame has no mount, and whether that is for a joint.
+    unmounted: BTreeMap<String, bool>,
+    /// Each topic with times that were not understood, and their field.
+    unknown_times: BTreeMap<String, String>,
+}
+
+pub struct CloudLayout {
+    pub topics: BTreeSet<String>,
+    /// The poses of the frame `body` in the frame `world`.
+    poses: Track<Pose>,
+    body: String,
+    world: String,
+    mounts: Mounts,
+    conversion: Conversion,
+    /// How many of the poses have been given.
+    told: usize,
+    losses: Losses,
+}
+
+impl CloudLayout {
+    pub fn new(odometry: Odometry, topics: BTreeSet<String>, mounts: Mounts, conversion: Conversion) -> Self {
+        let Odometry { world, body, poses } = odometry;
+        Self { topics, poses: Track::whole(poses), body, world, mounts, conversion, told: 0, losses: Losses::default() }
+    }
+
+    fn tell_poses(&mut self, until: f64, ready: &mut VecDeque<Reading>) -> Result<()> {
+        while let Some((time, pose)) = self.poses.get(self.told).filter(|&(time, _)| time <= until) {
+            ready.push_back(Reading::Pose(time, self.conversion.apply_to_pose(pose)?));
+            self.told += 1;
+        }
+        Ok(())
+    }
+
+    pub fn take(
+        &mut self,
+        topic: &str,
+        message: &[u8],
+        ready: &mut VecDeque<Reading>,
+        metadata: &mut Metadata,
+    ) -> Result<()> {
+        let mut cloud = cdr::cloud(message).ok_or_else(|| malformed(topic))?;
+        let header = cloud.header;
+        let Some(pose) = self.poses.at(header.time, Pose::interpolate) else {
+            self.losses.clouds_without_pose += 1;
+            return Ok(());
+        };
+        let mount = if let Some(mount) = self.mounts.between(header.frame, &self.body) {
+            self.bring_to_stamp(topic, &mut cloud, pose, mount);
+            mount
+        } else if let Some(in_world) = self.mounts.between(header.frame, &self.world) {
+            // The cloud is registered already. It goes back onto the vehicle, from where "overhead" is judged.
+            let on_board = pose.inverse() * in_world;
+            let returns = cloud.points.iter_mut().filter(|point| is_return(**point));
+            returns.for_each(|point| *point = on_board.apply(*point));
+            Pose::IDENTITY
+        } else {
+            self.losses.unmounted.insert(topic.to_owned(), self.mounts.is_behind_joint(header.frame));
+            return Ok(());
+        };
+        let factor = self.conversion.length_factor();
+        if factor != 1.0 {
+            cloud.points.iter_mut().for_each(|point| *point = *point * factor);
+        }
+        self.tell_poses(header.time, ready)?;
+        let mount = Pose::new(mount.rotation, mount.translation * factor);
+        let pose = self.conversion.apply_to_pose(pose)?;
+        ready.push_back(counted_sweep(header.time, pose, mount, cloud.points, metadata));
+        Ok(())
+    }
+
+    /// Deskews a cloud whose points have times. `pose` is the vehicle's at its stamp.
+    fn bring_to_stamp(&mut self, topic: &str, cloud: &mut PointCloud, pose: Pose, mount: Pose) {
+        let Some(times) = &cloud.times else { return };
+        let from_world = (pose * mount).inverse();
+        let to_stamp = |time| Some(from_world * self.poses.at(time, Pose::interpolate)? * mount);
+        match deskew(&mut cloud.points, times, cloud.header.time, to_stamp) {
+            Deskewed::Done { without_pose } => self.losses.points_without_pose += without_pose,
+            Deskewed::UnknownTimes => _ = self.losses.unknown_times.insert(topic.to_owned(), times.name.to_owned()),
+        }
+    }
+
+    pub fn finish(&mut self, ready: &mut VecDeque<Reading>, metadata: &mut Metadata) -> Result<()> {
+        self.tell_poses(f64::INFINITY, ready)?;
+        let Losses { clouds_without_pose, points_without_pose, unmounted, unknown_times } = &self.losses;
+        if *clouds_without_pose > 0 && metadata.read == 0 {
+            return Err(Error::new("no cloud has odometry near its time stamp", "stamp both by one clock"));
+        } else if self.topics.is_empty() {
+            metadata.warn("it has no PointCloud2, so no ground was sensed");
+        }
+        for (count, noun) in [(*clouds_without_pose, "cloud"), (*points_without_pose, "point")] {
+            if count > 0 {
+                metadata.warn(format!("skipped {} without odometry near in time", counted(count, noun)));
+            }
+        }
+        for (topic, &is_behind_joint) in unmounted {
+            let fault = if is_behind_joint {
+                "hangs on a joint in /tf, which is not followed"
+            } else {
+                "/tf_static does not mount"
+            };
+            metadata.warn(format!("skipped the clouds on {}, whose frame {fault}", quote(topic.as_bytes())));
+        }
+        for (topic, field) in unknown_times {
+            metadata.warn(format!(
+                "clouds on {} are not deskewed, and smear where the vehicle moves: their field {} does not hold the times of a sweep at their stamp",
+                quote(topic.as_bytes()),
+                quote(field.as_bytes())
+            ));
+        }
+        Ok(())
+    }
+}
