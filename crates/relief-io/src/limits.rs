@@ -18,6 +18,10 @@ pub(crate) const XML_NODES: u32 = 20_000_000;
 pub(crate) const PARTS: usize = 100_000;
 /// Joints of a robot that move.
 pub(crate) const JOINTS: usize = 10_000;
+/// Points on the lines of a drawing, where each circle becomes hundreds.
+pub(crate) const DRAWING_POINTS: usize = 50_000_000;
+/// Bytes in a workbook's sheet as text, where any number of cells may repeat one long string.
+pub(crate) const SHEET_BYTES: usize = 1 << 30;
 /// Bytes in one line of text.
 pub(crate) const LINE_BYTES: usize = 64 << 20;
 /// Bytes in one record or chunk of an MCAP file. Recorders cut chunks at a few megabytes.

@@ -1,6 +1,9 @@
-//! XML files that are read whole, as trees.
+//! XML files that are read whole, as trees, and the tags of those that are streamed.
 
-use quick_xml::events::Event;
+use std::borrow::Cow;
+
+use quick_xml::escape::unescape;
+use quick_xml::events::{BytesStart, Event};
 use roxmltree::{Document, Node, ParsingOptions};
 
 use crate::error::guarded;
@@ -67,6 +70,25 @@ pub(crate) fn children<'a, 'text>(parent: Node<'a, 'text>, name: &str) -> impl I
 /// The first of them.
 pub(crate) fn child<'a, 'text>(parent: Node<'a, 'text>, name: &str) -> Option<Node<'a, 'text>> {
     children(parent, name).next()
+}
+
+/// All the text in an element, which comments may cut into pieces.
+pub(crate) fn text_of<'a>(element: Node<'a, '_>) -> Cow<'a, str> {
+    let pieces = || element.children().filter(Node::is_text).filter_map(|piece| piece.text());
+    match pieces().nth(1) {
+        None => pieces().next().unwrap_or_default().into(),
+        Some(_) => pieces().collect(),
+    }
+}
+
+/// The value of an attribute of a streamed tag.
+pub(crate) fn attribute(tag: &BytesStart, name: &str) -> Option<String> {
+    Some(unescaped(&tag.try_get_attribute(name).ok()??.value).into_owned())
+}
+
+/// Streamed text with its entities resolved, or as it is if one is unknown.
+pub(crate) fn unescaped(text: &str) -> Cow<'_, str> {
+    unescape(text).unwrap_or(text.into())
 }
 
 /// The error with the line of an element.

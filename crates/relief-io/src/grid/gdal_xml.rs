@@ -4,6 +4,7 @@ use quick_xml::events::{BytesStart, Event};
 
 use super::raw::{Band, Geotransform};
 use crate::text::number;
+use crate::xml::{attribute, unescaped};
 use crate::{Error, Result};
 
 /// What it says of the grid and of its first band.
@@ -15,10 +16,6 @@ pub(super) struct GdalMetadata {
     pub system: Option<String>,
     /// The colour that has no data.
     pub no_data_color: Vec<f64>,
-}
-
-fn attribute(tag: &BytesStart, name: &str) -> Option<String> {
-    Some(tag.try_get_attribute(name).ok()??.value.into_owned())
 }
 
 fn numbers(text: &str) -> Result<Vec<f64>> {
@@ -49,7 +46,7 @@ impl GdalMetadata {
                 continue;
             }
             let text = reader.read_text(tag.name()).map_err(damaged)?;
-            found.take(&tag, quick_xml::escape::unescape(&text).unwrap_or_default().trim())?;
+            found.take(&tag, unescaped(&text).trim())?;
         }
     }
 

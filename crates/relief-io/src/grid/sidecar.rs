@@ -14,7 +14,9 @@ const MOST_BYTES: u64 = 16 << 20;
 /// The existing file that has `path`'s name with one of these extensions in place of its own, in either case.
 pub(crate) fn beside(path: &Path, extensions: &[&str]) -> Option<PathBuf> {
     let spellings = extensions.iter().flat_map(|extension| [extension.to_string(), extension.to_uppercase()]);
-    spellings.map(|extension| path.with_extension(extension)).find(|found| found.is_file() && found != path)
+    // Where case does not count, as on Windows, `a.shp` is `a.SHP` itself.
+    let is_itself = |found: &Path| path.is_file() && same_file::is_same_file(found, path).unwrap_or(found == path);
+    spellings.map(|extension| path.with_extension(extension)).find(|found| found.is_file() && !is_itself(found))
 }
 
 /// The same with the extension after its own.

@@ -11,8 +11,12 @@ use super::polygon::Faces;
 use super::{Detail, RawMesh, check_copies};
 use crate::bytes::Bytes;
 use crate::text::quote;
-use crate::xml::{child, children, fixed_numbers, located, numbers_in, read_tree, required};
-use crate::{Error, Result, limits, memory};
+use crate::xml::{child, children, fixed_numbers, located, numbers_in, read_tree, required, text_of};
+use crate::{Error, Result, memory};
+
+/// Each piece of a node counts as so many triangles whenever the node is placed, so that nodes in a ring, or copies of
+/// copies of nothing, soon reach the limit on those.
+const TRIANGLES_PER_PIECE: u64 = 50;
 
 /// The elements that a file refers to by `#id`.
 struct Ids<'a, 'text>(HashMap<&'a str, Node<'a, 'text>>);
@@ -38,6 +42,7 @@ pub(super) fn read(mut bytes: Bytes, detail: Detail) -> Result<RawMesh> {
                 .and_then(|library| child(library, "visual_scene"))
                 .ok_or_else(|| Error::new("it has no scene", "check what was selected when it was exported"))?,
         };
+        check_one_unit(root)?;
         let mut mesh = RawMesh::default();
         mesh.stored.horizontal = Some(1.0);
         // The faces of each geometry that has been read, with its vertices in their own coordinates.
@@ -45,6 +50,8 @@ pub(super) fn read(mut bytes: Bytes, detail: Detail) -> Result<RawMesh> {
         let mut stack = vec![(scene, to_metres_and_upright(root, detail)?, "")];
         let mut size = 0;
         while let Some((node, outer, outer_name)) = stack.pop() {
+            size += node.children().count() as u64 * TRIANGLES_PER_PIECE;
+            check_copies(size)?;
             let place = node.children().try_fold(outer, |place, step| Ok::<_, Error>(place.after(transform(step)?)))?;
             let name =
                 if node == scene { "" } else { node.attribute("name").or(node.attribute("id")).unwrap_or(outer_name) };
@@ -63,8 +70,6 @@ pub(super) fn read(mut bytes: Bytes, detail: Detail) -> Result<RawMesh> {
             }
             let copies = children(node, "instance_node").map(|instance| ids.target(instance, "url"));
             let inner = copies.chain(children(node, "node").map(Ok)).collect::<Result<Vec<_>>>()?;
-            // A node counts as many triangles, so that nodes in a ring soon reach the limit.
-            size += inner.len() as u64 * (limits::SCENE_TRIANGLES / limits::PARTS as u64 / 4);
             check_copies(size)?;
             stack.extend(inner.into_iter().rev().map(|inner| (inner, place, name)));
         }
@@ -72,15 +77,34 @@ pub(super) fn read(mut bytes: Bytes, detail: Detail) -> Result<RawMesh> {
     })
 }
 
+/// The metres in the unit that an element states for itself.
+fn own_unit(element: Node) -> Result<Option<f64>> {
+    let Some(unit) = child(element, "asset").and_then(|asset| child(asset, "unit")) else { return Ok(None) };
+    let [metres] = unit.attribute("meter").map_or(Ok([1.0]), |text| fixed_numbers(text, unit))?;
+    Ok(Some(metres))
+}
+
+/// A part may state a unit of its own, which some programs heed and others do not.
+fn check_one_unit(root: Node) -> Result<()> {
+    const PARTS: [&str; 6] =
+        ["library_geometries", "geometry", "library_nodes", "node", "library_visual_scenes", "visual_scene"];
+    let whole = own_unit(root)?.unwrap_or(1.0);
+    for part in root.descendants().filter(|node| PARTS.contains(&node.tag_name().name())) {
+        if own_unit(part)?.is_some_and(|metres| (metres - whole).abs() > 1e-6 * whole) {
+            return Err(located(Error::new("a part has another unit than the file", "export it in one unit"), part));
+        }
+    }
+    Ok(())
+}
+
 /// The map from the file's unit and up axis. In a robot the axis is left alone, as RViz and MoveIt leave it.
 fn to_metres_and_upright(root: Node, detail: Detail) -> Result<Affine> {
-    let of_asset = |name: &str| child(child(root, "asset")?, name);
-    let unit = of_asset("unit").and_then(|unit| Some(fixed_numbers(unit.attribute("meter")?, unit)));
-    let [metres] = unit.transpose()?.unwrap_or([1.0]);
+    let metres = own_unit(root)?.unwrap_or(1.0);
     if metres <= 0.0 {
         return Err(Error::damaged("its unit is no length"));
     }
-    let [x, y, z] = match of_asset("up_axis").and_then(|axis| axis.text()).map(str::trim) {
+    let up = child(root, "asset").and_then(|asset| child(asset, "up_axis")).map(text_of);
+    let [x, y, z] = match up.as_deref().map(str::trim) {
         _ if detail == Detail::LinkShape => [Vec3::X, Vec3::Y, Vec3::Z],
         Some("Z_UP") => [Vec3::X, Vec3::Y, Vec3::Z],
         Some("X_UP") => [Vec3::Z, -Vec3::X, -Vec3::Y],
@@ -91,17 +115,17 @@ fn to_metres_and_upright(root: Node, detail: Detail) -> Result<Affine> {
 
 /// The map that a child of a node stands for, which is none for most.
 fn transform(step: Node) -> Result<Affine> {
-    let text = step.text().unwrap_or_default();
+    let text = || text_of(step);
     let unturned = Rotation::IDENTITY.quaternion();
     Ok(match step.tag_name().name() {
-        "translate" => Affine::from_parts(fixed_numbers(text, step)?, unturned, [1.0; 3]),
-        "scale" => Affine::from_parts([0.0; 3], unturned, fixed_numbers(text, step)?),
+        "translate" => Affine::from_parts(fixed_numbers(&text(), step)?, unturned, [1.0; 3]),
+        "scale" => Affine::from_parts([0.0; 3], unturned, fixed_numbers(&text(), step)?),
         "rotate" => {
-            let [x, y, z, degrees] = fixed_numbers(text, step)?;
+            let [x, y, z, degrees] = fixed_numbers(&text(), step)?;
             Affine::from_parts([0.0; 3], Rotation::about(Vec3::new(x, y, z), degrees).quaternion(), [1.0; 3])
         }
         "matrix" => {
-            let rows: [f64; 16] = fixed_numbers(text, step)?;
+            let rows: [f64; 16] = fixed_numbers(&text(), step)?;
             Affine([0, 1, 2, 3].map(|column| Vec3::new(rows[column], rows[4 + column], rows[8 + column])))
         }
         name @ ("skew" | "lookat") if step.parent().and_then(|node| child(node, "instance_camera")).is_none() => {
@@ -125,8 +149,12 @@ fn append_geometry(geometry: Node, ids: &Ids, mesh: &mut RawMesh) -> Result<Rang
         if let Some(holed) = child(primitive, "ph") {
             return Err(refuse("polygons with holes", holed));
         }
-        for list in children(primitive, "p").filter(|_| !kind.starts_with("line")) {
-            let corners = corners(primitive, list)?;
+        if kind.starts_with("line") || child(primitive, "p").is_none() {
+            continue;
+        }
+        let [first, stride] = place_of_vertex(primitive)?;
+        for list in children(primitive, "p") {
+            let corners: Vec<u32> = indices(list)?.into_iter().skip(first).step_by(stride).collect();
             match kind {
                 "triangles" if corners.len() % 3 == 0 => _ = faces.extend(corners.as_chunks().0.iter().copied())?,
                 "tristrips" => _ = faces.extend(super::strip(&corners))?,
@@ -168,7 +196,7 @@ fn positions(shape: Node, ids: &Ids) -> Result<Vec<Vec3>> {
     let accessor = child(source, "technique_common").and_then(|technique| child(technique, "accessor"));
     let accessor = accessor.ok_or_else(|| damaged(source))?;
     let array = ids.target(accessor, "source")?;
-    let numbers = numbers_in(array.text().unwrap_or_default(), array)?;
+    let numbers = numbers_in(&text_of(array), array)?;
     let stride = count(accessor, "stride", 3)?.max(3);
     let points = numbers.get(count(accessor, "offset", 0)?..).unwrap_or_default().chunks_exact(stride);
     let promised = count(accessor, "count", points.len())?;
@@ -179,16 +207,17 @@ fn positions(shape: Node, ids: &Ids) -> Result<Vec<Vec3>> {
 }
 
 fn indices(list: Node) -> Result<Vec<u32>> {
-    let words = list.text().unwrap_or_default().split_ascii_whitespace();
+    let text = text_of(list);
+    let words = text.split_ascii_whitespace();
     // An index of -1 stands for a normal or a place in a texture that is left out.
     let index = |word: &str| word.parse().ok().or((word == "-1").then_some(u32::MAX));
     words.map(index).collect::<Option<_>>().ok_or_else(|| located(Error::damaged("an index is no whole number"), list))
 }
 
-/// The vertex of each corner in a list, which also has indices of normals and the like.
-fn corners(primitive: Node, list: Node) -> Result<Vec<u32>> {
+/// Where a corner's vertex stands among its indices, which are also of normals and the like, and how many those are.
+fn place_of_vertex(primitive: Node) -> Result<[usize; 2]> {
     let offsets = children(primitive, "input").map(|input| count(input, "offset", 0)).collect::<Result<Vec<_>>>()?;
     let stride = offsets.into_iter().max().unwrap_or(0) + 1;
     let own = count(input(primitive, "VERTEX")?, "offset", 0)?;
-    Ok(indices(list)?.into_iter().skip(own).step_by(stride).collect())
+    Ok([own, stride])
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::io::{self, Write};
 use std::time::SystemTime;
 
-use quick_xml::escape::{escape, unescape};
+use quick_xml::escape::escape;
 use quick_xml::events::{BytesStart, Event};
 use relief::geom::Vec3;
 
@@ -13,6 +13,7 @@ use crate::bytes::Bytes;
 use crate::georeference::{GridSpace, Statement, Stored};
 use crate::text::{count, number, push_number, quote, words};
 use crate::write::{Prepared, in_blocks};
+use crate::xml::attribute;
 use crate::{Error, Georeference, Result, decode_text, memory};
 
 const METRIC: &str =
@@ -46,11 +47,6 @@ struct Document {
     height_metres: Option<f64>,
     system: Statement,
     surfaces: Vec<Surface>,
-}
-
-fn attribute(tag: &BytesStart, name: &str) -> Option<String> {
-    let value = tag.try_get_attribute(name).ok()??.value;
-    Some(unescape(&value).map_or(value.to_string(), |text| text.into_owned()))
 }
 
 fn metres_of(name: &str) -> Result<f64> {

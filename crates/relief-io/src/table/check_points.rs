@@ -56,7 +56,8 @@ pub(crate) fn read(mut table: Table, context: &Context, metadata: &mut Metadata)
             continue;
         };
         let at = conversion.apply(Vec3::new(x, y, z)).map_err(|error| error.at_line(table.line))?;
-        let name = names.map_or(table.rows.to_string(), |column| decode(table.cell(column)).replace("\"\"", "\""));
+        let cell = names.map(|column| table.cell(column)).filter(|cell| !cell.is_empty());
+        let name = cell.map_or(table.rows.to_string(), |cell| decode(cell).replace("\"\"", "\""));
         memory::push(&mut points, CheckPoint { name, given: [x, y], at })?;
     }
     table.report(metadata);

@@ -8,10 +8,16 @@ use super::heading::{Heading, HeadingUnit};
 use super::times::{Epoch, TimeColumn, Times};
 use super::vocabulary::Measure;
 use crate::text::counted;
-use crate::{Error, Metadata, Result, memory};
+use crate::{Error, Metadata, Result, limits, memory};
 
 /// Among several columns of numbers, that of the levels has one of these words in its heading.
 const LEVEL_WORDS: &[&str] = &["level", "tide", "height", "prediction", "pegel", "wasserstand", "hauteur", "niveau"];
+/// The levels that gauges write when they have none.
+const NO_DATA: [f64; 9] = [-99.0, -999.0, -9999.0, -99999.0, -32767.0, -32768.0, 999.0, 9999.0, 99999.0];
+/// A level is not carried across a gap of more seconds than this, if that is also so many of the table's usual steps.
+/// Over an hour, a straight line misses the crest of a tide by 1.6% of its range.
+const LONGEST_GAP: f64 = 3600.0;
+const USUAL_STEPS: f64 = 4.0;
 
 /// Points that were read whole, with what it takes to correct them as soundings.
 #[derive(Clone, Debug)]
@@ -69,11 +75,14 @@ pub(crate) fn read(mut table: Table, metadata: &mut Metadata) -> Result<TideTabl
     let mut rows: Vec<[f64; 2]> = Vec::new();
     while table.next_row()? {
         match time.read(&mut table)?.zip(table.number(level)?) {
-            Some(row) => memory::push(&mut rows, row.into())?,
-            None => table.skip_row(),
+            Some((time, level)) if time.is_finite() && level.abs() <= limits::COORDINATE => {
+                memory::push(&mut rows, [time, level])?;
+            }
+            _ => table.skip_row(),
         }
     }
     table.report(metadata);
+    drop_no_data(&mut rows, metadata);
     let epoch = time.epoch();
     if rows.is_sorted_by(|a, b| a[0] >= b[0]) {
         rows.reverse();
@@ -89,6 +98,18 @@ pub(crate) fn read(mut table: Table, metadata: &mut Metadata) -> Result<TideTabl
     Ok(TideTable { metres, times: Times { seconds, epoch }, levels, name: metadata.name.clone() })
 }
 
+/// A mark could be a real level, in millimetres or of a lake, so it is one if the others come near it.
+fn drop_no_data(rows: &mut Vec<[f64; 2]>, metadata: &mut Metadata) {
+    let levels = || rows.iter().map(|row| row[1]).filter(|level| !NO_DATA.contains(level));
+    let Some((low, high)) = levels().reduce(f64::min).zip(levels().reduce(f64::max)) else { return };
+    let is_far = |level: f64| (low - level).max(level - high) > (high - low).max(level.abs() / 4.0);
+    let count = rows.extract_if(.., |row| is_far(row[1])).count();
+    if count > 0 {
+        metadata.skipped += count as u64;
+        metadata.warn(format!("skipped {} with a no-data mark as the level", counted(count as u64, "row")));
+    }
+}
+
 /// A time for a message.
 fn spelled(seconds: f64, epoch: Epoch) -> String {
     if epoch == Epoch::Unstated {
@@ -99,7 +120,7 @@ fn spelled(seconds: f64, epoch: Epoch) -> String {
 }
 
 impl TideTable {
-    /// The level at the time of each sounding, interpolated linearly. None may lie outside the table.
+    /// The level at the time of each sounding, interpolated linearly. None may lie outside the table, or in a long gap.
     pub fn levels(&self, soundings: &Soundings) -> Result<Vec<f64>> {
         let Some(times) = &soundings.times else {
             let error = Error::new(
@@ -110,19 +131,29 @@ impl TideTable {
         };
         let shift = self.shift(times, &soundings.name).map_err(|error| error.in_file(&self.name))?;
         let own = &self.times.seconds;
+        let mut steps: Vec<f64> = own.windows(2).map(|pair| pair[1] - pair[0]).collect();
+        let usual = *steps.select_nth_unstable_by((own.len() - 2) / 2, f64::total_cmp).1;
+        let longest = LONGEST_GAP.max(USUAL_STEPS * usual);
         let level = |time: &f64| {
             let after = own.partition_point(|&row| row < time + shift).clamp(1, own.len() - 1);
-            let share = (time + shift - own[after - 1]) / (own[after] - own[after - 1]);
-            self.levels[after - 1] + share * (self.levels[after] - self.levels[after - 1])
+            let [from, to] = [own[after - 1], own[after]];
+            // Just after a reading, or just before one, the level is as sure as in any other step.
+            if to - from > longest && (time + shift - from).min(to - time - shift) > usual {
+                let [from, to] = [from, to].map(|time| spelled(time, self.times.epoch));
+                let cause = format!("it has no level between {from} and {to}, when {} has soundings", soundings.name);
+                return Err(Error::new(cause, "fill the gap, or remove those soundings").in_file(&self.name));
+            }
+            let share = (time + shift - from) / (to - from);
+            Ok(self.levels[after - 1] + share * (self.levels[after] - self.levels[after - 1]))
         };
-        Ok(times.seconds.iter().map(level).collect())
+        times.seconds.iter().map(level).collect()
     }
 
     /// What is added to the soundings' seconds to give the table's.
     fn shift(&self, times: &Times, name: &str) -> Result<f64> {
         let own = &self.times.seconds;
         let covered = own[0]..=own[own.len() - 1];
-        let Some(&first) = times.seconds.first() else { return Ok(0.0) };
+        let Some(first) = times.seconds.iter().copied().reduce(f64::min) else { return Ok(0.0) };
         let refuse = |cause: &str, way_out: &str| Err(Error::new(format!("{cause} {name}"), way_out));
         let mut shifts: Vec<f64> = match (self.times.epoch, times.epoch) {
             (Epoch::Unstated, Epoch::Unstated) => vec![0.0],
@@ -136,8 +167,9 @@ impl TideTable {
                 let dated = days.iter().flatten().flat_map(|day| own_days.iter().flatten().map(move |own| day - own));
                 let by_clock =
                     ((covered.start() - first) / DAY).floor() as i64..=((covered.end() - first) / DAY).ceil() as i64;
+                // The first may be too early. If the next two both fit, it does not matter how many more do.
                 let whole_days: Vec<i64> =
-                    if dated.clone().next().is_some() { dated.collect() } else { by_clock.collect() };
+                    if dated.clone().next().is_some() { dated.collect() } else { by_clock.take(3).collect() };
                 whole_days.into_iter().map(|days| days as f64 * DAY).collect()
             }
             _ => {

@@ -10,7 +10,7 @@ use super::cells::{self, Cell};
 use crate::bytes::Bytes;
 use crate::error::guarded;
 use crate::text::push_number;
-use crate::{Error, Result};
+use crate::{Error, Result, limits};
 
 type Workbook = Xlsx<BufReader<File>>;
 
@@ -18,6 +18,8 @@ type Workbook = Xlsx<BufReader<File>>;
 const ROWS_OF_DATA: usize = 2;
 /// The rows and columns that a sheet can have.
 const SHEET_SIZE: [u32; 2] = [1 << 20, 1 << 14];
+/// The days that Excel shows as dates, up to the year 9999.
+const DATES: std::ops::Range<f64> = 0.0..2_958_466.0;
 
 /// The sheet named `wanted`, or else the only visible one that holds numbers.
 pub(crate) fn sheet_as_text(bytes: Bytes, wanted: Option<&str>) -> Result<Bytes> {
@@ -51,11 +53,34 @@ pub(crate) fn sheet_as_text(bytes: Bytes, wanted: Option<&str>) -> Result<Bytes>
     Bytes::file(text)
 }
 
-/// Hands over each cell's row, column and value, until `each` says to stop.
-fn visit(workbook: &mut Workbook, name: &str, mut each: impl FnMut([u32; 2], &DataRef) -> Result<bool>) -> Result<()> {
+/// Hands over each cell's row, the line ends and tabs that lead to it, and its text, until `each` says to stop.
+fn visit(
+    workbook: &mut Workbook,
+    name: &str,
+    mut each: impl FnMut(u32, [usize; 2], &[u8]) -> Result<bool>,
+) -> Result<()> {
     let mut cells = guarded("Excel", || workbook.worksheet_cells_reader(name))?;
+    let mut reached = [0, 0];
+    let mut size = 0;
+    let mut text = Vec::new();
     while let Some(cell) = guarded("Excel", || cells.next_cell())? {
-        if *cell.get_value() != DataRef::Empty && !each(cell.get_position().into(), cell.get_value())? {
+        if *cell.get_value() == DataRef::Empty {
+            continue;
+        }
+        let (row, column) = cell.get_position();
+        if [row, column] < reached || row >= SHEET_SIZE[0] || column >= SHEET_SIZE[1] {
+            return Err(Error::damaged("the cells of its sheet are out of order"));
+        }
+        let tabs = if row == reached[0] { column - reached[1] } else { column };
+        let gap = [(row - reached[0]) as usize, tabs as usize];
+        reached = [row, column];
+        text.clear();
+        push_cell(&mut text, cell.get_value());
+        size += gap[0] + gap[1] + text.len();
+        if size > limits::SHEET_BYTES {
+            let cause = format!("its sheet comes to more than the limit of {} bytes of text", limits::SHEET_BYTES);
+            return Err(Error::new(cause, "remove the columns that are not needed"));
+        } else if !each(row, gap, &text)? {
             break;
         }
     }
@@ -65,10 +90,8 @@ fn visit(workbook: &mut Workbook, name: &str, mut each: impl FnMut([u32; 2], &Da
 fn holds_numbers(workbook: &mut Workbook, name: &str) -> Result<bool> {
     let mut rows: Vec<u32> = Vec::new();
     let mut row_of_last_number = None;
-    visit(workbook, name, |[row, _], value| {
-        let mut text = Vec::new();
-        push_cell(&mut text, value);
-        let is_number = matches!(cells::read_either(&text), Cell::Number(_));
+    visit(workbook, name, |row, _, text| {
+        let is_number = matches!(cells::read_either(text), Cell::Number(_));
         if is_number && row_of_last_number.replace(row) == Some(row) && !rows.contains(&row) {
             rows.push(row);
         }
@@ -78,19 +101,13 @@ fn holds_numbers(workbook: &mut Workbook, name: &str) -> Result<bool> {
 }
 
 fn write_sheet(workbook: &mut Workbook, name: &str, out: &mut impl Write) -> Result<()> {
-    let mut reached = [0, 0];
-    let mut text = Vec::new();
-    visit(workbook, name, |[row, column], value| {
-        if [row, column] < reached || row >= SHEET_SIZE[0] || column >= SHEET_SIZE[1] {
-            return Err(Error::damaged("the cells of its sheet are out of order"));
-        }
-        text.clear();
-        text.resize((row - reached[0]) as usize, b'\n');
-        let from_column = if row == reached[0] { reached[1] } else { 0 };
-        text.resize(text.len() + (column - from_column) as usize, b'\t');
-        push_cell(&mut text, value);
-        reached = [row, column];
-        out.write_all(&text)?;
+    let mut line = Vec::new();
+    visit(workbook, name, |_, [line_ends, tabs], text| {
+        line.clear();
+        line.resize(line_ends, b'\n');
+        line.resize(line_ends + tabs, b'\t');
+        line.extend_from_slice(text);
+        out.write_all(&line)?;
         Ok(true)
     })?;
     out.write_all(b"\n")?;
@@ -111,6 +128,10 @@ fn push_cell(line: &mut Vec<u8>, value: &DataRef) {
         DataRef::Int(number) => number.to_string(),
         DataRef::Bool(yes) => yes.to_string(),
         DataRef::DateTime(time) if time.is_duration() => (time.as_f64() * 86_400.0).to_string(),
+        // It is a plain number in a cell that is styled as a date.
+        DataRef::DateTime(time) if !DATES.contains(&time.as_f64()) => {
+            return push_cell(line, &DataRef::Float(time.as_f64()));
+        }
         DataRef::DateTime(time) => {
             let (year, month, day, hour, minute, second, milli) = time.to_ymd_hms_milli();
             let date = if time.as_f64() < 1.0 { String::new() } else { format!("{year}-{month:02}-{day:02}T") };

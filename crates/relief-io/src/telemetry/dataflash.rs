@@ -163,7 +163,8 @@ impl Decoder {
             return self.rover();
         }
         let (number, axis) = name.strip_prefix("RNGFND")?.split_once("_POS_")?;
-        let sensor = u8::from_str_radix(number, 16).ok()?.checked_sub(1)?;
+        // Old firmware gives the first no number.
+        let sensor = if number.is_empty() { 0 } else { u8::from_str_radix(number, 16).ok()?.checked_sub(1)? };
         let axis = ["X", "Y", "Z"].iter().position(|&known| known == axis).filter(|_| value.abs() <= FARTHEST)?;
         self.mounts.entry(sensor).or_default()[axis] = value;
         None

@@ -66,7 +66,12 @@ fn add(items: &mut Vec<Linework>, geometry: &Geometry, blank: &Linework, elevati
     let points = |line: &Vec<Position>| line.iter().map(point).collect::<Result<Vec<Vec3>>>();
     let line = |line: &Vec<Position>| Ok(Linework { points: points(line)?, ..blank.clone() });
     let polygon = |rings: &Vec<Vec<Position>>| {
-        let mut rings = rings.iter().map(points);
+        let mut rings = rings.iter().map(|ring| {
+            // Some programs leave out the last position, which repeats the first.
+            let mut points = points(ring)?;
+            points.extend(points.first().copied().filter(|_| ring.first() != ring.last()));
+            Ok::<_, Error>(points)
+        });
         Ok(Linework {
             points: rings.next().transpose()?.unwrap_or_default(),
             holes: Some(rings.collect::<Result<_>>()?),

@@ -12,6 +12,7 @@ use relief::geom::{Aabb, Vec3};
 
 use crate::bytes::Bytes;
 use crate::georeference::{Context, Conversion, Stored, is_lonlat};
+use crate::text::quote;
 use crate::{Error, Format, Metadata, Result};
 
 /// A line or a polygon of a drawing.
@@ -78,20 +79,24 @@ pub(crate) fn read(
     // A file without layers is all one.
     if !selection.layers.is_empty() && items.iter().any(|item| !item.layer.is_empty()) {
         let is_wanted = |layer: &str| selection.layers.iter().any(|wanted| is_named(layer, wanted));
-        let mut layers: Vec<String> = items.iter().map(|item| crate::text::quote(item.layer.as_bytes())).collect();
+        let mut layers: Vec<String> = items.iter().map(|item| quote(item.layer.as_bytes())).collect();
         layers.sort();
         layers.dedup();
         items.retain(|item| is_wanted(&item.layer));
         unread.retain(|(layer, _)| is_wanted(layer));
-        if items.is_empty() {
+        if items.is_empty() && unread.is_empty() {
             return Err(Error::new(
                 format!("`{}` names none of its layers with lines, {}", selection.option, layers.join(", ")),
                 "name one of those",
             ));
         }
+        // It may be a layer of another file.
+        for wanted in selection.layers.iter().filter(|wanted| !items.iter().any(|item| is_named(&item.layer, wanted))) {
+            metadata.warn(format!("it shows no lines on the layer {}", quote(wanted.as_bytes())));
+        }
     }
     if let Some((layer, kind)) = unread.first().filter(|_| !selection.option.is_empty()) {
-        let cause = format!("the layer {} has {kind}, which is not read", crate::text::quote(layer.as_bytes()));
+        let cause = format!("the layer {} has {kind}, which is not read", quote(layer.as_bytes()));
         return Err(Error::new(
             cause,
             format!("turn it into polylines, or choose other layers with `{}`", selection.option),

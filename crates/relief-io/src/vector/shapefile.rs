@@ -1,6 +1,7 @@
 //! The lines and polygons of a shapefile, in the system of its `.prj` file.
 
-use std::io::Cursor;
+use std::fs::File;
+use std::io::{BufReader, Cursor, Read};
 use std::path::Path;
 
 use relief::geom::Vec3;
@@ -8,20 +9,26 @@ use shapefile::record::traits::HasXY;
 use shapefile::{PointZ, PolygonRing, Shape, ShapeReader};
 
 use super::{Linework, RawLines};
-use crate::bytes::Bytes;
+use crate::bytes::{Bytes, array_at};
 use crate::error::guarded;
 use crate::georeference::Stored;
 use crate::grid::sidecar::{beside, read_prj};
+use crate::text::name_of;
 use crate::{Error, Result};
 
 /// The bytes of the file's header, of a record's, and of a shape's type and box.
 const HEADER: usize = 100;
 const RECORD_HEADER: usize = 8;
 const BEFORE_COUNTS: usize = 36;
+/// Where the header has the file's length, in words of two bytes.
+const LENGTH_AT: usize = 24;
 
 /// The library takes memory for whatever a record's counts promise, so they are first held against its size.
 fn check_counts(file: &[u8]) -> Option<()> {
     let mut rest = file.get(HEADER..)?;
+    // It would stop at the stated length, and say nothing of shapes beyond.
+    let length = 2 * u32::from_be_bytes(array_at(file, LENGTH_AT)) as usize;
+    (file.len() < length + RECORD_HEADER).then_some(())?;
     while let Some((&[.., a, b, c, d], after)) = rest.split_first_chunk::<RECORD_HEADER>() {
         let record;
         (record, rest) = after.split_at_checked(2 * u32::from_be_bytes([a, b, c, d]) as usize)?;
@@ -38,6 +45,25 @@ fn check_counts(file: &[u8]) -> Option<()> {
             .then_some(())?;
     }
     Some(())
+}
+
+/// Which of the first `count` rows of a `.dbf` file are marked as deleted. An editor leaves their shapes until it packs
+/// the file.
+fn deleted_rows(table: &Path, count: usize) -> Result<Vec<bool>> {
+    let mut file = BufReader::new(File::open(table)?);
+    let mut head = [0; 12];
+    if file.read_exact(&mut head).is_err() {
+        return Ok(Vec::new());
+    }
+    let [header, row] = [8, 10].map(|at| i64::from(u16::from_le_bytes(array_at(&head, at))));
+    file.seek_relative(header - head.len() as i64)?;
+    let mut deleted = Vec::new();
+    let mut mark = [0];
+    while deleted.len() < count && row > 0 && file.read(&mut mark)? == 1 {
+        deleted.push(mark == *b"*");
+        file.seek_relative(row - 1)?;
+    }
+    Ok(deleted)
 }
 
 fn flat(point: &impl HasXY) -> Vec3 {
@@ -67,7 +93,12 @@ pub(super) fn read(mut bytes: Bytes, path: Option<&Path>) -> Result<RawLines> {
     let whole = bytes.take_all()?;
     check_counts(whole).ok_or_else(|| Error::damaged("a shape's counts do not fit its size"))?;
     let whole = Cursor::new(whole);
-    let shapes = guarded("shapefile", || ShapeReader::new(whole)?.read())?;
+    let mut shapes = guarded("shapefile", || ShapeReader::new(whole)?.read())?;
+    if let Some(table) = path.and_then(|path| beside(path, &["dbf"])) {
+        let mut deleted =
+            deleted_rows(&table, shapes.len()).map_err(|error| error.in_file(&name_of(&table)))?.into_iter();
+        shapes.retain(|_| deleted.next() != Some(true));
+    }
     let items = shapes.iter().flat_map(|shape| match shape {
         Shape::Polyline(line) => lines(line.parts(), flat),
         Shape::PolylineM(line) => lines(line.parts(), flat),

@@ -42,6 +42,11 @@ fn collada_is_upright_and_in_metres_and_its_copies_share_a_mesh() {
     assert_refused(changed("4 4 4", "4 4 5"), "line 15: its corners");
     assert_refused(changed("2 7 3", "2 7 8"), "names vertex 8");
     assert_refused(changed("url=\"#cube\"", "url=\"other.dae#cube\""), "not in it");
+    assert_refused(changed("<mesh>", "<asset><unit meter=\"0.0254\"/></asset><mesh>"), "another unit");
+    assert_eq!(changed("2 6 7 2 7 3", "2 6 7 <!-- and --> 2 7 3").unwrap().0.mesh, whole.mesh);
+    // Each polygon has an element of its own, and none may cost a walk through the others.
+    let many = changed("<p>0 4 6 2</p>", &"<p>0 4 6 2</p>".repeat(50_000)).unwrap().0.mesh;
+    assert_eq!(many.faces().len(), 3 * (10 + 100_000));
 }
 
 #[test]

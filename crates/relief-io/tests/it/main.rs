@@ -15,6 +15,7 @@ mod outputs;
 mod real;
 mod recordings;
 mod sidecars;
+mod site;
 mod survey;
 mod systems;
 mod tables;

@@ -5,7 +5,7 @@ use std::path::Path;
 use relief::geom::{Aabb, Mesh, Vec3};
 use relief::terrain::{Contour, HeightGrid};
 use relief_io::{
-    Georeference, LineSelection, Linework, MeshExport, OpenedFile, Output, RawCloud, ReadOptions, Result, Up,
+    Georeference, LineSelection, Linework, MeshExport, Metadata, OpenedFile, Output, RawCloud, ReadOptions, Result, Up,
 };
 
 use crate::{assert_near, assert_refused, mesh_of, open, open_path, open_with, options, sample};
@@ -20,9 +20,13 @@ fn reopen(path: impl AsRef<Path>) -> OpenedFile {
     open_path(path.as_ref(), &ReadOptions::default())
 }
 
-fn lines_on(input: Result<OpenedFile>, layers: &[&str]) -> Result<Vec<Linework>> {
+pub fn lines_with_metadata(input: Result<OpenedFile>, layers: &[&str]) -> Result<(Vec<Linework>, Metadata)> {
     let layers: Vec<String> = layers.iter().map(|&layer| layer.into()).collect();
-    Ok(input?.lines(LineSelection { layers: &layers, option: "layer", terrain: Aabb::EMPTY })?.0)
+    input?.lines(LineSelection { layers: &layers, option: "layer", terrain: Aabb::EMPTY })
+}
+
+pub fn lines_on(input: Result<OpenedFile>, layers: &[&str]) -> Result<Vec<Linework>> {
+    Ok(lines_with_metadata(input, layers)?.0)
 }
 
 fn square() -> Mesh {
