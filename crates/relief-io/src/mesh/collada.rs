@@ -156,7 +156,9 @@ fn append_geometry(geometry: Node, ids: &Ids, mesh: &mut RawMesh) -> Result<Rang
         for list in children(primitive, "p") {
             let corners: Vec<u32> = indices(list)?.into_iter().skip(first).step_by(stride).collect();
             match kind {
-                "triangles" if corners.len() % 3 == 0 => _ = faces.extend(corners.as_chunks().0.iter().copied())?,
+                "triangles" if corners.len().is_multiple_of(3) => {
+                    _ = faces.extend(corners.as_chunks().0.iter().copied())?
+                }
                 "tristrips" => _ = faces.extend(super::strip(&corners))?,
                 "trifans" => _ = faces.extend((2..corners.len()).map(|i| [corners[0], corners[i - 1], corners[i]]))?,
                 "polygons" => faces.push(&corners)?,

@@ -6,7 +6,7 @@ use super::Table;
 use super::cells::cells_of;
 use super::heading::{Heading, HeadingUnit};
 use super::layout::comment;
-use super::pose_columns::Time;
+use super::times::RowTimes;
 use super::vocabulary::{Measure, Role};
 use crate::text::quote;
 use crate::{Error, Metadata, Result, limits, memory};
@@ -81,7 +81,7 @@ pub(crate) fn read(mut table: Table, joints: &[Joint], metadata: &mut Metadata) 
     if columns.is_empty() {
         return Err(table.error("no column is headed by a joint's name", list_joints(joints)));
     }
-    let mut time = Time::of(&table, time)?;
+    let mut time = RowTimes::of(&table, time)?;
     let named = columns.iter().map(|column| (column.1.name.clone(), Vec::new()));
     let mut read = JointTable::new(Vec::new(), named.collect());
     while table.next_row()? {

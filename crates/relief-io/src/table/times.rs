@@ -1,4 +1,4 @@
-//! The times of a table's rows, kept so that they can be matched with another table's.
+//! The times of a table's rows: from its first, or kept so that they can be matched with another table's.
 
 use super::Table;
 use super::clock::{Clock, DAY, Stamp, is_date, serial_day};
@@ -34,21 +34,51 @@ pub(crate) struct Times {
 pub(super) enum TimeColumn {
     /// With its seconds per unit.
     Number(usize, f64),
-    /// A spreadsheet's days, and the first row's whole number of them.
+    /// A spreadsheet's days, and those of the first row.
     Serial(usize, Option<f64>),
     /// With a column of dates, if those stand apart.
     Stamp(usize, Option<usize>, Clock),
 }
 
+/// The times of a motion, in which dates and clocks count from the first row. Without a column, rows count from zero.
+pub(super) struct RowTimes(Option<TimeColumn>);
+
+impl RowTimes {
+    pub fn of(table: &Table, column: Option<usize>) -> Result<Self> {
+        column.map(|column| TimeColumn::with_dates(table, column, None)).transpose().map(Self)
+    }
+
+    pub fn column(&self) -> Option<usize> {
+        self.0.as_ref().map(TimeColumn::column)
+    }
+
+    pub fn read(&mut self, table: &mut Table) -> Result<Option<f64>> {
+        match &mut self.0 {
+            None => Ok(Some((table.rows - 1) as f64)),
+            Some(column) => column.read_from(Zero::FirstRow, table),
+        }
+    }
+}
+
+/// What dates and clock times are counted from.
+#[derive(Clone, Copy, PartialEq)]
+enum Zero {
+    FirstRow,
+    FirstMidnight,
+}
+
 impl TimeColumn {
     pub fn new(table: &Table, column: usize) -> Result<Self> {
-        if table.holds_stamps(column) {
-            let is_bare = table
-                .sample_cells()
-                .any(|cells| cells.get(column).and_then(|cell| Stamp::of(cell)).is_some_and(Stamp::is_bare));
-            return Ok(Self::Stamp(column, table.only_column(is_date).filter(|_| is_bare), Clock::default()));
-        }
-        Ok(if table.holds_serials(column)? {
+        let is_bare = table
+            .sample_cells()
+            .any(|cells| cells.get(column).and_then(|cell| Stamp::of(cell)).is_some_and(Stamp::is_bare));
+        Self::with_dates(table, column, is_bare.then(|| table.only_column(is_date)).flatten())
+    }
+
+    fn with_dates(table: &Table, column: usize, dates: Option<usize>) -> Result<Self> {
+        Ok(if table.holds_stamps(column) {
+            Self::Stamp(column, dates, Clock::default())
+        } else if table.holds_serials(column)? {
             Self::Serial(column, None)
         } else {
             Self::Number(column, table.seconds(Some(column))?)
@@ -73,19 +103,26 @@ impl TimeColumn {
 
     /// This row's seconds from the epoch, unless its cell is empty.
     pub fn read(&mut self, table: &mut Table) -> Result<Option<f64>> {
+        self.read_from(Zero::FirstMidnight, table)
+    }
+
+    fn read_from(&mut self, zero: Zero, table: &mut Table) -> Result<Option<f64>> {
         match self {
             Self::Number(column, seconds) => Ok(table.number(*column)?.map(|time| time * *seconds)),
-            // Rounding to a millisecond undoes that of the days' last digits.
-            Self::Serial(column, first) => Ok(table
-                .number(*column)?
-                .map(|days| ((days - *first.get_or_insert(days.floor())) * DAY * 1e3).round() / 1e3)),
+            Self::Serial(column, first) => Ok(table.number(*column)?.map(|days| {
+                let first = *first.get_or_insert(days);
+                let start = if zero == Zero::FirstRow { first } else { first.floor() };
+                // Rounding to a millisecond undoes that of the days' last digits.
+                ((days - start) * DAY * 1e3).round() / 1e3
+            })),
             Self::Stamp(column, ..) if !table.cell(*column).iter().any(u8::is_ascii_digit) => Ok(None),
             Self::Stamp(column, dates, clock) => {
                 let elapsed = match dates {
                     Some(dates) => clock.read(&[table.cell(*dates), table.cell(*column)].join(&b' ')),
                     None => clock.read(table.cell(*column)),
                 };
-                Ok(Some(elapsed.map_err(|error| error.at_line(table.line))? + clock.start()))
+                let start = if zero == Zero::FirstRow { 0.0 } else { clock.start() };
+                Ok(Some(start + elapsed.map_err(|error| error.at_line(table.line))?))
             }
         }
     }
@@ -94,7 +131,7 @@ impl TimeColumn {
     pub fn epoch(&self) -> Epoch {
         match self {
             Self::Number(..) | Self::Serial(_, None) => Epoch::Unstated,
-            Self::Serial(_, Some(first)) => Epoch::Midnight { days: [serial_day(*first); 2], names_zone: false },
+            Self::Serial(_, Some(first)) => Epoch::Midnight { days: [serial_day(first.floor()); 2], names_zone: false },
             Self::Stamp(.., clock) => Epoch::Midnight { days: clock.first_days, names_zone: clock.names_zone },
         }
     }

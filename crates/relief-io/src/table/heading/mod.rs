@@ -5,19 +5,18 @@
 //! 3. The words for a unit are taken out.
 //! 4. Those that are left tell how sure the role is.
 
-use std::collections::HashSet;
-use std::sync::LazyLock;
+mod unit;
+mod words;
 
-use super::vocabulary::{
-    self, FILLER, FOOT, Measure, NAMES, NameKind, OTHER_QUANTITIES, POSITION, QUALIFIERS, Role, UNITS, US_FOOT,
-    VECTORS, has,
-};
+pub(super) use unit::HeadingUnit;
+use unit::take_unit;
+use words::{Word, axis_of, is_digits, words_of};
+
+use super::vocabulary::{FILLER, NAMES, NameKind, OTHER_QUANTITIES, POSITION, QUALIFIERS, Role, VECTORS, has};
 use crate::text::decode;
 
 /// A longer cell is a sentence.
 const LONGEST: usize = 120;
-
-static KNOWN: LazyLock<HashSet<&str>> = LazyLock::new(|| vocabulary::all_words().collect());
 
 /// How surely a heading names its role, the surest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -32,14 +31,6 @@ pub(super) enum Certainty {
     Vague,
     /// `Northing RMS`, `Antenna Height`, `Temperature`
     OtherQuantity,
-    Unknown,
-}
-
-/// What a heading says of its unit.
-#[derive(Clone, Debug, PartialEq)]
-pub(super) enum HeadingUnit {
-    Unstated,
-    Known(Measure),
     Unknown,
 }
 
@@ -61,128 +52,10 @@ pub(super) struct Heading {
     pub swaps_axes: bool,
 }
 
-#[derive(Debug)]
-struct Word {
-    text: String,
-    is_bracketed: bool,
-}
-
-fn is_digits(word: &str) -> bool {
-    word.bytes().all(|byte| byte.is_ascii_digit())
-}
-
-/// x, y, z and w as 0 to 3.
-fn axis_of(word: &str) -> Option<usize> {
-    ["x", "y", "z", "w"].iter().position(|letter| *letter == word)
-}
-
-/// Cuts a run of letters and digits at changes of case and kind: `UTMEasting2` is `UTM`, `Easting`, `2`.
-fn split_case(run: &str) -> Vec<&str> {
-    let letters: Vec<(usize, char)> = run.char_indices().collect();
-    let mut parts = Vec::new();
-    let mut start = 0;
-    for (index, &(at, letter)) in letters.iter().enumerate().skip(1) {
-        let before = letters[index - 1].1;
-        let begins_word = letters.get(index + 1).is_some_and(|next| next.1.is_lowercase());
-        let changes_case = letter.is_uppercase() && (before.is_lowercase() || begins_word);
-        if changes_case || letter.is_numeric() != before.is_numeric() || letter == '°' {
-            parts.push(&run[start..at]);
-            start = at;
-        }
-    }
-    parts.push(&run[start..]);
-    parts
-}
-
-/// Cuts two words that were run together: `gpstime`, `xcoord`, `qw`, `depthft`.
-fn split_compound(word: &str) -> Option<[&str; 2]> {
-    let is_word = |part: &str| part.len() >= 3 && KNOWN.contains(part);
-    let is_prefix = |part: &str| has("p t", part) || VECTORS.iter().any(|vector| vector.1 == part);
-    let mut cuts = word.char_indices().skip(1).map(|(at, _)| [&word[..at], &word[at..]]);
-    cuts.find(|&[first, second]| match (axis_of(first), axis_of(second)) {
-        (None, Some(_)) => is_prefix(first) || is_word(first),
-        (Some(_), None) => is_word(second),
-        _ => is_word(first) && (is_word(second) || (first.len() > 3 && has("m ft mm cm", second))),
-    })
-}
-
-fn words_of(text: &str) -> Vec<Word> {
-    let mut words = Vec::new();
-    let mut depth = 0_usize;
-    for piece in text.split_inclusive(['(', '[', '{', ')', ']', '}']) {
-        let mut push = |word: &str| words.push(Word { text: word.to_owned(), is_bracketed: depth > 0 });
-        for dotted in piece.split(|sign: char| !sign.is_alphanumeric() && sign != '°' && sign != '.') {
-            // Initials, as in "a.s.l.", are one word.
-            let is_initials = dotted.split('.').all(|part| part.chars().count() <= 1);
-            let dotted = if is_initials { dotted.replace('.', "") } else { dotted.to_owned() };
-            for run in dotted.split('.').filter(|run| !run.is_empty()) {
-                let parts = if KNOWN.contains(run.to_lowercase().as_str()) { vec![run] } else { split_case(run) };
-                for part in parts.into_iter().map(str::to_lowercase) {
-                    match split_compound(&part).filter(|_| !KNOWN.contains(part.as_str())) {
-                        Some(pair) => pair.into_iter().for_each(&mut push),
-                        None => push(&part),
-                    }
-                }
-            }
-        }
-        depth = if piece.ends_with(['(', '[', '{']) { depth + 1 } else { depth.saturating_sub(1) };
-    }
-    words
-}
-
 /// A word as a name: its kind, its role, and where it stands among all names.
 fn name_of(word: &str) -> Option<(NameKind, Role, usize)> {
     let names = NAMES.iter().flat_map(|&(role, kind, names)| names.split(' ').map(move |name| (kind, role, name)));
     names.zip(0..).find(|((.., name), _)| *name == word).map(|((kind, role, _), order)| (kind, role, order))
-}
-
-/// Takes out the words of a unit. Before the name, at `name_at`, a short word is none: `m1_x` is of a marker.
-fn take_unit(words: &mut Vec<Word>, name_at: usize, is_time: bool) -> HeadingUnit {
-    let unit_at = |at: usize| {
-        let word = &words[at];
-        let is_numbered = words.get(at + 1).is_some_and(|next| is_digits(&next.text));
-        let is_last = at + 1 == words.len();
-        match word.text.as_str() {
-            "min" if is_time => Some(Some(Measure::Seconds(60.0))),
-            "h" if is_time => Some(Some(Measure::Seconds(3600.0))),
-            "in" if !is_last => None,
-            short if short.len() == 1 && (at < name_at || (is_numbered && !word.is_bracketed)) => None,
-            text => UNITS.iter().find(|unit| has(unit.1, text)).map(|unit| unit.0),
-        }
-    };
-    let found: Vec<Option<Option<Measure>>> = (0..words.len()).map(unit_at).collect();
-    let is_us = |word: &Word| has("us survey", &word.text);
-    let is_in_feet = found.contains(&Some(Some(FOOT))) || found.contains(&Some(Some(US_FOOT)));
-    let is_us_foot = is_in_feet && words.iter().any(is_us);
-
-    // In brackets, digits that belong to no name of a datum are a factor: `(0.1 m)`, but `(m NAVD88)`.
-    let follows_name = |at: usize| at > 0 && words[at - 1].is_bracketed && words[at - 1].text.len() > 1;
-    let is_factor = |at: usize| is_digits(&words[at].text) && !(follows_name(at) && found[at - 1].is_none());
-    let is_strange = |at: usize| {
-        let is_numbered = words.get(at + 1).is_some_and(|next| is_digits(&next.text));
-        !KNOWN.contains(words[at].text.as_str()) && !is_digits(&words[at].text) && !is_numbered
-    };
-    let mut bracketed = (0..words.len()).filter(|&at| words[at].is_bracketed);
-    let has_factor = bracketed.clone().any(is_factor);
-    let has_strange_note = bracketed.any(is_strange);
-
-    let mut measures: Vec<Option<Measure>> = Vec::new();
-    let mut found = found.into_iter();
-    words.retain(|word| {
-        let unit = found.next().flatten();
-        let is_part_of_foot = is_in_feet && (is_us(word) || has("int intl international", &word.text));
-        measures.extend(unit.filter(|_| !is_part_of_foot));
-        unit.is_none() && !is_part_of_foot
-    });
-    measures.dedup();
-    match measures[..] {
-        _ if has_factor => HeadingUnit::Unknown,
-        [] if !has_strange_note => HeadingUnit::Unstated,
-        [Some(_)] if is_us_foot => HeadingUnit::Known(US_FOOT),
-        [Some(measure)] => HeadingUnit::Known(measure),
-        [Some(Measure::Metres(1.0)), Some(Measure::Seconds(1.0))] => HeadingUnit::Known(Measure::MetresPerSecond),
-        _ => HeadingUnit::Unknown,
-    }
 }
 
 /// Takes out the word that makes the name, which stood at `name_at`, a component of a vector, as `rot` in `rot_x`.
@@ -335,6 +208,7 @@ impl Heading {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::table::vocabulary::{FOOT, Measure, US_FOOT};
 
     #[test]
     fn a_role_is_found_in_any_spelling() {
