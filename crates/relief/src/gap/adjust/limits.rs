@@ -2,19 +2,19 @@
 
 use rayon::prelude::*;
 
+use super::caps::TravelCaps;
 use super::options::{AdjustOptions, Limit, Tolerances};
 use super::surface::Surface;
 use crate::geom::Vec3;
-use crate::query::thickness::{Rays, Thickness, thickness};
 
 /// A path leaves the part through a face if their cosine is above this. Below it, the path slides along the face.
 const LEAVING: f64 = 0.3;
-/// A move thins a wall by at least this share of its length, for the wall may be nearer on another side.
-const LEAST_THINNING: f64 = 0.5;
 
 pub(super) struct Limits<'a> {
     pub options: &'a AdjustOptions,
     pub tolerances: Tolerances,
+    /// What the steps so far have shown the thickness to allow.
+    pub caps: TravelCaps,
 }
 
 impl Limits<'_> {
@@ -30,29 +30,34 @@ impl Limits<'_> {
         let from_rim = self.options.within.map_or(f64::INFINITY, |sphere| sphere.radius - sphere.center.distance(rest));
         let max_move = self.options.max_move.unwrap_or(f64::INFINITY);
         let (radius, limit) = if from_rim < max_move { (from_rim, Limit::Within) } else { (max_move, Limit::MaxMove) };
-        ((radius - self.tolerances.rounding).max(0.0), limit)
+        let radius = (radius - self.tolerances.rounding).max(0.0);
+        let cap = self.caps.at(vertex);
+        if cap < radius { (cap, Limit::MinThickness) } else { (radius, limit) }
+    }
+
+    /// Whether a vertex has gone as far as its cap allows.
+    pub fn is_spent(&self, surface: &Surface, vertex: usize) -> bool {
+        self.caps.at(vertex) <= surface.displacement(vertex).length() + self.tolerances.touching
+    }
+
+    /// Drops the caps if no wall needs them any more, as when one was thin only on the way. Says whether it did.
+    pub fn drop_slack_caps(&mut self, surface: &Surface) -> bool {
+        let are_slack = self.min_thickness().is_some_and(|least| self.caps.are_slack(surface, least));
+        if are_slack {
+            self.caps.clear();
+        }
+        are_slack
     }
 
     /// Shortens moves along `directions` to what is allowed. Returns the vertices that were held back.
     pub fn shorten(&self, surface: &Surface, directions: &[Vec3], lengths: &mut [f64]) -> Vec<(usize, Limit)> {
         let moving: Vec<usize> = (0..lengths.len()).filter(|&vertex| lengths[vertex] > 0.0).collect();
-        let bvh = surface.bvh();
-        let least = self.min_thickness().map(|least| least + self.tolerances.overshoot);
-        let faces = if least.is_some() { surface.faces_around_any(moving.iter().copied()) } else { Vec::new() };
-        let wall = |&face: &usize| {
-            let longest = surface.corners(face).map(|vertex| lengths[vertex]).into_iter().fold(0.0, f64::max);
-            thickness(bvh, face, Rays::StartingOrEnding, least? + longest)
-        };
-        let walls: Vec<Option<Thickness>> = faces.par_iter().map(wall).collect();
-
         let room = |&vertex: &usize| {
+            if self.is_spent(surface, vertex) {
+                return (0.0, Limit::MinThickness);
+            }
             let direction = directions[vertex];
-            let wall_room = |face: usize| {
-                let wall = walls[faces.binary_search(&face).ok()?]?;
-                Some((wall.distance - least?).max(0.0) / wall.through.dot(direction).max(LEAST_THINNING))
-            };
-            let to_far_side = self.to_far_side(surface, vertex, direction, lengths[vertex]);
-            let in_wall = surface.faces_around(vertex).filter_map(wall_room).fold(to_far_side, f64::min);
+            let in_wall = self.to_far_side(surface, vertex, direction, lengths[vertex]);
             let (radius, limit) = self.radius(surface, vertex);
             let gone = surface.displacement(vertex);
             let ahead = gone.dot(direction);

@@ -3,12 +3,14 @@
 //! 1. Find the vertices and faces that violate the clearance at any moment (`inspection`), and split the coarse faces
 //!    around them (`solver`).
 //! 2. Build a smooth displacement field that clears them (`field`, `falloff`), within the `limits`.
-//! 3. Move by as much of it as leaves the surface sound (`step`), and go back to 1 with the faces that moved.
+//! 3. Move by as much of it as leaves the surface sound (`step`) and its `walls` thick enough (`caps`), and go back
+//!    to 1 with the faces that moved.
 //! 4. Measure the whole result afresh, as a study of it would. What that finds goes back to 2.
 //!
 //! The surface is sound after every step, so a part that cannot be cleared is still fit to use.
 
 mod adjustment;
+mod caps;
 mod falloff;
 mod field;
 mod inspection;
@@ -18,6 +20,7 @@ mod solver;
 mod step;
 mod surface;
 mod violations;
+mod walls;
 
 use std::sync::Arc;
 
@@ -27,6 +30,7 @@ use crate::progress::Progress;
 use crate::query::thickness::{Rays, least_thickness};
 use crate::query::{Distance, PreparedMesh};
 pub use adjustment::{Adjustment, Unresolved};
+use caps::TravelCaps;
 use inspection::Inspection;
 use limits::Limits;
 use options::Tolerances;
@@ -102,7 +106,7 @@ impl Study {
             progress: &meanwhile,
         };
         let surface = Surface::new(&self.fixed, settings.direction, tolerances.rounding);
-        let limits = Limits { options, tolerances };
+        let limits = Limits { options, tolerances, caps: TravelCaps::new(blend, depth) };
         let mut solver = Solver::new(surface, inspection, limits, blend, blend.max(LEAST_COARSE * settings.cell));
 
         let mut after = before.clone();

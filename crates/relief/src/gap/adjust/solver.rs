@@ -5,7 +5,7 @@ use super::field::{Field, Shaping};
 use super::inspection::{Findings, Inspection, faces_with};
 use super::limits::Limits;
 use super::options::Limit;
-use super::step::step;
+use super::step::{Moved, step};
 use super::surface::Surface;
 use super::violations::Violation;
 use crate::gap::GapError;
@@ -33,6 +33,8 @@ const REFINEMENT_STEP: f64 = 0.25;
 /// A vertex that gets less than this share of the move that it asked for may ask only that share the next time.
 /// Otherwise the surface around one that is stuck would sink again in every round.
 const DISTRUST: f64 = 0.4;
+/// The field is built again if a new cap takes more than this share of the blend off a move.
+const RESHAPING: f64 = 0.2;
 
 pub(super) struct Solver<'a> {
     pub surface: Surface<'a>,
@@ -78,6 +80,8 @@ impl<'a> Solver<'a> {
     pub fn run(&mut self) -> Result<(), GapError> {
         let mut least = f64::INFINITY;
         let mut stalled = 0;
+        // Caps are tried afresh only for as long as that pays.
+        let mut at_last_retry = f64::INFINITY;
         loop {
             self.inspect()?;
             if self.violations.is_empty() && self.pending.is_empty() {
@@ -95,9 +99,13 @@ impl<'a> Solver<'a> {
             let is_held =
                 |found: &Violation| found.corners.iter().any(|&vertex| self.held_by[vertex] != Limit::Unreachable);
             let patience = if self.violations.iter().any(is_held) { PATIENCE_WHEN_HELD } else { PATIENCE };
-            if stalled > patience || !self.advance()? {
+            if stalled <= patience && self.advance()? {
+                continue;
+            }
+            if total >= PROGRESS * at_last_retry || !self.limits.drop_slack_caps(&self.surface) || !self.advance()? {
                 return Ok(());
             }
+            at_last_retry = total;
         }
     }
 
@@ -133,6 +141,7 @@ impl<'a> Solver<'a> {
         self.was_short.resize(count, false);
         self.trust.resize(count, f64::INFINITY);
         self.held_by.resize(count, Limit::Unreachable);
+        self.limits.caps.spread(&self.surface);
         self.pending = pieces(&old_faces, &self.pending);
         true
     }
@@ -210,16 +219,22 @@ impl<'a> Solver<'a> {
             overshoot: overshoot * (1 + self.rounds).min(MAX_OVERSHOOTS) as f64,
             trust: &self.trust,
         };
-        let field = Field::new(&self.surface, &self.violations, &self.limits, &shaping);
-        let (bvh, stopped) = step(
-            &self.surface,
-            &field.displacements,
-            &self.anchored(),
-            SHORT_STEP * self.blend,
-            &self.limits,
-            self.inspection.progress,
-        )?;
-        stopped.into_iter().chain(field.held).for_each(|(vertex, limit)| self.held_by[vertex] = limit);
+        let anchored = self.anchored();
+        let attempt = |limits: &mut Limits| {
+            let field = Field::new(&self.surface, &self.violations, limits, &shaping);
+            let short = SHORT_STEP * self.blend;
+            let moved = step(&self.surface, &field.displacements, &anchored, short, limits, self.inspection.progress)?;
+            Ok::<_, GapError>((field, moved))
+        };
+        let (mut field, mut moved) = attempt(&mut self.limits)?;
+        // A blend that was drawn for a much deeper cut than the walls allow would take material to no end.
+        let is_cut_short =
+            |(vertex, asked): (usize, &f64)| *asked > self.limits.caps.at(vertex) + RESHAPING * self.blend;
+        if field.required.iter().enumerate().any(is_cut_short) {
+            (field, moved) = attempt(&mut self.limits)?;
+        }
+        let Moved { bvh, held } = moved;
+        held.into_iter().chain(field.held).for_each(|(vertex, limit)| self.held_by[vertex] = limit);
 
         let gone = |vertex: usize| bvh.mesh().vertices()[vertex].distance(self.surface.positions[vertex]);
         let mut gained = false;

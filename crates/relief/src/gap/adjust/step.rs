@@ -3,8 +3,9 @@
 //! 1. Project: a vertex that would leave the given part is put on its surface, and so slides along it.
 //! 2. Repair: where a face would be crushed, turned over or folded, the corners that lag are dragged along with the one
 //!    that leads. Where it would stand out of the given part, it is sunk.
-//! 3. Verify and back off: the moves around each face that is still unsound, crosses another or leaves too thin a wall
-//!    are halved, and at last dropped. With no moves left the surface is as sound as it was, so this always ends well.
+//! 3. Verify and back off: where a wall gets thinner than allowed, the moves are lowered to smooth `caps`. Those around
+//!    each face that is still unsound or crosses another are halved, and at last dropped. With no moves left the
+//!    surface is as sound as it was, so this always ends well.
 
 use std::collections::BinaryHeap;
 
@@ -13,11 +14,11 @@ use rayon::prelude::*;
 use super::limits::Limits;
 use super::options::Limit;
 use super::surface::Surface;
+use super::walls::{collisions, thin_walls};
 use crate::geom::{Triangle, Vec3};
 use crate::index::Bvh;
 use crate::progress::{Progress, Stopped, report};
-use crate::query::self_intersection::{bend, cross, faces_crossing};
-use crate::query::thickness::{Rays, thickness};
+use crate::query::self_intersection::bend;
 
 /// The share of a face's area that it keeps in a step, seen along its normal. More drags the surface farther along;
 /// less leaves slivers whose normals turn at the least move.
@@ -71,25 +72,33 @@ struct Standard {
 const REPAIR: Standard = Standard { area: 0.9, bend: -0.82, proud: 0.5 };
 const VERIFY: Standard = Standard { area: 0.25, bend: FOLDED, proud: 1.0 };
 
-struct Step<'a> {
+/// The outcome of a step.
+pub(super) struct Moved {
+    /// The surface after it.
+    pub bvh: Bvh,
+    /// The vertices that the other side of a wall held back.
+    pub held: Vec<(usize, Limit)>,
+}
+
+struct Step<'a, 'b> {
     surface: &'a Surface<'a>,
-    limits: &'a Limits<'a>,
+    limits: &'a mut Limits<'b>,
     anchored: &'a [bool],
     targets: Vec<Vec3>,
     /// How often each vertex has backed off.
     halvings: Vec<u8>,
 }
 
-/// The surface after as much of the displacements as is sound, and the vertices that the other side held back.
+/// Takes as much of the displacements as is sound, and lowers the caps of the `limits` where a wall gets too thin.
 /// `anchored` vertices stay. A step no longer than `short` is never halved as a whole.
 pub(super) fn step(
     surface: &Surface,
     displacements: &[Vec3],
     anchored: &[bool],
     short: f64,
-    limits: &Limits,
+    limits: &mut Limits,
     progress: Progress,
-) -> Result<(Bvh, Vec<(usize, Limit)>), Stopped> {
+) -> Result<Moved, Stopped> {
     let longest = displacements.iter().map(|displacement| displacement.length()).fold(0.0, f64::max);
     let mut share = 1.0;
     loop {
@@ -97,15 +106,16 @@ pub(super) fn step(
         let project = |(vertex, &displacement): (usize, &Vec3)| step.project(vertex, displacement * share);
         step.targets = displacements.par_iter().enumerate().map(project).collect();
         let suspects = step.repair();
-        let moved = step.back_off(suspects, progress)?;
-        if share * longest <= short || step.halvings.iter().filter(|&&count| count > 0).count() <= FEW_VERTICES {
+        if let Some(moved) = step.back_off(suspects, short, progress)?
+            && (share * longest <= short || step.halvings.iter().filter(|&&count| count > 0).count() <= FEW_VERTICES)
+        {
             return Ok(moved);
         }
         share /= 2.0;
     }
 }
 
-impl Step<'_> {
+impl Step<'_, '_> {
     fn displacement(&self, vertex: usize) -> Vec3 {
         self.targets[vertex] - self.surface.positions[vertex]
     }
@@ -129,7 +139,8 @@ impl Step<'_> {
     /// The allowed position nearest to where a displacement leads.
     fn project(&self, vertex: usize, displacement: Vec3) -> Vec3 {
         let start = self.surface.positions[vertex];
-        if self.anchored[vertex] || displacement.length() <= self.limits.tolerances.touching {
+        let stays = self.anchored[vertex] || self.limits.is_spent(self.surface, vertex);
+        if stays || displacement.length() <= self.limits.tolerances.touching {
             return start;
         }
         let mut point = self.surface.stands_out(start + displacement).unwrap_or(start + displacement);
@@ -249,39 +260,12 @@ impl Step<'_> {
         }
     }
 
-    /// The faces on the other side that a face newly crosses or comes too near to.
-    fn collisions(&self, bvh: &Bvh, face: usize) -> Vec<usize> {
-        let surface = self.surface;
-        let tolerance = self.limits.tolerances.touching / 4.0;
-        let mut others = Vec::new();
-        faces_crossing(bvh, &self.after(face), tolerance, |other| {
-            let other = other as usize;
-            if !cross(&self.before(face), &self.before(other), tolerance)
-                && !surface.shells_overlap(surface.shell(face), surface.shell(other))
-            {
-                others.push(other);
-            }
-        });
-        let too_thin = match self.limits.min_thickness() {
-            Some(least) => thickness(bvh, face, Rays::StartingOrEnding, least),
-            None => thickness(bvh, face, Rays::StartingOrEnding, self.limits.tolerances.skin / 2.0).filter(|wall| {
-                let behind = wall.behind as usize;
-                bend(&self.after(face), &self.after(behind)) < FOLDED
-                    && thickness(surface.bvh(), face, Rays::StartingOrEnding, wall.distance + tolerance).is_none()
-                    && !surface.shells_overlap(surface.shell(face), surface.shell(behind))
-            }),
-        };
-        others.extend(too_thin.map(|wall| wall.behind as usize));
-        others
-    }
-
-    fn back_off(
-        &mut self,
-        mut suspects: Vec<usize>,
-        progress: Progress,
-    ) -> Result<(Bvh, Vec<(usize, Limit)>), Stopped> {
+    /// `None` if a move longer than `short` leaves a wall too thin, which says too little of how far it may go.
+    fn back_off(&mut self, mut suspects: Vec<usize>, short: f64, progress: Progress) -> Result<Option<Moved>, Stopped> {
         let surface = self.surface;
         let mut held = Vec::new();
+        let mut measured = surface.positions.clone();
+        let mut thin = Vec::new();
         loop {
             while !suspects.is_empty() {
                 let culprits = |&face: &usize| match self.defect(face, VERIFY) {
@@ -294,20 +278,53 @@ impl Step<'_> {
             }
             report(progress, 0.0)?;
             let bvh = surface.bvh().refitted(self.targets.clone());
-            // A face that changed in an earlier step can be thinned from behind in this one.
-            let changed = |&vertex: &usize| {
-                self.moves(vertex) || (self.limits.min_thickness().is_some() && surface.has_moved(vertex))
+            if let Some(least) = self.limits.min_thickness() {
+                let changed = (0..measured.len()).filter(|&vertex| measured[vertex] != self.targets[vertex]);
+                let mut in_doubt = surface.faces_around_any(changed);
+                // Rounding can undo a small retreat.
+                in_doubt.append(&mut thin);
+                let walls = thin_walls(surface, &bvh, &in_doubt, least);
+                thin.extend(walls.iter().map(|&(face, _)| face));
+                measured.clone_from(&self.targets);
+                let mut corners = thin.iter().flat_map(|&face| surface.corners(face));
+                if corners.any(|vertex| self.displacement(vertex).length() > short) {
+                    return Ok(None);
+                }
+                if !walls.is_empty() {
+                    self.limits.caps.tighten(surface, &self.targets, &walls, least, self.limits.tolerances.overshoot);
+                    let capped = self.keep_to_caps();
+                    held.extend(capped.iter().map(|&vertex| (vertex, Limit::MinThickness)));
+                    suspects = surface.faces_around_any(capped);
+                    continue;
+                }
+            }
+            let pairs = |&face: &usize| {
+                collisions(surface, &bvh, face, self.limits).into_iter().flat_map(move |other| [face, other])
             };
-            let changed = surface.faces_around_any((0..self.targets.len()).filter(changed));
-            let pairs = |&face: &usize| self.collisions(&bvh, face).into_iter().flat_map(move |other| [face, other]);
-            let colliding: Vec<usize> = changed.par_iter().flat_map_iter(pairs).collect();
+            let colliding: Vec<usize> = self.moving_faces().par_iter().flat_map_iter(pairs).collect();
             let halved = self.halve(&colliding);
             if halved.is_empty() {
-                return Ok((bvh, held));
+                return Ok(Some(Moved { bvh, held }));
             }
             held.extend(halved.iter().map(|&vertex| (vertex, Limit::MinThickness)));
             suspects = surface.faces_around_any(halved);
         }
+    }
+
+    /// Shortens the moves that go beyond their caps, and returns those vertices.
+    fn keep_to_caps(&mut self) -> Vec<usize> {
+        let surface = self.surface;
+        let rest = surface.rest.mesh.vertices();
+        let is_beyond = |&vertex: &usize| {
+            self.moves(vertex)
+                && (self.limits.is_spent(surface, vertex)
+                    || self.targets[vertex].distance(rest[vertex]) > self.limits.caps.at(vertex))
+        };
+        let beyond: Vec<usize> = (0..rest.len()).filter(is_beyond).collect();
+        let targets: Vec<Vec3> =
+            beyond.par_iter().map(|&vertex| self.project(vertex, self.displacement(vertex))).collect();
+        beyond.iter().zip(targets).for_each(|(&vertex, target)| self.targets[vertex] = target);
+        beyond
     }
 
     /// Halves the moves of these faces' corners, and returns those that had any.

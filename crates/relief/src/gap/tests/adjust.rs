@@ -2,7 +2,9 @@
 
 use super::*;
 use crate::geom::{Sphere, Triangle};
+use crate::index::Bvh;
 use crate::mesh::adjacency::HalfEdges;
+use crate::query::thickness::{Rays, least_thickness};
 
 fn beside(
     part: &Mesh,
@@ -139,6 +141,47 @@ fn a_limit_that_forbids_success_is_named_and_kept() {
         assert_near(done.min_thickness.unwrap_or(0.6), 0.6 - most, 5e-3);
         assert!(done.min_thickness.unwrap_or(0.6) >= 0.6 - most);
         assert_sound(&slab, &done, &mesh);
+    }
+}
+
+/// The greatest angle between the normals on the two sides of an edge of a closed mesh, in degrees.
+fn sharpest_crease(mesh: &Mesh) -> f64 {
+    let half_edges = HalfEdges::new(mesh.faces(), mesh.vertices().len());
+    let normal = |half_edge: usize| mesh.triangle(half_edge / 3).area_normal().normalized().unwrap();
+    let cosines = half_edges.twins.iter().enumerate().map(|(own, &twin)| normal(own).dot(normal(twin as usize)));
+    cosines.fold(1.0, f64::min).acos().to_degrees()
+}
+
+#[test]
+fn a_curved_wall_at_its_least_thickness_stays_smooth_and_gives_what_it_can() {
+    let mut random = Random::new(11);
+    // Both walls are 1.2 thick, and may lose 0.4. The ring's is round, like the rim of a crown.
+    let [outer, inner] = [2.5, 1.3].map(|radius| shapes::sphere(Vec3::ZERO, radius, 40).unwrap());
+    let hollow = joined([outer, turned_over(&inner, || true)]);
+    let round = |step: u32| (f64::from(step % 32) * std::f64::consts::TAU / 32.0).sin_cos();
+    let outline: Vec<_> = (0..=32).map(round).map(|(sin, cos)| [2.0 + 0.6 * cos, 0.6 * sin]).collect();
+    let ring = shapes::revolved(&outline, 96).unwrap();
+    // The hollow ball would have to lose 0.55, and the ring 0.45. But a level cut of 0.6 (1 + cos 45°) − 0.8 = 0.224
+    // into the ring leaves rays of 0.8 beside its middle already, and only a domed one can go deeper.
+    let cases = [(&hollow, Vec3::X * 4.0, Vec3::X, 0.145..0.16), (&ring, Vec3::new(2.0, 0.0, 2.2), Vec3::Z, 0.05..0.2)];
+    for (part, center, direction, shortfalls) in cases {
+        let around = Rotation::about(Vec3::Z, random.between(0.0, 360.0));
+        let pose = Pose::new(Rotation::about(random.direction(), 70.0), Vec3::ZERO);
+        let part = part.posed(pose);
+        let tool = shapes::sphere(around.apply(center), 2.0, 24).unwrap().posed(pose);
+        let options = upward().with_direction(pose.rotation.apply(around.apply(direction)));
+        let keeping =
+            |min_thickness| adjusted(&part, &tool, &options, &AdjustOptions { min_thickness, ..clearing(0.05) });
+
+        let (done, mesh) = keeping(0.8);
+        let worst = done.unresolved[0];
+        assert!(worst.limit == Limit::MinThickness && shortfalls.contains(&worst.shortfall), "{worst:?}");
+        assert!(sharpest_crease(&mesh) < 45.0, "{}", sharpest_crease(&mesh));
+        let faces: Vec<Triangle> = mesh.triangles().collect();
+        let thinnest = least_thickness(&Bvh::new(mesh), &faces, Rays::Starting).unwrap().distance;
+        assert!((0.8..0.85).contains(&thinnest), "{thinnest}");
+
+        assert!(keeping(0.3).1 == keeping(0.0).1, "a limit that does not bind changed the result");
     }
 }
 
