@@ -190,7 +190,9 @@ pub(crate) fn read(mut bytes: Bytes, names: &[String], nth: usize) -> Result<Raw
         stored = Stored { horizontal: document.metres, ..Stored::default() };
     }
     document.height_metres.into_iter().for_each(|metres| stored.set_height_unit(metres));
-    Ok(RawMesh { vertices, faces, stored, ..RawMesh::default() })
+    let mut mesh = RawMesh { vertices, faces, stored, ..RawMesh::default() };
+    mesh.names.begin(name.as_bytes(), 0);
+    Ok(mesh)
 }
 
 /// The date and the time in UTC, by Hinnant's inverse of the count of days.

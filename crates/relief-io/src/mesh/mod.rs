@@ -11,6 +11,7 @@ pub(crate) mod obj;
 mod placement;
 pub(crate) mod ply;
 mod polygon;
+mod solids;
 pub(crate) mod stl;
 mod three_mf;
 
@@ -49,7 +50,7 @@ pub(crate) fn read(bytes: Bytes, folder: Option<&Path>, detail: Detail, metadata
         Format::Stl => stl::read(bytes),
         Format::Obj => obj::read(bytes),
         Format::Gltf => gltf::read(bytes, folder, detail, metadata),
-        Format::ThreeMf => three_mf::read(bytes, detail, metadata),
+        Format::ThreeMf => three_mf::read(bytes, detail),
         Format::Collada => collada::read(bytes, detail),
         _ => draco::read(bytes),
     }

@@ -130,6 +130,9 @@ pub(super) fn read(mut bytes: Bytes) -> Result<RawMesh> {
     }
     let mut mesh = RawMesh { faces: faces.finish(&vertices)?, vertices, stored: notes.into(), ..RawMesh::default() };
     mesh.looks.colors = colors;
+    if !objects.is_empty() {
+        mesh.place_solids(&objects, &groups)?;
+    }
     mesh.names = if objects.is_empty() { groups } else { objects };
     Ok(mesh)
 }

@@ -139,3 +139,26 @@ fn joints_are_found_by_their_names_under_any_heading() {
     assert_refused(table("t,roll,clip\n0,0,1\n"), "(\"clip\") names no joint");
     assert_refused(table("0,0,1\n1,1,1\n"), "no headings");
 }
+
+#[test]
+fn the_faces_of_a_solid_are_one_part_and_the_solids_of_a_group_are_several() {
+    let corners = "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\n";
+    let sides = "f 1 2 4\nf 1 4 3\nf 2 3 4\n";
+    let pin = format!("g Pin\no mesh0\nf 1 3 2\no mesh1\n{sides}");
+    let pair = format!("g Pair\no left\nf 1 3 2\n{sides}o right\nf 1 3 2\n{sides}");
+    let sheets = "g Sheets\no floor\nf 1 3 2\no wall\nf 1 2 4\n";
+    let (assembly, _) = crate::open("a.obj", [corners, &pin, &pair, sheets].concat()).unwrap().assembly().unwrap();
+    assert_eq!(names(&assembly), ["Pin", "left", "right", "floor", "wall"]);
+    let unnamed = format!("{corners}o mesh0\nf 1 3 2\no mesh1\n{sides}o mesh2\n{sides}o mesh3\nf 1 3 2\n");
+    assert_eq!(names(&crate::open("a.obj", unnamed).unwrap().assembly().unwrap().0), ["a", "a.2"]);
+    assert_eq!(assembly.part_mesh("Pin").unwrap().faces().len(), 4);
+}
+
+#[test]
+fn a_3mf_s_millimetres_become_the_unit_of_an_earlier_input() {
+    let own = crate::mesh_of(Ok(crate::open_path(&sample("foreign/pyramid.3mf"), &Default::default()))).unwrap();
+    let mut reader = relief_io::Reader::new(Default::default()).unwrap();
+    crate::points_of(crate::stream(&mut reader, "x (m),y (m),z (m)\n0,0,0\n")).unwrap();
+    let joined = crate::mesh_of(reader.open(sample("foreign/pyramid.3mf"))).unwrap();
+    crate::assert_near(joined.bounds().max, own.bounds().max * 1e-3, 1e-12);
+}

@@ -3,7 +3,7 @@
 use relief::geom::Mesh;
 use relief::terrain::face_up;
 use relief_draw::plan::SurveyTrack;
-use relief_io::Kind;
+use relief_io::{Format, Kind};
 
 use super::builder::{Builder, Purpose, Recipe};
 use crate::{Data, Job, MeshOrCloud, Result, file_name};
@@ -38,6 +38,10 @@ impl Recipe<'_> {
         if mesh.faces().is_empty() {
             return Err(built.feed.has_no_short_triangle());
         }
-        Ok(Ground { mesh, name: file_name(built.feed.name()), track: built.view().track() })
+        let file = file_name(built.feed.name());
+        let surface = job.last_input().filter(|input| input.format == Format::LandXml && terrain.path().is_some());
+        let name =
+            surface.and_then(|input| input.parts.first()).map_or(file.clone(), |name| format!("{name} in {file}"));
+        Ok(Ground { mesh, name, track: built.view().track() })
     }
 }

@@ -18,7 +18,7 @@ use super::{Detail, RawMesh, check_copies, check_count, keep_used};
 use crate::bytes::Bytes;
 use crate::error::guarded;
 use crate::text::{count, decode, number, quote, words};
-use crate::{Error, Metadata, Result, memory};
+use crate::{Error, Result, memory};
 
 /// Components within components; real files have one or two levels, and a ring has no end.
 const DEPTH: usize = 32;
@@ -200,7 +200,7 @@ fn reference(tag: &BytesStart, own_part: &str, parts: &mut Vec<String>) -> Resul
     Ok(((part, count(id.as_deref())?), place))
 }
 
-pub(super) fn read(bytes: Bytes, detail: Detail, metadata: &mut Metadata) -> Result<RawMesh> {
+pub(super) fn read(bytes: Bytes, detail: Detail) -> Result<RawMesh> {
     let mut package = Package::open(bytes.into_file()?)?;
     let mut done = 0;
     while done < package.parts.len() {
@@ -238,16 +238,14 @@ pub(super) fn read(bytes: Bytes, detail: Detail, metadata: &mut Metadata) -> Res
         mesh.place(name, faces, place)?;
         stack.extend(object.components.iter().rev().map(|(key, own)| (key, place.after(*own), name)));
     }
-    match package.unit.as_str() {
-        // The files of an assembly are brought to one unit.
-        "" | "millimeter" if detail == Detail::Instances => mesh.stored.horizontal = Some(1e-3),
-        "micron" if detail == Detail::Instances => mesh.stored.horizontal = Some(1e-6),
-        "centimeter" if detail == Detail::Instances => mesh.stored.horizontal = Some(1e-2),
-        "inch" if detail == Detail::Instances => mesh.stored.horizontal = Some(0.0254),
-        "" | "millimeter" => {}
-        "meter" => mesh.stored.horizontal = Some(1.0),
-        "foot" => mesh.stored.horizontal = Some(0.3048),
-        other => metadata.warn(format!("its unit is {}, and stays so; `scale` converts it", quote(other.as_bytes()))),
-    }
+    mesh.stored.horizontal = Some(match package.unit.as_str() {
+        "" | "millimeter" => 1e-3,
+        "micron" => 1e-6,
+        "centimeter" => 1e-2,
+        "inch" => 0.0254,
+        "meter" => 1.0,
+        "foot" => 0.3048,
+        other => return Err(Error::damaged(format!("{} is no unit of 3MF", quote(other.as_bytes())))),
+    });
     Ok(mesh)
 }
