@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use relief::align::{AlignOptions, AlignStart, Alignment, Misfit};
-use relief::geom::{Mesh, Pose, Vec3};
+use relief::geom::{Mesh, Motion, Pose, Vec3};
 use relief_draw::Canvas;
 use relief_draw::exhibit::{Exhibit, ExhibitPart, with_faces};
 use relief_draw::gap::SURFACE;
@@ -12,17 +12,15 @@ use relief_draw::legend::{number, percent, quantity};
 use relief_draw::report::Report;
 #[cfg(feature = "cli")]
 use relief_io::values;
-use relief_io::{CLOUD_EXTENSIONS, MESH_EXTENSIONS, Output, ReadOptions};
+use relief_io::{Output, ReadOptions};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::inspection::{SECOND_PART, made_by, sphere, unit_name, warn_of_failure};
+use crate::movable::{MOVED_EXTENSIONS, Movable};
 use crate::observer::stage;
 use crate::shape::Given;
 use crate::{CoordinateSystem, Data, Error, Job, MeshOrCloud, Observer, Result};
-
-/// The outputs that are not the moved shape.
-const OTHER_EXTENSIONS: &[&str] = &["csv", "png", "html"];
 
 /// Find the rigid motion that lays one scan on another.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -101,20 +99,22 @@ pub fn align(request: &AlignRequest, observer: &dyn Observer) -> Result<Aligned>
     let mut job = Job::new(&request.read, observer)?;
     let inputs = [request.fixed.path(), request.moving.path(), request.pairs.as_ref().and_then(Data::path)];
     let inputs: Vec<_> = inputs.into_iter().flatten().collect();
-    let extensions = [MESH_EXTENSIONS, &["laz", "las", "txt"], OTHER_EXTENSIONS].concat();
-    let outputs = job.outputs(&request.output, &extensions, &inputs)?;
+    let outputs = job.outputs(&request.output, &[MOVED_EXTENSIONS, &["png", "html"]].concat(), &inputs)?;
     if request.near && request.pairs.is_some() {
         return Err(Error::invalid("give either `near` or `pairs`: each is a start of its own"));
     }
     let fixed = Given::read_shape(&request.fixed, &mut job, "the fixed shape")?;
-    let shapes: Vec<&Output> =
-        outputs.iter().filter(|output| !OTHER_EXTENSIONS.contains(&output.extension())).collect();
+    let is_shape = |output: &&Output| !["csv", "png", "html"].contains(&output.extension());
     let role = "the moving shape";
-    let (moving, mut cloud) = match shapes.is_empty() {
-        true => (Given::read_shape(&request.moving, &mut job, role)?, None),
-        false => Given::read_whole(&request.moving, &mut job, role)?,
+    // Its other fields are read only to be written.
+    let whole = outputs.iter().find(is_shape).map(|_| Movable::read(&request.moving, &mut job, role)).transpose()?;
+    let moving = match &whole {
+        Some(whole) => {
+            outputs.iter().filter(is_shape).try_for_each(|output| whole.check(output))?;
+            whole.given.clone()
+        }
+        None => Given::read_shape(&request.moving, &mut job, role)?,
     };
-    shapes.iter().try_for_each(|output| check_format(output, &moving))?;
     let mut options = AlignOptions::default();
     options.within = request.within.map(sphere);
     options.noise = request.noise;
@@ -141,28 +141,15 @@ pub fn align(request: &AlignRequest, observer: &dyn Observer) -> Result<Aligned>
         warn_of_failure(&job, &format!("no fit: {misfit}{}", advice(misfit, &options)), &request.output);
         return Ok(aligned);
     }
-    cloud.iter_mut().for_each(|cloud| cloud.move_by(found.pose));
     for output in &outputs {
-        match (output.extension(), &cloud) {
+        match (output.extension(), &whole) {
             ("png", _) => output.write_bytes(&aligned.picture().png())?,
             ("html", _) => output.write_bytes(aligned.report().html().as_bytes())?,
-            (extension, Some(cloud)) if extension != "csv" => job.write_cloud(output, cloud)?,
-            _ => aligned.given[1].posed(found.pose).write_moved(&job, output, found.pose)?,
+            (_, Some(whole)) => whole.write(&job, output, found.pose)?,
+            (_, None) => output.write_motion(&Motion::still(found.pose))?,
         }
     }
     Ok(aligned)
-}
-
-/// Refuses a format of meshes for a cloud, and one of clouds for a mesh.
-fn check_format(output: &Output, moving: &Given) -> Result<()> {
-    let (extensions, is) = match moving.mesh.faces() {
-        [] => (CLOUD_EXTENSIONS, "a point cloud; write it as .laz, .las, .ply or .txt"),
-        _ => (MESH_EXTENSIONS, "a mesh; write it as .ply, .obj, .stl or .glb"),
-    };
-    if extensions.contains(&output.extension()) {
-        return Ok(());
-    }
-    Err(Error::invalid(format!("{}: {} is {is}", output.path().display(), moving.name)))
 }
 
 /// Aligns shapes that have been read, and warns if the fit is one of several.

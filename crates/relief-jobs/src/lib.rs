@@ -44,6 +44,7 @@ mod error;
 mod file_name;
 mod inspection;
 mod job;
+mod movable;
 mod observer;
 mod pair;
 mod part_labels;
@@ -70,6 +71,7 @@ pub mod internal {
     pub use crate::hud::keeper::GroundKeeper;
     pub use crate::hud::map::inset_of;
     pub use crate::job::Job;
+    pub use crate::movable::{MOVED_EXTENSIONS, Movable};
     pub use crate::pair::{Pair, Setup};
     pub use crate::render::paint::has_no_overhang;
 }

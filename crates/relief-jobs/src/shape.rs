@@ -1,15 +1,14 @@
 //! A part as it was read, and as it is written once it has been moved.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use relief::gap::Part;
 use relief::geom::{Mesh, Motion, Pose, Vec3};
-use relief_io::{Kind, MeshAsset, MeshExport, Metadata, NamedPart, Output, RawCloud};
+use relief_io::{Kind, MeshAsset, MeshExport, Metadata, NamedPart, Output};
 
 use crate::data::{Array, FromArrays};
 use crate::part_labels::PartLabels;
-use crate::{Data, Error, Job, Result};
+use crate::{Data, Error, Job, Result, file_name};
 
 /// A mesh, or a point cloud as a mesh without faces.
 #[derive(Clone, Debug)]
@@ -82,23 +81,6 @@ impl Given {
         }
     }
 
-    /// Like [`Self::read_shape`]. A cloud also comes whole, with all its points and fields, to be written again.
-    pub fn read_whole(shape: &Data<MeshOrCloud>, job: &mut Job, role: &str) -> Result<(Self, Option<RawCloud>)> {
-        let given = match shape.path().map(|path| job.open(path)).transpose()? {
-            Some(input) if input.kind() == Kind::Points => {
-                let (cloud, metadata) = input.raw_cloud()?;
-                job.note(&metadata);
-                let chosen = Mesh::new(cloud.chosen(job.reader().options()), Vec::new()).map_err(Error::invalid)?;
-                return Ok((Self::of_file((chosen.into(), metadata)), Some(cloud)));
-            }
-            Some(input) => Self::of_file(job.shape_of(input)?),
-            None => Self::read_shape(shape, job, role)?,
-        };
-        let is_cloud = given.mesh.faces().is_empty();
-        let cloud = is_cloud.then(|| RawCloud::with_colors(given.mesh.vertices().to_vec(), &given.colors));
-        Ok((given, cloud))
-    }
-
     /// Refuses a cloud, whose terrain would be nothing like the thing that was scanned.
     pub fn read_mesh(part: &Data<Mesh>, job: &mut Job, role: &str) -> Result<Self> {
         let given = match part {
@@ -122,9 +104,8 @@ impl Given {
         }
     }
 
-    fn of_file((model, metadata): (MeshAsset, Metadata)) -> Self {
-        let name =
-            Path::new(&metadata.name).file_name().map_or(metadata.name.as_str().into(), |name| name.to_string_lossy());
+    pub fn of_file((model, metadata): (MeshAsset, Metadata)) -> Self {
+        let name = file_name(&metadata.name);
         let labels = PartLabels::new(&model.mesh, &model.named_parts).map(Arc::new);
         Self { colors: model.colors, named_parts: model.named_parts, labels, ..Self::bare(&name, Arc::new(model.mesh)) }
     }

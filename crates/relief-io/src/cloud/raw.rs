@@ -1,5 +1,7 @@
 //! A cloud that is read whole, to be given classes or moved, and written again.
 
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
 use relief::geom::{Aabb, Pose, Rotation, Vec3};
 
 use super::las::{Las, Original, is_noise};
@@ -9,7 +11,7 @@ use crate::georeference::{Context, Conversion, Extent};
 use crate::{Metadata, ReadOptions, Result, memory};
 
 /// Every point of a file, in its order, with its class and its other fields.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct RawCloud {
     /// Where each is, in the working coordinates; NaN for one without a fix.
     pub points: Vec<Vec3>,
@@ -19,7 +21,7 @@ pub struct RawCloud {
     pub withheld: Vec<bool>,
     /// Empty for a LAS file, whose fields stay in the `original` until another format needs them.
     pub(super) fields: Fields,
-    pub(super) original: Option<Original>,
+    original: Option<Arc<Mutex<Original>>>,
     /// Whether the working coordinates are the original's own.
     pub(super) is_as_stored: bool,
     /// How it was turned, if it has been moved.
@@ -73,7 +75,7 @@ impl RawCloud {
         metadata.read = cloud.points.len() as u64;
         metadata.bounds = Aabb::around(cloud.points.iter().copied().filter(|point| point.is_finite()));
         metadata.warn_if_degrees();
-        Ok(Self { original: Some(original), ..cloud })
+        Ok(Self { original: Some(Mutex::new(original).into()), ..cloud })
     }
 
     /// The points that [`OpenedFile::points`](crate::OpenedFile::points) gives with these options.
@@ -87,17 +89,24 @@ impl RawCloud {
         (0..self.points.len()).filter(is_chosen).map(|row| self.points[row]).collect()
     }
 
-    /// Moves the points, and turns their normals.
-    pub fn move_by(&mut self, pose: Pose) {
-        self.points.iter_mut().for_each(|point| *point = pose.apply(*point));
-        self.fields.turn(|direction| pose.rotation.apply(direction));
-        self.turn = Some(self.turn.map_or(pose.rotation, |before| pose.rotation * before));
+    /// The cloud with its points moved, and their normals turned.
+    pub fn posed(&self, pose: Pose) -> Self {
+        let mut moved = self.clone();
+        moved.points.iter_mut().for_each(|point| *point = pose.apply(*point));
+        moved.fields.turn(|direction| pose.rotation.apply(direction));
+        moved.turn = Some(self.turn.map_or(pose.rotation, |before| pose.rotation * before));
+        moved
+    }
+
+    /// Clones share the position in the file, so they take turns.
+    pub(super) fn original(&self) -> Option<MutexGuard<'_, Original>> {
+        Some(self.original.as_ref()?.lock().unwrap_or_else(PoisonError::into_inner))
     }
 
     /// Its fields, with the present classes among them unless it has none.
     pub(super) fn fields_with_classes(&self) -> Result<Fields> {
         let mut fields = self.fields.clone();
-        if let Some(original) = &self.original {
+        if let Some(original) = self.original() {
             fields = original.fields()?;
             fields.unify_colors();
             self.turn.inspect(|turn| fields.turn(|direction| turn.apply(direction)));

@@ -77,7 +77,10 @@ impl Output {
                     .retain(|_| nths.next().is_some_and(|nth| !channels.is_some_and(|all| all.contains(&nth))));
             }
             _ => {
-                return Err(Error::new("its extension names no format of clouds", "end it in .laz, .las, .ply or .txt"));
+                return Err(Error::new(
+                    "its extension names no format of clouds",
+                    "end it in .laz, .las, .ply or .txt",
+                ));
             }
         }
         let numbers = fields.numbers.into_iter().map(|field| field.name);
@@ -88,7 +91,7 @@ impl Output {
         let mut file = self.create()?;
         let changes =
             Changes { classes: &cloud.classes, compress: self.extension() == "laz", edit: None, relocation: None };
-        match (&cloud.original, cloud.turn) {
+        match (cloud.original(), cloud.turn) {
             (Some(original), None) => original.copy(&mut file, changes)?,
             (Some(original), Some(turn)) => {
                 original.copy_moved(&mut file, changes, (&cloud.points, turn), georeference, cloud.is_as_stored)?;

@@ -42,9 +42,8 @@ fn colours_normals_and_values_go_through_each_format_and_normals_turn() {
                       float scalar_Intensity,double scalar_GpsTime,uchar scalar_Classification";
     let header = String::from_iter(properties.split(',').map(|property| format!("property {property}\n")));
     let rows = "1 2 3 1 0 0 255 128 0 0.25 1e9 6\nnan 0 0 0 0 1 9 9 9 9 9 9\n4 5 6 0 0 1 1 2 3 0.5 1000000000.5 2\n";
-    let mut given =
-        cloud(open("a.ply", format!("ply\nformat ascii 1.0\nelement vertex 3\n{header}end_header\n{rows}")));
-    given.move_by(Pose::new(Rotation::about(Vec3::Z, 90.0), Vec3::X));
+    let given = cloud(open("a.ply", format!("ply\nformat ascii 1.0\nelement vertex 3\n{header}end_header\n{rows}")));
+    let given = given.posed(Pose::new(Rotation::about(Vec3::Z, 90.0), Vec3::X));
     for (name, intensity, time) in [
         ("b.ply", "scalar_Intensity", "scalar_GpsTime"),
         ("b.txt", "scalar_Intensity", "scalar_GpsTime"),
@@ -71,7 +70,7 @@ fn a_table_keeps_its_names_and_its_order_and_a_format_without_room_says_so() {
     assert!(warning.contains("no place for \"id\", \"note\""), "{warning}");
 
     assert_eq!(
-        table(&cloud(open("a.pts", "2\n1 2 3 -9 4 5 6\n2 3 4 8 7 8 9\n"))).lines().next(),
+        table(&cloud(open("a.pts", "2\n1.5 2.5 3.5 -9 4 5 6\n0.5 3.5 4.5 8 7 8 9\n"))).lines().next(),
         Some("x,y,z,intensity,red,green,blue")
     );
     assert_eq!(column(&cloud(open("a.xyz", "1.5 2.5 3.5 0.6 0.8 0\n0.5 3.5 4.5 0 0 1\n")), "ny"), [0.8, 0.0]);
@@ -106,9 +105,7 @@ fn a_moved_las_file_keeps_every_point_and_field_and_takes_the_working_system() {
         {
             assert_eq!(given.chosen(&chosen), open_path(&path, &chosen).points().unwrap().read_all().unwrap().0);
         }
-        let mut moved = cloud(Ok(open_path(&path, &ReadOptions::default())));
-        moved.move_by(pose);
-        write(&moved, &folder.path().join(name), &utm);
+        write(&given.posed(pose), &folder.path().join(name), &utm);
         let (read, metadata) = open_path(&folder.path().join(name), &ReadOptions::default()).raw_cloud().unwrap();
         assert_eq!(metadata.georeference.notes(), utm.notes(), "{name}");
         read.points.iter().zip(&given.points).for_each(|(&found, &at)| assert_near(found, pose.apply(at), 1e-4));

@@ -4,15 +4,15 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use eframe::egui::{Button, Key, Modifiers, RichText, Ui};
-use relief::geom::{Aabb, Camera, Mesh, Motion, Pose, Rotation, Vec3};
+use relief::geom::{Aabb, Camera, Mesh, Pose, Rotation, Vec3};
 use relief::index::Bvh;
 use relief_draw::exhibit::{Exhibit, ExhibitPart, with_faces};
 use relief_draw::legend::{percent, quantity};
 use relief_draw::{Color, gap::SURFACE};
 use relief_gpu::render::{GpuShape, Item, Picture, Setting, Uploader};
-use relief_io::{Georeference, MESH_EXTENSIONS, MeshAsset, MeshExport};
+use relief_io::Georeference;
 use relief_jobs::align::{AlignRequest, Aligned, align};
-use relief_jobs::internal::Job;
+use relief_jobs::internal::{Job, MOVED_EXTENSIONS, Movable};
 use relief_jobs::{Error, Observer, Result};
 
 use super::files::{Files, short_name};
@@ -35,7 +35,7 @@ const COLORS: [[u8; 3]; 2] = [[238, 231, 216], [150, 186, 230]];
 
 struct ShownScan {
     path: PathBuf,
-    model: Arc<MeshAsset>,
+    whole: Arc<Movable>,
     mesh: Arc<Mesh>,
     shape: GpuShape,
     /// Of what is drawn, which for a cloud is specks.
@@ -67,13 +67,13 @@ pub(super) struct Aligner {
 
 impl ShownScan {
     fn read(path: &Path, job: &mut Job, uploader: &Uploader) -> Result<Self> {
-        let model = Arc::new(job.shape(path)?.0);
-        let mesh = Arc::new(model.mesh.clone());
+        let whole = Arc::new(Movable::read(&path.into(), job, "the scan")?);
+        let mesh = whole.mesh().clone();
         let shown = with_faces(&mesh);
         let shape = uploader.shape(&(&*shown).into()).map_err(Error::invalid)?;
         let alone = Exhibit::new(vec![ExhibitPart::new("", shown.clone(), SURFACE)], "");
         let front = alone.orientation(alone.toward_eye);
-        Ok(Self { path: path.to_owned(), model, mesh, shape, tree: Bvh::new(Mesh::clone(&shown)), front })
+        Ok(Self { path: path.to_owned(), whole, mesh, shape, tree: Bvh::new(Mesh::clone(&shown)), front })
     }
 
     fn seen_bounds(&self) -> Aabb {
@@ -296,24 +296,15 @@ impl Scene for Aligner {
         if self.saving.is_some() {
             return shell.notices.warn("not saved: the last save is still being written");
         }
-        let model = self.scans[1].model.clone();
+        let whole = self.scans[1].whole.clone();
         let inputs = self.scans.each_ref().map(|scan| scan.path.clone());
         let read = self.options.read.clone();
         let georeference = self.georeference.clone();
         let path = path.to_owned();
         self.saving = Some(Task::start(&shell.notices, move |observer| {
             let mut job = Job::new(&read, observer)?.with_georeference(&georeference)?;
-            let formats = if model.mesh.faces().is_empty() { &["ply", "obj"] } else { MESH_EXTENSIONS };
-            let output = job.outputs(std::slice::from_ref(&path), &[formats, &["csv"]].concat(), &inputs)?.remove(0);
-            if output.extension() == "csv" {
-                output.write_motion(&Motion::still(pose))?;
-            } else {
-                let moved = model.mesh.posed(pose);
-                job.write_mesh(
-                    &output,
-                    MeshExport::new(&moved).with_colors(&model.colors).with_named_parts(&model.named_parts),
-                )?;
-            }
+            let output = job.outputs(std::slice::from_ref(&path), MOVED_EXTENSIONS, &inputs)?.remove(0);
+            whole.write(&job, &output, pose)?;
             Ok((path, pose))
         }));
     }
