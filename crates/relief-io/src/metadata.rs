@@ -36,6 +36,8 @@ pub struct Metadata {
     pub warnings: Vec<String>,
     /// Its values counted downward, by its own word, its system or the options.
     pub(crate) held_depths: bool,
+    /// Its depths count from the water's surface, not from the sounder.
+    pub(crate) holds_draft: bool,
     /// What its lengths were multiplied by.
     pub(crate) length_factor: f64,
     /// The same of its heights, without the sign.
@@ -57,6 +59,7 @@ impl Metadata {
             referenced: Vec::new(),
             warnings: Vec::new(),
             held_depths: false,
+            holds_draft: false,
             length_factor: 1.0,
             height_factor: 1.0,
         }

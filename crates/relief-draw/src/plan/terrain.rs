@@ -97,6 +97,9 @@ impl TerrainMap<'_> {
         coverage.iter().for_each(|coverage| coverage.draw_track(&mut sheet));
 
         let shows_depths = self.track.is_some() && median < 0.0;
+        // On a chart, a bare number would be read as a depth.
+        let is_drying = self.track.is_some() && !shows_depths;
+        let plus = |z: f64| if is_drying && z > 0.0 { "+" } else { "" };
         let sign = if shows_depths { -1.0 } else { 1.0 };
         let levels = if self.track.is_some() { LEVELS_OF_CHART } else { LEVELS };
         let own_interval = (high - low > 1e-9 * high.abs()).then(|| legend::round_down((high - low) / levels));
@@ -115,7 +118,7 @@ impl TerrainMap<'_> {
             let style = LineStyle {
                 index: self.contours.map_or(INDEX, |given| given.index),
                 color: &|z| if z < waterline { ISOBATH } else { CONTOUR },
-                label: &|z| grouped(sign * z, decimals_of(interval)),
+                label: &|z| plus(z).to_owned() + &grouped(sign * z, decimals_of(interval)),
             };
             lines::draw(&mut sheet.map, &lines, &style);
         }
@@ -127,6 +130,7 @@ impl TerrainMap<'_> {
             signed([bounds.min.z, bounds.max.z]).map(|z| grouped(z, if bounds.size().z < 20.0 { 2 } else { 1 }));
         let size = format!("{} × {}", legend::number(bounds.size().x), legend::quantity(bounds.size().y, unit));
         let mut facts = format!("{size}, {}s {least} to {most} {unit}", name.to_lowercase()).trim_end().to_owned();
+        facts.extend(is_drying.then_some(" above the datum, not depths"));
         facts.extend(interval.map(|interval| format!(", contours every {}", legend::quantity(interval, unit))));
         let mut page = sheet.finish(&facts, 0);
         match self.palette {

@@ -161,8 +161,11 @@ impl Points {
     pub(crate) fn read_soundings(mut self) -> Result<(Soundings, Metadata)> {
         let points = self.read_rest()?;
         let times = self.state.times.take().filter(|times| times.seconds.len() == points.len());
-        let Metadata { height_factor: depth_unit, ref name, .. } = self.metadata;
-        Ok((Soundings { points, are_depths: self.are_depths(), depth_unit, times, name: name.clone() }, self.metadata))
+        let Metadata { height_factor: depth_unit, holds_draft: hold_draft, ref name, .. } = self.metadata;
+        Ok((
+            Soundings { points, are_depths: self.are_depths(), depth_unit, hold_draft, times, name: name.clone() },
+            self.metadata,
+        ))
     }
 
     /// All points in the file's order, with their other fields.

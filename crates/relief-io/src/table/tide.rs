@@ -28,6 +28,8 @@ pub struct Soundings {
     pub are_depths: bool,
     /// The length of the unit that the file has them in, in the working one.
     pub depth_unit: f64,
+    /// Whether the file says that they count from the water's surface, not from the sounder.
+    pub hold_draft: bool,
     pub(crate) times: Option<Times>,
     pub(crate) name: String,
 }

@@ -21,6 +21,7 @@ const LAG: f64 = 5.0;
 const MOST_WAITING: usize = 1 << 12;
 /// Without a compass the heading is the course, measured over this many metres.
 const COURSE_BASE: f64 = 2.0;
+const KINDS_READ: [&[u8]; 8] = [b"GGA", b"RMC", b"GLL", b"HDT", b"HDG", b"DPT", b"DBT", b"DBS"];
 const FOOT: f64 = 0.3048;
 const FATHOM: f64 = 6.0 * FOOT;
 
@@ -64,6 +65,8 @@ pub(super) struct NmeaDecoder {
     /// How many of them have been reported.
     told: usize,
     depth_sentence: Option<DepthSentence>,
+    /// Whether a DPT has said how deep the transducer is.
+    has_offset: bool,
     /// A whole epoch has shown that there is no better sentence.
     is_sentence_settled: bool,
 }
@@ -87,6 +90,7 @@ impl NmeaDecoder {
 
     pub fn finish(&mut self, reports: &mut Reports, metadata: &mut Metadata) {
         self.release_depths(None, reports);
+        metadata.holds_draft = self.has_offset || self.depth_sentence == Some(DepthSentence::BelowSurface);
         if self.garbled > 0 {
             metadata.warn(format!("skipped {} with a wrong checksum", counted(self.garbled, "sentence")));
         }
@@ -101,7 +105,7 @@ impl NmeaDecoder {
             None => (text, !self.checked.contains(&address) && text.len() <= LONGEST_SENTENCE),
         };
         if !is_sound {
-            self.garbled += 1;
+            self.garbled += u64::from(KINDS_READ.contains(&&address[2..]));
             return;
         }
         if body.len() < text.len() && self.checked.len() < MOST_WAITING {
@@ -141,6 +145,7 @@ impl NmeaDecoder {
                 // A positive offset is from the transducer up to the surface, and a negative one down to the keel.
                 let below_surface = |depth: f64| depth + number(2).unwrap_or(0.0).max(0.0);
                 let depth = number(1).filter(|&depth| depth > 0.0).map(below_surface);
+                self.has_offset |= depth.is_some() && number(2).is_some_and(|offset| offset > 0.0);
                 self.take_depth(DepthSentence::WithOffset, echo(depth), reports);
             }
             b"DBT" => self.take_depth(DepthSentence::BelowTransducer, echo(in_any_unit()), reports),

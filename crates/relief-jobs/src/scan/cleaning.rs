@@ -83,6 +83,12 @@ impl<'a> Cleaner<'a> {
         if !soundings.are_depths {
             return Ok((self.clean(job, soundings.points), metadata));
         }
+        if soundings.hold_draft && self.options.draft.is_some_and(|draft| draft != 0.0) {
+            return Err(Error::invalid(format!(
+                "{}: its sounder has added the draft already, so its depths count from the surface; leave out `draft`",
+                metadata.name
+            )));
+        }
         let rises = self.rises(job, &soundings)?;
         let is_spike = self.find_spikes(job, &soundings.points, true);
         let kept = soundings.points.into_iter().zip(rises).zip(is_spike).filter(|(_, is_spike)| !is_spike);

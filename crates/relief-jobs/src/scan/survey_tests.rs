@@ -87,3 +87,18 @@ fn a_volume_report_says_so_where_there_is_no_cut() {
     let page = fs::read_to_string(&request.output[0]).unwrap();
     assert!(page.contains("There is no cut. Blue is fill, where the ground is higher than the base, by up to 5."));
 }
+
+#[test]
+fn a_draft_is_not_added_to_the_sounder_s_own() {
+    let folder = tempfile::tempdir().unwrap();
+    let surveyed = |offset: f64| {
+        let fix = |(second, place): (usize, &&str)| format!("$GPGLL,{place},12000{second},A\n$SDDPT,2.0,{offset}\n");
+        let places = ["5300.00,N,00800.00,E", "5300.01,N,00800.00,E", "5300.00,N,00800.01,E", "5300.01,N,00800.01,E"];
+        let log = String::from_iter(places.iter().enumerate().map(fix));
+        let mut request = ScanRequest::new([write(folder.path(), "boat.nmea", &log)]);
+        request.cleaning.draft = Some(0.5);
+        scan(&request, &Silent).map(|scan| scan.terrain.view().to_mesh().bounds().min.z)
+    };
+    assert!((surveyed(0.0).unwrap() + 2.5).abs() < 1e-9);
+    assert!(surveyed(0.5).unwrap_err().to_string().contains("added the draft already"));
+}

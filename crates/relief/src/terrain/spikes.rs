@@ -16,7 +16,7 @@ const DEVIATIONS: f64 = 5.0;
 /// And at least so many metres and such a share of the depth, as the IHO's standard S-44 allows an order 1 survey.
 const UNCERTAINTY: f64 = 0.5;
 const UNCERTAINTY_OF_DEPTH: f64 = 0.013;
-/// A point is alone if at most so many neighbours agree with it.
+/// A point is alone if at most so many neighbours agree with it. A shoal needs only one to stay: it may be a wreck.
 const COMPANIONS: usize = 2;
 /// A run of echoes so many times as deep as all around is false too: a sounder that has lost the bottom repeats itself.
 const LOST_BOTTOM: f64 = 4.0;
@@ -53,7 +53,8 @@ fn stands_out(own: f64, around: &mut [f64], are_depths: bool) -> bool {
     if (own - usual).abs() <= allowed {
         return false;
     }
-    let is_alone = around.iter().filter(|&&other| (other - own).abs() <= allowed).count() <= COMPANIONS + 1;
+    let companions = if are_depths && own > usual { 0 } else { COMPANIONS };
+    let is_alone = around.iter().filter(|&&other| (other - own).abs() <= allowed).count() <= companions + 1;
     let has_lost_bottom = are_depths && own < LOST_BOTTOM * usual.min(-1.0);
     around.iter_mut().for_each(|height| *height = (*height - usual).abs());
     (is_alone || has_lost_bottom) && (own - usual).abs() > DEVIATIONS * quantile(around, 0.5)

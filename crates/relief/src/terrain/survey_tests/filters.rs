@@ -83,3 +83,15 @@ fn lone_echoes_zeros_and_a_lost_bottom_are_spikes_but_a_wall_and_a_rock_are_not(
     let found = find_spikes(&points, 1.0, true);
     assert_eq!((0..points.len()).filter(|&nth| found[nth] != expected[nth]).collect::<Vec<_>>(), [0; 0]);
 }
+
+#[test]
+fn two_shoal_soundings_that_agree_stay_and_one_alone_or_two_deep_ones_go() {
+    let depth = |nth: u32| match nth {
+        20 | 21 | 50 => 1.0,
+        80 | 81 => 6.0,
+        _ => 3.0,
+    };
+    let track: Vec<Vec3> = (0..100).map(|nth| Vec3::new(nth.into(), 0.0, -depth(nth))).collect();
+    let is_spike = crate::terrain::find_spikes(&track, 1.0, true);
+    assert_eq!((0..100).filter(|&nth| is_spike[nth]).collect::<Vec<_>>(), [50, 80, 81]);
+}
