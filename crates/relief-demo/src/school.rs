@@ -21,7 +21,7 @@ fn drill(folder: &DemoFolder, ticks: u64, picture: &str, eye: Option<Vec3>) -> R
     request.start = Some(START);
     request.goal = Some(GOAL);
     request.wander.crowd = Some(PUPILS);
-    request.wander.ticks = ticks;
+    request.wander.ticks = Some(ticks);
     request.eye = eye;
     request.at = Some(Vec3::new(0.0, -1.5, 0.0));
     // Those who are still inside are the point of the first picture, and need no warning.

@@ -152,7 +152,7 @@ pub(super) fn run(folder: &DemoFolder) -> Result<Section> {
     let mut crowd = alone.clone();
     crowd.output = folder.paths(&["crowd.png"]);
     crowd.wander.crowd = Some(1500);
-    crowd.wander.ticks = 300;
+    crowd.wander.ticks = Some(300);
     crowd.eye = Some(Vec3::new(-40.0, -9.0, 18.0));
     crowd.at = Some(Vec3::new(0.0, 2.0, 2.0));
     let strolled = walk(&crowd, folder.observer)?;

@@ -7,7 +7,7 @@
 use std::ops::Range;
 
 /// The fields that the program's flags are not named after.
-const IRREGULAR_FLAGS: [(&str, &str); 2] = [("classes", "class"), ("start", "from")];
+const IRREGULAR_FLAGS: [(&str, &str); 3] = [("classes", "class"), ("goal", "to"), ("start", "from")];
 
 /// Writes the options in a message as one front end's users would.
 #[derive(Clone, Debug)]

@@ -37,6 +37,8 @@ pub struct Journey<'a> {
     /// The ground under the start, and the goal.
     ends: [Vec3; 2],
     is_crowd: bool,
+    /// Of one alone, whom a mover may carry off again.
+    has_arrived: bool,
     /// Those who have not left, and which of the crowd each is.
     characters: Vec<Character>,
     agents: Vec<Agent>,
@@ -79,6 +81,7 @@ impl<'a> Journey<'a> {
             mesh_until: scene.next_rest(0.0),
             ends,
             is_crowd: crowd.is_some(),
+            has_arrived: false,
             characters,
             agents: vec![agent; count],
             numbers: (0..count).collect(),
@@ -97,10 +100,15 @@ impl<'a> Journey<'a> {
         &self.numbers
     }
 
-    /// How many are at the goal or have left there.
+    /// How many have reached the goal.
     pub fn arrived(&self) -> usize {
-        let is_there = !self.is_crowd && self.is_within(0, ARRIVAL);
+        let is_there = self.has_arrived || (!self.is_crowd && self.is_within(0, ARRIVAL));
         self.count - self.characters.len() + usize::from(is_there)
+    }
+
+    /// The sum of the ways that they still have to go, as far as they have found any.
+    pub fn remaining(&self) -> f64 {
+        self.agents.iter().filter_map(Agent::remaining).sum()
     }
 
     /// The mesh that they walk on, and the place on it from which they set out.
@@ -119,6 +127,8 @@ impl<'a> Journey<'a> {
             keep(&mut self.characters, &stays);
             keep(&mut self.agents, &stays);
             keep(&mut self.numbers, &stays);
+        } else {
+            self.has_arrived |= self.is_within(0, ARRIVAL);
         }
         if self.mesh_until.is_some_and(|until| until <= self.world.seconds()) {
             self.renew_mesh();

@@ -76,7 +76,24 @@ fn a_goal_behind_the_wall_is_reached_round_it_alone_and_by_a_crowd_but_not_in_to
     assert!((0.99..=1.0).contains(&lowest), "the foot dips at the rim, but not to {lowest}");
     assert_eq!(seek("--crowd 20 --ticks 900 -o rest.csv -o crowd.png").unwrap()["arrived"], 20);
     assert_eq!(fs::read_to_string(folder.path().join("rest.csv")).unwrap(), "character,x,y,z,grounded\n");
+    assert_eq!(relief(&folder, "walk level/scene.toml --to 7,0,1 --speed 0.9").unwrap()["arrived"], 1);
     let mut late = std::process::Command::new(env!("CARGO_BIN_EXE_relief"));
-    let late = late.args(["walk", "level/scene.toml", "--to", "7,0,1"]).current_dir(&folder).output().unwrap();
+    let late = late
+        .args(["walk", "level/scene.toml", "--to", "7,0,1", "--ticks", "600"])
+        .current_dir(&folder)
+        .output()
+        .unwrap();
     assert!(late.status.code() == Some(1) && String::from_utf8_lossy(&late.stderr).contains("give more --ticks"));
+}
+
+#[test]
+fn one_who_reaches_a_goal_on_a_lift_has_arrived_though_it_leaves() {
+    let folder = TempDir::new().unwrap();
+    let scene = "[outdoors]\nboxes = [{ min = [-9, -9, -1], max = [9, 9, 0] }]\n[[mover]]\n\
+                 boxes = [{ min = [2, -2, -0.1], max = [6, 2, 0.1] }]\n\
+                 path = [{ t = 0, position = [0, 0, 0] }, { t = 5, position = [0, 0, 0] }, { t = 8, position = [0, 0, 3] }]\n";
+    fs::write(folder.path().join("lift.toml"), scene).unwrap();
+    let walked = relief(&folder, "walk lift.toml --from 0,0,0 --to 4,0,0.1").unwrap();
+    assert!(walked["arrived"] == 1 && walked["position"][2].as_f64().unwrap() > 3.0, "{walked}");
+    assert_eq!(relief(&folder, "info lift.toml").unwrap()["kind"], "scene");
 }

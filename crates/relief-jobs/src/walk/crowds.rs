@@ -4,6 +4,7 @@ use relief::collide::{Body, Character};
 use relief::geom::Vec3;
 use relief_sim::{Journey, Scene, TICK, Wanderers};
 
+use super::advice;
 use super::request::CrowdOptions;
 use super::result::{Errand, Tracks, Walked};
 use crate::{Error, Job, Result};
@@ -15,6 +16,9 @@ const TRAIL_STRIDE: u64 = 12;
 const MOST_TRAILS: usize = 20_000;
 /// The most rows of a track to a goal: two days.
 const MOST_ROWS: u64 = 10_368_000;
+
+/// The default of `ticks`. Those with a goal get as many again for as long as that brings them nearer.
+const TICKS: u64 = 600;
 
 fn check(CrowdOptions { crowd, speed, .. }: CrowdOptions) -> Result<()> {
     match crowd.filter(|count| !(1..=5_000_000).contains(count)) {
@@ -36,7 +40,8 @@ pub(super) fn wander(
     walked: &mut Walked,
 ) -> Result<Tracks> {
     check(options)?;
-    let CrowdOptions { ticks, seed, speed, .. } = options;
+    let CrowdOptions { seed, speed, .. } = options;
+    let ticks = options.ticks.unwrap_or(TICKS);
     let characters = options.crowd.unwrap_or(1);
     job.progress("placing", None)?;
     let placed = Wanderers::new(scene, body, characters, speed, seed);
@@ -71,7 +76,8 @@ pub(super) fn travel(
     walked: &mut Walked,
 ) -> Result<Tracks> {
     check(options)?;
-    let CrowdOptions { crowd, ticks, speed, .. } = options;
+    let CrowdOptions { crowd, speed, .. } = options;
+    let mut ticks = options.ticks.unwrap_or(TICKS);
     if !(ends[0] + ends[1]).is_finite() {
         return Err(Error::invalid("`start` and `goal` must be finite"));
     } else if crowd.is_none() && ticks > MOST_ROWS {
@@ -84,6 +90,7 @@ pub(super) fn travel(
     let mut rows = Vec::new();
     let mut tests = 0;
     let mut tick = 0;
+    let mut remaining = f64::INFINITY;
     // A crowd's trails get a point for each radius walked.
     let stride = if paths.len() <= MOST_TRAILS { body.radius } else { f64::INFINITY };
     while tick < ticks && !journey.characters().is_empty() {
@@ -91,6 +98,10 @@ pub(super) fn travel(
         walked.steps += journey.characters().len() as u64;
         tests += journey.step();
         tick += 1;
+        if tick == ticks && options.ticks.is_none() && journey.arrived() < paths.len() && ticks < MOST_ROWS {
+            let before = std::mem::replace(&mut remaining, journey.remaining());
+            ticks += if 0.0 < remaining && remaining < before - body.radius { TICKS } else { 0 };
+        }
         walked.crushed += count_crushed(journey.characters());
         for (one, &number) in journey.characters().iter().zip(journey.numbers()) {
             let path = &mut paths[number];
@@ -114,7 +125,7 @@ pub(super) fn travel(
         walked.end = Some(super::end_of(scene, body, &paths[0], journey.characters()[0].stance()));
     }
     if journey.arrived() < paths.len() {
-        job.warn(hindrance(&journey, ends[1]));
+        job.warn(hindrance(job, scene, &journey, ends[1]));
     }
     let (mesh, start) = journey.mesh();
     let errand = Errand { goal: ends[1], has_left, floor: mesh.to_mesh(Some(start)) };
@@ -122,13 +133,19 @@ pub(super) fn travel(
 }
 
 /// Why not all have arrived.
-fn hindrance(journey: &Journey, goal: Vec3) -> String {
+fn hindrance(job: &Job, scene: &Scene, journey: &Journey, goal: Vec3) -> String {
     let (mesh, start) = journey.mesh();
     let to_go = journey.characters().iter().filter_map(|one| mesh.path(one.feet(), goal)).next();
     let length = to_go.map(|path| path.windows(2).map(|leg| leg[0].distance(leg[1])).sum::<f64>());
     match length {
-        _ if mesh.nearest(goal).is_none() => "there is no room to stand at the goal; check `goal` and `up`".into(),
-        _ if mesh.nearest(start).is_none() => "there is no room to stand at the start; check `start` and `up`".into(),
+        _ if mesh.nearest(goal).is_none() => {
+            let below = scene.world().cast_ray(goal, -Vec3::Z, f64::MAX, Scene::SOLID);
+            let floor = below.map(|below| format!(", and the floor below it is at {:.2}", below.hit.point.z));
+            format!("there is no room to stand at the goal{}; {}", floor.unwrap_or_default(), advice(job, "`goal`"))
+        }
+        _ if mesh.nearest(start).is_none() => {
+            format!("there is no room to stand at the start; {}", advice(job, "`start`"))
+        }
         None => "no way leads to the goal for this body, without jumps, drops or lifts".into(),
         Some(length) if length < mesh.body().radius => "there is no room to stand any nearer to the goal".into(),
         Some(length) => format!("the time ran out with a way of {length:.1} still to go; give more `ticks`"),

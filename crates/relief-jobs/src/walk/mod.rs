@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 use relief::collide::{Body, Character, Intent, Stance};
 use relief::geom::Vec3;
-use relief_io::{CsvWriter, MESH_EXTENSIONS, MeshExport, Move, Output, ReadOptions};
+use relief_io::{CsvWriter, MESH_EXTENSIONS, MeshExport, Move, Output, ReadOptions, Up};
 use relief_sim::{MovingWorld, Scene};
 
 use crate::result::fnv1a;
@@ -74,7 +74,7 @@ pub fn walk(request: &WalkRequest, observer: &dyn Observer) -> Result<Walked> {
             let tracks = tracks_of(&scene, body, &moves, &track, &mut walked);
             (scene, tracks)
         }
-        _ => return Err(Error::invalid("give a scene, and `moves`, a `goal`, or a `crowd` without `start`")),
+        _ => return Err(Error::invalid("give a scene, and one of `moves`, `goal`, or `crowd` without `start`")),
     };
     walked.seconds.walk = watch.lap();
 
@@ -140,11 +140,20 @@ fn follow(
         track.push(character.stance());
     }
     if character.feet().z < scene.world().bounds().min.z - body.height {
-        let way_out = if track.iter().any(|stance| stance.grounded) { "" } else { "; check `start` and `up`" };
+        let has_stood = track.iter().any(|stance| stance.grounded);
+        let way_out = if has_stood { String::new() } else { format!("; {}", advice(job, "`start`")) };
         job.warn(format!("the character has fallen below everything in the scene{way_out}"));
     }
     walked.tests_per_step = Some(tests / moves.len() as f64);
     Ok(track)
+}
+
+/// What to do about an option whose position is nowhere in the scene.
+fn advice(job: &Job, option: &str) -> String {
+    match job.reader().options().up {
+        Up::Y => format!("{option} has z up, so give the file's x,y,z as x,-z,y"),
+        Up::Z => format!("check {option} and `up`"),
+    }
 }
 
 /// `track` is how the character stood at its start and after each move.

@@ -15,6 +15,8 @@ use crate::{Error, Result};
 
 const WIDTH: usize = 1280;
 const FOOTER: usize = 52;
+/// The most places along one move at which the track is marked.
+const MOST_MARKS: f64 = 200.0;
 const TRACK: Color = Color::rgb([214, 48, 49]);
 const START: Color = Color::rgb([32, 94, 214]);
 const GOAL: Color = Color::rgb([24, 150, 82]);
@@ -53,7 +55,12 @@ fn in_perspective(scene: &Scene, tracks: &Tracks, eye: Vec3, at: Vec3) -> Drawn 
         add(feet + Vec3::Z * (height - head), head, head, [226, 180, 146]);
     }
     if let [path] = &tracks.paths[..] {
-        let mut marks = path.clone();
+        let along = |leg: &[Vec3]| {
+            let [from, to] = [leg[0], leg[1]];
+            let count = (2.0 * from.distance(to) / radius).clamp(1.0, MOST_MARKS) as usize;
+            (0..count).map(move |nth| from.lerp(to, nth as f64 / count as f64))
+        };
+        let mut marks: Vec<Vec3> = path.windows(2).flat_map(along).collect();
         marks.dedup_by(|next, kept| next.distance(*kept) < radius);
         marks.into_iter().for_each(|feet| add(feet, radius / 3.0, radius / 3.0, CLOTHES[0]));
     }

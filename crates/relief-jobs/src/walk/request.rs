@@ -26,9 +26,9 @@ pub struct WalkRequest {
     #[cfg_attr(feature = "cli", arg(short, long, value_name = "FILE"))]
     pub output: Vec<PathBuf>,
     /// A table of dt,vx,vy,jump: the wanted velocity for each step.
-    #[cfg_attr(feature = "cli", arg(long, value_name = "FILE", required_unless_present_any = ["crowd", "goal"]))]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "FILE"))]
     pub moves: Option<Data<Vec<Move>>>,
-    /// Where the feet start. By default at the scene's first spawn.
+    /// Where the feet start, with z up whatever the file has. By default at the scene's first spawn.
     #[cfg_attr(feature = "cli", arg(long = "from", value_name = "X,Y,Z", value_parser = values::vector))]
     pub start: Option<Vec3>,
     /// Find the way to here, instead of following moves.
@@ -116,10 +116,9 @@ pub struct CrowdOptions {
     /// Let this many characters wander, or go to the goal and leave there.
     #[cfg_attr(feature = "cli", arg(long, value_name = "N", conflicts_with = "moves"))]
     pub crowd: Option<usize>,
-    /// For this many steps of 1/60 s.
+    /// For this many steps of 1/60 s. By default 600, and on the way to a goal as many more as it takes.
     #[cfg_attr(feature = "cli", arg(long, value_name = "T", conflicts_with = "moves"))]
-    #[cfg_attr(feature = "cli", arg(default_value_t = Self::default().ticks))]
-    pub ticks: u64,
+    pub ticks: Option<u64>,
     /// Chooses where wanderers start and when they turn.
     #[cfg_attr(feature = "cli", arg(long, value_name = "S", default_value_t, conflicts_with = "moves"))]
     pub seed: u64,
@@ -131,6 +130,6 @@ pub struct CrowdOptions {
 
 impl Default for CrowdOptions {
     fn default() -> Self {
-        Self { crowd: None, ticks: 600, seed: 0, speed: 1.5 }
+        Self { crowd: None, ticks: None, seed: 0, speed: 1.5 }
     }
 }
