@@ -14,7 +14,7 @@ use crate::file_name;
 use crate::scan::{Framing, check_pixels, find_ground, is_open, warn_if_unitless};
 use crate::{CoordinateSystem, Data, Error, Job, Observer, Result};
 
-/// Mark the ground (2), low noise (7), high noise (18) and the rest (1) of a point cloud.
+/// Mark a cloud's ground (2), low noise (7), high noise (18) and the rest (1).
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[cfg_attr(feature = "cli", derive(clap::Args))]
 #[serde(default)]

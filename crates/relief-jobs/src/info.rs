@@ -8,6 +8,7 @@ use relief_io::{Kind, LineSelection, ReadOptions, Surface};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::scene::is_scene_file;
 use crate::{Bounds, CoordinateSystem, Job, Observer, Result};
 
 /// Say what a file holds: its kind, counts, bounds and unit.
@@ -16,7 +17,7 @@ use crate::{Bounds, CoordinateSystem, Job, Observer, Result};
 #[serde(default)]
 #[non_exhaustive]
 pub struct InfoRequest {
-    /// Points, a mesh, a height grid, a motion or a vehicle's log; - for standard input.
+    /// Points, a mesh, a height grid, a motion, a vehicle's log, lines or a scene; - for standard input.
     pub file: PathBuf,
     /// How to read it.
     #[serde(flatten)]
@@ -28,7 +29,7 @@ pub struct InfoRequest {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Info {
-    /// "points", "mesh", "grid", "motion", "telemetry" or "lines".
+    /// "points", "mesh", "grid", "motion", "telemetry", "lines" or "scene".
     pub kind: String,
     /// The format's name.
     pub format: String,
@@ -70,6 +71,13 @@ pub struct Info {
 
 /// Reads the whole file, so that one which passes can be used.
 pub fn info(request: &InfoRequest, observer: &dyn Observer) -> Result<Info> {
+    if is_scene_file(&request.file) {
+        let mut job = Job::new(&request.read, observer)?;
+        let bounds = job.scene(&request.file.clone().into())?.world().bounds();
+        let bounds = (!bounds.is_empty()).then(|| bounds.into());
+        let coordinates = job.coordinates();
+        return Ok(Info { kind: "scene".into(), format: "TOML".into(), bounds, coordinates, ..Info::default() });
+    }
     let mut options = request.read.clone();
     options.as_stored = true;
     options.keep_noise = true;

@@ -12,8 +12,18 @@ use crate::inspection::{MOST_FINDINGS, UNMEASURED};
 /// The colour of a common volume.
 pub const OVERLAP: Color = Color::rgb([232, 30, 30]);
 /// Those of the parts that are in a pair, in turn. None is near red.
-const PART_COLORS: [[u8; 3]; 6] =
-    [[110, 160, 226], [226, 194, 104], [118, 196, 150], [172, 150, 216], [104, 196, 208], [176, 196, 108]];
+const PART_COLORS: [[u8; 3]; 10] = [
+    [110, 160, 226],
+    [226, 194, 104],
+    [118, 196, 150],
+    [172, 150, 216],
+    [104, 196, 208],
+    [176, 196, 108],
+    [72, 98, 190],
+    [168, 130, 84],
+    [44, 132, 104],
+    [124, 84, 168],
+];
 /// The motion is shown by so many poses of each part, and those of the findings; by fewer if that keeps all parts'
 /// poses within the second number.
 const POSES: usize = 1000;
@@ -74,7 +84,12 @@ impl Clashes {
             true => format!("{} at t = {}", self.prepared.title, self.time(self.worst_time())),
             false => self.prepared.title.clone(),
         };
-        Ok(self.exhibit(&[self.worst_values()])?.picture(&title))
+        let mut exhibit = self.exhibit(&[self.worst_values()])?;
+        let colors = self.colors();
+        let worst = self.pairs.iter().take(1).flat_map(|pair| pair.clash().parts);
+        exhibit.key.extend(worst.map(|part| (colors[part], self.parts[part].clone())));
+        let worst = self.pairs.first().map(|pair| format!(": {}, {}", pair.names(), self.in_words(pair)));
+        Ok(exhibit.picture(&(title + &worst.unwrap_or_default())))
     }
 
     /// The exhibit of the whole motion, which starts at the worst moment.

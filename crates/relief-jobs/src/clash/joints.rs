@@ -53,8 +53,10 @@ pub(super) fn motion(mechanism: &Mechanism, table: Option<&Data<JointTable>>, jo
             rows.find(|row| !(lower - rounding(joint)..=upper + rounding(joint)).contains(&row.0))
         {
             let unit = if joint.kind == JointKind::Revolute { "rad" } else { "m" };
+            let may_be_degrees = unit == "rad" && value.abs() > TAU && (lower..=upper).contains(&value.to_radians());
+            let hint = if may_be_degrees { "; if those are degrees, add (deg) to its heading" } else { "" };
             job.warn(format!(
-                "the joint \"{}\" is at {value:.4} {unit} at t = {time}, beyond its limits of {lower} and {upper}",
+                "the joint \"{}\" is at {value:.4} {unit} at t = {time}, beyond its limits of {lower} and {upper}{hint}",
                 joint.name
             ));
         }

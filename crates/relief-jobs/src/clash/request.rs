@@ -12,7 +12,7 @@ use serde::Deserialize;
 use crate::Data;
 use crate::data::{Array, FromArrays};
 
-/// Find the parts of an assembly or a robot that clash or come near, at rest or as its joints move.
+/// Find the parts of an assembly or a robot that clash, at rest or in motion.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[cfg_attr(feature = "cli", derive(clap::Args))]
 #[serde(default)]

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use relief::dental::{Bite, Sides};
 use relief::gap::{self, GapError, Part, Study};
-use relief::geom::{Motion, Pose};
+use relief::geom::{Aabb, Motion, Pose};
 use relief::motion::Carry;
 
 use super::request::{GapRequest, StudyOptions};
@@ -16,6 +16,9 @@ use crate::{Error, Job, Result, Stopwatch};
 const SUSPECT_SIZE_RATIO: f64 = 200.0;
 /// The same for ground and what stands on it: a vehicle is rightly far smaller than the land under it.
 const SUSPECT_GROUND_RATIO: f64 = 2e4;
+
+/// The same for the length of a motion over the size of the larger part.
+const SUSPECT_TRAVEL: f64 = 50.0;
 
 /// Prepares both parts at once.
 pub(crate) fn parts([first, second]: &[Given; 2]) -> Result<[Part; 2]> {
@@ -109,18 +112,29 @@ impl Loaded {
             let all = given.mesh.faces().len();
             job.warn(format!("{name}: the winding of {turned} of {all} faces was wrong, and is mended"));
         }
-        warn_of_the_motion(&study, asked, &given, job);
+        let center = given[1].mesh.bounds().center();
+        let visited = options.motion.iter().flat_map(Motion::poses).map(|pose| pose.apply(center));
+        let travel = Aabb::around(visited.chain([center])).size().length();
+        warn_of_the_motion(&study, asked, &given, travel, job);
         let unit = asked.unit_name.clone().unwrap_or_else(|| job.coordinates().unit.unwrap_or_default().to_owned());
         Ok(Self { study, sides, given, unit, asked: Arc::new(options) })
     }
 }
 
-fn warn_of_the_motion(study: &Study, options: &StudyOptions, [fixed, moving]: &[Given; 2], job: &Job) {
+fn warn_of_the_motion(study: &Study, options: &StudyOptions, [fixed, moving]: &[Given; 2], travel: f64, job: &Job) {
     if options.between.is_none() && study.detour() > study.settings().cell {
         job.warn(format!(
             "between its poses the part is taken to turn as on a hinge, up to {:.3} from where it would be if its origin \
              moved on a line; say which with `between=screw` or `between=straight`, or give more poses",
             study.detour()
+        ));
+    }
+    let size = fixed.mesh.bounds().size().length().max(moving.mesh.bounds().size().length());
+    if travel > SUSPECT_TRAVEL * size {
+        job.warn(format!(
+            "the motion travels {:.0} times as far as the parts are wide, so its unit may differ; `scale` takes a factor \
+             for each file, the motion last",
+            travel / size
         ));
     }
     if options.motion.is_some() && study.seems_to_carry_the_wrong_part() {

@@ -17,7 +17,7 @@ use crate::render::ViewOptions;
 use crate::scan::{self, ColorOptions, ThinningOptions};
 use crate::{Data, Error, Job, Observer, Result};
 
-/// Show the ground that a vehicle has sensed, with terrain alerts (not certified for navigation).
+/// Show a vehicle's sensed ground, with alerts (not certified for navigation).
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[cfg_attr(feature = "cli", derive(clap::Args))]
 #[serde(default)]

@@ -22,7 +22,7 @@ use crate::{CoordinateSystem, Data, Error, Job, MeshOrCloud, Observer, Result};
 
 const EXTENSIONS: &[&str] = &["tif", "tiff", "asc", "png", "html"];
 
-/// Measure cut and fill between two terrains, or of one against a level or the rim of a boundary.
+/// Measure a stockpile, or cut and fill against another terrain or a level.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[cfg_attr(feature = "cli", derive(clap::Args))]
 #[serde(default)]
