@@ -10,6 +10,7 @@ import tempfile
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, Self
@@ -40,6 +41,8 @@ def run(command: Sequence[object], threads: int = 1) -> Run:
     cores = sorted(os.sched_getaffinity(0))[-threads:]
     environment = os.environ | dict.fromkeys(THREAD_LIMITS, str(threads))
     pinned = ["taskset", "--cpu-list", ",".join(map(str, cores)), *map(str, command)]
+    # A new process inherits this one's peak of memory, unless that is brought down to what it holds now.
+    Path("/proc/self/clear_refs").write_text("5")
     with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as errors:
         start = time.perf_counter()
         process = subprocess.Popen(pinned, stdout=out, stderr=errors, env=environment)
@@ -159,6 +162,14 @@ class Suite:
         spread = f"({min(figures):.2f} to {max(figures):.2f})" if len(figures) > 1 else ""
         verdict = "SHORT" if is_short else ""
         print(f"{work:<48} {median:>7.2f} {spread:<17} {goal:<13} {verdict:<5}  {measured}", flush=True)
+
+    def tenfold(self, name: str, arguments: Callable[[int], Sequence[object]]) -> list[Run]:
+        """Times a command in turns at 1 and at 10 times its usual size, and returns a run of each."""
+        small, large = in_turns(3, *(partial(relief, *arguments(times)) for times in (1, 10)))
+        memory = f"{large[0].peak_bytes / 1e6:.0f} MB"
+        measured = f"{duration(seconds(small))} and {duration(seconds(large))}; {memory}"
+        self.row(f"scale: {name} at ten times the size", measured, ratios(seconds(large), seconds(small)), at_most=12)
+        return [small[0], large[0]]
 
     def check(self, agree: bool, comparison: str) -> None:
         """Prints how the answers compared, and fails the run if they did not agree."""

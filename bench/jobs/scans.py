@@ -1,4 +1,4 @@
-"""Aligning and comparing scans of a jaw, as whole commands on one thread."""
+"""Aligning, comparing and measuring scans of a jaw, as whole commands on one thread."""
 
 from dataclasses import replace
 from functools import partial
@@ -106,6 +106,44 @@ def compare(suite: Suite, jaw: Any, path: Path) -> None:
     )
 
 
+def refined(mesh: Any) -> Any:
+    """The same surface with ten times the faces: each becomes four, and three of those become three each."""
+    vertices, faces = trimesh.remesh.subdivide(mesh.vertices, mesh.faces)
+    whole = faces[3::4]
+    split = np.delete(faces, np.s_[3::4], axis=0)
+    centres = len(vertices) + np.arange(len(split))
+    thirds = [np.column_stack([split[:, k], split[:, (k + 1) % 3], centres]) for k in range(3)]
+    return trimesh.Trimesh(np.vstack([vertices, vertices[split].mean(1)]), np.vstack([whole, *thirds]), process=False)
+
+
+def scale(suite: Suite, upper: Any, lower: Any) -> None:
+    """The shapes stay as they are, so each answer has to."""
+    start = translation_matrix([30, -20, 10]) @ rotation_matrix(2, [1, 2, 3])
+    shapes = {
+        "upper": upper,
+        "moved": upper.copy().apply_transform(start),
+        "shifted": upper.copy().apply_translation([0.03, 0, 0]),
+        "lower": lower.copy().apply_translation(0.2 * (lower.centroid - upper.centroid)),
+    }
+    for name, shape in shapes.items():
+        shape.export(suite.folder / f"{name}1.ply")
+        refined(shape).export(suite.folder / f"{name}10.ply")
+
+    def results(command: str, *names: str) -> list[Any]:
+        runs = suite.tenfold(command, lambda times: [command, *(suite.folder / f"{name}{times}.ply" for name in names)])
+        return [each.result for each in runs]
+
+    errors = [error(each["matrix"], start, upper.vertices) for each in results("align", "upper", "moved")]
+    suite.check(max(errors) < NEAR_ACCURACY, f"they are {errors[0] * 1e3:.1f} and {errors[1] * 1e3:.1f} µm off")
+    small, large = (each["rms"] for each in results("compare", "upper", "shifted"))
+    suite.check(abs(large / small - 1) < 0.05, f"the deviations are {small:.4f} and {large:.4f}")
+    small, large = (np.array(each["matrix"]) for each in results("occlude", "upper", "lower"))
+    apart = error(small, np.linalg.inv(large), lower.vertices)
+    suite.check(apart < RIGHT, f"the poses are {apart * 1e3:.0f} µm apart")
+    small, large = (each["min_thickness"] for each in results("thickness", "upper"))
+    suite.check(abs(large - small) < 1e-3, f"the thinnest walls are {small:.4f} and {large:.4f}")
+
+
 with Suite() as suite:
     upper = suite.file("jaws/upper.ply")
     if upper is None:
@@ -118,3 +156,7 @@ with Suite() as suite:
         anywhere(suite, mesh)
     if suite.wants("compare"):
         compare(suite, mesh, upper)
+    if suite.wants("scale"):
+        scale(
+            suite, mesh, trimesh.load_mesh(suite.file("jaws/lower.ply") or upper.with_name("lower.ply"), process=False)
+        )

@@ -5,7 +5,6 @@ time that `scan` reports for that stage, and CGAL's from points in memory to a m
 """
 
 import json
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -133,21 +132,15 @@ def breaklines(suite: Suite) -> None:
     suite.check(counts[0] == counts[1], f"triangles {counts}")
 
 
-def tenfold(suite: Suite, name: str, prepare: Callable[[int], list[object]]) -> list[Run]:
-    """Times a command at both sizes, and returns a run of each."""
-    small, large = in_turns(ROUNDS, *(partial(relief, *prepare(count)) for count in (POINTS, 10 * POINTS)))
-    measured = f"{duration(seconds(small))} and {duration(seconds(large))}, {large[0].peak_bytes / 1e6:.0f} MB"
-    suite.row(f"scale: {name} at ten times the points", measured, ratios(seconds(large), seconds(small)), at_most=12)
-    return [small[0], large[0]]
-
-
 def scale(suite: Suite) -> None:
-    def to_classify(count: int) -> list[object]:
+    def to_classify(times: int) -> list[object]:
+        count = times * POINTS
         raw = write_las(suite.folder / f"{count}.laz", town(count)[0], 0.01)
         return ["classify", raw, "-o", suite.folder / f"classified{count}.laz"]
 
-    def to_measure(count: int) -> list[object]:
+    def to_measure(times: int) -> list[object]:
         """Two surveys of the bare hills, of which the second lies a metre higher."""
+        count = times * POINTS
         plans = [town(count, seed)[0][:, :2] for seed in (1, 2)]
         clouds = [hills(plan) + np.array([0, 0, rise]) for rise, plan in enumerate(plans)]
         return [
@@ -155,11 +148,19 @@ def scale(suite: Suite) -> None:
             *(write_las(suite.folder / f"{count}-{n}.laz", cloud, 0.01) for n, cloud in enumerate(clouds)),
         ]
 
-    tenfold(suite, "classify", to_classify)
+    suite.tenfold("classify", to_classify)
     wrong = error(suite.folder / f"classified{10 * POINTS}.laz", town(10 * POINTS)[1])
     suite.check(wrong < 0.01, f"{wrong:.2%} of the points have the wrong class")
-    rises = [round(each.result["net"] / each.result["area"], 4) for each in tenfold(suite, "volume", to_measure)]
+    rises = [round(each.result["net"] / each.result["area"], 4) for each in suite.tenfold("volume", to_measure)]
     suite.check(all(abs(rise - 1) < 0.005 for rise in rises), f"the ground rose by 1, and is found to by {rises}")
+
+    def to_trace(times: int) -> list[object]:
+        return ["contours", suite.folder / f"{times * POINTS}-0.las", "--interval", 0.5, "-o", suite.folder / "a.shp"]
+
+    lengths = [each.result["length"] for each in suite.tenfold("contours", to_trace)]
+    suite.check(
+        9 < lengths[1] / lengths[0] < 11, f"ten times the hills have {lengths[1] / lengths[0]:.1f} times the lines"
+    )
 
 
 with Suite() as suite:
