@@ -39,7 +39,7 @@ def info(
     """Say what a file holds: its kind, counts, bounds and unit. This is `relief info`.
 
     Args:
-        file: Points, a mesh, a height grid, a motion or a vehicle's log; - for standard input.
+        file: Points, a mesh, a height grid, a motion, a vehicle's log, lines or a scene; - for standard input.
         options: `ReadOptions`.
     """
     return Info(*_core.run("info", locals()))
@@ -99,12 +99,12 @@ def classify(
     pixels: int | None = None,
     **options: Unpack[_types.ReadOptions],
 ) -> Classified:
-    """Mark the ground (2), low noise (7), high noise (18) and the rest (1) of a point cloud. This is `relief classify`.
+    """Mark a cloud's ground (2), low noise (7), high noise (18) and the rest (1). This is `relief classify`.
 
     Args:
         input: Points that were measured from above: LAS, LAZ, or any other cloud or table; - for standard input. Points
             may also be an (n, 3) array.
-        output: The classified cloud (.laz .las .csv), or its map and a section (.png).
+        output: The classified cloud with its other fields (.laz .las .ply .csv), or its map and a section (.png).
         reset: Also judge the points of classes other than 0, 1 and 2, which otherwise keep theirs.
         pixels: The pixels along a map's longer side. By default 1400.
         options: `ReadOptions`.
@@ -170,8 +170,7 @@ def volume(
     boundary_layer: str | Sequence[str | int] | None = None,
     **options: Unpack[_types.ThinningOptions],
 ) -> Volumes:
-    """Measure cut and fill between two terrains, or of one against a level or the rim of a boundary. This is `relief
-    volume`.
+    """Measure a stockpile, or cut and fill against another terrain or a level. This is `relief volume`.
 
     Args:
         before: The earlier terrain, or the only one: a mesh, a LandXML surface, a height grid, or points. A path,
@@ -350,8 +349,7 @@ def clash(
     unit_name: str | None = None,
     **options: Unpack[_types.ReadOptions],
 ) -> Clashes:
-    """Find the parts of an assembly or a robot that clash or come near, at rest or as its joints move. This is `relief
-    clash`.
+    """Find the parts of an assembly or a robot that clash, at rest or in motion. This is `relief clash`.
 
     Args:
         inputs: Assemblies (3MF, glTF, OBJ, STL, COLLADA), single parts, or robots (URDF). Also STEP files, a dictionary
@@ -388,8 +386,9 @@ def align(
         fixed: The shape that stays: a mesh, a height grid or a point cloud. A path, (vertices, faces), a trimesh, or an
             (n, 3) array of points.
         moving: The shape to lay on it. A path, (vertices, faces), a trimesh, or an (n, 3) array of points.
-        output: The moving shape, moved (.ply .obj .stl .glb .gltf), its pose (.csv), a picture of both (.png) or a
-            report (.html). Nothing is written unless they fit.
+        output: The moving shape, moved: a mesh (.ply .obj .stl .glb .gltf), or a cloud with its other fields (.laz .las
+            .ply .txt). Or its pose (.csv), a picture of both (.png) or a report (.html). Nothing is written unless they
+            fit.
         near: Trust the present placement, and only refine it.
         pairs: Start from landmarks: a row x,y,z,x2,y2,z2 for each, the fixed shape's point first. Or an (n, 6) array.
         within: Fit only within the sphere with this centre and radius, in the fixed shape's coordinates.
@@ -565,8 +564,7 @@ def hud(
     transparent: bool = False,
     **options: Unpack[_types.ThinningOptions],
 ) -> Flown:
-    """Show the ground that a vehicle has sensed, with terrain alerts (not certified for navigation). This is `relief
-    hud`.
+    """Show a vehicle's sensed ground, with alerts (not certified for navigation). This is `relief hud`.
 
     Args:
         source: A range log; a MAVLink, ArduPilot, PX4, NMEA or ROS 2 log; a folder of sweeps; - for standard input;
@@ -639,7 +637,7 @@ def walk(
     jump: float | None = None,
     gravity: float | None = None,
     crowd: int | None = None,
-    ticks: int = 600,
+    ticks: int | None = None,
     seed: int = 0,
     speed: float = 1.5,
     **options: Unpack[_types.ReadOptions],
@@ -651,7 +649,7 @@ def walk(
         output: The track or a crowd's last positions (.csv), a picture from above (.png), or with `goal` the navigation
             mesh (.ply, .obj, .stl, .glb).
         moves: A table of dt,vx,vy,jump: the wanted velocity for each step. Or an (n, 4) array.
-        start: Where the feet start. By default at the scene's first spawn.
+        start: Where the feet start, with z up whatever the file has. By default at the scene's first spawn.
         goal: Find the way to here, instead of following moves.
         eye: Take the picture from here instead of from above.
         at: What the eye looks at. By default the middle of where they walked.
@@ -662,7 +660,7 @@ def walk(
         jump: How high it jumps. By default the scene's, or 1.
         gravity: The acceleration of its fall. By default the scene's, or 9.81.
         crowd: Let this many characters wander, or go to the goal and leave there.
-        ticks: For this many steps of 1/60 s.
+        ticks: For this many steps of 1/60 s. By default 600, and on the way to a goal as many more as it takes.
         seed: Chooses where wanderers start and when they turn.
         speed: How fast they walk.
         options: `ReadOptions`.

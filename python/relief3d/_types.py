@@ -359,7 +359,7 @@ class Info(Result):
     """A file's content, with its bounds and unit as stored.
 
     Attributes:
-        kind: "points", "mesh", "grid", "motion", "telemetry" or "lines".
+        kind: "points", "mesh", "grid", "motion", "telemetry", "lines" or "scene".
         format: The format's name.
         points: The records of a cloud, the vertices of a mesh, the samples of a grid that have a height, or a log's
             returns.
