@@ -112,7 +112,7 @@ pub fn wall_thickness(part: &Mesh, within: Option<Sphere>, progress: Progress) -
     let areas = vertex_areas(&mesh);
     let mut thicknesses = vertex_rays(&solid.bvh, &mesh, is_asked);
     report(progress, 0.7)?;
-    lower_at_hidden_places(&solid.bvh, &mesh, is_asked, &mut thicknesses);
+    lower_at_hidden_places(&solid.bvh, &mesh, is_asked, thinnest.distance, &mut thicknesses);
     // A ray between two faces' normals can be a trace shorter than any of theirs.
     thicknesses.iter_mut().filter(|value| **value < thinnest.distance).for_each(|value| *value = thinnest.distance);
     let from_thinnest = |&vertex: &usize| mesh.vertices()[vertex].distance(thinnest.from);
@@ -143,12 +143,20 @@ fn vertex_rays(solid: &Bvh, mesh: &Mesh, is_asked: impl Fn(Vec3) -> bool + Sync)
     mesh.vertex_normals().into_par_iter().enumerate().map(|vertex| behind(vertex).unwrap_or(f64::NAN)).collect()
 }
 
-fn lower_at_hidden_places(solid: &Bvh, mesh: &Mesh, is_asked: impl Fn(Vec3) -> bool + Sync, thicknesses: &mut [f64]) {
+/// No ray is shorter than `least`, so faces that show little more are not searched.
+fn lower_at_hidden_places(
+    solid: &Bvh,
+    mesh: &Mesh,
+    is_asked: impl Fn(Vec3) -> bool + Sync,
+    least: f64,
+    thicknesses: &mut [f64],
+) {
     let usual = median(thicknesses.iter().copied().filter(|value| !value.is_nan())).unwrap_or(f64::INFINITY);
     let hidden = |(index, corners): (usize, &[u32; 3])| {
         let face = Some(mesh.triangle(index)).filter(|face| face.0.into_iter().all(&is_asked))?;
         let shown = corners.iter().map(|&vertex| thicknesses[vertex as usize]).fold(usual, f64::min);
-        let wall = face_thickness(solid, face, Rays::Starting, HIDDEN * shown)?;
+        let limit = Some(HIDDEN * shown).filter(|&limit| limit > least)?;
+        let wall = face_thickness(solid, face, Rays::Starting, limit)?;
         let weights = Vec3::from(face.barycentric(wall.from));
         Some((corners[weights.max_axis()] as usize, wall.distance))
     };
