@@ -31,7 +31,6 @@ class Run:
     """By the wall clock, from its start to its end."""
     processor_seconds: float
     """Of all its threads."""
-    peak_bytes: int
     result: Any
     """The JSON that it printed, if any."""
 
@@ -41,8 +40,6 @@ def run(command: Sequence[object], threads: int = 1) -> Run:
     cores = sorted(os.sched_getaffinity(0))[-threads:]
     environment = os.environ | dict.fromkeys(THREAD_LIMITS, str(threads))
     pinned = ["taskset", "--cpu-list", ",".join(map(str, cores)), *map(str, command)]
-    # A new process inherits this one's peak of memory, unless that is brought down to what it holds now.
-    Path("/proc/self/clear_refs").write_text("5")
     with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as errors:
         start = time.perf_counter()
         process = subprocess.Popen(pinned, stdout=out, stderr=errors, env=environment)
@@ -53,7 +50,7 @@ def run(command: Sequence[object], threads: int = 1) -> Run:
             errors.seek(0)
             raise RuntimeError(f"{command} failed: {errors.read().decode()}")
         out.seek(0)
-        return Run(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024, json.loads(out.read() or "null"))
+        return Run(seconds, usage.ru_utime + usage.ru_stime, json.loads(out.read() or "null"))
 
 
 def relief(*arguments: object, threads: int = 1) -> Run:
@@ -62,6 +59,13 @@ def relief(*arguments: object, threads: int = 1) -> Run:
         if flag == "-o":
             Path(str(path)).unlink(missing_ok=True)
     return run([PROGRAM, *arguments, "--json", "--threads", threads], threads)
+
+
+def peak_bytes(*arguments: object) -> int:
+    """The memory of one run of the program. GNU time starts it, since a child of this process inherits its peak."""
+    command = ["time", "--format", "%M", PROGRAM, *arguments, "--threads", 1]
+    done = subprocess.run(list(map(str, command)), capture_output=True, check=True)
+    return 1024 * int(done.stderr.split()[-1])
 
 
 def self_timed(done: Run) -> Run:
@@ -165,8 +169,10 @@ class Suite:
 
     def tenfold(self, name: str, arguments: Callable[[int], Sequence[object]]) -> list[Run]:
         """Times a command in turns at 1 and at 10 times its usual size, and returns a run of each."""
-        small, large = in_turns(3, *(partial(relief, *arguments(times)) for times in (1, 10)))
-        memory = f"{large[0].peak_bytes / 1e6:.0f} MB"
+        commands = [arguments(times) for times in (1, 10)]
+        small, large = in_turns(3, *(partial(relief, *command) for command in commands))
+        less, more = (peak_bytes(*command) for command in commands)
+        memory = f"{more / 1e6:.0f} MB, or {more / less:.1f} times"
         measured = f"{duration(seconds(small))} and {duration(seconds(large))}; {memory}"
         self.row(f"scale: {name} at ten times the size", measured, ratios(seconds(large), seconds(small)), at_most=12)
         return [small[0], large[0]]

@@ -116,6 +116,15 @@ def refined(mesh: Any) -> Any:
     return trimesh.Trimesh(np.vstack([vertices, vertices[split].mean(1)]), np.vstack([whole, *thirds]), process=False)
 
 
+def shell() -> Any:
+    """A hollow ball of 164,000 faces, whose wall of about 1 mm has hills on its outside."""
+    inner = trimesh.creation.icosphere(6, 20)
+    outer = inner.copy()
+    outer.vertices *= 1.05 + 0.01 * np.sin(0.4 * outer.vertices + 1).prod(axis=1, keepdims=True)
+    inner.invert()
+    return outer + inner
+
+
 def scale(suite: Suite, upper: Any, lower: Any) -> None:
     """The shapes stay as they are, so each answer has to."""
     start = translation_matrix([30, -20, 10]) @ rotation_matrix(2, [1, 2, 3])
@@ -123,6 +132,7 @@ def scale(suite: Suite, upper: Any, lower: Any) -> None:
         "upper": upper,
         "moved": upper.copy().apply_transform(start),
         "shifted": upper.copy().apply_translation([0.03, 0, 0]),
+        "shell": shell(),
         "lower": lower.copy().apply_translation(0.2 * (lower.centroid - upper.centroid)),
     }
     for name, shape in shapes.items():
@@ -140,7 +150,7 @@ def scale(suite: Suite, upper: Any, lower: Any) -> None:
     small, large = (np.array(each["matrix"]) for each in results("occlude", "upper", "lower"))
     apart = error(small, np.linalg.inv(large), lower.vertices)
     suite.check(apart < RIGHT, f"the poses are {apart * 1e3:.0f} µm apart")
-    small, large = (each["min_thickness"] for each in results("thickness", "upper"))
+    small, large = (each["min_thickness"] for each in results("thickness", "shell"))
     suite.check(abs(large - small) < 1e-3, f"the thinnest walls are {small:.4f} and {large:.4f}")
 
 

@@ -102,7 +102,7 @@ def contours(suite: Suite, raw: Path) -> None:
         trace = [pdal().with_name("gdal_contour"), "-a", "z", "-i", 1, grid, outputs[1]]
         # It prints its progress where a result is expected.
         steps = [run(command), run(["sh", "-c", '"$@" >/dev/null', "-", *trace])]
-        return Run(sum(seconds(steps)), sum(step.processor_seconds for step in steps), steps[0].peak_bytes, None)
+        return Run(sum(seconds(steps)), sum(step.processor_seconds for step in steps), None)
 
     own = partial(relief, "contours", raw, "--ground", "--interval", 1, "-o", outputs[0])
     ours, theirs = in_turns(ROUNDS, own, peer)
