@@ -54,7 +54,7 @@ impl OpenedFile {
         })
     }
 
-    /// Reads all of its points, and if asked also their times, for a [`TideTable`].
+    /// Reads all of its points, and if asked also their times, for a [`TideTable`](crate::TideTable).
     pub fn soundings(mut self, with_times: bool) -> Result<(Soundings, Metadata)> {
         self.context.wants_times = with_times;
         self.points()?.read_soundings()
