@@ -155,7 +155,7 @@ def scale(suite: Suite) -> None:
     suite.check(all(abs(rise - 1) < 0.005 for rise in rises), f"the ground rose by 1, and is found to by {rises}")
 
     def to_trace(times: int) -> list[object]:
-        return ["contours", suite.folder / f"{times * POINTS}-0.las", "--interval", 0.5, "-o", suite.folder / "a.shp"]
+        return ["contours", suite.folder / f"{times * POINTS}-0.laz", "--interval", 0.5, "-o", suite.folder / "a.shp"]
 
     lengths = [each.result["length"] for each in suite.tenfold("contours", to_trace)]
     suite.check(
