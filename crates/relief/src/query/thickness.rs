@@ -12,7 +12,7 @@ use std::f64::consts::FRAC_1_SQRT_2;
 
 use rayon::prelude::*;
 
-use crate::geom::{Aabb, ConvexPolygon, Triangle, Vec3};
+use crate::geom::{ConvexPolygon, Triangle, Vec3};
 use crate::index::Bvh;
 use crate::index::bvh::Node;
 
@@ -60,7 +60,7 @@ pub(crate) fn thickness(bvh: &Bvh, face: usize, rays: Rays, limit: f64) -> Optio
 /// The same for a triangle that lies on the mesh's surface.
 pub(crate) fn face_thickness(bvh: &Bvh, face: Triangle, rays: Rays, limit: f64) -> Option<Thickness> {
     let mut search = Search { walls: Walls::new(bvh), prism: Prism::behind(face)?, limit, best: None };
-    search.starting_under(bvh.root());
+    search.starting();
     // Without a bound, as on an open scan with nothing behind it, all of the mesh would be searched.
     if rays == Rays::StartingOrEnding && search.limit.is_finite() {
         search.ending_under(bvh.root());
@@ -112,16 +112,6 @@ impl Prism {
 
     fn shallowest(&self, points: impl Iterator<Item = Vec3>) -> Option<Vec3> {
         points.min_by(|&a, &b| self.depth(a).total_cmp(&self.depth(b)))
-    }
-
-    /// The least depth in a box, if that may hold a part of the prism that is less deep than `limit`.
-    #[inline]
-    fn enters(&self, bounds: Aabb, limit: f64) -> Option<f64> {
-        let center = bounds.center();
-        let reach = |way: Vec3| way.abs().dot(bounds.size()) / 2.0;
-        let is_beside = |k: usize| (center - self.face.0[k]).dot(self.sides[k]) + reach(self.sides[k]) < 0.0;
-        let least = self.depth(center) - reach(self.inward);
-        (least < limit && self.depth(center) + reach(self.inward) > 0.0 && !(0..3).any(is_beside)).then_some(least)
     }
 }
 
@@ -217,28 +207,16 @@ struct Search<'a> {
 }
 
 impl Search<'_> {
-    fn starting_under(&mut self, node: Node) {
+    fn starting(&mut self) {
         let bvh = self.walls.bvh;
-        if node.level == 0 {
-            for &face in bvh.faces(node.index) {
-                if let Some(exit) = self.walls.shortest(&self.prism, bvh.mesh().triangle(face as usize), self.limit) {
-                    let distance = self.prism.depth(exit);
-                    let through = self.prism.inward;
-                    self.keep(Thickness { distance, from: exit - through * distance, through, behind: face });
-                }
+        bvh.faces_in_prism(self.prism.face, self.prism.inward, self.limit, &mut |face| {
+            if let Some(exit) = self.walls.shortest(&self.prism, bvh.mesh().triangle(face as usize), self.limit) {
+                let distance = self.prism.depth(exit);
+                let through = self.prism.inward;
+                self.keep(Thickness { distance, from: exit - through * distance, through, behind: face });
             }
-            return;
-        }
-        let mut children = [(f64::INFINITY, node); 8];
-        for (slot, child) in children.iter_mut().zip(bvh.children(node)) {
-            *slot = (self.prism.enters(bvh.node_bounds(child), self.limit).unwrap_or(f64::INFINITY), child);
-        }
-        children.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-        for (depth, child) in children {
-            if depth < self.limit {
-                self.starting_under(child);
-            }
-        }
+            self.limit
+        });
     }
 
     fn ending_under(&mut self, node: Node) {
@@ -275,7 +253,7 @@ impl Search<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::geom::{Mesh, Pose, Rotation, shapes};
+    use crate::geom::{Aabb, Mesh, Pose, Rotation, shapes};
     use crate::mesh::refine;
     use crate::random::Random;
 
@@ -328,6 +306,23 @@ mod tests {
             compared += 1;
         }
         assert!(compared > 200);
+    }
+
+    #[test]
+    fn the_tree_finds_the_ray_that_trying_every_face_finds() {
+        let mut random = Random::new(7);
+        let (vertices, faces) = shapes::sphere(Vec3::ZERO, 1.0, 10).unwrap().into_parts();
+        let lumpy = |point: Vec3| point * random.between(0.97, 1.03) + Vec3::splat(1e5);
+        let bvh = Bvh::new(Mesh::new(vertices.into_iter().map(lumpy).collect(), faces).unwrap());
+        let mut found = 0;
+        for prism in bvh.mesh().triangles().filter_map(Prism::behind) {
+            let limit = random.between(1.8, 2.1);
+            let exits = bvh.mesh().triangles().filter_map(|exit| Walls::new(&bvh).shortest(&prism, exit, limit));
+            let plain = exits.map(|exit| prism.depth(exit)).reduce(f64::min);
+            assert_eq!(face_thickness(&bvh, prism.face, Rays::Starting, limit).map(|wall| wall.distance), plain);
+            found += usize::from(plain.is_some());
+        }
+        assert!(found > 50);
     }
 
     #[test]

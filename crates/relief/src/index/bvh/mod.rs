@@ -9,6 +9,7 @@ pub(crate) mod extents;
 mod line;
 mod nearest;
 pub(crate) mod pair_traversal;
+mod prism;
 mod slabs;
 #[cfg(test)]
 mod tests;
