@@ -23,6 +23,8 @@ use crate::shape::Given;
 use crate::{CoordinateSystem, Data, Error, Job, MeshOrCloud, Observer, Result};
 use report::Findings;
 
+/// A closed surface covers at least this share of a reference of which it lacks no piece.
+const WHOLLY_COVERED: f64 = 0.99;
 /// The terrain of a cloud with more than this many times its area in plan joins the top of a thing to its bottom.
 const SPIKY: f64 = 2.5;
 /// Surfaces are hardly in place if they deviate by more than this share of the reference's size, as a root mean square.
@@ -152,6 +154,12 @@ pub fn compare(request: &CompareRequest, observer: &dyn Observer) -> Result<Devi
         let covered = percent(figures.covered);
         job.warn(format!(
             "the surfaces lie far apart, and {covered} is covered; if they are not in place, add `align`"
+        ));
+    } else if comparison.is_other_closed && figures.covered < WHOLLY_COVERED {
+        let rest = percent(1.0 - figures.covered);
+        job.warn(format!(
+            "{} is closed, yet has nothing across from {rest} of {}; look at the map for a hole or a missing piece",
+            other.name, reference.name
         ));
     }
     let labelled = reference.labels.as_ref().map(|labels| (labels, Bvh::new(Mesh::clone(&reference.mesh))));

@@ -86,7 +86,7 @@ impl Other<'_> {
         let distance = way.length();
         let is_straight = matches!(self, Self::Mesh { .. }) && facing.dot(normal) > STRAIGHT;
         if distance > size * if is_straight { CLOSE } else { TOUCHING }
-            && self.has_nearer_match(reference, foot, distance)
+            && self.has_nearer_match(reference, foot, facing, distance)
         {
             return Across::Nothing;
         }
@@ -94,10 +94,12 @@ impl Other<'_> {
     }
 
     /// Whether another part of the reference lies along the other surface at `foot`, much nearer than `distance`.
-    fn has_nearer_match(&self, reference: &PreparedMesh, foot: Vec3, distance: f64) -> bool {
+    fn has_nearer_match(&self, reference: &PreparedMesh, foot: Vec3, facing: Vec3, distance: f64) -> bool {
         let Some(nearer) = reference.bvh.nearest(foot, distance / NEARER) else { return false };
         let normal = reference.normal(nearer.face);
         match self {
+            // The floor of a deep pocket is near the back of its wall, but faces away from that.
+            Self::Mesh { .. } if normal.dot(facing) < -PARALLEL => false,
             Self::Mesh { mesh, .. } => {
                 let own = mesh.bvh.nearest(nearer.point, distance);
                 own.is_some_and(|own| mesh.normal(own.face).dot(normal) > PARALLEL)

@@ -93,7 +93,16 @@ pub(super) fn summarize(mesh: Mesh, across: &[Across], tolerance: f64) -> Option
     let mut changed: Vec<ChangedRegion> =
         [-1.0, 1.0].into_iter().flat_map(|sign| regions(&mesh, &beyond(sign))).filter_map(describe).collect();
     changed.sort_by(|a, b| b.volume.total_cmp(&a.volume));
-    Some(Comparison { mesh, deviations, areas, tolerance, figures, regions: changed, turned: None })
+    Some(Comparison {
+        mesh,
+        deviations,
+        areas,
+        tolerance,
+        figures,
+        regions: changed,
+        turned: None,
+        is_other_closed: false,
+    })
 }
 
 /// Each vertex's share of the volume that its faces sweep on their way to the other surface. Area times depth would

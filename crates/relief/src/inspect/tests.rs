@@ -79,6 +79,17 @@ fn a_scan_of_a_plate_s_front_covers_only_that_as_a_mesh_or_a_cloud_and_wound_eit
 }
 
 #[test]
+fn a_loss_through_most_of_a_thin_wall_is_measured() {
+    let plate = block([0.0, 0.0, -0.4], [12.0, 12.0, 0.0]);
+    let figures = compared(&plate, &block([0.0, 0.0, -0.4], [12.0, 12.0, -0.35]), None).unwrap().figures;
+    assert_near(figures.lost_volume, 144.0 * 0.35, 2.0);
+    let front = graph([0.0, 12.0], 0.25, |x, y| -0.36 * (-((x - 6.0).powi(2) + (y - 6.0).powi(2)) / 4.0).exp());
+    let figures = compared(&plate, &front, None).unwrap().figures;
+    assert_near(figures.min, -0.36, 0.01);
+    assert_near(figures.lost_volume, 4.0 * PI * 0.36, 0.1);
+}
+
+#[test]
 fn shells_that_overlap_or_abut_are_one_wall_and_a_gap_is_none() {
     let pose = anywhere(&mut Random::new(3));
     for seam in [1.9, 2.0] {
