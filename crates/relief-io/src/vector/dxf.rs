@@ -1,4 +1,4 @@
-//! The lines of a DXF drawing's model space, on layers that are switched on. Arcs become chords.
+//! The lines of a DXF drawing's model space, on layers that are switched on and not frozen. Arcs become chords.
 
 use std::collections::{HashMap, HashSet};
 use std::f64::consts::{PI, TAU};
@@ -18,19 +18,57 @@ const CHORD: f64 = PI / 180.0;
 /// The end of a drawing lies within so many bytes of the file's.
 const LAST_BYTES: usize = 256;
 
+/// The bit of a layer's group 70 that freezes it. The library does not read that, so such a layer is switched off, by a
+/// negative colour in group 62.
+const FROZEN: u8 = 1;
+
+fn prepared_text(whole: &[u8]) -> Vec<u8> {
+    // Programs that write fixed columns pad their lines with blanks, which the library would take for a part of a name.
+    let lines: Vec<&[u8]> = whole.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii_end).collect();
+    let mut text = Vec::with_capacity(whole.len());
+    let mut is_layer = false;
+    let mut is_frozen = false;
+    for group in lines.chunks(2) {
+        match (group[0].trim_ascii_start(), group.get(1).map(|value| value.trim_ascii_start())) {
+            (b"0", kind) => {
+                if std::mem::take(&mut is_frozen) {
+                    text.extend(b"62\n-7\n");
+                }
+                is_layer = kind == Some(b"LAYER");
+            }
+            // A digit is odd where its number is.
+            (b"70", Some([.., digit])) if is_layer => is_frozen = digit & FROZEN != 0,
+            _ => {}
+        }
+        group.iter().for_each(|line| text.extend(line.iter().chain(b"\n")));
+    }
+    text
+}
+
+/// In a layer the two groups follow a name, one after the other. Codes have one byte, or from release 13 on two.
+fn prepared_binary(whole: &[u8]) -> Vec<u8> {
+    let mut bytes = whole.to_vec();
+    let start = memchr::memmem::find(whole, b"\0LAYER\0").unwrap_or(whole.len());
+    let end = start + memchr::memmem::find(&whole[start..], b"\0ENDTAB\0").unwrap_or(0);
+    for at in start..end {
+        let color_at = match whole[at..end] {
+            [0, 70, 0, flags, 0, 62, 0, _, _, ..] if flags & FROZEN != 0 => at + 7,
+            [0, 70, flags, 0, 62, _, _, ..] if flags & FROZEN != 0 => at + 5,
+            _ => continue,
+        };
+        bytes[color_at..color_at + 2].copy_from_slice(&(-7i16).to_le_bytes());
+    }
+    bytes
+}
+
 pub(super) fn read(mut bytes: Bytes) -> Result<RawLines> {
-    let mut whole = bytes.take_all()?;
+    let whole = bytes.take_all()?;
     if memchr::memmem::find(&whole[whole.len().saturating_sub(LAST_BYTES)..], b"EOF").is_none() {
         return Err(Error::cut_short("it lacks the EOF that ends a drawing"));
     }
     let encoding = encoding_of(whole);
-    // Programs that write fixed columns pad their lines with blanks, which the library would take for a part of a name.
-    let trimmed: Vec<u8>;
-    if !whole.starts_with(b"AutoCAD Binary") {
-        trimmed = whole.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii_end).collect::<Vec<_>>().join(&b'\n');
-        whole = &trimmed;
-    }
-    let drawing = guarded("DXF", || Drawing::load_with_encoding(&mut whole, encoding))?;
+    let prepared = if whole.starts_with(b"AutoCAD Binary") { prepared_binary(whole) } else { prepared_text(whole) };
+    let drawing = guarded("DXF", || Drawing::load_with_encoding(&mut &prepared[..], encoding))?;
     let layers_off: HashSet<String> =
         drawing.layers().filter(|layer| !layer.is_layer_on).map(|layer| layer.name.to_lowercase()).collect();
     let is_shown = |entity: &&Entity| {

@@ -30,6 +30,24 @@ fn a_drawing_gives_the_same_lines_in_text_and_in_binary() {
 }
 
 #[test]
+fn a_frozen_layer_is_left_out_like_one_that_is_off() {
+    // The layer's name, flags and colour: off, and then on with these flags.
+    type Change = (&'static str, &'static [u8], fn(u8) -> Vec<u8>);
+    let changes: [Change; 2] = [
+        ("text.dxf", b"OLD\n 70\n0\n 62\n-7", |flags| format!("OLD\n 70\n{flags}\n 62\n7").into()),
+        ("binary.dxf", b"OLD\0F\0\0>\xf9\xff", |flags| [&b"OLD\0F"[..], &[flags], b"\0>\x07\0"].concat()),
+    ];
+    for (name, off, on) in changes {
+        let bytes = std::fs::read(sample("site").join(name)).unwrap();
+        let at = bytes.windows(off.len()).position(|window| window == off).unwrap();
+        for (flags, count) in [(64, 4), (65, 3)] {
+            let changed = [&bytes[..at], &on(flags), &bytes[at + off.len()..]].concat();
+            assert_eq!(lines_on(open(name, changed), &[]).unwrap().len(), count, "{name}");
+        }
+    }
+}
+
+#[test]
 fn a_drawing_is_refused_for_lines_deep_in_blocks_and_for_too_many_chords() {
     let drawing = |blocks: &str, entities: &str| {
         let groups = format!("0 SECTION 2 BLOCKS {blocks}0 ENDSEC 0 SECTION 2 ENTITIES {entities}0 ENDSEC 0 EOF ");
