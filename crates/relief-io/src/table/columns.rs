@@ -141,6 +141,7 @@ impl Table {
     pub(super) fn sample_cells(&self) -> impl Iterator<Item = Vec<&[u8]>> {
         let lines = self.pending.iter().map(|(_, line)| line);
         let rows = lines.filter(|line| super::layout::comment(line).is_none() && **line != self.layout.heading_line);
+        let rows = rows.filter(|line| super::summary::label(line, self.layout.separator).is_none());
         rows.map(|line| cells::cells_of(line, self.layout.separator))
     }
 

@@ -22,6 +22,7 @@ pub(crate) mod points;
 mod pose_columns;
 pub(crate) mod range_log;
 mod strays;
+mod summary;
 pub(crate) mod tide;
 pub(crate) mod times;
 mod vocabulary;
@@ -37,7 +38,7 @@ use layout::Layout;
 use crate::ahead::Ahead;
 use crate::bytes::Bytes;
 use crate::text::{counted, quote};
-use crate::{DecimalMark, Error, Metadata, Result};
+use crate::{DecimalMark, Error, Metadata, Result, memory};
 
 /// Lines with digits that are looked at before the layout is decided, and the most bytes that they may take.
 const SAMPLE_LINES: usize = 200;
@@ -61,6 +62,8 @@ pub(crate) struct Table {
     keeps_empty_rows: bool,
     skipped: u64,
     first_skipped_line: u64,
+    /// The lines that sum up others.
+    summaries: Vec<u64>,
 }
 
 impl Table {
@@ -99,10 +102,11 @@ impl Table {
             keeps_empty_rows: false,
             skipped: 0,
             first_skipped_line: 0,
+            summaries: Vec::new(),
         })
     }
 
-    /// Moves to the next row, passing over blank lines, comments and repeated headings.
+    /// Moves to the next row, passing over blank lines, comments, repeated headings and summaries.
     #[inline]
     fn next_row(&mut self) -> Result<bool> {
         loop {
@@ -122,6 +126,9 @@ impl Table {
             let is_blank =
                 self.cells.iter().all(Range::is_empty) && (self.cells.is_empty() || is_lone || !self.keeps_empty_rows);
             if is_blank || (is_lone && is_remark()) {
+                continue;
+            } else if self.is_summary()? {
+                memory::push(&mut self.summaries, line)?;
                 continue;
             }
             // Each scan in a PTS file has a count of its own.
@@ -155,6 +162,7 @@ impl Table {
         let rows = ahead.take(&mut self.bytes, u64::MAX, |line| {
             cells::plain_row(line, separator, marks, slots)
                 .filter(|_| layout::comment(line).is_none() && line != heading_line)
+                .filter(|_| summary::label(line, separator).is_none())
         })?;
         self.rows += rows.len() as u64;
         self.line = self.bytes.line_number();
@@ -283,6 +291,10 @@ impl Table {
             let rows = counted(self.skipped, "row");
             let line = self.first_skipped_line;
             metadata.warn(format!("skipped {rows} with an empty or non-finite value, the first at line {line}"));
+        }
+        if let Some(line) = self.summaries.first() {
+            let rows = counted(self.summaries.len() as u64, "row");
+            metadata.warn(format!("skipped {rows} with a total or a statistic, the first at line {line}"));
         }
     }
 
