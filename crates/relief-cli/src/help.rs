@@ -13,7 +13,7 @@ const SYSTEMS: Flags = ("Reference systems", &["crs", "to_crs", "lonlat", "origi
 const NUMBERS: Flags = ("Tables", &["sheet", "decimal"]);
 const COLUMNS: Flags = ("Tables", &["columns", "depth"]);
 const CLASSES: Flags = ("Lidar", &["classes", "keep_noise"]);
-const RECORDINGS: Flags = ("Lidar", &["poses", "topic"]);
+const RECORDINGS: Flags = ("Lidar", &["poses", "topic", "deskew"]);
 const IMAGES: Flags = ("Height images", &["pixel_size", "heights", "terrain_rgb"]);
 
 /// For each kind of input, the flags that act on it.

@@ -1,6 +1,7 @@
 use relief::geom::Aabb;
 
-use crate::{Format, Georeference};
+use crate::georeference::{Context, Purpose};
+use crate::{Error, Format, Georeference, Result};
 
 /// Ground looks like degrees if it is this many times as high as it is wide, and this many widths from zero.
 const STEEP_IN_DEGREES: f64 = 50.0;
@@ -69,8 +70,20 @@ impl Metadata {
         self.warnings.push(format!("{}: {warning}", self.name));
     }
 
+    /// Refuses an input whose unit is in doubt, unless a scale settles that. One that is only described, or that a scene
+    /// places by its own numbers, draws a warning.
+    pub(crate) fn doubt(&mut self, context: &Context, cause: String, way_out: &str) -> Result<()> {
+        if !context.options.scale.is_empty() {
+            return Ok(());
+        } else if !context.options.as_stored && context.purpose != Purpose::Asset {
+            return Err(Error::new(cause, way_out).in_file(&self.name));
+        }
+        self.warn(format!("{cause}; {way_out}"));
+        Ok(())
+    }
+
     /// Ground a fraction of a unit wide and hundreds of times as high, far from zero, has its x and y in degrees.
-    pub(crate) fn warn_if_degrees(&mut self) {
+    pub(crate) fn check_for_degrees(&mut self, context: &Context) -> Result<()> {
         let size = self.bounds.size();
         let center = self.bounds.center();
         let width = size.x.max(size.y);
@@ -82,8 +95,10 @@ impl Metadata {
             && self.georeference.crs.is_none()
             && crate::georeference::is_lonlat([center.x, center.y])
         {
-            self.warn("x and y look like longitude and latitude; if they are, add `lonlat`");
+            let way_out = "add `lonlat` if they are, or `scale=1` if they are lengths";
+            self.doubt(context, "x and y look like longitude and latitude".to_owned(), way_out)?;
         }
+        Ok(())
     }
 
     /// A warning if the two inputs do not seem to belong in one space: they differ in unit, though scaled, or

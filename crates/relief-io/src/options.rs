@@ -29,6 +29,18 @@ pub enum DecimalMark {
     Comma,
 }
 
+/// How the times of the points in a ROS cloud are used, where the recording does not tell.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Deskew {
+    /// They are on a clock of the lidar's own, and a cloud is stamped at its first point.
+    First,
+    /// The same, at its last point.
+    Last,
+    /// Not at all, since the clouds are deskewed already.
+    Off,
+}
+
 /// What a file cannot say for itself. Every job takes these; data in memory is not affected.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
 #[cfg_attr(feature = "cli", derive(clap::Args))]
@@ -100,6 +112,10 @@ pub struct ReadOptions {
     #[cfg_attr(feature = "cli", arg(long, value_name = "TOPICS", value_delimiter = ','))]
     #[schemars(extend("format" = "words"))]
     pub topic: Vec<String>,
+    /// For ROS clouds whose points' times are on another clock, the point that the stamp belongs to; off for clouds
+    /// that are deskewed already.
+    #[cfg_attr(feature = "cli", arg(long, value_name = "STAMP", value_parser = values::choice::<Deskew>()))]
+    pub deskew: Option<Deskew>,
     /// Leave degrees as degrees and heights in their own unit, to describe a file rather than measure in it.
     #[serde(skip)]
     #[cfg_attr(feature = "cli", arg(skip))]

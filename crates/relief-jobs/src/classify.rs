@@ -6,13 +6,15 @@ use relief::geom::Vec3;
 use relief::terrain::PointClass;
 use relief_draw::Canvas;
 use relief_draw::plan::class_map;
-use relief_io::{CLOUD_EXTENSIONS, Format, Output, RawCloud, ReadOptions};
+use relief_io::{Format, Output, RawCloud, ReadOptions};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::file_name;
 use crate::scan::{Framing, check_pixels, find_ground, is_open, warn_if_unitless};
 use crate::{CoordinateSystem, Data, Error, Job, Observer, Result};
+
+const EXTENSIONS: &[&str] = &["laz", "las", "ply", "csv", "txt", "png"];
 
 /// Mark a cloud's ground (2), low noise (7), high noise (18) and the rest (1).
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -86,13 +88,13 @@ pub(crate) fn reclassify(
 /// Classifies the points and writes the outputs.
 pub fn classify(request: &ClassifyRequest, observer: &dyn Observer) -> Result<Classified> {
     let mut job = Job::new(&request.read, observer)?;
-    let outputs =
-        job.outputs(&request.output, &[CLOUD_EXTENSIONS, &["png"]].concat(), &Vec::from_iter(request.input.path()))?;
+    let outputs = job.outputs(&request.output, EXTENSIONS, &Vec::from_iter(request.input.path()))?;
     check_pixels(request.pixels)?;
     let (mut cloud, name) = read(&mut job, request, &outputs)?;
     if cloud.points.is_empty() {
         return Err(Error::invalid(format!("{name}: there are no points; give a file that has x, y and z")));
     }
+    outputs.iter().filter(|output| output.extension() != "png").try_for_each(|output| output.check_cloud(&cloud))?;
     warn_if_unitless(&job, &name);
     reclassify(&mut cloud, request.reset, |points| find_ground(&job, &points))?;
 

@@ -353,9 +353,7 @@ impl<'a> Job<'a> {
     /// Writes a cloud with the inputs' georeference and up axis.
     pub(crate) fn write_cloud(&self, output: &Output, cloud: &RawCloud) -> Result<()> {
         self.progress("writing", None)?;
-        let left_out = output.write_cloud(cloud, &self.georeference(), self.reader.options().up)?;
-        left_out.into_iter().for_each(|warning| self.warn(warning));
-        Ok(())
+        Ok(output.write_cloud(cloud, &self.georeference(), self.reader.options().up)?)
     }
 }
 

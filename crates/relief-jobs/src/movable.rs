@@ -29,7 +29,7 @@ impl Movable {
                 let chosen = Mesh::new(cloud.chosen(job.reader().options()), Vec::new()).map_err(Error::invalid)?;
                 return Ok(Self { given: Given::of_file((chosen.into(), metadata)), cloud: Some(cloud) });
             }
-            Some(input) => Given::of_file(job.shape_of(input)?),
+            Some(input) => Given::of_shape(input, job)?,
             None => Given::read_shape(shape, job, role)?,
         };
         let is_cloud = given.mesh.faces().is_empty();
@@ -42,22 +42,26 @@ impl Movable {
         &self.given.mesh
     }
 
-    /// Refuses a format of meshes for a cloud, and one of clouds for a mesh.
-    pub(crate) fn check(&self, output: &Output) -> Result<()> {
+    /// A format that holds all of it.
+    pub fn extension(&self) -> &'static str {
+        if self.cloud.as_ref().is_some_and(RawCloud::has_text) { "txt" } else { self.given.fullest_extension() }
+    }
+
+    /// Refuses a format of clouds for a mesh, and for a cloud one that cannot hold all its fields.
+    pub fn check(&self, output: &Output) -> Result<()> {
         let (extensions, is) = match self.cloud {
             Some(_) => (CLOUD_EXTENSIONS, "a point cloud; write it as .laz, .las, .ply or .txt"),
             None => (MESH_EXTENSIONS, "a mesh; write it as .ply, .obj, .stl or .glb"),
         };
         if output.extension() == "csv" || extensions.contains(&output.extension()) {
-            return Ok(());
+            return Ok(self.cloud.iter().try_for_each(|cloud| output.check_cloud(cloud))?);
         }
         Err(Error::invalid(format!("{}: {} is {is}", output.path().display(), self.given.name)))
     }
 
-    /// Writes it moved by `pose`, or to `.csv` that pose.
+    /// Writes it moved by `pose`, or to `.csv` that pose. The output has passed [`Self::check`].
     pub fn write(&self, job: &Job, output: &Output, pose: Pose) -> Result<()> {
-        self.check(output)?;
-        match self.cloud.as_ref().filter(|_| output.extension() != "csv") {
+        match self.cloud.as_ref().filter(|_| output.extension() != "csv" && !self.given.is_copied_by(output)) {
             Some(cloud) => job.write_cloud(output, &cloud.posed(pose)),
             None => self.given.posed(pose).write_moved(job, output, pose),
         }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use relief::gap::Part;
 use relief::geom::{Mesh, Motion, Pose, Vec3};
-use relief_io::{Kind, MeshAsset, MeshExport, Metadata, NamedPart, Output};
+use relief_io::{Kind, MeshAsset, MeshExport, MeshFile, Metadata, OpenedFile, Output};
 
 use crate::data::{Array, FromArrays};
 use crate::part_labels::PartLabels;
@@ -42,7 +42,10 @@ pub(crate) struct Given {
     pub name: String,
     pub mesh: Arc<Mesh>,
     pub colors: Vec<[u8; 3]>,
-    named_parts: Vec<NamedPart>,
+    /// Its names and materials, without the mesh.
+    looks: Arc<MeshAsset>,
+    /// Holds all else that a moved copy keeps.
+    file: Option<MeshFile>,
     /// If it has several named parts.
     pub labels: Option<Arc<PartLabels>>,
     /// Made from heights.
@@ -77,7 +80,7 @@ impl Given {
     pub fn read_shape(shape: &Data<MeshOrCloud>, job: &mut Job, role: &str) -> Result<Self> {
         match shape {
             Data::Memory(shape) => Ok(Self::bare(role, shape.0.clone())),
-            Data::File(path) => Ok(Self::of_file(job.shape(path)?)),
+            Data::File(path) => Self::of_shape(job.open(path)?, job),
         }
     }
 
@@ -85,7 +88,7 @@ impl Given {
     pub fn read_mesh(part: &Data<Mesh>, job: &mut Job, role: &str) -> Result<Self> {
         let given = match part {
             Data::Memory(mesh) => Self::bare(role, mesh.clone()),
-            Data::File(path) => Self::of_file(job.shape(path)?),
+            Data::File(path) => Self::of_shape(job.open(path)?, job)?,
         };
         if given.mesh.faces().is_empty() {
             return Err(Error::invalid(format!("{}: it is a point cloud, and {role} has to be a mesh", given.name)));
@@ -98,21 +101,36 @@ impl Given {
             name: name.to_owned(),
             mesh,
             colors: Vec::new(),
-            named_parts: Vec::new(),
+            looks: Arc::default(),
+            file: None,
             labels: None,
             is_ground: false,
         }
     }
 
-    pub fn of_file((model, metadata): (MeshAsset, Metadata)) -> Self {
+    pub fn of_shape(input: OpenedFile, job: &mut Job) -> Result<Self> {
+        Ok(Self { file: input.mesh_file(), ..Self::of_file(job.shape_of(input)?) })
+    }
+
+    pub fn of_file((mut model, metadata): (MeshAsset, Metadata)) -> Self {
         let name = file_name(&metadata.name);
         let labels = PartLabels::new(&model.mesh, &model.named_parts).map(Arc::new);
-        Self { colors: model.colors, named_parts: model.named_parts, labels, ..Self::bare(&name, Arc::new(model.mesh)) }
+        let bare = Self::bare(&name, Arc::new(std::mem::take(&mut model.mesh)));
+        Self { colors: std::mem::take(&mut model.colors), looks: Arc::new(model), labels, ..bare }
     }
 
     pub fn prepare(&self) -> Result<Part> {
         let part = if self.is_ground { Part::ground(&self.mesh) } else { Part::new(&self.mesh) };
         part.map_err(|error| Error::invalid(format!("{}: {error}", self.name)))
+    }
+
+    pub fn is_copied_by(&self, output: &Output) -> bool {
+        self.file.as_ref().is_some_and(|file| file.extension() == output.extension())
+    }
+
+    /// The format that keeps the most of it.
+    pub fn fullest_extension(&self) -> &'static str {
+        self.file.as_ref().map_or(if self.looks.is_plain() { "ply" } else { "glb" }, MeshFile::extension)
     }
 
     pub fn posed(&self, pose: Pose) -> Self {
@@ -124,10 +142,8 @@ impl Given {
         if output.extension() == "csv" {
             return Ok(output.write_motion(&Motion::still(pose))?);
         }
-        job.write_mesh(
-            output,
-            MeshExport::new(&self.mesh).with_colors(&self.colors).with_named_parts(&self.named_parts),
-        )
+        let export = MeshExport::new(&self.mesh).with_colors(&self.colors).with_named_parts(&self.looks.named_parts);
+        job.write_mesh(output, export.with_materials(&self.looks).moved_from(self.file.as_ref(), pose.rotation))
     }
 }
 

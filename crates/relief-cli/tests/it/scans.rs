@@ -78,12 +78,16 @@ fn an_aligned_or_classified_cloud_keeps_its_other_fields() {
         table.lines().last().unwrap().split(',').map(str::to_owned).collect::<Vec<_>>()
     };
 
-    relief(&folder, "align design.ply scan.csv --near -o moved.txt -o moved.laz").unwrap();
+    for job in ["align design.ply scan.csv --near", "classify scan.csv"] {
+        let refusal = relief(&folder, &format!("{job} -o moved.txt -o moved.laz")).unwrap_err();
+        assert!(refusal.contains("\"name\"") && !folder.path().join("moved.txt").exists(), "{refusal}");
+    }
+    relief(&folder, "align design.ply scan.csv --near -o moved.txt").unwrap();
     let moved = last_row("moved.txt");
     assert_near(&json!(moved[0].parse::<f64>().unwrap()), 12.0, 1e-3);
     assert_eq!(moved[3..], ["2400", "P2400"]);
-    relief(&folder, "classify moved.laz -o classes.csv").unwrap();
-    assert_eq!(last_row("classes.csv")[4], "2400");
+    relief(&folder, "classify moved.txt -o classes.csv").unwrap();
+    assert_eq!(last_row("classes.csv")[4..], ["2400", "P2400"]);
     assert!(relief(&folder, "align scan.csv design.ply -o mesh.laz").unwrap_err().contains("is a mesh"));
 }
 

@@ -9,12 +9,12 @@ pub(super) const COLORS: [&str; 3] = ["red", "green", "blue"];
 /// The other names of those, as keys.
 const COLOR_KEYS: [[&str; 3]; 2] = [["r", "g", "b"], ["diffusered", "diffusegreen", "diffuseblue"]];
 /// The components of the directions that turn with a cloud, as keys.
-pub(super) const DIRECTION_KEYS: [[&str; 3]; 3] =
+pub(crate) const DIRECTION_KEYS: [[&str; 3]; 3] =
     [["nx", "ny", "nz"], ["normalx", "normaly", "normalz"], ["waveformx", "waveformy", "waveformz"]];
 const CLASS_KEYS: [&str; 2] = ["classification", "class"];
 
 /// A name without what programs differ in: case, punctuation, and CloudCompare's prefix.
-pub(super) fn key_of(name: &str) -> String {
+pub(crate) fn key_of(name: &str) -> String {
     let name = name.to_lowercase();
     name.strip_prefix("scalar_").unwrap_or(&name).chars().filter(|sign| sign.is_alphanumeric()).collect()
 }

@@ -12,7 +12,7 @@ mod write;
 use relief::geom::{Aabb, Vec3};
 
 pub(crate) use self::e57::E57;
-pub(crate) use fields::{Field, Fields, TextField};
+pub(crate) use fields::{DIRECTION_KEYS, Field, Fields, TextField, key_of};
 pub(crate) use las::Las;
 pub(crate) use pcd::Pcd;
 pub(crate) use ptx::Ptx;
@@ -21,7 +21,7 @@ pub(crate) use sink::Sink;
 use sink::State;
 pub use write::CLOUD_EXTENSIONS;
 
-use crate::georeference::{Context, Conversion, Extent, Stored};
+use crate::georeference::{Context, Conversion, Extent, Stored, upright};
 use crate::table::times::Times;
 use crate::text::counted;
 use crate::{Error, Metadata, Result, Soundings, limits, memory};
@@ -122,16 +122,16 @@ impl Points {
             self.ended = !self.cloud.read(&mut sink).map_err(|error: Error| error.in_file(&self.metadata.name))?;
             self.metadata.bounds = chunk.iter().fold(self.metadata.bounds, |bounds, &point| bounds.including(point));
             if self.ended {
-                self.report();
+                self.report()?;
             }
         }
         Ok(!chunk.is_empty())
     }
 
-    fn report(&mut self) {
+    fn report(&mut self) -> Result<()> {
         let State { not_finite, without_fix, zeros, noise, .. } = self.state;
         if !self.cloud.converts_its_points() {
-            self.metadata.warn_if_degrees();
+            self.metadata.check_for_degrees(&self.state.context)?;
         }
         self.metadata.classes = (0..=u8::MAX).zip(self.state.classes).filter(|&(_, count)| count > 0).collect();
         if !self.metadata.classes.is_empty()
@@ -151,6 +151,7 @@ impl Points {
                 self.metadata.warn(format!("{verb} {} {why}", counted(count, "point")));
             }
         }
+        Ok(())
     }
 
     /// All the points that are left.
@@ -180,7 +181,7 @@ impl Points {
         let mut fields = self.state.fields.unwrap_or_default();
         fields.select(&rows).map_err(|error| error.in_file(&self.metadata.name))?;
         if self.state.stored.y_up {
-            fields.turn(|direction| Vec3::new(direction.x, -direction.z, direction.y));
+            fields.turn(|direction| upright(direction, true));
         }
         Ok((RawCloud::with_fields(points, fields, self.cloud.has_classes()), self.metadata))
     }

@@ -53,7 +53,7 @@ impl RawCloud {
     }
 
     pub(crate) fn of_las(bytes: Bytes, context: &Context, metadata: &mut Metadata) -> Result<Self> {
-        let mut las = Las::open(bytes, metadata)?;
+        let mut las = Las::open(bytes)?;
         let mut cloud = Self { has_classes: true, is_as_stored: true, ..Self::default() };
         let mut contexts = Vec::new();
         while !las.has_ended() {
@@ -74,7 +74,7 @@ impl RawCloud {
         }
         metadata.read = cloud.points.len() as u64;
         metadata.bounds = Aabb::around(cloud.points.iter().copied().filter(|point| point.is_finite()));
-        metadata.warn_if_degrees();
+        metadata.check_for_degrees(context)?;
         Ok(Self { original: Some(Mutex::new(original).into()), ..cloud })
     }
 
@@ -87,6 +87,11 @@ impl RawCloud {
             is_wanted && (options.keep_noise || !(is_noise || self.withheld[*row])) && self.points[*row].is_finite()
         };
         (0..self.points.len()).filter(is_chosen).map(|row| self.points[row]).collect()
+    }
+
+    /// Whether it has fields of text, such as the points' names, which only a table can hold.
+    pub fn has_text(&self) -> bool {
+        !self.fields.texts.is_empty()
     }
 
     /// The cloud with its points moved, and their normals turned.

@@ -1,6 +1,5 @@
-//! Writing a cloud with all the fields that a format can hold.
+//! Writing a cloud with all its fields.
 
-use std::borrow::Cow;
 use std::collections::HashSet;
 use std::io::{self, Write};
 
@@ -10,7 +9,9 @@ use super::fields::key_of;
 use super::las::{Changes, write_new};
 use super::{Field, Fields, RawCloud};
 use crate::bytes::Scalar;
-use crate::text::{name_of, quote};
+use crate::georeference::in_file_axes;
+use crate::mesh::ply;
+use crate::text::quote;
 use crate::write::in_blocks;
 use crate::{CsvWriter, Error, Georeference, MeshExport, Output, Result, Up};
 
@@ -21,70 +22,79 @@ pub const CLOUD_EXTENSIONS: &[&str] = &["laz", "las", "ply", "obj", "csv", "txt"
 const NAME_LENGTH: usize = 27;
 
 impl Output {
-    /// Writes a cloud in the `georeference`'s coordinates. `up` is the axis of `.ply` and `.obj`.
-    ///
-    /// A table holds every field, and LAS and PLY every field of numbers. A copy of a LAS file keeps all else that the
-    /// file holds too, but for a COPC index. OBJ holds only colours. Returns a warning if the format lacks room for some.
-    pub fn write_cloud(&self, cloud: &RawCloud, georeference: &Georeference, up: Up) -> Result<Option<String>> {
-        let left_out = self.write_fields(cloud, georeference, up).map_err(|error| self.error(error))?;
-        let left_out: Vec<String> = left_out.iter().map(|name| quote(name.as_bytes())).collect();
-        Ok((!left_out.is_empty()).then(|| {
-            let name = name_of(self.path());
-            format!("{name}: this format has no place for {}; a table (.txt) holds every field", left_out.join(", "))
-        }))
+    /// Refuses a cloud with fields that this format has no place for: text in any but a table, and in OBJ all but colours.
+    pub fn check_cloud(&self, cloud: &RawCloud) -> Result<()> {
+        let mut names = Vec::new();
+        if self.extension() == "obj" {
+            let fields = cloud.fields_with_classes().map_err(|error| self.error(error))?;
+            let is_color = |nth: usize| fields.colors().is_some_and(|channels| channels.contains(&nth));
+            let others = fields.numbers.iter().enumerate().filter(|&(nth, _)| !is_color(nth));
+            names.extend(others.map(|(_, field)| quote(field.name.as_bytes())));
+        }
+        if !["csv", "txt"].contains(&self.extension()) {
+            names.extend(cloud.fields.texts.iter().map(|field| quote(field.name.as_bytes())));
+        }
+        if names.is_empty() {
+            return Ok(());
+        }
+        let way_out = if cloud.has_text() {
+            "write a table (.txt), which holds text too, or remove those columns from the input"
+        } else {
+            "write .laz, .ply or .txt, which hold every field"
+        };
+        Err(self.error(Error::new(format!("this format has no place for the points' {}", names.join(", ")), way_out)))
     }
 
-    /// Returns the names of the fields that it could not write.
-    fn write_fields(&self, cloud: &RawCloud, georeference: &Georeference, up: Up) -> Result<Vec<String>> {
-        if cloud.classes.len() != cloud.points.len() {
-            let cause = format!("{} classes do not fit {} points", cloud.classes.len(), cloud.points.len());
-            return Err(Error::new(cause, "give one for each"));
-        }
-        if self.extension().starts_with("la") {
-            self.write_las(cloud, georeference)?;
-            return Ok(cloud.fields.texts.iter().map(|field| field.name.clone()).collect());
-        }
+    /// Writes a cloud with all its fields, in the `georeference`'s coordinates, unless [`Self::check_cloud`] refuses it.
+    /// `up` is the axis of `.ply` and `.obj`. A copy of a LAS file keeps all else in the file too, but for a COPC index.
+    pub fn write_cloud(&self, cloud: &RawCloud, georeference: &Georeference, up: Up) -> Result<()> {
+        self.check_cloud(cloud)?;
+        let written = match self.extension() {
+            _ if cloud.classes.len() != cloud.points.len() => {
+                let cause = format!("{} classes do not fit {} points", cloud.classes.len(), cloud.points.len());
+                Err(Error::new(cause, "give one for each"))
+            }
+            "las" | "laz" => self.write_las(cloud, georeference),
+            "csv" | "txt" => cloud
+                .fields_with_classes()
+                .and_then(|fields| self.write_with(|out| write_table(out, &cloud.points, &fields))),
+            "ply" => self.write_ply(cloud, georeference, up == Up::Y),
+            "obj" => self.write_obj(cloud, georeference, up),
+            _ => Err(Error::new("its extension names no format of clouds", "end it in .laz, .las, .ply or .txt")),
+        };
+        written.map_err(|error| self.error(error))
+    }
+
+    fn write_ply(&self, cloud: &RawCloud, georeference: &Georeference, y_up: bool) -> Result<()> {
         let mut fields = cloud.fields_with_classes()?;
-        match self.extension() {
-            "csv" | "txt" => {
-                return self.write_with(|out| write_table(out, &cloud.points, &fields)).map(|()| Vec::new());
-            }
-            "ply" => {
-                let mut points = Cow::Borrowed(&cloud.points);
-                if up == Up::Y {
-                    let turn = |of: Vec3| Vec3::new(of.x, of.z, 0.0 - of.y);
-                    points.to_mut().iter_mut().for_each(|point| *point = turn(*point));
-                    fields.turn(turn);
-                }
-                self.write_with(|out| write_ply(out, &points, &fields, georeference))?;
-                fields.numbers.clear();
-            }
-            "obj" => {
-                let rows: Vec<usize> = (0..cloud.points.len()).filter(|&row| cloud.points[row].is_finite()).collect();
-                let channels = fields.colors();
-                let byte =
-                    |of: &Field, row: usize| (of.values[row] / if of.scalar == Scalar::U8 { 1.0 } else { 256.0 }) as u8;
-                let color = |&row: &usize| channels.map(|channels| channels.map(|nth| byte(&fields.numbers[nth], row)));
-                let colors: Vec<[u8; 3]> = rows.iter().filter_map(color).collect();
-                let points = rows.iter().map(|&row| cloud.points[row]).collect();
-                let mesh = Mesh::new(points, Vec::new()).map_err(|error| Error::damaged(error.to_string()))?;
-                self.write_mesh(
-                    &MeshExport::new(&mesh).with_colors(&colors).with_georeference(georeference).with_up(up),
-                )?;
-                let mut nths = 0..;
-                fields
-                    .numbers
-                    .retain(|_| nths.next().is_some_and(|nth| !channels.is_some_and(|all| all.contains(&nth))));
-            }
-            _ => {
-                return Err(Error::new(
-                    "its extension names no format of clouds",
-                    "end it in .laz, .las, .ply or .txt",
-                ));
-            }
+        if y_up {
+            fields.turn(|direction| in_file_axes(direction, true));
         }
-        let numbers = fields.numbers.into_iter().map(|field| field.name);
-        Ok(numbers.chain(fields.texts.into_iter().map(|field| field.name)).collect())
+        self.write_with(|out| {
+            ply::write_head(out, &georeference.notes(), cloud.points.len())?;
+            for (field, name) in fields.numbers.iter().zip(plain_names(&fields, &["x", "y", "z"])) {
+                writeln!(out, "property {} {name}", ply::type_for(field.scalar).1)?;
+            }
+            writeln!(out, "end_header")?;
+            in_blocks(out, cloud.points.len(), |row, block| {
+                let point = in_file_axes(cloud.points[row], y_up);
+                block.extend_from_slice(point.to_array().map(f64::to_le_bytes).as_flattened());
+                fields.numbers.iter().for_each(|field| ply::push_value(block, field.scalar, field.values[row]));
+            })
+        })
+    }
+
+    fn write_obj(&self, cloud: &RawCloud, georeference: &Georeference, up: Up) -> Result<()> {
+        let fields = cloud.fields_with_classes()?;
+        let rows: Vec<usize> = (0..cloud.points.len()).filter(|&row| cloud.points[row].is_finite()).collect();
+        let channels = fields.colors();
+        let byte = |of: &Field, row: usize| (of.values[row] / if of.scalar == Scalar::U8 { 1.0 } else { 256.0 }) as u8;
+        let color = |&row: &usize| channels.map(|channels| channels.map(|nth| byte(&fields.numbers[nth], row)));
+        let colors: Vec<[u8; 3]> = rows.iter().filter_map(color).collect();
+        let points = rows.iter().map(|&row| cloud.points[row]).collect();
+        let mesh = Mesh::new(points, Vec::new()).map_err(|error| Error::damaged(error.to_string()))?;
+        let export = MeshExport::new(&mesh).with_colors(&colors).with_georeference(georeference).with_up(up);
+        self.write_mesh(&export).map(drop)
     }
 
     fn write_las(&self, cloud: &RawCloud, georeference: &Georeference) -> Result<()> {
@@ -126,34 +136,4 @@ fn write_table(out: &mut dyn Write, points: &[Vec3], fields: &Fields) -> io::Res
         table.end_row()?;
     }
     Ok(())
-}
-
-fn write_ply(out: &mut dyn Write, points: &[Vec3], fields: &Fields, georeference: &Georeference) -> io::Result<()> {
-    // PLY has no whole numbers of 64 bits.
-    let ply_type = |field: &Field| match field.scalar {
-        Scalar::I8 => (field.scalar, "char"),
-        Scalar::U8 => (field.scalar, "uchar"),
-        Scalar::I16 => (field.scalar, "short"),
-        Scalar::U16 => (field.scalar, "ushort"),
-        Scalar::I32 => (field.scalar, "int"),
-        Scalar::U32 => (field.scalar, "uint"),
-        Scalar::F32 => (field.scalar, "float"),
-        Scalar::I64 | Scalar::U64 | Scalar::F64 => (Scalar::F64, "double"),
-    };
-    writeln!(out, "ply\nformat binary_little_endian 1.0")?;
-    georeference.notes().iter().try_for_each(|note| writeln!(out, "comment relief {note}"))?;
-    writeln!(out, "element vertex {}\nproperty double x\nproperty double y\nproperty double z", points.len())?;
-    for (field, name) in fields.numbers.iter().zip(plain_names(fields, &["x", "y", "z"])) {
-        writeln!(out, "property {} {name}", ply_type(field).1)?;
-    }
-    writeln!(out, "end_header")?;
-    in_blocks(out, points.len(), |row, block| {
-        block.extend_from_slice(points[row].to_array().map(f64::to_le_bytes).as_flattened());
-        for field in &fields.numbers {
-            let (scalar, _) = ply_type(field);
-            let mut bytes = [0; 8];
-            scalar.write(field.values[row], &mut bytes);
-            block.extend_from_slice(&bytes[..scalar.size()]);
-        }
-    })
 }

@@ -29,6 +29,6 @@ pub use grid_space::GridSpace;
 pub use record::Georeference;
 pub(crate) use record::Notes;
 pub(crate) use space::metres_per_degree;
-pub(crate) use stored::Stored;
+pub(crate) use stored::{Stored, in_file_axes, upright};
 pub use unit::Unit;
 pub(crate) use working::Purpose;

@@ -104,6 +104,12 @@ impl Stored {
 
 /// A point with z up.
 #[inline]
-pub(super) fn upright(point: Vec3, y_up: bool) -> Vec3 {
+pub(crate) fn upright(point: Vec3, y_up: bool) -> Vec3 {
     if y_up { Vec3::new(point.x, 0.0 - point.z, point.y) } else { point }
+}
+
+/// The way back from [`upright`].
+#[inline]
+pub(crate) fn in_file_axes(point: Vec3, y_up: bool) -> Vec3 {
+    if y_up { Vec3::new(point.x, point.z, 0.0 - point.y) } else { point }
 }

@@ -23,11 +23,8 @@ pub use warped::WarpedGrid;
 
 use crate::bytes::Bytes;
 use crate::georeference::{Context, Conversion, Statement, Stored, check_reach, length_named};
-use crate::text::{name_of, quote};
-use crate::{Error, Format, Metadata, Result, memory};
-
-/// Values that often mean no data in files that do not say so.
-const USUAL_MARKS: [f64; 4] = [-9999.0, -32767.0, -32768.0, -99999.0];
+use crate::text::{counted, name_of, quote};
+use crate::{Error, Format, Metadata, Result, memory, no_data};
 
 /// A grid in the working coordinates.
 pub(crate) enum Raster {
@@ -87,9 +84,9 @@ impl RawGrid {
         let geotransform = self.put_in_order(context.options.pixel_size.unwrap_or(1.0))?;
         let half = [self.columns, self.heights.len() / self.columns].map(|count| (count - 1) as f64 / 2.0);
         let middle = geotransform.apply(half);
-        let conversion = Conversion::new(&self.stated(&context, metadata), &context, metadata, || Some(middle))?;
+        let conversion = Conversion::new(&self.stated(&context, metadata)?, &context, metadata, || Some(middle))?;
 
-        let marks = USUAL_MARKS.map(|mark| (mark, conversion.height(mark)));
+        self.blank_undeclared_marks(metadata);
         self.heights.iter_mut().for_each(|height| *height = conversion.height(*height));
         metadata.read = self.heights.len() as u64;
         metadata.skipped = self.heights.iter().filter(|height| !height.is_finite()).count() as u64;
@@ -118,12 +115,25 @@ impl RawGrid {
             }
         };
         check_reach(metadata.bounds.min.abs().max(metadata.bounds.max.abs()))?;
-        metadata.warn_if_degrees();
-        let extremes = [metadata.bounds.min.z, metadata.bounds.max.z];
-        if let Some((mark, _)) = marks.into_iter().find(|(_, height)| extremes.contains(height)) {
-            metadata.warn(format!("its lowest value, {mark}, may mean no data; if so, declare it in the file"));
-        }
+        metadata.check_for_degrees(&context)?;
         Ok(raster)
+    }
+
+    fn blank_undeclared_marks(&mut self, metadata: &mut Metadata) {
+        if !self.heights.iter().any(|&height| no_data::is_mark(height)) {
+            return;
+        }
+        let others = self.heights.iter().filter(|&&height| height.is_finite() && !no_data::is_mark(height));
+        let lowest = others.copied().fold(f64::INFINITY, f64::min);
+        let marks =
+            self.heights.iter_mut().filter(|height| no_data::is_mark(**height) && no_data::is_far(**height, lowest));
+        let count = marks.map(|mark| *mark = f64::NAN).count();
+        if count > 0 {
+            metadata.warn(format!(
+                "skipped {} with a no-data mark that it does not declare",
+                counted(count as u64, "cell")
+            ));
+        }
     }
 
     /// Reorders the samples so that the columns run eastward and the rows to the left of them.
@@ -154,18 +164,23 @@ impl RawGrid {
     }
 
     /// What it says of its coordinates. The band's unit outranks that of the vertical system.
-    fn stated(&self, context: &Context, metadata: &mut Metadata) -> Stored {
+    fn stated(&self, context: &Context, metadata: &mut Metadata) -> Result<Stored> {
         let mut stored = self.stored.clone();
         stored.downward |= context.options.depth;
-        let Some(name) = self.unit.as_deref().filter(|name| name.contains(char::is_alphabetic)) else { return stored };
+        let Some(name) = self.unit.as_deref().filter(|name| name.contains(char::is_alphabetic)) else {
+            return Ok(stored);
+        };
         // Such as "metres above sea level".
         match length_named(name).or_else(|| length_named(name.split_whitespace().next()?)) {
             Some(metres) => stored.set_height_unit(metres),
             None if ["unknown", "unspecified"].contains(&name.to_lowercase().as_str()) => {}
-            None => metadata
-                .warn(format!("its band's unit, {}, is no known length, and is passed over", quote(name.as_bytes()))),
+            None => {
+                let cause = format!("its band's unit, {}, is no known length", quote(name.as_bytes()));
+                let way_out = "correct it with gdal_edit, or add `scale=1` if the heights have the unit of x and y";
+                metadata.doubt(context, cause, way_out)?;
+            }
         }
-        stored
+        Ok(stored)
     }
 
     fn into_grid(self, origin: [f64; 2], cell: [f64; 2]) -> Result<HeightGrid> {

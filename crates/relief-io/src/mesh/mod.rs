@@ -8,6 +8,7 @@ pub(crate) mod landxml;
 mod model;
 mod names;
 pub(crate) mod obj;
+mod original;
 mod placement;
 pub(crate) mod ply;
 mod polygon;
@@ -23,6 +24,7 @@ pub(crate) use affine::Affine;
 pub use model::{MeshAsset, NamedPart, Submesh, Texture};
 use names::PartNames;
 pub(crate) use names::tidy;
+pub use original::MeshFile;
 pub(crate) use placement::{Detail, Placement, too_many_parts};
 
 use crate::assembly::part_names;

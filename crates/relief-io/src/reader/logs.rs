@@ -58,7 +58,7 @@ fn sweeps(folder: &Path, poses: &Path, context: &Context, metadata: Metadata) ->
     let ReadOptions { up, columns, decimal, classes, keep_noise, .. } = context.options.clone();
     let of_clouds = ReadOptions { up, columns, decimal, classes, keep_noise, ..ReadOptions::default() };
     let read_cloud = move |path: &Path| {
-        let (points, metadata) = Reader::new(of_clouds.clone())?.open(path)?.points()?.read_all()?;
+        let (points, metadata) = Reader::new(of_clouds.clone())?.open(path)?.into_asset().points()?.read_all()?;
         Ok((points, metadata.georeference.metres()))
     };
     SweepFolder::new(folder, poses, path, Box::new(read_cloud), metadata)

@@ -43,7 +43,7 @@ impl OpenedFile {
                 }
                 Body::Table(table) => Box::new(PointTable::new(*table, context)?),
                 Body::Ply(ply) => Box::new(ply.into_cloud(y_up)?),
-                Body::Unread(bytes) if metadata.format == Format::Las => Box::new(cloud::Las::open(bytes, metadata)?),
+                Body::Unread(bytes) if metadata.format == Format::Las => Box::new(cloud::Las::open(bytes)?),
                 Body::Unread(bytes) if metadata.format == Format::E57 => {
                     Box::new(cloud::E57::open(bytes, context.wants_fields)?)
                 }

@@ -11,8 +11,8 @@ use crate::georeference::Context;
 use crate::grid::{self, Raster};
 use crate::mesh::{self, Detail, RawMesh, landxml};
 use crate::{
-    AssemblyAsset, Error, Format, Kind, LineSelection, Linework, MeshAsset, Metadata, ReadOptions, Result, WarpedGrid,
-    vector,
+    AssemblyAsset, Error, Format, Kind, LineSelection, Linework, MeshAsset, MeshFile, Metadata, ReadOptions, Result,
+    WarpedGrid, vector,
 };
 
 /// Any of the ways to give a surface.
@@ -52,6 +52,11 @@ impl OpenedFile {
     /// Reads a mesh with its colours and textures. It has no faces if the file holds only vertices.
     pub fn model(self) -> Result<(MeshAsset, Metadata)> {
         self.read_model(Detail::Looks)
+    }
+
+    /// Its file, if a moved copy of the mesh can be made from that.
+    pub fn mesh_file(&self) -> Option<MeshFile> {
+        MeshFile::new(self.path.as_ref().filter(|_| self.kind() == Kind::Mesh)?, self.format())
     }
 
     pub(super) fn read_model(self, detail: Detail) -> Result<(MeshAsset, Metadata)> {

@@ -6,12 +6,8 @@
 use relief::geom::{Aabb, Vec3};
 
 use crate::text::counted;
-use crate::{Metadata, Result, memory};
+use crate::{Metadata, Result, memory, no_data};
 
-/// The heights that programs write for a cell without data.
-const NO_DATA: [f64; 5] = [-9999.0, -99999.0, -999999.0, -32767.0, -32768.0];
-/// Such a height is real if the others come this near to it, as a share of its size.
-const NEAR_NO_DATA: f64 = 0.1;
 /// A site's own origin is at most this many diagonals from the box around its other points.
 const NEAR_ORIGIN: f64 = 2.0;
 /// Few points say little of a site's size, so this, over their count, is added to that.
@@ -53,7 +49,7 @@ impl Strays {
 
     #[inline]
     fn suspicion(&self, point: Vec3) -> Option<Stray> {
-        if point.z <= NO_DATA[0] && NO_DATA.contains(&point.z) {
+        if no_data::is_mark(point.z) {
             Some(Stray::NoData)
         } else if point.x != 0.0 {
             None
@@ -65,8 +61,8 @@ impl Strays {
     }
 
     fn is_far(&self, point: Vec3) -> bool {
-        if NO_DATA.contains(&point.z) {
-            return self.bounds.min.z > point.z * (1.0 - NEAR_NO_DATA);
+        if no_data::is_mark(point.z) {
+            return no_data::is_far(point.z, self.bounds.min.z);
         }
         let reach = (NEAR_ORIGIN + DOUBT_OF_FEW / self.count as f64) * self.bounds.size().length();
         let in_plan = Vec3 { z: self.bounds.center().z, ..point };

@@ -1,11 +1,12 @@
 //! What is common to writing a mesh in any format.
 
-use relief::geom::{Aabb, Mesh, Vec3};
+use relief::geom::{Aabb, Mesh, Rotation, Vec3};
 use relief::terrain::IndexedTin;
 
+use crate::georeference::in_file_axes;
 use crate::mesh::{gltf, landxml, obj, ply, stl};
 use crate::text::name_of;
-use crate::{Error, Georeference, NamedPart, Output, Result, Up};
+use crate::{Error, Georeference, MeshAsset, MeshFile, NamedPart, Output, Result, Submesh, Up};
 
 /// The extensions under which [`Output::write_mesh`] writes any mesh.
 pub const MESH_EXTENSIONS: &[&str] = &["ply", "obj", "stl", "glb", "gltf"];
@@ -23,6 +24,8 @@ pub struct MeshExport<'a> {
     colors: &'a [[u8; 3]],
     properties: Vec<(&'a str, &'a [f32])>,
     named_parts: &'a [NamedPart],
+    looks: Option<&'a MeshAsset>,
+    original: Option<(&'a MeshFile, Rotation)>,
     notes: Vec<String>,
     up: Up,
 }
@@ -39,7 +42,16 @@ impl<'a> MeshExport<'a> {
     }
 
     fn of(source: Source<'a>) -> Self {
-        Self { source, colors: &[], properties: Vec::new(), named_parts: &[], notes: Vec::new(), up: Up::Z }
+        Self {
+            source,
+            colors: &[],
+            properties: Vec::new(),
+            named_parts: &[],
+            looks: None,
+            original: None,
+            notes: Vec::new(),
+            up: Up::Z,
+        }
     }
 
     /// With an sRGB colour for each vertex. STL has no place for them.
@@ -58,6 +70,17 @@ impl<'a> MeshExport<'a> {
         Self { named_parts, ..self }
     }
 
+    /// With the materials and textures of the model whose mesh it is. Only glTF holds these.
+    pub fn with_materials(self, model: &'a MeshAsset) -> Self {
+        Self { looks: Some(model), ..self }
+    }
+
+    /// As the mesh of this file, after a move with this turn. An output in the file's own format is then a copy of the
+    /// file, in which only positions and normals have changed.
+    pub fn moved_from(self, original: Option<&'a MeshFile>, turn: Rotation) -> Self {
+        Self { original: original.map(|file| (file, turn)), ..self }
+    }
+
     /// With the unit, origin and reference system, which Relief reads back.
     pub fn with_georeference(self, georeference: &Georeference) -> Self {
         Self { notes: georeference.notes(), ..self }
@@ -72,12 +95,13 @@ impl<'a> MeshExport<'a> {
 /// A mesh in the axes of its file.
 pub(crate) struct Prepared<'a> {
     source: Source<'a>,
-    is_y_up: bool,
+    pub is_y_up: bool,
     pub vertex_count: usize,
     pub face_count: usize,
     pub colors: &'a [[u8; 3]],
     pub properties: &'a [(&'a str, &'a [f32])],
     pub named_parts: &'a [NamedPart],
+    pub looks: Option<&'a MeshAsset>,
     pub notes: &'a [String],
 }
 
@@ -88,7 +112,7 @@ impl Prepared<'_> {
             Source::Mesh(mesh) => mesh.vertices()[number],
             Source::Tin(tin) => tin.vertex(number),
         };
-        if self.is_y_up { Vec3::new(vertex.x, vertex.z, 0.0 - vertex.y) } else { vertex }
+        in_file_axes(vertex, self.is_y_up)
     }
 
     pub fn vertices(&self) -> impl Iterator<Item = Vec3> {
@@ -125,7 +149,7 @@ impl Output {
     /// Writes a mesh in the format that the extension names. `.xml` is a terrain as a LandXML surface. Returns a warning if
     /// it had to be shifted, or lacks a unit.
     pub fn write_mesh(&self, export: &MeshExport) -> Result<Option<String>> {
-        let MeshExport { source, colors, ref properties, named_parts, ref notes, up } = *export;
+        let MeshExport { source, colors, ref properties, named_parts, looks, original, ref notes, up } = *export;
         let [count, face_count] = match source {
             Source::Mesh(mesh) => [mesh.vertices().len(), mesh.faces().len()],
             Source::Tin(tin) => [tin.vertex_count(), tin.face_count()],
@@ -135,13 +159,31 @@ impl Output {
                 && !name.is_empty()
                 && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
         };
-        if ![0, count].contains(&colors.len()) || !properties.iter().all(is_sound) {
+        let fits = |model: &MeshAsset| {
+            let is_sound = |part: &Submesh| {
+                part.faces.end <= face_count && part.texture.is_none_or(|texture| texture < model.textures.len())
+            };
+            [0, count].contains(&model.uvs.len()) && model.parts.iter().all(is_sound)
+        };
+        if ![0, count].contains(&colors.len()) || !looks.is_none_or(fits) || !properties.iter().all(is_sound) {
             let way_out = "give one value for each vertex, under a name of one word";
-            return Err(self.error(Error::new("its colours or properties do not fit the mesh", way_out)));
+            return Err(self.error(Error::new("its colours, materials or properties do not fit the mesh", way_out)));
         }
         let is_y_up = (up == Up::Y && self.extension() != "xml") || self.extension().starts_with("gl");
-        let mesh =
-            Prepared { source, is_y_up, vertex_count: count, face_count, colors, properties, named_parts, notes };
+        let mesh = Prepared {
+            source,
+            is_y_up,
+            vertex_count: count,
+            face_count,
+            colors,
+            properties,
+            named_parts,
+            looks,
+            notes,
+        };
+        if let Some((file, turn)) = original.filter(|(file, _)| file.extension() == self.extension()) {
+            return file.copy(&mesh, turn, self).map(|()| None).map_err(|error| self.error(error));
+        }
         match self.extension() {
             "ply" => self.write_with(|out| ply::write(out, &mesh))?,
             "obj" => self.write_with(|out| obj::write(out, &mesh))?,

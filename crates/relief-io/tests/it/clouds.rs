@@ -24,6 +24,16 @@ fn las_leaves_out_noise_and_withheld_points_unless_asked() {
 }
 
 #[test]
+fn points_that_a_las_header_does_not_count_are_refused_but_padding_is_not() {
+    let bytes = std::fs::read(sample("foreign/plain.las")).unwrap();
+    for padding in [0, 0x55] {
+        assert_eq!(points_of(open("a.las", [&bytes[..], &[padding; 100]].concat())).unwrap().1.read, 40);
+    }
+    let last = &bytes[bytes.len() - usize::from(bytes[105])..];
+    assert_refused(points_of(open("a.las", [&bytes, last].concat())), "holds 41 points");
+}
+
+#[test]
 fn heights_in_metres_join_a_plan_in_feet() {
     let (points, metadata) = points_of(Ok(open_path(&sample("foreign/feet.las"), &ReadOptions::default()))).unwrap();
     assert_eq!((points[0][2], metadata.georeference.unit), (1.0 / 0.3048, Some(Unit::Foot)));

@@ -5,26 +5,26 @@ use std::path::Path;
 use relief::geom::{Pose, Rotation, Vec3};
 use relief_io::{Georeference, OpenedFile, Output, RawCloud, ReadOptions, Result, Up};
 
-use crate::{assert_near, open, open_path, options, sample};
+use crate::{assert_near, assert_refused, open, open_path, options, sample};
 
 fn cloud(input: Result<OpenedFile>) -> RawCloud {
     input.unwrap().raw_cloud().unwrap().0
 }
 
-fn write(cloud: &RawCloud, path: &Path, georeference: &Georeference) -> Option<String> {
-    Output::new(path, &[""; 0]).unwrap().write_cloud(cloud, georeference, Up::Z).unwrap()
+fn write(cloud: &RawCloud, path: &Path, georeference: &Georeference) -> Result<()> {
+    Output::new(path, &[""; 0]).unwrap().write_cloud(cloud, georeference, Up::Z)
 }
 
 /// The cloud after a way through a file of this name.
 fn through(given: &RawCloud, name: &str) -> RawCloud {
     let folder = tempfile::tempdir().unwrap();
-    assert_eq!(write(given, &folder.path().join(name), &Georeference::default()), None);
+    write(given, &folder.path().join(name), &Georeference::default()).unwrap();
     cloud(open(name, std::fs::read(folder.path().join(name)).unwrap()))
 }
 
 fn table(cloud: &RawCloud) -> String {
     let folder = tempfile::tempdir().unwrap();
-    write(cloud, &folder.path().join("a.txt"), &Georeference::default());
+    write(cloud, &folder.path().join("a.txt"), &Georeference::default()).unwrap();
     std::fs::read_to_string(folder.path().join("a.txt")).unwrap()
 }
 
@@ -60,14 +60,19 @@ fn colours_normals_and_values_go_through_each_format_and_normals_turn() {
 }
 
 #[test]
-fn a_table_keeps_its_names_and_its_order_and_a_format_without_room_says_so() {
+fn a_table_keeps_its_names_and_its_order_and_a_format_without_room_refuses() {
     // The point at 0, 0 is held back until the last shows that the site reaches there.
     let rows = String::from_iter((1..=300).map(|nth| format!("{nth};900,{nth:03};900;1;a\n")));
     let given = cloud(open("a.csv", format!("id;x;y;z;note\n007;0;0;1,5;=gate\n{rows}9;5;5;1;\n")));
     assert!(table(&given).starts_with("x,y,z,id,note\n0,0,1.5,007,'=gate\n900.001,900,1,1,a\n"));
     let folder = tempfile::tempdir().unwrap();
-    let warning = write(&given, &folder.path().join("a.ply"), &Georeference::default()).unwrap();
-    assert!(warning.contains("no place for \"id\", \"note\""), "{warning}");
+    let write_as = |cloud: &RawCloud, name: &str| write(cloud, &folder.path().join(name), &Georeference::default());
+    for name in ["a.ply", "a.laz", "a.obj"] {
+        assert_refused(write_as(&given, name), "no place for the points' \"id\", \"note\"");
+    }
+    let painted = cloud(open("a.csv", "x,y,z,r,g,b,intensity\n1,2,3,4,5,6,7\n"));
+    assert_refused(write_as(&painted, "a.obj"), "no place for the points' \"intensity\"");
+    assert_eq!(folder.path().read_dir().unwrap().count(), 0);
 
     assert_eq!(
         table(&cloud(open("a.pts", "2\n1.5 2.5 3.5 -9 4 5 6\n0.5 3.5 4.5 8 7 8 9\n"))).lines().next(),
@@ -105,7 +110,7 @@ fn a_moved_las_file_keeps_every_point_and_field_and_takes_the_working_system() {
         {
             assert_eq!(given.chosen(&chosen), open_path(&path, &chosen).points().unwrap().read_all().unwrap().0);
         }
-        write(&given.posed(pose), &folder.path().join(name), &utm);
+        write(&given.posed(pose), &folder.path().join(name), &utm).unwrap();
         let (read, metadata) = open_path(&folder.path().join(name), &ReadOptions::default()).raw_cloud().unwrap();
         assert_eq!(metadata.georeference.notes(), utm.notes(), "{name}");
         read.points.iter().zip(&given.points).for_each(|(&found, &at)| assert_near(found, pose.apply(at), 1e-4));

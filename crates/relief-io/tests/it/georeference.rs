@@ -41,9 +41,11 @@ fn points_grids_and_probes_share_one_origin_in_either_range_of_longitude() {
 }
 
 #[test]
-fn degrees_that_nothing_declares_are_pointed_out_and_metres_are_no_degrees() {
-    let (_, metadata) = points_of(open("a.csv", "8.631,53.161,1\n8.639,53.162,4\n")).unwrap();
-    assert!(metadata.warnings[0].contains("`lonlat`"));
+fn degrees_that_nothing_declares_are_refused_and_metres_are_no_degrees() {
+    let rows = "8.631,53.161,1\n8.639,53.162,4\n";
+    assert_refused(points_of(open("a.csv", rows)), "`lonlat`");
+    let (points, _) = points_of(open_with("a.csv", rows, &options(|options| options.scale = vec![1.0]))).unwrap();
+    assert_eq!(points[0], [8.631, 53.161, 1.0]);
     let lonlat = options(|options| (options.lonlat, options.origin) = (true, Some(vec![0.0, 0.0])));
     assert_refused(
         points_of(open_with("a.csv", "500000,6600000,1\n", &lonlat)),

@@ -136,6 +136,23 @@ fn no_data_is_known_however_it_is_spelt_or_rounded() {
 }
 
 #[test]
+fn an_undeclared_mark_is_no_ground_unless_the_sea_is_that_deep_and_an_unknown_unit_is_refused() {
+    let grid = |others: &str| {
+        format!("ncols 2\nnrows 2\nxllcenter 0\nyllcenter 0\ncellsize 1\nNODATA_value 0\n-9999 {others}\n")
+    };
+    assert_eq!(points_of(open("a.asc", grid("1 2 3"))).unwrap().0.len(), 3);
+    assert_eq!(points_of(open("a.asc", grid("-9990 -9980 -9970"))).unwrap().0.len(), 4);
+
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("a.asc");
+    std::fs::write(&path, grid("1 2 3")).unwrap();
+    let band = r#"<PAMDataset><PAMRasterBand band="1"><UnitType>ells</UnitType></PAMRasterBand></PAMDataset>"#;
+    std::fs::write(folder.path().join("a.asc.aux.xml"), band).unwrap();
+    assert_refused(open_path(&path, &ReadOptions::default()).grid(), "\"ells\", is no known length");
+    assert!(open_path(&path, &options(|options| options.scale = vec![1.0])).grid().is_ok());
+}
+
+#[test]
 fn a_resampled_grid_has_the_heights_of_the_warped_one() {
     let rows: String =
         (0..9).map(|row| (0..9).map(|column| format!("{} ", column + 2 * row)).collect::<String>()).collect();

@@ -11,6 +11,7 @@ mod grids;
 mod kept;
 mod meshes;
 mod motions;
+mod moved;
 mod outputs;
 mod real;
 mod recordings;

@@ -1,9 +1,9 @@
 //! ROS 2 recordings of a car that passes the wall y = 20 at 30 m/s, swerving, while its lidar sweeps.
 
 use relief::geom::{Pose, Rotation, Vec3};
-use relief_io::{Metadata, Result};
+use relief_io::{Deskew, Metadata, Result};
 
-use crate::{assert_refused, open, points_of};
+use crate::{assert_refused, open_with, options, points_of};
 
 const WALL: f64 = 20.0;
 /// The second in which the odometry begins.
@@ -61,8 +61,12 @@ fn link(topic: &'static str, frames: [&str; 2], pose: Pose) -> Message {
     (topic, Cdr::default().count(1).transform(0.0, frames, pose))
 }
 
-/// Reads an MCAP file of these messages, the car's odometry and its lidar's mount.
 fn read(messages: impl IntoIterator<Item = Message>) -> Result<(Vec<[f64; 3]>, Metadata)> {
+    read_with(None, messages)
+}
+
+/// Reads an MCAP file of these messages, the car's odometry and its lidar's mount.
+fn read_with(deskew: Option<Deskew>, messages: impl IntoIterator<Item = Message>) -> Result<(Vec<[f64; 3]>, Metadata)> {
     let moments = (0..50).map(|nth| f64::from(nth) / 50.0);
     let odometry = moments.map(|at| ("/odom", Cdr::default().transform(at, ["odom", "base_link"], car(at))));
     let mounted = link("/tf_static", ["base_link", "lidar"], mount());
@@ -84,7 +88,7 @@ fn read(messages: impl IntoIterator<Item = Message>) -> Result<(Vec<[f64; 3]>, M
     }
     record(2, &[&[0; 20]]);
     file.extend(b"\x89MCAP0\r\n");
-    points_of(open("drive.mcap", file))
+    points_of(open_with("drive.mcap", file, &options(|read| read.deskew = deskew)))
 }
 
 /// A field of times: its name, its type, and its value from the seconds of the stamp and of the point.
@@ -106,6 +110,7 @@ fn cloud(frame: &str, stamp: f64, (name, kind, value): TimeField, seen: &[(f64, 
         let own = match frame {
             "odom" => point,
             "base_link" => car(at).inverse().apply(point),
+            "deskewed" => (car(stamp) * mount()).inverse().apply(point),
             _ => (car(at) * mount()).inverse().apply(point),
         };
         data.extend(own.to_array().into_iter().flat_map(|axis| (axis as f32).to_le_bytes()));
@@ -116,6 +121,7 @@ fn cloud(frame: &str, stamp: f64, (name, kind, value): TimeField, seen: &[(f64, 
         });
     }
     data.extend([[0; 12].as_slice(), &[0x7f; 8]].concat());
+    let frame = if frame == "deskewed" { "lidar" } else { frame };
     let mut message = Cdr::default().header(stamp, frame).count(1).count(seen.len() + 1).count(4);
     for (nth, (name, kind)) in [("x", F32), ("y", F32), ("z", F32), (name, kind)].into_iter().enumerate() {
         message = message.name(name).count(4 * nth).put([kind]).count(1);
@@ -164,9 +170,39 @@ fn times_that_are_no_sweep_s_are_named_and_not_guessed_at() {
         ("t", U32, |_, at| 3e9 + at * 1e9),
     ];
     for field in fields {
-        let (points, metadata) = read([("/points", cloud("lidar", 0.3, field, &seen))]).unwrap();
-        assert_eq!(points, as_stamped);
-        assert!(metadata.warnings[0].contains(&format!("\"{}\" does not hold the times", field.0)));
+        let odd = || ("/points", cloud("lidar", 0.3, field, &seen));
+        assert_refused(read([odd()]), &format!("\"{}\" does not hold the times", field.0));
+        assert_eq!(read_with(Some(Deskew::Off), [odd()]).unwrap().0, as_stamped);
+        let (points, metadata) = read([odd(), ("/points", cloud("lidar", 0.3, OUSTER, &seen))]).unwrap();
+        assert!(error(&points, &seen) < 1e-4 && metadata.warnings[0].contains("skipped 1 cloud on"));
+    }
+    for field in [fields[2], fields[3], ("timestamp", F64, |_, at| (86.0 + at) * 1e9)] {
+        for (told, stamp) in [(Deskew::First, 0.3), (Deskew::Last, 0.398)] {
+            let (points, _) = read_with(Some(told), [("/points", cloud("lidar", stamp, field, &seen))]).unwrap();
+            assert!(error(&points, &seen) < 1e-4);
+        }
+    }
+}
+
+#[test]
+fn a_deskewed_cloud_that_kept_its_times_is_not_corrected_twice() {
+    let beam = |nth: u32| {
+        let share = f64::from(nth / 16) / 200.0;
+        let (across, along) = (std::f64::consts::TAU * share).sin_cos();
+        let way = Vec3::new(along, across, 0.03 * f64::from(nth % 16) - 0.3);
+        let at = 0.3 + SWEEP * share;
+        (at, (car(at) * mount()).apply(way * (15.0 + 5.0 * f64::from(nth).sin())))
+    };
+    let rings: Vec<_> = (0..3200).map(beam).collect();
+    let unordered = wall(0.3, 50);
+    for (topic, frame, seen) in [
+        ("/points", "lidar", &rings),
+        ("/points", "deskewed", &rings),
+        ("/rectified/points", "deskewed", &unordered),
+        ("/points_before_deskew", "lidar", &unordered),
+    ] {
+        let (points, _) = read([(topic, cloud(frame, 0.3, OUSTER, seen))]).unwrap();
+        assert!(error(&points, seen) < 1e-4, "{frame} on {topic}");
     }
 }
 

@@ -71,7 +71,7 @@ pub fn list_gathered(request: &SurveyRequest) -> Result<()> {
     }
     let settings = request.settings()?;
     // Windows and macOS take names that differ only in case for one file.
-    let name_of_copy = |input: usize| copy_path(request, input).to_string_lossy().to_lowercase();
+    let name_of_copy = |input: usize| copy_paths(request, input)[0].to_string_lossy().to_lowercase();
     let mut copies = HashSet::new();
     if let Some(twin) = (0..request.inputs.len()).find(|&input| !copies.insert(name_of_copy(input))) {
         let path = request.inputs[twin].display();
@@ -102,10 +102,18 @@ pub(super) fn neighbours(all: &[Gathered], input: usize) -> impl Iterator<Item =
     near.map(|(_, other)| other)
 }
 
-/// Where an input's classified copy goes.
-pub(super) fn copy_path(request: &SurveyRequest, input: usize) -> PathBuf {
+/// Where an input's classified copy may go: into LAZ, or into a table if its points have text.
+fn copy_paths(request: &SurveyRequest, input: usize) -> [PathBuf; 2] {
     let name = request.inputs[input].file_stem().unwrap_or_default().to_string_lossy();
-    request.folder.join("classified").join(format!("{}.laz", name.trim_end_matches(".copc")))
+    let path =
+        |extension| request.folder.join("classified").join(format!("{}.{extension}", name.trim_end_matches(".copc")));
+    ["laz", "txt"].map(path)
+}
+
+/// An input's classified copy, once it is written.
+pub(super) fn copy_path(request: &SurveyRequest, input: usize) -> Option<PathBuf> {
+    let written = |path: PathBuf| Some((path.metadata().ok()?.modified().ok()?, path));
+    copy_paths(request, input).into_iter().filter_map(written).max().map(|(_, path)| path)
 }
 
 /// Writes an input's classified copy, and returns its ground.
@@ -116,8 +124,8 @@ pub(super) fn classify(
     input: usize,
     opened: OpenedFile,
 ) -> Result<(Vec<Vec3>, Metadata)> {
-    let output = Output::new(copy_path(request, input), &request.inputs)?;
     let (mut cloud, metadata) = opened.raw_cloud()?;
+    let output = Output::new(&copy_paths(request, input)[usize::from(cloud.has_text())], &request.inputs)?;
     warn_if_unitless(job, "the survey");
     let all = all_gathered(request)?;
     reclassify(&mut cloud, false, |mut points| {

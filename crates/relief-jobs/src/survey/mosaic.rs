@@ -121,7 +121,7 @@ pub fn finish(request: &SurveyRequest, observer: &dyn Observer) -> Result<Survey
         contours,
         classified: (0..request.inputs.len())
             .filter(|_| request.ground)
-            .map(|input| copy_path(request, input))
+            .filter_map(|input| copy_path(request, input))
             .collect(),
         tiles: tiles.iter().filter_map(|tile| tile.files(request)[0].take()).collect(),
         mosaic,

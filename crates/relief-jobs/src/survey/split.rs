@@ -62,7 +62,7 @@ pub fn split(request: &SurveyRequest, input: usize, observer: &dyn Observer) -> 
     let settings = request.settings()?;
     let path = request.input(input)?;
     let key = key(request, &settings, &all_gathered(request)?, input)?;
-    if finished(request, &key).is_some() && (!request.ground || copy_path(request, input).exists()) {
+    if finished(request, &key).is_some() && (!request.ground || copy_path(request, input).is_some()) {
         return Ok(false);
     }
     let mut job = request.job(&settings, observer)?;

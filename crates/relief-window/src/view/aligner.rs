@@ -288,7 +288,7 @@ impl Scene for Aligner {
 
     fn save_name(&self) -> Option<PathBuf> {
         let stem = self.scans[1].path.file_stem().unwrap_or_default().display();
-        self.fit.as_ref().map(|_| format!("{stem}-aligned.ply").into())
+        self.fit.as_ref().map(|_| format!("{stem}-aligned.{}", self.scans[1].whole.extension()).into())
     }
 
     fn save(&mut self, path: &Path, shell: &Shell) {
@@ -304,6 +304,7 @@ impl Scene for Aligner {
         self.saving = Some(Task::start(&shell.notices, move |observer| {
             let mut job = Job::new(&read, observer)?.with_georeference(&georeference)?;
             let output = job.outputs(std::slice::from_ref(&path), MOVED_EXTENSIONS, &inputs)?.remove(0);
+            whole.check(&output)?;
             whole.write(&job, &output, pose)?;
             Ok((path, pose))
         }));

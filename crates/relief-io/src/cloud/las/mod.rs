@@ -18,7 +18,7 @@ pub(super) use rewrite::write_new;
 use super::{Cloud, Sink};
 use crate::bytes::{Bytes, array_at};
 use crate::georeference::Stored;
-use crate::{Error, Metadata, Result, limits};
+use crate::{Error, Result, limits};
 
 /// The part of a point's record that Relief uses.
 #[derive(Clone, Copy)]
@@ -42,6 +42,9 @@ impl Record {
     }
 }
 
+/// A point that the header does not count lies within so many diagonals of the box around those that it does.
+const NEAR_BOUNDS: f64 = 10.0;
+
 /// Whether a class is that of low or of high noise.
 pub(super) fn is_noise(class: u8) -> bool {
     matches!(class, 7 | 18)
@@ -58,7 +61,7 @@ pub(crate) struct Las {
 }
 
 impl Las {
-    pub fn open(bytes: Bytes, metadata: &mut Metadata) -> Result<Self> {
+    pub fn open(bytes: Bytes) -> Result<Self> {
         let file = bytes.into_file()?;
         let header = Header::read(&file)?;
         let chunks = header.laszip.as_ref().map(|laszip| Chunks::open(&file, &header, laszip)).transpose()?;
@@ -68,12 +71,22 @@ impl Las {
             let cause = format!("its header promises {count} points, but it has room for {room}");
             return Err(Error::cut_short(cause).at_offset(header.points_end));
         }
-        if chunks.is_none() && room > count {
-            metadata
-                .warn(format!("it has room for {room} points, but only the {count} that its header counts are read"));
-        }
         let extents = chunks.iter().flat_map(Chunks::extents).collect();
-        Ok(Self { file, header, chunks, extents, done: 0, chunk: Vec::new() })
+        let las = Self { file, header, chunks, extents, done: 0, chunk: Vec::new() };
+        if las.chunks.is_none() && room > count && las.has_uncounted_point()? {
+            let cause = format!("it holds {room} points, but its header counts only {count}");
+            return Err(Error::new(cause, "export it again, or mend the header with lasinfo -repair"));
+        }
+        Ok(las)
+    }
+
+    /// Whether what follows the last point is another, and neither padding nor some program's own data.
+    fn has_uncounted_point(&self) -> Result<bool> {
+        let Header { points_at, count, format, record_size, .. } = self.header;
+        let bytes = read_at(&self.file, points_at + count * record_size as u64, record_size as u64)?;
+        let point = self.position(&Record::parse(&bytes, format));
+        let is_near = |bounds: Aabb| bounds.grown(NEAR_BOUNDS * bounds.size().length()).contains(point);
+        Ok(bytes.iter().any(|&byte| byte != 0) && self.bounds().is_none_or(is_near))
     }
 
     pub(super) fn has_ended(&self) -> bool {

@@ -13,7 +13,7 @@ use crate::cloud::fields::{COLORS, DIRECTION_KEYS, key_of};
 use crate::cloud::{Field, Fields, write::plain_names};
 use crate::error::guarded;
 use crate::georeference::GridSpace;
-use crate::{Error, Format, Georeference, Metadata, OutputFile, Result, memory};
+use crate::{Error, Georeference, OutputFile, Result, memory};
 
 /// The coarsest step of new coordinates that is chosen freely, as a length and as a share of the cloud's size.
 const FINE_STEP: f64 = 1e-4;
@@ -196,6 +196,5 @@ fn bare_file(
     .into_inner()
     .map_err(|failure| failure.into_error())?;
     file.rewind()?;
-    let mut unused = Metadata::new(String::new(), Format::Las);
-    Ok(Las::open(Bytes::file(file)?, &mut unused)?.into_original(Vec::new()))
+    Ok(Las::open(Bytes::file(file)?)?.into_original(Vec::new()))
 }

@@ -23,6 +23,7 @@ pub(super) struct Property {
 pub(super) struct Element {
     /// In lower case.
     pub name: String,
+    pub as_written: String,
     pub count: u64,
     pub properties: Vec<Property>,
 }
@@ -47,6 +48,8 @@ pub(super) struct Header {
     pub encoding: Encoding,
     pub elements: Vec<Element>,
     pub notes: Notes,
+    /// The other comments, and each `obj_info`, as whole lines.
+    pub remarks: Vec<Vec<u8>>,
 }
 
 fn scalar(word: Option<&[u8]>) -> Result<Scalar> {
@@ -71,6 +74,7 @@ impl Header {
         let mut encoding = None;
         let mut elements = Vec::<Element>::new();
         let mut notes = Notes::default();
+        let mut remarks = Vec::new();
         loop {
             let line = bytes.line()?.ok_or_else(|| Error::cut_short("it ends inside its header"))?;
             let mut words = words(line);
@@ -87,8 +91,10 @@ impl Header {
                     });
                 }
                 "element" => {
+                    let as_written = decode(words.next().unwrap_or_default()).to_string();
                     elements.push(Element {
-                        name: name(words.next()),
+                        name: as_written.to_lowercase(),
+                        as_written,
                         count: count(words.next())?,
                         properties: Vec::new(),
                     });
@@ -103,12 +109,16 @@ impl Header {
                         elements.last_mut().ok_or_else(|| Error::damaged("a property belongs to no element"))?;
                     element.properties.push(property);
                 }
-                "comment" => _ = notes.read_comment(&decode(&line.trim_ascii_start()["comment".len()..])),
+                "comment" if words.next() == Some(b"relief") => {
+                    notes.read_comment(&decode(&line.trim_ascii_start()["comment".len()..]));
+                }
+                "comment" | "obj_info" => remarks.push(line.trim_ascii().to_vec()),
                 "end_header" => break,
                 _ => {}
             }
         }
         bytes.finish_header()?;
-        Ok(Self { encoding: encoding.ok_or_else(|| Error::damaged("its header names no format"))?, elements, notes })
+        let encoding = encoding.ok_or_else(|| Error::damaged("its header names no format"))?;
+        Ok(Self { encoding, elements, notes, remarks })
     }
 }

@@ -1,20 +1,20 @@
 //! PLY in its three encodings, as a mesh or as points in chunks.
 
+mod copy;
 mod header;
 mod records;
-
-use std::io::{self, Write};
+mod write;
 
 use header::{Element, Header};
 use records::Records;
 use relief::geom::Vec3;
+pub(crate) use write::{push_value, type_for, write, write_head};
 
 use super::polygon::Faces;
 use super::{RawMesh, check_count};
 use crate::bytes::{Bytes, Scalar};
 use crate::cloud::{Cloud, Field, Sink};
 use crate::georeference::Stored;
-use crate::write::{Prepared, in_blocks};
 use crate::{Error, Result, limits, memory};
 
 const CORNERS: &[&str] = &["vertex_indices", "vertex_index", "vertex_ids", "indices"];
@@ -23,6 +23,8 @@ const CORNERS: &[&str] = &["vertex_indices", "vertex_index", "vertex_ids", "indi
 pub(crate) struct Ply {
     records: Records,
     elements: Vec<Element>,
+    /// The header's lines for other programs.
+    remarks: Vec<Vec<u8>>,
     stored: Stored,
 }
 
@@ -35,11 +37,11 @@ fn axes(element: &Element) -> Result<[usize; 3]> {
 
 impl Ply {
     pub fn open(mut bytes: Bytes) -> Result<Self> {
-        let Header { encoding, elements, notes } =
+        let Header { encoding, elements, notes, remarks } =
             Header::read(&mut bytes).map_err(|error| error.at_line(bytes.line_number()))?;
         let records = Records::new(bytes, encoding);
         records.check_room(&elements)?;
-        Ok(Self { records, elements, stored: notes.into() })
+        Ok(Self { records, elements, remarks, stored: notes.into() })
     }
 
     pub fn has_faces(&self) -> bool {
@@ -169,28 +171,4 @@ impl Cloud for PlyCloud {
     fn progress(&self) -> Option<f64> {
         Some(1.0 - self.left as f64 / self.ply.elements[0].count.max(1) as f64)
     }
-}
-
-/// Writes binary PLY with positions in doubles.
-pub(crate) fn write(out: &mut dyn Write, mesh: &Prepared) -> io::Result<()> {
-    writeln!(out, "ply\nformat binary_little_endian 1.0")?;
-    mesh.notes.iter().try_for_each(|note| writeln!(out, "comment relief {note}"))?;
-    writeln!(out, "element vertex {}\nproperty double x\nproperty double y\nproperty double z", mesh.vertex_count)?;
-    if !mesh.colors.is_empty() {
-        writeln!(out, "property uchar red\nproperty uchar green\nproperty uchar blue")?;
-    }
-    mesh.properties.iter().try_for_each(|(name, _)| writeln!(out, "property float {name}"))?;
-    writeln!(out, "element face {}\nproperty list uchar int vertex_indices\nend_header", mesh.face_count)?;
-    in_blocks(out, mesh.vertex_count, |vertex, block| {
-        block.extend_from_slice(mesh.vertex(vertex).to_array().map(f64::to_le_bytes).as_flattened());
-        if let Some(color) = mesh.colors.get(vertex) {
-            block.extend_from_slice(color);
-        }
-        mesh.properties.iter().for_each(|(_, values)| block.extend_from_slice(&values[vertex].to_le_bytes()));
-    })?;
-    in_blocks(out, mesh.face_count, |face, block| {
-        let mut record = [3; 13];
-        record[1..].copy_from_slice(mesh.face(face).map(u32::to_le_bytes).as_flattened());
-        block.extend_from_slice(&record);
-    })
 }

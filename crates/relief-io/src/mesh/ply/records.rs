@@ -71,7 +71,7 @@ impl Records {
     }
 
     #[inline]
-    fn value(&mut self, scalar: Scalar) -> Result<f64> {
+    pub fn value(&mut self, scalar: Scalar) -> Result<f64> {
         if let Encoding::Binary { big_endian } = self.encoding {
             return Ok(scalar.read(self.bytes.take(scalar.size())?, big_endian));
         }

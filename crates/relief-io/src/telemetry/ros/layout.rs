@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use relief::geom::Pose;
 
 use super::cdr::{self, PointCloud};
-use super::deskew::{Deskewed, deskew, is_return};
+use super::deskew::{Deskewed, deskew, is_named_deskewed, is_return};
 use super::mounts::Mounts;
 use super::survey::{Odometry, malformed};
 use crate::georeference::Conversion;
@@ -13,7 +13,7 @@ use crate::telemetry::reading::Reading;
 use crate::telemetry::sweeps::counted_sweep;
 use crate::telemetry::track::Track;
 use crate::text::{counted, quote};
-use crate::{Error, Metadata, Result};
+use crate::{Deskew, Error, Metadata, Result};
 
 /// What could not be placed, or not well.
 #[derive(Default)]
@@ -22,8 +22,16 @@ struct Losses {
     points_without_pose: u64,
     /// Each topic whose frame has no mount, and whether that is for a joint.
     unmounted: BTreeMap<String, bool>,
-    /// Each topic with times that were not understood, and their field.
-    unknown_times: BTreeMap<String, String>,
+}
+
+/// What has shown of the times in a topic's clouds.
+#[derive(Default)]
+struct Timing {
+    field: String,
+    is_deskewed: bool,
+    /// The clouds whose times were understood, and the others, which are skipped.
+    understood: u64,
+    unknown: u64,
 }
 
 pub struct CloudLayout {
@@ -36,13 +44,32 @@ pub struct CloudLayout {
     conversion: Conversion,
     /// How many of the poses have been given.
     told: usize,
+    deskew: Option<Deskew>,
+    timings: BTreeMap<String, Timing>,
     losses: Losses,
 }
 
 impl CloudLayout {
-    pub fn new(odometry: Odometry, topics: BTreeSet<String>, mounts: Mounts, conversion: Conversion) -> Self {
+    pub fn new(
+        odometry: Odometry,
+        topics: BTreeSet<String>,
+        mounts: Mounts,
+        conversion: Conversion,
+        deskew: Option<Deskew>,
+    ) -> Self {
         let Odometry { world, body, poses } = odometry;
-        Self { topics, poses: Track::whole(poses), body, world, mounts, conversion, told: 0, losses: Losses::default() }
+        Self {
+            topics,
+            poses: Track::whole(poses),
+            body,
+            world,
+            mounts,
+            conversion,
+            told: 0,
+            deskew,
+            timings: BTreeMap::new(),
+            losses: Losses::default(),
+        }
     }
 
     fn tell_poses(&mut self, until: f64, ready: &mut VecDeque<Reading>) -> Result<()> {
@@ -67,7 +94,9 @@ impl CloudLayout {
             return Ok(());
         };
         let mount = if let Some(mount) = self.mounts.between(header.frame, &self.body) {
-            self.bring_to_stamp(topic, &mut cloud, pose, mount);
+            if !self.bring_to_stamp(topic, &mut cloud, pose, mount) {
+                return Ok(());
+            }
             mount
         } else if let Some(in_world) = self.mounts.between(header.frame, &self.world) {
             // The cloud is registered already. It goes back onto the vehicle, from where "overhead" is judged.
@@ -90,20 +119,51 @@ impl CloudLayout {
         Ok(())
     }
 
-    /// Deskews a cloud whose points have times. `pose` is the vehicle's at its stamp.
-    fn bring_to_stamp(&mut self, topic: &str, cloud: &mut PointCloud, pose: Pose, mount: Pose) {
-        let Some(times) = &cloud.times else { return };
+    /// Deskews a cloud whose points have times, and tells whether it can be placed. `pose` is the vehicle's at its stamp.
+    fn bring_to_stamp(&mut self, topic: &str, cloud: &mut PointCloud, pose: Pose, mount: Pose) -> bool {
+        let Some(times) = cloud.times.as_ref().filter(|_| self.deskew != Some(Deskew::Off)) else { return true };
+        let timing = self.timings.entry(topic.to_owned()).or_insert_with(|| Timing {
+            field: times.name.to_owned(),
+            is_deskewed: is_named_deskewed(topic),
+            ..Timing::default()
+        });
+        if timing.is_deskewed {
+            return true;
+        }
         let from_world = (pose * mount).inverse();
         let to_stamp = |time| Some(from_world * self.poses.at(time, Pose::interpolate)? * mount);
-        match deskew(&mut cloud.points, times, cloud.header.time, to_stamp) {
+        match deskew(&mut cloud.points, times, cloud.header.time, self.deskew, to_stamp) {
             Deskewed::Done { without_pose } => self.losses.points_without_pose += without_pose,
-            Deskewed::UnknownTimes => _ = self.losses.unknown_times.insert(topic.to_owned(), times.name.to_owned()),
+            Deskewed::Already => timing.is_deskewed = true,
+            Deskewed::UnknownTimes => {
+                timing.unknown += 1;
+                return false;
+            }
         }
+        timing.understood += 1;
+        true
+    }
+
+    /// A few clouds with other times are damaged. If most have them, only the user can tell what they mean.
+    fn report_timings(&self, metadata: &mut Metadata) -> Result<()> {
+        for (topic, timing) in self.timings.iter().filter(|(_, timing)| timing.unknown > 0) {
+            let [topic, field] = [topic, &timing.field].map(|name| quote(name.as_bytes()));
+            let clouds = format!("{} on {topic}", counted(timing.unknown, "cloud"));
+            let fault = format!("the field {field} does not hold the times of a sweep at the stamp");
+            if timing.unknown > timing.understood && !timing.is_deskewed {
+                let way_out = "if the lidar has a clock of its own, say which point is stamped with `deskew=first` or \
+                               `deskew=last`; `deskew=off` gives each cloud one pose";
+                return Err(Error::new(format!("in {clouds}, {fault}"), way_out));
+            }
+            metadata.warn(format!("skipped {clouds}, in which {fault}"));
+        }
+        Ok(())
     }
 
     pub fn finish(&mut self, ready: &mut VecDeque<Reading>, metadata: &mut Metadata) -> Result<()> {
         self.tell_poses(f64::INFINITY, ready)?;
-        let Losses { clouds_without_pose, points_without_pose, unmounted, unknown_times } = &self.losses;
+        let Losses { clouds_without_pose, points_without_pose, unmounted } = &self.losses;
+        self.report_timings(metadata)?;
         if *clouds_without_pose > 0 && metadata.read == 0 {
             return Err(Error::new("no cloud has odometry near its time stamp", "stamp both by one clock"));
         } else if self.topics.is_empty() {
@@ -121,13 +181,6 @@ impl CloudLayout {
                 "/tf_static does not mount"
             };
             metadata.warn(format!("skipped the clouds on {}, whose frame {fault}", quote(topic.as_bytes())));
-        }
-        for (topic, field) in unknown_times {
-            metadata.warn(format!(
-                "clouds on {} are not deskewed, and smear where the vehicle moves: their field {} does not hold the times of a sweep at their stamp",
-                quote(topic.as_bytes()),
-                quote(field.as_bytes())
-            ));
         }
         Ok(())
     }

@@ -14,7 +14,7 @@ use std::fs::File;
 
 use super::reading::Reading;
 use crate::georeference::{Context, Conversion, Stored};
-use crate::{Metadata, Result};
+use crate::{Deskew, Metadata, Result};
 use container::{Container, Content};
 use layout::CloudLayout;
 use survey::Survey;
@@ -63,7 +63,9 @@ impl Bag {
                 let metres = Stored { horizontal: Some(1.0), ..Stored::default() };
                 let conversion = Conversion::new(&metres, &self.context, &mut self.metadata, || None)?;
                 let mounts = std::mem::take(&mut survey.mounts);
-                self.pass = Pass::Second(Box::new(CloudLayout::new(odometry, topics, mounts, conversion)));
+                // A description counts the points wherever they lie.
+                let deskew = self.context.options.deskew.or(self.is_described.then_some(Deskew::Off));
+                self.pass = Pass::Second(Box::new(CloudLayout::new(odometry, topics, mounts, conversion, deskew)));
                 self.container.rewind().map(|()| true)
             }
             Pass::Second(layout) => {

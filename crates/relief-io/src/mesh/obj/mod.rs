@@ -1,16 +1,17 @@
 //! Wavefront OBJ.
 
-use std::io::{self, Write};
+mod write;
 
 use relief::geom::Vec3;
+pub(super) use write::copy;
+pub(crate) use write::write;
 
 use super::polygon::Faces;
 use super::{PartNames, RawMesh};
 use crate::ahead::{Ahead, Rest};
 use crate::bytes::Bytes;
 use crate::georeference::Notes;
-use crate::text::{decode, number, push_number, quote, words};
-use crate::write::{Prepared, in_blocks};
+use crate::text::{decode, number, quote, words};
 use crate::{Error, Result, memory};
 
 /// For the vertices without a colour in a file where others have one.
@@ -77,6 +78,19 @@ fn levels(color: [f64; 3]) -> [u8; 3] {
     color.map(|part| (part * full + 0.5) as u8)
 }
 
+/// The statement that ends with this line, or `None` if a backslash continues it. `joined` holds its earlier lines.
+fn whole_statement<'a>(line: &'a [u8], joined: &'a mut Vec<u8>) -> Option<&'a [u8]> {
+    let start = line.trim_ascii_end().strip_suffix(b"\\");
+    if let Some(start) = start.filter(|_| matches!(line[0], b'v' | b'f') || !joined.is_empty()) {
+        joined.extend(start.iter().chain(b" "));
+        return None;
+    } else if joined.is_empty() {
+        return Some(line);
+    }
+    joined.extend(line);
+    Some(joined)
+}
+
 pub(super) fn read(mut bytes: Bytes) -> Result<RawMesh> {
     let mut parser = Parser::default();
     let mut joined = Vec::new();
@@ -88,17 +102,8 @@ pub(super) fn read(mut bytes: Bytes) -> Result<RawMesh> {
             lines.into_iter().zip(line_number..).try_for_each(|(line, number)| parser.take(line, number))?;
             continue;
         }
-        let Some(mut line) = bytes.line()? else { break };
-        if let Some(start) =
-            line.trim_ascii_end().strip_suffix(b"\\").filter(|_| matches!(line[0], b'v' | b'f') || !joined.is_empty())
-        {
-            joined.extend(start.iter().chain(b" "));
-            continue;
-        }
-        if !joined.is_empty() {
-            joined.extend(line);
-            line = &joined;
-        }
+        let Some(line) = bytes.line()? else { break };
+        let Some(line) = whole_statement(line, &mut joined) else { continue };
         parser.statement(line, line_number).map_err(|error| error.at_line(line_number))?;
         joined.clear();
     }
@@ -222,32 +227,4 @@ impl Parser {
             None => Err(Error::damaged(format!("{} names no vertex", quote(word)))),
         }
     }
-}
-
-pub(crate) fn write(out: &mut dyn Write, mesh: &Prepared) -> io::Result<()> {
-    mesh.notes.iter().try_for_each(|note| writeln!(out, "# relief {note}"))?;
-    in_blocks(out, mesh.vertex_count, |vertex, block| {
-        block.push(b'v');
-        let color = mesh.colors.get(vertex).into_iter().flatten();
-        let color = color.map(|&part| (f64::from(part) / 255.0 * 1e4).round() / 1e4);
-        for value in mesh.vertex(vertex).to_array().into_iter().chain(color) {
-            block.push(b' ');
-            push_number(block, value);
-        }
-        block.push(b'\n');
-    })?;
-    in_blocks(out, mesh.face_count, |face, block| {
-        let before = mesh.named_parts.partition_point(|part| part.faces.end < face);
-        if let Some(part) = mesh.named_parts.iter().skip(before).take(2).find(|part| part.faces.start == face) {
-            block.extend(format!("o {}\n", part.name.replace(char::is_control, " ")).bytes());
-        } else if mesh.named_parts.get(before).is_some_and(|part| part.faces.end == face) {
-            block.extend(b"o\n");
-        }
-        block.push(b'f');
-        for corner in mesh.face(face) {
-            block.push(b' ');
-            push_number(block, f64::from(corner) + 1.0);
-        }
-        block.push(b'\n');
-    })
 }
