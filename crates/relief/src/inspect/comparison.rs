@@ -76,7 +76,7 @@ pub struct Comparison {
     pub regions: Vec<ChangedRegion>,
     /// The open surface that was turned because it faced away from a closed one.
     pub turned: Option<Compared>,
-    /// Whether the other surface is closed, so that no scanner has missed what it does not cover.
+    /// Whether the other surface has no rim, so that no scanner has missed what it does not cover.
     pub is_other_closed: bool,
 }
 
@@ -105,7 +105,6 @@ pub fn compare(
     let (whole, other_mesh) = rayon::join(|| prepare(reference, Compared::Reference), as_mesh);
     let whole = whole?;
     let other_mesh = other_mesh?;
-    let is_other_closed = other_mesh.as_ref().is_some_and(|mesh| mesh.closed);
     let surface = match &other_mesh {
         Some(mesh) => Other::of_mesh(mesh, visible(mesh)),
         None => Other::Cloud(
@@ -119,7 +118,7 @@ pub fn compare(
     let count = |is_wanted: fn(&Across) -> bool| map.across.iter().filter(|across| is_wanted(across)).count();
     let covered = count(|across| matches!(across, Across::Covered(..)));
     if count(|across| matches!(across, Across::Reversed)) > INSIDE_OUT * covered && options.flip.is_none() {
-        let flip = match [whole.closed, is_other_closed] {
+        let flip = match [whole.closed, other_mesh.is_some_and(|mesh| mesh.closed)] {
             [true, false] => Some(Compared::Other),
             [false, true] => Some(Compared::Reference),
             [false, false] => return Err(InspectError::OppositeSides),
@@ -133,6 +132,7 @@ pub fn compare(
     map.seek_detail(tolerance, progress)?;
     let mut comparison = summarize(map.mesh, &map.across, tolerance).ok_or(InspectError::NothingCovered)?;
     whole.copy_to_twins(&mut comparison.deviations);
+    let is_other_closed = matches!(&surface, Other::Mesh { is_on_rim, .. } if !is_on_rim.contains(&true));
     Ok(Comparison { is_other_closed, ..comparison })
 }
 

@@ -1,7 +1,10 @@
 //! The way from one point of the reference to the other surface, and whether that covers the point.
+//!
+//! The deviation is the distance to the closest point. Over a steep pocket that lies on its edge, and the way there
+//! sweeps none of its volume, so the way is then taken along the normal, to the floor.
 
 use crate::align::surface::ScanSurface;
-use crate::geom::{Mesh, Vec3};
+use crate::geom::{Aabb, Mesh, Vec3};
 use crate::query::PreparedMesh;
 
 /// Surfaces face the same way if the cosine between their normals is above this. Square ones do not.
@@ -12,6 +15,8 @@ const ALONG: f64 = 0.85;
 const NEARER: f64 = 2.0;
 /// and lies within this cosine of parallel. The side of a broken post is near its new top, but no match for it.
 const PARALLEL: f64 = 0.5;
+/// Behind a nearest face that is no match, one is sought within this share of the reference's size.
+const BESIDE: f64 = 0.01;
 /// A foot that lies this straight over its point, as a cosine, and within this share of the reference's size, is its
 /// own. Another part could only be so near behind a wall that is thinner still.
 const STRAIGHT: f64 = 0.9;
@@ -24,7 +29,7 @@ const ON_EDGE: f64 = 1e-6;
 /// What lies across from a point of the reference.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Across {
-    /// The way to its foot on the other surface, and the signed length of that.
+    /// The way to the other surface, and the signed distance to its closest point.
     Covered(Vec3, f64),
     /// A surface that faces the other way.
     Reversed,
@@ -80,33 +85,68 @@ impl Other<'_> {
                 (nearest.point, way, facing)
             }
         };
-        if facing.dot(normal) <= FACING {
-            return if facing.dot(normal) < -PARALLEL { Across::Reversed } else { Across::Nothing };
-        }
         let distance = way.length();
-        let is_straight = matches!(self, Self::Mesh { .. }) && facing.dot(normal) > STRAIGHT;
-        if distance > size * if is_straight { CLOSE } else { TOUCHING }
-            && self.has_nearer_match(reference, foot, facing, distance)
+        let side = way.dot(facing).signum();
+        let agreement = facing.dot(normal);
+        let is_straight = matches!(self, Self::Mesh { .. }) && agreement > STRAIGHT;
+        if agreement < -PARALLEL {
+            return Across::Reversed;
+        } else if !is_straight
+            && distance > size * TOUCHING
+            && let Some(way) = self.along_normal(reference, point, normal, side)
         {
+            return Across::Covered(way, distance * side);
+        }
+        let may_be_another_s = distance > size * if is_straight { CLOSE } else { TOUCHING };
+        if agreement <= FACING || (may_be_another_s && self.has_nearer_match(reference, foot, facing, distance)) {
             return Across::Nothing;
         }
-        Across::Covered(way, distance * way.dot(facing).signum())
+        Across::Covered(way, distance * side)
+    }
+
+    /// The way from `point`, outward if `side` is 1 and inward if it is -1, to a face of the other mesh that stands for
+    /// the point's own.
+    fn along_normal(&self, reference: &PreparedMesh, point: Vec3, normal: Vec3, side: f64) -> Option<Vec3> {
+        let Self::Mesh { mesh, .. } = self else { return None };
+        let direction = normal * side;
+        let (face, length) = mesh.bvh.first_hit(point, direction, f64::INFINITY)?;
+        let facing = Some(mesh.normal(face)).filter(|facing| facing.dot(normal) > FACING)?;
+        let skip = TOUCHING * reference.size();
+        let is_clear = reference.bvh.first_hit(point + direction * skip, direction, length - skip).is_none();
+        let way = direction * length;
+        // At an edge of the part, the volume is left to the face from which the way is shorter.
+        let is_own = || {
+            let nearer = reference.bvh.nearest(point + way, length / NEARER);
+            nearer.is_none_or(|nearer| reference.normal(nearer.face).dot(facing) < -PARALLEL)
+        };
+        (is_clear && is_own() && !self.has_nearer_match(reference, point + way, facing, length)).then_some(way)
     }
 
     /// Whether another part of the reference lies along the other surface at `foot`, much nearer than `distance`.
     fn has_nearer_match(&self, reference: &PreparedMesh, foot: Vec3, facing: Vec3, distance: f64) -> bool {
-        let Some(nearer) = reference.bvh.nearest(foot, distance / NEARER) else { return false };
-        let normal = reference.normal(nearer.face);
+        let reach = distance / NEARER;
+        let Some(nearest) = reference.bvh.nearest(foot, reach) else { return false };
+        let normal = reference.normal(nearest.face);
+        // The nearest face may be the side of an edge or the far side of a slit, and hide one that matches.
+        let is_beside_one = |is_along: fn(f64) -> bool| {
+            let radius = reach.min(BESIDE * reference.size());
+            let mut is_found = false;
+            reference.bvh.faces_in(Aabb::new(foot, foot).grown(radius), |face| {
+                let distance = || reference.mesh().triangle(face as usize).closest_point(foot).distance(foot);
+                is_found = is_found || (is_along(reference.normal(face).dot(facing)) && distance() < radius);
+            });
+            is_found
+        };
         match self {
-            // The floor of a deep pocket is near the back of its wall, but faces away from that.
-            Self::Mesh { .. } if normal.dot(facing) < -PARALLEL => false,
             Self::Mesh { mesh, .. } => {
-                let own = mesh.bvh.nearest(nearer.point, distance);
+                // The floor of a deep pocket is near the back of its wall, but faces away from that.
+                let own = mesh.bvh.nearest(nearest.point, distance).filter(|_| normal.dot(facing) >= -PARALLEL);
                 own.is_some_and(|own| mesh.normal(own.face).dot(normal) > PARALLEL)
+                    || is_beside_one(|cosine| cosine > PARALLEL)
             }
             Self::Cloud(cloud) => {
-                let own = cloud.nearest(foot, 0.0).filter(|_| distance > 3.0 * cloud.noise);
-                own.is_some_and(|own| own.surfel.normal.dot(normal).abs() > PARALLEL)
+                distance > 3.0 * cloud.noise
+                    && (facing.dot(normal).abs() > PARALLEL || is_beside_one(|cosine| cosine.abs() > PARALLEL))
             }
         }
     }

@@ -69,6 +69,7 @@ pub(super) fn summarize(mesh: Mesh, across: &[Across], tolerance: f64) -> Option
             .iter()
             .filter(|&&vertex| sign * deviations[vertex] > 0.0)
             .fold(0.0, |sum, &vertex| sum + volumes[vertex])
+            .max(0.0)
     };
     let figures = DeviationFigures {
         mean: mean(&|deviation| deviation) + 0.0,
@@ -87,7 +88,7 @@ pub(super) fn summarize(mesh: Mesh, across: &[Across], tolerance: f64) -> Option
         let vertex = members.iter().copied().max_by(|&a, &b| deviations[a].abs().total_cmp(&deviations[b].abs()))?;
         let sum = |values: &[f64]| members.iter().map(|&member| values[member]).sum::<f64>();
         let at = mesh.vertices()[vertex];
-        Some(ChangedRegion { depth: deviations[vertex], volume: sum(&volumes), area: sum(&areas), at, vertex })
+        Some(ChangedRegion { depth: deviations[vertex], volume: sum(&volumes).max(0.0), area: sum(&areas), at, vertex })
     };
     let beyond = |sign: f64| deviations.iter().map(|deviation| sign * deviation > tolerance).collect::<Vec<_>>();
     let mut changed: Vec<ChangedRegion> =
@@ -107,6 +108,7 @@ pub(super) fn summarize(mesh: Mesh, across: &[Across], tolerance: f64) -> Option
 
 /// Each vertex's share of the volume that its faces sweep on their way to the other surface. Area times depth would
 /// overstate the wear of a cusp, which narrows on the way. Simpson's rule is exact, as an area is quadratic in the way.
+/// Where the ways cross, a share is negative, and takes back what was swept twice.
 fn vertex_volumes(mesh: &Mesh, across: &[Across]) -> Vec<f64> {
     let mut volumes = vec![0.0; across.len()];
     for (corners, face) in mesh.faces().iter().zip(mesh.triangles()) {
@@ -122,5 +124,9 @@ fn vertex_volumes(mesh: &Mesh, across: &[Across]) -> Vec<f64> {
             volumes[vertex as usize] += way.map_or(0.0, |way| area.dot(way) / 3.0);
         }
     }
-    volumes.into_iter().map(f64::abs).collect()
+    let toward_its_side = |(volume, across): (f64, &Across)| match across {
+        Across::Covered(_, deviation) => volume * deviation.signum(),
+        _ => 0.0,
+    };
+    volumes.into_iter().zip(across).map(toward_its_side).collect()
 }

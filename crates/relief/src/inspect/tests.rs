@@ -90,6 +90,50 @@ fn a_loss_through_most_of_a_thin_wall_is_measured() {
 }
 
 #[test]
+fn a_pocket_and_a_boss_with_upright_sides_have_their_whole_volume() {
+    let plate = block([0.0, 0.0, -1.0], [9.0, 9.0, 0.0]);
+    // Each side of the square has two lines of vertices, one above the other.
+    let lines = [0.0, 3.01, 3.01, 6.01, 6.01, 9.0];
+    for height in [-0.4, -0.9, 0.8] {
+        let front = shapes::sheet(6, 6, |column, row| {
+            let is_inside = (2..4).contains(&column) && (2..4).contains(&row);
+            Vec3::new(lines[column as usize], lines[row as usize], if is_inside { height } else { 0.0 })
+        });
+        let figures = compared(&plate, &front.unwrap(), None).unwrap().figures;
+        assert_near(figures.gained_volume - figures.lost_volume, 9.0 * height, 0.06 * 9.0 * height.abs());
+    }
+}
+
+#[test]
+fn a_crater_that_is_half_a_ball_has_its_volume() {
+    let crater = graph([0.0, 8.0], 0.1, |x, y| -(4.0 - (x - 4.0).powi(2) - (y - 4.0).powi(2)).max(0.0).sqrt());
+    let lost = compared(&graph([0.0, 8.0], 8.0, |_, _| 0.0), &crater, None).unwrap().figures.lost_volume;
+    assert_near(lost, 2.0 / 3.0 * PI * 8.0, 0.5);
+}
+
+#[test]
+fn a_cusp_that_is_ground_flat_loses_its_tip_once() {
+    let cusp = |top: f64| graph([0.0, 8.0], 0.25, |x, y| (4.0 - (x - 4.0).abs() - (y - 4.0).abs()).min(top));
+    assert_near(compared(&cusp(4.0), &cusp(2.0), None).unwrap().figures.lost_volume, 16.0 / 3.0, 0.2);
+}
+
+#[test]
+fn a_step_along_an_edge_is_counted_from_one_face_only() {
+    let mut stepped = block([0.0, 0.0, -2.0], [9.0, 9.0, -0.7]);
+    stepped.append(&block([3.0, 0.0, -1.0], [9.0, 9.0, 0.0]));
+    let figures = compared(&block([0.0, 0.0, -2.0], [9.0, 9.0, 0.0]), &stepped, None).unwrap().figures;
+    assert_near(figures.lost_volume, 3.0 * 9.0 * 0.7, 1.0);
+}
+
+#[test]
+fn a_part_that_a_scan_missed_is_no_loss_however_near_it_stands() {
+    let mut stack = block([0.0, 0.0, -0.6], [10.0, 10.0, 0.0]);
+    stack.append(&block([3.0, 3.0, 0.1], [7.0, 7.0, 0.4]));
+    let figures = compared(&stack, &graph([0.0, 10.0], 0.5, |_, _| 0.06), None).unwrap().figures;
+    assert_near(figures.min, 0.06, 1e-9);
+}
+
+#[test]
 fn shells_that_overlap_or_abut_are_one_wall_and_a_gap_is_none() {
     let pose = anywhere(&mut Random::new(3));
     for seam in [1.9, 2.0] {
