@@ -64,6 +64,7 @@ pub(crate) struct Table {
     first_skipped_line: u64,
     /// The lines that sum up others.
     summaries: Vec<u64>,
+    is_in_footer: bool,
 }
 
 impl Table {
@@ -103,6 +104,7 @@ impl Table {
             skipped: 0,
             first_skipped_line: 0,
             summaries: Vec::new(),
+            is_in_footer: false,
         })
     }
 
