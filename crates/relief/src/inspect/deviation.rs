@@ -91,11 +91,14 @@ impl Other<'_> {
         let is_straight = matches!(self, Self::Mesh { .. }) && agreement > STRAIGHT;
         if agreement < -PARALLEL {
             return Across::Reversed;
-        } else if !is_straight
-            && distance > size * TOUCHING
-            && let Some(way) = self.along_normal(reference, point, normal, side)
-        {
-            return Across::Covered(way, distance * side);
+        } else if !is_straight && distance > size * TOUCHING {
+            // An edge that is level with the point does not always tell the side.
+            let mut sides = [side, -side].into_iter().take(if agreement.abs() <= FACING { 2 } else { 1 });
+            let along =
+                |side: f64| Some(Across::Covered(self.along_normal(reference, point, normal, side)?, distance * side));
+            if let Some(covered) = sides.find_map(along) {
+                return covered;
+            }
         }
         let may_be_another_s = distance > size * if is_straight { CLOSE } else { TOUCHING };
         if agreement <= FACING || (may_be_another_s && self.has_nearer_match(reference, foot, facing, distance)) {
@@ -139,8 +142,8 @@ impl Other<'_> {
         };
         match self {
             Self::Mesh { mesh, .. } => {
-                // The floor of a deep pocket is near the back of its wall, but faces away from that.
-                let own = mesh.bvh.nearest(nearest.point, distance).filter(|_| normal.dot(facing) >= -PARALLEL);
+                // The floor of a deep pocket is near the back of its wall, and that of a step near its sides.
+                let own = mesh.bvh.nearest(nearest.point, distance).filter(|_| normal.dot(facing) > FACING);
                 own.is_some_and(|own| mesh.normal(own.face).dot(normal) > PARALLEL)
                     || is_beside_one(|cosine| cosine > PARALLEL)
             }
