@@ -135,7 +135,8 @@ fn a_row_of_totals_or_statistics_is_no_point() {
     // The long table is past the lines that are read ahead.
     for (count, separator) in [(3, ","), (3, " "), (3000, ";"), (3000, "\t")] {
         let rows = String::from_iter((1..=count).map(|nth| format!("P{nth},{nth},{},1\n", nth % 7)));
-        let footer = "\nMin,1,0,1\n25%,1,1,1\nStd. deviation,2,2,0\n\"Average:\",4,3,1\nGrand Total (all),99,99,9\nEnd of list\n";
+        let footer =
+            "\nMin,1,0,1\n25%,1,1,1\nStd. deviation,2,2,0\n\"Average:\",4,3,1\nGrand Total (all),99,99,9\nEnd\n";
         let text = format!("name,x,y,z\n{rows}\"Total station\",5,5,8\nSubtotal,50,50,9\nTotal1,6,6,2\n{footer}");
         let (points, metadata) = points_of(open("a.csv", text.replace(',', separator))).unwrap();
         assert_eq!(points[count..], [[5.0, 5.0, 8.0], [6.0, 6.0, 2.0]]);
