@@ -122,7 +122,7 @@ fn a_step_along_an_edge_is_counted_from_one_face_only() {
     let mut stepped = block([0.0, 0.0, -2.0], [9.0, 9.0, -0.7]);
     stepped.append(&block([3.0, 0.0, -1.0], [9.0, 9.0, 0.0]));
     let figures = compared(&block([0.0, 0.0, -2.0], [9.0, 9.0, 0.0]), &stepped, None).unwrap().figures;
-    assert_near(figures.lost_volume, 3.0 * 9.0 * 0.7, 1.5);
+    assert_near(figures.lost_volume, 3.0 * 9.0 * 0.7, 1.0);
 }
 
 #[test]
