@@ -158,7 +158,7 @@ pub fn compare(request: &CompareRequest, observer: &dyn Observer) -> Result<Devi
     } else if comparison.is_other_closed && figures.covered < WHOLLY_COVERED {
         let rest = percent(1.0 - figures.covered);
         job.warn(format!(
-            "{} is closed, yet has nothing across from {rest} of {}; look at the map for a hole or a missing piece",
+            "{} is closed, yet has nothing across from {rest} of {}; look at the map for a missing piece",
             other.name, reference.name
         ));
     }

@@ -5,6 +5,7 @@
 
 use crate::align::surface::ScanSurface;
 use crate::geom::{Aabb, Mesh, Vec3};
+use crate::index::Nearest;
 use crate::query::PreparedMesh;
 
 /// Surfaces face the same way if the cosine between their normals is above this. Square ones do not.
@@ -22,7 +23,9 @@ const BESIDE: f64 = 0.01;
 const STRAIGHT: f64 = 0.9;
 const CLOSE: f64 = 0.002;
 /// Below this share of the reference's size, any foot is its point's own.
-const TOUCHING: f64 = 2e-4;
+pub(super) const TOUCHING: f64 = 2e-4;
+/// Points lie in two sheets if they are this many times a cloud's noise apart.
+const SHEETS_APART: f64 = 8.0;
 /// A corner's weight is none below this.
 const ON_EDGE: f64 = 1e-6;
 
@@ -31,9 +34,17 @@ const ON_EDGE: f64 = 1e-6;
 pub(super) enum Across {
     /// The way to the other surface, and the signed distance to its closest point.
     Covered(Vec3, f64),
-    /// A surface that faces the other way.
-    Reversed,
+    /// A surface at this distance that faces the other way,
+    Reversed(f64),
+    /// or that stands square, or for another part of the reference.
+    Unmatched(f64),
     Nothing,
+}
+
+impl Across {
+    pub fn deviation(&self) -> Option<f64> {
+        if let Self::Covered(_, deviation) = self { Some(*deviation) } else { None }
+    }
 }
 
 /// The other surface.
@@ -90,7 +101,7 @@ impl Other<'_> {
         let agreement = facing.dot(normal);
         let is_straight = matches!(self, Self::Mesh { .. }) && agreement > STRAIGHT;
         if agreement < -PARALLEL {
-            return Across::Reversed;
+            return Across::Reversed(distance);
         } else if !is_straight && distance > size * TOUCHING {
             // An edge that is level with the point does not always tell the side.
             let mut sides = [side, -side].into_iter().take(if agreement.abs() <= FACING { 2 } else { 1 });
@@ -101,8 +112,12 @@ impl Other<'_> {
             }
         }
         let may_be_another_s = distance > size * if is_straight { CLOSE } else { TOUCHING };
-        if agreement <= FACING || (may_be_another_s && self.has_nearer_match(reference, foot, facing, distance)) {
-            return Across::Nothing;
+        let has_nearer_match = || {
+            let nearer = reference.bvh.nearest(foot, distance / NEARER);
+            nearer.is_some_and(|nearer| self.is_match(reference, &nearer, foot, facing, distance))
+        };
+        if agreement <= FACING || (may_be_another_s && has_nearer_match()) {
+            return Across::Unmatched(distance);
         }
         Across::Covered(way, distance * side)
     }
@@ -119,16 +134,18 @@ impl Other<'_> {
         let way = direction * length;
         // At an edge of the part, the volume is left to the face from which the way is shorter.
         let is_own = || {
-            let nearer = reference.bvh.nearest(point + way, length / NEARER);
-            nearer.is_none_or(|nearer| reference.normal(nearer.face).dot(facing) < -PARALLEL)
+            reference.bvh.nearest(point + way, length / NEARER).is_none_or(|nearer| {
+                reference.normal(nearer.face).dot(facing) < -PARALLEL
+                    && !self.is_match(reference, &nearer, point + way, facing, length)
+            })
         };
-        (is_clear && is_own() && !self.has_nearer_match(reference, point + way, facing, length)).then_some(way)
+        (is_clear && is_own()).then_some(way)
     }
 
     /// Whether another part of the reference lies along the other surface at `foot`, much nearer than `distance`.
-    fn has_nearer_match(&self, reference: &PreparedMesh, foot: Vec3, facing: Vec3, distance: f64) -> bool {
+    /// `nearest` is the reference's closest point to the foot.
+    fn is_match(&self, reference: &PreparedMesh, nearest: &Nearest, foot: Vec3, facing: Vec3, distance: f64) -> bool {
         let reach = distance / NEARER;
-        let Some(nearest) = reference.bvh.nearest(foot, reach) else { return false };
         let normal = reference.normal(nearest.face);
         // The nearest face may be the side of an edge or the far side of a slit, and hide one that matches.
         let is_beside_one = |is_along: fn(f64) -> bool| {
@@ -148,7 +165,17 @@ impl Other<'_> {
                     || is_beside_one(|cosine| cosine > PARALLEL)
             }
             Self::Cloud(cloud) => {
+                // The back of a wall that has points of its own has no claim to the floor of a pocket.
+                let has_own_points = || {
+                    let own = cloud.nearest(nearest.point, reach).filter(|own| own.is_under(nearest.point));
+                    let height = |point: Vec3| (point - nearest.point).dot(normal);
+                    own.is_some_and(|own| {
+                        let apart = height(own.surfel.point) - height(foot);
+                        apart > (NEARER * height(own.surfel.point).abs()).max(SHEETS_APART * cloud.noise)
+                    })
+                };
                 distance > 3.0 * cloud.noise
+                    && !(facing.dot(normal) < -ALONG && has_own_points())
                     && (facing.dot(normal).abs() > PARALLEL || is_beside_one(|cosine| cosine.abs() > PARALLEL))
             }
         }

@@ -3,6 +3,8 @@
 use super::comparison::Comparison;
 use super::deviation::Across;
 use super::regions::{regions, vertex_areas};
+use super::solids::Solid;
+use super::survey::Survey;
 use crate::geom::{Mesh, Triangle, Vec3};
 
 /// How a surface deviates from its reference, by area over the places that it covers.
@@ -50,17 +52,47 @@ pub struct ChangedRegion {
     pub vertex: usize,
 }
 
+/// What each vertex of the reference stands for.
+pub(super) struct Shares {
+    /// NaN where it is not covered.
+    deviations: Vec<f64>,
+    pub areas: Vec<f64>,
+    pub volumes: Vec<f64>,
+}
+
+impl Shares {
+    pub fn of(survey: &Survey) -> Self {
+        Self {
+            deviations: survey.across.iter().map(|across| across.deviation().unwrap_or(f64::NAN)).collect(),
+            areas: vertex_areas(&survey.mesh),
+            volumes: vertex_volumes(&survey.mesh, &survey.across),
+        }
+    }
+
+    pub fn covered_area(&self) -> f64 {
+        self.areas.iter().zip(&self.deviations).filter(|pair| !pair.1.is_nan()).map(|pair| pair.0).sum()
+    }
+
+    /// Puts a solid's volume in place of what its vertices swept, and returns those that are beyond the tolerance.
+    fn take_solid(&mut self, solid: Solid, tolerance: f64) -> Vec<usize> {
+        let Solid { mut members, joined, volume } = solid;
+        joined.into_iter().for_each(|(vertex, deviation)| self.deviations[vertex] = deviation);
+        members.iter().for_each(|&vertex| self.volumes[vertex] = 0.0);
+        members.retain(|&vertex| self.deviations[vertex].abs() > tolerance);
+        members.iter().for_each(|&vertex| self.volumes[vertex] = volume / members.len() as f64);
+        members
+    }
+}
+
 /// `None` if nothing is covered.
-pub(super) fn summarize(mesh: Mesh, across: &[Across], tolerance: f64) -> Option<Comparison> {
-    let deviation = |across: &Across| if let Across::Covered(_, deviation) = across { *deviation } else { f64::NAN };
-    let deviations: Vec<f64> = across.iter().map(deviation).collect();
-    let areas = vertex_areas(&mesh);
-    let volumes = vertex_volumes(&mesh, across);
+pub(super) fn summarize(mesh: Mesh, mut shares: Shares, solids: Vec<Solid>, tolerance: f64) -> Option<Comparison> {
+    let solids: Vec<Vec<usize>> = solids.into_iter().map(|solid| shares.take_solid(solid, tolerance)).collect();
+    let covered_area = Some(shares.covered_area()).filter(|&area| area > 0.0)?;
+    let Shares { deviations, areas, volumes } = shares;
     let covered: Vec<usize> = (0..areas.len()).filter(|&vertex| !deviations[vertex].is_nan()).collect();
     let by_deviation = |&a: &usize, &b: &usize| deviations[a].total_cmp(&deviations[b]);
     let least = covered.iter().copied().min_by(by_deviation)?;
     let greatest = covered.iter().copied().max_by(by_deviation)?;
-    let covered_area = Some(covered.iter().map(|&vertex| areas[vertex]).sum::<f64>()).filter(|&area| area > 0.0)?;
     let mean = |value: &dyn Fn(f64) -> f64| {
         covered.iter().map(|&vertex| value(deviations[vertex]) * areas[vertex]).sum::<f64>() / covered_area
     };
@@ -90,9 +122,12 @@ pub(super) fn summarize(mesh: Mesh, across: &[Across], tolerance: f64) -> Option
         let at = mesh.vertices()[vertex];
         Some(ChangedRegion { depth: deviations[vertex], volume: sum(&volumes).max(0.0), area: sum(&areas), at, vertex })
     };
-    let beyond = |sign: f64| deviations.iter().map(|deviation| sign * deviation > tolerance).collect::<Vec<_>>();
-    let mut changed: Vec<ChangedRegion> =
-        [-1.0, 1.0].into_iter().flat_map(|sign| regions(&mesh, &beyond(sign))).filter_map(describe).collect();
+    let swept = [-1.0, 1.0].map(|sign: f64| {
+        let mut is_beyond: Vec<bool> = deviations.iter().map(|deviation| sign * deviation > tolerance).collect();
+        solids.iter().flatten().for_each(|&vertex| is_beyond[vertex] = false);
+        regions(&mesh, &is_beyond)
+    });
+    let mut changed: Vec<ChangedRegion> = swept.into_iter().flatten().chain(solids).filter_map(describe).collect();
     changed.sort_by(|a, b| b.volume.total_cmp(&a.volume));
     Some(Comparison {
         mesh,

@@ -11,10 +11,15 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod between;
 mod comparison;
 mod deviation;
+mod far_sides;
 mod figures;
 mod regions;
+mod solids;
+mod strays;
+mod survey;
 #[cfg(test)]
 mod tests;
 mod walls;

@@ -15,6 +15,9 @@ pub(super) fn vertex_areas(mesh: &Mesh) -> Vec<f64> {
 
 /// The sets of members that edges join.
 pub(super) fn regions(mesh: &Mesh, is_member: &[bool]) -> Vec<Vec<usize>> {
+    if !is_member.contains(&true) {
+        return Vec::new();
+    }
     let mut sets = UnionFind::new(is_member.len());
     for &[a, b, c] in mesh.faces() {
         for [from, to] in [[a, b], [b, c], [c, a]] {

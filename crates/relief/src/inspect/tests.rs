@@ -125,6 +125,82 @@ fn a_step_along_an_edge_is_counted_from_one_face_only() {
     assert_near(figures.lost_volume, 3.0 * 9.0 * 0.7, 1.0);
 }
 
+/// A closed ring around the z axis with upright sides, from z = 0 up. A radius of 0 inside leaves no hole.
+fn washer([inner, outer]: [f64; 2], height: f64) -> Mesh {
+    let profile = [[inner, 0.0], [outer, 0.0], [outer, height], [inner, height], [inner, 0.0]];
+    let corner = |column: u32, row: u32| {
+        let [radius, z] = profile[row as usize];
+        let (sin, cos) = (f64::from(column % 64) * PI / 32.0).sin_cos();
+        Vec3::new(radius * cos + 0.0, radius * sin + 0.0, z)
+    };
+    shapes::sheet(65, 5, corner).unwrap()
+}
+
+#[test]
+fn a_hole_right_through_a_wall_is_one_loss_and_filling_it_one_gain() {
+    let pose = anywhere(&mut Random::new(4));
+    let [whole, drilled] = [0.0, 1.5].map(|radius| washer([radius, 5.0], 1.0).posed(pose));
+    let volume = 32.0 * (PI / 32.0).sin() * 1.5 * 1.5;
+    let loss = compared(&whole, &drilled, None).unwrap();
+    assert_near(loss.figures.lost_volume, volume, 0.02 * volume);
+    assert_near(loss.figures.within, 1.0 - 2.0 * 1.45 * 1.45 / 60.0, 0.01);
+    assert_near(loss.figures.covered, 1.0, 0.002);
+    let [hole] = loss.regions[..] else { panic!("{:?}", loss.regions) };
+    assert_near(hole.depth, -1.5, 0.1);
+    assert_near(compared(&drilled, &whole, None).unwrap().figures.gained_volume, volume, 0.02 * volume);
+}
+
+#[test]
+fn steep_cuts_lose_what_the_solids_differ_by() {
+    let mut random = Random::new(5);
+    for _ in 0..3 {
+        let [x, y, z] = [[0.7, 4.0], [0.7, 4.0], [0.4, 2.0]].map(|[least, most]| random.between(least, most));
+        let mut notched = block([0.0, 0.0, -3.0], [6.0, 6.0, -z]);
+        notched.append(&block([x, 0.0, -2.5], [6.0, 6.0, 0.0]));
+        notched.append(&block([0.0, y, -2.7], [5.0, 6.0, 0.0]));
+        let pose = anywhere(&mut random);
+        let found = compared(&block([0.0, 0.0, -3.0], [6.0, 6.0, 0.0]).posed(pose), &notched.posed(pose), None);
+        assert_near(found.unwrap().figures.lost_volume, x * y * z, 0.02 * x * y * z);
+    }
+}
+
+#[test]
+fn a_boss_that_a_scan_missed_is_not_taken_for_broken_off() {
+    let mut reference = washer([0.0, 5.0], 1.0);
+    reference.append(&washer([0.0, 0.8], 2.0));
+    let figures = compared(&reference, &washer([0.0, 5.0], 1.0), None).unwrap().figures;
+    assert_near(figures.lost_volume, PI * 0.64, 0.04);
+    let around = shapes::sheet(65, 2, |column, row| {
+        let (sin, cos) = (f64::from(column % 64) * PI / 32.0).sin_cos();
+        Vec3::new(cos, sin, 0.0) * [5.0, 0.8][row as usize] + Vec3::Z
+    });
+    let figures = compared(&reference, &around.unwrap(), None).unwrap().figures;
+    assert!(figures.lost_volume < 1e-6 && figures.within > 0.9999, "{figures:?}");
+}
+
+#[test]
+fn the_floor_of_a_deep_pocket_in_a_cloud_belongs_to_the_face_that_was_cut() {
+    let plate = block([0.0, 0.0, -0.4], [8.0, 8.0, 0.0]);
+    let is_inside = |x: f64, y: f64| (x - 4.0).abs().max((y - 4.0).abs()) < 1.5;
+    for (depth, has_back) in [(0.2, false), (0.33, false), (0.3, true)] {
+        let mut random = Random::new(6);
+        let mut point = |nth: u32| {
+            let Vec3 { x, y, .. } = random.point(0.0, 8.0);
+            let front = if is_inside(x, y) { -depth } else { 0.0 };
+            Vec3::new(
+                x,
+                y,
+                if has_back && nth.is_multiple_of(2) { -0.4 } else { front } + random.between(-0.005, 0.005),
+            )
+        };
+        let cloud = Mesh::new((0..30_000).map(&mut point).collect(), Vec::new()).unwrap();
+        let found = compared(&plate, &cloud, None).unwrap();
+        assert!(found.regions.iter().all(|region| region.at.z > -0.1), "{:?}", found.regions);
+        assert_near(found.regions[0].volume / found.regions[0].area, depth, 0.02);
+        assert!(found.regions[0].area > 5.0);
+    }
+}
+
 #[test]
 fn a_part_that_a_scan_missed_is_no_loss_however_near_it_stands() {
     let mut stack = block([0.0, 0.0, -0.6], [10.0, 10.0, 0.0]);

@@ -52,6 +52,13 @@ impl PreparedMesh {
         if is_alone && (facing > SQUARELY || (facing > 0.0 && is_sure())) { 0.0 } else { by_winding() }
     }
 
+    /// Whether `point` lies behind the surface at its nearest point, however little an open scan wraps it.
+    pub(crate) fn is_behind(&self, point: Vec3, nearest: &Nearest) -> bool {
+        let facing = self.normal(nearest.face).dot(point - nearest.point) / nearest.distance;
+        let is_plain = !self.rim.is_empty() && (facing.abs() > AMID || self.all_faces_agree(point, nearest, facing));
+        if is_plain { facing < 0.0 } else { self.enclosure(point, Some(nearest)) > 0.5 }
+    }
+
     /// Whether `point` lies on the `side` of that sign of every face that meets at its nearest point. Then it lies on
     /// that side of their angle-weighted normal too, which decides (Bærentzen and Aanæs, 2005).
     fn all_faces_agree(&self, point: Vec3, nearest: &Nearest, side: f64) -> bool {

@@ -212,6 +212,11 @@ impl PreparedMesh {
         })
     }
 
+    /// Whether a point of its surface lies on the rim.
+    pub(crate) fn is_on_rim(&self, point: Vec3) -> bool {
+        !self.rim.is_empty() && self.rim_bvh().reaches(point, 1e-6 * self.size())
+    }
+
     pub(super) fn extents(&self) -> Option<&Extents> {
         self.derived.extents.get_or_init(|| Extents::new(&self.bvh)).as_ref()
     }
