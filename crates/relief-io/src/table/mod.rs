@@ -23,6 +23,7 @@ mod pose_columns;
 pub(crate) mod range_log;
 mod strays;
 mod summary;
+mod tail;
 pub(crate) mod tide;
 pub(crate) mod times;
 mod vocabulary;
@@ -38,7 +39,7 @@ use layout::Layout;
 use crate::ahead::Ahead;
 use crate::bytes::Bytes;
 use crate::text::{counted, quote};
-use crate::{DecimalMark, Error, Metadata, Result, memory};
+use crate::{DecimalMark, Error, Metadata, Result};
 
 /// Lines with digits that are looked at before the layout is decided, and the most bytes that they may take.
 const SAMPLE_LINES: usize = 200;
@@ -62,8 +63,9 @@ pub(crate) struct Table {
     keeps_empty_rows: bool,
     skipped: u64,
     first_skipped_line: u64,
-    /// The lines that sum up others.
-    summaries: Vec<u64>,
+    /// The rows that sum up others.
+    summaries: u64,
+    first_summary_line: u64,
     is_in_footer: bool,
 }
 
@@ -103,7 +105,8 @@ impl Table {
             keeps_empty_rows: false,
             skipped: 0,
             first_skipped_line: 0,
-            summaries: Vec::new(),
+            summaries: 0,
+            first_summary_line: 0,
             is_in_footer: false,
         })
     }
@@ -130,7 +133,8 @@ impl Table {
             if is_blank || (is_lone && is_remark()) {
                 continue;
             } else if self.is_summary()? {
-                memory::push(&mut self.summaries, line)?;
+                self.first_summary_line = if self.summaries == 0 { line } else { self.first_summary_line };
+                self.summaries += 1;
                 continue;
             }
             // Each scan in a PTS file has a count of its own.
@@ -294,8 +298,9 @@ impl Table {
             let line = self.first_skipped_line;
             metadata.warn(format!("skipped {rows} with an empty or non-finite value, the first at line {line}"));
         }
-        if let Some(line) = self.summaries.first() {
-            let rows = counted(self.summaries.len() as u64, "row");
+        if self.summaries > 0 {
+            let rows = counted(self.summaries, "row");
+            let line = self.first_summary_line;
             metadata.warn(format!("skipped {rows} with a total or a statistic, the first at line {line}"));
         }
     }

@@ -8,6 +8,7 @@ use super::Table;
 use super::axes::{Axes, Purpose};
 use super::others::OtherColumns;
 use super::strays::Strays;
+use super::tail::Tail;
 use super::times::TimeColumn;
 use super::vocabulary::Role;
 use crate::ahead::Ahead;
@@ -24,6 +25,7 @@ pub(crate) struct PointTable {
     slots: Vec<Option<usize>>,
     ahead: Ahead<[f64; 3]>,
     strays: Strays,
+    tail: Tail,
     /// Only if times are wanted.
     time: Option<TimeColumn>,
     /// The time on each line whose point is held back as a stray.
@@ -56,6 +58,7 @@ impl PointTable {
             slots,
             ahead: Ahead::new(),
             strays,
+            tail: Tail::new(),
             time,
             held_times: HashMap::new(),
             others,
@@ -106,19 +109,24 @@ impl Cloud for PointTable {
             let rows =
                 if self.slots.is_empty() { Vec::new() } else { self.table.plain_rows(&mut self.ahead, &self.slots)? };
             if !rows.is_empty() {
-                for (&point, line) in rows.iter().zip(self.table.line + 1 - rows.len() as u64..) {
+                let first_line = self.table.line + 1 - rows.len() as u64;
+                self.tail.extend(&rows, first_line);
+                for (&point, line) in rows.iter().zip(first_line..) {
                     self.offer(point, None, line, sink)?;
                 }
             } else if self.table.next_row()? {
                 let class = self.class.filter(|_| self.others.is_none());
                 let class = class.map(|column| self.table.number(column)).transpose()?;
                 let time = self.time.as_mut().map(|column| column.read(&mut self.table)).transpose()?;
-                match self.table.numbers(self.axes)?.filter(|_| time != Some(None)) {
+                let point = self.table.numbers(self.axes)?;
+                self.tail.extend(point.as_slice(), self.table.line);
+                match point.filter(|_| time != Some(None)) {
                     None => self.table.skip_row(),
                     Some(_) if class.is_some_and(|class| !sink.wants_class(class.unwrap_or(0.0) as u8)) => {}
                     Some(point) => self.offer(point, time.flatten(), self.table.line, sink)?,
                 }
             } else {
+                self.tail.check()?;
                 self.table.report(sink.metadata);
                 for (line, point) in self.strays.finish(sink.metadata) {
                     self.push(point, self.held_times.get(&line).copied(), line, sink)?;

@@ -147,6 +147,33 @@ fn a_row_of_totals_or_statistics_is_no_point() {
 }
 
 #[test]
+fn a_summary_without_a_known_label_is_found_by_its_arithmetic() {
+    for count in [20, 3000] {
+        let mut random = relief::random::Random::new(count);
+        let rows: Vec<[f64; 3]> =
+            (0..count).map(|_| random.point(1e5, 2e5).to_array().map(|v| v.round() / 1e3)).collect();
+        let line = |[x, y, z]: [f64; 3], code: &str| format!("{x:.3},{y:.3},{z:.3},{code}\n");
+        let table = format!("x,y,z,code\n{}", String::from_iter(rows.iter().map(|&row| line(row, "SD"))));
+        let of =
+            |join: fn(f64, f64) -> f64| [0, 1, 2].map(|axis| rows.iter().map(|row| row[axis]).reduce(join).unwrap());
+        let sum = of(|a, b| a + b);
+        let mean = sum.map(|sum| sum / count as f64);
+        for footer in ["".into(), line(sum, "Total"), line(sum, "\"Grand total\"")] {
+            assert_eq!(read(&(table.clone() + &footer)).unwrap(), rows);
+        }
+        for (footer, what) in [
+            (line(sum, ""), "is the sum"),
+            (line([29.0; 3], "Rozptyl") + &line(mean, "Průměr"), "is the mean"),
+            (line(of(f64::min), "Min") + &line(of(f64::max), "Max"), "is the maximum"),
+        ] {
+            assert_refused(read(&(table.clone() + &footer)), what);
+        }
+    }
+    let square = "0.125,0.125,0.125\n900.125,0.125,90.125\n0.125,900.125,0.125\n900.125,900.125,90.125\n";
+    assert_eq!(read(&format!("{square}450.125,450.125,45.125\n")).unwrap().len(), 5);
+}
+
+#[test]
 fn a_workbook_s_sheet_is_a_table() {
     let open = |sheet: Option<&str>| {
         let options = options(|options| options.sheet = sheet.map(str::to_owned));
