@@ -10,14 +10,14 @@ use relief_draw::exhibit::{Exhibit, ExhibitPart, with_faces};
 use relief_draw::gap::SURFACE;
 use relief_draw::legend::{number, percent, quantity};
 use relief_draw::report::Report;
+use relief_io::ReadOptions;
 #[cfg(feature = "cli")]
 use relief_io::values;
-use relief_io::{Output, ReadOptions};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::inspection::{SECOND_PART, made_by, sphere, unit_name, warn_of_failure};
-use crate::movable::{MOVED_EXTENSIONS, Movable};
+use crate::movable::{MOVED_EXTENSIONS, Movable, holds_shape};
 use crate::observer::stage;
 use crate::shape::Given;
 use crate::{CoordinateSystem, Data, Error, Job, MeshOrCloud, Observer, Result};
@@ -104,17 +104,14 @@ pub fn align(request: &AlignRequest, observer: &dyn Observer) -> Result<Aligned>
         return Err(Error::invalid("give either `near` or `pairs`: each is a start of its own"));
     }
     let fixed = Given::read_shape(&request.fixed, &mut job, "the fixed shape")?;
-    let is_shape = |output: &&Output| !["csv", "png", "html"].contains(&output.extension());
     let role = "the moving shape";
     // Its other fields are read only to be written.
-    let whole = outputs.iter().find(is_shape).map(|_| Movable::read(&request.moving, &mut job, role)).transpose()?;
+    let whole = outputs.iter().any(holds_shape).then(|| Movable::read(&request.moving, &mut job, role)).transpose()?;
     let moving = match &whole {
-        Some(whole) => {
-            outputs.iter().filter(is_shape).try_for_each(|output| whole.check(output))?;
-            whole.given.clone()
-        }
+        Some(whole) => whole.given.clone(),
         None => Given::read_shape(&request.moving, &mut job, role)?,
     };
+    whole.as_ref().map_or_else(|| moving.check_textures(&outputs), |whole| whole.check(&outputs))?;
     let mut options = AlignOptions::default();
     options.within = request.within.map(sphere);
     options.noise = request.noise;

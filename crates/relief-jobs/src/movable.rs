@@ -11,6 +11,11 @@ use crate::{Data, Error, Job, MeshOrCloud, Result};
 /// What a moved scan can be written as. `.csv` is its pose.
 pub const MOVED_EXTENSIONS: &[&str] = &["ply", "obj", "stl", "glb", "gltf", "laz", "las", "txt", "csv"];
 
+/// Whether an output is the scan itself, and not its pose or a picture.
+pub(crate) fn holds_shape(output: &Output) -> bool {
+    !["csv", "png", "html"].contains(&output.extension())
+}
+
 /// A mesh with its colours and names, or a cloud with all its points and fields.
 #[derive(Debug)]
 pub struct Movable {
@@ -47,13 +52,18 @@ impl Movable {
         if self.cloud.as_ref().is_some_and(RawCloud::has_text) { "txt" } else { self.given.fullest_extension() }
     }
 
-    /// Refuses a format of clouds for a mesh, and for a cloud one that cannot hold all its fields.
-    pub fn check(&self, output: &Output) -> Result<()> {
+    /// Refuses a format of clouds for a mesh, and any output that would lose a texture or a cloud's field.
+    pub fn check(&self, outputs: &[Output]) -> Result<()> {
+        outputs.iter().filter(|output| holds_shape(output)).try_for_each(|output| self.check_format(output))?;
+        self.given.check_textures(outputs)
+    }
+
+    fn check_format(&self, output: &Output) -> Result<()> {
         let (extensions, is) = match self.cloud {
             Some(_) => (CLOUD_EXTENSIONS, "a point cloud; write it as .laz, .las, .ply or .txt"),
             None => (MESH_EXTENSIONS, "a mesh; write it as .ply, .obj, .stl or .glb"),
         };
-        if output.extension() == "csv" || extensions.contains(&output.extension()) {
+        if extensions.contains(&output.extension()) {
             return Ok(self.cloud.iter().try_for_each(|cloud| output.check_cloud(cloud))?);
         }
         Err(Error::invalid(format!("{}: {} is {is}", output.path().display(), self.given.name)))
@@ -61,7 +71,7 @@ impl Movable {
 
     /// Writes it moved by `pose`, or to `.csv` that pose. The output has passed [`Self::check`].
     pub fn write(&self, job: &Job, output: &Output, pose: Pose) -> Result<()> {
-        match self.cloud.as_ref().filter(|_| output.extension() != "csv" && !self.given.is_copied_by(output)) {
+        match self.cloud.as_ref().filter(|_| holds_shape(output) && !self.given.is_copied_by(output)) {
             Some(cloud) => job.write_cloud(output, &cloud.posed(pose)),
             None => self.given.posed(pose).write_moved(job, output, pose),
         }

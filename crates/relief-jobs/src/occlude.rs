@@ -105,6 +105,7 @@ pub fn occlude(request: &OccludeRequest, observer: &dyn Observer) -> Result<Occl
         Given::read_mesh(&request.upper, &mut job, "the upper jaw")?,
         Given::read_mesh(&request.lower, &mut job, "the lower jaw")?,
     ];
+    jaws[1].check_textures(&outputs)?;
     let bites =
         request.bite.iter().map(|bite| Given::read_shape(bite, &mut job, "a bite")).collect::<Result<Vec<_>>>()?;
     let mut spread = None;

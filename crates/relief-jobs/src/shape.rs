@@ -125,7 +125,25 @@ impl Given {
     }
 
     pub fn is_copied_by(&self, output: &Output) -> bool {
-        self.file.as_ref().is_some_and(|file| file.extension() == output.extension())
+        self.file.as_ref().is_some_and(|file| file.is_copied_by(output))
+    }
+
+    /// Refuses outputs that would lose or replace its textures. STL is understood to be the bare shape.
+    pub fn check_textures(&self, outputs: &[Output]) -> Result<()> {
+        self.file.iter().filter(|_| !outputs.is_empty()).try_for_each(|file| file.check(outputs))?;
+        let own = self.fullest_extension();
+        let is_other = |output: &&Output| match output.extension() {
+            "glb" | "gltf" => own != "glb",
+            other => ["ply", "obj"].contains(&other) && other != own,
+        };
+        let Some(output) = outputs.iter().find(is_other) else { return Ok(()) };
+        if self.file.as_ref().map_or(Ok(!self.looks.textures.is_empty()), MeshFile::has_texture)? {
+            let (path, name) = (output.path().display(), &self.name);
+            return Err(Error::invalid(format!(
+                "{path}: it would lose the texture of {name}; write it as .{own}, or as .stl for the bare shape"
+            )));
+        }
+        Ok(())
     }
 
     /// The format that keeps the most of it.

@@ -92,6 +92,23 @@ fn an_aligned_or_classified_cloud_keeps_its_other_fields() {
 }
 
 #[test]
+fn a_textured_scan_is_refused_a_format_that_would_lose_its_texture() {
+    let folder = TempDir::new().unwrap();
+    write_mesh(&folder, "design.ply", &hills(0.0));
+    write_mesh(&folder, "scan.obj", &hills(0.0));
+    let path = |name: &str| folder.path().join(name);
+    fs::write(path("scan.obj"), format!("mtllib scan.mtl\n{}", fs::read_to_string(path("scan.obj")).unwrap())).unwrap();
+    fs::write(path("scan.mtl"), "newmtl gum\nmap_Kd gum.jpg\n").unwrap();
+    relief(&folder, "align design.ply scan.obj --near -o plain.ply").unwrap();
+    fs::write(path("gum.jpg"), "pink").unwrap();
+    for job in ["align design.ply scan.obj --near", "occlude design.ply scan.obj"] {
+        let refusal = relief(&folder, &format!("{job} -o moved.glb")).unwrap_err();
+        assert!(refusal.contains("would lose the texture of scan.obj; write it as .obj"), "{refusal}");
+    }
+    relief(&folder, "align design.ply scan.obj --near -o moved.obj -o moved.stl").unwrap();
+}
+
+#[test]
 fn named_teeth_keep_their_names_through_occlusion_and_have_their_contacts_summed() {
     let folder = TempDir::new().unwrap();
     let mut teeth = Mesh::default();

@@ -2,6 +2,7 @@
 
 mod affine;
 mod collada;
+mod companions;
 mod draco;
 pub(crate) mod gltf;
 pub(crate) mod landxml;

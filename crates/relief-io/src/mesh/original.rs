@@ -6,11 +6,12 @@ use std::time::SystemTime;
 
 use relief::geom::{Rotation, Vec3};
 
+use super::companions::Companions;
 use super::obj;
 use super::ply::Ply;
 use crate::bytes::Bytes;
 use crate::georeference::{in_file_axes, upright};
-use crate::text::{decode, name_of};
+use crate::text::name_of;
 use crate::write::Prepared;
 use crate::{Error, Format, Output, Result, format};
 
@@ -24,10 +25,6 @@ pub struct MeshFile {
 
 fn modified(path: &Path) -> Option<SystemTime> {
     path.metadata().ok()?.modified().ok()
-}
-
-fn folder_of(path: &Path) -> Result<PathBuf> {
-    Ok(std::path::absolute(path)?.with_file_name("").canonicalize()?)
 }
 
 impl MeshFile {
@@ -45,6 +42,36 @@ impl MeshFile {
         self.extension
     }
 
+    /// Whether an output is in its format.
+    pub fn is_copied_by(&self, output: &Output) -> bool {
+        output.extension() == self.extension
+    }
+
+    /// Whether it names a texture that exists.
+    pub fn has_texture(&self) -> Result<bool> {
+        Ok(self.companions()?.has_texture())
+    }
+
+    /// Refuses outputs that would replace its textures, and a copy that could not be given them.
+    pub fn check(&self, outputs: &[Output]) -> Result<()> {
+        let companions = self.companions()?;
+        outputs.iter().try_for_each(|output| companions.check_output(output, None))?;
+        for copy in outputs.iter().filter(|output| self.is_copied_by(output)) {
+            companions.lacking(copy).map_err(|error| copy.error(error))?;
+            outputs.iter().try_for_each(|output| companions.check_output(output, Some(copy)))?;
+        }
+        Ok(())
+    }
+
+    fn bytes(&self) -> Result<Bytes> {
+        Ok(format::sniff(Bytes::open(&self.path)?, self.extension)?.1)
+    }
+
+    fn companions(&self) -> Result<Companions> {
+        let found = self.bytes().and_then(|bytes| Companions::of(&self.path, bytes, self.extension == "ply"));
+        found.map_err(|error| error.in_file(&name_of(&self.path)))
+    }
+
     /// `mesh` is the file's own, after a move with this `turn`.
     pub(crate) fn copy(&self, mesh: &Prepared, turn: Rotation, output: &Output) -> Result<()> {
         let has_changed =
@@ -52,10 +79,8 @@ impl MeshFile {
         if modified(&self.path) != Some(self.modified) {
             return Err(has_changed());
         }
-        let (_, bytes) = format::sniff(Bytes::open(&self.path)?, self.extension)?;
-        let own_folder = folder_of(&self.path)?;
-        let way_back = pathdiff::diff_paths(&own_folder, folder_of(output.path())?).unwrap_or(own_folder);
-        let mut relocation = Relocation { mesh, placed: 0, turn, way_back };
+        let bytes = self.bytes()?;
+        let mut relocation = Relocation { mesh, placed: 0, turn };
         let mut file = output.create()?;
         match self.extension {
             "ply" => Ply::open(bytes)?.copy(&mut relocation, &mut file)?,
@@ -64,6 +89,7 @@ impl MeshFile {
         if relocation.placed != mesh.vertex_count {
             return Err(has_changed());
         }
+        self.companions()?.copy_beside(output)?;
         file.finish()
     }
 }
@@ -73,8 +99,6 @@ pub(super) struct Relocation<'a> {
     pub mesh: &'a Prepared<'a>,
     placed: usize,
     turn: Rotation,
-    /// From the copy's folder to the original's.
-    way_back: PathBuf,
 }
 
 impl Relocation<'_> {
@@ -89,13 +113,5 @@ impl Relocation<'_> {
 
     pub fn turn(&self, normal: Vec3) -> Vec3 {
         in_file_axes(self.turn.apply(upright(normal, self.mesh.is_y_up)), self.mesh.is_y_up)
-    }
-
-    /// The name by which the copy finds a file that the original names.
-    pub fn reference(&self, name: &[u8]) -> Vec<u8> {
-        if self.way_back.as_os_str().is_empty() || Path::new(&*decode(name)).is_absolute() {
-            return name.to_vec();
-        }
-        [self.way_back.as_os_str().as_encoded_bytes(), b"/", name].concat()
     }
 }

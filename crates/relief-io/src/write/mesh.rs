@@ -76,7 +76,7 @@ impl<'a> MeshExport<'a> {
     }
 
     /// As the mesh of this file, after a move with this turn. An output in the file's own format is then a copy of the
-    /// file, in which only positions and normals have changed.
+    /// file, in which only positions and normals have changed, with copies of its textures beside it.
     pub fn moved_from(self, original: Option<&'a MeshFile>, turn: Rotation) -> Self {
         Self { original: original.map(|file| (file, turn)), ..self }
     }
@@ -181,7 +181,7 @@ impl Output {
             looks,
             notes,
         };
-        if let Some((file, turn)) = original.filter(|(file, _)| file.extension() == self.extension()) {
+        if let Some((file, turn)) = original.filter(|(file, _)| file.is_copied_by(self)) {
             return file.copy(&mesh, turn, self).map(|()| None).map_err(|error| self.error(error));
         }
         match self.extension() {

@@ -35,7 +35,7 @@ fn an_obj_file_keeps_its_materials_texture_coordinates_and_polygons() {
         format!("mtllib my jaw.mtl\nv 1 2 3 1 0 0.5\nv nan 0 0\nv 4 \\\n2 3\nv 4 5 3\nv 1 5 3\nvn 1 2 2\n{rest}");
     let text = |up| String::from_utf8(moved(&given, "jaw.obj", up, |_| {}).unwrap()).unwrap();
     let vertices = "v 9 -2 3 1 0 0.5\nv nan 0 0\nv 6 -2 3\nv 6 -5 3\nv 9 -5 3\n";
-    assert_eq!(text(Up::Z), format!("mtllib scans/my jaw.mtl\n{vertices}vn -1 -2 2\n{rest}"));
+    assert_eq!(text(Up::Z), format!("mtllib my jaw.mtl\n{vertices}vn -1 -2 2\n{rest}"));
     assert!(text(Up::Y).contains("v 9 5 -3\nvn -1 2 -2\n"));
     assert_refused(moved(&given, "jaw.obj", Up::Z, |path| fs::write(path, "v 0 0 0\n").unwrap()), "has changed");
 }
@@ -51,7 +51,7 @@ fn a_ply_file_keeps_its_other_properties_and_its_texture() {
     };
     let given =
         header("ascii", "jaw.png", "float") + "1 2 3 1 2 2 36\n4 2 3 1 2 2 36\n4 5 3 1 2 2 36\n3 0 1 2 2 0.5 1\n";
-    let mut expected = header("binary_little_endian", "scans/jaw.png", "double").into_bytes();
+    let mut expected = header("binary_little_endian", "jaw.png", "double").into_bytes();
     for vertex in [[9.0, -2.0, 3.0], [6.0, -2.0, 3.0], [6.0, -5.0, 3.0]] {
         expected.extend(vertex.into_iter().flat_map(f64::to_le_bytes));
         expected.extend([-1.0, -2.0, 2.0].into_iter().flat_map(f32::to_le_bytes).chain([36, 0]));
@@ -59,6 +59,41 @@ fn a_ply_file_keeps_its_other_properties_and_its_texture() {
     expected.extend([3].into_iter().chain([0, 1, 2].into_iter().flat_map(i32::to_le_bytes)));
     expected.extend([2].into_iter().chain([0.5, 1.0].into_iter().flat_map(f32::to_le_bytes)));
     assert_eq!(moved(&given, "jaw.ply", Up::Z, |_| {}).unwrap(), expected);
+}
+
+#[test]
+fn a_copy_in_another_folder_gets_its_textures_and_replaces_no_other_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let put = |name: &str, text: &str| {
+        let path = folder.path().join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, text).unwrap();
+    };
+    let path = folder.path().join("scans/jaw.obj");
+    put("scans/jaw.obj", "mtllib my jaw.mtl notes.txt\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
+    put("scans/my jaw.mtl", "newmtl gum\r\nmap_Kd -s 1 1 1 maps\\the gum.png\r\nbump jaw.png\r\n");
+    ["scans/maps/the gum.png", "scans/jaw.png", "scans/notes.txt", "out/other", "above.png"]
+        .into_iter()
+        .for_each(|name| put(name, name));
+    let input = open_path(&path, &options(|_| {}));
+    let file = input.mesh_file().unwrap();
+    let mesh = input.model().unwrap().0.mesh;
+    let output = |name: &str| Output::new(folder.path().join(name), &[&path]).unwrap();
+    assert!(file.has_texture().unwrap());
+    for _ in 0..2 {
+        let export = MeshExport::new(&mesh).moved_from(Some(&file), Rotation::IDENTITY);
+        output("out/moved.obj").write_mesh(&export).unwrap();
+    }
+    assert_eq!(fs::read(folder.path().join("out/maps/the gum.png")).unwrap(), b"scans/maps/the gum.png");
+    assert!(folder.path().join("out/my jaw.mtl").exists() && !folder.path().join("out/notes.txt").exists());
+
+    assert_refused(file.check(&[output("scans/jaw.png")]), "a texture of this name");
+    assert_refused(file.check(&[output("jaw.obj"), output("jaw.png")]), "a texture of this name");
+    put("out/jaw.png", "another patient's");
+    assert_refused(file.check(&[output("out/moved.obj")]), "another file has that name");
+    put("scans/my jaw.mtl", "map_Kd ../above.png\n");
+    assert_refused(file.check(&[output("out/maps/moved.obj")]), "outside its folder");
+    file.check(&[output("scans/moved.obj")]).unwrap();
 }
 
 #[test]

@@ -304,7 +304,7 @@ impl Scene for Aligner {
         self.saving = Some(Task::start(&shell.notices, move |observer| {
             let mut job = Job::new(&read, observer)?.with_georeference(&georeference)?;
             let output = job.outputs(std::slice::from_ref(&path), MOVED_EXTENSIONS, &inputs)?.remove(0);
-            whole.check(&output)?;
+            whole.check(std::slice::from_ref(&output))?;
             whole.write(&job, &output, pose)?;
             Ok((path, pose))
         }));

@@ -45,7 +45,7 @@ pub(crate) fn write(out: &mut dyn Write, mesh: &Prepared) -> io::Result<()> {
     })
 }
 
-/// Changes only the positions, the normals and the way to the materials.
+/// Changes only the positions and the normals.
 pub(in crate::mesh) fn copy(mut bytes: Bytes, relocation: &mut Relocation, out: &mut dyn Write) -> Result<()> {
     write_notes(out, relocation.mesh.notes)?;
     let mut joined = Vec::new();
@@ -75,13 +75,6 @@ fn push_statement(block: &mut Vec<u8>, line: &[u8], relocation: &mut Relocation)
         block.extend(keyword);
         push_numbers(block, moved.to_array());
         rest.for_each(|word| block.extend(b" ".iter().chain(word)));
-    } else if keyword == b"mtllib" {
-        block.extend(keyword);
-        // Blanks part several files, or stand within the name of one.
-        let names = line.trim_ascii()[keyword.len()..].trim_ascii();
-        let is_list = words(names).all(|name| name.to_ascii_lowercase().ends_with(b".mtl"));
-        let names = if is_list { words(names).collect() } else { vec![names] };
-        names.into_iter().for_each(|name| block.extend(b" ".iter().chain(&relocation.reference(name))));
     } else if !line.starts_with(b"# relief ") {
         block.extend(line);
     }

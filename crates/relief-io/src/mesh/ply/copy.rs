@@ -12,9 +12,6 @@ use crate::bytes::Scalar;
 use crate::cloud::{DIRECTION_KEYS, key_of};
 use crate::mesh::original::Relocation;
 
-/// How the comment that names a texture begins.
-const TEXTURE: &[u8] = b"comment texturefile ";
-
 /// The properties of an element that move.
 struct Moving {
     position: Option<[usize; 3]>,
@@ -69,10 +66,7 @@ impl Ply {
     fn copy_header(&self, relocation: &Relocation, out: &mut dyn Write) -> std::io::Result<()> {
         write_format(out, relocation.mesh.notes)?;
         for remark in &self.remarks {
-            match remark.split_at_checked(TEXTURE.len()).filter(|(start, _)| start.eq_ignore_ascii_case(TEXTURE)) {
-                Some((start, name)) => out.write_all(&[start, &relocation.reference(name.trim_ascii())].concat())?,
-                None => out.write_all(remark)?,
-            }
+            out.write_all(remark)?;
             writeln!(out)?;
         }
         for element in &self.elements {
