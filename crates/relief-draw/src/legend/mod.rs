@@ -79,6 +79,7 @@ pub(crate) fn number_places(canvas: &mut Canvas, numbered: &[(usize, [f32; 2])],
         badges.push((0..60).map(candidate).find(free).unwrap_or(candidate(0)));
     }
     for (&place, &badge) in places.iter().zip(&badges) {
+        canvas.line(&[place, badge], 3.0, Color::PAPER);
         canvas.line(&[place, badge], 1.2, Color::INK);
     }
     for (&(number, _), &badge) in numbered.iter().zip(&badges) {

@@ -9,7 +9,8 @@ use crate::text::{decode, extension_of, name_of};
 use crate::{Error, Output, Result};
 
 /// Nothing but these and materials is copied, whatever a file names.
-const IMAGES: &[&str] = &["png", "jpg", "jpeg", "webp", "bmp", "tif", "tiff", "tga", "exr", "hdr", "dds", "gif"];
+const IMAGES: &[&str] =
+    &["png", "jpg", "jpeg", "jfif", "ppm", "webp", "bmp", "tif", "tiff", "tga", "exr", "hdr", "dds", "gif"];
 const MATERIALS: &[&str] = &["mtl"];
 /// Options and a name together have no more words than this.
 const MOST_WORDS: usize = 64;
@@ -56,8 +57,11 @@ impl Companions {
         let text = decode(text).replace('\\', "/").replace('\t', " ");
         let words: Vec<&str> = text.split(' ').map(|word| word.trim_matches(['"', '\r'])).take(MOST_WORDS).collect();
         for last in (0..words.len()).filter(|&nth| extensions.contains(&extension_of(words[nth].as_ref()).as_str())) {
-            let mut names = (0..=last).map(|first| from.join(words[first..=last].join(" ")));
-            let name = names.find(|name| self.folder.join(name).is_file());
+            let names = (0..=last).map(|first| PathBuf::from(words[first..=last].join(" ")));
+            // A whole path is that of the machine that saved it. Viewers look beside the mesh.
+            let beside = names.clone().filter_map(|name| name.file_name().map(PathBuf::from));
+            let names = names.clone().filter(|name| !name.has_root()).chain(beside).chain(names);
+            let name = names.map(|name| from.join(name)).find(|name| self.folder.join(name).is_file());
             self.names.extend(name.filter(|name| !self.names.contains(name)));
         }
     }

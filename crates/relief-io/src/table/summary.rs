@@ -70,26 +70,9 @@ pub(super) enum Label {
     Statistic,
 }
 
-/// What the label of a row makes of it. In the last cell, a word such as `Median` or `SD` may well be a point's code.
+/// What the first filled cell of a row makes of it.
 #[inline]
 pub(super) fn label(line: &[u8], separator: u8) -> Option<Label> {
-    first_label(line, separator).or_else(|| ends_in_total(line, separator).then_some(Label::Total))
-}
-
-#[inline]
-fn ends_in_total(line: &[u8], separator: u8) -> bool {
-    if line.last().is_none_or(u8::is_ascii_digit) {
-        return false;
-    }
-    let line = trimmed(line);
-    let parts = |&byte: &u8| if separator == BLANKS { byte.is_ascii_digit() } else { byte == separator };
-    let cell = line.rsplit(parts).next().unwrap_or_default().trim_ascii();
-    let cell = cell.strip_prefix(b"\"").unwrap_or(cell);
-    TOTALS.iter().any(|word| word.as_bytes().eq_ignore_ascii_case(cell))
-}
-
-#[inline]
-fn first_label(line: &[u8], separator: u8) -> Option<Label> {
     let start = line.iter().position(|&byte| byte > b' ' && byte != separator && byte != b'"')?;
     if line[start] < b'A' {
         return None;

@@ -1,5 +1,5 @@
-//! A summary that no known label marks, found by its arithmetic: one of the last rows is the sum, the mean or the
-//! extremes of the rows above, to its last digit. It could be a point all the same, so the table is refused.
+//! A summary that no known label marks, found by its arithmetic: one of the last rows is a statistic of the rows above,
+//! to its last digit. It could be a point all the same, so the table is refused.
 
 use relief::geom::{Aabb, Vec3};
 
@@ -7,17 +7,22 @@ use crate::{Error, Result};
 
 /// The rows at the end that may be summaries, and the fewest above them that tell.
 const ROWS: usize = 12;
-const FEWEST: f64 = 3.0;
-/// A match counts if a point of the site would make it by chance less often than this.
+const FEWEST: f64 = 5.0;
+/// A match within the site counts if a point would make it by chance less often than this.
 const CHANCE: f64 = 1e-7;
-/// A spreadsheet shows at least so many decimals of a value that has them, and no more than so many matter.
-const DECIMALS: [i32; 2] = [2, 6];
+/// No more decimals than these matter,
+const DECIMALS: i32 = 6;
+/// and a large number may be shown only to this share of itself.
+const SHOWN: f64 = 1e-5;
 
 /// Of the rows above some place.
 #[derive(Clone, Copy)]
 struct Sums {
     count: f64,
+    /// The first row. The sums are of the ways from there, which keeps their digits.
+    first: Vec3,
     sum: Vec3,
+    squares: Vec3,
     bounds: Aabb,
 }
 
@@ -29,47 +34,62 @@ pub(super) struct Tail {
 
 /// What the last digit of a value stands for.
 fn last_digit(value: f64) -> f64 {
-    let is_round = |unit: &f64| ((value / unit).round() * unit - value).abs() < 1e-3 * 10f64.powi(-DECIMALS[1]);
-    (0..DECIMALS[1]).map(|decimals| 10f64.powi(-decimals)).find(is_round).unwrap_or(10f64.powi(-DECIMALS[1]))
+    let finest = 10f64.powi(-DECIMALS);
+    let is_round = |unit: &f64| ((value / unit).round() * unit - value).abs() < 0.01 * finest;
+    (0..DECIMALS).map(|decimals| 10f64.powi(-decimals)).find(is_round).unwrap_or(finest)
+}
+
+/// Whether a row is a value, to so many of its last digits and this share.
+fn shows(row: Vec3, value: Vec3, digits: f64, share: f64) -> bool {
+    (0..3).all(|axis| (row[axis] - value[axis]).abs() <= digits * last_digit(row[axis]) + share * value[axis].abs())
 }
 
 impl Sums {
     #[inline]
     fn with(self, point: Vec3) -> Self {
-        Self { count: self.count + 1.0, sum: self.sum + point, bounds: self.bounds.including(point) }
+        let first = if self.count == 0.0 { point } else { self.first };
+        let way @ Vec3 { x, y, z } = point - first;
+        let squares = self.squares + Vec3::new(x * x, y * y, z * z);
+        Self { count: self.count + 1.0, first, sum: self.sum + way, squares, bounds: self.bounds.including(point) }
     }
 
     /// What one of these rows is to those above, with its line.
     fn summary_among(&self, rows: &[(u64, Vec3)]) -> Option<(u64, &'static str)> {
-        let size = self.bounds.size();
-        let mean = self.sum / self.count;
-        let is_rounded = |row: Vec3, value: Vec3, digits: f64| {
-            let allowed = |axis: usize| digits * last_digit(row[axis]).min(10f64.powi(-DECIMALS[0]));
-            (0..3).all(|axis| (row[axis] - value[axis]).abs() <= allowed(axis) + 1e-12 * value[axis].abs())
+        let Self { count, first, sum, squares, bounds } = *self;
+        let mean = first + sum / count;
+        let deviation = |freedom: f64| {
+            Vec3::from([0, 1, 2].map(|axis| ((squares[axis] - sum[axis].powi(2) / count).max(0.0) / freedom).sqrt()))
         };
-        let line_of = |value: Vec3, digits: f64| {
-            let is_far = self.bounds.distance_squared(value) > size.length_squared();
-            let chance =
-                |row: Vec3| (0..3).map(|axis| (digits * last_digit(row[axis]) / size[axis]).min(1.0)).product::<f64>();
-            rows.iter()
-                .find(|row| is_rounded(row.1, value, digits) && (is_far || chance(row.1) < CHANCE))
-                .map(|row| row.0)
+        let is_no_chance = |row: Vec3, value: Vec3| {
+            let chances = [0, 1, 2].map(|axis| last_digit(row[axis]) / bounds.size()[axis]);
+            shows(row, value, 1.0, 0.0) && chances.iter().product::<f64>() < CHANCE
         };
-        // A regular layout may well end with its middle.
-        let is_regular =
-            |&line: &u64| rows.iter().any(|row| row.0 == line && is_rounded(row.1, self.bounds.center(), 1.0));
-        let found = [
-            (line_of(self.sum, self.count.sqrt()), "sum"),
-            (line_of(mean, 1.0).filter(|line| !is_regular(line)), "mean"),
-            (line_of(self.bounds.min, 1.0).and(line_of(self.bounds.max, 1.0)), "maximum"),
-        ];
-        found.into_iter().find_map(|(line, what)| Some((line?, what)))
+        // Points that go on along a line through the origin reach the sum too, but step by step.
+        let mut before = bounds;
+        rows.iter().enumerate().find_map(|(nth, &(line, row))| {
+            let is_far = before.distance_squared(row) > before.size().length_squared();
+            before = before.including(row);
+            let follows = |value: Vec3| nth > 0 && is_no_chance(rows[nth - 1].1, value);
+            let is_extreme = |[own, other]: [Vec3; 2]| is_no_chance(row, own) && follows(other);
+            let is_deviation = |freedom: f64| shows(row, deviation(freedom), 1.0, SHOWN);
+            let tests = [
+                (is_far && shows(row, mean * count, count.sqrt(), SHOWN), "sum"),
+                (is_far && row == Vec3::splat(count), "count"),
+                (is_far && (is_deviation(count) || is_deviation(count - 1.0)), "standard deviation"),
+                // A regular layout may well end with its middle.
+                (is_no_chance(row, mean) && !shows(row, bounds.center(), 1.0, 0.0), "mean"),
+                (is_extreme([bounds.max, bounds.min]), "maximum"),
+                (is_extreme([bounds.min, bounds.max]), "minimum"),
+            ];
+            tests.into_iter().find_map(|(holds, what)| holds.then_some((line, what)))
+        })
     }
 }
 
 impl Tail {
     pub fn new() -> Self {
-        Self { above: Sums { count: 0.0, sum: Vec3::ZERO, bounds: Aabb::EMPTY }, rows: Vec::new() }
+        let above = Sums { count: 0.0, first: Vec3::ZERO, sum: Vec3::ZERO, squares: Vec3::ZERO, bounds: Aabb::EMPTY };
+        Self { above, rows: Vec::new() }
     }
 
     /// Takes rows of consecutive lines.

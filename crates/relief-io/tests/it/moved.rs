@@ -71,7 +71,7 @@ fn a_copy_in_another_folder_gets_its_textures_and_replaces_no_other_file() {
     };
     let path = folder.path().join("scans/jaw.obj");
     put("scans/jaw.obj", "mtllib my jaw.mtl notes.txt\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
-    put("scans/my jaw.mtl", "newmtl gum\r\nmap_Kd -s 1 1 1 maps\\the gum.png\r\nbump jaw.png\r\n");
+    put("scans/my jaw.mtl", "newmtl gum\r\nmap_Kd -s 1 1 1 maps\\the gum.png\r\nbump C:\\old\\jaw.png\r\n");
     ["scans/maps/the gum.png", "scans/jaw.png", "scans/notes.txt", "out/other", "above.png"]
         .into_iter()
         .for_each(|name| put(name, name));

@@ -195,20 +195,9 @@ fn a_deskewed_cloud_that_kept_its_times_is_not_corrected_twice() {
     };
     let rings: Vec<_> = (0..3200).map(beam).collect();
     let unordered = wall(0.3, 50);
-    // A solid-state lidar has no beams. Here a third of its points are on a wall, and the rest on level ground.
-    let mut random = relief::random::Random::new(1);
-    let scatter = |nth: u32| {
-        let Vec3 { x, y, z } = random.point(0.0, 1.0);
-        let place =
-            if nth.is_multiple_of(3) { Vec3::new(20.0 * x, WALL, 8.0 * y) } else { Vec3::new(20.0 * x, WALL * y, 0.0) };
-        (0.3 + SWEEP * z, place + random.point(-0.02, 0.02))
-    };
-    let scattered: Vec<_> = (0..6000).map(scatter).collect();
     for (topic, frame, seen) in [
         ("/points", "lidar", &rings),
         ("/points", "deskewed", &rings),
-        ("/points", "lidar", &scattered),
-        ("/points", "deskewed", &scattered),
         ("/rectified/points", "deskewed", &unordered),
         ("/points_before_deskew", "lidar", &unordered),
     ] {

@@ -158,19 +158,25 @@ fn a_summary_without_a_known_label_is_found_by_its_arithmetic() {
             |join: fn(f64, f64) -> f64| [0, 1, 2].map(|axis| rows.iter().map(|row| row[axis]).reduce(join).unwrap());
         let sum = of(|a, b| a + b);
         let mean = sum.map(|sum| sum / count as f64);
-        for footer in ["".into(), line(sum, "Total"), line(sum, "\"Grand total\"")] {
-            assert_eq!(read(&(table.clone() + &footer)).unwrap(), rows);
-        }
+        assert_eq!(read(&table).unwrap(), rows);
+        assert_eq!(read(&(table.clone() + &line([150.0; 3], "Total"))).unwrap().len(), rows.len() + 1);
         for (footer, what) in [
-            (line(sum, ""), "is the sum"),
+            (line(sum, "Total"), "is the sum"),
+            (line(sum.map(f64::round), ""), "is the sum"),
             (line([29.0; 3], "Rozptyl") + &line(mean, "Průměr"), "is the mean"),
             (line(of(f64::min), "Min") + &line(of(f64::max), "Max"), "is the maximum"),
         ] {
             assert_refused(read(&(table.clone() + &footer)), what);
         }
     }
-    let square = "0.125,0.125,0.125\n900.125,0.125,90.125\n0.125,900.125,0.125\n900.125,900.125,90.125\n";
-    assert_eq!(read(&format!("{square}450.125,450.125,45.125\n")).unwrap().len(), 5);
+    let square = "0.125,0.125,0.125\n900.125,0.125,90.125\n0.125,900.125,0.125\n900.125,900.125,90.125\n".repeat(2);
+    assert_eq!(read(&format!("{square}450.125,450.125,45.125\n")).unwrap().len(), 9);
+    let slope =
+        String::from_iter((0..16).map(|nth| format!("{0}.000,{0}.000,{1:.3}\n", 100 * nth, f64::from(nth) * 1.125)));
+    assert_eq!(read(&slope).unwrap().len(), 16);
+    let site = "901,805,12\n903,801,12\n905,809,16\n907,803,18\n909,807,17\n";
+    assert_refused(read(&format!("{site}3.16,3.16,2.83\n")), "is the standard deviation");
+    assert_refused(read(&format!("{site}5,5,5\n")), "is the count");
 }
 
 #[test]

@@ -27,7 +27,8 @@ use report::Findings;
 const WHOLLY_COVERED: f64 = 0.99;
 /// The terrain of a cloud with more than this many times its area in plan joins the top of a thing to its bottom.
 const SPIKY: f64 = 2.5;
-/// Surfaces are hardly in place if they deviate by more than this share of the reference's size, as a root mean square.
+/// Surfaces are hardly in place if they deviate by more than this share of the reference's size, as a root mean square,
+/// and most of them is beyond the tolerance.
 const OUT_OF_PLACE: f64 = 0.01;
 
 /// Map how far one surface stands proud of another, or falls short of it.
@@ -150,7 +151,8 @@ pub fn compare(request: &CompareRequest, observer: &dyn Observer) -> Result<Devi
         job.warn(format!("{name}: it was inside out, and is turned"));
     }
     let figures = comparison.figures;
-    if !request.align && figures.rms > OUT_OF_PLACE * reference.mesh.bounds().size().length() {
+    let is_far = figures.rms > OUT_OF_PLACE * reference.mesh.bounds().size().length();
+    if !request.align && is_far && figures.within < 0.5 {
         let covered = percent(figures.covered);
         job.warn(format!(
             "the surfaces lie far apart, and {covered} is covered; if they are not in place, add `align`"

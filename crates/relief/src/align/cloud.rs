@@ -52,14 +52,6 @@ impl Patch {
     }
 }
 
-/// How far the points of a cloud lie from the planes through their neighbours, as a geometric mean in which none counts
-/// for less than `least`. Unlike a median, it grows when only a part of the cloud smears. `None` for a handful of points.
-pub fn roughness(points: &[Vec3], least: f64) -> Option<f64> {
-    let cloud = Cloud::new(points)?;
-    let logs: Vec<f64> = cloud.slots(5 * PROBES).map(|slot| cloud.surfel(slot).roughness.max(least).ln()).collect();
-    Some((logs.iter().sum::<f64>() / logs.len() as f64).exp())
-}
-
 impl<'a> Cloud<'a> {
     /// `None` if it has too few points that differ.
     pub fn new(points: &'a [Vec3]) -> Option<Self> {

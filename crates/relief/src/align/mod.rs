@@ -35,7 +35,6 @@ mod voting;
 use crate::geom::{Mesh, Pose, Sphere, Vec3, rigid_fit};
 use crate::mesh::crop::{crop, refine_at_sphere};
 use crate::progress::{Progress, Stopped};
-pub use cloud::roughness;
 use icp::Registration;
 use search::{Outcome, Search};
 use surface::ScanSurface;

@@ -6,9 +6,8 @@
 //!
 //! A cloud that is deskewed already may have kept its times. The beams of a spinning lidar show that: each has one
 //! elevation, so of a raw cloud the elevations fall into sharp lines, and of a deskewed one only once that is undone.
-//! Any other lidar passes a place several times in a sweep, so its surfaces are thin only with the right poses.
+//! The thickness of surfaces is no such sign: motion along them leaves it alone, and noisy odometry adds to it.
 
-use relief::align::roughness;
 use relief::geom::{Pose, Vec3, median};
 
 use super::cdr::PointTimes;
@@ -28,13 +27,6 @@ const LEAST_SAMPLE: usize = 256;
 const SHARPER: f64 = 3.0;
 /// Gaps between the sines of elevations below this are the rounding of 32-bit points.
 const ROUNDING: f64 = 1e-7;
-/// How many times smoother the surfaces of a cloud are one way than the other, if that tells.
-const SMOOTHER: f64 = 1.4;
-/// No lidar is smoother than so many metres, and a correction below ten times that is not worth a look.
-const SMOOTHEST: f64 = 1e-3;
-/// Surfaces that told nothing are asked again after so many clouds, or once the correction is this many times larger.
-const PAUSE: u32 = 20;
-const LARGER: f64 = 1.5;
 /// What the topics of deskewed clouds are called.
 const DESKEWED_NAMES: [&str; 4] = ["deskew", "undistort", "rectified", "compensated"];
 const RAW_NAMES: [&str; 5] = ["undeskew", "unrectified", "uncompensated", "before", "raw"];
@@ -84,7 +76,7 @@ impl Count {
 pub enum Deskewed {
     /// Its points are as at its stamp, but for so many that had no pose, and are now NaN.
     Done { without_pose: u64 },
-    /// It shows that it was deskewed before it was recorded, so the points are as they were.
+    /// Its beams show that it was deskewed before it was recorded, so the points are as they were.
     Already,
     /// They are not those of a sweep at its stamp, so the points have no place.
     UnknownTimes,
@@ -109,46 +101,12 @@ fn blur(points: impl Iterator<Item = Vec3>) -> f64 {
     median(sines.windows(2).map(|pair| pair[1] - pair[0])).map_or(ROUNDING, |gap| gap.max(ROUNDING))
 }
 
-/// Whether the cloud was deskewed, if one of two measures is so many times the other.
-fn verdict([if_raw, if_deskewed]: [f64; 2], factor: f64) -> Option<bool> {
-    (if_raw.max(if_deskewed) > factor * if_raw.min(if_deskewed)).then_some(if_raw > if_deskewed)
-}
-
-/// What the clouds of one topic have shown so far.
-#[derive(Default)]
-pub struct Evidence {
-    is_raw: bool,
-    /// The largest correction at which their surfaces were asked, and the clouds since they last were.
-    asked_at: f64,
-    unasked: u32,
-}
-
-impl Evidence {
-    /// `correction` gives the map for a point's time.
-    fn shows_deskewed(&mut self, points: &[Vec3], times: &[f64], correction: impl Fn(f64) -> Option<Pose>) -> bool {
-        let returns = |step: usize| {
-            let returns = points.iter().zip(times).step_by(step).filter(|(point, _)| is_return(**point));
-            returns.filter_map(|(&point, &value)| Some((point, correction(value)?))).collect::<Vec<_>>()
-        };
-        let sample = if self.is_raw { Vec::new() } else { returns(points.len() / SAMPLE + 1) };
-        if sample.len() < LEAST_SAMPLE {
-            return false;
-        }
-        let undone = sample.iter().map(|(point, pose)| pose.inverse().apply(*point));
-        let mut found = verdict([blur(sample.iter().map(|pair| pair.0)), blur(undone)], SHARPER);
-        let size = median(sample.iter().map(|(point, pose)| pose.apply(*point).distance(*point))).unwrap_or(0.0);
-        self.unasked += 1;
-        if found.is_none() && size > 10.0 * SMOOTHEST && (size > LARGER * self.asked_at || self.unasked >= PAUSE) {
-            self.asked_at = self.asked_at.max(size);
-            self.unasked = 0;
-            let (given, corrected): (Vec<Vec3>, Vec<Vec3>) =
-                returns(1).into_iter().map(|(point, pose)| (point, pose.apply(point))).unzip();
-            let both = roughness(&corrected, SMOOTHEST).zip(roughness(&given, SMOOTHEST));
-            found = both.and_then(|both| verdict(both.into(), SMOOTHER));
-        }
-        self.is_raw = found == Some(false);
-        found == Some(true)
-    }
+/// `undo` takes a point and its time back to where the sensor would have seen it, had it been deskewed.
+fn was_deskewed(points: &[Vec3], times: &[f64], undo: impl Fn(Vec3, f64) -> Option<Vec3>) -> bool {
+    let sample = points.iter().zip(times).step_by(points.len() / SAMPLE + 1).filter(|(point, _)| is_return(**point));
+    let pairs: Vec<[Vec3; 2]> = sample.filter_map(|(&point, &value)| Some([point, undo(point, value)?])).collect();
+    let [as_given, undone] = [0, 1].map(|nth| blur(pairs.iter().map(|pair| pair[nth])));
+    pairs.len() >= LEAST_SAMPLE && as_given > SHARPER * undone
 }
 
 /// Brings each point into the sensor's frame at `stamp`. `to_stamp` gives the map into that from its frame at a time.
@@ -157,7 +115,6 @@ pub fn deskew(
     times: &PointTimes,
     stamp: f64,
     told: Option<Deskew>,
-    evidence: &mut Evidence,
     to_stamp: impl Fn(f64) -> Option<Pose>,
 ) -> Deskewed {
     let mut least = f64::INFINITY;
@@ -174,7 +131,8 @@ pub fn deskew(
         return Deskewed::Done { without_pose: 0 };
     }
     let Some(count) = Count::of(times, [least, most], stamp, told) else { return Deskewed::UnknownTimes };
-    if evidence.shows_deskewed(points, &times.values, |value| to_stamp(stamp + count.seconds(value))) {
+    let undo = |point, value| Some(to_stamp(stamp + count.seconds(value))?.inverse().apply(point));
+    if was_deskewed(points, &times.values, undo) {
         return Deskewed::Already;
     }
 

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use relief::geom::Pose;
 
 use super::cdr::{self, PointCloud};
-use super::deskew::{Deskewed, Evidence, deskew, is_named_deskewed, is_return};
+use super::deskew::{Deskewed, deskew, is_named_deskewed, is_return};
 use super::mounts::Mounts;
 use super::survey::{Odometry, malformed};
 use crate::georeference::Conversion;
@@ -29,7 +29,6 @@ struct Losses {
 struct Timing {
     field: String,
     is_deskewed: bool,
-    evidence: Evidence,
     /// The clouds whose times were understood, and the others, which are skipped.
     understood: u64,
     unknown: u64,
@@ -133,7 +132,7 @@ impl CloudLayout {
         }
         let from_world = (pose * mount).inverse();
         let to_stamp = |time| Some(from_world * self.poses.at(time, Pose::interpolate)? * mount);
-        match deskew(&mut cloud.points, times, cloud.header.time, self.deskew, &mut timing.evidence, to_stamp) {
+        match deskew(&mut cloud.points, times, cloud.header.time, self.deskew, to_stamp) {
             Deskewed::Done { without_pose } => self.losses.points_without_pose += without_pose,
             Deskewed::Already => timing.is_deskewed = true,
             Deskewed::UnknownTimes => {
