@@ -61,12 +61,12 @@ pub(super) fn crosses(surface: &PreparedMesh, from: Vec3, to: Vec3) -> bool {
 impl Between<'_> {
     fn place(&self, point: Vec3) -> Place {
         let Some(inner) = self.inner.bvh.nearest(point, f64::INFINITY) else { return Place::Outside };
-        let is_unscanned = self.inner.is_on_rim(inner.point);
+        let is_unscanned = self.inner.has_rim_within(inner.point, 0.0);
         if !is_unscanned && self.inner.is_behind(point, &inner) {
             return Place::Outside;
         }
         let Some(outer) = self.outer.bvh.nearest(point, f64::INFINITY) else { return Place::Outside };
-        if self.outer.is_on_rim(outer.point) {
+        if self.outer.has_rim_within(outer.point, 0.0) {
             Place::Unbounded
         } else if !self.outer.is_behind(point, &outer) {
             Place::Outside
@@ -182,9 +182,9 @@ impl<'a> Flood<'a> {
         true
     }
 
-    /// Whether it has come within about this distance of a point.
-    pub fn is_near(&self, point: Vec3, distance: f64) -> bool {
-        self.bounds.grown(distance + 2.0 * self.side).contains(point)
+    /// Around all that it [`reaches`](Self::reaches).
+    pub fn bounds(&self) -> Aabb {
+        self.bounds.grown(2.0 * self.side)
     }
 
     /// Whether a point between the surfaces is in what has been filled.

@@ -4,7 +4,8 @@
 //! 2. From each vertex, find the closest point of the other surface, and whether that covers it (`deviation`).
 //! 3. Where the other surface is finer still, see whether one of its vertices stands out from what was found nearby.
 //!    Split the faces there further, and measure their vertices too.
-//! 4. Give a cloud's deep pockets to the right face (`far_sides`), and drop lone values (`strays`).
+//! 4. Give a cloud's steep and deep pockets to the right face (`far_sides`, `pits`), and drop what neighbours rule out
+//!    (`strays`).
 //! 5. Fill the steep changes between meshes (`solids`).
 //! 6. Sum by area (`figures`).
 
@@ -12,7 +13,7 @@ use super::InspectError;
 use super::deviation::{Across, Other};
 use super::figures::{ChangedRegion, DeviationFigures, Shares, summarize};
 use super::survey::Survey;
-use super::{far_sides, solids, strays};
+use super::{far_sides, pits, solids, strays};
 use crate::align::surface::ScanSurface;
 use crate::geom::{Mesh, round_length_down};
 use crate::progress::{Progress, report};
@@ -120,8 +121,11 @@ pub fn compare(
         });
     }
     survey.seek_detail(tolerance, progress)?;
-    if let Other::Cloud(_) = surface {
+    if let Other::Cloud(cloud) = &surface {
         for (vertex, across) in far_sides::corrections(&survey, tolerance) {
+            survey.across[vertex] = across;
+        }
+        for (vertex, across) in pits::find(&survey, cloud) {
             survey.across[vertex] = across;
         }
     }

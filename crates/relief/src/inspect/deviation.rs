@@ -3,29 +3,21 @@
 //! The deviation is the distance to the closest point. Over a steep pocket that lies on its edge, and the way there
 //! sweeps none of its volume, so the way is then taken along the normal, to the floor.
 
+use super::matching::{Claim, NEARER, PARALLEL};
 use crate::align::surface::ScanSurface;
-use crate::geom::{Aabb, Mesh, Vec3};
-use crate::index::Nearest;
+use crate::geom::{Mesh, Vec3};
 use crate::query::PreparedMesh;
 
 /// Surfaces face the same way if the cosine between their normals is above this. Square ones do not.
-const FACING: f64 = 0.05;
+pub(super) const FACING: f64 = 0.05;
 /// A cloud's plane has to lie within this cosine of the reference's. Otherwise it is that of another face.
-const ALONG: f64 = 0.85;
-/// A foot belongs to another part of the reference if that is this many times as near to it,
-const NEARER: f64 = 2.0;
-/// and lies within this cosine of parallel. The side of a broken post is near its new top, but no match for it.
-const PARALLEL: f64 = 0.5;
-/// Behind a nearest face that is no match, one is sought within this share of the reference's size.
-const BESIDE: f64 = 0.01;
+pub(super) const ALONG: f64 = 0.85;
 /// A foot that lies this straight over its point, as a cosine, and within this share of the reference's size, is its
 /// own. Another part could only be so near behind a wall that is thinner still.
 const STRAIGHT: f64 = 0.9;
 const CLOSE: f64 = 0.002;
 /// Below this share of the reference's size, any foot is its point's own.
 pub(super) const TOUCHING: f64 = 2e-4;
-/// Points lie in two sheets if they are this many times a cloud's noise apart.
-const SHEETS_APART: f64 = 8.0;
 /// A corner's weight is none below this.
 const ON_EDGE: f64 = 1e-6;
 
@@ -89,7 +81,13 @@ impl Other<'_> {
                         return Across::Nothing;
                     }
                     let smooth = corners.map(|(vertex, weight)| normals[vertex as usize] * weight).sum::<Vec3>();
-                    facing = way / nearest.distance * way.dot(smooth).signum();
+                    // That is quick, but can be wrong at a sharp corner, which matters from afar.
+                    let is_behind = if nearest.distance > CLOSE * size {
+                        mesh.is_behind(point, &nearest)
+                    } else {
+                        way.dot(smooth) > 0.0
+                    };
+                    facing = way / if is_behind { nearest.distance } else { -nearest.distance };
                 } else if nearest.distance <= ON_EDGE * size && facing.dot(normal) > -PARALLEL {
                     return Across::Covered(way, way.dot(normal));
                 }
@@ -112,11 +110,8 @@ impl Other<'_> {
             }
         }
         let may_be_another_s = distance > size * if is_straight { CLOSE } else { TOUCHING };
-        let has_nearer_match = || {
-            let nearer = reference.bvh.nearest(foot, distance / NEARER);
-            nearer.is_some_and(|nearer| self.is_match(reference, &nearer, foot, facing, distance))
-        };
-        if agreement <= FACING || (may_be_another_s && has_nearer_match()) {
+        let claim = Claim { point, normal, way, foot, facing, is_straight };
+        if agreement <= FACING || (may_be_another_s && self.belongs_elsewhere(reference, &claim)) {
             return Across::Unmatched(distance);
         }
         Across::Covered(way, distance * side)
@@ -140,45 +135,6 @@ impl Other<'_> {
             })
         };
         (is_clear && is_own()).then_some(way)
-    }
-
-    /// Whether another part of the reference lies along the other surface at `foot`, much nearer than `distance`.
-    /// `nearest` is the reference's closest point to the foot.
-    fn is_match(&self, reference: &PreparedMesh, nearest: &Nearest, foot: Vec3, facing: Vec3, distance: f64) -> bool {
-        let reach = distance / NEARER;
-        let normal = reference.normal(nearest.face);
-        // The nearest face may be the side of an edge or the far side of a slit, and hide one that matches.
-        let is_beside_one = |is_along: fn(f64) -> bool| {
-            let radius = reach.min(BESIDE * reference.size());
-            let mut is_found = false;
-            reference.bvh.faces_in(Aabb::new(foot, foot).grown(radius), |face| {
-                let distance = || reference.mesh().triangle(face as usize).closest_point(foot).distance(foot);
-                is_found = is_found || (is_along(reference.normal(face).dot(facing)) && distance() < radius);
-            });
-            is_found
-        };
-        match self {
-            Self::Mesh { mesh, .. } => {
-                // The floor of a deep pocket is near the back of its wall, and that of a step near its sides.
-                let own = mesh.bvh.nearest(nearest.point, distance).filter(|_| normal.dot(facing) > FACING);
-                own.is_some_and(|own| mesh.normal(own.face).dot(normal) > PARALLEL)
-                    || is_beside_one(|cosine| cosine > PARALLEL)
-            }
-            Self::Cloud(cloud) => {
-                // The back of a wall that has points of its own has no claim to the floor of a pocket.
-                let has_own_points = || {
-                    let own = cloud.nearest(nearest.point, reach).filter(|own| own.is_under(nearest.point));
-                    let height = |point: Vec3| (point - nearest.point).dot(normal);
-                    own.is_some_and(|own| {
-                        let apart = height(own.surfel.point) - height(foot);
-                        apart > (NEARER * height(own.surfel.point).abs()).max(SHEETS_APART * cloud.noise)
-                    })
-                };
-                distance > 3.0 * cloud.noise
-                    && !(facing.dot(normal) < -ALONG && has_own_points())
-                    && (facing.dot(normal).abs() > PARALLEL || is_beside_one(|cosine| cosine.abs() > PARALLEL))
-            }
-        }
     }
 }
 

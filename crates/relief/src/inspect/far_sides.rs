@@ -129,10 +129,12 @@ impl Walls<'_> {
         fronts.sort_unstable();
         fronts.dedup();
         let to_floor = |front: usize| {
-            let (back, wall) = self.opposite(front).filter(|(back, _)| floor.binary_search(back).is_ok())?;
+            let (back, _) = self.opposite(front).filter(|(back, _)| floor.binary_search(back).is_ok())?;
+            let normal = self.survey.normals[back];
+            let wall = (self.point(back) - self.point(front)).dot(normal);
             // At the border, a plane is tilted by the points of the lip.
-            let deviation = -wall - self.survey.across[back].deviation().filter(|_| !is_border[back])?;
-            Some((front, Across::Covered(self.survey.normals[front] * deviation, deviation)))
+            let depth = wall + self.survey.across[back].deviation().filter(|_| !is_border[back])?;
+            Some((front, Across::Covered(normal * depth, -depth)))
         };
         fronts
             .into_iter()

@@ -16,6 +16,8 @@ mod comparison;
 mod deviation;
 mod far_sides;
 mod figures;
+mod matching;
+mod pits;
 mod regions;
 mod solids;
 mod strays;

@@ -11,7 +11,7 @@ use super::deviation::{Across, TOUCHING};
 use super::figures::Shares;
 use super::regions::regions;
 use super::survey::Survey;
-use crate::geom::Vec3;
+use crate::geom::{Aabb, Vec3};
 use crate::progress::{Progress, Stopped, report};
 use crate::query::PreparedMesh;
 
@@ -32,6 +32,8 @@ const MISJUDGED: f64 = 4.0;
 const LEAKED: f64 = 1.5;
 /// A fill says nothing if more than this share of its count lies beside it where the inner surface was not scanned.
 const UNSCANNED: f64 = 0.15;
+/// Near its rim a scan says nothing of the space: that has to be this many times as far as its closest point.
+const CLEAR_OF_RIM: f64 = 1.5;
 /// The other mesh is a mere piece of the reference, such as one tooth, if it lacks this many times what it covers.
 const FRAGMENT: f64 = 2.0;
 
@@ -41,6 +43,8 @@ struct Patch {
     /// Area times depth.
     rough_volume: f64,
     area: f64,
+    /// Around the points under its members.
+    bounds: Aabb,
     is_steep: bool,
 }
 
@@ -55,6 +59,7 @@ struct Probe {
 /// The losses, or the gains.
 struct Changes<'a> {
     survey: &'a Survey<'a>,
+    other: &'a PreparedMesh,
     shares: &'a Shares,
     covered_area: f64,
     space: Between<'a>,
@@ -85,7 +90,7 @@ pub(super) fn find(
     let mut solids = Vec::new();
     for (sign, outer, inner) in [(-1.0, reference, other), (1.0, other, reference)] {
         let space = Between { outer, inner };
-        let mut changes = Changes { survey, shares, covered_area, space, sign, tolerance, probes: Vec::new() };
+        let mut changes = Changes { survey, other, shares, covered_area, space, sign, tolerance, probes: Vec::new() };
         changes.probes = (0..survey.across.len()).into_par_iter().map(|vertex| changes.probe(vertex)).collect();
         let mut patches = changes.patches();
         let mut rank = 0;
@@ -121,10 +126,18 @@ impl Changes<'_> {
         start + direction * (room / 2.0)
     }
 
+    /// Holds that point.
+    fn around(&self, vertex: usize) -> Aabb {
+        Aabb::around([self.survey.mesh.vertices()[vertex]]).grown(self.depth(vertex))
+    }
+
     fn probe(&self, vertex: usize) -> Option<Probe> {
         let (Across::Reversed(_) | Across::Unmatched(_)) = self.survey.across[vertex] else { return None };
         let point = self.point_under(vertex);
         let foot = self.space.feet(point)?[usize::from(self.sign < 0.0)];
+        if self.other.has_rim_within(point, CLEAR_OF_RIM * foot.distance(point)) {
+            return None;
+        }
         Some(Probe { point, sees_other: !crosses(self.survey.reference, point, point.lerp(foot, 0.999)) })
     }
 
@@ -148,11 +161,12 @@ impl Changes<'_> {
         let is_member = |vertex: usize| self.probes[vertex].is_some() || self.reach(vertex).0 > self.tolerance;
         let is_member: Vec<bool> = (0..self.probes.len()).map(is_member).collect();
         let describe = |members: Vec<usize>| {
-            let mut patch = Patch { members, rough_volume: 0.0, area: 0.0, is_steep: false };
+            let mut patch = Patch { members, rough_volume: 0.0, area: 0.0, bounds: Aabb::EMPTY, is_steep: false };
             let mut steep_volume = 0.0;
             let mut depth = 0.0f64;
             for &member in &patch.members {
                 let (length, is_steep) = self.reach(member);
+                patch.bounds = patch.bounds.union(self.around(member));
                 if length > 0.0 {
                     patch.area += self.shares.areas[member];
                     patch.rough_volume += self.shares.areas[member] * length;
@@ -190,12 +204,14 @@ impl Changes<'_> {
         let most = LEAKED * patch.members.iter().map(|&member| self.shares.volumes[member]).sum::<f64>();
         for _ in 0..ROUNDS {
             let mut flood = Flood::new(self.space, self.tolerance, origin, side);
-            let has_leaked = |flood: &Flood| !flood.is_enclosed && flood.volume() > most;
+            let has_leaked = |flood: &Flood| {
+                (!flood.is_enclosed && flood.volume() > most)
+                    || flood.unscanned as f64 > UNSCANNED * planned.max(flood.count as f64)
+            };
             let goes_on = |flood: &Flood| !has_leaked(flood) && (flood.count as f64) < MISJUDGED * planned;
             match self.fill(&mut flood, patch, others, goes_on) {
                 None if has_leaked(&flood) => return None,
                 None => side *= 2.0,
-                Some(_) if flood.unscanned as f64 > UNSCANNED * planned => return None,
                 Some(_) if (flood.count as f64) < planned / MISJUDGED => {
                     side *= (flood.count as f64 / planned).cbrt().max(0.3);
                 }
@@ -222,12 +238,15 @@ impl Changes<'_> {
         while let Some(patch) = next {
             let mut seeds = patch.members.iter().filter_map(|&member| self.seed(member));
             seeds.all(|seed| flood.fill(seed, goes_on)).then_some(())?;
-            let is_reached = |&vertex: &usize| {
-                flood.is_near(self.survey.mesh.vertices()[vertex], self.depth(vertex))
-                    && flood.reaches(self.point_under(vertex))
+            let bounds = flood.bounds();
+            let is_reached =
+                |&vertex: &usize| bounds.overlaps(self.around(vertex)) && flood.reaches(self.point_under(vertex));
+            let is_next = |nth: &usize| {
+                bounds.overlaps(others[*nth].bounds)
+                    && !taken.contains(nth)
+                    && others[*nth].members.iter().any(is_reached)
             };
-            let found =
-                (0..others.len()).find(|nth| !taken.contains(nth) && others[*nth].members.iter().any(is_reached));
+            let found = (0..others.len()).find(is_next);
             taken.extend(found);
             next = found.map(|nth| &others[nth]);
         }

@@ -24,7 +24,7 @@ const DETAIL: f64 = 6.0;
 
 pub(super) struct Survey<'a> {
     pub reference: &'a PreparedMesh,
-    other: &'a Other<'a>,
+    pub other: &'a Other<'a>,
     /// The reference with its faces split, so that no edge is longer than the pitch.
     pub mesh: Mesh,
     pub pitch: f64,

@@ -202,6 +202,26 @@ fn the_floor_of_a_deep_pocket_in_a_cloud_belongs_to_the_face_that_was_cut() {
 }
 
 #[test]
+fn a_shaft_in_a_cloud_is_a_loss_and_a_gap_in_it_is_none() {
+    let mut random = Random::new(7);
+    let places: Vec<Vec3> = (0..20_000).map(|_| random.point(0.0, 8.0)).collect();
+    let is_within = |place: &Vec3, x: f64| (place.x - x).hypot(place.y - 4.0) < 1.0;
+    let ground = |place: &Vec3| Vec3 { z: if is_within(place, 2.0) { -2.0 } else { 0.0 } + place.z * 1e-3, ..*place };
+    let cloud = Mesh::new(places.iter().filter(|place| !is_within(place, 6.0)).map(ground).collect(), Vec::new());
+    let found = compared(&graph([0.0, 8.0], 8.0, |_, _| 0.0), &cloud.unwrap(), None).unwrap();
+    assert!(found.regions.iter().all(|region| region.at.x < 3.2), "{:?}", found.regions);
+    assert_near(found.regions[0].volume / found.regions[0].area, 2.0, 0.1);
+    assert_near(found.regions[0].area, PI, 0.6);
+}
+
+#[test]
+fn a_jagged_pit_in_a_coarse_grid_that_is_filled_gains_its_volume() {
+    let pitted = graph([0.0, 16.0], 0.5, |x, y| if (x - 8.0).hypot(y - 8.0) < 1.1 { -3.0 } else { 0.0 });
+    let gained = compared(&pitted, &graph([0.0, 16.0], 0.5, |_, _| 0.0), None).unwrap().figures.gained_volume;
+    assert_near(gained, 13.0 * 0.25 * 3.0, 0.2);
+}
+
+#[test]
 fn a_part_that_a_scan_missed_is_no_loss_however_near_it_stands() {
     let mut stack = block([0.0, 0.0, -0.6], [10.0, 10.0, 0.0]);
     stack.append(&block([3.0, 3.0, 0.1], [7.0, 7.0, 0.4]));

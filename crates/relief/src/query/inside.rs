@@ -3,8 +3,10 @@
 //! The generalised winding number decides, so that holes and overlapping shells do no harm. It is slow near the surface,
 //! where most questions are asked, so the faces at the nearest point answer wherever they are sure.
 
+use std::f64::consts::PI;
+
 use super::prepared::PreparedMesh;
-use crate::geom::Vec3;
+use crate::geom::{Triangle, Vec3};
 use crate::index::Nearest;
 use crate::index::bvh::Slab;
 
@@ -52,22 +54,48 @@ impl PreparedMesh {
         if is_alone && (facing > SQUARELY || (facing > 0.0 && is_sure())) { 0.0 } else { by_winding() }
     }
 
-    /// Whether `point` lies behind the surface at its nearest point, however little an open scan wraps it.
+    /// Whether `point` lies behind the surface at its nearest point, however little an open scan wraps it. On an edge or
+    /// a corner the angle-weighted normal decides.
     pub(crate) fn is_behind(&self, point: Vec3, nearest: &Nearest) -> bool {
-        let facing = self.normal(nearest.face).dot(point - nearest.point) / nearest.distance;
-        let is_plain = !self.rim.is_empty() && (facing.abs() > AMID || self.all_faces_agree(point, nearest, facing));
-        if is_plain { facing < 0.0 } else { self.enclosure(point, Some(nearest)) > 0.5 }
+        let way = point - nearest.point;
+        let facing = self.normal(nearest.face).dot(way);
+        if self.rim.is_empty() {
+            return self.enclosure(point, Some(nearest)) > 0.5;
+        } else if facing.abs() > AMID * nearest.distance {
+            return facing < 0.0;
+        }
+        let mut normal = Vec3::ZERO;
+        self.any_face_near(nearest.point, &mut |triangle| {
+            if !self.holds(triangle, nearest.point) {
+                return false;
+            }
+            let [a, b, c] = triangle.0;
+            let corner = [[a, b, c], [b, c, a], [c, a, b]]
+                .into_iter()
+                .find(|turn| turn[0].distance(nearest.point) <= self.bvh.slack());
+            let angle = corner.map_or(PI, |[a, b, c]| (b - a).cross(c - a).length().atan2((b - a).dot(c - a)));
+            normal += triangle.area_normal().normalized().unwrap_or_default() * angle;
+            false
+        });
+        normal.dot(way) < 0.0
     }
 
     /// Whether `point` lies on the `side` of that sign of every face that meets at its nearest point. Then it lies on
     /// that side of their angle-weighted normal too, which decides (Bærentzen and Aanæs, 2005).
     fn all_faces_agree(&self, point: Vec3, nearest: &Nearest, side: f64) -> bool {
-        let local = nearest.point - self.bvh.origin();
-        let slabs = [Vec3::X, Vec3::Y, Vec3::Z].map(|axis| Slab { axis, low: axis.dot(local), high: axis.dot(local) });
-        !self.bvh.any_face_in(&slabs, &mut |face| {
-            let triangle = self.mesh().triangle(face as usize);
-            triangle.area_normal().dot(point - nearest.point) * side <= 0.0
-                && triangle.closest_point(nearest.point).distance(nearest.point) <= self.bvh.slack()
+        !self.any_face_near(nearest.point, &mut |triangle| {
+            triangle.area_normal().dot(point - nearest.point) * side <= 0.0 && self.holds(triangle, nearest.point)
         })
+    }
+
+    fn holds(&self, triangle: &Triangle, point: Vec3) -> bool {
+        triangle.closest_point(point).distance(point) <= self.bvh.slack()
+    }
+
+    /// Whether one of the faces that may hold a point passes a test.
+    fn any_face_near(&self, point: Vec3, test: &mut dyn FnMut(&Triangle) -> bool) -> bool {
+        let local = point - self.bvh.origin();
+        let slabs = [Vec3::X, Vec3::Y, Vec3::Z].map(|axis| Slab { axis, low: axis.dot(local), high: axis.dot(local) });
+        self.bvh.any_face_in(&slabs, &mut |face| test(&self.mesh().triangle(face as usize)))
     }
 }

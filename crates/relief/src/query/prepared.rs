@@ -212,9 +212,9 @@ impl PreparedMesh {
         })
     }
 
-    /// Whether a point of its surface lies on the rim.
-    pub(crate) fn is_on_rim(&self, point: Vec3) -> bool {
-        !self.rim.is_empty() && self.rim_bvh().reaches(point, 1e-6 * self.size())
+    /// Whether its rim comes within this distance of a point, or within rounding.
+    pub(crate) fn has_rim_within(&self, point: Vec3, distance: f64) -> bool {
+        !self.rim.is_empty() && self.rim_bvh().reaches(point, distance + 1e-6 * self.size())
     }
 
     pub(super) fn extents(&self) -> Option<&Extents> {

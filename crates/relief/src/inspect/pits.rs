@@ -1,0 +1,68 @@
+//! Steep pits and bosses in a cloud. The closest point to a place over one is on its lip, as it is over a gap in the
+//! scan. But a gap has no points under it, so the floor is sought along the normal.
+
+use rayon::prelude::*;
+
+use super::deviation::{Across, TOUCHING};
+use super::matching::NEARER;
+use super::survey::Survey;
+use crate::align::surface::{ScanSurface, Surfel};
+use crate::geom::Vec3;
+use crate::index::PointTree;
+
+/// The most steps along a normal. Beside an upright side they are short, and may run out.
+const STEPS: usize = 40;
+/// A floor lies within this cosine of the place over it, and so do the lips.
+const LEVEL: f64 = 0.3;
+/// No lip is sought beyond this share of the reference's size.
+const WIDEST: f64 = 0.1;
+
+/// The vertices that were not covered, but have a floor and lips on both sides.
+pub(super) fn find(survey: &Survey, cloud: &ScanSurface) -> Vec<(usize, Across)> {
+    let vertices = survey.mesh.vertices();
+    let (covered, others): (Vec<usize>, Vec<usize>) =
+        (0..vertices.len()).partition(|&vertex| survey.across[vertex].deviation().is_some());
+    let tree = PointTree::new(&Vec::from_iter(covered.iter().map(|&vertex| vertices[vertex])));
+    let over_floor = |vertex: usize| {
+        let (point, normal) = (vertices[vertex], survey.normals[vertex]);
+        let lip_near = |place: Vec3, reach: f64| {
+            let lip = covered[tree.order()[tree.nearest(place, reach)?] as usize];
+            (survey.normals[lip].dot(normal) > LEVEL).then_some(vertices[lip])
+        };
+        let from_lip = point - lip_near(point, WIDEST * survey.reference.size())?;
+        let (depth, floor) = [-1.0, 1.0].into_iter().find_map(|side| {
+            let (length, floor) = floor_along(survey, cloud, point, normal * side)?;
+            let facing = floor.normal * floor.normal.dot(normal).signum();
+            let nearer = survey.reference.bvh.nearest(floor.point, length / NEARER);
+            let is_own = nearer
+                .is_none_or(|nearer| !survey.other.is_match(survey.reference, &nearer, floor.point, facing, length));
+            is_own.then_some((length * side, floor))
+        })?;
+        // A place that is further from a lip than from the floor is covered as it is.
+        let reach = depth.abs() + 2.0 * survey.pitch;
+        lip_near(point + from_lip.normalized()? * reach, reach)?;
+        let closest = cloud.nearest(point, depth.abs()).map_or(floor.point, |foot| foot.surfel.point);
+        Some((vertex, Across::Covered(normal * depth, closest.distance(point).min(depth.abs()) * depth.signum())))
+    };
+    others.into_par_iter().filter_map(over_floor).collect()
+}
+
+/// How far a ray goes to a sheet of points, and the point there. It does not pass through the reference.
+fn floor_along(survey: &Survey, cloud: &ScanSurface, point: Vec3, direction: Vec3) -> Option<(f64, Surfel)> {
+    let size = survey.reference.size();
+    let skip = TOUCHING * size;
+    let end = survey.reference.bvh.first_hit(point + direction * skip, direction, size).map_or(size, |hit| hit.1);
+    let mut along = 0.0;
+    for _ in 0..STEPS {
+        let place = point + direction * along;
+        let foot = cloud.nearest(place, end - along)?;
+        let Surfel { point: nearest, normal, is_flat, .. } = foot.surfel;
+        let length = (nearest - point).dot(normal) / direction.dot(normal);
+        let meets = is_flat && direction.dot(normal).abs() > LEVEL && (foot.leeway..end).contains(&length);
+        if meets && nearest.distance(point + direction * length) <= foot.leeway {
+            return Some((length, foot.surfel));
+        }
+        along = Some(along + nearest.distance(place).max(foot.leeway)).filter(|&along| along < end)?;
+    }
+    None
+}
