@@ -27,8 +27,8 @@ const SPARSEST: f64 = 16.0;
 const GAP: f64 = 0.6;
 
 pub(super) struct Cloud<'a> {
-    points: &'a [Vec3],
-    tree: PointTree,
+    pub points: &'a [Vec3],
+    pub tree: PointTree,
     /// The radius within which a point usually has its neighbours.
     pub radius: f64,
     pub area: f64,

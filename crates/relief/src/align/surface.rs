@@ -5,6 +5,7 @@ use rayon::prelude::*;
 use super::cloud::Cloud;
 use super::faces::Faces;
 use crate::geom::{Mesh, Pose, Vec3, median, median_point};
+use crate::index::PointTree;
 
 /// The middle and the size come from so many samples.
 const PROBES: usize = 256;
@@ -97,6 +98,11 @@ impl<'a> ScanSurface<'a> {
             Elements::Faces(_) => None,
             Elements::Cloud(cloud) => Some(cloud),
         }
+    }
+
+    /// A cloud's points, and their index.
+    pub fn indexed_points(&self) -> Option<(&[Vec3], &PointTree)> {
+        self.cloud().map(|cloud| (cloud.points, &cloud.tree))
     }
 
     /// Makes it ready for [`nearest`](Self::nearest) on several threads.

@@ -1,39 +1,13 @@
 //! The space that is inside one surface and outside another, and the volume of a connected piece of it.
 //!
-//! A grid of cubes has one random point in each. A flood fill passes from point to point without crossing either
-//! surface, and the count of the points is the volume.
+//! A flood fill passes from point to point of [`Cubes`] without crossing either surface.
 
-use std::collections::HashMap;
-use std::hash::{BuildHasherDefault, Hasher};
+use rustc_hash::FxHashMap;
 
+use super::cubes::{Cell, Cubes, key_of};
 use crate::geom::{Aabb, Vec3};
 use crate::index::Nearest;
 use crate::query::PreparedMesh;
-use crate::random::Random;
-
-type Cell = [i32; 3];
-
-/// A cell has 27 neighbours to look up, which would take most of the time with the standard hash.
-#[derive(Default)]
-struct CellHasher(u64);
-
-impl Hasher for CellHasher {
-    fn write(&mut self, bytes: &[u8]) {
-        bytes.iter().for_each(|&byte| self.write_u64(byte.into()));
-    }
-
-    fn write_u64(&mut self, key: u64) {
-        self.0 = Random::new(self.0 ^ key).bits();
-    }
-
-    fn finish(&self) -> u64 {
-        self.0
-    }
-}
-
-fn key_of(cell: Cell) -> u64 {
-    cell.iter().fold(0, |key, &along| key << 21 | u64::from(along as u32 & 0x1f_ffff))
-}
 
 #[derive(Clone, Copy)]
 pub(super) struct Between<'a> {
@@ -101,10 +75,8 @@ pub(super) struct Flood<'a> {
     space: Between<'a>,
     /// It stops where the surfaces are this close together.
     thinnest: f64,
-    origin: Vec3,
-    /// The side of a cube.
-    side: f64,
-    cells: HashMap<u64, State, BuildHasherDefault<CellHasher>>,
+    cubes: Cubes,
+    cells: FxHashMap<u64, State>,
     pub count: usize,
     /// The cubes beside it that lie beyond the end of the inner surface.
     pub unscanned: usize,
@@ -115,13 +87,12 @@ pub(super) struct Flood<'a> {
 }
 
 impl<'a> Flood<'a> {
-    pub fn new(space: Between<'a>, thinnest: f64, origin: Vec3, side: f64) -> Self {
+    pub fn new(space: Between<'a>, thinnest: f64, cubes: Cubes) -> Self {
         Self {
             space,
             thinnest,
-            origin,
-            side,
-            cells: HashMap::default(),
+            cubes,
+            cells: FxHashMap::default(),
             count: 0,
             unscanned: 0,
             bounds: Aabb::EMPTY,
@@ -130,25 +101,14 @@ impl<'a> Flood<'a> {
     }
 
     pub fn volume(&self) -> f64 {
-        self.count as f64 * self.side.powi(3)
-    }
-
-    /// The cube of a point, and those that touch it.
-    fn around(&self, point: Vec3) -> impl Iterator<Item = Cell> + use<> {
-        let [x, y, z] =
-            ((point - self.origin) / self.side).to_array().map(|along| along.floor().clamp(-1e9, 1e9) as i32);
-        (0..27).map(move |nth| [x + nth % 3 - 1, y + nth / 3 % 3 - 1, z + nth / 9 - 1])
-    }
-
-    fn point_of(&self, cell: Cell) -> Vec3 {
-        self.origin + (Vec3::from(cell.map(f64::from)) + Random::new(key_of(cell)).point(0.0, 1.0)) * self.side
+        self.cubes.volume(self.count)
     }
 
     fn state_of(&mut self, cell: Cell) -> State {
         if let Some(&state) = self.cells.get(&key_of(cell)) {
             return state;
         }
-        let place = self.space.place(self.point_of(cell));
+        let place = self.space.place(self.cubes.point_of(cell));
         self.is_enclosed &= !matches!(place, Place::Unbounded);
         self.unscanned += usize::from(matches!(place, Place::Unscanned));
         let state = match place {
@@ -165,9 +125,9 @@ impl<'a> Flood<'a> {
     pub fn fill(&mut self, seed: Vec3, goes_on: impl Fn(&Self) -> bool) -> bool {
         let mut front = vec![(seed, 0.0)];
         while let Some((from, room)) = front.pop() {
-            for cell in self.around(from) {
+            for cell in self.cubes.around(from) {
                 let State::Waiting(clearance) = self.state_of(cell) else { continue };
-                let point = self.point_of(cell);
+                let point = self.cubes.point_of(cell);
                 if room + clearance > from.distance(point) || self.space.is_clear(from, point) {
                     self.cells.insert(key_of(cell), State::Filled);
                     self.count += 1;
@@ -184,12 +144,12 @@ impl<'a> Flood<'a> {
 
     /// Around all that it [`reaches`](Self::reaches).
     pub fn bounds(&self) -> Aabb {
-        self.bounds.grown(2.0 * self.side)
+        self.bounds.grown(2.0 * self.cubes.side)
     }
 
     /// Whether a point between the surfaces is in what has been filled.
     pub fn reaches(&self, point: Vec3) -> bool {
         let is_filled = |cell: &Cell| self.cells.get(&key_of(*cell)) == Some(&State::Filled);
-        self.around(point).filter(is_filled).any(|cell| self.space.is_clear(point, self.point_of(cell)))
+        self.cubes.around(point).filter(is_filled).any(|cell| self.space.is_clear(point, self.cubes.point_of(cell)))
     }
 }

@@ -4,16 +4,15 @@
 //! 2. From each vertex, find the closest point of the other surface, and whether that covers it (`deviation`).
 //! 3. Where the other surface is finer still, see whether one of its vertices stands out from what was found nearby.
 //!    Split the faces there further, and measure their vertices too.
-//! 4. Give a cloud's steep and deep pockets to the right face (`far_sides`, `pits`), and drop what neighbours rule out
-//!    (`strays`).
-//! 5. Fill the steep changes between meshes (`solids`).
+//! 4. Drop what neighbours rule out (`strays`).
+//! 5. Measure the steep changes: between meshes by filling them (`solids`), and in a cloud by sounding it (`clouds`).
 //! 6. Sum by area (`figures`).
 
 use super::InspectError;
 use super::deviation::{Across, Other};
 use super::figures::{ChangedRegion, DeviationFigures, Shares, summarize};
 use super::survey::Survey;
-use super::{far_sides, pits, solids, strays};
+use super::{clouds, solids, strays};
 use crate::align::surface::ScanSurface;
 use crate::geom::{Mesh, round_length_down};
 use crate::progress::{Progress, report};
@@ -121,21 +120,18 @@ pub fn compare(
         });
     }
     survey.seek_detail(tolerance, progress)?;
-    if let Other::Cloud(cloud) = &surface {
-        for (vertex, across) in far_sides::corrections(&survey, tolerance) {
-            survey.across[vertex] = across;
+    let (shares, solids) = match &surface {
+        Other::Mesh { mesh, .. } => {
+            survey.replace(strays::outvoted(&survey, tolerance));
+            survey.replace(strays::specks(&survey, tolerance));
+            let shares = Shares::of(&survey);
+            let solids = solids::find(&survey, mesh, &shares, tolerance, progress)?;
+            (shares, solids)
         }
-        for (vertex, across) in pits::find(&survey, cloud) {
-            survey.across[vertex] = across;
+        Other::Cloud(cloud) => {
+            let solids = clouds::settle(&mut survey, cloud, tolerance, progress)?;
+            (Shares::of(&survey), solids)
         }
-    }
-    for vertex in strays::find(&survey, tolerance) {
-        survey.across[vertex] = Across::Unmatched(survey.across[vertex].deviation().map_or(0.0, f64::abs));
-    }
-    let shares = Shares::of(&survey);
-    let solids = match &surface {
-        Other::Mesh { mesh, .. } => solids::find(&survey, mesh, &shares, tolerance, progress)?,
-        Other::Cloud(_) => Vec::new(),
     };
     let mut comparison = summarize(survey.mesh, shares, solids, tolerance).ok_or(InspectError::NothingCovered)?;
     whole.copy_to_twins(&mut comparison.deviations);

@@ -37,6 +37,15 @@ impl Across {
     pub fn deviation(&self) -> Option<f64> {
         if let Self::Covered(_, deviation) = self { Some(*deviation) } else { None }
     }
+
+    pub fn way(&self) -> Option<Vec3> {
+        if let Self::Covered(way, _) = self { Some(*way) } else { None }
+    }
+
+    /// The length of the way, with the sign of the deviation.
+    pub fn height(&self) -> Option<f64> {
+        Some(self.way()?.length().copysign(self.deviation()?))
+    }
 }
 
 /// The other surface.
@@ -124,8 +133,7 @@ impl Other<'_> {
         let direction = normal * side;
         let (face, length) = mesh.bvh.first_hit(point, direction, f64::INFINITY)?;
         let facing = Some(mesh.normal(face)).filter(|facing| facing.dot(normal) > FACING)?;
-        let skip = TOUCHING * reference.size();
-        let is_clear = reference.bvh.first_hit(point + direction * skip, direction, length - skip).is_none();
+        let is_clear = next_face(reference, point, direction, length).is_none();
         let way = direction * length;
         // At an edge of the part, the volume is left to the face from which the way is shorter.
         let is_own = || {
@@ -136,6 +144,12 @@ impl Other<'_> {
         };
         (is_clear && is_own()).then_some(way)
     }
+}
+
+/// How far a ray from a point of the reference goes until it meets that again, if that is within `limit`.
+pub(super) fn next_face(reference: &PreparedMesh, point: Vec3, direction: Vec3, limit: f64) -> Option<f64> {
+    let skip = (TOUCHING * reference.size()).min(limit / 4.0);
+    Some(skip + reference.bvh.first_hit(point + direction * skip, direction, limit - skip)?.1)
 }
 
 /// Whether each vertex is on a border. Around any other, each neighbour comes once before it and once after.

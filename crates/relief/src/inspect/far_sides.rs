@@ -3,7 +3,7 @@
 //! A cloud has no sides, so each point goes to the nearer face first. A floor then shows as an island of loss on the
 //! back, with no other sheet of points across from it, and the front is covered all around. It goes to the front.
 
-use super::deviation::{Across, TOUCHING};
+use super::deviation::{Across, next_face};
 use super::regions::regions;
 use super::survey::Survey;
 use crate::geom::{Aabb, Vec3};
@@ -93,9 +93,7 @@ impl Walls<'_> {
     /// The vertex on the other side of the wall, and the wall's thickness.
     fn opposite(&self, vertex: usize) -> Option<(usize, f64)> {
         let normal = self.survey.normals[vertex];
-        let skip = TOUCHING * self.survey.reference.size();
-        let wall =
-            skip + self.survey.reference.bvh.first_hit(self.point(vertex) - normal * skip, -normal, f64::INFINITY)?.1;
+        let wall = next_face(self.survey.reference, self.point(vertex), -normal, f64::INFINITY)?;
         Some((self.nearest_against(normal, self.point(vertex) - normal * wall, self.survey.pitch, |_| true)?, wall))
     }
 

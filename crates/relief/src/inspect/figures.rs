@@ -3,7 +3,6 @@
 use super::comparison::Comparison;
 use super::deviation::Across;
 use super::regions::{regions, vertex_areas};
-use super::solids::Solid;
 use super::survey::Survey;
 use crate::geom::{Mesh, Triangle, Vec3};
 
@@ -52,6 +51,15 @@ pub struct ChangedRegion {
     pub vertex: usize,
 }
 
+/// A change that was measured whole.
+pub(super) struct Solid {
+    /// The reference's vertices that bound it.
+    pub members: Vec<usize>,
+    /// Those of them that were not covered, with their deviations.
+    pub joined: Vec<(usize, f64)>,
+    pub volume: f64,
+}
+
 /// What each vertex of the reference stands for.
 pub(super) struct Shares {
     /// NaN where it is not covered.
@@ -63,7 +71,7 @@ pub(super) struct Shares {
 impl Shares {
     pub fn of(survey: &Survey) -> Self {
         Self {
-            deviations: survey.across.iter().map(|across| across.deviation().unwrap_or(f64::NAN)).collect(),
+            deviations: survey.deviations(),
             areas: vertex_areas(&survey.mesh),
             volumes: vertex_volumes(&survey.mesh, &survey.across),
         }
@@ -147,8 +155,7 @@ pub(super) fn summarize(mesh: Mesh, mut shares: Shares, solids: Vec<Solid>, tole
 fn vertex_volumes(mesh: &Mesh, across: &[Across]) -> Vec<f64> {
     let mut volumes = vec![0.0; across.len()];
     for (corners, face) in mesh.faces().iter().zip(mesh.triangles()) {
-        let way = |k: usize| if let Across::Covered(way, _) = across[corners[k] as usize] { Some(way) } else { None };
-        let ways = [way(0), way(1), way(2)];
+        let ways = corners.map(|corner| across[corner as usize].way());
         let mut area = face.area_normal();
         if let [Some(a), Some(b), Some(c)] = ways {
             let [p, q, r] = face.0;

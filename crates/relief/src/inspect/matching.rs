@@ -84,9 +84,14 @@ impl Other<'_> {
                         apart > (NEARER * height(own.surfel.point).abs()).max(SHEETS_APART * cloud.noise)
                     })
                 };
-                distance > 3.0 * cloud.noise
-                    && !(facing.dot(normal) < -ALONG && has_own_points())
-                    && (facing.dot(normal).abs() > PARALLEL || is_beside_one(|cosine| cosine.abs() > PARALLEL))
+                let is_along =
+                    || facing.dot(normal).abs() > PARALLEL || is_beside_one(|cosine| cosine.abs() > PARALLEL);
+                // At an edge, the plane of a point that lies on one face can lean toward the other.
+                let is_on_it = nearest.distance < 3.0 * cloud.noise && distance > SHEETS_APART * cloud.noise;
+                is_on_it
+                    || (distance > 3.0 * cloud.noise
+                        && !(facing.dot(normal) < -ALONG && has_own_points())
+                        && is_along())
             }
         }
     }

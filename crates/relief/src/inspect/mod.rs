@@ -12,16 +12,21 @@
 //! ```
 
 mod between;
+mod clouds;
 mod comparison;
+mod cubes;
 mod deviation;
 mod far_sides;
 mod figures;
 mod matching;
 mod pits;
+mod points;
 mod regions;
 mod solids;
+mod soundings;
 mod strays;
 mod survey;
+mod sweeps;
 #[cfg(test)]
 mod tests;
 mod walls;

@@ -7,8 +7,9 @@
 use rayon::prelude::*;
 
 use super::between::{Between, Flood, crosses};
-use super::deviation::{Across, TOUCHING};
-use super::figures::Shares;
+use super::cubes::{Cubes, side_for};
+use super::deviation::{Across, next_face};
+use super::figures::{Shares, Solid};
 use super::regions::regions;
 use super::survey::Survey;
 use crate::geom::{Aabb, Vec3};
@@ -18,12 +19,9 @@ use crate::query::PreparedMesh;
 /// A patch that is wholly covered is filled only if it is this many tolerances deep, which noise is not,
 const DEEP: f64 = 2.0;
 /// and if this share of its volume is steep: where the closest point is not within this cosine of the normal.
-const STEEP_SHARE: f64 = 0.08;
+pub(super) const STEEP_SHARE: f64 = 0.08;
 const STRAIGHT: f64 = 0.9;
-/// The largest patch is filled with about so many cubes, the second with half as many, and so on down to the fewest.
-const CUBES: usize = 16_000;
-const FEWEST_CUBES: usize = 500;
-/// A thin patch takes up to this many times more. If that is too few, its sides hardly count, and the sweep is right.
+/// A thin patch takes up to this many times the usual cubes. If those are too few, the sweep is right.
 const THIN: f64 = 8.0;
 /// A fill is done again, at most so many times, if it has this many times more or fewer cubes than planned.
 const ROUNDS: usize = 5;
@@ -69,15 +67,6 @@ struct Changes<'a> {
     probes: Vec<Option<Probe>>,
 }
 
-/// A change that was measured whole.
-pub(super) struct Solid {
-    /// The reference's vertices that bound it.
-    pub members: Vec<usize>,
-    /// Those of them that were not covered, with their deviations.
-    pub joined: Vec<(usize, f64)>,
-    pub volume: f64,
-}
-
 pub(super) fn find(
     survey: &Survey,
     other: &PreparedMesh,
@@ -97,7 +86,7 @@ pub(super) fn find(
         while let Some(patch) = patches.pop() {
             rank += 1;
             if patch.is_steep {
-                solids.extend(changes.solid(&patch, &mut patches, (CUBES / rank).max(FEWEST_CUBES)));
+                solids.extend(changes.solid(&patch, &mut patches, rank));
                 report(progress, 0.0)?;
             }
         }
@@ -119,11 +108,8 @@ impl Changes<'_> {
     fn point_under(&self, vertex: usize) -> Vec3 {
         let direction = self.survey.normals[vertex] * self.sign;
         let depth = self.depth(vertex);
-        let skip = (TOUCHING * self.survey.reference.size()).min(depth / 4.0);
-        let start = self.survey.mesh.vertices()[vertex] + direction * skip;
-        let room =
-            self.survey.reference.bvh.first_hit(start, direction, depth - skip).map_or(depth - skip, |hit| hit.1);
-        start + direction * (room / 2.0)
+        let point = self.survey.mesh.vertices()[vertex];
+        point + direction * (next_face(self.survey.reference, point, direction, depth).unwrap_or(depth) / 2.0)
     }
 
     /// Holds that point.
@@ -192,9 +178,9 @@ impl Changes<'_> {
     }
 
     /// The solid of a patch, with those of the `others` that bound it too, which are taken from that list.
-    fn solid(&self, patch: &Patch, others: &mut Vec<Patch>, cubes: usize) -> Option<Solid> {
+    fn solid(&self, patch: &Patch, others: &mut Vec<Patch>, rank: usize) -> Option<Solid> {
         let thickness = patch.rough_volume / patch.area;
-        let usual = (patch.rough_volume / cubes as f64).cbrt();
+        let usual = side_for(patch.rough_volume, rank);
         let mut side = thickness.clamp(usual / THIN.cbrt(), usual);
         if side > 2.0 * thickness {
             return None;
@@ -203,7 +189,7 @@ impl Changes<'_> {
         let origin = self.survey.mesh.vertices()[patch.members[0]];
         let most = LEAKED * patch.members.iter().map(|&member| self.shares.volumes[member]).sum::<f64>();
         for _ in 0..ROUNDS {
-            let mut flood = Flood::new(self.space, self.tolerance, origin, side);
+            let mut flood = Flood::new(self.space, self.tolerance, Cubes { origin, side });
             let has_leaked = |flood: &Flood| {
                 (!flood.is_enclosed && flood.volume() > most)
                     || flood.unscanned as f64 > UNSCANNED * planned.max(flood.count as f64)

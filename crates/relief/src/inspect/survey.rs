@@ -54,6 +54,15 @@ impl<'a> Survey<'a> {
         Ok(survey)
     }
 
+    /// NaN where a vertex is not covered.
+    pub fn deviations(&self) -> Vec<f64> {
+        self.across.iter().map(|across| across.deviation().unwrap_or(f64::NAN)).collect()
+    }
+
+    pub fn replace(&mut self, findings: Vec<(usize, Across)>) {
+        findings.into_iter().for_each(|(vertex, across)| self.across[vertex] = across);
+    }
+
     fn measure_new_vertices(&mut self, progress: Progress) -> Result<(), InspectError> {
         const RUN: usize = 2048;
         let done = self.across.len();
@@ -100,13 +109,18 @@ impl<'a> Survey<'a> {
             (range[0] <= range[1] && (own < range[0] - margin || own > range[1] + margin)).then_some(foot.point)
         };
         let places: Vec<Vec3> = fine.par_iter().filter_map(stands_out).collect();
+        self.split_around(&places, self.pitch / (4.0 * DETAIL), progress)
+    }
+
+    /// Splits the faces around some places until no edge there is longer than `finest`, and measures the new vertices.
+    pub fn split_around(&mut self, places: &[Vec3], finest: f64, progress: Progress) -> Result<(), InspectError> {
         if places.is_empty() {
             return Ok(());
         }
-        let places = PointTree::new(&places);
+        let places = PointTree::new(places);
         let too_coarse = |face: &Triangle| {
             let length = face.longest_edge();
-            length > self.pitch / (4.0 * DETAIL) && places.nearest(face.centroid(), 2.0 * length).is_some()
+            length > finest && places.nearest(face.centroid(), 2.0 * length).is_some()
         };
         self.mesh = refine(&self.mesh, MOST_FACES, too_coarse).mesh;
         self.measure_new_vertices(progress)

@@ -1,28 +1,9 @@
-//! Comparisons and thicknesses against formulas.
-
 use std::f64::consts::PI;
 
 use super::*;
 use crate::align::tests::{anywhere, graph, scanned};
-use crate::geom::{Aabb, Mesh, Sphere, Vec3, shapes};
+use crate::geom::Vec3;
 use crate::random::Random;
-
-fn block(low: [f64; 3], high: [f64; 3]) -> Mesh {
-    shapes::cuboid(Aabb::new(low.into(), high.into())).unwrap()
-}
-
-fn inside_out(mesh: &Mesh) -> Mesh {
-    Mesh::new(mesh.vertices().to_vec(), mesh.faces().iter().map(|&[a, b, c]| [a, c, b]).collect()).unwrap()
-}
-
-fn compared(reference: &Mesh, other: &Mesh, flip: Option<Compared>) -> Result<Comparison, InspectError> {
-    compare(reference, other, &CompareOptions { tolerance: Some(0.05), flip }, &|_| true)
-}
-
-#[track_caller]
-fn assert_near(found: f64, expected: f64, tolerance: f64) {
-    assert!((found - expected).abs() <= tolerance, "{found} is not within {tolerance} of {expected}");
-}
 
 #[test]
 fn a_hollow_and_a_mound_between_the_vertices_have_their_depth_and_volume() {
@@ -179,42 +160,6 @@ fn a_boss_that_a_scan_missed_is_not_taken_for_broken_off() {
 }
 
 #[test]
-fn the_floor_of_a_deep_pocket_in_a_cloud_belongs_to_the_face_that_was_cut() {
-    let plate = block([0.0, 0.0, -0.4], [8.0, 8.0, 0.0]);
-    let is_inside = |x: f64, y: f64| (x - 4.0).abs().max((y - 4.0).abs()) < 1.5;
-    for (depth, has_back) in [(0.2, false), (0.33, false), (0.3, true)] {
-        let mut random = Random::new(6);
-        let mut point = |nth: u32| {
-            let Vec3 { x, y, .. } = random.point(0.0, 8.0);
-            let front = if is_inside(x, y) { -depth } else { 0.0 };
-            Vec3::new(
-                x,
-                y,
-                if has_back && nth.is_multiple_of(2) { -0.4 } else { front } + random.between(-0.005, 0.005),
-            )
-        };
-        let cloud = Mesh::new((0..30_000).map(&mut point).collect(), Vec::new()).unwrap();
-        let found = compared(&plate, &cloud, None).unwrap();
-        assert!(found.regions.iter().all(|region| region.at.z > -0.1), "{:?}", found.regions);
-        assert_near(found.regions[0].volume / found.regions[0].area, depth, 0.02);
-        assert!(found.regions[0].area > 5.0);
-    }
-}
-
-#[test]
-fn a_shaft_in_a_cloud_is_a_loss_and_a_gap_in_it_is_none() {
-    let mut random = Random::new(7);
-    let places: Vec<Vec3> = (0..20_000).map(|_| random.point(0.0, 8.0)).collect();
-    let is_within = |place: &Vec3, x: f64| (place.x - x).hypot(place.y - 4.0) < 1.0;
-    let ground = |place: &Vec3| Vec3 { z: if is_within(place, 2.0) { -2.0 } else { 0.0 } + place.z * 1e-3, ..*place };
-    let cloud = Mesh::new(places.iter().filter(|place| !is_within(place, 6.0)).map(ground).collect(), Vec::new());
-    let found = compared(&graph([0.0, 8.0], 8.0, |_, _| 0.0), &cloud.unwrap(), None).unwrap();
-    assert!(found.regions.iter().all(|region| region.at.x < 3.2), "{:?}", found.regions);
-    assert_near(found.regions[0].volume / found.regions[0].area, 2.0, 0.1);
-    assert_near(found.regions[0].area, PI, 0.6);
-}
-
-#[test]
 fn a_jagged_pit_in_a_coarse_grid_that_is_filled_gains_its_volume() {
     let pitted = graph([0.0, 16.0], 0.5, |x, y| if (x - 8.0).hypot(y - 8.0) < 1.1 { -3.0 } else { 0.0 });
     let gained = compared(&pitted, &graph([0.0, 16.0], 0.5, |_, _| 0.0), None).unwrap().figures.gained_volume;
@@ -230,29 +175,11 @@ fn a_part_that_a_scan_missed_is_no_loss_however_near_it_stands() {
 }
 
 #[test]
-fn shells_that_overlap_or_abut_are_one_wall_and_a_gap_is_none() {
-    let pose = anywhere(&mut Random::new(3));
-    for seam in [1.9, 2.0] {
-        let mut blocks = block([0.0, 0.0, 0.0], [10.0, 10.0, 2.0]);
-        blocks.append(&block([0.0, 0.0, seam], [10.0, 6.0, 2.5]));
-        blocks.append(&block([0.0, 0.0, 2.55], [10.0, 10.0, 6.0]));
-        let blocks = inside_out(&blocks).posed(pose);
-        assert_near(wall_thickness(&blocks, None, &|_| true).unwrap().least, 2.0, 1e-6);
-        let stacked = Sphere::new(pose.apply(Vec3::new(5.0, 3.0, 0.0)), 1.0);
-        let map = wall_thickness(&blocks, Some(stacked), &|_| true).unwrap();
-        assert!(map.thicknesses.iter().all(|thickness| thickness.is_nan() || (thickness - 2.5).abs() < 1e-6));
-        assert_near(map.least, 2.5, 1e-6);
-    }
-}
-
-#[test]
-fn a_cavity_off_centre_is_thinnest_toward_it_on_both_sides() {
-    let mut ball = shapes::sphere(Vec3::ZERO, 10.0, 32).unwrap();
-    ball.append(&inside_out(&shapes::sphere(Vec3::X * 1.5, 8.0, 32).unwrap()));
-    let map = wall_thickness(&ball, None, &|_| true).unwrap();
-    assert_near(map.least, 0.5, 0.02);
-    assert!(map.least_at.distance(Vec3::X * 9.75) < 1.5);
-    let thin = map.thinner_than(1.0);
-    assert!(thin.len() == 2 && thin[0].thickness == map.least, "{thin:?}");
-    assert_eq!(wall_thickness(&graph([0.0, 9.0], 1.0, |_, _| 0.0), None, &|_| true).unwrap_err(), InspectError::Open);
+fn half_a_plate_has_lost_the_rest_and_a_tenth_is_a_mere_piece_of_it() {
+    let lost = |width: f64| {
+        let [whole, piece] = [10.0, width].map(|width| block([0.0; 3], [width, 10.0, 1.0]));
+        compared(&whole, &piece, None).unwrap().figures.lost_volume
+    };
+    assert_near(lost(5.0), 50.0, 1.0);
+    assert_near(lost(1.0), 0.0, 1.0);
 }

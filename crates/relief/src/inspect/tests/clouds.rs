@@ -1,0 +1,85 @@
+use std::f64::consts::PI;
+
+use super::*;
+use crate::align::tests::{anywhere, graph, scanned};
+use crate::geom::Vec3;
+use crate::random::Random;
+
+#[test]
+fn the_floor_of_a_deep_pocket_in_a_cloud_belongs_to_the_face_that_was_cut() {
+    let plate = block([0.0, 0.0, -0.4], [8.0, 8.0, 0.0]);
+    let is_inside = |x: f64, y: f64| (x - 4.0).abs().max((y - 4.0).abs()) < 1.5;
+    for (depth, has_back) in [(0.2, false), (0.33, false), (0.3, true)] {
+        let mut random = Random::new(6);
+        let mut point = |nth: u32| {
+            let Vec3 { x, y, .. } = random.point(0.0, 8.0);
+            let front = if is_inside(x, y) { -depth } else { 0.0 };
+            Vec3::new(
+                x,
+                y,
+                if has_back && nth.is_multiple_of(2) { -0.4 } else { front } + random.between(-0.005, 0.005),
+            )
+        };
+        let cloud = Mesh::new((0..30_000).map(&mut point).collect(), Vec::new()).unwrap();
+        let found = compared(&plate, &cloud, None).unwrap();
+        assert!(found.regions.iter().all(|region| region.at.z > -0.1), "{:?}", found.regions);
+        assert_near(found.regions[0].volume, 9.0 * depth, 0.05 * 9.0 * depth);
+    }
+}
+
+#[test]
+fn a_shaft_in_a_cloud_is_a_loss_and_a_gap_in_it_is_none() {
+    let mut random = Random::new(7);
+    let places: Vec<Vec3> = (0..20_000).map(|_| random.point(0.0, 8.0)).collect();
+    let is_within = |place: &Vec3, x: f64| (place.x - x).hypot(place.y - 4.0) < 1.0;
+    let ground = |place: &Vec3| Vec3 { z: if is_within(place, 2.0) { -2.0 } else { 0.0 } + place.z * 1e-3, ..*place };
+    let cloud = Mesh::new(places.iter().filter(|place| !is_within(place, 6.0)).map(ground).collect(), Vec::new());
+    let found = compared(&graph([0.0, 8.0], 8.0, |_, _| 0.0), &cloud.unwrap(), None).unwrap();
+    assert!(found.regions.iter().all(|region| region.at.x < 3.2), "{:?}", found.regions);
+    assert_near(found.regions[0].volume, 2.0 * PI, 0.25);
+    assert_near(found.regions[0].area, PI, 0.6);
+}
+
+#[test]
+fn a_narrow_trench_and_a_bank_are_each_one_change_with_its_volume() {
+    let mut random = Random::new(8);
+    for height in [-1.5, 0.8] {
+        let width = random.between(0.5, 0.8);
+        let ground = |place: Vec3| {
+            let is_within = (place.x - 6.0).abs() < 4.0 && (place.y - 6.0).abs() < width / 2.0;
+            Vec3 { z: if is_within { height } else { 0.0 } + place.z * 1e-3, ..place }
+        };
+        let cloud = Mesh::new((0..12_000).map(|_| ground(random.point(0.0, 12.0))).collect(), Vec::new()).unwrap();
+        let pose = anywhere(&mut random);
+        let found = compared(&graph([0.0, 12.0], 12.0, |_, _| 0.0).posed(pose), &cloud.posed(pose), None).unwrap();
+        let [change] = found.regions[..] else { panic!("{:?}", found.regions) };
+        assert_near(change.volume.copysign(change.depth) / (8.0 * width * height), 1.0, 0.08);
+    }
+}
+
+#[test]
+fn a_notch_that_two_faces_look_into_is_counted_once() {
+    let lines = |step: u32| [0.0, 2.0, 2.0, 4.0, 4.0, 6.0][step as usize];
+    // The top and the front of a block, with a notch 2 long, 1 wide and 0.8 deep in the edge between them.
+    let notched = shapes::sheet(6, 5, |column, row| {
+        let corner = if (2..4).contains(&column) { [1.0, -0.8] } else { [0.0, 0.0] };
+        let [y, z] = [[0.0, -3.0], [0.0, -0.8], corner, [1.0, 0.0], [4.0, 0.0]][row as usize];
+        Vec3::new(lines(column), y, z)
+    });
+    let cloud = scanned(&notched.unwrap(), 20_000, &mut Random::new(9));
+    let found = compared(&block([0.0, 0.0, -3.0], [6.0, 4.0, 0.0]), &cloud, None).unwrap();
+    assert_near(found.regions.iter().map(|region| region.volume).sum(), 1.6, 0.12);
+}
+
+#[test]
+fn a_bush_is_no_solid_gain() {
+    let mut random = Random::new(10);
+    let mut point = |nth: u32| {
+        let place = random.point(0.0, 12.0);
+        let is_leaf = (place.x - 6.0).hypot(place.y - 6.0) < 2.0 && !nth.is_multiple_of(30);
+        Vec3 { z: place.z * if is_leaf { 0.08 } else { 1e-3 }, ..place }
+    };
+    let cloud = Mesh::new((0..20_000).map(&mut point).collect(), Vec::new()).unwrap();
+    let found = compared(&graph([0.0, 12.0], 12.0, |_, _| 0.0), &cloud, None).unwrap();
+    assert_near(found.regions.iter().map(|region| region.volume).sum(), 0.0, 0.3);
+}
