@@ -70,17 +70,15 @@ impl Companions {
         self.names.iter().any(|name| IMAGES.contains(&extension_of(name).as_str()))
     }
 
-    /// Whether an output would replace one of them, as they lie in this folder.
-    fn clash(&self, folder: &Path, output: &Output) -> Result<bool> {
-        let path = folder_of(output.path())?.join(output.path().file_name().unwrap_or_default());
-        Ok(self.names.iter().any(|name| folder.join(name) == path || output.is(&folder.join(name))))
-    }
-
-    /// Refuses an output that would replace one of them, or its copy beside `copy`.
-    pub fn check_output(&self, output: &Output, copy: Option<&Output>) -> Result<()> {
-        let beside = copy.map(|copy| self.clash(&folder_of(copy.path())?, output)).transpose()?;
-        if self.clash(&self.folder, output)? || beside == Some(true) {
-            return Err(output.error(Error::new("the mesh has a texture of this name", "give the output another name")));
+    /// Refuses an output that would replace one of them, as they lie beside the mesh or its copy at `mesh`.
+    pub fn check_outputs(&self, mesh: &Path, outputs: &[Output]) -> Result<()> {
+        let folder = folder_of(mesh)?;
+        for output in outputs {
+            let path = folder_of(output.path())?.join(output.path().file_name().unwrap_or_default());
+            if self.names.iter().any(|name| folder.join(name) == path || output.is(&folder.join(name))) {
+                let clash = Error::new("the mesh has a texture of this name", "give the output another name");
+                return Err(output.error(clash));
+            }
         }
         Ok(())
     }

@@ -55,10 +55,10 @@ impl MeshFile {
     /// Refuses outputs that would replace its textures, and a copy that could not be given them.
     pub fn check(&self, outputs: &[Output]) -> Result<()> {
         let companions = self.companions()?;
-        outputs.iter().try_for_each(|output| companions.check_output(output, None))?;
+        companions.check_outputs(&self.path, outputs)?;
         for copy in outputs.iter().filter(|output| self.is_copied_by(output)) {
             companions.lacking(copy).map_err(|error| copy.error(error))?;
-            outputs.iter().try_for_each(|output| companions.check_output(output, Some(copy)))?;
+            companions.check_outputs(copy.path(), outputs)?;
         }
         Ok(())
     }
