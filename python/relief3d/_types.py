@@ -37,8 +37,8 @@ class ReadOptions(TypedDict, total=False):
         terrain_rgb: A height image is in the Terrain-RGB encoding.
         poses: For a folder of lidar sweeps, the table with the sensor's pose at each.
         topic: Of a ROS 2 recording, read only these topics of clouds, or this one of odometry.
-        deskew: For ROS clouds whose points' times are on another clock, the point that the stamp belongs to; off for
-            clouds that are deskewed already.
+        deskew: For ROS clouds whose points have times: on if they are raw, off if they are deskewed already. If the
+            lidar has its own clock, first or last is the point that the stamp belongs to.
     """
 
     up: Literal["y", "z"]
@@ -59,7 +59,7 @@ class ReadOptions(TypedDict, total=False):
     terrain_rgb: bool
     poses: Path
     topic: str | Sequence[str | int]
-    deskew: Literal["first", "last", "off"]
+    deskew: Literal["on", "first", "last", "off"]
 
 
 class GapOptions(ReadOptions, total=False):

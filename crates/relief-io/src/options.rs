@@ -33,6 +33,8 @@ pub enum DecimalMark {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Deskew {
+    /// They are on the recording's clock, and the clouds are raw.
+    On,
     /// They are on a clock of the lidar's own, and a cloud is stamped at its first point.
     First,
     /// The same, at its last point.
@@ -112,9 +114,9 @@ pub struct ReadOptions {
     #[cfg_attr(feature = "cli", arg(long, value_name = "TOPICS", value_delimiter = ','))]
     #[schemars(extend("format" = "words"))]
     pub topic: Vec<String>,
-    /// For ROS clouds whose points' times are on another clock, the point that the stamp belongs to; off for clouds
-    /// that are deskewed already.
-    #[cfg_attr(feature = "cli", arg(long, value_name = "STAMP", value_parser = values::choice::<Deskew>()))]
+    /// For ROS clouds whose points have times: on if they are raw, off if they are deskewed already. If the lidar has
+    /// its own clock, first or last is the point that the stamp belongs to.
+    #[cfg_attr(feature = "cli", arg(long, value_name = "HOW", value_parser = values::choice::<Deskew>()))]
     pub deskew: Option<Deskew>,
     /// Leave degrees as degrees and heights in their own unit, to describe a file rather than measure in it.
     #[serde(skip)]

@@ -9,6 +9,7 @@ const WALL: f64 = 20.0;
 /// The second in which the odometry begins.
 const START: f64 = 1_700_000_000.0;
 const SWEEP: f64 = 0.1;
+const LIVOX: &str = "/livox/lidar";
 /// The codes of a field's types.
 const U32: u8 = 6;
 const F32: u8 = 7;
@@ -151,7 +152,7 @@ fn a_wall_stays_flat_however_a_driver_writes_its_points_times() {
         // The few have a pose each, and the many are blended.
         for (frame, count) in [("lidar", 50), ("lidar", 3000), ("base_link", 3000), ("odom", 50)] {
             let seen = wall(0.3, count);
-            let (points, metadata) = read([("/points", cloud(frame, stamp, field, &seen))]).unwrap();
+            let (points, metadata) = read([(LIVOX, cloud(frame, stamp, field, &seen))]).unwrap();
             assert!(error(&points, &seen) < 1e-4, "{} in {frame} is {} off", field.0, error(&points, &seen));
             assert_eq!((metadata.skipped, &metadata.warnings[..]), (1, &[][..]));
         }
@@ -161,7 +162,7 @@ fn a_wall_stays_flat_however_a_driver_writes_its_points_times() {
 #[test]
 fn times_that_are_no_sweep_s_are_named_and_not_guessed_at() {
     let seen = wall(0.3, 50);
-    let (as_stamped, metadata) = read([("/points", cloud("lidar", 0.3, ("t", U32, |_, _| 0.0), &seen))]).unwrap();
+    let (as_stamped, metadata) = read([(LIVOX, cloud("lidar", 0.3, ("t", U32, |_, _| 0.0), &seen))]).unwrap();
     assert!(error(&as_stamped, &seen) > 5.0 && metadata.warnings.is_empty());
     let fields: [TimeField; 4] = [
         ("time", F32, |stamp, at| (at - stamp) * 1e3),
@@ -170,15 +171,15 @@ fn times_that_are_no_sweep_s_are_named_and_not_guessed_at() {
         ("t", U32, |_, at| 3e9 + at * 1e9),
     ];
     for field in fields {
-        let odd = || ("/points", cloud("lidar", 0.3, field, &seen));
+        let odd = || (LIVOX, cloud("lidar", 0.3, field, &seen));
         assert_refused(read([odd()]), &format!("\"{}\" does not hold the times", field.0));
         assert_eq!(read_with(Some(Deskew::Off), [odd()]).unwrap().0, as_stamped);
-        let (points, metadata) = read([odd(), ("/points", cloud("lidar", 0.3, OUSTER, &seen))]).unwrap();
+        let (points, metadata) = read([odd(), (LIVOX, cloud("lidar", 0.3, OUSTER, &seen))]).unwrap();
         assert!(error(&points, &seen) < 1e-4 && metadata.warnings[0].contains("skipped 1 cloud on"));
     }
     for field in [fields[2], fields[3], ("timestamp", F64, |_, at| (86.0 + at) * 1e9)] {
         for (told, stamp) in [(Deskew::First, 0.3), (Deskew::Last, 0.398)] {
-            let (points, _) = read_with(Some(told), [("/points", cloud("lidar", stamp, field, &seen))]).unwrap();
+            let (points, _) = read_with(Some(told), [(LIVOX, cloud("lidar", stamp, field, &seen))]).unwrap();
             assert!(error(&points, &seen) < 1e-4);
         }
     }
@@ -200,16 +201,37 @@ fn a_deskewed_cloud_that_kept_its_times_is_not_corrected_twice() {
         ("/points", "deskewed", &rings),
         ("/rectified/points", "deskewed", &unordered),
         ("/points_before_deskew", "lidar", &unordered),
+        ("/points_raw", "lidar", &unordered),
+        ("/livox/lidar_192_168_1_12", "lidar", &unordered),
     ] {
         let (points, _) = read([(topic, cloud(frame, 0.3, OUSTER, seen))]).unwrap();
         assert!(error(&points, seen) < 1e-4, "{frame} on {topic}");
     }
+    let unclear = || ("/points", cloud("lidar", 0.3, OUSTER, &unordered));
+    let (points, _) = read([unclear(), ("/points", cloud("lidar", 0.3, OUSTER, &rings))]).unwrap();
+    assert!(error(&points[..50], &unordered) < 1e-4);
+    assert_refused(read([unclear(), ("/points", cloud("deskewed", 0.3, OUSTER, &rings))]), "do not show whether");
+}
+
+#[test]
+fn a_cloud_that_may_be_raw_or_deskewed_is_refused_unless_that_makes_no_difference() {
+    let seen = wall(0.3, 3000);
+    for (frame, told) in [("lidar", Deskew::On), ("deskewed", Deskew::Off)] {
+        let clouds = || [("/cloud", cloud(frame, 0.3, OUSTER, &seen))];
+        assert_refused(read(clouds()), "\"/cloud\" have times, but do not show whether they are deskewed");
+        assert!(error(&read_with(Some(told), clouds()).unwrap().0, &seen) < 1e-4);
+    }
+    for topic in ["/crawler/points", "/points_raw/deskewed", "/pointcloud_before_sync"] {
+        assert_refused(read([(topic, cloud("deskewed", 0.3, OUSTER, &seen))]), "do not show whether");
+    }
+    let flash = Vec::from_iter(seen.iter().map(|&(at, point)| (0.3 + (at - 0.3) * 1e-3, point)));
+    assert!(error(&read([("/cloud", cloud("lidar", 0.3, OUSTER, &flash))]).unwrap().0, &flash) < 1e-4);
 }
 
 #[test]
 fn points_from_before_the_odometry_are_skipped() {
     let mut seen = wall(-0.050_03, 2000);
-    let (points, metadata) = read([("/points", cloud("lidar", 0.05, VELODYNE, &seen))]).unwrap();
+    let (points, metadata) = read([(LIVOX, cloud("lidar", 0.05, VELODYNE, &seen))]).unwrap();
     seen.retain(|seen| seen.0 > 0.0);
     assert!(error(&points, &seen) < 1e-4);
     assert!(metadata.warnings[0].contains("skipped 1001 points without odometry"), "{:?}", metadata.warnings);
@@ -228,10 +250,10 @@ fn a_cloud_behind_a_moving_joint_is_never_placed() {
         || turning("turret").into_iter().chain([link("/tf_static", ["turret", "eye"], mount()), points("/eye", "eye")]);
     assert_refused(read(on_turret()), "\"eye\", hangs on a joint in /tf");
     // Its static mount is only where it rests.
-    assert_refused(read(turning("lidar").into_iter().chain([points("/points", "lidar")])), "hangs on a joint in /tf");
+    assert_refused(read(turning("lidar").into_iter().chain([points(LIVOX, "lidar")])), "hangs on a joint in /tf");
 
     let repeated = [(); 2].map(|()| link("/tf", ["base_link", "lidar"], mount()));
-    let (found, metadata) = read(on_turret().chain(repeated).chain([points("/points", "lidar")])).unwrap();
+    let (found, metadata) = read(on_turret().chain(repeated).chain([points(LIVOX, "lidar")])).unwrap();
     assert!(error(&found, &seen) < 1e-4);
     assert!(metadata.warnings[0].contains("\"/eye\", whose frame hangs on a joint in /tf"));
 }

@@ -5,8 +5,9 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use relief::geom::Pose;
 
 use super::cdr::{self, PointCloud};
-use super::deskew::{Deskewed, deskew, is_named_deskewed, is_return};
+use super::deskew::{Deskewed, deskew, is_return};
 use super::mounts::Mounts;
+use super::rawness::{self, Shows};
 use super::survey::{Odometry, malformed};
 use crate::georeference::Conversion;
 use crate::telemetry::reading::Reading;
@@ -14,6 +15,9 @@ use crate::telemetry::sweeps::counted_sweep;
 use crate::telemetry::track::Track;
 use crate::text::{counted, quote};
 use crate::{Deskew, Error, Metadata, Result};
+
+/// A topic has so many clouds in motion to show whether they are raw.
+const PATIENCE: u64 = 20;
 
 /// What could not be placed, or not well.
 #[derive(Default)]
@@ -25,13 +29,37 @@ struct Losses {
 }
 
 /// What has shown of the times in a topic's clouds.
-#[derive(Default)]
 struct Timing {
     field: String,
-    is_deskewed: bool,
+    /// What its name, its clouds or the user have said.
+    shows: Shows,
+    /// The clouds that were taken for raw before anything had.
+    doubtful: u64,
     /// The clouds whose times were understood, and the others, which are skipped.
     understood: u64,
     unknown: u64,
+}
+
+impl Timing {
+    fn note(&mut self, shows: Shows) {
+        match shows {
+            Shows::Raw | Shows::Deskewed => self.shows = shows,
+            Shows::Nothing => self.doubtful += u64::from(self.shows == Shows::Nothing),
+            Shows::NoMotion => {}
+        }
+    }
+
+    /// Refuses more than `most` clouds that may have been corrected twice.
+    fn check(&self, topic: &str, most: u64) -> Result<()> {
+        if self.doubtful <= most || self.shows == Shows::Raw {
+            return Ok(());
+        }
+        let topic = quote(topic.as_bytes());
+        Err(Error::new(
+            format!("the clouds on {topic} have times, but do not show whether they are deskewed already"),
+            "give `deskew=on` if they are as the lidar's driver sent them, or `deskew=off` if they are deskewed",
+        ))
+    }
 }
 
 pub struct CloudLayout {
@@ -97,6 +125,7 @@ impl CloudLayout {
             if !self.bring_to_stamp(topic, &mut cloud, pose, mount) {
                 return Ok(());
             }
+            self.timings.get(topic).map_or(Ok(()), |timing| timing.check(topic, PATIENCE))?;
             mount
         } else if let Some(in_world) = self.mounts.between(header.frame, &self.world) {
             // The cloud is registered already. It goes back onto the vehicle, from where "overhead" is judged.
@@ -124,17 +153,25 @@ impl CloudLayout {
         let Some(times) = cloud.times.as_ref().filter(|_| self.deskew != Some(Deskew::Off)) else { return true };
         let timing = self.timings.entry(topic.to_owned()).or_insert_with(|| Timing {
             field: times.name.to_owned(),
-            is_deskewed: is_named_deskewed(topic),
-            ..Timing::default()
+            shows: match rawness::of_topic(topic) {
+                Shows::Nothing if self.deskew.is_some() => Shows::Raw,
+                _ if self.deskew == Some(Deskew::On) => Shows::Raw,
+                named => named,
+            },
+            doubtful: 0,
+            understood: 0,
+            unknown: 0,
         });
-        if timing.is_deskewed {
+        if timing.shows == Shows::Deskewed {
             return true;
         }
         let from_world = (pose * mount).inverse();
         let to_stamp = |time| Some(from_world * self.poses.at(time, Pose::interpolate)? * mount);
         match deskew(&mut cloud.points, times, cloud.header.time, self.deskew, to_stamp) {
-            Deskewed::Done { without_pose } => self.losses.points_without_pose += without_pose,
-            Deskewed::Already => timing.is_deskewed = true,
+            Deskewed::Done { shows, without_pose } => {
+                self.losses.points_without_pose += without_pose;
+                timing.note(shows);
+            }
             Deskewed::UnknownTimes => {
                 timing.unknown += 1;
                 return false;
@@ -146,11 +183,12 @@ impl CloudLayout {
 
     /// A few clouds with other times are damaged. If most have them, only the user can tell what they mean.
     fn report_timings(&self, metadata: &mut Metadata) -> Result<()> {
+        self.timings.iter().try_for_each(|(topic, timing)| timing.check(topic, 0))?;
         for (topic, timing) in self.timings.iter().filter(|(_, timing)| timing.unknown > 0) {
             let [topic, field] = [topic, &timing.field].map(|name| quote(name.as_bytes()));
             let clouds = format!("{} on {topic}", counted(timing.unknown, "cloud"));
             let fault = format!("the field {field} does not hold the times of a sweep at the stamp");
-            if timing.unknown > timing.understood && !timing.is_deskewed {
+            if timing.unknown > timing.understood && timing.shows != Shows::Deskewed {
                 let way_out = "if the lidar has a clock of its own, say which point is stamped with `deskew=first` or \
                                `deskew=last`; `deskew=off` gives each cloud one pose";
                 return Err(Error::new(format!("in {clouds}, {fault}"), way_out));

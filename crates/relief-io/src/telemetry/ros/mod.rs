@@ -7,6 +7,7 @@ mod container;
 mod deskew;
 mod layout;
 mod mounts;
+mod rawness;
 mod survey;
 
 use std::collections::VecDeque;
