@@ -17,6 +17,8 @@ const STEPS: usize = 40;
 pub(super) const LEVEL: f64 = 0.3;
 /// A place is among the points if one is within this share of a neighbourhood's radius, as on the crest of a thread.
 const APART: f64 = 0.4;
+/// Up to this share, a gap may be there by chance.
+const CHANCE: f64 = 0.7;
 /// No lip is sought beyond this share of the reference's size.
 const WIDEST: f64 = 0.1;
 
@@ -34,7 +36,8 @@ pub(super) fn find(survey: &Survey, points: Points) -> Vec<(usize, Across)> {
             (survey.normals[lip].dot(normal) > LEVEL).then_some(vertices[lip])
         };
         let closest = cloud.nearest(point, WIDEST * survey.reference.size())?.surfel.point;
-        if closest.distance(point) < APART * points.radius_at(closest)? {
+        let gap = closest.distance(point) / points.radius_at(closest)?;
+        if gap < APART {
             return None;
         }
         let from_lip = point - lip_near(point, WIDEST * survey.reference.size())?;
@@ -45,7 +48,8 @@ pub(super) fn find(survey: &Survey, points: Points) -> Vec<(usize, Across)> {
             let is_own = nearer
                 .is_none_or(|nearer| !survey.other.is_match(survey.reference, &nearer, floor.point, facing, length));
             let is_swept = || is_swept_from_aside(survey, points, point + normal * (side * length / 2.0), length);
-            (is_own && !is_swept()).then_some(length * side)
+            let is_glimpse = gap < CHANCE && runs_on(points, floor, point + normal * (side * length), closest - point);
+            (is_own && !is_glimpse && !is_swept()).then_some(length * side)
         })?;
         // A place that is further from a lip than from the floor is covered as it is.
         let reach = depth.abs() + 2.0 * survey.pitch;
@@ -53,6 +57,14 @@ pub(super) fn find(survey: &Survey, points: Points) -> Vec<(usize, Across)> {
         Some((vertex, Across::Covered(normal * depth, closest.distance(point).min(depth.abs()) * depth.signum())))
     };
     others.into_par_iter().filter_map(over_floor).collect()
+}
+
+/// Whether a floor runs on from `end` to well under the lip, which lies `to_lip` aside. That of a pit ends there.
+fn runs_on(points: Points, floor: Surfel, end: Vec3, to_lip: Vec3) -> bool {
+    let gap = to_lip.length();
+    let aside = (to_lip - floor.normal * floor.normal.dot(to_lip)).normalized();
+    let reach = 1.5 * gap;
+    aside.is_some_and(|aside| points.distance(end + aside * (2.0 * reach), reach) < reach)
 }
 
 /// Whether the `middle` of a way lies close under another face that has changed. At an edge, that has the volume.

@@ -83,3 +83,15 @@ fn a_bush_is_no_solid_gain() {
     let found = compared(&graph([0.0, 12.0], 12.0, |_, _| 0.0), &cloud, None).unwrap();
     assert_near(found.regions.iter().map(|region| region.volume).sum(), 0.0, 0.3);
 }
+
+#[test]
+fn a_sheet_that_shows_through_the_gaps_between_points_is_no_floor() {
+    let mut random = Random::new(11);
+    let mut point = |nth: u32| {
+        let place = random.point(0.0, 12.0);
+        Vec3 { z: place.z * 1e-3 - if nth.is_multiple_of(2) { 2.0 } else { 0.0 }, ..place }
+    };
+    let cloud = Mesh::new((0..30_000).map(&mut point).collect(), Vec::new()).unwrap();
+    let found = compared(&graph([1.0, 11.0], 10.0, |_, _| 0.0), &cloud, None).unwrap();
+    assert_eq!(found.regions, []);
+}
