@@ -4,8 +4,7 @@ use super::InspectError;
 use super::figures::Solid;
 use super::points::Points;
 use super::survey::Survey;
-use super::{far_sides, pits, soundings, strays, sweeps};
-use crate::align::surface::ScanSurface;
+use super::{far_sides, pits, shafts, skins, soundings, strays, sweeps};
 use crate::geom::Vec3;
 use crate::progress::Progress;
 
@@ -15,19 +14,24 @@ const AT_SIDES: f64 = 1.0 / 3.0;
 /// Corrects the survey, and returns the steep changes.
 pub(super) fn settle(
     survey: &mut Survey,
-    cloud: &ScanSurface,
+    points: Points,
     tolerance: f64,
     progress: Progress,
 ) -> Result<Vec<Solid>, InspectError> {
+    survey.replace(skins::find(survey, points, tolerance));
     survey.replace(far_sides::corrections(survey, tolerance));
-    let mut sounded = sound(survey, cloud, tolerance);
+    let mut sounded = sound(survey, points, tolerance);
     let sides = sides(survey, &sounded, tolerance);
     if !sides.is_empty() {
         survey.split_around(&sides, AT_SIDES * survey.pitch, progress)?;
-        sounded.extend(sound(survey, cloud, tolerance));
-        sounded.sort_unstable();
+        survey.replace(skins::find(survey, points, tolerance));
+        sounded.extend(sound(survey, points, tolerance));
     }
     survey.replace(strays::specks(survey, tolerance));
+    let shafts = shafts::find(survey, points, tolerance);
+    sounded.extend(shafts.iter().map(|shaft| shaft.0));
+    sounded.sort_unstable();
+    survey.replace(shafts);
     Ok(if sounded.is_empty() { Vec::new() } else { sweeps::solids(survey, &sounded, tolerance) })
 }
 
@@ -43,8 +47,7 @@ fn sides(survey: &Survey, sounded: &[usize], tolerance: f64) -> Vec<Vec3> {
         .collect()
 }
 
-fn sound(survey: &mut Survey, cloud: &ScanSurface, tolerance: f64) -> Vec<usize> {
-    let Some(points) = Points::of(cloud) else { return Vec::new() };
+fn sound(survey: &mut Survey, points: Points, tolerance: f64) -> Vec<usize> {
     survey.replace(pits::find(survey, points));
     survey.replace(strays::outvoted(survey, tolerance));
     soundings::extend(survey, points, tolerance)

@@ -11,6 +11,7 @@
 use super::InspectError;
 use super::deviation::{Across, Other};
 use super::figures::{ChangedRegion, DeviationFigures, Shares, summarize};
+use super::points::Points;
 use super::survey::Survey;
 use super::{clouds, solids, strays};
 use crate::align::surface::ScanSurface;
@@ -129,7 +130,8 @@ pub fn compare(
             (shares, solids)
         }
         Other::Cloud(cloud) => {
-            let solids = clouds::settle(&mut survey, cloud, tolerance, progress)?;
+            let points = Points::of(cloud).expect("a mesh without faces is a cloud");
+            let solids = clouds::settle(&mut survey, points, tolerance, progress)?;
             (Shares::of(&survey), solids)
         }
     };

@@ -22,6 +22,8 @@ mod matching;
 mod pits;
 mod points;
 mod regions;
+mod shafts;
+mod skins;
 mod solids;
 mod soundings;
 mod strays;

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::deviation::{Across, next_face};
 use super::matching::NEARER;
-use super::points::Points;
+use super::points::{CHANCE, Points};
 use super::survey::Survey;
 use crate::align::surface::{ScanSurface, Surfel};
 use crate::geom::Vec3;
@@ -17,8 +17,6 @@ const STEPS: usize = 40;
 pub(super) const LEVEL: f64 = 0.3;
 /// A place is among the points if one is within this share of a neighbourhood's radius, as on the crest of a thread.
 const APART: f64 = 0.4;
-/// Up to this share, a gap may be there by chance.
-const CHANCE: f64 = 0.7;
 /// No lip is sought beyond this share of the reference's size.
 const WIDEST: f64 = 0.1;
 
@@ -33,10 +31,11 @@ pub(super) fn find(survey: &Survey, points: Points) -> Vec<(usize, Across)> {
         let (point, normal) = (vertices[vertex], survey.normals[vertex]);
         let lip_near = |place: Vec3, reach: f64| {
             let lip = covered[tree.order()[tree.nearest(place, reach)?] as usize];
-            (survey.normals[lip].dot(normal) > LEVEL).then_some(vertices[lip])
+            // At an edge, a vertex's normal leans toward a face that its points do not lie on.
+            let is_along = cloud.nearest(vertices[lip], f64::INFINITY)?.surfel.normal.dot(normal).abs() > LEVEL;
+            (is_along && survey.normals[lip].dot(normal) > LEVEL).then_some(vertices[lip])
         };
-        let closest = cloud.nearest(point, WIDEST * survey.reference.size())?.surfel.point;
-        let gap = closest.distance(point) / points.radius_at(closest)?;
+        let (gap, closest) = points.gap_at(point, WIDEST * survey.reference.size())?;
         if gap < APART {
             return None;
         }

@@ -16,6 +16,8 @@ const SHEET: f64 = 0.1;
 pub(super) const NEAR: f64 = 0.55;
 /// They then leave no half of a turn free.
 pub(super) const HALF: f64 = 0.5;
+/// A gap of up to this share of the radius may be there by chance.
+pub(super) const CHANCE: f64 = 0.7;
 
 #[derive(Clone, Copy)]
 pub(super) struct Points<'a> {
@@ -56,6 +58,18 @@ impl<'a> Points<'a> {
         let mut nearest = Vec::new();
         self.tree.several_nearest(place, NEIGHBOURS, &mut nearest);
         Some(f64::from(nearest.last()?.0).sqrt()).filter(|radius| radius.is_normal())
+    }
+
+    /// How far a place is from the closest point within `limit`, over the radius of that point's neighbourhood. Also
+    /// that point.
+    pub fn gap_at(self, place: Vec3, limit: f64) -> Option<(f64, Vec3)> {
+        let closest = self.surface.nearest(place, limit)?.surfel.point;
+        Some((closest.distance(place) / self.radius_at(closest)?, closest))
+    }
+
+    /// Whether a place is further from the points than a gap between them is by chance.
+    pub fn is_missing(self, place: Vec3) -> bool {
+        self.gap_at(place, f64::INFINITY).is_some_and(|(gap, _)| gap >= CHANCE)
     }
 
     /// Whether the points around a place lie on a surface, with or without an edge, and do not fill space as leaves do.

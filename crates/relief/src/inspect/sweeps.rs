@@ -8,10 +8,12 @@ use rayon::prelude::*;
 use super::cubes::{Cubes, key_of, side_for};
 use super::deviation::Across;
 use super::figures::Solid;
-use super::regions::{regions, vertex_areas};
+use super::matching::PARALLEL;
+use super::regions::{linked_regions, vertex_areas};
 use super::solids::STEEP_SHARE;
 use super::survey::Survey;
 use crate::geom::{Aabb, Triangle, Vec3};
+use crate::index::PointTree;
 
 /// A prism counts for at least this share of its box when the cubes are sized, which bounds the work for slivers.
 const LEAST_FILLED: f64 = 1.0 / 2048.0;
@@ -29,7 +31,8 @@ pub(super) fn solids(survey: &Survey, sounded: &[usize], tolerance: f64) -> Vec<
     let mut change_of = vec![None; survey.across.len()];
     for sign in [-1.0, 1.0] {
         let has_changed = |across: &Across| across.height().is_some_and(|height| height * sign > tolerance);
-        for members in regions(&survey.mesh, &Vec::from_iter(survey.across.iter().map(has_changed))) {
+        let is_member = Vec::from_iter(survey.across.iter().map(has_changed));
+        for members in linked_regions(&survey.mesh, &is_member, &through_walls(survey, &is_member)) {
             let volume = |member: &usize| areas[*member] * survey.across[*member].way().map_or(0.0, Vec3::length);
             let steep: f64 = members.iter().filter(|member| sounded.binary_search(member).is_ok()).map(volume).sum();
             if steep > STEEP_SHARE * members.iter().map(volume).sum::<f64>() {
@@ -60,6 +63,19 @@ pub(super) fn solids(survey: &Survey, sounded: &[usize], tolerance: f64) -> Vec<
         Solid { members, joined: Vec::new(), volume: cubes.volume(keys.len()) }
     };
     changes.into_iter().zip(1..).map(measure).collect()
+}
+
+/// The pairs of members that face away from each other, of which one's way leads to the other: the ends of a hole.
+fn through_walls(survey: &Survey, is_member: &[bool]) -> Vec<[u32; 2]> {
+    let vertices = survey.mesh.vertices();
+    let members = Vec::from_iter((0..vertices.len()).filter(|&vertex| is_member[vertex]));
+    let tree = PointTree::new(&Vec::from_iter(members.iter().map(|&member| vertices[member])));
+    let link = |&own: &usize| {
+        let slot = tree.nearest(vertices[own] + survey.across[own].way()?, survey.pitch)?;
+        let other = members[tree.order()[slot] as usize];
+        (survey.normals[own].dot(survey.normals[other]) < -PARALLEL).then_some([own as u32, other as u32])
+    };
+    members.par_iter().filter_map(link).collect()
 }
 
 fn holds([a, b, c, d]: [Vec3; 4], point: Vec3) -> bool {

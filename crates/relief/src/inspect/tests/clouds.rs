@@ -27,6 +27,54 @@ fn the_floor_of_a_deep_pocket_in_a_cloud_belongs_to_the_face_that_was_cut() {
     }
 }
 
+/// Both faces of a plate 8 by 8 by 0.4, without its edges. `place` moves a point, or leaves it out.
+fn plate_scan(sides: f64, place: impl Fn(Vec3, bool, u32) -> Option<Vec3>) -> Comparison {
+    let mut random = Random::new(12);
+    let mut points = Vec::new();
+    for nth in 0..24_000 {
+        let point = Vec3 { z: if nth % 2 == 0 { -0.4 } else { 0.0 }, ..random.point(0.0, 8.0) };
+        points.extend(place(point, (point.x - 4.0).abs().max((point.y - 4.0).abs()) < 1.5, nth));
+    }
+    for nth in 0..(2250.0 * sides) as usize {
+        let [along, across] = [random.between(2.5, 5.5), [2.5, 5.5][nth % 2]];
+        let [x, y] = if nth % 4 < 2 { [along, across] } else { [across, along] };
+        points.push(Vec3::new(x, y, random.between(-sides, 0.0)));
+    }
+    points.iter_mut().for_each(|point| *point += random.point(-0.008, 0.008));
+    compared(&block([0.0, 0.0, -0.4], [8.0, 8.0, 0.0]), &Mesh::new(points, Vec::new()).unwrap(), None).unwrap()
+}
+
+#[test]
+fn a_pocket_that_leaves_a_skin_thinner_than_the_spacing_is_one_loss() {
+    for (depth, sides) in [(0.36, 0.0), (0.33, 0.33)] {
+        let sink =
+            |point: Vec3, is_within| if is_within && point.z == 0.0 { Vec3 { z: -depth, ..point } } else { point };
+        let found = plate_scan(sides, |point, is_within, _| Some(sink(point, is_within)));
+        assert_near(found.regions[0].volume, 9.0 * depth, 0.05 * 9.0 * depth);
+        assert_near(found.regions[1..].iter().map(|region| region.volume).sum(), 0.0, 0.02);
+        assert_near(found.figures.within, 0.93, 0.01);
+    }
+}
+
+#[test]
+fn a_gap_is_no_pocket_although_the_back_was_scanned_twice() {
+    let found = plate_scan(0.0, |point, is_within, nth| {
+        (!is_within || point.z < 0.0).then_some(point + Vec3::Z * if nth % 4 == 0 { 0.03 } else { 0.0 })
+    });
+    assert_near(found.regions.iter().map(|region| region.volume).sum(), 0.0, 0.02);
+}
+
+#[test]
+fn a_cut_without_a_floor_is_as_deep_as_its_sides() {
+    for (sides, is_through) in [(0.4, true), (0.2, false), (0.0, true)] {
+        let found =
+            plate_scan(sides, |point, is_within, _| (!is_within || (!is_through && point.z < 0.0)).then_some(point));
+        let volumes = found.regions.iter().map(|region| region.volume);
+        assert_near(volumes.clone().fold(0.0, f64::max), 9.0 * sides, 0.9 * sides);
+        assert_near(volumes.sum(), 9.0 * sides, 0.9 * sides);
+    }
+}
+
 #[test]
 fn a_shaft_in_a_cloud_is_a_loss_and_a_gap_in_it_is_none() {
     let mut random = Random::new(7);
