@@ -1,6 +1,7 @@
 //! `relief gap` and `relief adjust`.
 
 use std::fs;
+use std::process::Command;
 
 use relief::geom::{Aabb, Mesh, Vec3, shapes};
 use relief_io::{MeshExport, Output};
@@ -85,4 +86,19 @@ fn real_jaws() {
     assert_near(&found["min_gap"], -0.188, 0.001);
     assert_near(&found["closest"], -0.102, 0.001);
     assert_near(&found["area"]["near"], 89.1, 0.7);
+}
+
+#[test]
+fn a_motion_seems_to_be_in_another_unit_only_if_it_leaves_the_fixed_part() {
+    let folder = parts();
+    let far = shapes::sheet(21, 21, |x, y| Vec3::new(5e5 + f64::from(x), y.into(), 0.0)).unwrap();
+    save(&folder, "far.ply", &far);
+    for (rows, is_suspect) in [("0,500000\n1,500005", false), ("0,500000\n1,505000", true)] {
+        fs::write(folder.path().join("drive.csv"), format!("t,x\n{rows}\n")).unwrap();
+        let mut command = Command::new(env!("CARGO_BIN_EXE_relief"));
+        command.args(format!("gap far.ply block.stl {FLAGS} --motion drive.csv").split(' '));
+        let said = command.current_dir(&folder).output().unwrap();
+        assert!(said.status.success(), "{said:?}");
+        assert_eq!(String::from_utf8_lossy(&said.stderr).contains("its unit may differ"), is_suspect, "{said:?}");
+    }
 }

@@ -112,13 +112,18 @@ impl Loaded {
             let all = given.mesh.faces().len();
             job.warn(format!("{name}: the winding of {turned} of {all} faces was wrong, and is mended"));
         }
-        let center = given[1].mesh.bounds().center();
-        let visited = options.motion.iter().flat_map(Motion::poses).map(|pose| pose.apply(center));
-        let travel = Aabb::around(visited.chain([center])).size().length();
-        warn_of_the_motion(&study, asked, &given, travel, job);
+        warn_of_the_motion(&study, asked, &given, travel(&given, &options), job);
         let unit = asked.unit_name.clone().unwrap_or_else(|| job.coordinates().unit.unwrap_or_default().to_owned());
         Ok(Self { study, sides, given, unit, asked: Arc::new(options) })
     }
+}
+
+/// The size of the space that holds the part that stays, and the other wherever the motion takes it.
+fn travel([fixed, moving]: &[Given; 2], options: &gap::GapOptions) -> f64 {
+    let parts = if options.carry == Carry::Moving { [fixed, moving] } else { [moving, fixed] };
+    let [still, carried] = parts.map(|part| part.mesh.bounds().center());
+    let visited = options.motion.iter().flat_map(Motion::poses).map(|pose| pose.apply(carried));
+    Aabb::around(visited.chain([still])).size().length()
 }
 
 fn warn_of_the_motion(study: &Study, options: &StudyOptions, [fixed, moving]: &[Given; 2], travel: f64, job: &Job) {
