@@ -45,7 +45,7 @@ pub use error::{Error, ErrorKind, Position, Result, is_decoding};
 pub use format::{Format, Kind};
 pub use georeference::{Crs, Geolocator, Georeference, GridSpace, Unit};
 pub use grid::WarpedGrid;
-pub use mesh::{MeshAsset, MeshFile, NamedPart, Submesh, Texture};
+pub use mesh::{Lineage, MeshAsset, MeshFile, NamedPart, Submesh, Texture};
 pub use metadata::Metadata;
 pub use options::{DecimalMark, Deskew, ReadOptions, Up};
 pub use reader::{OpenedFile, Reader, Surface};

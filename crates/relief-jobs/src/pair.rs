@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use relief::dental::Sides;
 use relief::gap::{AdjustOptions, Study};
-use relief::geom::Pose;
+use relief::geom::{Pose, Rotation};
 use relief_draw::gap::PICTURE_RANGES;
-use relief_io::{Georeference, MESH_EXTENSIONS, MeshExport};
+use relief_io::{Georeference, MESH_EXTENSIONS};
 
 use crate::adjust::{Adjusted, carry_out};
 use crate::gap::GapSeconds;
@@ -118,12 +118,13 @@ impl Pair {
         Ok((changed, adjusted))
     }
 
-    /// Writes the fixed part with the vertex order and the colours that it was given with.
+    /// Writes the fixed part with the vertex order, the colours and the textures that it was given with.
     pub fn save(&self, path: &Path, observer: &dyn Observer) -> Result<()> {
         let mut job = Job::new(&self.request.read, observer)?;
         let part = &self.loaded.given[0];
         let outputs = job.outputs(&[path.to_owned()], MESH_EXTENSIONS, &self.request.files())?;
-        let mesh = MeshExport::new(&part.mesh).with_colors(&part.colors);
+        part.check_textures(&outputs)?;
+        let mesh = part.export(Rotation::IDENTITY);
         let shifted =
             outputs[0].write_mesh(&mesh.with_georeference(&self.georeference).with_up(self.request.read.up))?;
         shifted.into_iter().for_each(|warning| job.warn(warning));

@@ -1,10 +1,10 @@
-//! A part as it was read, and as it is written once it has been moved.
+//! A part as it was read, and as it is written once it has been moved or reshaped.
 
 use std::sync::Arc;
 
-use relief::gap::Part;
-use relief::geom::{Mesh, Motion, Pose, Vec3};
-use relief_io::{Kind, MeshAsset, MeshExport, MeshFile, Metadata, OpenedFile, Output};
+use relief::gap::{Adjustment, Part};
+use relief::geom::{Mesh, Motion, Pose, Rotation, Vec3};
+use relief_io::{Kind, Lineage, MeshAsset, MeshExport, MeshFile, Metadata, OpenedFile, Output};
 
 use crate::data::{Array, FromArrays};
 use crate::part_labels::PartLabels;
@@ -46,6 +46,8 @@ pub(crate) struct Given {
     looks: Arc<MeshAsset>,
     /// Holds all else that a moved copy keeps.
     file: Option<MeshFile>,
+    /// If it has been reshaped.
+    lineage: Option<Arc<Lineage>>,
     /// If it has several named parts.
     pub labels: Option<Arc<PartLabels>>,
     /// Made from heights.
@@ -60,7 +62,7 @@ impl Given {
             Data::File(path) => {
                 let input = job.open(path)?;
                 let is_ground = input.kind() != Kind::Mesh;
-                Ok(Self { is_ground, ..Self::of_file(job.model_of(input)?) })
+                Ok(Self { is_ground, file: input.mesh_file(), ..Self::of_file(job.model_of(input)?) })
             }
         }
     }
@@ -103,6 +105,7 @@ impl Given {
             colors: Vec::new(),
             looks: Arc::default(),
             file: None,
+            lineage: None,
             labels: None,
             is_ground: false,
         }
@@ -130,7 +133,10 @@ impl Given {
 
     /// Refuses outputs that would lose or replace its textures. STL is understood to be the bare shape.
     pub fn check_textures(&self, outputs: &[Output]) -> Result<()> {
-        self.file.iter().filter(|_| !outputs.is_empty()).try_for_each(|file| file.check(outputs))?;
+        if outputs.iter().all(|output| output.extension() == "stl") {
+            return Ok(());
+        }
+        self.file.iter().try_for_each(|file| file.check(outputs))?;
         let own = self.fullest_extension();
         let is_other = |output: &&Output| match output.extension() {
             "glb" | "gltf" => own != "glb",
@@ -155,13 +161,33 @@ impl Given {
         Self { mesh: Arc::new(self.mesh.posed(pose)), ..self.clone() }
     }
 
+    /// Gives it the shape that an adjustment found.
+    pub fn reshape(&mut self, adjustment: &Adjustment) {
+        let refinement = &adjustment.refinement;
+        let (mesh, sources) = adjustment.apply_traced(&self.mesh);
+        let given = std::mem::replace(&mut self.mesh, Arc::new(mesh));
+        Arc::make_mut(self.lineage.get_or_insert_with(|| Arc::new(Lineage::new(given)))).split(refinement, &sources);
+        if !self.colors.is_empty() {
+            refinement.interpolate(&mut self.colors, |a, b| [0, 1, 2].map(|channel| a[channel].midpoint(b[channel])));
+        }
+        self.labels = self.labels.take().map(|labels| Arc::new(labels.refined(refinement)));
+    }
+
+    /// It with all that it keeps of its file, after a move with this `turn` or after it was reshaped.
+    pub fn export(&self, turn: Rotation) -> MeshExport<'_> {
+        let export = MeshExport::new(&self.mesh).with_colors(&self.colors).with_materials(&self.looks);
+        match &self.lineage {
+            Some(lineage) => export.reshaped_from(self.file.as_ref(), lineage),
+            None => export.with_named_parts(&self.looks.named_parts).moved_from(self.file.as_ref(), turn),
+        }
+    }
+
     /// Writes `pose` to a table, and otherwise the part, which has been moved by that already.
     pub fn write_moved(&self, job: &Job, output: &Output, pose: Pose) -> Result<()> {
         if output.extension() == "csv" {
             return Ok(output.write_motion(&Motion::still(pose))?);
         }
-        let export = MeshExport::new(&self.mesh).with_colors(&self.colors).with_named_parts(&self.looks.named_parts);
-        job.write_mesh(output, export.with_materials(&self.looks).moved_from(self.file.as_ref(), pose.rotation))
+        job.write_mesh(output, self.export(pose.rotation))
     }
 }
 

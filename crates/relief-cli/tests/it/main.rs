@@ -15,6 +15,7 @@ mod play;
 #[cfg(target_os = "linux")]
 mod report;
 mod scans;
+mod textures;
 mod together;
 #[cfg(all(feature = "window", target_os = "linux"))]
 mod view;

@@ -6,6 +6,7 @@ mod companions;
 mod draco;
 pub(crate) mod gltf;
 pub(crate) mod landxml;
+mod lineage;
 mod model;
 mod names;
 pub(crate) mod obj;
@@ -15,6 +16,7 @@ pub(crate) mod ply;
 mod polygon;
 mod solids;
 pub(crate) mod stl;
+mod texturing;
 mod three_mf;
 
 use std::path::Path;
@@ -22,11 +24,14 @@ use std::path::Path;
 use relief::geom::{Mesh, Vec3};
 
 pub(crate) use affine::Affine;
+pub use lineage::Lineage;
+pub(crate) use lineage::place_vertices;
 pub use model::{MeshAsset, NamedPart, Submesh, Texture};
 use names::PartNames;
 pub(crate) use names::tidy;
 pub use original::MeshFile;
 pub(crate) use placement::{Detail, Placement, too_many_parts};
+pub(crate) use texturing::Texturing;
 
 use crate::assembly::part_names;
 use crate::bytes::Bytes;

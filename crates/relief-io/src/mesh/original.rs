@@ -4,11 +4,11 @@
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use relief::geom::{Rotation, Vec3};
+use relief::geom::{Mesh, Rotation, Vec3};
 
 use super::companions::Companions;
-use super::obj;
 use super::ply::Ply;
+use super::{Texturing, obj};
 use crate::bytes::Bytes;
 use crate::georeference::{in_file_axes, upright};
 use crate::text::name_of;
@@ -67,6 +67,14 @@ impl MeshFile {
         Ok(format::sniff(Bytes::open(&self.path)?, self.extension)?.1)
     }
 
+    fn changed(&self) -> Error {
+        Error::new(format!("{} has changed since it was read", name_of(&self.path)), "read it again")
+    }
+
+    fn unchanged_bytes(&self) -> Result<Bytes> {
+        if modified(&self.path) == Some(self.modified) { self.bytes() } else { Err(self.changed()) }
+    }
+
     fn companions(&self) -> Result<Companions> {
         let found = self.bytes().and_then(|bytes| Companions::of(&self.path, bytes, self.extension == "ply"));
         found.map_err(|error| error.in_file(&name_of(&self.path)))
@@ -74,12 +82,7 @@ impl MeshFile {
 
     /// `mesh` is the file's own, after a move with this `turn`.
     pub(crate) fn copy(&self, mesh: &Prepared, turn: Rotation, output: &Output) -> Result<()> {
-        let has_changed =
-            || Error::new(format!("{} has changed since it was read", name_of(&self.path)), "read it again");
-        if modified(&self.path) != Some(self.modified) {
-            return Err(has_changed());
-        }
-        let bytes = self.bytes()?;
+        let bytes = self.unchanged_bytes()?;
         let mut relocation = Relocation { mesh, placed: 0, turn };
         let mut file = output.create()?;
         match self.extension {
@@ -87,10 +90,27 @@ impl MeshFile {
             _ => obj::copy(bytes, &mut relocation, &mut file)?,
         }
         if relocation.placed != mesh.vertex_count {
-            return Err(has_changed());
+            return Err(self.changed());
         }
-        self.companions()?.copy_beside(output)?;
+        self.copy_textures(output)?;
         file.finish()
+    }
+
+    /// How its materials and textures lie on `mesh`, which was read from it. `None` if it names none that exist.
+    pub(crate) fn texturing(&self, mesh: &Mesh) -> Result<Option<Texturing>> {
+        if self.companions()?.is_empty() {
+            return Ok(None);
+        }
+        let bytes = self.unchanged_bytes()?;
+        let found = match self.extension {
+            "ply" => Ply::open(bytes).and_then(|ply| ply.read_texturing(mesh)),
+            _ => obj::read_texturing(bytes, mesh),
+        };
+        found.map(Some).map_err(|error| error.in_file(&name_of(&self.path)))
+    }
+
+    pub(crate) fn copy_textures(&self, output: &Output) -> Result<()> {
+        self.companions()?.copy_beside(output)
     }
 }
 

@@ -4,9 +4,9 @@ use relief::geom::{Aabb, Mesh, Rotation, Vec3};
 use relief::terrain::IndexedTin;
 
 use crate::georeference::in_file_axes;
-use crate::mesh::{gltf, landxml, obj, ply, stl};
+use crate::mesh::{Texturing, gltf, landxml, obj, place_vertices, ply, stl};
 use crate::text::name_of;
-use crate::{Error, Georeference, MeshAsset, MeshFile, NamedPart, Output, Result, Submesh, Up};
+use crate::{Error, Georeference, Lineage, MeshAsset, MeshFile, NamedPart, Output, Result, Submesh, Up};
 
 /// The extensions under which [`Output::write_mesh`] writes any mesh.
 pub const MESH_EXTENSIONS: &[&str] = &["ply", "obj", "stl", "glb", "gltf"];
@@ -26,6 +26,8 @@ pub struct MeshExport<'a> {
     named_parts: &'a [NamedPart],
     looks: Option<&'a MeshAsset>,
     original: Option<(&'a MeshFile, Rotation)>,
+    reshaping: Option<(Option<&'a MeshFile>, &'a Lineage)>,
+    texturing: Option<&'a Texturing>,
     notes: Vec<String>,
     up: Up,
 }
@@ -49,6 +51,8 @@ impl<'a> MeshExport<'a> {
             named_parts: &[],
             looks: None,
             original: None,
+            reshaping: None,
+            texturing: None,
             notes: Vec::new(),
             up: Up::Z,
         }
@@ -81,6 +85,13 @@ impl<'a> MeshExport<'a> {
         Self { original: original.map(|file| (file, turn)), ..self }
     }
 
+    /// As a mesh that was reshaped after it was read, perhaps from this file. The model that
+    /// [`with_materials`](Self::with_materials) gives is then the one that was read, and its names, materials and
+    /// textures carry over. So do the file's, to an output in its own format.
+    pub fn reshaped_from(self, original: Option<&'a MeshFile>, lineage: &'a Lineage) -> Self {
+        Self { reshaping: Some((original, lineage)), ..self }
+    }
+
     /// With the unit, origin and reference system, which Relief reads back.
     pub fn with_georeference(self, georeference: &Georeference) -> Self {
         Self { notes: georeference.notes(), ..self }
@@ -102,6 +113,7 @@ pub(crate) struct Prepared<'a> {
     pub properties: &'a [(&'a str, &'a [f32])],
     pub named_parts: &'a [NamedPart],
     pub looks: Option<&'a MeshAsset>,
+    pub texturing: Option<&'a Texturing>,
     pub notes: &'a [String],
 }
 
@@ -149,7 +161,12 @@ impl Output {
     /// Writes a mesh in the format that the extension names. `.xml` is a terrain as a LandXML surface. Returns a warning if
     /// it had to be shifted, or lacks a unit.
     pub fn write_mesh(&self, export: &MeshExport) -> Result<Option<String>> {
-        let MeshExport { source, colors, ref properties, named_parts, looks, original, ref notes, up } = *export;
+        if let (Source::Mesh(mesh), Some((file, lineage))) = (export.source, export.reshaping) {
+            return self.write_reshaped(export, mesh, file.filter(|file| file.is_copied_by(self)), lineage);
+        }
+        let MeshExport {
+            source, colors, ref properties, named_parts, looks, original, texturing, ref notes, up, ..
+        } = *export;
         let [count, face_count] = match source {
             Source::Mesh(mesh) => [mesh.vertices().len(), mesh.faces().len()],
             Source::Tin(tin) => [tin.vertex_count(), tin.face_count()],
@@ -179,6 +196,7 @@ impl Output {
             properties,
             named_parts,
             looks,
+            texturing,
             notes,
         };
         if let Some((file, turn)) = original.filter(|(file, _)| file.is_copied_by(self)) {
@@ -215,5 +233,37 @@ impl Output {
             }
         }
         Ok(None)
+    }
+
+    fn write_reshaped(
+        &self,
+        export: &MeshExport,
+        mesh: &Mesh,
+        file: Option<&MeshFile>,
+        lineage: &Lineage,
+    ) -> Result<Option<String>> {
+        let plain = MeshAsset::default();
+        let looks = export.looks.unwrap_or(&plain);
+        let is_by_vertex = self.extension().starts_with("gl") && looks.uvs.len() == lineage.given.vertices().len();
+        let texturing = match file {
+            Some(file) => file.texturing(&lineage.given)?,
+            None => is_by_vertex.then(|| Texturing::by_vertex(&lineage.given, looks.uvs.clone())),
+        };
+        let (mut model, texturing) = lineage.carry(mesh, looks, texturing).map_err(|error| self.error(error))?;
+        model.colors = export.colors.to_vec();
+        match (file, &texturing) {
+            (Some(file), Some(_)) => file.copy_textures(self).map_err(|error| self.error(error))?,
+            (None, Some(texturing)) => place_vertices(&mut model, texturing)?,
+            (_, None) => {}
+        }
+        self.write_mesh(&MeshExport {
+            source: Source::Mesh(&model.mesh),
+            colors: &model.colors,
+            named_parts: &model.named_parts,
+            looks: Some(&model),
+            reshaping: None,
+            texturing: texturing.as_ref(),
+            ..export.clone()
+        })
     }
 }

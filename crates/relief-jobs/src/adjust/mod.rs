@@ -3,13 +3,12 @@
 mod report;
 
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use relief::gap::{AdjustOptions, MapBackend, Part, Unresolved};
-use relief::geom::{Mesh, Vec3};
+use relief::geom::{Mesh, Rotation, Vec3};
 #[cfg(feature = "cli")]
 use relief_io::values;
-use relief_io::{MESH_EXTENSIONS, MeshExport, ReadOptions};
+use relief_io::{MESH_EXTENSIONS, ReadOptions};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -155,6 +154,7 @@ pub fn adjust(request: &AdjustRequest, observer: &dyn Observer) -> Result<Adjust
     inputs.extend(request.neighbour.iter().filter_map(Data::path));
     let outputs = job.outputs(&request.output, &[MESH_EXTENSIONS, &["png", "html", "csv"]].concat(), &inputs)?;
     let given = Loaded::new(&gap, &mut job, &mut seconds)?;
+    given.given[0].check_textures(&outputs)?;
     let neighbours = request.neighbour.iter().map(|part| Given::read(part, &mut job, "a neighbour")?.prepare());
     let neighbours = neighbours.collect::<Result<Vec<_>>>()?;
 
@@ -171,7 +171,7 @@ pub fn adjust(request: &AdjustRequest, observer: &dyn Observer) -> Result<Adjust
             "png" => output.write_bytes(&adjusted.after.picture().png())?,
             "html" => output.write_bytes(page.as_bytes())?,
             "csv" => adjusted.after.write_contacts(output)?,
-            _ => job.write_mesh(output, MeshExport::new(&part.mesh).with_colors(&part.colors))?,
+            _ => job.write_mesh(output, part.export(Rotation::IDENTITY))?,
         }
     }
     adjusted.seconds = GapSeconds { refine: adjusted.seconds.refine, write: watch.lap(), ..seconds };
@@ -191,12 +191,7 @@ pub(crate) fn carry_out(
     limits.clearance = options.require.map_or(limits.clearance, |distance| distance.max(limits.clearance));
     let done = given.study.adjust(neighbours, &limits, reach, backend, &stage(job.observer(), "adjusting"))?;
     let mut changed = given.clone();
-    let part = &mut changed.given[0];
-    part.mesh = Arc::new(done.apply(&part.mesh));
-    if !part.colors.is_empty() {
-        done.refinement.interpolate(&mut part.colors, |a, b| [0, 1, 2].map(|channel| a[channel].midpoint(b[channel])));
-    }
-    part.labels = part.labels.take().map(|labels| Arc::new(labels.refined(&done.refinement)));
+    changed.given[0].reshape(&done);
     changed.study = done.study;
     let moves = done.refinement.mesh.vertices().iter().zip(&done.vertices).map(|(old, &new)| old.distance(new));
     let [before, after] = [(given, done.before), (changed, done.after)]

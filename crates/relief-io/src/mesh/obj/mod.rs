@@ -1,8 +1,10 @@
 //! Wavefront OBJ.
 
+mod texturing;
 mod write;
 
 use relief::geom::Vec3;
+pub(super) use texturing::read_texturing;
 pub(super) use write::copy;
 pub(crate) use write::write;
 

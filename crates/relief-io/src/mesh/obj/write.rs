@@ -7,6 +7,7 @@ use relief::geom::Vec3;
 use super::whole_statement;
 use crate::Result;
 use crate::bytes::Bytes;
+use crate::mesh::Texturing;
 use crate::mesh::original::Relocation;
 use crate::text::{number, push_number, words};
 use crate::write::{Prepared, in_blocks};
@@ -25,6 +26,12 @@ fn push_numbers(block: &mut Vec<u8>, values: impl IntoIterator<Item = f64>) {
 
 pub(crate) fn write(out: &mut dyn Write, mesh: &Prepared) -> io::Result<()> {
     write_notes(out, mesh.notes)?;
+    let none = Texturing::default();
+    let Texturing { libraries, materials, uvs, faces } = mesh.texturing.unwrap_or(&none);
+    libraries.iter().try_for_each(|line| out.write_all(&[line, &b"\n"[..]].concat()))?;
+    in_blocks(out, uvs.len(), |place, block| {
+        block.extend(format!("vt {} {}\n", uvs[place][0], uvs[place][1]).bytes())
+    })?;
     in_blocks(out, mesh.vertex_count, |vertex, block| {
         block.push(b'v');
         let color = mesh.colors.get(vertex).into_iter().flatten();
@@ -39,8 +46,19 @@ pub(crate) fn write(out: &mut dyn Write, mesh: &Prepared) -> io::Result<()> {
         } else if mesh.named_parts.get(before).is_some_and(|part| part.faces.end == face) {
             block.extend(b"o\n");
         }
+        let material = |face: usize| faces.get(face)?.material;
+        if let Some(own) = material(face).filter(|&own| face == 0 || material(face - 1) != Some(own)) {
+            block.extend(materials[own as usize].iter().chain(b"\n"));
+        }
         block.push(b'f');
-        push_numbers(block, mesh.face(face).map(|corner| f64::from(corner) + 1.0));
+        let places = faces.get(face).and_then(|face| face.corners);
+        for (nth, corner) in mesh.face(face).into_iter().enumerate() {
+            push_numbers(block, [f64::from(corner) + 1.0]);
+            if let Some(places) = places {
+                block.push(b'/');
+                push_number(block, f64::from(places[nth]) + 1.0);
+            }
+        }
         block.push(b'\n');
     })
 }

@@ -38,16 +38,9 @@ impl Ply {
         let mut block = Vec::new();
         for element in self.elements.iter().filter(|element| !element.properties.is_empty()) {
             let moving = Moving::of(element);
-            // For each property its value, or the length and the items of its list.
             let mut record = vec![Vec::new(); element.properties.len()];
             for _ in 0..element.count {
-                for (values, property) in record.iter_mut().zip(&element.properties) {
-                    values.clear();
-                    values.push(self.records.value(property.list.unwrap_or(property.scalar))?);
-                    for _ in 0..property.list.map_or(0, |_| values[0] as u32) {
-                        values.push(self.records.value(property.scalar)?);
-                    }
-                }
+                self.records.whole_record(element, &mut record)?;
                 if let Some(axes) = moving.position {
                     replace(&mut record, axes, |stored| relocation.next_vertex(stored));
                 }

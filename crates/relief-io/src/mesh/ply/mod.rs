@@ -3,6 +3,7 @@
 mod copy;
 mod header;
 mod records;
+mod texturing;
 mod write;
 
 use header::{Element, Header};
@@ -93,10 +94,14 @@ fn read_vertices(records: &mut Records, element: &Element, mesh: &mut RawMesh) -
     })
 }
 
+fn corner_list(element: &Element) -> Result<usize> {
+    let list = element.find(CORNERS, true).or_else(|| element.properties.iter().position(|p| p.list.is_some()));
+    list.ok_or_else(|| Error::damaged("its faces have no list of vertices"))
+}
+
 fn read_faces(records: &mut Records, element: &Element, faces: &mut Faces) -> Result<()> {
     check_count(element.count)?;
-    let list = element.find(CORNERS, true).or_else(|| element.properties.iter().position(|p| p.list.is_some()));
-    let list = list.ok_or_else(|| Error::damaged("its faces have no list of vertices"))?;
+    let list = corner_list(element)?;
     faces.reserve(records.room_for(element))?;
     let mut left = element.count;
     let mut corners = Vec::new();

@@ -123,6 +123,18 @@ impl Records {
         Ok(())
     }
 
+    /// Reads one record: for each property its value, or the length and the items of its list.
+    pub fn whole_record(&mut self, element: &Element, record: &mut [Vec<f64>]) -> Result<()> {
+        for (values, property) in record.iter_mut().zip(&element.properties) {
+            values.clear();
+            values.push(self.value(property.list.unwrap_or(property.scalar))?);
+            for _ in 0..property.list.map_or(0, |_| values[0] as u32) {
+                values.push(self.value(property.scalar)?);
+            }
+        }
+        Ok(())
+    }
+
     /// Reads `count` records, and hands over these properties of each.
     #[inline]
     pub fn scalars<const N: usize>(

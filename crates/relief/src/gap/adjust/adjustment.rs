@@ -64,9 +64,15 @@ impl Adjustment {
     /// # Panics
     /// If `given` has other vertices than the part had.
     pub fn apply(&self, given: &Mesh) -> Mesh {
+        self.apply_traced(given).0
+    }
+
+    /// The same, and for each of its faces the given one that it is a piece of.
+    pub fn apply_traced(&self, given: &Mesh) -> (Mesh, Vec<u32>) {
         assert_eq!(given.vertices().len() + self.refinement.between.len(), self.vertices.len(), "not the part's mesh");
+        let mut sources: Vec<u32> = (0..given.faces().len() as u32).collect();
         if self.refinement.between.is_empty() {
-            return Mesh::trusted(self.vertices.clone(), given.faces().to_vec());
+            return (Mesh::trusted(self.vertices.clone(), given.faces().to_vec()), sources);
         }
         let sorted = |mut corners: [u32; 3]| {
             corners.sort_unstable();
@@ -98,8 +104,9 @@ impl Adjustment {
             faces.extend(pieces.iter().map(as_given));
             // The last takes the place of the whole.
             faces.swap_remove(face);
+            sources.resize(faces.len(), face as u32);
         }
-        Mesh::trusted(self.vertices.clone(), faces)
+        (Mesh::trusted(self.vertices.clone(), faces), sources)
     }
 }
 
