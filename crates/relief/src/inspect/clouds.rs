@@ -28,11 +28,11 @@ pub(super) fn settle(
         sounded.extend(sound(survey, points, tolerance));
     }
     survey.replace(strays::specks(survey, tolerance));
+    survey.replace(strays::lone(survey, points, tolerance));
     let shafts = shafts::find(survey, points, tolerance);
     sounded.extend(shafts.iter().map(|shaft| shaft.0));
-    sounded.sort_unstable();
     survey.replace(shafts);
-    Ok(if sounded.is_empty() { Vec::new() } else { sweeps::solids(survey, &sounded, tolerance) })
+    Ok(sweeps::solids(survey, &sounded, tolerance))
 }
 
 /// The `sounded` vertices, which are in order, that have an unchanged neighbour.
@@ -50,5 +50,6 @@ fn sides(survey: &Survey, sounded: &[usize], tolerance: f64) -> Vec<Vec3> {
 fn sound(survey: &mut Survey, points: Points, tolerance: f64) -> Vec<usize> {
     survey.replace(pits::find(survey, points));
     survey.replace(strays::outvoted(survey, tolerance));
+    survey.replace(strays::lone(survey, points, tolerance));
     soundings::extend(survey, points, tolerance)
 }

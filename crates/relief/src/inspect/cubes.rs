@@ -33,7 +33,7 @@ impl Cubes {
         self.origin + (Vec3::from(cell.map(f64::from)) + Random::new(key_of(cell)).point(0.0, 1.0)) * self.side
     }
 
-    fn cell_of(self, point: Vec3) -> Cell {
+    pub fn cell_of(self, point: Vec3) -> Cell {
         ((point - self.origin) / self.side).to_array().map(|along| along.floor().clamp(-1e9, 1e9) as i32)
     }
 

@@ -88,10 +88,9 @@ impl Other<'_> {
                     || facing.dot(normal).abs() > PARALLEL || is_beside_one(|cosine| cosine.abs() > PARALLEL);
                 // At an edge, the plane of a point that lies on one face can lean toward the other.
                 let is_on_it = nearest.distance < 3.0 * cloud.noise && distance > SHEETS_APART * cloud.noise;
-                is_on_it
-                    || (distance > 3.0 * cloud.noise
-                        && !(facing.dot(normal) < -ALONG && has_own_points())
-                        && is_along())
+                // Both faces of a thin wall can pass for one noisy sheet, so the noise says nothing of its back.
+                let is_back = facing.dot(normal) < -ALONG;
+                is_on_it || if is_back { !has_own_points() } else { distance > 3.0 * cloud.noise && is_along() }
             }
         }
     }

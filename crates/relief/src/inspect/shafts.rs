@@ -17,6 +17,12 @@ use crate::index::PointTree;
 const INSIDE: f64 = 3.0;
 /// It is followed for at most so many steps.
 const STEPS: usize = 200;
+/// Its points lie about this share of a neighbourhood's radius apart.
+const SPACING: f64 = 1.0 / 3.0;
+/// At each step it has at least so many in reach. A scanner leaves fewer strays at the rim of a gap.
+const FEWEST: usize = 6;
+/// It goes further than this share of the radius, by which such a rim may curl.
+const CURL: f64 = 0.6;
 /// A vertex asks so many of the nearest lips, and takes the median of their depths.
 const ASKED: usize = 9;
 /// At least this share of a cut's border is lips with sides, where its face goes on.
@@ -55,15 +61,17 @@ pub(super) fn find(survey: &Survey, points: Points, tolerance: f64) -> Vec<(usiz
         tree.several_nearest(vertices[vertex], ASKED, &mut nearest);
         let asked = nearest.iter().map(|&(_, slot)| tree.order()[slot] as usize);
         let own = asked.filter(|&nth| survey.normals[lips[nth]].dot(survey.normals[vertex]) > PARALLEL);
-        let depth = median(own.map(|nth| sides[nth])).filter(|&depth| depth > 0.0)?;
-        let middle = vertices[vertex] - survey.normals[vertex] * (depth / 2.0);
-        (!runs_along_a_face(survey, points, middle, depth, tolerance)).then_some(depth)
+        median(own.map(|nth| sides[nth])).filter(|&depth| depth > 0.0)
     };
     let depths: Vec<Option<f64>> =
         (0..vertices.len()).into_par_iter().map(|vertex| (!is_level[vertex]).then(|| depth_at(vertex))?).collect();
-    let patches = regions(&survey.mesh, &Vec::from_iter(depths.iter().map(Option::is_some)));
+    let is_clear = |(vertex, depth): (usize, &Option<f64>)| {
+        let middle = |depth: f64| vertices[vertex] - survey.normals[vertex] * (depth / 2.0);
+        depth.is_some_and(|depth| !runs_along_a_face(survey, points, middle(depth), depth, tolerance))
+    };
+    let patches = regions(&survey.mesh, &depths.par_iter().enumerate().map(is_clear).collect::<Vec<_>>());
     let is_cut = |(patch, border): &(&Vec<usize>, Vec<[usize; 2]>)| {
-        let on_face = border.iter().copied().filter(is_smooth);
+        let on_face = border.iter().copied().filter(|edge| is_smooth(edge) && depths[edge[1]].is_none());
         on_face.clone().filter(|edge| is_level[edge[1]]).count() as f64 > ENCLOSED * on_face.count() as f64
             && patch.iter().any(|&vertex| is_open(vertex) && points.is_missing(vertices[vertex]))
     };
@@ -80,12 +88,14 @@ pub(super) fn find(survey: &Survey, points: Points, tolerance: f64) -> Vec<(usiz
     cuts.flat_map(|(patch, _)| patch).filter(|&&vertex| is_open(vertex)).filter_map(way_down).collect()
 }
 
-/// Whether the `middle` of a way lies close under another face, which then has any loss there. Only a side between it
-/// and a face that is still in place shows a hole.
+/// Whether the `middle` of a way lies close under another face that has points, and so has any loss there. Only a side
+/// between it and a face that is still in place shows a hole.
 fn runs_along_a_face(survey: &Survey, points: Points, middle: Vec3, depth: f64, tolerance: f64) -> bool {
-    survey.reference.bvh.nearest(middle, depth / (2.0 * NEARER)).is_some_and(|face| {
-        points.distance(middle, face.distance) > face.distance - tolerance
-            || !points.surround(face.point, survey.reference.normal(face.face), tolerance)
+    let reach = depth / (2.0 * NEARER);
+    survey.reference.bvh.nearest(middle, reach).is_some_and(|face| {
+        let has_side = points.distance(middle, face.distance) < face.distance - tolerance;
+        let is_in_place = || points.surround(face.point, survey.reference.normal(face.face), tolerance);
+        points.distance(face.point, reach) < reach && !(has_side && is_in_place())
     })
 }
 
@@ -105,16 +115,21 @@ fn side_below(survey: &Survey, points: Points, lip: usize, tolerance: f64) -> Op
         // A lip's vertex is not right over the side.
         let slope = if place == top { 0.3 } else { 1.0 };
         let lead = down * (skin + radius / 2.0);
+        let mut count = 0;
         points.tree.within(place + lead, skin + radius, |_, way| {
             let step = lead + way;
             let excess = step.dot(down) - slope * step.cross(down).length();
-            if excess > steepest.0 && is_inside(place + step) {
-                steepest = (excess, Some(place + step));
+            if (count < FEWEST || excess > steepest.0) && is_inside(place + step) {
+                count += 1;
+                if excess > steepest.0 {
+                    steepest = (excess, Some(place + step));
+                }
             }
         });
-        steepest.1
+        steepest.1.filter(|_| count >= FEWEST)
     };
     let depth = (std::iter::successors(Some(top), descend).skip(1).take(STEPS).last()? - top).dot(down);
     // The last points of a side are too near the back of the wall to be told from it.
-    Some(next_face(survey.reference, top, down, depth + skin + radius).unwrap_or(depth))
+    let wall = next_face(survey.reference, top, down, depth + skin + SPACING * radius);
+    wall.or((depth > CURL * radius).then_some(depth))
 }

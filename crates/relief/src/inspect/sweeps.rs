@@ -4,6 +4,7 @@
 //! So each face's prism is cut into tetrahedra, and the points of [`Cubes`] that lie in any are counted once.
 
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 use super::cubes::{Cubes, key_of, side_for};
 use super::deviation::Across;
@@ -13,10 +14,11 @@ use super::regions::{linked_regions, vertex_areas};
 use super::solids::STEEP_SHARE;
 use super::survey::Survey;
 use crate::geom::{Aabb, Triangle, Vec3};
-use crate::index::PointTree;
 
 /// A prism counts for at least this share of its box when the cubes are sized, which bounds the work for slivers.
 const LEAST_FILLED: f64 = 1.0 / 2048.0;
+/// A way is followed in at most so many steps.
+const MOST_STEPS: usize = 32;
 
 /// A face with its corners in the order of their numbers, so that neighbours cut their common side alike.
 struct Prism {
@@ -24,17 +26,21 @@ struct Prism {
     ways: [Vec3; 3],
 }
 
-/// The changes of which enough was found by the `sounded` vertices, which are in order.
+/// The changes of which enough was found by the `sounded` vertices, or is swept from two faces.
 pub(super) fn solids(survey: &Survey, sounded: &[usize], tolerance: f64) -> Vec<Solid> {
     let areas = vertex_areas(&survey.mesh);
     let mut changes = Vec::new();
     let mut change_of = vec![None; survey.across.len()];
+    let mut is_steep = vec![false; survey.across.len()];
+    sounded.iter().for_each(|&vertex| is_steep[vertex] = true);
     for sign in [-1.0, 1.0] {
         let has_changed = |across: &Across| across.height().is_some_and(|height| height * sign > tolerance);
         let is_member = Vec::from_iter(survey.across.iter().map(has_changed));
-        for members in linked_regions(&survey.mesh, &is_member, &through_walls(survey, &is_member)) {
+        let links = meetings(survey, &is_member);
+        links.as_flattened().iter().for_each(|&vertex| is_steep[vertex as usize] = true);
+        for members in linked_regions(&survey.mesh, &is_member, &links) {
             let volume = |member: &usize| areas[*member] * survey.across[*member].way().map_or(0.0, Vec3::length);
-            let steep: f64 = members.iter().filter(|member| sounded.binary_search(member).is_ok()).map(volume).sum();
+            let steep: f64 = members.iter().filter(|member| is_steep[**member]).map(volume).sum();
             if steep > STEEP_SHARE * members.iter().map(volume).sum::<f64>() {
                 members.iter().for_each(|&member| change_of[member] = Some(changes.len()));
                 changes.push((members, Vec::new()));
@@ -65,17 +71,25 @@ pub(super) fn solids(survey: &Survey, sounded: &[usize], tolerance: f64) -> Vec<
     changes.into_iter().zip(1..).map(measure).collect()
 }
 
-/// The pairs of members that face away from each other, of which one's way leads to the other: the ends of a hole.
-fn through_walls(survey: &Survey, is_member: &[bool]) -> Vec<[u32; 2]> {
+/// The pairs of members on different faces whose ways meet, as at both ends of a hole and on both sides of a notch.
+fn meetings(survey: &Survey, is_member: &[bool]) -> Vec<[u32; 2]> {
     let vertices = survey.mesh.vertices();
-    let members = Vec::from_iter((0..vertices.len()).filter(|&vertex| is_member[vertex]));
-    let tree = PointTree::new(&Vec::from_iter(members.iter().map(|&member| vertices[member])));
-    let link = |&own: &usize| {
-        let slot = tree.nearest(vertices[own] + survey.across[own].way()?, survey.pitch)?;
-        let other = members[tree.order()[slot] as usize];
-        (survey.normals[own].dot(survey.normals[other]) < -PARALLEL).then_some([own as u32, other as u32])
-    };
-    members.par_iter().filter_map(link).collect()
+    let cubes = Cubes { origin: vertices[0], side: survey.pitch };
+    let mut first_in = FxHashMap::default();
+    let mut links = Vec::new();
+    for own in (0..vertices.len()).filter(|&vertex| is_member[vertex]) {
+        let way = survey.across[own].way().unwrap_or(Vec3::ZERO);
+        let steps = ((way.length() / survey.pitch) as usize).min(MOST_STEPS) + 1;
+        for step in 0..=steps {
+            let cell = cubes.cell_of(vertices[own] + way * (step as f64 / steps as f64));
+            let first = *first_in.entry(key_of(cell)).or_insert(own);
+            if steps > 1 && survey.normals[own].dot(survey.normals[first]) < PARALLEL {
+                links.push([own as u32, first as u32]);
+                break;
+            }
+        }
+    }
+    links
 }
 
 fn holds([a, b, c, d]: [Vec3; 4], point: Vec3) -> bool {

@@ -1,6 +1,7 @@
 use std::f64::consts::PI;
 
 use super::*;
+use crate::align::surface::ScanSurface;
 use crate::align::tests::{anywhere, graph, scanned};
 use crate::geom::Vec3;
 use crate::random::Random;
@@ -72,6 +73,35 @@ fn a_cut_without_a_floor_is_as_deep_as_its_sides() {
         let volumes = found.regions.iter().map(|region| region.volume);
         assert_near(volumes.clone().fold(0.0, f64::max), 9.0 * sides, 0.9 * sides);
         assert_near(volumes.sum(), 9.0 * sides, 0.9 * sides);
+    }
+}
+
+#[test]
+fn stray_points_in_a_gap_are_no_cut() {
+    let found = plate_scan(0.0, |point, is_within, nth| match is_within && point.z == 0.0 {
+        true => nth.is_multiple_of(401).then_some(Vec3 { z: -0.1 - f64::from(nth % 7) / 50.0, ..point }),
+        false => Some(point),
+    });
+    assert_near(found.regions.iter().map(|region| region.volume).sum(), 0.0, 0.05);
+}
+
+#[test]
+fn a_corner_or_an_edge_that_is_cut_off_is_one_loss() {
+    for from in [0.0, 4.0] {
+        let cut = Aabb::new(Vec3::new(from, 0.0, -2.0), Vec3::new(from + 2.0, 2.0, 0.0));
+        let whole = block([0.0, 0.0, -2.0], [10.0, 10.0, 0.0]);
+        let mut random = Random::new(13);
+        let samples = ScanSurface::new(&whole).unwrap().surfels(28_000);
+        let mut points = Vec::from_iter(samples.iter().map(|sample| sample.point + random.point(-0.01, 0.01)));
+        points.retain(|&point| !cut.grown(0.02).contains(point));
+        for _ in 0..400 {
+            let Vec3 { x, y, z } = random.point(0.0, 2.0);
+            points.extend([Vec3::new(from + x, 2.0, -z), Vec3::new(from + 2.0, y, -z)]);
+            points.extend((from > 0.0).then_some(Vec3::new(from, y, -z)));
+        }
+        let found = compared(&whole, &Mesh::new(points, Vec::new()).unwrap(), None).unwrap();
+        assert_near(found.regions[0].volume, 8.0, 0.8);
+        assert_near(found.regions[1..].iter().map(|region| region.volume).sum(), 0.0, 0.1);
     }
 }
 
