@@ -143,13 +143,17 @@ impl Given {
             other => ["ply", "obj"].contains(&other) && other != own,
         };
         let Some(output) = outputs.iter().find(is_other) else { return Ok(()) };
-        if self.file.as_ref().map_or(Ok(!self.looks.textures.is_empty()), MeshFile::has_texture)? {
+        if self.has_texture()? {
             let (path, name) = (output.path().display(), &self.name);
             return Err(Error::invalid(format!(
                 "{path}: it would lose the texture of {name}; write it as .{own}, or as .stl for the bare shape"
             )));
         }
         Ok(())
+    }
+
+    pub fn has_texture(&self) -> Result<bool> {
+        Ok(self.file.as_ref().map_or(Ok(!self.looks.textures.is_empty()), MeshFile::has_texture)?)
     }
 
     /// The format that keeps the most of it.

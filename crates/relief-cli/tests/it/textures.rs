@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use relief::geom::{Aabb, Mesh, Vec3, shapes};
+use relief::geom::{Mesh, Vec3, shapes};
 use relief_io::{MeshAsset, MeshExport, Output, ReadOptions, Reader, Submesh, Texture};
 use tempfile::TempDir;
 
@@ -19,13 +19,13 @@ fn output(folder: &TempDir, name: &str) -> Output {
     Output::new(folder.path().join(name), &[""; 0]).unwrap()
 }
 
-/// Presses a block into the seam of `plate`, and writes the result to `out/`. `files` are written first.
+/// Presses a ball into the seam of `plate`, and writes the result to `out/`. `files` are written first.
 fn adjusted(folder: &TempDir, plate: &str, files: &[(&str, &str)]) -> (MeshAsset, Vec<u8>) {
     files.iter().for_each(|(name, text)| fs::write(folder.path().join(name), text).unwrap());
-    let block = shapes::cuboid(Aabb::new(Vec3::new(4.0, 4.0, -0.2), Vec3::splat(6.0))).unwrap();
-    output(folder, "block.stl").write_mesh(&MeshExport::new(&block)).unwrap();
+    let ball = shapes::sphere(Vec3::new(5.0, 5.0, 7.8), 8.0, 32).unwrap();
+    output(folder, "ball.stl").write_mesh(&MeshExport::new(&ball)).unwrap();
     fs::create_dir(folder.path().join("out")).unwrap();
-    relief(folder, &format!("adjust {plate} block.stl --direction 0,0,1 --cell 0.1 --range 0.8 -o out/{plate}"))
+    relief(folder, &format!("adjust {plate} ball.stl --direction 0,0,1 --cell 0.1 --range 0.8 -o out/{plate}"))
         .unwrap();
     let path = folder.path().join("out").join(plate);
     let (model, _) = Reader::new(ReadOptions::default()).unwrap().open(&path).unwrap().model().unwrap();
@@ -37,7 +37,7 @@ fn adjusted(folder: &TempDir, plate: &str, files: &[(&str, &str)]) -> (MeshAsset
 fn assert_textured(mesh: &Mesh, found: impl Fn(usize) -> (usize, [[f32; 2]; 3])) {
     for (face, triangle) in mesh.triangles().enumerate() {
         let (half, places) = found(face);
-        assert_eq!(half, usize::from(triangle.centroid().x > 5.0));
+        assert!((triangle.centroid().x - 5.0) * (half as f64 - 0.5) > -0.02, "{triangle:?} is not in half {half}");
         for (corner, own) in triangle.0.into_iter().zip(places) {
             let expected = place([corner.x, corner.y], half);
             assert!((0..2).all(|axis| (own[axis] - expected[axis]).abs() < 0.01), "{own:?} at {corner:?}");
@@ -74,7 +74,7 @@ fn an_obj_file_keeps_its_materials_and_names() {
     assert_textured(&model.mesh, |face| faces[face]);
     assert_eq!(model.named_parts[1].faces.len(), faces.iter().filter(|face| face.0 == 1).count());
     assert_eq!(fs::read(folder.path().join("out/gum.png")).unwrap(), b"pink");
-    let refusal = relief(&folder, "adjust plate.obj block.stl --direction 0,0,1 -o bare.ply").unwrap_err();
+    let refusal = relief(&folder, "adjust plate.obj ball.stl --direction 0,0,1 -o bare.ply").unwrap_err();
     assert!(refusal.contains("would lose the texture of plate.obj"), "{refusal}");
 }
 

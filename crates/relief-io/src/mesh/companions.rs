@@ -66,10 +66,6 @@ impl Companions {
         }
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.names.is_empty()
-    }
-
     pub fn has_texture(&self) -> bool {
         self.names.iter().any(|name| IMAGES.contains(&extension_of(name).as_str()))
     }

@@ -96,17 +96,14 @@ impl MeshFile {
         file.finish()
     }
 
-    /// How its materials and textures lie on `mesh`, which was read from it. `None` if it names none that exist.
+    /// How its materials and textures lie on `mesh`, which was read from it. `None` if it has neither.
     pub(crate) fn texturing(&self, mesh: &Mesh) -> Result<Option<Texturing>> {
-        if self.companions()?.is_empty() {
-            return Ok(None);
-        }
         let bytes = self.unchanged_bytes()?;
         let found = match self.extension {
             "ply" => Ply::open(bytes).and_then(|ply| ply.read_texturing(mesh)),
             _ => obj::read_texturing(bytes, mesh),
         };
-        found.map(Some).map_err(|error| error.in_file(&name_of(&self.path)))
+        found.map_err(|error| error.in_file(&name_of(&self.path)))
     }
 
     pub(crate) fn copy_textures(&self, output: &Output) -> Result<()> {

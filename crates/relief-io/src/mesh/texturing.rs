@@ -55,12 +55,19 @@ impl Texturing {
         Ok(())
     }
 
-    /// Refuses it unless it is of all the faces of `mesh`, and has each place that they name.
-    pub fn checked(self, mesh: &Mesh) -> Result<Self> {
+    /// `None` if it says nothing. It has to be of all the faces of `mesh`, and have each place that they name. But some
+    /// programs number places although they write none.
+    pub fn checked(mut self, mesh: &Mesh) -> Result<Option<Self>> {
+        if self.uvs.is_empty() {
+            self.faces.iter_mut().for_each(|face| face.corners = None);
+        }
+        if self.faces.is_empty() || (self.uvs.is_empty() && self.materials.is_empty()) {
+            return Ok(None);
+        }
         let mut named = self.faces.iter().filter_map(|face| face.corners).flatten();
         if self.faces.len() != mesh.faces().len() || named.any(|place| place as usize >= self.uvs.len()) {
             return Err(Error::new("its texture coordinates do not fit its faces", "write .stl for the bare shape"));
         }
-        Ok(self)
+        Ok(Some(self))
     }
 }

@@ -189,6 +189,7 @@ pub(crate) fn carry_out(
     let mut watch = Stopwatch::start();
     let mut limits = limits.clone();
     limits.clearance = options.require.map_or(limits.clearance, |distance| distance.max(limits.clearance));
+    limits.keeps_edges |= given.given[0].has_texture()?;
     let done = given.study.adjust(neighbours, &limits, reach, backend, &stage(job.observer(), "adjusting"))?;
     let mut changed = given.clone();
     changed.given[0].reshape(&done);

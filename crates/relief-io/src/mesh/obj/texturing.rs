@@ -9,7 +9,7 @@ use crate::text::{number, words};
 use crate::{Result, memory};
 
 /// `mesh` was read from the same bytes.
-pub(in crate::mesh) fn read_texturing(mut bytes: Bytes, mesh: &Mesh) -> Result<Texturing> {
+pub(in crate::mesh) fn read_texturing(mut bytes: Bytes, mesh: &Mesh) -> Result<Option<Texturing>> {
     let mut found = Texturing::default();
     let mut vertex_count = 0;
     let mut joined = Vec::new();

@@ -12,7 +12,7 @@ const PLACES: [&[&str]; 2] = [&["texture_u", "texture_s", "s", "u"], &["texture_
 
 impl Ply {
     /// `mesh` was read from the same bytes. The faces' own places count before those of the vertices.
-    pub(in crate::mesh) fn read_texturing(mut self, mesh: &Mesh) -> Result<Texturing> {
+    pub(in crate::mesh) fn read_texturing(mut self, mesh: &Mesh) -> Result<Option<Texturing>> {
         let mut by_face = Texturing::default();
         let mut by_vertex = Vec::new();
         for element in self.elements.iter().filter(|element| !element.properties.is_empty()) {
@@ -31,7 +31,7 @@ impl Ply {
                 }
             }
         }
-        if by_face.uvs.is_empty() && (!by_vertex.is_empty() || by_face.faces.is_empty()) {
+        if by_face.uvs.is_empty() && !by_vertex.is_empty() {
             let numbers = Vec::from_iter(by_face.faces.iter().map(|face| face.material));
             by_face = Texturing::by_vertex(mesh, by_vertex);
             by_face.faces.iter_mut().zip(numbers).for_each(|(face, number)| face.material = number);

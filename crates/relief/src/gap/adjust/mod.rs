@@ -105,7 +105,7 @@ impl Study {
             tolerances,
             progress: &meanwhile,
         };
-        let surface = Surface::new(&self.fixed, settings.direction, tolerances.rounding);
+        let surface = Surface::new(&self.fixed, settings.direction, tolerances.rounding, options.keeps_edges);
         let limits = Limits { options, tolerances, caps: TravelCaps::new(blend, depth) };
         let mut solver = Solver::new(surface, inspection, limits, blend, blend.max(LEAST_COARSE * settings.cell));
 
@@ -132,7 +132,7 @@ impl Study {
         let mut unresolved = solver.unresolved(&failures);
         if solver.rounds == 0 {
             // Faces that were split to no end are left whole.
-            solver.surface = Surface::new(&self.fixed, settings.direction, tolerances.rounding);
+            solver.surface = Surface::new(&self.fixed, settings.direction, tolerances.rounding, options.keeps_edges);
             after = before.clone();
         }
         let surface = &solver.surface;

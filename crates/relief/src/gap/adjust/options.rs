@@ -21,6 +21,8 @@ pub struct AdjustOptions {
     pub within: Option<Sphere>,
     /// Move the control points of a Bézier lattice with this many on each side, from 2 to 12, around each collision.
     pub lattice: Option<usize>,
+    /// Let no new face cross an edge of the given ones, as a texture needs. Otherwise flat places get fuller faces.
+    pub keeps_edges: bool,
 }
 
 impl AdjustOptions {

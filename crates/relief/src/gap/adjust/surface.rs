@@ -28,6 +28,7 @@ pub(super) struct Surface<'a> {
     /// The part came in 32 bits. It stays so, and what is proved of it then holds for its file too.
     single_precision: bool,
     rounding: f64,
+    keeps_edges: bool,
     fans: VertexFaces,
     half_edges: HalfEdges,
     bvh: OnceLock<Bvh>,
@@ -40,7 +41,7 @@ fn in_32_bits(point: Vec3) -> Vec3 {
 
 impl<'a> Surface<'a> {
     /// `direction` is the way to the opposing part, from which the underside looks away.
-    pub fn new(part: &'a PreparedMesh, direction: Vec3, rounding: f64) -> Self {
+    pub fn new(part: &'a PreparedMesh, direction: Vec3, rounding: f64, keeps_edges: bool) -> Self {
         let mesh = part.mesh();
         let half_edges = HalfEdges::new(mesh.faces(), mesh.vertices().len());
         let farthest = part.bvh.bounds().min.abs().max(part.bvh.bounds().max.abs()).max_element();
@@ -53,6 +54,7 @@ impl<'a> Surface<'a> {
             single_precision: farthest * f64::from(f32::EPSILON) / 2.0 <= rounding
                 && mesh.vertices().iter().all(|&vertex| in_32_bits(vertex) == vertex),
             rounding,
+            keeps_edges,
             fans: VertexFaces::new(mesh),
             half_edges,
             bvh: OnceLock::from(Bvh::clone(&part.bvh)),
@@ -78,7 +80,8 @@ impl<'a> Surface<'a> {
         let added = self.faces().len() - self.part.mesh().faces().len();
         let moved = (0..self.positions.len()).map(|vertex| self.has_moved(vertex)).collect();
         let room = MAX_ADDED_FACES.saturating_sub(added);
-        let step = refine_delaunay(&self.rest.mesh, room, 2.0 * self.rounding, moved, too_coarse);
+        let groups = self.keeps_edges.then_some(&self.rest.source_faces[..]);
+        let step = refine_delaunay(&self.rest.mesh, room, 2.0 * self.rounding, moved, groups, too_coarse);
         if step.between.is_empty() {
             return None;
         }

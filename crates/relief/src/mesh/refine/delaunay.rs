@@ -18,15 +18,17 @@ const LONG_ENOUGH: f64 = 0.5;
 /// source.
 ///
 /// A flip moves the surface by at most `flatness`, and involves no vertex that is `frozen` or lies next to one that
-/// is. It can take a piece across the edge of its source face, into one in the same plane.
+/// is. It can take a piece across the edge of its source face, into one in the same plane, unless `groups`
+/// gives those faces different numbers.
 pub(crate) fn refine_delaunay(
     mesh: &Mesh,
     max_added: usize,
     flatness: f64,
     frozen: Vec<bool>,
+    groups: Option<&[u32]>,
     too_coarse: impl Fn(usize, &Triangle) -> bool + Sync,
 ) -> Refinement {
-    let mut flips = Flips { flatness, frozen };
+    let mut flips = Flips { flatness, frozen, groups };
     refine_with(mesh, max_added, too_coarse, |bisector, face, max_faces| {
         let has_room = bisector.faces.len() < max_faces;
         if has_room {
@@ -36,9 +38,10 @@ pub(crate) fn refine_delaunay(
     })
 }
 
-struct Flips {
+struct Flips<'a> {
     flatness: f64,
     frozen: Vec<bool>,
+    groups: Option<&'a [u32]>,
 }
 
 /// The half-edge so many places on in the same face.
@@ -46,12 +49,16 @@ fn after(half_edge: usize, places: usize) -> usize {
     half_edge / 3 * 3 + (half_edge + places) % 3
 }
 
-impl Flips {
+impl Flips<'_> {
     /// If an edge lies flat between two faces: its twin, and its start, its end, its own apex and the twin's.
     fn flat_quad(&self, mesh: &Bisector, edge: usize) -> Option<(usize, [u32; 4])> {
         let twin = mesh.ring[edge] as usize;
         let [start, end] = ends(&mesh.faces, edge);
         if twin == edge || mesh.ring[twin] as usize != edge || ends(&mesh.faces, twin) != [end, start] {
+            return None;
+        }
+        let group = |half_edge: usize| Some(self.groups?[mesh.source_faces[half_edge / 3] as usize]);
+        if group(edge) != group(twin) {
             return None;
         }
         let apex = |half_edge: usize| ends(&mesh.faces, after(half_edge, 1))[1];
@@ -137,7 +144,8 @@ mod tests {
     fn a_long_bar_keeps_its_shape_in_far_fewer_faces_than_bisection_makes() {
         let turn = Pose::new(Rotation::about(Vec3::new(1.0, 2.0, 3.0), 40.0), Vec3::X);
         let bar = shapes::cuboid(Aabb::new(Vec3::ZERO, Vec3::new(0.3, 0.2, 16.0))).unwrap().posed(turn);
-        let fine = refine_delaunay(&bar, usize::MAX, 1e-9, vec![false; 8], |_, face| face.longest_edge() > 0.6).mesh;
+        let fine =
+            refine_delaunay(&bar, usize::MAX, 1e-9, vec![false; 8], None, |_, face| face.longest_edge() > 0.6).mesh;
         let bisected = refine(&bar, usize::MAX, |face| face.longest_edge() > 0.6).mesh;
         assert!(4 * fine.faces().len() < bisected.faces().len());
         assert!(fine.triangles().all(|face| face.longest_edge() <= 0.6 && face.area_normal().length() > 0.01));
